@@ -1,0 +1,1 @@
+"""The ways in: the CLI, the HTTP routes and the settings."""

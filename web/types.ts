@@ -1,0 +1,124 @@
+// What the server sends, under /api/v1. Times are ISO 8601 with an offset.
+
+/** The body of every 4xx and 5xx. `error` is a sentence for the person. */
+export interface Failure {
+  ok: false;
+  code: string;
+  error: string;
+}
+
+/** GET /status */
+export interface Status {
+  version: string;
+  timezone: string;
+  /** Set when the model is scripted. */
+  demo: { suggestions: string[] } | null;
+  model: {
+    base_url: string;
+    interaction: string;
+    execution: string;
+    key_source: "environment" | "stored" | null;
+    needs_key: boolean;
+  };
+  max_message_chars: number;
+}
+
+/** One entry of GET /chat/history?before=ID&limit=N, which gives `{messages, has_more}`. */
+export interface Message {
+  id: number;
+  role: "user" | "assistant" | "system";
+  /** A note is the host's own record of a change; an error is a reply that failed. */
+  kind: "message" | "reply" | "reminder" | "note" | "error";
+  content: string;
+  timestamp: string;
+  /** The turn that wrote a reply or an error: see `Work`. */
+  turn?: string;
+  /** The agents whose results a reply reports. */
+  agents?: string[];
+  /** On a reminder, and on a note about one. */
+  trigger?: string;
+  /** On a reminder that came late: when it was due. */
+  late?: string;
+  /** On a note: POST /undo/{undo} takes the change back. */
+  undo?: string;
+  undone?: boolean;
+}
+
+export interface Usage {
+  model_calls: number;
+  input_tokens: number;
+  output_tokens: number;
+  /** US dollars; null when the model server reports no cost. */
+  cost: number | null;
+}
+
+export interface ToolCall {
+  tool: string;
+  effect: "read" | "write" | "send";
+  status: "started" | "ok" | "error";
+  /** JSON as text, cut when long: parsing it here would round large integers. */
+  arguments: string;
+  result: string;
+  duration_ms: number | null;
+}
+
+export interface Script {
+  code: string;
+  /** What the model was shown; null while the script runs. */
+  output: string | null;
+  success: boolean | null;
+  duration_ms: number | null;
+  calls: ToolCall[];
+}
+
+/** GET /runs gives `{runs}`, those queued or running. POST /runs/{id}/stop stops one. */
+export interface Run {
+  id: string;
+  agent: string;
+  instructions: string;
+  status: "queued" | "running" | "done" | "failed" | "stopped";
+  created_at: string;
+}
+
+export interface RunDetail extends Run {
+  response: string | null;
+  tools_executed: string[];
+  duration_ms: number | null;
+  usage: Usage;
+  scripts: Script[];
+}
+
+/** GET /turns/{turn}: the work behind one reply. `usage` is the turn's and its runs' together. */
+export interface Work {
+  usage: Usage;
+  runs: RunDetail[];
+}
+
+/**
+ * GET /triggers gives `{triggers}`. PATCH /triggers/{id} takes `{status: "active" | "paused"}`;
+ * DELETE /triggers/{id} removes it.
+ */
+export interface Trigger {
+  id: string;
+  kind: "reminder" | "task";
+  payload: string;
+  status: "active" | "paused" | "completed";
+  next_trigger: string | null;
+  /** The schedule in words. */
+  description: string;
+}
+
+/** GET /events: the data of each named event. */
+export interface Events {
+  /** Sent first on every connection. `stale` means that events were missed: load everything. */
+  hello: { stale: boolean };
+  /** A new message, or a changed one with the same id. */
+  message: Message;
+  /**
+   * The reply being written. Keep its first `offset` UTF-16 units and append `text`; an empty one
+   * starts the typing indicator. `done` clears it, and comes after the stored message, if any.
+   */
+  typing: { offset: number; text: string; done: boolean };
+  /** A list changed: load it again. */
+  changed: { what: "runs" | "triggers" | "status" };
+}
