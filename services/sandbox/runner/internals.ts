@@ -1,0 +1,14 @@
+/** The parts of Deno's private API that the runner uses, taken before the script loses them. */
+
+interface Internals {
+  Console: new (print: (text: string, level: number) => void) => Console;
+  inspectArgs(values: unknown[], options: Deno.InspectOptions): string;
+  core: {
+    evalContext(code: string, url: string): [unknown, { thrown: unknown } | null];
+  };
+}
+
+export const { Console, inspectArgs, core }: Internals = Reflect.get(
+  Deno,
+  Reflect.get(Deno, "internal"),
+);

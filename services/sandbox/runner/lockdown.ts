@@ -1,0 +1,50 @@
+/** The second layer: takes away what Deno allows without any permission. */
+
+import { registerHooks } from "node:module";
+
+const USE_TOOLS = "A script has no permission for anything outside itself: use `tools`.";
+export const NO_IMPORTS = `A script cannot import or export modules. ${USE_TOOLS}`;
+
+const GLOBALS = [
+  ...["localStorage", "sessionStorage", "caches", "Worker", "BroadcastChannel", "navigator"],
+  ...["process", "nodeBootstrap", "prompt", "alert", "confirm"],
+];
+const DENO = [
+  "internal",
+  "kill",
+  "addSignalListener",
+  "stdin",
+  "telemetry",
+  "test",
+  "bench",
+  "lint",
+];
+
+function refuseImport(): never {
+  throw new Error(NO_IMPORTS);
+}
+
+export function lockDown(): void {
+  registerHooks({ resolve: refuseImport });
+  Object.assign(globalThis, { require: refuseImport });
+  for (const name of GLOBALS) Reflect.deleteProperty(globalThis, name);
+  for (const key of [...DENO, ...Object.getOwnPropertySymbols(Deno)]) {
+    Reflect.deleteProperty(Deno, key);
+  }
+
+  // Reworded as it is made, since a script may catch the error and print it.
+  Object.setPrototypeOf(
+    Deno.errors.NotCapable,
+    class extends Error {
+      constructor(message = "") {
+        super(`${message.replace(/[,.] (run again with|specify the) .*/is, "")}. ${USE_TOOLS}`);
+      }
+    },
+  );
+}
+
+/** Advice for an error that comes from reaching for something that was taken away. */
+export function adviceFor(error: Error): string {
+  const missing = /^(\w+) is not defined$/.exec(error.message)?.[1];
+  return missing && GLOBALS.includes(missing) ? `. ${USE_TOOLS}` : "";
+}

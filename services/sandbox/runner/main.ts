@@ -1,0 +1,129 @@
+/**
+ * Runs the one script that arrives on stdin, then exits.
+ *
+ * An entry file can read any local file through a static import, whatever the permissions, so the
+ * model's code must never be one.
+ */
+
+import { replaceClocks, startClock } from "./clock.ts";
+import { format, replaceConsole } from "./console.ts";
+import { encode } from "./json.ts";
+import { adviceFor, lockDown } from "./lockdown.ts";
+import { receive, send } from "./pipe.ts";
+import { replaceRandom, seedRandom } from "./random.ts";
+import { compile, lineOf } from "./source.ts";
+import { nextTurn, settle, ToolError, tools, unanswered } from "./tools.ts";
+
+interface Job {
+  code: string;
+  state: object;
+  clock_ms: number;
+  seed: number;
+  seconds: number;
+  memory_mb: number;
+  output_bytes: number;
+}
+
+const MAX_TEXT = 2_000_000;
+const { exit, unrefTimer } = Deno;
+const realTimeout = setTimeout;
+// Judged when the script ends, since it may start a call now and await it later.
+const rejections = new Map<Promise<unknown>, unknown>();
+
+function explain(error: unknown): string {
+  if (error instanceof ToolError) {
+    return `tools.${error.tool} failed (${error.code}): ${error.message}`;
+  }
+  if (!(error instanceof Error)) return `Uncaught ${format(error)}`;
+  if (/allocation failed|could not allocate/i.test(error.message)) {
+    return `The script reached its memory cap of ${job.memory_mb} MB.`;
+  }
+  return `${error.name}: ${error.message}${adviceFor(error)}`;
+}
+
+function end(result: { output?: string; final?: boolean; error?: string; line?: number }): never {
+  let state;
+  try {
+    state = encode(Reflect.get(globalThis, "state"));
+  } catch (error) {
+    state = encode(job.state);
+    result.error ??= `Changes to \`state\` were not kept. ${explain(error)}`;
+  }
+  send(encode({
+    type: "done",
+    output: result.output?.slice(0, job.output_bytes + 1) ?? "null",
+    state: state.slice(0, MAX_TEXT),
+    error: result.error?.slice(0, MAX_TEXT) ?? null,
+    line: result.line,
+    final: result.final ?? false,
+    unanswered: [...unanswered.keys()],
+  }));
+  return exit(0);
+}
+
+function fail(error: unknown, preface = ""): never {
+  return end({ error: preface + explain(error), line: lineOf(error) });
+}
+
+function failIfRejected(): void {
+  for (const reason of rejections.values()) fail(reason, "A promise was not awaited: ");
+}
+
+function succeed(value: unknown, final = false): never {
+  failIfRejected();
+  try {
+    return end({
+      output: encode(final && typeof value !== "string" ? encode(value) : value),
+      final,
+    });
+  } catch (error) {
+    return fail(error, "The script ran to its end, but its result is not JSON. ");
+  }
+}
+
+function watchForTrouble(): void {
+  addEventListener("error", (event) => fail(event.error));
+  addEventListener("rejectionhandled", (event) => rejections.delete(event.promise));
+  addEventListener("unhandledrejection", (event) => {
+    event.preventDefault();
+    rejections.set(event.promise, event.reason);
+  });
+  addEventListener("beforeunload", () => {
+    failIfRejected();
+    end({ error: "The script waits for a promise that can never settle." });
+  });
+}
+
+/** Pays for what is slow the first time while nobody is waiting. */
+async function warmUp(): Promise<void> {
+  encode(format({ line: lineOf(await compile("const a: Error = new Error(); return a")()) }));
+  clearTimeout(setTimeout(() => {}, 1));
+  await nextTurn();
+}
+
+Error.stackTraceLimit = 30;
+replaceClocks();
+replaceRandom();
+await warmUp();
+lockDown();
+watchForTrouble();
+send("ready");
+
+const job = await receive<Job>();
+// The host enforces the time cap. This ends a script that is only sleeping when the host has died.
+unrefTimer(realTimeout(() => exit(1), Math.min((job.seconds + 5) * 1000, 2 ** 31 - 1)));
+startClock(job.clock_ms);
+seedRandom(job.seed);
+replaceConsole(job.output_bytes);
+Object.assign(globalThis, {
+  tools: tools(),
+  state: structuredClone(job.state),
+  finalAnswer: (text: unknown = "") => succeed(text, true),
+});
+
+// Not awaited: Deno would report a stuck script as its own error, in place of "beforeunload".
+(async () => {
+  const value = await compile(job.code)();
+  await settle();
+  succeed(value);
+})().catch(fail);

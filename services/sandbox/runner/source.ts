@@ -1,0 +1,64 @@
+/** Turns the model's TypeScript into a function, and errors back into the model's lines. */
+
+import { SourceMap, stripTypeScriptTypes } from "node:module";
+import { core } from "./internals.ts";
+import { NO_IMPORTS } from "./lockdown.ts";
+
+const MAP_COMMENT = "\n//# sourceMappingURL=data:application/json;base64,";
+const syntaxErrorLines = new WeakMap<Error, number | undefined>();
+let encodedMap = "";
+let map: SourceMap | undefined;
+
+export function compile(code: string): () => Promise<unknown> {
+  const transformed = transform(`(async function () {${code}\n})`);
+  const split = transformed.lastIndexOf(MAP_COMMENT);
+  const js = transformed.slice(0, split);
+  encodedMap = transformed.slice(split + MAP_COMMENT.length);
+  map = undefined;
+  const [body, failure] = core.evalContext(js, "file:///script.js");
+  if (!failure) return body as () => Promise<unknown>;
+  if (!(failure.thrown instanceof SyntaxError)) throw failure.thrown;
+  throw syntaxError(failure.thrown.message, locate(js, failure.thrown.message));
+}
+
+/** The line of the model's code at which an error was made. */
+export function lineOf(error: unknown): number | undefined {
+  if (!(error instanceof Error)) return undefined;
+  const frame = /\/script\.js:(\d+):(\d+)/.exec(String(error.stack));
+  return frame ? original(+frame[1] - 1, +frame[2] - 1) : syntaxErrorLines.get(error);
+}
+
+function transform(code: string): string {
+  try {
+    return stripTypeScriptTypes(code, { mode: "transform", sourceMap: true });
+  } catch (error) {
+    const { message } = error as Error;
+    const reason = message.split("\n")[0].replace("SyntaxError: ", "");
+    const line = Number(/\.ts:(\d+):\d+\s*$/.exec(message)?.[1]) || undefined;
+    throw syntaxError(/'import'|import\.meta/.test(reason) ? NO_IMPORTS : reason, line);
+  }
+}
+
+function syntaxError(message: string, line: number | undefined): SyntaxError {
+  const error = new SyntaxError(message);
+  syntaxErrorLines.set(error, line);
+  return error;
+}
+
+/** V8 gives no position for what only it finds, such as a name declared twice. */
+function locate(js: string, message: string): number | undefined {
+  const lines = js.split("\n");
+  for (let index = 0; index < lines.length; index++) {
+    try {
+      new Function(lines.slice(0, index + 1).join("\n"));
+    } catch (error) {
+      if ((error as Error).message === message) return original(index, lines[index].length);
+    }
+  }
+}
+
+function original(line: number, column: number): number | undefined {
+  map ??= new SourceMap(JSON.parse(atob(encodedMap)));
+  const entry = map.findEntry(line, column);
+  return "originalLine" in entry ? entry.originalLine + 1 : undefined;
+}

@@ -1,0 +1,60 @@
+"""What goes into the sandbox and what comes out."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import BaseModel
+
+
+@dataclass(frozen=True)
+class Limits:
+    seconds: float = 60
+    memory_mb: int = 512
+    output_bytes: int = 1_000_000
+    calls: int = 1000
+
+
+@dataclass(frozen=True)
+class Script:
+    """Everything that a script can observe besides its answers, so that a replay repeats it."""
+
+    code: str
+    state: dict[str, Any]
+    clock_ms: int
+    seed: int
+    timezone: str
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A tool's value, or its error as `{code, message}`, and the time at which it finished."""
+
+    clock_ms: int
+    value: Any = None
+    error: dict[str, str] | None = None
+
+
+class Suspend(Exception):
+    """Raised by the handler: let calls in flight finish, then stop the script."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+        self.message = message
+
+
+class ScriptResult(BaseModel):
+    success: bool
+    output: Any
+    variables: dict[str, Any]
+    stdout: str
+    stderr: str
+    error: str | None
+    exit_code: int
+    duration_ms: int
+    is_final_answer: bool
+    suspended: str | None = None
+
+
+Handler = Callable[[str, Any], Awaitable[Answer]]
