@@ -1,1 +1,8 @@
-export {}
+import { render } from "preact";
+import { App } from "./shell/App.tsx";
+import { applyTheme } from "./state/theme.ts";
+import { start } from "./state/sync.ts";
+
+applyTheme();
+start();
+render(<App />, document.getElementById("app")!);

@@ -1,0 +1,65 @@
+import { useEffect, useRef } from "preact/hooks";
+import { draft, sendDraft, sendError, sending } from "../state/outbox.ts";
+import { Icon } from "../ui/Icon.tsx";
+import { Problem } from "../ui/Problem.tsx";
+import { following } from "./scroll.ts";
+
+const touch = matchMedia("(hover: none) and (pointer: coarse)");
+
+/** Safari ends the composition before the Enter that accepts it, leaving only this code. */
+const IME_KEY_CODE = 229;
+
+export function Composer({ limit }: { limit: number }) {
+  const box = useRef<HTMLTextAreaElement>(null);
+  useEffect(() => {
+    if (!touch.matches) box.current?.focus();
+  }, []);
+
+  function submit(event: Event) {
+    event.preventDefault();
+    box.current!.focus();
+    if (!draft.value.trim()) return;
+    following.value = true;
+    sendDraft();
+  }
+
+  function onKeyDown(event: KeyboardEvent) {
+    if (event.key !== "Enter" || event.isComposing || event.keyCode === IME_KEY_CODE) return;
+    if (event.ctrlKey || event.metaKey || !(event.shiftKey || touch.matches)) submit(event);
+  }
+
+  // The server counts code points, not UTF-16 units.
+  const length = [...draft.value.trim()].length;
+  return (
+    <form onSubmit={submit}>
+      <Problem text={sendError.value} />
+      <div class="composer">
+        <div class="grow" data-text={draft.value}>
+          <textarea
+            ref={box}
+            rows={1}
+            dir="auto"
+            aria-label="Message"
+            placeholder="Ask Gofer…"
+            value={draft.value}
+            onInput={(event) => draft.value = event.currentTarget.value}
+            onKeyDown={onKeyDown}
+          />
+        </div>
+        <button
+          type="submit"
+          class="send"
+          aria-label="Send"
+          aria-disabled={!length || sending.value !== null}
+        >
+          <Icon name="up" />
+        </button>
+      </div>
+      {length > limit * 0.9 && (
+        <p class={length > limit ? "hint length over" : "hint length"}>
+          {length.toLocaleString()} of {limit.toLocaleString()} characters
+        </p>
+      )}
+    </form>
+  );
+}

@@ -1,0 +1,104 @@
+import { Fragment } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { thisMinute } from "../state/clock.ts";
+import * as conversation from "../state/conversation.ts";
+import { calendar } from "../state/server.ts";
+import { Icon } from "../ui/Icon.tsx";
+import { Logo } from "../ui/Logo.tsx";
+import { Markdown } from "../ui/Markdown.tsx";
+import { Problem } from "../ui/Problem.tsx";
+import { Entry } from "./messages/Entry.tsx";
+import { following, manageScroll } from "./scroll.ts";
+
+function loadOlderUnlessFailed() {
+  if (!conversation.olderError.value) conversation.loadOlder();
+}
+
+export function Log() {
+  const log = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => manageScroll(log.current!, loadOlderUnlessFailed), []);
+
+  function jump() {
+    following.value = true;
+    // The button is about to go, and would take the focus with it.
+    log.current!.focus({ preventScroll: true });
+  }
+
+  return (
+    <div class="log-frame">
+      <div
+        ref={log}
+        class="log"
+        role="log"
+        aria-label="Conversation"
+        aria-busy={!conversation.loaded.value || conversation.loadingOlder.value}
+        tabindex={0}
+      >
+        <div class="column">
+          <Older />
+          <Messages />
+          <Typing />
+          <Problem text={conversation.latestError.value} retry={conversation.loadLatest} />
+        </div>
+      </div>
+      {!following.value && (
+        <button type="button" class="button jump" onClick={jump}>
+          <Icon name="down" />Jump to latest
+        </button>
+      )}
+    </div>
+  );
+}
+
+function Older() {
+  if (!conversation.hasOlder.value) return null;
+  const error = conversation.olderError.value;
+  if (error) return <Problem text={error} retry={conversation.loadOlder} />;
+  return <p class="older hint">Loading earlier messages…</p>;
+}
+
+function Messages() {
+  const messages = conversation.messages.value;
+  if (!messages.length) return conversation.loaded.value ? <Welcome /> : null;
+  const days = messages.map(({ timestamp }) => calendar.value.day(timestamp, thisMinute.value));
+  return (
+    <>
+      {messages.map((message, index) => (
+        <Fragment key={message.id}>
+          {days[index] !== days[index - 1] && <p class="day">{days[index]}</p>}
+          <Entry message={message} />
+        </Fragment>
+      ))}
+    </>
+  );
+}
+
+function Welcome() {
+  return (
+    <div class="empty">
+      <Logo size={64} />
+      <h2>What can I take off your hands?</h2>
+      <p>Ask for several things at once. I’ll work on them side by side while you keep talking.</p>
+    </div>
+  );
+}
+
+/** Not announced word by word: a screen reader gets the stored reply, once. */
+function Typing() {
+  const text = conversation.typing.value;
+  if (text === null) return null;
+  return (
+    <div class="reply typing" aria-live="off">
+      <Logo size={28} />
+      {text
+        ? <Markdown text={text} />
+        : (
+          <span class="dots" role="img" aria-label="Gofer is writing">
+            <i />
+            <i />
+            <i />
+          </span>
+        )}
+    </div>
+  );
+}

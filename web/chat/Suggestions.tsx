@@ -1,0 +1,25 @@
+import { send } from "../state/outbox.ts";
+import { following } from "./scroll.ts";
+
+export function Suggestions({ texts }: { texts: string[] }) {
+  function choose(text: string) {
+    following.value = true;
+    send(text);
+  }
+
+  return (
+    <div class="suggestions" role="group" aria-label="Things to try">
+      {texts.map((text) => (
+        <button
+          key={text}
+          type="button"
+          class="chip"
+          title={text}
+          onClick={() => choose(text)}
+        >
+          {text}
+        </button>
+      ))}
+    </div>
+  );
+}

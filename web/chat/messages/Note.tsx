@@ -1,0 +1,35 @@
+import { api } from "../../lib/api.ts";
+import { useAction } from "../../lib/useAction.ts";
+import { receive } from "../../state/conversation.ts";
+import type { Message } from "../../types.ts";
+import { Icon } from "../../ui/Icon.tsx";
+import { Problem } from "../../ui/Problem.tsx";
+
+export function Note({ message }: { message: Message }) {
+  const { busy, error, run } = useAction();
+
+  async function undo() {
+    await api("POST", `/undo/${encodeURIComponent(message.undo!)}`);
+    receive({ ...message, undone: true });
+  }
+
+  return (
+    <>
+      <div class={message.undone ? "note undone" : "note"}>
+        <Icon name="check" />
+        <p class="plain" dir="auto">{message.content}</p>
+        {message.undone ? <span>Undone</span> : message.undo && (
+          <button
+            type="button"
+            class="link"
+            aria-disabled={busy}
+            onClick={() => run(undo)}
+          >
+            Undo
+          </button>
+        )}
+      </div>
+      <Problem text={error} />
+    </>
+  );
+}

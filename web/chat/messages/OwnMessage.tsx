@@ -1,0 +1,12 @@
+import type { Message } from "../../types.ts";
+import { Time } from "./Time.tsx";
+
+export function OwnMessage({ message }: { message: Message }) {
+  return (
+    <div class="own">
+      <span class="unseen">You:</span>
+      <p class="plain" dir="auto">{message.content}</p>
+      <Time at={message.timestamp} />
+    </div>
+  );
+}

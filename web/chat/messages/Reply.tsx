@@ -1,0 +1,19 @@
+import type { Message } from "../../types.ts";
+import { Logo } from "../../ui/Logo.tsx";
+import { Markdown } from "../../ui/Markdown.tsx";
+import { WorkDisclosure } from "../work/WorkDisclosure.tsx";
+import { Time } from "./Time.tsx";
+
+export function Reply({ message }: { message: Message }) {
+  return (
+    <div class="reply">
+      <Logo size={28} />
+      <div>
+        <span class="unseen">Gofer:</span>
+        <Markdown text={message.content} />
+        <Time at={message.timestamp} />
+        <WorkDisclosure message={message} />
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,62 @@
+import { signal } from "@preact/signals";
+
+/** Whether the log keeps its latest line in view. */
+export const following = signal(true);
+
+/** The end of a streaming reply moves, so coming near it counts as reaching it. */
+const NEAR_END_PX = 40;
+const NEAR_START_PX = 600;
+
+/**
+ * Follows the end of the log, or holds the person's place while content changes above it, until the
+ * returned function is called. Done by hand because not every browser has scroll anchoring, and
+ * none applies it at the very top.
+ */
+export function manageScroll(log: HTMLElement, onNearStart: () => void): () => void {
+  let lastTop = log.scrollTop;
+  let anchor: HTMLElement | undefined;
+  let anchorTop = 0;
+
+  const toEnd = () => log.scrollHeight - log.clientHeight - log.scrollTop;
+
+  // One function serves scrolling and resizing, so it does not matter which is reported first.
+  function settle() {
+    const moved = log.scrollTop - lastTop;
+    if (toEnd() <= 1 || (moved > 0 && toEnd() < NEAR_END_PX)) following.value = true;
+    else if (moved < 0) following.value = false;
+
+    const shift = anchor?.isConnected ? anchor.offsetTop - anchorTop : 0;
+    if (following.value) {
+      if (toEnd() > 1) log.scrollTop = log.scrollHeight;
+    } else if (shift) log.scrollTop += shift;
+
+    lastTop = log.scrollTop;
+    anchor = [...log.querySelectorAll<HTMLElement>("[data-kind]")]
+      .find((message) => message.offsetTop + message.offsetHeight > lastTop);
+    anchorTop = anchor?.offsetTop ?? 0;
+    if (lastTop < NEAR_START_PX) onNearStart();
+  }
+
+  // What the person unfolds should stay under their eyes, not be scrolled past.
+  function holdOnUnfold({ target }: Event) {
+    if ((target as Element).closest("details:not([open]) > summary")) following.value = false;
+  }
+
+  following.value = true;
+  const unsubscribe = following.subscribe((follow) => {
+    if (!follow) return;
+    log.scrollTop = log.scrollHeight;
+    lastTop = log.scrollTop;
+  });
+  const sizes = new ResizeObserver(settle);
+  sizes.observe(log);
+  sizes.observe(log.firstElementChild!);
+  log.addEventListener("scroll", settle);
+  log.addEventListener("click", holdOnUnfold);
+  return () => {
+    unsubscribe();
+    sizes.disconnect();
+    log.removeEventListener("scroll", settle);
+    log.removeEventListener("click", holdOnUnfold);
+  };
+}

@@ -1,0 +1,48 @@
+import { signal } from "@preact/signals";
+import type { Failure } from "../types.ts";
+
+export const API = "/api/v1";
+const TIMEOUT_MS = 60_000;
+
+/** Set by any 401. */
+export const signedOut = signal(false);
+
+/** Calls the server. A failure throws an error whose message is a sentence for the person. */
+export async function api<T = unknown>(
+  method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE",
+  path: string,
+  body?: object,
+  headers: Record<string, string> = {},
+): Promise<T> {
+  let response: Response, text: string;
+  try {
+    response = await fetch(API + path, {
+      method,
+      headers: body ? { "Content-Type": "application/json", ...headers } : headers,
+      body: body && JSON.stringify(body),
+      signal: AbortSignal.timeout(TIMEOUT_MS),
+    });
+    text = await response.text();
+  } catch {
+    throw new Error("Gofer can’t be reached. Check that it is running, then try again.");
+  }
+  if (response.status === 401) signedOut.value = true;
+  if (!response.ok) throw new Error(explain(response.status, text));
+  return text ? JSON.parse(text) : undefined as T;
+}
+
+function explain(status: number, body: string): string {
+  try {
+    const { error } = JSON.parse(body) as Failure;
+    if (typeof error === "string") return error;
+  } catch {
+    // A proxy answers in HTML.
+  }
+  return status === 413
+    ? "That is too long to send."
+    : `The server answered with error ${status}. Try again in a moment.`;
+}
+
+export function sentence(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

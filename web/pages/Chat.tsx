@@ -1,0 +1,31 @@
+import { useSignalEffect } from "@preact/signals";
+import { Composer } from "../chat/Composer.tsx";
+import { Log } from "../chat/Log.tsx";
+import { Suggestions } from "../chat/Suggestions.tsx";
+import { Working } from "../chat/Working.tsx";
+import { unread } from "../state/conversation.ts";
+import type { Status } from "../types.ts";
+import { ModelKeyForm } from "../ui/ModelKeyForm.tsx";
+
+export function Chat({ status }: { status: Status }) {
+  useSignalEffect(() => {
+    if (unread.value) unread.value = 0;
+  });
+  return (
+    <div class="chat">
+      <h1 class="unseen">Chat</h1>
+      <Log />
+      <div class="dock column">
+        {status.model.needs_key && (
+          <section class="card needs-key">
+            <h2>Gofer needs a model key to answer</h2>
+            <ModelKeyForm baseUrl={status.model.base_url} />
+          </section>
+        )}
+        <Working />
+        {status.demo && <Suggestions texts={status.demo.suggestions} />}
+        <Composer limit={status.max_message_chars} />
+      </div>
+    </div>
+  );
+}

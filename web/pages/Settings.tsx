@@ -1,0 +1,165 @@
+import { useSignal } from "@preact/signals";
+import { api } from "../lib/api.ts";
+import { browserZone } from "../lib/calendar.ts";
+import { useAction } from "../lib/useAction.ts";
+import { forgetUnsent } from "../state/outbox.ts";
+import { resources } from "../state/server.ts";
+import { theme, THEMES } from "../state/theme.ts";
+import type { Status } from "../types.ts";
+import { ModelKeyForm } from "../ui/ModelKeyForm.tsx";
+import { Page } from "../ui/Page.tsx";
+import { Problem } from "../ui/Problem.tsx";
+
+export function Settings({ status }: { status: Status }) {
+  return (
+    <Page title="Settings">
+      <section class="setting">
+        <h2>Model</h2>
+        {status.demo
+          ? <p class="muted">The demo’s model is scripted and needs no key.</p>
+          : <Model model={status.model} />}
+      </section>
+      <section class="setting">
+        <h2>Time</h2>
+        <TimeZone current={status.timezone} />
+      </section>
+      <section class="setting">
+        <h2>Appearance</h2>
+        <Theme />
+      </section>
+      <section class="setting">
+        <h2>This browser</h2>
+        <SignOut />
+      </section>
+      <p class="hint">Gofer {status.version}</p>
+    </Page>
+  );
+}
+
+function Model({ model }: { model: Status["model"] }) {
+  return (
+    <div class="stack">
+      <dl class="facts">
+        <dt>Server</dt>
+        <dd>{model.base_url}</dd>
+        <dt>Conversation</dt>
+        <dd>{model.interaction}</dd>
+        <dt>Agents</dt>
+        <dd>{model.execution}</dd>
+      </dl>
+      {model.key_source === "environment"
+        ? (
+          <p class="muted">
+            The key comes from the server’s environment or its <code>.env</code> file.
+          </p>
+        )
+        : (
+          <>
+            <div role="status">{model.key_source === "stored" && <StoredKey />}</div>
+            <ModelKeyForm baseUrl={model.base_url} />
+          </>
+        )}
+    </div>
+  );
+}
+
+function StoredKey() {
+  const { busy, error, run } = useAction();
+
+  async function remove() {
+    await api("DELETE", "/model/key");
+    await resources.status.load();
+  }
+
+  return (
+    <>
+      <p>
+        A key is stored; saving another replaces it.{" "}
+        <button type="button" class="link" aria-disabled={busy} onClick={() => run(remove)}>
+          Remove key
+        </button>
+      </p>
+      <Problem text={error} />
+    </>
+  );
+}
+
+function TimeZone({ current }: { current: string }) {
+  const { busy, error, run } = useAction();
+  const chosen = useSignal<string | null>(null);
+  const saved = useSignal(false);
+  const zones = new Set([current, browserZone, "UTC", ...Intl.supportedValuesOf("timeZone")]);
+
+  // Not saved on change: arrow keys change a select at every zone that they pass.
+  function save(event: Event) {
+    event.preventDefault();
+    run(async () => {
+      await api("POST", "/meta/timezone", { timezone: chosen.value ?? current });
+      await resources.status.load();
+      chosen.value = null;
+      saved.value = true;
+    });
+  }
+
+  return (
+    <form class="field" onSubmit={save}>
+      <label for="zone">Time zone</label>
+      <div class="row">
+        <select
+          id="zone"
+          value={chosen.value ?? current}
+          onChange={(event) => chosen.value = event.currentTarget.value}
+        >
+          {[...zones].sort().map((zone) => (
+            <option key={zone} value={zone}>{zone.replaceAll("_", " ")}</option>
+          ))}
+        </select>
+        <button type="submit" class="button" aria-disabled={busy}>Save zone</button>
+      </div>
+      <p class="hint" role="status">
+        {saved.value && !chosen.value
+          ? "Saved."
+          : "Gofer follows your browser’s zone until you save one here."}
+      </p>
+      <Problem text={error} />
+    </form>
+  );
+}
+
+function Theme() {
+  return (
+    <div class="segments" role="radiogroup" aria-label="Theme">
+      {Object.entries(THEMES).map(([name, label]) => (
+        <label key={name}>
+          <input
+            type="radio"
+            name="theme"
+            checked={theme.value === name}
+            onChange={() => theme.value = name}
+          />
+          {label}
+        </label>
+      ))}
+    </div>
+  );
+}
+
+function SignOut() {
+  const { busy, error, run } = useAction();
+
+  async function signOut() {
+    await api("DELETE", "/session");
+    forgetUnsent();
+    // Leaves nothing of the conversation in memory.
+    location.replace("/");
+  }
+
+  return (
+    <div>
+      <button type="button" class="button" aria-disabled={busy} onClick={() => run(signOut)}>
+        Sign out
+      </button>
+      <Problem text={error} />
+    </div>
+  );
+}

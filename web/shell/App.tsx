@@ -1,0 +1,43 @@
+import { useSignalEffect } from "@preact/signals";
+import { signedOut } from "../lib/api.ts";
+import { status } from "../state/server.ts";
+import { reconnecting } from "../state/sync.ts";
+import { Logo } from "../ui/Logo.tsx";
+import { Problem } from "../ui/Problem.tsx";
+import { Navigation } from "./Navigation.tsx";
+import { route } from "./routes.ts";
+import { SignIn } from "./SignIn.tsx";
+
+export function App() {
+  useSignalEffect(() => {
+    document.title = `${signedOut.value ? "Sign in" : route.value.title} · Gofer`;
+  });
+  if (signedOut.value) return <SignIn />;
+  const current = status.data.value;
+  if (!current) return <Starting />;
+  const { View } = route.value;
+  return (
+    <div class="shell">
+      <Navigation />
+      <main>
+        {current.demo && (
+          <p class="demo">
+            <strong>Demo</strong> The model is scripted and the data is throwaway.
+          </p>
+        )}
+        <div class="connection" role="status">{reconnecting.value && <p>Reconnecting…</p>}</div>
+        <View status={current} />
+      </main>
+    </div>
+  );
+}
+
+function Starting() {
+  return (
+    <main class="gate">
+      <Logo size={64} />
+      <h1>Gofer</h1>
+      <Problem text={status.error.value} retry={status.load} />
+    </main>
+  );
+}

@@ -1,0 +1,31 @@
+import { Icon } from "../ui/Icon.tsx";
+import { Logo } from "../ui/Logo.tsx";
+import { type Route, route, ROUTES } from "./routes.ts";
+
+export function Navigation() {
+  return (
+    <nav class="navigation" aria-label="Pages">
+      <p class="brand">
+        <Logo size={34} />Gofer
+      </p>
+      <ul>{ROUTES.map((one) => <Entry key={one.hash} to={one} />)}</ul>
+    </nav>
+  );
+}
+
+function Entry({ to }: { to: Route }) {
+  const waiting = to.badge?.value ?? 0;
+  return (
+    <li>
+      <a
+        href={to.hash}
+        aria-current={to === route.value ? "page" : undefined}
+        aria-description={waiting ? `${waiting} new` : undefined}
+      >
+        <Icon name={to.icon} />
+        <span class="label">{to.title}</span>
+        {waiting > 0 && <span class="badge" aria-hidden="true">{waiting}</span>}
+      </a>
+    </li>
+  );
+}

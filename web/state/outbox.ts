@@ -1,0 +1,55 @@
+import { signal } from "@preact/signals";
+import { api, sentence } from "../lib/api.ts";
+import { stored } from "../lib/stored.ts";
+import type { Message } from "../types.ts";
+import { receive } from "./conversation.ts";
+
+/** The text in the message box. It stays there until the server has it. */
+export const draft = stored("draft", "");
+export const sendError = signal("");
+
+/** The text on its way to the server. */
+export const sending = signal<string | null>(null);
+
+/** A send whose answer was lost may have been stored, so its retry must carry the same key. */
+const unconfirmed = stored<{ text: string; key: string } | null>("unconfirmed", null);
+
+/** `crypto.randomUUID` is absent on plain-http origins. */
+function newKey(): string {
+  const bytes = crypto.getRandomValues(new Uint8Array(16));
+  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
+/** Resolves to whether the server stored the text. */
+export async function send(text: string): Promise<boolean> {
+  if (!text || (sending.value && text.startsWith(sending.value))) return false;
+  const key = unconfirmed.value?.text === text ? unconfirmed.value.key : newKey();
+  unconfirmed.value = { text, key };
+  sending.value = text;
+  sendError.value = "";
+  try {
+    const body = { messages: [{ role: "user", content: text }] };
+    const headers = { "Idempotency-Key": key };
+    receive((await api<{ message: Message }>("POST", "/chat/send", body, headers)).message);
+    if (unconfirmed.value?.key === key) unconfirmed.value = null;
+    return true;
+  } catch (failure) {
+    sendError.value = sentence(failure);
+    return false;
+  } finally {
+    if (sending.value === text) sending.value = null;
+  }
+}
+
+export async function sendDraft() {
+  const text = draft.value.trim();
+  if (!await send(text)) return;
+  // The person may have typed on in the meantime.
+  const current = draft.value.trimStart();
+  if (current.startsWith(text)) draft.value = current.slice(text.length).trimStart();
+}
+
+export function forgetUnsent() {
+  draft.value = "";
+  unconfirmed.value = null;
+}

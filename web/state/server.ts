@@ -1,0 +1,14 @@
+import { computed } from "@preact/signals";
+import { browserZone, calendarIn } from "../lib/calendar.ts";
+import { resource } from "../lib/resource.ts";
+import type { Run, Status, Trigger } from "../types.ts";
+
+export const status = resource<Status>("/status");
+export const runs = resource<{ runs: Run[] }>("/runs");
+export const triggers = resource<{ triggers: Trigger[] }>("/triggers");
+
+/** By the name that a `changed` event gives. */
+export const resources = { status, runs, triggers };
+
+const zone = computed(() => status.data.value?.timezone ?? browserZone);
+export const calendar = computed(() => calendarIn(zone.value));

@@ -1,0 +1,43 @@
+import { effect, signal, untracked } from "@preact/signals";
+import { api, signedOut } from "../lib/api.ts";
+import { browserZone } from "../lib/calendar.ts";
+import { type Handlers, listen } from "../lib/events.ts";
+import { latestError, loadLatest, receive, receiveTyping, typing } from "./conversation.ts";
+import { resources, status } from "./server.ts";
+
+export const reconnecting = signal(false);
+
+const handlers: Handlers = {
+  // Loading only once the stream is open leaves no gap between the two.
+  hello({ stale }) {
+    reconnecting.value = false;
+    typing.value = null;
+    if (stale || latestError.value) loadLatest();
+    for (const resource of Object.values(resources)) resource.load();
+  },
+  message: receive,
+  typing: receiveTyping,
+  // A tab left open across an upgrade can hear of lists that it does not know.
+  changed: ({ what }) => resources[what]?.load(),
+};
+
+function dropped() {
+  reconnecting.value = true;
+  // EventSource hides the status code; an ordinary request finds out whether it was a 401.
+  status.load();
+}
+
+async function reportZone() {
+  // If this fails, the server's own zone stays in use, and Settings shows it.
+  await api("POST", "/meta/timezone", { timezone: browserZone, detected: true }).catch(() => {});
+  await status.load();
+}
+
+/** Keeps the page in step with the server for as long as the person is signed in. */
+export function start() {
+  effect(() => {
+    if (signedOut.value) return;
+    untracked(reportZone);
+    return listen(handlers, dropped);
+  });
+}

@@ -1,0 +1,24 @@
+const PATHS = {
+  alert: "M12 8v5m0 3.5v.01M21 12a9 9 0 1 1-18 0 9 9 0 0 1 18 0",
+  bell: "M6 10a6 6 0 0 1 12 0c0 5 2 7 2 7H4s2-2 2-7m4 10.5h4",
+  chat: "M7 4h10a4 4 0 0 1 4 4v5a4 4 0 0 1-4 4h-5l-5 4v-4a4 4 0 0 1-4-4V8a4 4 0 0 1 4-4",
+  check: "m5 12.5 4.5 4.5L19 7",
+  chevron: "m9 6 6 6-6 6",
+  down: "M12 5v14m-6-6 6 6 6-6",
+  pause: "M9 5v14m6-14v14",
+  play: "M7 5v14l12-7z",
+  settings:
+    "M4 7h9m6 0h1M4 17h1m6 0h9M19 7a3 3 0 1 1-6 0 3 3 0 0 1 6 0m-8 10a3 3 0 1 1-6 0 3 3 0 0 1 6 0",
+  trash: "M4 7h16M9 7V4h6v3M6 7l1 13h10l1-13",
+  up: "M12 19V5m-6 6 6-6 6 6",
+};
+
+export type IconName = keyof typeof PATHS;
+
+export function Icon({ name }: { name: IconName }) {
+  return (
+    <svg class="icon" viewBox="0 0 24 24" aria-hidden="true">
+      <path d={PATHS[name]} />
+    </svg>
+  );
+}
