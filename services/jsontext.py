@@ -17,6 +17,11 @@ def loads(text: str | bytes) -> Any:
         raise ValueError(f"nested more than {MAX_DEPTH} levels deep") from None
 
 
+def cleaned(value: Any) -> Any:
+    """The same checks for a value that something else has parsed."""
+    return loads(json.dumps(value))
+
+
 def dumps(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 

@@ -13,7 +13,7 @@ export function Reminder({ message }: { message: Message }) {
       <p class="plain" dir="auto">{message.content}</p>
       {message.late && (
         <p class="hint">
-          This came late. Due: {calendar.value.dayAndTime(message.late, thisMinute.value)}
+          Late. Was due: {calendar.value.dayAndTime(message.late, thisMinute.value)}
         </p>
       )}
     </div>
