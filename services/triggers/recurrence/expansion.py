@@ -1,0 +1,193 @@
+"""The times that a rule gives. Each year is worked out alone, so nothing walks from the start."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from datetime import MAXYEAR, date, datetime, timedelta
+from functools import lru_cache
+from itertools import pairwise
+from math import gcd
+from zoneinfo import ZoneInfo
+
+from services.triggers.recurrence.days import allowed_days, days_of, periods, pick
+from services.triggers.recurrence.rules import SECONDS_IN, Rule
+from services.triggers.recurrence.times import DAY, from_seconds, to_instant, to_seconds
+
+Times = tuple[int, ...]  # seconds after midnight, in order
+Table = dict[int, Times]  # by day
+
+
+class Elapsed:
+    """An hourly or shorter rule without BY parts: equal steps, whatever the clocks do."""
+
+    def __init__(self, rule: Rule, start: datetime, tz: ZoneInfo) -> None:
+        self._first = to_instant(start, tz)
+        self._step = rule.period * rule.interval
+        self._count = rule.count
+
+    def shortest_gap(self) -> int:
+        return self._step
+
+    def between(self, after: int, until: int) -> Iterator[int]:
+        if self._count:
+            until = min(until, self._first + (self._count - 1) * self._step)
+        passed = max(0, (after - self._first) // self._step + 1)
+        return iter(range(self._first + passed * self._step, until + 1, self._step))
+
+
+class WallClock:
+    """Any other rule: it names days, and times on the local clock."""
+
+    def __init__(self, rule: Rule, start: datetime, tz: ZoneInfo) -> None:
+        self._rule = rule.completed(start)
+        self._start = start
+        self._tz = tz
+        self._origin = to_seconds(start) // rule.period
+        self._times = _times_by_phase(self._rule, self._origin)
+        self._used_before = {start.year: 0}
+
+    def shortest_gap(self) -> int:
+        gaps = [DAY]
+        for phase, times in self._times.items():
+            tomorrow = self._times.get((phase - DAY // self._rule.period) % self._rule.interval, ())
+            run = (*times, *(DAY + time for time in tomorrow[:1]))
+            gaps += (later - earlier for earlier, later in pairwise(run))
+        return min(gaps)
+
+    def between(self, after: int, until: int) -> Iterator[int]:
+        wall = self._wall(after)
+        # A gap on New Year's Eve can move a time into the next year.
+        first_year = max(self._start.year, _year_of(wall - DAY))
+        for year in range(first_year, _year_of(until + DAY) + 1):
+            left = self._count_left(year)
+            if left == 0:
+                return
+            days, table = _counted_year(self, year, left)
+            for day in days[bisect_left(days, wall // DAY) :]:
+                times = table[day]
+                for index in range(bisect_right(times, wall - day * DAY), len(times)):
+                    instant = to_instant(from_seconds(day * DAY + times[index]), self._tz)
+                    if instant > until:
+                        return
+                    if instant > after:
+                        yield (after := instant)
+
+    def year(self, year: int) -> Table:
+        """The times of a year, from the start on, as the clocks will really show them."""
+        rule = self._rule
+        table = self._by_day(year) if rule.freq in SECONDS_IN else self._by_period(year)
+        if year == self._start.year:
+            first, time = divmod(to_seconds(self._start), DAY)
+            table = {day: times for day, times in table.items() if day >= first}
+            if first in table:
+                table[first] = table[first][bisect_left(table[first], time) :]
+        for gap in _gaps(self._tz, year) if table else ():
+            _move_out_of(gap, table)
+        return table
+
+    def _by_day(self, year: int) -> Table:
+        daily, interval = DAY // self._rule.period, self._rule.interval
+        return {
+            day: times
+            for day in allowed_days(self._rule, year)
+            if (times := self._times.get((self._origin - day * daily) % interval))
+        }
+
+    def _by_period(self, year: int) -> Table:
+        rule, whole, times = self._rule, days_of(year), self._times[0]
+        spans = periods(rule, self._start, year)
+        allowed = allowed_days(rule, year) if spans else set()
+        if rule.freq == "WEEKLY" and rule.bysetpos:  # positions count through the turn of the year
+            allowed |= allowed_days(rule, year - 1) | allowed_days(rule, year + 1)
+        if not rule.bysetpos:
+            return {day: times for span in spans for day in span if day in allowed}
+        table: Table = {}
+        for span in spans:
+            days = [day for day in span if day in allowed]
+            for position in _positions(len(days) * len(times), rule.bysetpos):
+                day, time = days[position // len(times)], times[position % len(times)]
+                if day in whole:
+                    table[day] = (*table.get(day, ()), time)
+        return table
+
+    def _count_left(self, year: int) -> int | None:
+        """What is left of COUNT when a year begins. Each earlier year is counted only once."""
+        count, used = self._rule.count, self._used_before
+        if count is None:
+            return None
+        known = min(year, self._start.year + len(used) - 1)
+        while known < year and used[known] < count:
+            used[known + 1] = used[known] + sum(map(len, self.year(known).values()))
+            known += 1
+        return max(0, count - used[known])
+
+    def _wall(self, instant: int) -> int:
+        instant = min(max(instant, 2 * DAY), (date.max.toordinal() - 1) * DAY)
+        local = self._tz.fromutc(from_seconds(instant).replace(tzinfo=self._tz))
+        return to_seconds(local.replace(tzinfo=None))
+
+
+@lru_cache(maxsize=256)
+def _counted_year(clock: WallClock, year: int, left: int | None) -> tuple[list[int], Table]:
+    table = clock.year(year)
+    if left is not None:
+        for day in sorted(table):
+            table[day] = table[day][:left]
+            left -= len(table[day])
+    return sorted(day for day, times in table.items() if times), table
+
+
+def _times_by_phase(rule: Rule, origin: int) -> dict[int, Times]:
+    """The times of a day, by how many of its periods pass before INTERVAL first selects one."""
+    hours, minutes = rule.byhour or range(24), rule.byminute or range(60)
+    seconds = sorted({min(second, 59) for second in rule.bysecond or range(60)})
+    times = [hour * 3600 + minute * 60 + s for hour in hours for minute in minutes for s in seconds]
+    if rule.freq not in SECONDS_IN:
+        return {0: tuple(times)}
+    by_period: dict[int, list[int]] = {}
+    for time in times:
+        by_period.setdefault(time // rule.period, []).append(time)
+    reachable = gcd(rule.interval, DAY // rule.period)
+    by_phase: dict[int, list[int]] = {}
+    for period, within in by_period.items():
+        if (period - origin) % reachable == 0:
+            if rule.bysetpos:
+                within = [within[index] for index in _positions(len(within), rule.bysetpos)]
+            by_phase.setdefault(period % rule.interval, []).extend(within)
+    return {phase: tuple(times) for phase, times in by_phase.items()}
+
+
+@lru_cache(maxsize=256)
+def _positions(size: int, bysetpos: tuple[int, ...]) -> list[int]:
+    return sorted(set(pick(range(size), bysetpos)))
+
+
+def _year_of(seconds: int) -> int:
+    return date.fromordinal(min(max(seconds // DAY, 1), date.max.toordinal())).year
+
+
+@lru_cache(maxsize=256)
+def _gaps(tz: ZoneInfo, year: int) -> list[range]:
+    """The stretches of wall-clock time that a year skips."""
+
+    def offset(wall: int) -> timedelta:
+        return tz.utcoffset(from_seconds(wall)) or timedelta()
+
+    # No zone changes its clocks twice within six days.
+    whole = days_of(year)
+    last = whole.stop * DAY - (year == MAXYEAR)
+    probes = [(wall, offset(wall)) for wall in (*range(whole.start * DAY, last, 6 * DAY), last)]
+    gaps = []
+    for (low, before), (high, after) in pairwise(probes):
+        if after > before:
+            end = low + bisect_left(range(low, high), after, key=offset)
+            gaps.append(range(end - int((after - before).total_seconds()), end))
+    return gaps
+
+
+def _move_out_of(gap: range, table: Table) -> None:
+    near = range(gap.start // DAY, (gap.stop + len(gap)) // DAY + 1)
+    walls = [day * DAY + time for day in near for time in table.get(day, ())]
+    if any(wall in gap for wall in walls):
+        moved = sorted({wall + len(gap) if wall in gap else wall for wall in walls})
+        for day in near:
+            table[day] = tuple(wall % DAY for wall in moved if wall // DAY == day)
