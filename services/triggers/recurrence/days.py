@@ -1,8 +1,9 @@
 """Which days a rule allows, and which periods it visits. A day is its `date.toordinal`."""
 
+from calendar import isleap
 from collections.abc import Iterable, Sequence
 from datetime import date
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import accumulate, pairwise
 
 from services.triggers.recurrence.rules import Rule
@@ -25,6 +26,23 @@ def pick(items: Sequence[int], positions: Iterable[int]) -> list[int]:
 
 def allowed_days(rule: Rule, year: int) -> set[int]:
     """The days of a year that pass every BY part."""
+    twin = _year_shaped(_shape(year))
+    shift = new_year(year) - new_year(twin)
+    return {day + shift for day in _allowed_days(rule, twin)}
+
+
+def _shape(year: int) -> tuple[int, ...]:
+    """Years of one shape have the same calendar, so a search through centuries needs only 28."""
+    return new_year(year) % 7, isleap(year - 1), isleap(year), isleap(year + 1)
+
+
+@cache
+def _year_shaped(shape: tuple[int, ...]) -> int:
+    return next(year for year in range(2000, 2400) if _shape(year) == shape)
+
+
+@lru_cache(maxsize=128)
+def _allowed_days(rule: Rule, year: int) -> set[int]:
     whole, months = days_of(year), _months(year)
     days = set(whole)
     if rule.bymonth:
@@ -63,9 +81,8 @@ def periods(rule: Rule, start: date, year: int) -> list[range]:
 
 @lru_cache(maxsize=64)
 def _months(year: int) -> list[range]:
-    whole = days_of(year)
-    lengths = (31, len(whole) - 337, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)
-    return [range(*ends) for ends in pairwise(accumulate(lengths, initial=whole.start))]
+    lengths = (31, 28 + isleap(year), 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)
+    return [range(*ends) for ends in pairwise(accumulate(lengths, initial=new_year(year)))]
 
 
 def _week_start(day: int, wkst: int) -> int:
