@@ -1,1 +1,1 @@
-"""The model's side: one loop, the two agents, and the batch manager between them."""
+"""The model's side: one loop, the two agents that use it, and the batches between them."""

@@ -73,7 +73,7 @@ export interface Script {
 
 /** GET /runs gives `{runs}`, those queued or running. POST /runs/{id}/stop stops one. */
 export interface Run {
-  id: string;
+  id: number;
   agent: string;
   instructions: string;
   status: "queued" | "running" | "done" | "failed" | "stopped";

@@ -1,0 +1,27 @@
+"""What every workflow works with. The server builds it once."""
+
+import asyncio
+from dataclasses import dataclass, field
+
+from services.model.client import ModelClient
+from services.scripts import Scripts
+from services.storage import Database
+
+
+@dataclass(frozen=True)
+class Tuning:
+    interaction_model: str
+    execution_model: str
+    conversation_limit: int
+    conversation_chars: int
+    run_seconds: float
+    straggler_seconds: float
+
+
+@dataclass(frozen=True)
+class Runtime:
+    db: Database
+    model: ModelClient
+    scripts: Scripts
+    tuning: Tuning
+    stop_signals: dict[int, asyncio.Event] = field(default_factory=dict)  # by run

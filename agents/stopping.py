@@ -1,0 +1,72 @@
+"""Ends a run early, because the person said so or its time is up."""
+
+import asyncio
+from collections.abc import Coroutine
+from typing import Any, Self, TypeVar
+
+from agents import batches
+from agents.runtime import Runtime
+from services.errors import GoferError
+from services.memory import roster
+from services.storage import Store, Tx
+from services.storage.tables import agents, runs
+
+T = TypeVar("T")
+STOPPED = "Stopped at the person's request. Tool calls made before that stand."
+
+
+class Leash:
+    """Time counts from here, so a run that resumes after a long outage gets its time again."""
+
+    def __init__(self, runtime: Runtime, store: Store, run_id: int) -> None:
+        self._signals, self._store, self._run_id = runtime.stop_signals, store, run_id
+        self._seconds = runtime.tuning.run_seconds
+        self._deadline = asyncio.get_running_loop().time() + self._seconds
+        self._stop = asyncio.Event()
+
+    def __enter__(self) -> Self:
+        self._signals[self._run_id] = self._stop
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        del self._signals[self._run_id]
+
+    async def hold(self, work: Coroutine[Any, Any, T]) -> T:
+        if await self._store.read(Tx.first, runs, id=self._run_id, stop_requested=True):
+            work.close()
+            raise GoferError("stopped", STOPPED)
+        task, stop = asyncio.create_task(work), asyncio.create_task(self._stop.wait())
+        try:
+            left = self._deadline - asyncio.get_running_loop().time()
+            await asyncio.wait([task, stop], timeout=left, return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            stop.cancel()
+            if task.cancel():
+                await asyncio.wait([task])  # a script first lets its tool calls finish
+        if not task.cancelled():
+            return task.result()
+        if self._stop.is_set():
+            raise GoferError("stopped", STOPPED)
+        raise GoferError("timeout", f"Timed out after {self._seconds:g} seconds, unfinished.")
+
+
+async def stop_run(runtime: Runtime, store: Store, run_id: int) -> None:
+    await store.write(_request_stop, run_id, runtime.tuning.straggler_seconds)
+    if signal := runtime.stop_signals.get(run_id):
+        signal.set()
+
+
+async def stop_agent(runtime: Runtime, store: Store, name: str) -> int:
+    agent = await store.read(Tx.first, agents, folded_name=roster.fold(name))
+    active = await store.read(Tx.all, runs, batches.ACTIVE, agent_id=agent.id) if agent else []
+    for run in sorted(active, key=lambda run: run.id, reverse=True):  # or the next would start
+        await stop_run(runtime, store, run.id)
+    return len(active)
+
+
+def _request_stop(tx: Tx, run_id: int, straggler_seconds: float) -> None:
+    found = tx.update(runs, {"stop_requested": True}, id=run_id)
+    if not found:
+        raise GoferError("not_found", "There is no such run.")
+    if found[0].status == "queued":
+        batches.finish(tx, run_id, "stopped", STOPPED, straggler_seconds)

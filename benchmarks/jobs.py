@@ -1,0 +1,54 @@
+"""Gofer's own share of a delegated job, from the message's POST to the answer's event."""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator
+from typing import Any
+
+import psutil
+
+from benchmarks.common import Figure, gofer, ratio, timed
+from tests.fakes.model import GOFER, after, ask, relay, say, script
+
+MODEL_SECONDS = 1
+CALLS = 3  # dispatch, script with finalAnswer, reply
+SET = "await tools.triggers.create({ payload: 'Stretch', startTime: '2099-01-01T09:00' })"
+
+
+def answer(request: Any) -> Any:
+    if request.speaker == "Slow":
+        return after(asyncio.Event(), say("never"))
+    if request.speaker != GOFER:
+        return script(f"{SET}; finalAnswer('Set.')")
+    if asked := request.new("user_message"):
+        return say("On it.", *[ask(name, "Set a reminder.") for name in asked[0].text.split()])
+    return relay(request)
+
+
+async def measure() -> AsyncIterator[Figure]:
+    async with gofer() as (assistant, model), assistant.http.stream("GET", "/events") as events:
+        model.otherwise, model.seconds = answer, MODEL_SECONDS
+        lines = events.aiter_lines()
+
+        async def job(agents: str = "A") -> None:
+            await assistant.send(agents)
+            async for line in lines:
+                if line.startswith("data: ") and json.loads(line[6:]).get("agents"):
+                    return
+
+        await job()
+        one = await timed(job, 5)
+        yield ratio("A delegated job, to the model's time", one, CALLS * MODEL_SECONDS, 1.05)
+        eight = await timed(lambda: job("A B C D E F G H"), 5)
+        yield ratio("Eight parallel agents, to one", eight, one, 1.10)
+
+        await asyncio.sleep(2)
+        server = psutil.Process(assistant.process.pid)
+        held = [process.memory_info().rss / 1e6 for process in (server, *server.children(True))]
+        detail = f"{len(held)} resident, after 46 runs"
+        yield Figure("Idle server with its Deno processes", sum(held), 250, detail, " MB")
+
+        await assistant.send("Slow")
+        await asyncio.sleep(2 * MODEL_SECONDS)
+        beside = await timed(job, 5)
+        yield ratio("A delegated job beside a slow agent", beside, CALLS * MODEL_SECONDS, 1.05)

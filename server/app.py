@@ -1,0 +1,48 @@
+"""The web app: its routes, and the background work that lives as long as it does."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from fastapi import FastAPI
+from fastapi.staticfiles import StaticFiles
+
+from agents import scheduler, workflows
+from gofer import __version__
+from server import failures
+from server.access import API, Access, Guard
+from server.parts import Parts
+from server.routes import agents, chat, events, session, settings, triggers
+
+
+def create_app(parts: Parts, host: str, suggestions: list[str] | None = None) -> FastAPI:
+    """`suggestions` marks the demo."""
+    app = FastAPI(
+        title="Gofer",
+        version=__version__,
+        openapi_url=f"{API}/openapi.json",
+        docs_url=None,
+        redoc_url=None,
+    )
+    app.state.parts = parts
+    app.state.suggestions = suggestions
+    app.state.access = Access(parts.token, host, parts.settings.public_url)
+    app.add_middleware(Guard, access=app.state.access)
+    failures.install(app)
+    for module in (session, chat, events, agents, triggers, settings):
+        app.include_router(module.router, prefix=API)
+    app.include_router(session.link)
+    app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
+    return app
+
+
+@asynccontextmanager
+async def working(parts: Parts) -> AsyncIterator[None]:
+    async with workflows.running(parts.runtime):
+        timers = asyncio.create_task(scheduler.keep_time(parts.db))
+        try:
+            yield
+        finally:
+            timers.cancel()
+            await asyncio.wait([timers])

@@ -1,0 +1,30 @@
+"""The `gofer` command. Each command imports what it needs, so that `--help` is quick."""
+
+import sys
+
+import typer
+
+from server.cli import scripts, server, triggers
+from services.errors import GoferError
+
+app = typer.Typer(
+    help="A personal assistant that you run yourself.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+app.add_typer(server.commands)
+app.add_typer(scripts.commands)
+app.add_typer(triggers.commands, name="triggers")
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
+    try:
+        app(prog_name="gofer")
+    except GoferError as error:
+        sys.exit(str(error))
+    except OSError as error:
+        sys.exit(f"{error.filename or 'Failed'}: {error.strerror or error}.")

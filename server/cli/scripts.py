@@ -1,0 +1,71 @@
+"""Running a script, and reading an agent's log."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from server.cli.common import Json, print_json, with_parts
+from services.errors import GoferError
+
+if TYPE_CHECKING:
+    from server.parts import Parts
+    from services.sandbox import ScriptResult
+
+commands = typer.Typer()
+
+
+@commands.command()
+def run(
+    file: Annotated[Path, typer.Argument(help="TypeScript; - reads standard input.")],
+    timeout: Annotated[float | None, typer.Option(help="Seconds, in place of the cap.")] = None,
+    agent: Annotated[str | None, typer.Option(help="Use this agent's state and log.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Run a script in the sandbox, with your tools."""
+    from services import textfile
+    from services.memory import roster
+    from services.storage import new_id
+    from services.toolbox import Caller
+
+    if timeout is not None and not 0 < timeout <= 86400:
+        raise GoferError("invalid_arguments", "--timeout must be above 0 and at most 86400.")
+    data = sys.stdin.buffer.read() if str(file) == "-" else file.read_bytes()
+    code = textfile.decode(data, str(file))
+
+    async def work(parts: "Parts") -> "ScriptResult":
+        agent_id = (await parts.store.write(roster.hire, agent)).id if agent else None
+        caller = Caller(parts.store, f"cli:{new_id()}", agent_id=agent_id)
+        return await parts.scripts.run(caller, code, timeout)
+
+    result = with_parts(work)
+    if as_json:
+        print_json(result.model_dump(exclude={"suspended"}))
+    else:
+        _show(result)
+    raise typer.Exit(0 if result.success else 1)
+
+
+@commands.command()
+def log(agent: Annotated[str, typer.Argument(help="The agent's name.")]) -> None:
+    """Print an agent's log as one XML document."""
+    from services.memory import log, roster
+    from services.storage import Tx
+
+    def write(tx: Tx) -> None:
+        for line in log.document(tx, roster.find(tx, agent)):
+            print(line)
+
+    with_parts(lambda parts: parts.store.read(write))
+
+
+def _show(result: "ScriptResult") -> None:
+    sys.stdout.write(result.stdout)
+    sys.stderr.write(result.stderr)
+    if result.error:
+        print(result.error, file=sys.stderr)
+    elif isinstance(result.output, str):
+        print(result.output)
+    elif result.output is not None:
+        print_json(result.output)

@@ -1,0 +1,30 @@
+"""`gofer demo`: a scripted model and a throwaway folder. Everything else is the real thing."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from server import serving
+from server.demo import model, script
+from server.parts import Parts
+from server.settings import Settings, load
+
+
+async def serve(port: int) -> None:
+    given = load()
+    print("This is the demo: its model is scripted, and its data is deleted when it stops.")
+    with TemporaryDirectory(prefix="gofer-demo-") as home, serving.bind("127.0.0.1", 0) as listener:
+        async with serving.listening(model.app, listener) as address:
+            # Built from nothing, so that no real key, mailbox or database can reach the demo.
+            settings = Settings.model_construct(
+                home=Path(home),
+                token=given.token,
+                timezone=given.timezone,
+                public_url=given.public_url,
+                model_base_url=address,
+                model_api_key="demo",
+                interaction_model="scripted",
+                execution_model="scripted",
+                background_model="scripted",
+            )
+            async with Parts(settings) as parts:
+                await serving.serve(parts, "127.0.0.1", port, script.SUGGESTIONS)

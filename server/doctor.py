@@ -1,0 +1,73 @@
+"""Checks each thing that Gofer depends on, and says how to mend it."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from server.parts import Parts
+from services.errors import GoferError
+from services.sandbox import Answer, Script
+
+
+@dataclass(frozen=True)
+class Finding:
+    name: str
+    ok: bool
+    detail: str
+
+
+async def examine(parts: Parts) -> list[Finding]:
+    checks: dict[str, Callable[[Parts], Awaitable[str]]] = {
+        "Deno": _deno,
+        "Database": _database,
+        "Model": _model,
+        "Mail": _mail,
+    }
+    findings = []
+    for name, check in checks.items():
+        try:
+            findings.append(Finding(name, True, await check(parts)))
+        except (GoferError, OSError) as error:
+            findings.append(Finding(name, False, str(error)))
+    return findings
+
+
+async def _deno(parts: Parts) -> str:
+    async def no_tools(path: str, argument: object) -> Answer:
+        return Answer(0)
+
+    script = Script("return navigator.userAgent as string", {}, 0, 0, "UTC")
+    result = await parts.sandbox.run(script, no_tools)
+    if not result.success:
+        fix = "Reinstall Gofer, which brings its own Deno; or raise GOFER_SCRIPT_MEMORY_MB."
+        raise GoferError("no_deno", f"{result.error} {result.stderr[:300]}", fix=fix)
+    return f"{result.output} runs scripts."
+
+
+async def _database(parts: Parts) -> str:
+    check = "PRAGMA quick_check(1)"
+    verdict = await parts.store.read(lambda tx: tx.connection.exec_driver_sql(check).scalar())
+    if verdict != "ok":
+        raise GoferError("bad_database", f"It is damaged ({verdict}).", fix="Restore a backup.")
+    return f"{parts.db.path} is sound and up to date."
+
+
+async def _model(parts: Parts) -> str:
+    settings, access = parts.settings, parts.model.access
+    key = await parts.store.read(access.key)
+    if not key and access.is_openrouter:
+        fix = "Enter one on the page, or set OPENROUTER_API_KEY."
+        raise GoferError("no_model_key", "There is no key.", fix=fix)
+    offered = await parts.model.check(key)
+    wanted = {settings.interaction_model, settings.execution_model}
+    if len(offered) > 1 and (missing := wanted - set(offered)):  # a lone model takes any name
+        raise GoferError(
+            "unknown_model",
+            f"The server does not list {' or '.join(sorted(missing))}.",
+            fix="Set GOFER_INTERACTION_MODEL and GOFER_EXECUTION_MODEL to one of its own, "
+            f"such as {offered[0]}.",
+        )
+    return f"{access.base_url} answers{' and takes the key' if key else ''}."
+
+
+async def _mail(parts: Parts) -> str:
+    return "This release has no mail."

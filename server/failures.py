@@ -1,0 +1,42 @@
+"""The one shape of an HTTP error, and the one place where errors are turned into it."""
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from starlette.exceptions import HTTPException
+
+from services.errors import GoferError
+from services.jsontext import well_formed
+
+STATUS = {
+    "unauthorized": 401,
+    "not_found": 404,
+    "conflict": 409,
+    "too_large": 413,
+    "internal": 500,
+    "model_unavailable": 502,
+}
+
+
+def failure(status: int, code: str, message: str) -> JSONResponse:
+    return JSONResponse({"ok": False, "code": code, "error": well_formed(message)}, status)
+
+
+def install(app: FastAPI) -> None:
+    @app.exception_handler(GoferError)
+    async def expected(_: Request, error: GoferError) -> JSONResponse:
+        return failure(STATUS.get(error.code, 400), error.code, str(error))
+
+    @app.exception_handler(RequestValidationError)
+    async def malformed(_: Request, error: RequestValidationError) -> JSONResponse:
+        found = [f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5]]
+        return failure(422, "invalid_request", f"The request is wrong at {'; '.join(found)}.")
+
+    @app.exception_handler(HTTPException)
+    async def http(_: Request, error: HTTPException) -> JSONResponse:
+        codes = {status: code for code, status in STATUS.items()}
+        return failure(error.status_code, codes.get(error.status_code, "bad_request"), error.detail)
+
+    @app.exception_handler(Exception)
+    async def crashed(_: Request, error: Exception) -> JSONResponse:
+        return failure(500, "internal", "Something failed inside Gofer. Its log has why.")

@@ -1,0 +1,104 @@
+"""The one place where objects are built. Each is built when a command first needs it."""
+
+import secrets
+from contextlib import AsyncExitStack
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from server.settings import Settings
+from services.clock import Clock, system_clock
+from services.errors import GoferError
+from services.model.access import ModelAccess
+from services.sandbox import Limits, Sandbox
+from services.scripts import Scripts
+from services.storage import OWNER, Database, Store
+from services.storage.migrations import migrate
+from services.toolbox import Toolbox, tools_of
+from services.triggers import tools as trigger_tools
+from services.vault import Vault, kept_in
+
+if TYPE_CHECKING:
+    from agents.runtime import Runtime
+    from services.model.client import ModelClient
+
+
+class Parts:
+    def __init__(self, settings: Settings, clock: Clock = system_clock) -> None:
+        self.settings = settings
+        self._clock = clock
+        self._cleanup = AsyncExitStack()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._cleanup.aclose()
+
+    @cached_property
+    def home(self) -> Path:
+        home = self.settings.home.absolute()
+        try:
+            home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            message = f"The data folder {home} cannot be made: {error.strerror}."
+            raise GoferError("bad_home", message, fix="Set GOFER_HOME to another.") from None
+        return home
+
+    @cached_property
+    def token(self) -> str:
+        return self.settings.token or kept_in(self.home / "token", secrets.token_urlsafe)
+
+    @cached_property
+    def db(self) -> Database:
+        if self.settings.database_url:
+            message = "GOFER_DATABASE_URL is set, but this release stores data only in SQLite."
+            raise GoferError("bad_setting", message, fix="Unset it.")
+        path = self.home / "gofer.db"
+        if not path.exists():
+            path.touch(0o600)
+        db = Database(path, self._clock, self.settings.timezone)
+        self._cleanup.callback(db.close)
+        migrate(db)
+        return db
+
+    @property
+    def store(self) -> Store:
+        return self.db.of(OWNER)
+
+    @cached_property
+    def vault(self) -> Vault:
+        return Vault(self.home / "secret.key")
+
+    @cached_property
+    def sandbox(self) -> Sandbox:
+        s = self.settings
+        limits = Limits(s.script_seconds, s.script_memory_mb, s.script_output_bytes, s.script_calls)
+        sandbox = Sandbox(self.home / "deno", limits)
+        self._cleanup.push_async_callback(sandbox.close)
+        return sandbox
+
+    @cached_property
+    def toolbox(self) -> Toolbox:
+        return Toolbox(tools_of("triggers", trigger_tools))
+
+    @cached_property
+    def scripts(self) -> Scripts:
+        return Scripts(self.sandbox, self.toolbox)
+
+    @cached_property
+    def model(self) -> "ModelClient":
+        from services.model.client import ModelClient  # `openai` is slow to import
+
+        s = self.settings
+        access = ModelAccess(s.model_base_url, s.model_key, self.vault)
+        client = ModelClient(access, timeout=s.model_seconds, backoff=s.retry_seconds)
+        self._cleanup.push_async_callback(client.close)
+        return client
+
+    @cached_property
+    def runtime(self) -> "Runtime":
+        from agents.runtime import Runtime, Tuning
+
+        tuning = Tuning(**self.settings.model_dump(include=set(Tuning.__annotations__)))
+        return Runtime(self.db, self.model, self.scripts, tuning)

@@ -1,0 +1,59 @@
+"""Agents, their runs and their state."""
+
+from typing import Any
+
+from fastapi import APIRouter, Request
+
+from agents import stopping, work
+from server.routes import OK, App, Id, Mine
+from services import jsontext
+from services.errors import GoferError
+from services.memory import roster
+
+router = APIRouter()
+
+
+@router.get("/runs")
+async def active_runs(store: Mine) -> dict[str, Any]:
+    return {"runs": await store.read(work.active)}
+
+
+@router.post("/runs/{run_id}/stop")
+async def stop_run(app: App, store: Mine, run_id: Id) -> dict[str, bool]:
+    await stopping.stop_run(app.runtime, store, run_id)
+    return OK
+
+
+@router.get("/turns/{turn}")
+async def work_behind(store: Mine, turn: str) -> dict[str, Any]:
+    return await store.read(work.behind, turn)
+
+
+@router.get("/agents")
+async def recent_agents(store: Mine) -> dict[str, Any]:
+    rows = await store.read(roster.latest, 200)
+    return {"agents": [{"name": row.name, "used_at": row.used_at.isoformat()} for row in rows]}
+
+
+@router.get("/agents/{name:path}/state")
+async def read_state(store: Mine, name: str) -> dict[str, Any]:
+    return {"state": (await store.read(roster.find, name)).state}
+
+
+@router.put("/agents/{name:path}/state")
+async def set_state(store: Mine, name: str, request: Request) -> dict[str, bool]:
+    """Takes `{state: {...}}`."""
+    try:
+        body = jsontext.loads(await request.body())
+    except ValueError as error:
+        raise GoferError("invalid_request", f"The body is not usable JSON: {error}.") from None
+    if not isinstance(body, dict) or not isinstance(body.get("state"), dict):
+        raise GoferError("invalid_request", 'The body must be {"state": {...}}.')
+    await store.write(roster.set_state, name, body["state"])
+    return OK
+
+
+@router.delete("/agents/{name:path}/state")
+async def reset_state(store: Mine, name: str) -> dict[str, bool]:
+    await store.write(roster.set_state, name, {})
+    return OK

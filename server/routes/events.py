@@ -1,0 +1,65 @@
+"""Server-sent events. Stored ones have ids and can be resumed; the reply being written has none."""
+
+from collections.abc import AsyncIterator
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Header
+from sse_starlette import EventSourceResponse
+
+from server.routes import Mine
+from services import jsontext
+from services.storage import Store, Tx
+from services.storage.tables import events
+
+router = APIRouter()
+PAGE = 200
+POLL_SECONDS = 2
+
+
+@router.get("/events")
+async def follow(
+    store: Mine, after: str = "", last_event_id: Annotated[str, Header()] = ""
+) -> EventSourceResponse:
+    last, stale = await store.read(_resume_point, last_event_id or after)
+    return EventSourceResponse(_stream(store, last, stale), sep="\n")
+
+
+def _resume_point(tx: Tx, seen: str) -> tuple[int, bool]:
+    newest = tx.first(events, order=events.c.id.desc())
+    oldest = tx.first(events, order=events.c.id)
+    first, last = (oldest.id, newest.id) if oldest and newest else (1, 0)
+    if seen.isascii() and seen.isdecimal() and len(seen) < 19 and first - 1 <= int(seen) <= last:
+        return int(seen), False
+    return last, bool(seen)
+
+
+async def _stream(store: Store, last: int, stale: bool) -> AsyncIterator[dict[str, Any]]:
+    live, shown = store.db.live, None
+    with live.watch(store.owner) as watcher:
+        yield _event("hello", {"stale": stale}, last)
+        while not live.closed:
+            typing = live.typing.get(store.owner)  # read first: `done` must follow the message
+            while watcher.has_events:
+                watcher.has_events = False
+                rows = await store.read(
+                    Tx.all, events, events.c.id > last, order=events.c.id, limit=PAGE
+                )
+                watcher.has_events |= len(rows) == PAGE
+                for row in rows:
+                    last = row.id
+                    yield _event(row.name, row.data, row.id)
+            if typing != shown:
+                yield _event("typing", _difference(shown or "", typing))
+                shown = typing
+            await watcher.wait(POLL_SECONDS)
+
+
+def _difference(shown: str, text: str | None) -> dict[str, Any]:
+    kept = shown if text and text.startswith(shown) else ""
+    offset = len(kept.encode("utf-16-le")) // 2  # as JavaScript counts
+    return {"offset": offset, "text": (text or "")[len(kept) :], "done": text is None}
+
+
+def _event(name: str, data: Any, event_id: int | None = None) -> dict[str, Any]:
+    event = {"event": name, "data": jsontext.dumps(data)}
+    return event if event_id is None else {**event, "id": str(event_id)}

@@ -1,0 +1,103 @@
+"""Every setting, from the environment or `.env`. `.env.example` explains each."""
+
+from pathlib import Path
+from typing import Annotated, Any
+from urllib.parse import urlsplit
+
+from platformdirs import user_data_path
+from pydantic import AfterValidator, Field, ValidationError, model_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from services.errors import GoferError
+from services.triggers.recurrence import zone
+
+OPENROUTER = "https://openrouter.ai/api/v1"
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
+
+
+def _web_address(text: str) -> str:
+    parts = urlsplit(text)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError("it must be an address that begins with http:// or https://")
+    return text.rstrip("/")
+
+
+def _zone_name(text: str) -> str:
+    try:
+        return zone(text).key
+    except GoferError as error:
+        raise ValueError(str(error).rstrip(".")) from None
+
+
+def _header_safe(text: str) -> str:
+    if not (text.isascii() and text.isprintable()):
+        raise ValueError("it may hold only printable ASCII characters")
+    return text
+
+
+Address = Annotated[str, AfterValidator(_web_address)]
+Secret = Annotated[str, AfterValidator(_header_safe)]
+Count = Annotated[int, Field(gt=0)]
+Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="GOFER_",
+        env_file=".env",
+        env_file_encoding="utf-8-sig",
+        env_ignore_empty=True,
+        extra="ignore",
+        validate_by_name=True,
+    )
+
+    home: Annotated[Path, AfterValidator(Path.expanduser)] = user_data_path("gofer", False)
+    database_url: str | None = Field(None, repr=False)
+    token: Secret | None = Field(None, repr=False)
+    public_url: Address | None = None
+    timezone: Annotated[str, AfterValidator(_zone_name)] = "UTC"
+    max_message_chars: Count = 100_000
+
+    model_base_url: Address = OPENROUTER
+    model_api_key: Secret | None = Field(None, repr=False)
+    openrouter_api_key: Secret | None = Field(None, alias="OPENROUTER_API_KEY", repr=False)
+    interaction_model: str = "~anthropic/claude-sonnet-latest"
+    execution_model: str = "~anthropic/claude-sonnet-latest"
+    background_model: str = "~anthropic/claude-haiku-latest"
+    model_seconds: Seconds = 180
+    retry_seconds: Seconds = 1
+
+    conversation_limit: Count = 60
+    conversation_chars: Count = 24_000
+    run_seconds: Seconds = 600
+    straggler_seconds: Seconds = 10
+
+    script_seconds: Seconds = 60
+    script_memory_mb: Count = 512
+    script_output_bytes: Count = 1_000_000
+    script_calls: Count = 1000
+
+    @model_validator(mode="before")
+    @classmethod
+    def _blank_is_unset(cls, given: dict[str, Any]) -> dict[str, Any]:
+        tidy = {name: v.strip() if isinstance(v, str) else v for name, v in given.items()}
+        return {name: value for name, value in tidy.items() if value != ""}
+
+    @property
+    def model_key(self) -> str | None:
+        """OpenRouter's key goes to nobody else, bar a proxy on this machine."""
+        trusted = urlsplit(self.model_base_url).hostname in ("openrouter.ai", *LOOPBACK)
+        return self.model_api_key or (self.openrouter_api_key if trusted else None)
+
+
+def load(**given: Any) -> Settings:
+    try:
+        return Settings(**given)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        field = str(problem["loc"][0])
+        name = field if field.isupper() else f"GOFER_{field.upper()}"
+        cause = problem["msg"].removeprefix("Value error, ")
+        raise GoferError("bad_setting", f"The setting {name} is wrong: {cause}.") from None
+    except (OSError, UnicodeError) as error:
+        raise GoferError("bad_setting", f"The file .env cannot be read: {error}.") from None

@@ -1,0 +1,57 @@
+"""The named execution agents, and the `state` that each keeps between its scripts."""
+
+import unicodedata
+from typing import Any
+
+from services import jsontext
+from services.errors import GoferError
+from services.storage import Row, Tx
+from services.storage.tables import agents
+
+MAX_STATE_BYTES = 1_000_000
+
+
+def fold(name: str) -> str:
+    """Names that differ only in case or spacing are one agent."""
+    return "".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def hire(tx: Tx, name: str) -> Row:
+    """The agent of that name, made if it is new."""
+    if known := tx.update(agents, {"used_at": tx.now}, folded_name=fold(name)):
+        return known[0]
+    tidy = " ".join(name.split())
+    return tx.insert(agents, name=tidy, folded_name=fold(name), state={}, used_at=tx.now)
+
+
+def find(tx: Tx, name: str) -> Row:
+    if agent := tx.first(agents, folded_name=fold(name)):
+        return agent
+    known = ", ".join(agent.name for agent in latest(tx, 20)) or "none yet"
+    raise GoferError("not_found", f"There is no agent named {name!r}.", fix=f"Agents: {known}.")
+
+
+def name_of(tx: Tx, agent_id: int) -> str:
+    return str(tx.one(agents, id=agent_id, columns=[agents.c.name]).name)
+
+
+def latest(tx: Tx, limit: int) -> list[Row]:
+    columns = [agents.c.id, agents.c.name, agents.c.used_at]
+    return tx.all(agents, columns=columns, order=agents.c.used_at.desc(), limit=limit)
+
+
+def set_state(tx: Tx, name: str, state: dict[str, Any]) -> None:
+    if len(jsontext.dumps(state).encode()) > MAX_STATE_BYTES:
+        raise GoferError("too_large", f"An agent's state holds at most {MAX_STATE_BYTES:,} bytes.")
+    tx.update(agents, {"state": state}, id=find(tx, name).id)
+
+
+def merge_state(tx: Tx, agent_id: int, before: dict[str, Any], after: dict[str, Any]) -> None:
+    """Keep only what a script changed: others may have written since it began."""
+    dumps = jsontext.dumps  # unlike ==, it tells 1 from true
+    if dumps(before) == dumps(after):
+        return
+    state = tx.one(agents, id=agent_id).state
+    kept = {key: value for key, value in state.items() if key in after or key not in before}
+    changed = {k: v for k, v in after.items() if k not in before or dumps(before[k]) != dumps(v)}
+    tx.update(agents, {"state": kept | changed}, id=agent_id)

@@ -1,0 +1,29 @@
+"""Text as XML, such that any text round-trips and none can forge an element."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+from xml.sax.saxutils import escape, quoteattr
+
+# XML 1.0 cannot hold these at all, not even as character references.
+_FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def element(tag: str, text: str, attributes: Mapping[str, Any] | None = None) -> str:
+    content = escape(text, {"\r": "&#13;"})
+    content = _FORBIDDEN.sub(lambda found: f'<char code="{ord(found[0])}"/>', content)
+    return f"{opening(tag, attributes or {})}{content}</{tag}>"
+
+
+def opening(tag: str, attributes: Mapping[str, Any]) -> str:
+    pairs = [f" {name}={_quoted(value)}" for name, value in attributes.items() if value is not None]
+    return f"<{tag}{''.join(pairs)}>"
+
+
+def section(tag: str, elements: list[str]) -> str:
+    return "\n".join([f"<{tag}>", *elements, f"</{tag}>"]) if elements else ""
+
+
+def _quoted(value: Any) -> str:
+    text = ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+    return quoteattr(_FORBIDDEN.sub("\ufffd", text))

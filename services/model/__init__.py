@@ -1,0 +1,1 @@
+"""Chat Completions against OpenRouter or any compatible server."""

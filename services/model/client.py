@@ -1,0 +1,151 @@
+"""One streamed model call, with retries."""
+
+import asyncio
+import logging
+import random
+from collections.abc import Callable
+from typing import Any
+
+import openai
+
+from services import jsontext
+from services.model import errors, usage
+from services.model.access import ModelAccess
+from services.model.errors import ModelError
+from services.model.reply import Message, Reply
+from services.storage import Store
+
+logger = logging.getLogger(__name__)
+ATTEMPTS = 5
+LONGEST_WAIT = 60
+
+
+class ModelClient:
+    def __init__(self, access: ModelAccess, *, timeout: float, backoff: float) -> None:
+        self.access = access
+        self._timeout = timeout
+        self._backoff = backoff
+        self._alternate_roles = False
+        # The key is sent with each request. The SDK insists on one here, and would otherwise
+        # read OPENAI_API_KEY and send it to this server.
+        self._sdk = openai.AsyncOpenAI(base_url=access.base_url, api_key="none", max_retries=0)
+        self._create = self._sdk.chat.completions.with_streaming_response.create
+
+    async def ask(
+        self,
+        store: Store,
+        request: dict[str, Any],
+        cause: dict[str, Any],
+        on_text: Callable[[str], None] = lambda text: None,
+    ) -> Message:
+        """The assistant's message. `on_text` gets all the text so far; a retry starts it again."""
+        key = self.access.environment_key or await store.read(self.access.key)
+        if not key and self.access.is_openrouter:
+            raise ModelError(
+                "no_model_key",
+                "I have no model key yet, so I can't answer.",
+                fix="Enter one in Settings, or set OPENROUTER_API_KEY, then ask again.",
+            )
+        attempt = 0
+        while True:
+            attempt += 1
+            reply = Reply()
+            try:
+                on_text("")
+                await self._stream(request, key, reply, on_text)
+                message: Message = jsontext.cleaned(reply.message())
+                return message
+            except ModelError as error:
+                if "alternate" in str(error) and not self._alternate_roles:
+                    self._alternate_roles = True  # Gemma's and Mistral's chat templates
+                    continue
+                if not error.passing or attempt >= ATTEMPTS or error.wait > LONGEST_WAIT:
+                    raise
+                logger.warning("Model call %d of %d failed: %s", attempt, ATTEMPTS, error)
+                wait = max(error.wait, self._backoff * 2 ** (attempt - 1) * random.uniform(0.5, 1))
+            finally:
+                if reply.usage or reply.finish_reason:
+                    model = reply.model or request["model"]
+                    await store.write(usage.record, model, reply.usage, cause)
+            await asyncio.sleep(wait)
+
+    async def check(self, key: str | None) -> list[str]:
+        """Raises unless the server takes the key. Returns its models' names, if it lists them."""
+        if key and not (key.isascii() and key.isprintable() and " " not in key):
+            raise ModelError("bad_model_key", "That is not an API key.", fix="Paste the key alone.")
+        path = "/key" if self.access.is_openrouter else "/models"  # its /models needs no key
+        options: openai.RequestOptions = {"headers": _authorization(key), "timeout": 15}
+        try:
+            answer = await self._sdk.get(path, cast_to=object, options=options)
+        except openai.APIError as error:
+            raise self._explain(error, key) from None
+        listed = answer.get("data") if isinstance(answer, dict) else None
+        if isinstance(listed, dict) and listed.get("limit_remaining") == 0:
+            raise errors.from_response(402, {}, key)
+        return [model.get("id") for model in listed] if isinstance(listed, list) else []
+
+    async def close(self) -> None:
+        await self._sdk.close()
+
+    async def _stream(
+        self, request: dict[str, Any], key: str | None, reply: Reply, on_text: Callable[[str], None]
+    ) -> None:
+        if self._alternate_roles:
+            request = {**request, "messages": _alternating(request["messages"])}
+        try:
+            # Keep-alive comments reset the SDK's read timeout, so the whole call has its own.
+            async with (
+                asyncio.timeout(self._timeout),
+                self._create(
+                    model=request["model"],
+                    messages=[],
+                    stream=True,
+                    stream_options={"include_usage": True},
+                    extra_body=request,  # as it is: the SDK's walk over typed messages is slow
+                    extra_headers=_authorization(key),
+                ) as response,
+            ):
+                if "json" in response.headers.get("content-type", ""):
+                    _add(reply, await response.json(), key)  # an error, or a reply in one piece
+                else:
+                    async for chunk in await response.parse(to=openai.AsyncStream[object]):
+                        _add(reply, chunk, key)
+                        on_text(reply.text_so_far())
+        except TimeoutError:
+            raise errors.unavailable(f"no full reply in {self._timeout:g} seconds") from None
+        except openai.APIError as error:
+            raise self._explain(error, key) from None
+        except (ValueError, TypeError, AttributeError):
+            raise errors.unavailable("its reply is not a chat completion") from None
+        if reply.finish_reason in (None, "error"):
+            raise errors.unavailable("its reply broke off")
+
+    def _explain(self, error: openai.APIError, key: str | None) -> ModelError:
+        if isinstance(error, openai.APIConnectionError):
+            return errors.unavailable(f"no connection to {self._sdk.base_url.host}")
+        if isinstance(error, openai.APIStatusError):
+            after = error.response.headers.get("retry-after", "")
+            wait = float(after) if after.replace(".", "", 1).isdecimal() else 0
+            return errors.from_response(error.status_code, error.body, key, wait)
+        return errors.from_response(None, error.body, key)
+
+
+def _add(reply: Reply, chunk: Any, key: str | None) -> None:
+    chunk = chunk[0] if isinstance(chunk, list) and chunk else chunk
+    for holder in (chunk, *(chunk.get("choices") or [])):
+        if holder.get("error"):
+            raise errors.from_response(None, holder["error"], key)
+    reply.add(chunk)
+
+
+def _authorization(key: str | None) -> dict[str, str]:
+    return {"Authorization": f"Bearer {key or 'none'}"}
+
+
+def _alternating(messages: list[Message]) -> list[Message]:
+    merged: list[Message] = []
+    for message in messages:
+        if merged and merged[-1]["role"] == message["role"] == "user":
+            message = {**message, "content": f"{merged.pop()['content']}\n\n{message['content']}"}
+        merged.append(message)
+    return merged

@@ -1,0 +1,114 @@
+"""Connections and transactions, kept off the event loop."""
+
+import asyncio
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
+
+import sqlalchemy as sa
+
+from services.clock import Clock
+from services.storage.live import Live
+from services.storage.transaction import Job, Tx
+
+P = ParamSpec("P")
+T = TypeVar("T")
+OWNER = "owner"
+
+
+class Queue(Protocol):
+    def store(self, connection: sa.Connection, owner: str, job: Job) -> None: ...
+    def wake(self, workflow: str) -> None: ...
+
+
+def sqlite_engine(path: Path, *, synchronous: str, isolation: str | None) -> sa.Engine:
+    engine = sa.create_engine(sa.URL.create("sqlite", database=str(path)), max_overflow=-1)
+
+    @sa.event.listens_for(engine, "connect")
+    def configure(connection: Any, _: Any) -> None:
+        connection.isolation_level = isolation
+        for pragma in ("busy_timeout=30000", "journal_mode=WAL", "foreign_keys=ON"):
+            connection.execute(f"PRAGMA {pragma}")
+        connection.execute(f"PRAGMA synchronous={synchronous}")
+
+    return engine
+
+
+class Database:
+    def __init__(self, path: Path, clock: Clock, default_timezone: str = "UTC") -> None:
+        self.path = path
+        self.clock = clock
+        self.default_timezone = default_timezone
+        self.live = Live()
+        self.queue: Queue | None = None  # set by the process that runs workflows
+        # FULL, because a claim on a send must outlast a power cut.
+        self.engine = sqlite_engine(path, synchronous="FULL", isolation=None)
+        # SQLite has one writer, and a queue of one is quicker than its sleep-and-retry.
+        self.writer = ThreadPoolExecutor(1, "db-write")
+        self.readers = ThreadPoolExecutor(4, "db-read")
+
+    def of(self, owner: str) -> "Store":
+        return Store(self, owner)
+
+    @contextmanager
+    def transaction(self, owner: str, *, write: bool = True) -> Iterator[Tx]:
+        with self.engine.begin() as connection:
+            connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
+            tx = Tx(connection, owner, self.clock(), self.default_timezone)
+            yield tx
+            for job in tx.jobs:
+                assert self.queue, "only the server enqueues work"
+                self.queue.store(connection, owner, job)
+        if self.queue:
+            for workflow in {job.workflow for job in tx.jobs}:
+                self.queue.wake(workflow)
+        if tx.emitted:
+            self.live.announce(owner)
+        for callback in tx.after_commit:
+            callback()
+
+    async def earliest(self, column: sa.Column[Any]) -> tuple[str, datetime] | None:
+        """Whose row comes first by a time column, and when: all that crosses owners."""
+        query = sa.select(column.table.c.owner, column).where(column.is_not(None))
+
+        def find() -> tuple[str, datetime] | None:
+            with self.engine.connect() as connection:
+                row = connection.execute(query.order_by(column).limit(1)).first()
+                return (row[0], row[1]) if row else None
+
+        return await asyncio.get_running_loop().run_in_executor(self.readers, find)
+
+    def close(self) -> None:
+        self.writer.shutdown()
+        self.readers.shutdown()
+        self.engine.dispose()
+
+
+@dataclass(frozen=True)
+class Store:
+    """One owner's view of the database. Each call is one transaction."""
+
+    db: Database
+    owner: str
+
+    async def read(
+        self, work: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        return await self._run(lambda tx: work(tx, *args, **kwargs), write=False)
+
+    async def write(
+        self, work: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        return await self._run(lambda tx: work(tx, *args, **kwargs), write=True)
+
+    async def _run(self, work: Callable[[Tx], T], *, write: bool) -> T:
+        def transact() -> T:
+            with self.db.transaction(self.owner, write=write) as tx:
+                return work(tx)
+
+        threads = self.db.writer if write else self.db.readers
+        return await asyncio.get_running_loop().run_in_executor(threads, transact)

@@ -1,0 +1,60 @@
+"""What open pages wait on: word of new stored events, and the reply being written."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class Watcher:
+    def __init__(self, owner: str) -> None:
+        self.owner = owner
+        self.has_events = True
+        self._woken = asyncio.Event()
+        self._loop = asyncio.get_running_loop()
+
+    def wake(self) -> None:
+        self._loop.call_soon_threadsafe(self._woken.set)
+
+    async def wait(self, seconds: float) -> None:
+        try:
+            await asyncio.wait_for(self._woken.wait(), seconds)
+        except TimeoutError:
+            self.has_events = True  # another process, such as `gofer run`, wakes nobody
+        self._woken.clear()
+
+
+class Live:
+    def __init__(self) -> None:
+        self.typing: dict[str, str | None] = {}
+        self.closed = False
+        self._watchers: set[Watcher] = set()
+
+    @contextmanager
+    def watch(self, owner: str) -> Iterator[Watcher]:
+        watcher = Watcher(owner)
+        self._watchers.add(watcher)
+        try:
+            yield watcher
+        finally:
+            self._watchers.discard(watcher)
+
+    def announce(self, owner: str) -> None:
+        """New events are stored. Safe to call from any thread."""
+        for watcher in self._of(owner):
+            watcher.has_events = True
+            watcher.wake()
+
+    def show_typing(self, owner: str, text: str | None) -> None:
+        """The whole of the reply so far, or None when none is being written."""
+        self.typing[owner] = text
+        for watcher in self._of(owner):
+            watcher.wake()
+
+    def close(self) -> None:
+        """The server is stopping: streams must end, or it would wait for them."""
+        self.closed = True
+        for watcher in self._watchers:
+            watcher.wake()
+
+    def _of(self, owner: str) -> list[Watcher]:
+        return [watcher for watcher in list(self._watchers) if watcher.owner == owner]

@@ -1,0 +1,173 @@
+"""The schema. A change here needs a migration: see docs/contributing.md."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy import JSON, Boolean, Float, Integer, Text
+
+metadata = sa.MetaData(
+    naming_convention={
+        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        "pk": "pk_%(table_name)s",
+    }
+)
+
+
+class Instant(sa.TypeDecorator[datetime]):
+    """An aware time, stored as UTC."""
+
+    impl = sa.DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+def _table(name: str, *items: sa.schema.SchemaItem, **options: Any) -> sa.Table:
+    owned = [_column("owner", Text), _column("created_at", Instant)]
+    columns_first = sorted([*items, *owned], key=lambda item: not isinstance(item, sa.Column))
+    return sa.Table(name, metadata, *columns_first, **options)
+
+
+def _numbered(name: str, *items: sa.schema.SchemaItem) -> sa.Table:
+    """A table whose ids only grow, so they give its order."""
+    return _table(name, _key(Integer), *items, sqlite_autoincrement=True)
+
+
+def _key(kind: Any = Text) -> sa.Column[Any]:
+    return sa.Column("id", kind, primary_key=True)
+
+
+def _column(name: str, kind: Any, **options: Any) -> sa.Column[Any]:
+    return sa.Column(name, kind, nullable=False, **options)
+
+
+def _optional(name: str, kind: Any) -> sa.Column[Any]:
+    return sa.Column(name, JSON(none_as_null=True) if kind is JSON else kind)
+
+
+def _index(*columns: str) -> sa.Index:
+    return sa.Index(None, *columns)
+
+
+preferences = _table(
+    "preferences",
+    _column("name", Text),
+    _optional("value", JSON),
+    sa.PrimaryKeyConstraint("owner", "name"),
+)
+secrets = _table(
+    "secrets",
+    _column("name", Text),
+    _column("ciphertext", Text),
+    sa.PrimaryKeyConstraint("owner", "name"),
+)
+events = _numbered("events", _column("name", Text), _column("data", JSON), _index("owner", "id"))
+agents = _numbered(
+    "agents",
+    _column("name", Text),
+    _column("folded_name", Text),
+    _column("state", JSON),
+    _column("used_at", Instant),
+    sa.UniqueConstraint("owner", "folded_name"),
+    _index("owner", "used_at"),
+)
+log = _numbered(
+    "log",
+    _optional("agent_id", Integer),  # null in the conversation
+    _column("tag", Text),
+    _column("text", Text),
+    _column("attributes", JSON),
+    _optional("key", Text),
+    sa.UniqueConstraint("owner", "key"),
+    _index("owner", "agent_id", "id"),
+)
+undos = _table(
+    "undos",
+    _key(Integer),  # the note's id in the log
+    _column("tool", Text),
+    _column("arguments", JSON),
+    _column("used", Boolean, default=False),
+)
+inbox = _table(
+    "inbox",
+    _key(Integer),  # the id in the log of what has yet to be answered
+    _optional("turn", Text),
+    _optional("run_id", Integer),
+)
+runs = _numbered(
+    "runs",
+    _column("agent_id", Integer),
+    _column("batch", Text),
+    _column("chain", Text),  # the message or firing that all this work goes back to
+    _column("instructions", Text),
+    _column("status", Text),
+    _optional("trigger_id", Text),
+    _optional("workflow", Text),
+    _column("stop_requested", Boolean, default=False),
+    _optional("response", Text),
+    _column("delivered", Boolean, default=False),
+    _optional("started_at", Instant),
+    _optional("finished_at", Instant),
+    _index("owner", "status", "agent_id"),
+    _index("owner", "batch"),
+    _index("owner", "chain"),
+)
+scripts = _table(
+    "scripts",
+    _key(),
+    _optional("run_id", Integer),
+    _column("code", Text),
+    _column("state", JSON),
+    _column("seed", sa.BigInteger),
+    _column("timezone", Text),
+    _optional("result", JSON),
+    _index("owner", "run_id"),
+)
+calls = _numbered(
+    "calls",
+    _column("script_id", Text),
+    _optional("run_id", Integer),
+    _column("key", Text),
+    _column("tool", Text),
+    _column("effect", Text),
+    _optional("arguments", JSON),
+    _column("status", Text),
+    _optional("result", JSON),
+    _optional("position", Integer),  # the order in which the script got its answers
+    _optional("finished_at", Instant),
+    sa.UniqueConstraint("owner", "script_id", "key"),
+    _index("owner", "run_id"),
+)
+model_calls = _numbered(
+    "model_calls",
+    _optional("turn", Text),
+    _optional("run_id", Integer),
+    _column("model", Text),
+    _column("input_tokens", Integer),
+    _column("cached_tokens", Integer),
+    _column("output_tokens", Integer),
+    _optional("cost", Float),
+    _index("owner", "turn"),
+    _index("owner", "run_id"),
+)
+triggers = _table(
+    "triggers",
+    _key(),
+    _optional("agent_id", Integer),
+    _column("kind", Text),
+    _column("payload", Text),
+    _column("start", Text),
+    _optional("rule", Text),
+    _column("timezone", Text),
+    _column("status", Text),
+    _optional("next_trigger", Instant),
+    _column("revision", Text),
+    _index("next_trigger"),
+    _index("owner", "status"),
+)

@@ -1,0 +1,142 @@
+"""The record of one script's tool calls, and its replay after a crash or a pause."""
+
+import asyncio
+import hashlib
+import json
+from collections import Counter, deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from services.errors import GoferError
+from services.sandbox import Answer, Suspend
+from services.storage import Row, Tx, new_id
+from services.storage.tables import calls
+from services.toolbox.tool import Caller
+
+PATIENCE = 3.0  # seconds for a replay to make its next call, beyond what it first took
+
+
+@dataclass
+class Call:
+    key: str
+    tool: str
+    arguments: Any
+    effect: str = "read"
+
+
+def digest(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+
+
+def diverged() -> Suspend:
+    return Suspend(
+        "replay_diverged",
+        "replay_diverged: the script was resumed but did not repeat its earlier calls, so it was "
+        "stopped before any new one. Those earlier calls stand: check before making them again.",
+    )
+
+
+class Journal:
+    def __init__(self, caller: Caller, record: list[Row] | None = None) -> None:
+        """`record` holds the rows from earlier attempts at the same script."""
+        self.caller = caller
+        self.script_id = caller.script_id or f"person:{new_id()}"
+        self._record = record = record or []
+        finished = [row for row in record if row.position is not None]
+        self._unanswered = deque(sorted(finished, key=lambda row: row.position))
+        self._unasked = {row.key: row for row in record}
+        self._position = len(finished)
+        self._seen: Counter[str] = Counter()
+        self._progress = asyncio.Condition()
+        self._in_order = asyncio.Lock()
+        self._diverged = False
+
+    @property
+    def skipped_a_write(self) -> bool:
+        return any(row.effect != "read" for row in self._unasked.values())
+
+    def identify(self, tool: str, arguments: Any) -> Call:
+        name = digest([tool, arguments])[:32]
+        self._seen[name] += 1
+        return Call(f"{name}.{self._seen[name]}", tool, arguments)
+
+    async def replay(self, call: Call) -> Answer | None:
+        """The recorded answer, in its first order. None, for a call to make, comes only once the
+        whole record has been repeated: before that it might be an old write with new arguments.
+        """
+        row = self._unasked.pop(call.key, None)
+        answered = row is not None and row.position is not None
+
+        def is_due() -> bool:
+            if answered:
+                return self._unanswered[0] is row
+            return not self._unanswered and not self.skipped_a_write
+
+        async with self._progress:
+            if row:
+                self._progress.notify_all()
+            while not is_due() and not self._diverged:
+                try:
+                    async with asyncio.timeout(self._patience()):
+                        await self._progress.wait()
+                except TimeoutError:
+                    self._diverged = True
+                    self._progress.notify_all()
+            if self._diverged:
+                raise diverged()
+            if not answered:
+                return None
+            self._progress.notify_all()
+            return _answer(self._unanswered.popleft())
+
+    def claim(self, tx: Tx, call: Call) -> bool:
+        """Record that a call is about to be made. False if it was claimed before."""
+        if tx.first(calls, columns=[calls.c.id], script_id=self.script_id, key=call.key):
+            return False
+        origin = {"script_id": self.script_id, "run_id": self.caller.run_id}
+        tx.insert(calls, **origin, **vars(call), status="started")
+        return True
+
+    async def finish(self, call: Call, work: Callable[[Tx], Any]) -> Answer:
+        """Commit `work` with its result. Answers return in the order of their positions."""
+        return await self._end(call, "ok", work)
+
+    async def fail(self, call: Call, error: GoferError) -> Answer:
+        return await self._end(call, "error", lambda _: {"code": error.code, "message": str(error)})
+
+    async def _end(self, call: Call, status: str, work: Callable[[Tx], Any]) -> Answer:
+        def record(tx: Tx) -> Row:
+            self.claim(tx, call)
+            row = tx.one(calls, script_id=self.script_id, key=call.key)
+            if row.status != "started":
+                return row
+            end = {"status": status, "position": self._position, "finished_at": tx.now}
+            return tx.update(calls, {**end, "result": work(tx)}, id=row.id)[0]
+
+        async with self._in_order:
+            row = await self.caller.store.write(record)
+            self._position += 1
+            return _answer(row)
+
+    def _patience(self) -> float:
+        """A script may have slept before its next call; it may sleep as long again."""
+        if not self._unasked:
+            return PATIENCE
+        expected: datetime = min(row.created_at for row in self._unasked.values())
+        earlier = [r.finished_at or r.created_at for r in self._record if r.created_at < expected]
+        since = max((time for time in earlier if time <= expected), default=expected)
+        return PATIENCE + min((expected - since).total_seconds(), 60)
+
+
+def _answer(row: Row) -> Answer:
+    clock_ms = int(row.finished_at.timestamp() * 1000)
+    if row.status == "ok":
+        return Answer(clock_ms, value=row.result)
+    return Answer(clock_ms, error=row.result)
+
+
+def tools_used(tx: Tx, run_id: int, status: str) -> list[str]:
+    rows = tx.all(calls, columns=[calls.c.tool], run_id=run_id, status=status, order=calls.c.id)
+    return list(dict.fromkeys(row.tool for row in rows))

@@ -1,0 +1,138 @@
+"""A tool is declared once: its signature is its schema, and its docstring is what models read."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal, TypeVar, get_type_hints
+
+import docstring_parser
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, create_model
+from pydantic.alias_generators import to_camel
+
+from services.errors import GoferError
+from services.storage import Store, Tx
+
+Effect = Literal["read", "write", "send"]
+Schema = dict[str, Any]
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class Shape(BaseModel):
+    """An object as scripts see it: camel case, with each field's docstring as its description."""
+
+    model_config = ConfigDict(
+        alias_generator=to_camel,
+        validate_by_name=True,
+        extra="forbid",
+        use_attribute_docstrings=True,
+        json_schema_serialization_defaults_required=True,
+        defer_build=True,
+    )
+
+
+@dataclass(frozen=True)
+class Caller:
+    """On whose behalf a call is made. With no script, it is the person's own act on a page."""
+
+    store: Store
+    script_id: str | None = None
+    run_id: int | None = None
+    agent_id: int | None = None
+
+
+def tool(*, effect: Effect, hidden: bool = False) -> Callable[[F], F]:
+    """Mark a function or a method as a tool.
+
+    One that takes a `Tx` is local: it commits with its journal row. Any other is async.
+    Either may take a `Caller`. A hidden tool is for the person's own use, never a script's.
+    """
+
+    def mark(function: F) -> F:
+        function.__dict__["tool"] = {"effect": effect, "hidden": hidden}
+        return function
+
+    return mark
+
+
+def tools_of(source: str, holder: object) -> list["Tool"]:
+    """The tools that a module or an object declares, in the order written."""
+    names = vars(holder if inspect.ismodule(holder) else type(holder))
+    marked = {name: value.tool for name, value in names.items() if _is_marked(value)}
+    paths = {name: f"{source}.{to_camel(name.rstrip('_'))}".lstrip(".") for name in marked}
+    return [Tool(paths[name], getattr(holder, name), **options) for name, options in marked.items()]
+
+
+def _is_marked(value: object) -> bool:
+    return inspect.isfunction(value) and hasattr(value, "tool")
+
+
+class Tool:
+    extra: Literal["forbid", "ignore"] = "forbid"
+
+    def __init__(
+        self, path: str, function: Callable[..., Any], effect: Effect, hidden: bool = False
+    ) -> None:
+        self.path = path
+        self.effect = effect
+        self.hidden = hidden
+        self.function = function
+        self._hints = get_type_hints(function, include_extras=True)
+        self._injected = {name: hint for name, hint in self._hints.items() if hint in (Tx, Caller)}
+        self.is_local = Tx in self._injected.values()
+        self._docs = docstring_parser.google.parse(inspect.getdoc(function) or "")
+        self.description = " ".join((self._docs.description or "").split())
+
+    @cached_property
+    def input_schema(self) -> Schema:
+        return self._input.model_json_schema()
+
+    @cached_property
+    def output_schema(self) -> Schema:
+        return self._output.json_schema(mode="serialization")
+
+    def field_name(self, parameter: str) -> str:
+        return to_camel(parameter.rstrip("_"))
+
+    def validate(self, arguments: Any) -> dict[str, Any]:
+        try:
+            return dict(self._input.model_validate(arguments))
+        except ValidationError as error:
+            takes = ", ".join(self.input_schema["properties"]) or "no fields"
+            raise GoferError(
+                "invalid_arguments",
+                f"{self.path} was not called: {problems(error)}.",
+                fix=f"It takes one object with: {takes}.",
+            ) from None
+
+    def invoke(self, caller: Caller, arguments: dict[str, Any], tx: Tx | None = None) -> Any:
+        given = {name: tx if hint is Tx else caller for name, hint in self._injected.items()}
+        return self.function(**given, **arguments)
+
+    def to_json(self, result: Any) -> Any:
+        return self._output.dump_python(result, mode="json", by_alias=True)
+
+    @cached_property
+    def _input(self) -> type[BaseModel]:
+        docs = {p.arg_name: " ".join((p.description or "").split()) for p in self._docs.params}
+        fields: dict[str, Any] = {}
+        for name, parameter in inspect.signature(self.function).parameters.items():
+            if name not in self._injected:
+                default = ... if parameter.default is parameter.empty else parameter.default
+                field = Field(default, alias=self.field_name(name), description=docs.get(name))
+                fields[name] = (self._hints[name], field)
+        return create_model("Arguments", __config__=ConfigDict(extra=self.extra), **fields)
+
+    @cached_property
+    def _output(self) -> TypeAdapter[Any]:
+        return TypeAdapter(self._hints["return"])
+
+
+def problems(error: ValidationError) -> str:
+    """Each wrong field by name, without its value."""
+    found = [
+        f"{'.'.join(map(str, item['loc'])) or 'the argument'}: "
+        + item["msg"].removeprefix("Value error, ")
+        for item in error.errors()[:5]
+    ]
+    return "; ".join(found)

@@ -1,0 +1,1 @@
+"""Reminders and scheduled tasks. The table is the truth; nothing is kept in memory."""

@@ -1,0 +1,79 @@
+import asyncio
+import os
+import shutil
+
+import pytest
+from hypothesis import settings
+
+from server.parts import Parts
+from server.settings import Settings
+from tests.fakes.model import FakeModel
+from tests.harness import Assistant, Clock, Spawned, served
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_real_settings():
+    for name in list(os.environ):
+        if name.startswith(("GOFER_", "OPENROUTER_", "COMPOSIO_")):
+            del os.environ[name]
+
+
+@pytest.fixture(scope="session")
+def used_home(tmp_path_factory):
+    """A folder that a server has run on once: copying it is quicker than migrating."""
+
+    async def run_once(home):
+        assistant = await Assistant(home, "http://127.0.0.1").start()
+        await assistant.stop()
+        return home
+
+    return asyncio.run(run_once(tmp_path_factory.mktemp("used") / "home"))
+
+
+@pytest.fixture
+def home(used_home, tmp_path):
+    return shutil.copytree(used_home, tmp_path / "home")
+
+
+@pytest.fixture
+async def model():
+    fake = FakeModel()
+    async with served(fake.app) as fake.url:
+        yield fake
+    fake.verify()
+
+
+@pytest.fixture
+def overrides(request):
+    """The settings of `@pytest.mark.settings(...)`."""
+    marks = reversed(list(request.node.iter_markers("settings")))
+    return {name: value for mark in marks for name, value in mark.kwargs.items()}
+
+
+@pytest.fixture
+async def assistant(home, model, overrides):
+    running = await Assistant(home, model.url, **overrides).start()
+    yield running
+    await running.stop()
+
+
+@pytest.fixture
+async def spawned(home, model, overrides):
+    running = await Spawned(home, model.url, **overrides).start()
+    yield running
+    await running.stop()
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+async def parts(home, clock, overrides):
+    """The services with no server."""
+    async with Parts(Settings(_env_file=None, home=home, **overrides), clock) as built:
+        yield built

@@ -1,0 +1,176 @@
+"""A scripted model behind real HTTP. It refuses the transcripts that strict servers refuse."""
+
+import asyncio
+import inspect
+import json
+import re
+from collections import defaultdict, deque
+from dataclasses import dataclass, field
+from xml.etree import ElementTree
+
+from starlette.applications import Starlette
+from starlette.responses import JSONResponse, Response, StreamingResponse
+from starlette.routing import Route
+
+KEY = "sk-test-0123456789"
+GOFER = "(interaction)"
+BACKGROUND = "(background)"
+USAGE = {"prompt_tokens": 100, "completion_tokens": 10, "cost": 0.001}
+
+
+@dataclass
+class Stream:
+    """Deltas as they go on the wire. An `asyncio.Event` among them holds the stream there."""
+
+    deltas: list
+    finish: str | None = "stop"
+    tail: list = field(default_factory=list)
+
+
+def call(name, **arguments):
+    return name, json.dumps(arguments)
+
+
+def ask(agent, instructions):
+    return call("send_message_to_agent", agent_name=agent, instructions=instructions)
+
+
+def say(text="", *calls):
+    deltas = [{"content": word} for word in re.findall(r"\s*\S+", text)]
+    for index, (name, arguments) in enumerate(calls):
+        first = {"index": index, "id": f"call_{index}", "function": {"name": name, "arguments": ""}}
+        halves = arguments[: len(arguments) // 2], arguments[len(arguments) // 2 :]
+        rest = [{"index": index, "function": {"arguments": half}} for half in halves]
+        deltas += [{"tool_calls": [part]} for part in (first, *rest)]
+    return Stream(deltas, "tool_calls" if calls else "stop")
+
+
+def script(code):
+    return say("", call("run_typescript", code=code))
+
+
+def after(gate, reply):
+    return Stream([gate, *reply.deltas], reply.finish)
+
+
+def refuse(status, message, **headers):
+    return JSONResponse({"error": {"code": status, "message": message}}, status, headers)
+
+
+def relay(request):
+    """An interaction agent that passes its new results on."""
+    return say(" | ".join(element.text or "" for element in request.new("agent_message")))
+
+
+class Request(dict):
+    @property
+    def speaker(self):
+        if not self.get("tools"):
+            return BACKGROUND
+        name = re.search("<your_name>(.*?)</your_name>", self.text)
+        return name[1] if name else GOFER
+
+    @property
+    def text(self):
+        return "\n".join(str(message["content"]) for message in self["messages"])
+
+    @property
+    def results(self):
+        return [message["content"] for message in self["messages"] if message["role"] == "tool"]
+
+    def new(self, tag="*"):
+        latest = [m["content"] for m in self["messages"][1:] if "<new>" in m["content"]][-1]
+        return ElementTree.fromstring(latest[latest.rindex("<new>") :]).findall(tag)
+
+
+class FakeModel:
+    def __init__(self):
+        self.requests = []
+        self.faults = []
+        self.seconds = 0
+        self.otherwise = None  # answers whatever has no step, for calls that a restart repeats
+        self._steps = defaultdict(deque)
+        routes = [Route("/chat/completions", self._complete, methods=["POST"])]
+        self.app = Starlette(routes=[*routes, Route("/models", self._models)])
+
+    def gofer(self, *steps):
+        self._steps[GOFER].extend(steps)
+
+    def agent(self, name, *steps):
+        self._steps[name].extend(steps)
+
+    def delegates(self, code, agent="Helper"):
+        """One whole job: dispatch, a script that ends in `finalAnswer`, and the result relayed."""
+        self.gofer(say("", ask(agent, "Do it.")), relay)
+        self.agent(agent, script(code))
+
+    def of(self, speaker):
+        return [request for request in self.requests if request.speaker == speaker]
+
+    def verify(self):
+        assert not self.faults
+        assert not {name: len(steps) for name, steps in self._steps.items() if steps}, "unused"
+
+    async def _models(self, http):
+        if http.headers["authorization"] != f"Bearer {KEY}":
+            return refuse(401, "No such key")
+        return JSONResponse({"data": [{"id": "fake"}, {"id": "other"}]})
+
+    async def _complete(self, http):
+        if http.headers["authorization"] != f"Bearer {KEY}":
+            return refuse(401, f"Wrong key: {http.headers['authorization']}")
+        request = Request(await http.json())
+        self.requests.append(request)
+        steps = self._steps[request.speaker]
+        reply = steps.popleft() if steps else self.otherwise
+        fault = _fault_in(request) or (not reply and f"unexpected call by {request.speaker}")
+        if fault:
+            self.faults.append(fault)
+            return refuse(400, fault)
+        if inspect.isroutine(reply):
+            reply = reply(request)
+            reply = await reply if inspect.isawaitable(reply) else reply
+        if isinstance(reply, Response):
+            return reply
+        return StreamingResponse(self._send(reply), media_type="text/event-stream")
+
+    async def _send(self, stream):
+        yield ": OPENROUTER PROCESSING\n\n"
+        await asyncio.sleep(self.seconds)
+        for delta in stream.deltas:
+            if isinstance(delta, asyncio.Event):
+                await delta.wait()
+            else:
+                yield _data({"choices": [{"index": 0, "delta": delta}]})
+        for chunk in stream.tail:
+            yield _data(chunk)
+        if stream.finish:
+            yield _data({"choices": [{"index": 0, "delta": {}, "finish_reason": stream.finish}]})
+            yield _data({"choices": [], "usage": USAGE}) + "data: [DONE]\n\n"
+
+
+def _data(chunk):
+    return f"data: {json.dumps(chunk)}\n\n"
+
+
+def _fault_in(request):
+    owed = []
+    for message in request["messages"]:
+        if message["role"] == "tool":
+            if message["tool_call_id"] not in owed:
+                return "a result without its call"
+            owed.remove(message["tool_call_id"])
+            continue
+        if owed:
+            break
+        if not message["content"] and not message.get("tool_calls"):
+            return "an empty message"
+        for made in message.get("tool_calls", []):
+            owed.append(made["id"])
+            if not re.fullmatch(r"[\w-]{1,64}", made["function"]["name"], re.ASCII):
+                return "a tool name that is not one"
+            try:
+                json.loads(made["function"]["arguments"])
+            except ValueError:
+                return "arguments that are not JSON"
+    return "a call without its result" if owed else None

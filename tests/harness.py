@@ -1,0 +1,217 @@
+"""The real app, driven over HTTP: in this process, or in one of its own that can be killed."""
+
+import asyncio
+import inspect
+import json
+import os
+import re
+import sys
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+import httpx
+
+from agents import scheduler
+from server import serving
+from server.parts import Parts
+from server.settings import Settings
+from services.storage import Tx, tables
+from tests.fakes.model import KEY
+
+TOKEN = "test-token"
+PATIENCE = 30
+
+
+async def eventually(probe):
+    """The first true value that `probe` gives."""
+    async with asyncio.timeout(PATIENCE):
+        while True:
+            value = probe()
+            if value := (await value if inspect.isawaitable(value) else value):
+                return value
+            await asyncio.sleep(0.02)
+
+
+@asynccontextmanager
+async def served(app):
+    with serving.bind("127.0.0.1", 0) as listener:
+        async with serving.listening(app, listener) as address:
+            yield address
+
+
+class Clock:
+    """Runs as the real one does, from wherever it was last set."""
+
+    def __init__(self):
+        self._offset = timedelta()
+
+    def __call__(self):
+        return datetime.now(UTC) + self._offset
+
+    def set(self, time):
+        time = datetime.fromisoformat(time) if isinstance(time, str) else time
+        self._offset = time - datetime.now(UTC)
+
+    def advance(self, **amount):
+        self._offset += timedelta(**amount)
+
+
+def environment(settings):
+    own = ("GOFER_", "OPENROUTER_", "COMPOSIO_")
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(own)}
+    for name, value in settings.items():
+        name = name.upper()
+        kept[name if name.startswith(own) else f"GOFER_{name}"] = str(value or "")
+    return kept
+
+
+@dataclass
+class Ran:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+async def command(settings, *arguments, stdin=b""):
+    pipe = asyncio.subprocess.PIPE
+    process = await _start(settings, *arguments, stdin=pipe, stdout=pipe, stderr=pipe)
+    out, err = await process.communicate(stdin)
+    return Ran(process.returncode, out.decode(), err.decode())
+
+
+def _start(settings, *arguments, **pipes):
+    place = {"env": environment(settings), "cwd": settings["home"].parent}
+    program = [sys.executable, "-m", "server", *map(str, arguments)]
+    return asyncio.create_subprocess_exec(*program, **place, **pipes)
+
+
+class Assistant:
+    def __init__(self, home, model_url, **settings):
+        self.clock = Clock()
+        self.port = 0
+        self.settings = {
+            "home": home,
+            "token": TOKEN,
+            "model_base_url": model_url,
+            "model_api_key": KEY,
+            "retry_seconds": 0.01,
+            **settings,
+        }
+        self._running = AsyncExitStack()
+
+    async def start(self, **changes):
+        self.settings |= changes
+        self.url = await self._launch()
+        self.port = httpx.URL(self.url).port
+        headers = {"Authorization": f"Bearer {TOKEN}"}
+        client = httpx.AsyncClient(base_url=f"{self.url}/api/v1", headers=headers, timeout=PATIENCE)
+        self.http = await self._running.enter_async_context(client)
+        return self
+
+    async def _launch(self):
+        parts = Parts(Settings(_env_file=None, **self.settings), self.clock)
+        self.parts = await self._running.enter_async_context(parts)
+        self.store = parts.store
+        running = serving.running(parts, "127.0.0.1", self.port)
+        return await self._running.enter_async_context(running)
+
+    async def stop(self):
+        await self._running.aclose()
+
+    async def restart(self, **changes):
+        await self.stop()
+        await self.start(**changes)
+
+    async def get(self, path, **params):
+        return (await self.http.get(path, params=params)).raise_for_status().json()
+
+    async def post(self, path, **body):
+        response = await self.http.post(path, json=body)
+        assert response.is_success, response.text
+        return response.json()
+
+    async def send(self, text):
+        sent = await self.post("/chat/send", messages=[{"role": "user", "content": text}])
+        return sent["message"]
+
+    async def hears(self, text):
+        """Send a message, wait for all that follows from it, and give what was shown."""
+        sent = await self.send(text)
+        await self.settled()
+        return [m["content"] for m in await self.messages("reply", "error") if m["id"] > sent["id"]]
+
+    async def answer_to(self, text):
+        """The first reply after `text` that reports agents' work, seen from outside."""
+        sent = await self.send(text)
+
+        async def reports():
+            return [m for m in await self.messages() if m["id"] > sent["id"] and m.get("agents")]
+
+        return (await eventually(reports))[0]
+
+    async def messages(self, *kinds):
+        history = (await self.get("/chat/history", limit=1000))["messages"]
+        return [message for message in history if not kinds or message["kind"] in kinds]
+
+    async def said(self, *kinds):
+        return [message["content"] for message in await self.messages(*kinds or ["reply", "error"])]
+
+    async def triggers(self):
+        return (await self.get("/triggers"))["triggers"]
+
+    async def settled(self):
+        busy = (
+            "SELECT count(*) FROM workflow_status WHERE status IN ('PENDING', 'ENQUEUED')"
+            " OR (status = 'DELAYED' AND name != 'flush')"
+        )
+
+        def idle(tx):
+            return not tx.connection.exec_driver_sql(busy).scalar() and not tx.first(tables.inbox)
+
+        await eventually(lambda: self.store.read(idle))
+
+    async def at(self, time):
+        """Move the clock, and let all that is then due happen."""
+        self.clock.set(time)
+        await scheduler.tick(self.parts.db)
+        await self.settled()
+
+    async def rows(self, table, **equal):
+        return await self.store.read(Tx.all, getattr(tables, table), **equal)
+
+    async def tool(self, path, **arguments):
+        return await self.parts.toolbox.call_as_person(self.store, path, arguments)
+
+    def command(self, *arguments, **options):
+        return command(self.settings, *arguments, **options)
+
+
+class Spawned(Assistant):
+    """`gofer serve` itself, on the real clock."""
+
+    arguments = ("serve",)
+
+    async def _launch(self):
+        arguments = [*self.arguments, "--port", self.port]
+        self.process = await _start(self.settings, *arguments, stdout=asyncio.subprocess.PIPE)
+        self._running.push_async_callback(self._end)
+        async with asyncio.timeout(2 * PATIENCE):
+            printed = await self.process.stdout.readuntil(b"/login?token=")
+        parts = await self._running.enter_async_context(Parts(Settings(**self.settings)))
+        self.store = parts.store
+        return re.search(r"(http://\S+)/login", printed.decode())[1]
+
+    async def _end(self):
+        if self.process.returncode is None:
+            self.process.terminate()
+        await self.process.wait()
+
+    async def kill(self):
+        self.process.kill()
+        await self.process.wait()
+        await self.stop()

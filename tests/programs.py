@@ -1,0 +1,13 @@
+import os
+import shutil
+
+import pytest
+
+
+def program(*names):
+    """The path of a program that a test needs. Its absence skips the test, but never in CI."""
+    path = f"{os.environ['PATH']}{os.pathsep}/usr/sbin"
+    for name in names:
+        if found := shutil.which(name, path=path):
+            return found
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[0]} is not installed")
