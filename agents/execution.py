@@ -6,15 +6,15 @@ from typing import Any
 from agents import batches, prompts
 from agents.loop import Action, Outcome, Transcript, converse
 from agents.runtime import Runtime
-from agents.steps import commit, step
+from agents.steps import attempt, commit, step
 from agents.stopping import Leash
 from services import preferences, scripts
 from services.errors import GoferError
 from services.memory import log, roster, xml
 from services.model.reply import Message
-from services.storage import Store, Tx
+from services.storage import Row, Store, Tx
 from services.storage.tables import runs
-from services.toolbox import Caller, typescript
+from services.toolbox import Caller
 
 MODEL_CALLS = 8
 
@@ -38,15 +38,10 @@ class Run:
         """
         script_id = f"{self.id}.{len(self.transcript.messages)}"
         caller = Caller(self.store, script_id, self.id, self.agent_id)
-
-        async def run() -> dict[str, Any]:
-            result = await self.leash.hold(self.runtime.scripts.run(caller, code))
-            answer = str(result.output) if result.is_final_answer else None
-            return {"report": scripts.report(result), "success": result.success, "answer": answer}
-
-        ran = await step("script", run)
-        self.final_answer = ran["answer"] if ran["answer"] is not None else self.final_answer
-        return Outcome(ran["report"], ran["answer"] is not None, must_be_read=not ran["success"])
+        ran = await attempt(lambda: self.leash.hold(self.runtime.scripts.run(caller, code)))
+        if ran.is_final_answer:
+            self.final_answer = str(ran.output)
+        return Outcome(scripts.report(ran), ran.is_final_answer, must_be_read=not ran.success)
 
     async def ask(self, request: dict[str, Any]) -> Message:
         self.final_answer = None  # another script of that reply failed
@@ -60,20 +55,21 @@ class Run:
         return await step("model", call)
 
 
+ACTIONS = [Action(Run.run_typescript)]
+
+
 async def carry_out(runtime: Runtime, store: Store, job_id: str, agent_id: int) -> None:
-    begun = await commit(store, _begin, runtime, job_id, agent_id)
-    if begun is None:
-        return  # stopped while it was queued
-    transcript = Transcript(begun["messages"], MODEL_CALLS)
-    with Leash(runtime, store, begun["run"]) as leash:
-        run = Run(runtime, store, begun["run"], agent_id, begun["timezone"], transcript, leash)
+    run = await commit(store, _begin, runtime, job_id, agent_id)
+    if run is None:
+        return  # stopped while it was queued, or finished already
+    with run.leash:
         status, response = await _work(run)
     await commit(store, batches.finish, run.id, status, response, runtime.tuning.straggler_seconds)
 
 
 async def _work(run: Run) -> tuple[str, str]:
     try:
-        ended = await converse(run.ask, [Action(run.run_typescript)], run.transcript)
+        ended = await converse(run, ACTIONS)
     except GoferError as error:
         return "stopped" if error.code == "stopped" else "failed", str(error)
     if run.final_answer is not None:
@@ -85,19 +81,25 @@ async def _work(run: Run) -> tuple[str, str]:
     return "failed", f"The agent used its {MODEL_CALLS} model calls without finishing.{last}"
 
 
-def _begin(tx: Tx, runtime: Runtime, job_id: str, agent_id: int) -> dict[str, Any] | None:
-    """A job takes its agent's oldest run, since the queue does not keep their order."""
-    run = tx.first(runs, agent_id=agent_id, status="running", workflow=job_id)
-    if run is None:
-        run = tx.first(runs, agent_id=agent_id, status="queued", order=runs.c.id)
-        if run is None:
-            return None
-        tx.update(runs, {"status": "running", "workflow": job_id, "started_at": tx.now}, id=run.id)
-        log.append(tx, agent_id, "agent_request", run.instructions, key=f"run:{run.id}")
-        tx.emit("changed", what="runs")
-    request = log.keyed(tx, f"run:{run.id}")
-    types = typescript.declarations(runtime.scripts.toolbox.catalog.offered())
-    system = f"{prompts.text('execution')}\n\n```ts\n{types}\n```"
+def _begin(tx: Tx, runtime: Runtime, job_id: str, agent_id: int) -> Run | None:
+    row = tx.first(runs, workflow=job_id) or _take_oldest(tx, job_id, agent_id)
+    if row is None or row.status != "running":
+        return None
+    request = log.keyed(tx, f"run:{row.id}")
+    system = f"{prompts.text('execution')}\n\n```ts\n{runtime.scripts.toolbox.catalog.types}\n```"
     context = [xml.element("your_name", roster.name_of(tx, agent_id))]
     messages = prompts.opening(tx, runtime.tuning, system, agent_id, [request], context)
-    return {"run": run.id, "messages": messages, "timezone": preferences.timezone(tx).key}
+    store, zone = runtime.db.of(tx.owner), preferences.timezone(tx).key
+    transcript, leash = Transcript(messages, MODEL_CALLS), Leash(runtime, store, row.id)
+    return Run(runtime, store, row.id, agent_id, zone, transcript, leash)
+
+
+def _take_oldest(tx: Tx, job_id: str, agent_id: int) -> Row | None:
+    """The queue does not keep an agent's runs in order, so a job is not tied to one."""
+    row = tx.first(runs, agent_id=agent_id, status="queued", order=runs.c.id)
+    if row is None:
+        return None
+    log.append(tx, agent_id, "agent_request", row.instructions, key=f"run:{row.id}")
+    tx.emit("changed", what="runs")
+    started = {"status": "running", "workflow": job_id, "started_at": tx.now}
+    return tx.update(runs, started, id=row.id)[0]

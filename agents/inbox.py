@@ -12,6 +12,7 @@ def add_message(tx: Tx, text: str, key: str | None) -> Row:
     entry = log.append(tx, None, "user_message", text, key=key)
     conversation.refresh(tx, entry)
     tx.insert(inbox, id=entry.id)
+    tx.must_reach_disk = True
     _ring(tx, str(entry.id))
     return entry
 
@@ -24,13 +25,19 @@ def add_results(tx: Tx, entries: dict[int, Row]) -> None:
 
 
 def claim(tx: Tx, turn: str, characters: int) -> list[Row]:
-    """The entries that this turn answers: all, but for messages past `characters`."""
-    entries: list[Row] = []
-    for row in tx.all(inbox, order=inbox.c.id):
+    """The entries that a turn answers: the same ones each time, and none once it has ended.
+
+    A turn is named for the entry that rang for it. It takes later messages too, while they fit.
+    """
+    rows = tx.all(inbox, order=inbox.c.id)
+    own = next((row for row in rows if str(row.id) == turn), None)
+    if own is None or own.turn is not None:
+        return [tx.one(tables.log, id=row.id) for row in rows if row.turn == turn]
+    entries = []
+    for row in [row for row in rows if row.turn is None]:
         entry = tx.one(tables.log, id=row.id)
         characters -= len(entry.text)
-        if entries and characters < 0 and entry.tag == "user_message":
-            _ring(tx, f"{turn}.{entry.id}")
+        if characters < 0 and row.id > own.id and row.run_id is None:
             break
         tx.update(inbox, {"turn": turn}, id=row.id)
         entries.append(entry)
@@ -39,11 +46,11 @@ def claim(tx: Tx, turn: str, characters: int) -> list[Row]:
 
 def runs_of(tx: Tx, turn: str) -> list[Row]:
     ids = [row.run_id for row in tx.all(inbox, turn=turn) if row.run_id]
-    return tx.all(tables.runs, tables.runs.c.id.in_(ids), order=tables.runs.c.id)
+    return [tx.one(tables.runs, id=run_id) for run_id in sorted(ids)]
 
 
 def release(tx: Tx, turn: str) -> bool:
-    """False if the turn's entries are answered already, by itself before a crash or by another."""
+    """False if the turn has ended already."""
     return bool(tx.delete(inbox, turn=turn))
 
 

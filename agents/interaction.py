@@ -8,7 +8,7 @@ from pydantic import StringConstraints
 
 from agents import batches, inbox, prompts, stopping
 from agents.loop import Action, Outcome, Transcript, converse
-from agents.runtime import Runtime, Tuning
+from agents.runtime import Runtime
 from agents.steps import commit, step
 from services.errors import GoferError
 from services.memory import conversation, log, roster, xml
@@ -28,8 +28,10 @@ class Turn:
     runtime: Runtime
     store: Store
     id: str
+    transcript: Transcript
+    chain: str
     rounds: int  # batches so far in this chain,
-    sent: list[list[str]]  # and each of their runs' agent and instructions
+    sent: set[tuple[str, str]]  # and each of their runs' agent and instructions
     dispatches: list[tuple[str, str]] = field(default_factory=list)
     waited: str | None = None
 
@@ -40,13 +42,13 @@ class Turn:
             agent_name: A short name for the topic, such as "Reminders" or "Lisbon trip".
             instructions: The whole job, with every detail that it needs.
         """
-        job = [roster.fold(agent_name), instructions]
+        job = (roster.fold(agent_name), instructions)
         if job in self.sent:
             refusal = "that agent has had these very instructions already"
         elif self.rounds >= MAX_ROUNDS or len(self.dispatches) >= MAX_DISPATCHES:
             refusal = "this request has used all the jobs that it may"
         else:
-            self.sent.append(job)
+            self.sent.add(job)
             self.dispatches.append((agent_name, instructions))
             return Outcome("Accepted. Its result will come in a later turn.", ends=True)
         return Outcome(f"Not sent: {refusal}. Tell the person where things stand.", False, True)
@@ -72,42 +74,43 @@ class Turn:
         return await step("model", lambda: self.runtime.model.ask(self.store, request, cause, show))
 
 
+ACTIONS = [Action(Turn.send_message_to_agent), Action(Turn.stop_agent), Action(Turn.wait)]
+
+
 async def take_turn(runtime: Runtime, store: Store, turn_id: str, _: None) -> None:
-    begun = await commit(store, _begin, runtime.tuning, turn_id)
-    if begun is None:
-        return  # an earlier turn answered it
-    turn = Turn(runtime, store, turn_id, begun["rounds"], begun["sent"])
-    actions = [Action(turn.send_message_to_agent), Action(turn.stop_agent), Action(turn.wait)]
-    transcript = Transcript(begun["messages"], MODEL_CALLS)
+    turn = await commit(store, _begin, runtime, turn_id)
+    if turn is None:
+        return  # answered already
     try:
-        ended = await converse(turn.ask, actions, transcript) or turn.dispatches
+        ended = await converse(turn, ACTIONS) or turn.dispatches
         failure = None if ended else "The model went round in circles, so I stopped it."
     except GoferError as error:
         failure = str(error)
-    text = "".join(transcript.texts()[-1:])
     try:
-        await commit(store, _end, turn, begun["chain"], text, failure)
+        await commit(store, _end, turn, failure)
     finally:
         runtime.db.live.show_typing(store.owner, None)
 
 
-def _begin(tx: Tx, tuning: Tuning, turn_id: str) -> dict[str, Any] | None:
-    entries = inbox.claim(tx, turn_id, tuning.conversation_chars)
+def _begin(tx: Tx, runtime: Runtime, turn_id: str) -> Turn | None:
+    entries = inbox.claim(tx, turn_id, runtime.tuning.conversation_chars)
     if not entries:
         return None
-    reported = inbox.runs_of(tx, turn_id)
     from_person = any(entry.tag == "user_message" for entry in entries)
-    chain = turn_id if from_person or not reported else reported[-1].chain
-    earlier = tx.all(runs, chain=chain)
-    context = [_roster(tx), _working(tx)]
-    return {
-        "messages": prompts.opening(
-            tx, tuning, prompts.text("interaction"), None, entries, context
-        ),
-        "chain": chain,
-        "rounds": len({run.batch for run in earlier}),
-        "sent": [[roster.fold(roster.name_of(tx, r.agent_id)), r.instructions] for r in earlier],
-    }
+    reported = [] if from_person else inbox.runs_of(tx, turn_id)
+    chain = reported[-1].chain if reported else turn_id
+    earlier = tx.all(runs, chain=chain) if reported else []
+    system, context = prompts.text("interaction"), [_roster(tx), _working(tx)]
+    messages = prompts.opening(tx, runtime.tuning, system, None, entries, context)
+    return Turn(
+        runtime,
+        runtime.db.of(tx.owner),
+        turn_id,
+        Transcript(messages, MODEL_CALLS),
+        chain,
+        rounds=len({run.batch for run in earlier}),
+        sent={(roster.fold(roster.name_of(tx, r.agent_id)), r.instructions) for r in earlier},
+    )
 
 
 def _roster(tx: Tx) -> str:
@@ -122,7 +125,7 @@ def _working(tx: Tx) -> str:
     return xml.section("working", jobs)
 
 
-def _end(tx: Tx, turn: Turn, chain: str, text: str, failure: str | None) -> None:
+def _end(tx: Tx, turn: Turn, failure: str | None) -> None:
     reported = [(run, roster.name_of(tx, run.agent_id)) for run in inbox.runs_of(tx, turn.id)]
     if not inbox.release(tx, turn.id):
         return
@@ -133,11 +136,11 @@ def _end(tx: Tx, turn: Turn, chain: str, text: str, failure: str | None) -> None
     if failure:
         unread = [f"{name} reported: {log.cut(run.response, 2000)}" for run, name in reported]
         conversation.show(tx, "error", "\n\n".join([failure, *unread]), **work)
-    elif text:
-        conversation.show(tx, "reply", text, **work)
+    elif texts := turn.transcript.texts():
+        conversation.show(tx, "reply", texts[-1], **work)
     elif turn.waited is not None:
         log.append(tx, None, "wait", turn.waited)
     for name, instructions in turn.dispatches:
         agent = roster.hire(tx, name)
         log.append(tx, None, "sent_to_agent", instructions, agent=agent.name)
-        batches.dispatch(tx, agent, instructions, batch=turn.id, chain=chain)
+        batches.dispatch(tx, agent, instructions, batch=turn.id, chain=turn.chain)

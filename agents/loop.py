@@ -3,7 +3,7 @@
 import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 from services import jsontext
 from services.errors import GoferError
@@ -22,12 +22,12 @@ class Outcome:
 
 
 class Action(Tool):
-    """A tool that the model calls itself. Its function is async and returns an `Outcome`."""
+    """A tool that the model calls itself: a method of the agent that returns an `Outcome`."""
 
     extra = "ignore"
 
-    def __init__(self, function: Callable[..., Awaitable[Outcome]]) -> None:
-        super().__init__(function.__name__, function, "write")
+    def __init__(self, method: Callable[..., Awaitable[Outcome]]) -> None:
+        super().__init__(method.__name__, method, "write")
 
     def field_name(self, parameter: str) -> str:
         return parameter
@@ -60,17 +60,20 @@ class Transcript:
         return [m["content"] for m in self.messages if m["role"] == "assistant" and m["content"]]
 
 
-async def converse(
-    ask: Callable[[dict[str, Any]], Awaitable[Message]],
-    actions: list[Action],
-    transcript: Transcript,
-) -> bool:
+class Agent(Protocol):
+    transcript: Transcript
+
+    async def ask(self, request: dict[str, Any]) -> Message: ...
+
+
+async def converse(agent: Agent, actions: list[Action]) -> bool:
     """True if the model came to an end, False if its calls ran out first."""
+    transcript = agent.transcript
     messages = transcript.messages
     while True:
         outcomes = []
         for call in transcript.unanswered():
-            outcome = await _act(actions, call["function"])
+            outcome = await _act(agent, actions, call["function"])
             messages.append({"role": "tool", "tool_call_id": call["id"], "content": outcome.text})
             outcomes.append(outcome)
         if any(o.ends for o in outcomes) and not any(o.must_be_read for o in outcomes):
@@ -83,11 +86,11 @@ async def converse(
         if not transcript.calls_left:
             # Some servers refuse tool history without `tools`, and some ignore "none".
             messages.append({"role": "user", "content": LAST_CALL})
-            reply = await ask({**request, "tool_choice": "none"})
+            reply = await agent.ask({**request, "tool_choice": "none"})
             messages.append({"role": "assistant", "content": reply["content"]})
             return bool(reply["content"]) and not reply.get("tool_calls")
 
-        reply = await ask(request)
+        reply = await agent.ask(request)
         if not reply["content"] and not reply.get("tool_calls"):
             messages.append({"role": "user", "content": EMPTY})
             continue
@@ -96,7 +99,7 @@ async def converse(
             return True
 
 
-async def _act(actions: list[Action], call: dict[str, str]) -> Outcome:
+async def _act(agent: Agent, actions: list[Action], call: dict[str, str]) -> Outcome:
     """A malformed call is also mended in the transcript, or the server would refuse it."""
     name, written = call["name"], call["arguments"]
     call["name"] = re.sub(r"[^\w-]", "_", name, flags=re.ASCII)[:64] or "unnamed"
@@ -115,7 +118,7 @@ async def _act(actions: list[Action], call: dict[str, str]) -> Outcome:
         valid = action.validate(arguments)
     except GoferError as error:
         return _failed(str(error))
-    outcome: Outcome = await action.function(**valid)
+    outcome: Outcome = await action.function(agent, **valid)
     return outcome
 
 

@@ -1,4 +1,8 @@
-"""A step runs once: after a restart, its recorded result is returned instead."""
+"""What a workflow is made of. After a restart it runs again from its first line.
+
+A `step` then gives its recorded result. Anything else is done again, so it must recognise its
+own rows and do nothing twice; that costs less than a record.
+"""
 
 import asyncio
 import logging
@@ -17,10 +21,15 @@ T = TypeVar("T")
 
 
 async def step(name: str, work: Callable[[], Awaitable[T]]) -> T:
-    """The result must be JSON. A crash can come between `work` and its record, so `work` must
-    be safe to repeat. Any failure is recorded too, and raised as a `GoferError`.
-    """
-    recorded = await DBOS.run_step_async({"name": name}, _attempt, name, work)
+    """The result must be JSON. A failure is recorded too."""
+
+    async def recordable() -> dict[str, Any]:
+        try:
+            return {"value": await attempt(work)}
+        except GoferError as error:
+            return {"error": [error.code, str(error)]}
+
+    recorded = await DBOS.run_step_async({"name": name}, recordable)
     if "error" in recorded:
         raise GoferError(*recorded["error"])
     return cast(T, recorded["value"])
@@ -29,19 +38,21 @@ async def step(name: str, work: Callable[[], Awaitable[T]]) -> T:
 async def commit(
     store: Store, work: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs
 ) -> T:
-    """A step that is one transaction."""
-    return await step(work.__name__.strip("_"), lambda: store.write(work, *args, **kwargs))
+    return await attempt(lambda: store.write(work, *args, **kwargs))
 
 
-async def _attempt(name: str, work: Callable[[], Awaitable[Any]]) -> dict[str, Any]:
+async def attempt(work: Callable[[], Awaitable[T]]) -> T:
+    """Waits out a database that is full or busy. Any other failure is a `GoferError`."""
     while True:
         try:
-            return {"value": await work()}
-        except GoferError as error:
-            return {"error": [error.code, str(error)]}
-        except OperationalError as error:  # a full disk, say: failing could not be recorded either
-            logger.warning("Step %s waits for the database: %s", name, error.orig)
+            return await work()
+        except GoferError:
+            raise
+        except OperationalError as error:
+            logger.warning("Waiting for the database: %s", error.orig)
             await asyncio.sleep(2)
         except Exception:
-            logger.exception("Step %s crashed", name)
-            return {"error": ["internal", "Something failed inside Gofer. Its log has why."]}
+            logger.exception("A job crashed")
+            raise GoferError(
+                "internal", "Something failed inside Gofer. Its log has why."
+            ) from None

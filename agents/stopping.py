@@ -1,6 +1,7 @@
 """Ends a run early, because the person said so or its time is up."""
 
 import asyncio
+import time
 from collections.abc import Coroutine
 from typing import Any, Self, TypeVar
 
@@ -21,7 +22,7 @@ class Leash:
     def __init__(self, runtime: Runtime, store: Store, run_id: int) -> None:
         self._signals, self._store, self._run_id = runtime.stop_signals, store, run_id
         self._seconds = runtime.tuning.run_seconds
-        self._deadline = asyncio.get_running_loop().time() + self._seconds
+        self._deadline = time.monotonic() + self._seconds
         self._stop = asyncio.Event()
 
     def __enter__(self) -> Self:
@@ -37,7 +38,7 @@ class Leash:
             raise GoferError("stopped", STOPPED)
         task, stop = asyncio.create_task(work), asyncio.create_task(self._stop.wait())
         try:
-            left = self._deadline - asyncio.get_running_loop().time()
+            left = self._deadline - time.monotonic()
             await asyncio.wait([task, stop], timeout=left, return_when=asyncio.FIRST_COMPLETED)
         finally:
             stop.cancel()

@@ -78,8 +78,7 @@ for _name, (_, _body) in WORKFLOWS.items():
 async def running(runtime: Runtime) -> AsyncIterator[None]:
     """Runs stored jobs, unfinished ones first. Only the holder of the folder's lock may."""
     global _engine
-    # NORMAL: a step's record that a power cut loses only makes the step repeat.
-    database = sqlite_engine(runtime.db.path, synchronous="NORMAL", isolation="IMMEDIATE")
+    database = sqlite_engine(runtime.db.path, isolation="IMMEDIATE")
     engine = runtime.db.queue = _engine = Engine(runtime, database)
     DBOS(
         config={
@@ -88,8 +87,7 @@ async def running(runtime: Runtime) -> AsyncIterator[None]:
             "system_database_engine": database,
             "serializer": DBOSPortableJSONSerializer(),
             "application_version": VERSION,
-            "enable_patching": True,
-            "log_level": "WARNING",
+            "log_level": "ERROR",
         }
     )
     try:

@@ -1,5 +1,6 @@
 """A figure, and a real server to measure."""
 
+import asyncio
 import statistics
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -40,10 +41,11 @@ def ratio(name: str, seconds: float, baseline: float, target: float) -> Figure:
     return Figure(name, round(seconds / baseline, 3), target, f"{detail} ms")
 
 
-async def timed(work: Callable[[], Awaitable[Any]], times: int = 1) -> float:
+async def timed(work: Callable[[], Awaitable[Any]], times: int = 1, rest: float = 0) -> float:
     """The median time of `work`, in seconds."""
     samples = []
     for _ in range(times):
+        await asyncio.sleep(rest)
         start = time.perf_counter()
         await work()
         samples.append(time.perf_counter() - start)
@@ -55,8 +57,8 @@ async def gofer(kind: type[Assistant] = Spawned, **settings: Any) -> AsyncIterat
     """A server on a new folder, and its scripted model."""
     model = FakeModel()
     with TemporaryDirectory() as folder:
-        async with served(model.app) as url:
-            assistant = await kind(Path(folder, "home"), url, **settings).start()
+        async with served(model.app) as model.url:
+            assistant = await kind(Path(folder, "home"), model.url, **settings).start()
             try:
                 yield assistant, model
             finally:

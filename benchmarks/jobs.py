@@ -8,10 +8,11 @@ from typing import Any
 import psutil
 
 from benchmarks.common import Figure, gofer, ratio, timed
-from tests.fakes.model import GOFER, after, ask, relay, say, script
+from tests.fakes.model import GOFER, KEY, after, ask, relay, say, script
 
 MODEL_SECONDS = 1
 CALLS = 3  # dispatch, script with finalAnswer, reply
+REST = 0.3  # between an answer and the next message
 SET = "await tools.triggers.create({ payload: 'Stretch', startTime: '2099-01-01T09:00' })"
 
 
@@ -36,10 +37,17 @@ async def measure() -> AsyncIterator[Figure]:
                 if line.startswith("data: ") and json.loads(line[6:]).get("agents"):
                     return
 
+        async def bare_call() -> None:
+            request = {"messages": [{"role": "user", "content": "Hi"}], "tools": [{}]}
+            model.gofer(say("On it."))
+            key = {"Authorization": f"Bearer {KEY}"}
+            await assistant.http.post(f"{model.url}/chat/completions", json=request, headers=key)
+
         await job()
-        one = await timed(job, 5)
-        yield ratio("A delegated job, to the model's time", one, CALLS * MODEL_SECONDS, 1.05)
-        eight = await timed(lambda: job("A B C D E F G H"), 5)
+        model_time = CALLS * await timed(bare_call, 3)
+        one = await timed(job, 5, REST)
+        yield ratio("A delegated job, to the model's time", one, model_time, 1.05)
+        eight = await timed(lambda: job("A B C D E F G H"), 5, REST)
         yield ratio("Eight parallel agents, to one", eight, one, 1.10)
 
         await asyncio.sleep(2)
@@ -50,5 +58,5 @@ async def measure() -> AsyncIterator[Figure]:
 
         await assistant.send("Slow")
         await asyncio.sleep(2 * MODEL_SECONDS)
-        beside = await timed(job, 5)
-        yield ratio("A delegated job beside a slow agent", beside, CALLS * MODEL_SECONDS, 1.05)
+        beside = await timed(job, 5, REST)
+        yield ratio("A delegated job beside a slow agent", beside, model_time, 1.05)

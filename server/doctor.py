@@ -35,12 +35,12 @@ async def _deno(parts: Parts) -> str:
     async def no_tools(path: str, argument: object) -> Answer:
         return Answer(0)
 
-    script = Script("return navigator.userAgent as string", {}, 0, 0, "UTC")
+    script = Script("return Deno.version.deno as string", {}, 0, 0, "UTC")
     result = await parts.sandbox.run(script, no_tools)
     if not result.success:
         fix = "Reinstall Gofer, which brings its own Deno; or raise GOFER_SCRIPT_MEMORY_MB."
         raise GoferError("no_deno", f"{result.error} {result.stderr[:300]}", fix=fix)
-    return f"{result.output} runs scripts."
+    return f"Version {result.output} runs scripts."
 
 
 async def _database(parts: Parts) -> str:

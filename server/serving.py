@@ -1,6 +1,7 @@
 """Runs the app as the one server of its data folder."""
 
 import asyncio
+import gc
 import signal
 import socket
 from collections.abc import AsyncIterator, Iterator
@@ -25,6 +26,7 @@ async def serve(parts: Parts, host: str, port: int, suggestions: list[str] | Non
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
     async with running(parts, host, port, suggestions) as address:
         link = f"{parts.settings.public_url or address}/login?token={quote(parts.token, safe='')}"
+        gc.freeze()  # or a full collection would walk every imported module, in mid-reply
         print(f"Gofer is running, with its data in {parts.home}\nSign in: {link}", flush=True)
         await stop.wait()
 

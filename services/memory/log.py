@@ -10,6 +10,7 @@ from services.storage import Row, Tx
 from services.storage.tables import log
 
 PAGE = 500
+NEWEST_FIRST = log.c.id.desc()
 PAGE_ONLY = ("turn", "runs", "agents")  # attributes that would only cost a model tokens
 
 
@@ -29,10 +30,10 @@ def recent(
 ) -> list[str]:
     """The newest elements that fit in both limits, oldest first, for a prompt."""
     zone = preferences.timezone(tx)
-    newest = log.c.id.desc()
     elements: list[str] = []
     room = characters
-    for row in tx.all(log, log.c.id.not_in(without), agent_id=agent_id, order=newest, limit=limit):
+    rows = tx.all(log, agent_id=agent_id, order=NEWEST_FIRST, limit=limit + len(without))
+    for row in [row for row in rows if row.id not in without][:limit]:
         shown = for_prompt(row, zone, characters // 4)
         room -= len(shown)
         if room < 0:

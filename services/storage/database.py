@@ -1,6 +1,7 @@
 """Connections and transactions, kept off the event loop."""
 
 import asyncio
+import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -25,7 +26,7 @@ class Queue(Protocol):
     def wake(self, workflow: str) -> None: ...
 
 
-def sqlite_engine(path: Path, *, synchronous: str, isolation: str | None) -> sa.Engine:
+def sqlite_engine(path: Path, *, isolation: str | None) -> sa.Engine:
     engine = sa.create_engine(sa.URL.create("sqlite", database=str(path)), max_overflow=-1)
 
     @sa.event.listens_for(engine, "connect")
@@ -33,7 +34,7 @@ def sqlite_engine(path: Path, *, synchronous: str, isolation: str | None) -> sa.
         connection.isolation_level = isolation
         for pragma in ("busy_timeout=30000", "journal_mode=WAL", "foreign_keys=ON"):
             connection.execute(f"PRAGMA {pragma}")
-        connection.execute(f"PRAGMA synchronous={synchronous}")
+        connection.execute("PRAGMA synchronous=NORMAL")  # see `Tx.must_reach_disk`
 
     return engine
 
@@ -45,8 +46,7 @@ class Database:
         self.default_timezone = default_timezone
         self.live = Live()
         self.queue: Queue | None = None  # set by the process that runs workflows
-        # FULL, because a claim on a send must outlast a power cut.
-        self.engine = sqlite_engine(path, synchronous="FULL", isolation=None)
+        self.engine = sqlite_engine(path, isolation=None)
         # SQLite has one writer, and a queue of one is quicker than its sleep-and-retry.
         self.writer = ThreadPoolExecutor(1, "db-write")
         self.readers = ThreadPoolExecutor(4, "db-read")
@@ -66,6 +66,9 @@ class Database:
         if self.queue:
             for workflow in {job.workflow for job in tx.jobs}:
                 self.queue.wake(workflow)
+        if tx.must_reach_disk:
+            with Path(f"{self.path}-wal").open("ab") as commits:  # what synchronous=FULL does
+                os.fsync(commits.fileno())
         if tx.emitted:
             self.live.announce(owner)
         for callback in tx.after_commit:

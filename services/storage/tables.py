@@ -115,6 +115,7 @@ runs = _numbered(
     _optional("started_at", Instant),
     _optional("finished_at", Instant),
     _index("owner", "status", "agent_id"),
+    _index("owner", "workflow"),
     _index("owner", "batch"),
     _index("owner", "chain"),
 )

@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cache, lru_cache
 from typing import Any
 
 import sqlalchemy as sa
@@ -39,6 +40,9 @@ class Tx:
     jobs: list[Job] = field(default_factory=list)
     after_commit: list[Callable[[], None]] = field(default_factory=list)
     emitted: bool = False
+    # Every commit survives a kill. One that a power cut must not undo either, such as the claim
+    # on a send, sets this and waits for the disk.
+    must_reach_disk: bool = False
 
     def all(
         self,
@@ -50,9 +54,8 @@ class Tx:
         columns: Sequence[Any] = (),
         **equal: Any,
     ) -> list[Row]:
-        query = sa.select(*columns or [table]).select_from(table)
-        query = query.where(*self._own(table, where, equal)).order_by(order).limit(limit)
-        return list(self.connection.execute(query))
+        query = _select(table, _shape(equal), limit, tuple(columns), order)
+        return list(self._run(query, where, equal))
 
     def first(self, table: sa.Table, /, *where: Condition, **options: Any) -> Row | None:
         return next(iter(self.all(table, *where, limit=1, **options)), None)
@@ -63,18 +66,16 @@ class Tx:
 
     def insert(self, table: sa.Table, /, **values: Any) -> Row:
         row = {"created_at": self.now, **values, "owner": self.owner}
-        return self.connection.execute(table.insert().returning(table), row).one()
+        return self.connection.execute(_insert(table), row).one()
 
     def update(
         self, table: sa.Table, values: dict[str, Any], *where: Condition, **equal: Any
     ) -> list[Row]:
         """Returns the rows that changed, so a conditional update is also an atomic claim."""
-        query = table.update().where(*self._own(table, where, equal)).values(values)
-        return list(self.connection.execute(query.returning(table)))
+        return list(self._run(_update(table, _shape(equal)), where, equal, values))
 
     def delete(self, table: sa.Table, *where: Condition, **equal: Any) -> int:
-        query = table.delete().where(*self._own(table, where, equal))
-        return self.connection.execute(query).rowcount
+        return self._run(table.delete().where(*_own(table, _shape(equal))), where, equal).rowcount
 
     def enqueue(self, job: Job) -> None:
         """The job is stored by this transaction's commit, or not at all."""
@@ -87,8 +88,46 @@ class Tx:
             self.delete(tables.events, tables.events.c.id <= event.id - KEPT_EVENTS)
         self.emitted = True
 
-    def _own(
-        self, table: sa.Table, where: Sequence[Condition], equal: dict[str, Any]
-    ) -> list[Condition]:
-        named = [table.c[name] == value for name, value in equal.items()]
-        return [table.c.owner == self.owner, *where, *named]
+    def _run(
+        self,
+        query: Any,
+        where: Sequence[Condition],
+        equal: dict[str, Any],
+        values: dict[str, Any] | None = None,
+    ) -> sa.CursorResult[Any]:
+        given = {f"is_{name}": value for name, value in {**equal, "owner": self.owner}.items()}
+        query = query.where(*where) if where else query
+        return self.connection.execute(query, given | (values or {}))
+
+
+# Building a statement takes several times as long as running it, so each shape is built once.
+Shape = tuple[tuple[str, bool], ...]  # each compared column, and whether with null
+
+
+def _shape(equal: dict[str, Any]) -> Shape:
+    return tuple((name, value is None) for name, value in equal.items())
+
+
+def _own(table: sa.Table, shape: Shape) -> list[Condition]:
+    return [
+        table.c[name].is_(None) if is_null else table.c[name] == sa.bindparam(f"is_{name}")
+        for name, is_null in (("owner", False), *shape)
+    ]
+
+
+@lru_cache(512)
+def _select(
+    table: sa.Table, shape: Shape, limit: int | None, columns: tuple[Any, ...], order: Any
+) -> sa.Select[Any]:
+    query = sa.select(*columns or [table]).select_from(table).where(*_own(table, shape))
+    return query.order_by(order).limit(limit)
+
+
+@cache
+def _insert(table: sa.Table) -> sa.Executable:
+    return table.insert().returning(table)
+
+
+@cache
+def _update(table: sa.Table, shape: Shape) -> sa.Executable:
+    return table.update().where(*_own(table, shape)).returning(table)

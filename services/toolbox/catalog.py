@@ -2,6 +2,7 @@
 
 import difflib
 import re
+from functools import cached_property
 from typing import Annotated
 
 from pydantic import Field
@@ -39,6 +40,10 @@ class Catalog:
     async def describe(self, path: str) -> ToolInfo:
         """One tool's types, by a path such as "triggers.create"."""
         return _info(self.find(path.removeprefix("tools.")))
+
+    @cached_property
+    def types(self) -> str:
+        return typescript.declarations(self.offered())
 
     def offered(self) -> list[Tool]:
         return [tool for tool in self._tools.values() if not tool.hidden]

@@ -93,11 +93,8 @@ class Journal:
 
     def claim(self, tx: Tx, call: Call) -> bool:
         """Record that a call is about to be made. False if it was claimed before."""
-        if tx.first(calls, columns=[calls.c.id], script_id=self.script_id, key=call.key):
-            return False
-        origin = {"script_id": self.script_id, "run_id": self.caller.run_id}
-        tx.insert(calls, **origin, **vars(call), status="started")
-        return True
+        tx.must_reach_disk = call.effect != "read"
+        return self._row(tx, call) is None and self._start(tx, call) is not None
 
     async def finish(self, call: Call, work: Callable[[Tx], Any]) -> Answer:
         """Commit `work` with its result. Answers return in the order of their positions."""
@@ -108,8 +105,7 @@ class Journal:
 
     async def _end(self, call: Call, status: str, work: Callable[[Tx], Any]) -> Answer:
         def record(tx: Tx) -> Row:
-            self.claim(tx, call)
-            row = tx.one(calls, script_id=self.script_id, key=call.key)
+            row = self._row(tx, call) or self._start(tx, call)
             if row.status != "started":
                 return row
             end = {"status": status, "position": self._position, "finished_at": tx.now}
@@ -119,6 +115,13 @@ class Journal:
             row = await self.caller.store.write(record)
             self._position += 1
             return _answer(row)
+
+    def _row(self, tx: Tx, call: Call) -> Row | None:
+        return tx.first(calls, script_id=self.script_id, key=call.key)
+
+    def _start(self, tx: Tx, call: Call) -> Row:
+        origin = {"script_id": self.script_id, "run_id": self.caller.run_id}
+        return tx.insert(calls, **origin, **vars(call), status="started")
 
     def _patience(self) -> float:
         """A script may have slept before its next call; it may sleep as long again."""

@@ -117,7 +117,7 @@ class Tool:
         docs = {p.arg_name: " ".join((p.description or "").split()) for p in self._docs.params}
         fields: dict[str, Any] = {}
         for name, parameter in inspect.signature(self.function).parameters.items():
-            if name not in self._injected:
+            if name not in ("self", *self._injected):
                 default = ... if parameter.default is parameter.empty else parameter.default
                 field = Field(default, alias=self.field_name(name), description=docs.get(name))
                 fields[name] = (self._hints[name], field)

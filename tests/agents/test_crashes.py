@@ -13,8 +13,8 @@ pytestmark = pytest.mark.slow
 # The writes' arguments depend on chance, on the clock and on the order in which answers come.
 JOB = """
 const pause = () => new Promise((done) => setTimeout(done, 700))
-const set = (name: string) =>
-  tools.triggers.create({ payload: `${name} ${Math.random()} ${Date.now()}`, startTime: "2099-01-01" })
+const set = (name: string) => tools.triggers.create({
+  payload: `${name} ${Math.random()} ${Date.now()}`, startTime: "2099-01-01" })
 await pause()
 const order: string[] = []
 await Promise.all(["a", "b", "c"].map(async (name) => {

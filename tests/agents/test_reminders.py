@@ -21,7 +21,7 @@ def last_day_of_june(assistant):
 async def test_a_reminder_is_set_and_fires_in_the_persons_zone(assistant, model):
     assistant.clock.set("2027-07-02T01:30Z")
     model.delegates("""
-        const set = await tools.triggers.create({ payload: "Call Ana", startTime: "2027-07-01T21:00" })
+        const set = await tools.triggers.create({ payload: "Ana", startTime: "2027-07-01T21:00" })
         finalAnswer(set.description)""")
     [answer] = await assistant.hears("Remind me at nine tonight")
     assert "21:00" in answer
@@ -32,7 +32,7 @@ async def test_a_reminder_is_set_and_fires_in_the_persons_zone(assistant, model)
     assert await assistant.said("reminder") == []
     await assistant.at("2027-07-02T04:00Z")
     [reminder] = await assistant.messages("reminder")
-    assert (reminder["content"], reminder.get("late")) == ("Call Ana", None)
+    assert (reminder["content"], reminder.get("late")) == ("Ana", None)
     assert len(model.requests) == 3
     assert [trigger["status"] for trigger in await assistant.triggers()] == ["completed"]
 

@@ -54,7 +54,7 @@ def denos(cache):
 
 async def eventually(condition):
     async with asyncio.timeout(30):
-        while not condition():  # noqa: ASYNC110
+        while not condition():
             await asyncio.sleep(0.02)
 
 

@@ -8,7 +8,7 @@ from deno import find_deno_bin
 from services.errors import GoferError
 from services.scripts import Scripts
 from services.storage import Tx, tables
-from services.toolbox import Caller, Toolbox, journal, tool, tools_of, typescript
+from services.toolbox import Caller, Toolbox, journal, tool, tools_of
 
 
 @dataclass
@@ -56,7 +56,8 @@ def run(parts, remote):
 async def test_a_replay_gets_overlapping_answers_in_their_first_order(run, remote):
     code = """
         const order = []
-        await Promise.all(["a", "b"].map(async (name) => order.push(await tools.remote.read({ name }))))
+        const read = async (name) => order.push(await tools.remote.read({ name }))
+        await Promise.all(["a", "b"].map(read))
         await tools.remote.write({ text: `${order} ${Date.now()} ${Math.random()}` })
         await tools.remote.write({ text: "same" })
         await tools.remote.write({ text: "same" })"""
@@ -120,7 +121,7 @@ async def test_search_and_describe_give_enough_to_write_the_call(parts):
 def test_the_derived_types_check_a_script(parts, tmp_path, kind, passes):
     use = f"(await tools.triggers.create({{ kind: '{kind}', payload: 'x' }})).nextTimes[0].length"
     source = tmp_path / "use.ts"
-    source.write_text(f"{typescript.declarations(parts.toolbox.catalog.offered())};\n{use}")
+    source.write_text(f"{parts.toolbox.catalog.types};\n{use}")
     checked = subprocess.run([find_deno_bin(), "check", source], capture_output=True)
     assert (checked.returncode == 0) == passes, checked.stderr
 

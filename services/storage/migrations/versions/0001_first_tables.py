@@ -133,6 +133,7 @@ def upgrade() -> None:
     op.create_index(
         op.f("ix_runs_owner_status_agent_id"), "runs", ["owner", "status", "agent_id"], unique=False
     )
+    op.create_index(op.f("ix_runs_owner_workflow"), "runs", ["owner", "workflow"], unique=False)
     op.create_table(
         "scripts",
         sa.Column("id", sa.Text(), nullable=False),
