@@ -13,7 +13,7 @@ from services.sandbox.script import Handler, Limits, Script, ScriptResult
 
 MAX_SPARES = 8
 RETIRE_SECONDS = 30.0
-START_DELAY_SECONDS = 0.05  # Lets the model's request go out before Deno takes the processor.
+START_DELAY_SECONDS = 0.15  # Lets a batch's model requests go out before Deno takes the processor.
 
 
 class Sandbox:
