@@ -1,0 +1,269 @@
+"""Composio, which holds the person's Google sign-ins and calls Google for Gofer."""
+
+import asyncio
+import importlib
+import importlib.util
+import json
+import random
+import re
+import sys
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from types import ModuleType
+from typing import Any
+from urllib.parse import quote
+
+from services.errors import GoferError
+
+IN_FLIGHT = 10  # what Composio advises for Google
+BACKOFF = (0.5, 2.0, 6.0)
+LONGEST_WAIT = 30
+
+SAYS = {
+    "bad_composio_key": "Composio does not accept the API key. Copy it again from its dashboard.",
+    "composio_permission": (
+        "The Composio API key lacks a permission, and a key's permissions cannot be changed."
+        ' In Composio\'s dashboard, make a key that has "Proxy execute" and may also execute tools'
+        " and manage auth configs and connected accounts. Then use that key."
+    ),
+    "connection_expired": (
+        "Google no longer accepts this sign-in. Reconnect the account in Settings,"
+        " and allow all that it asks for."
+    ),
+    "rate_limited": "Google or Composio is limiting requests, or the plan is used up. Try later.",
+    "mail_unavailable": "Google could not be reached through Composio. Try again later.",
+    "not_found": "Google has nothing with that id. Search again for a current one.",
+    "bad_address": "Google does not accept one of the addresses. Correct it.",
+    "too_large": "This is larger than Google accepts. Remove an attachment, or link to it.",
+    "mail_refused": "Google or Composio refused the request.",
+}
+
+
+class ComposioError(GoferError):
+    """The request was certainly not carried out, unless `unknown` is set."""
+
+    def __init__(
+        self, code: str, detail: str = "", *, status: int = 0, unknown: bool = False
+    ) -> None:
+        super().__init__(code, SAYS[code], fix=f"({detail[:300]})" if detail else "")
+        self.detail, self.status, self.unknown = detail, status, unknown
+        self.retry_after = 0.0
+
+
+@dataclass(frozen=True)
+class Link:
+    account_id: str
+    redirect_url: str
+
+
+class Composio:
+    def __init__(self, api_key: str, base_url: str | None = None) -> None:
+        self._key, self._base_url = api_key.strip(), base_url
+        self._client: Any = None
+        self._opening = asyncio.Lock()
+        self._slots = asyncio.Semaphore(IN_FLIGHT)
+
+    async def link(
+        self, toolkit: str, user_id: str, callback_url: str, auth_config_id: str | None = None
+    ) -> Link:
+        config = auth_config_id or await self._auth_config(toolkit)
+        body = {"auth_config_id": config, "user_id": user_id, "callback_url": callback_url}
+        made = await self._call("post", "connected_accounts/link", body=body)
+        return Link(made["connected_account_id"], made["redirect_url"])
+
+    async def status(self, account_id: str) -> str:
+        """Composio's word, such as INITIATED, ACTIVE or EXPIRED; or DELETED."""
+        try:
+            account = await _retried(lambda: self._call("get", _account(account_id)))
+        except ComposioError as error:
+            if error.status == 404:
+                return "DELETED"
+            raise
+        return "INACTIVE" if account.get("is_disabled") else str(account["status"])
+
+    async def disconnect(self, account_id: str) -> None:
+        try:
+            await self._call("delete", _account(account_id), query={"revoke_on_delete": "true"})
+        except ComposioError as error:
+            if error.status not in (404, 410):
+                raise
+
+    async def proxy(
+        self,
+        account_id: str,
+        method: str,
+        url: str,
+        *,
+        params: Mapping[str, Any] | None = None,
+        body: Any = None,
+    ) -> Any:
+        """Google's JSON. Only a GET is retried."""
+        parameters = [
+            {"name": name, "value": str(v).lower() if type(v) is bool else str(v), "type": "query"}
+            for name, v in (params or {}).items()
+            if v is not None
+        ]
+        request = {"endpoint": url, "method": method, "parameters": parameters}
+        request |= {} if body is None else {"body": body}
+
+        async def once() -> Any:
+            answer = await self._run(account_id, "proxy", request)
+            status, data = answer.get("status"), answer.get("data")
+            if isinstance(status, int | float) and 200 <= status < 300:
+                return data or {}
+            raise self._googles(int(status) if isinstance(status, int | float) else 502, data)
+
+        return await (_retried(once) if method == "GET" else once())
+
+    async def execute(
+        self,
+        account_id: str,
+        user_id: str,
+        slug: str,
+        arguments: Mapping[str, Any],
+        *,
+        read: bool = False,
+    ) -> Any:
+        """The slug's data. It is retried only if the caller says that it is a `read`."""
+        given = {name: value for name, value in arguments.items() if value is not None}
+
+        async def once() -> Any:
+            answer = await self._run(account_id, slug, {"user_id": user_id, "arguments": given})
+            if answer.get("successful"):
+                data = answer.get("data") or {}
+                return data.get("response_data", data)
+            prose = str(answer.get("error"))
+            found = re.search(r"(?<![\w=/-])[45]\d\d(?![\w/-])", prose)
+            guess = 404 if re.search("not ?found", prose, re.I) else 502
+            raise self._googles(int(found[0]) if found else guess, prose)
+
+        return await (_retried(once) if read else once())
+
+    async def close(self) -> None:
+        client, self._client = self._client, None
+        if client:
+            await client.close()
+
+    async def _auth_config(self, toolkit: str) -> str:
+        query, configs = {"toolkit_slug": toolkit}, []
+        while True:
+            page = await _retried(lambda: self._call("get", "auth_configs", query=query))
+            configs += [item for item in page["items"] if item["status"] == "ENABLED"]
+            if page.get("next_cursor") in (None, "", query.get("cursor")):
+                break
+            query["cursor"] = page["next_cursor"]
+        if configs:
+            return str(max(configs, key=lambda item: item.get("created_at") or "")["id"])
+        managed = {"type": "use_composio_managed_auth", "name": f"Gofer {toolkit}"}
+        body = {"toolkit": {"slug": toolkit}, "auth_config": managed}
+        return str((await self._call("post", "auth_configs", body=body))["auth_config"]["id"])
+
+    async def _run(self, account_id: str, tool: str, request: dict[str, Any]) -> dict[str, Any]:
+        body = {"connected_account_id": account_id, **request}
+        try:
+            return await self._call("post", f"tools/execute/{tool}", body=body)
+        except ComposioError as error:
+            if error.code not in ("bad_composio_key", "composio_permission", "mail_refused"):
+                raise
+            # A missing permission can look like a bad key, and a dead account like any refusal.
+            if await self.status(account_id) != "ACTIVE":
+                raise ComposioError("connection_expired") from None
+            if error.code == "bad_composio_key":
+                raise ComposioError("composio_permission") from None
+            raise
+
+    async def _call(self, method: str, path: str, **request: Any) -> dict[str, Any]:
+        async with self._opening:
+            self._client = self._client or await asyncio.to_thread(self._open)
+            client = self._client
+        try:
+            async with self._slots:
+                answer = await getattr(client, method)(f"/api/v3.1/{path}", **request)
+        except Exception as error:  # the SDK can also fail on the answer to a finished write
+            raise self._composios(error) from None
+        if not isinstance(answer, dict):
+            raise ComposioError("mail_unavailable", "the answer was not JSON", unknown=True)
+        return answer
+
+    def _open(self) -> Any:
+        if not re.fullmatch(r"[!-~]+", self._key):
+            raise ComposioError("bad_composio_key")
+        client, auth = _sdk()
+        place = {"base_url": self._base_url} if self._base_url else {}
+        return client(auth=auth(self._key), max_retries=0, **place)
+
+    def _composios(self, error: Any) -> ComposioError:
+        status = getattr(error, "status_code", 0)
+        if status < 400:
+            cause = type(error.__cause__ or error).__name__
+            unsent = cause in ("ConnectError", "ConnectTimeout", "PoolTimeout")
+            return ComposioError("mail_unavailable", cause, unknown=not unsent)
+        unknown = status >= 500 or status == 408
+        code = {
+            401: "bad_composio_key",
+            402: "rate_limited",
+            403: "composio_permission",
+            413: "too_large",
+            429: "rate_limited",
+        }.get(status, "mail_unavailable" if unknown else "mail_refused")
+        failure = ComposioError(code, self._detail(error.body), status=status, unknown=unknown)
+        wait = error.response.headers.get("retry-after", "")
+        failure.retry_after = float(wait) if wait.isdecimal() else 0
+        return failure
+
+    def _googles(self, status: int, body: Any) -> ComposioError:
+        said = json.dumps(body).lower()
+        if status == 429 or (status == 403 and re.search("limit ?exceeded|quota", said)):
+            code = "rate_limited"
+        elif status == 401 or (status == 403 and "insufficient" in said):
+            code = "connection_expired"
+        elif status in (404, 410) or (status == 400 and "invalid id" in said):
+            code = "not_found"
+        elif status == 413 or (status == 400 and "too large" in said):
+            code = "too_large"
+        elif status == 400 and re.search("invalid (to|cc|bcc) header|recipient address", said):
+            code = "bad_address"
+        else:
+            code = "mail_refused" if 400 <= status < 500 and status != 408 else "mail_unavailable"
+        unknown = code == "mail_unavailable"
+        return ComposioError(code, self._detail(body), status=status, unknown=unknown)
+
+    def _detail(self, body: Any) -> str:
+        while isinstance(body, dict):
+            body = body.get("error") or body.get("message")
+        return str(body or "").replace(self._key, "[key]")
+
+
+def _account(account_id: str) -> str:
+    return f"connected_accounts/{quote(account_id, safe='')}"
+
+
+async def _retried(read: Callable[[], Awaitable[Any]]) -> Any:
+    for pause in BACKOFF:
+        try:
+            return await read()
+        except ComposioError as error:
+            passing = error.code in ("rate_limited", "mail_unavailable")
+            if not passing or error.retry_after > LONGEST_WAIT:
+                raise
+            await asyncio.sleep(max(error.retry_after, pause * random.uniform(0.75, 1.25)))
+    return await read()
+
+
+@cache
+def _sdk() -> tuple[Any, Any]:
+    """`AsyncComposio` and `ProjectAuth`, without the typed resources.
+
+    Importing the package builds thousands of pydantic models, which take 100 MB and validate
+    nothing. So its client is loaded under another name, where its `__init__` does not run.
+    """
+    name = "_lean_composio_client"
+    package, wiring = ModuleType(name), ModuleType(f"{name}.resources._wiring")
+    spec = importlib.util.find_spec("composio_client")
+    package.__path__ = list((spec and spec.submodule_search_locations) or [])
+    bare = type("NoResources", (), {"_install_resources": lambda self, client: None})
+    vars(wiring).update(ClientResources=bare, AsyncClientResources=bare)
+    sys.modules.update({name: package, wiring.__name__: wiring})
+    client, auth = (importlib.import_module(f"{name}.{part}") for part in ("_client", "_auth"))
+    return client.AsyncComposio, auth.ProjectAuth

@@ -1,0 +1,92 @@
+from contextlib import suppress
+from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from services.errors import GoferError
+from services.mail.imap.criteria import translate
+from services.mail.imap.folders import INBOX
+from services.mail.imap.headers import parsed
+from services.mail.mailbox import Stored
+from services.mail.query import check, matches, parse
+
+ME = "me@example.com"
+NOW = datetime(2026, 3, 10, 12, tzinfo=UTC)
+RAW = b"""From: =?utf-8?q?Zo=C3=AB?= Adams <zoe@example.com>
+To: me@example.com
+Cc: "ana@example.com" <diana@example.com>
+Subject: Re: Boiler visit
+Content-Type: text/html
+
+<p>At 10:30 &amp; not <b>later</b>,
+please: https://example.com/a-b</p>
+"""
+
+
+def stored(*labels):
+    return Stored("1", "1", list(labels), datetime(2026, 3, 8, 23, 30, tzinfo=UTC), parsed(RAW))
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("", True),
+        ("ZOË boiler", True),
+        ('"10:30 & not later"', True),
+        ("10:30 https://example.com/a-b", True),
+        ("Re: boiler", True),
+        ("subject:“boiler visit”", True),
+        ("from: zoe to:me", True),
+        ("from:me", False),
+        ("from:@example.com", True),
+        ("to:diana@example.com", True),
+        ("cc:ana@example.com", False),
+        ("from:(bo OR zoe) subject:(visit boiler)", True),
+        ("subject:{gas water}", False),
+        ("gas water OR boiler", False),
+        ("gas OR water OR boiler AND visit", True),
+        ("-(boiler gas) -is:read", True),
+        ("label:tax-2026 in:inbox", True),
+        ("in:archive", False),
+        ("after:2026/03/08 before:03/09/2026", True),
+        ("after:2026-03-09", False),
+        ("newer_than:2d older_than:1d", True),
+        ("after:1773012600 before:1773012601", True),
+        ("larger:100 smaller:1.5KB", True),
+        ("has:attachment", False),
+    ],
+)
+def test_matching(query, expected):
+    assert matches(query, stored("INBOX", "UNREAD", "Tax 2026"), ME, NOW) == expected
+
+
+def test_a_date_begins_in_the_zone_of_now():
+    assert matches("after:2026/03/09", stored(), ME, NOW.astimezone(ZoneInfo("Asia/Tokyo")))
+
+
+def test_spam_matches_only_when_asked_for():
+    queries = ["boiler", "-in:trash", "in:trash OR boiler", "in:spam", "in:anywhere"]
+    assert [matches(q, stored("SPAM"), ME, NOW) for q in queries] == [False] * 3 + [True] * 2
+
+
+@pytest.mark.parametrize(
+    "query", ["category:social", "is:important", "has:drive", "after:soon", "larger:2x", "AROUND"]
+)
+def test_the_rest_is_refused_by_name(query):
+    with pytest.raises(GoferError, match=f"{query} is not supported.*These work") as caught:
+        check(f"boiler {query}")
+    assert caught.value.code == "unsupported_query"
+
+
+PIECES = [*'(){}-" \r\n\\é9/', "OR ", "from:", "label:", "after:", "larger:", "older_than:", "9y"]
+
+
+@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=12).map("".join))
+def test_any_text_is_understood_or_refused_and_cannot_break_a_command(text):
+    with suppress(GoferError):
+        matches(text, stored("INBOX"), ME, NOW)
+        for word in translate(parse(text, ME, NOW), INBOX, ()) or []:
+            assert word in (b"(ALL", b"ALL)") or not set(word) & set(b'\r\n\0 (){}"\\')
