@@ -267,7 +267,7 @@ async def _dovecot(tmp_path, folders, extra, password):
                     return
             finally:
                 if process.returncode is None:
-                    process.terminate()
+                    process.kill()  # a clean stop takes a second; its children follow it
                 await process.wait()
         raise RuntimeError(f"Dovecot did not start:\n{log.read_text()}")
 

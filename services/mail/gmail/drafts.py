@@ -1,14 +1,13 @@
 """Drafts and sending. These go by proxy, since no slug takes MIME or sends fixed content."""
 
 import base64
-from email import policy
-from email.parser import BytesParser
 from typing import Any
 
 from services.composio import IN_FLIGHT, ComposioError
 from services.errors import GoferError
 from services.mail.gmail.api import Api, checked, decoded, id_of, together, unless_gone
 from services.mail.gmail.reading import Reader
+from services.mail.imap.headers import parsed
 from services.mail.mailbox import MARKER, MaybeSent, StoredDraft
 from services.mail.query import header
 
@@ -46,7 +45,7 @@ class Drafts:
                 if not _not_a_draft(error):
                     raise
             # Gmail also says that of some live reply drafts, which then have to be made anew.
-            headers = BytesParser(policy=policy.default).parsebytes(raw, headersonly=True)
+            headers = parsed(raw, headers_only=True)
             old = await self.find(replacing, header(headers, MARKER).strip())
             replacing = old.id if old else None
         made = await self._api.write("POST", "drafts", body)

@@ -28,7 +28,7 @@ def as_mime(part: Part) -> EmailMessage:
         data = decoded(body["data"])
         if _is_text(part) and not data.isascii():
             # Gmail may have turned the text into UTF-8 and left the old charset in the header.
-            with suppress(UnicodeDecodeError):
+            with suppress(Exception):  # it has not, or the header is beyond parsing
                 data.decode()
                 mime.set_param("charset", "utf-8")
         mime["Content-Transfer-Encoding"] = "base64"

@@ -2,7 +2,6 @@
 
 import re
 from datetime import UTC, datetime
-from email import message_from_bytes, policy
 from typing import Any
 
 from services.composio import ComposioError
@@ -10,6 +9,7 @@ from services.errors import GoferError
 from services.mail.gmail.api import Api, checked, decoded, id_of, together, unless_gone
 from services.mail.gmail.labels import Labels
 from services.mail.gmail.payload import as_mime, time_of, withheld_text
+from services.mail.imap.headers import parsed
 from services.mail.mailbox import Page, Stored
 
 EMPTY_PAGES = 5
@@ -82,7 +82,7 @@ class Reader:
             # What a slug returns is not published, but what Google returns is.
             message = await self._api.get(f"messages/{name}", format="full")
         if message.get("raw"):
-            mime = message_from_bytes(decoded(message["raw"]), policy=policy.default)
+            mime = parsed(decoded(message["raw"]))
         else:
             for body in withheld_text(message["payload"]):
                 body |= await self._api.get(f"messages/{name}/attachments/{body['attachmentId']}")

@@ -28,7 +28,7 @@ def connect(server: Server) -> Any:
         timeout: Any = SocketTimeout(15, 60)
         client = IMAPClient(server.host, server.port, True, server.tls, False, context, timeout)
         _sign_in(client, server)
-    except (GoferError, ImapError, *BROKEN) as error:
+    except Exception as error:  # what answers may not be an IMAP server at all
         if client:
             discard(client)
         if isinstance(error, GoferError):

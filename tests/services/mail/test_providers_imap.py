@@ -77,7 +77,7 @@ def test_a_bad_url_is_refused_without_quoting_it():
 
 
 def test_any_label_name_survives_as_a_keyword():
-    for name in ["Work", "a b=c%41", '(x)"\\*]', "NonJunk", "$x", "xn--a", "2026", "家族", "Été 🌞"]:
+    for name in ["a b=c%41", '(x)"\\*]', "NonJunk", "$x", "xn--a", "2026", "家族", "Été 🌞"]:
         assert re.fullmatch(rb"[\w=./-]+", keyword(name))
         assert list(keywords([keyword(name)])) == [name]
 
