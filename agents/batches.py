@@ -7,12 +7,13 @@ from agents import inbox
 from agents.runtime import Runtime
 from agents.steps import commit
 from services.memory import log, roster
-from services.storage import Job, Row, Store, Tx
+from services.storage import Job, Row, Store, Tx, new_id
 from services.storage.tables import runs
+from services.toolbox import approvals
 from services.toolbox.journal import tools_used
 
 ACTIVE = runs.c.status.in_(("queued", "running"))
-ENDED = runs.c.status.in_(("done", "failed", "stopped"))
+ENDED = runs.c.status.in_(("done", "failed", "stopped", "waiting"))
 RESPONSE_CHARS = 8000
 
 
@@ -31,24 +32,53 @@ def dispatch(tx: Tx, agent: Row, instructions: str, *, batch: str, chain: str) -
     return run
 
 
+def agent_or(tx: Tx, agent_id: int | None, name: str) -> Row:
+    """The agent that a later job goes back to, or the named one if there was none."""
+    return roster.hire(tx, roster.name_of(tx, agent_id) if agent_id else name)
+
+
+def resume(tx: Tx, run_id: int, decision: str) -> None:
+    """Queue a waiting run again, as a batch of its own. A busy one is told to look again."""
+    again = {"status": "queued", "workflow": None, "batch": decision, "delivered": False}
+    if not tx.update(runs, {**again, "decided": None}, id=run_id, status="waiting"):
+        tx.update(runs, {"decided": decision}, id=run_id, status="running")
+        return
+    agent_id = tx.one(runs, id=run_id).agent_id
+    tx.enqueue(Job("run", f"{run_id}.{new_id()}", str(agent_id), agent_id))
+    tx.emit("changed", what="runs")
+
+
 def result_of(tx: Tx, run: Row) -> ExecutionResult:
     return ExecutionResult(run.status == "done", run.response or "", tools_used(tx, run.id, "ok"))
 
 
-def finish(tx: Tx, run_id: int, status: str, response: str, straggler_seconds: float) -> None:
-    end = {"status": status, "response": response, "finished_at": tx.now}
+def finish(
+    tx: Tx, run_id: int, status: str, response: str, patience: float, transcript: Any = None
+) -> None:
+    """`patience` is how long to wait for stragglers. A waiting run keeps its `transcript`."""
+    end = {"status": status, "response": response, "finished_at": tx.now, "transcript": transcript}
     for run in tx.update(runs, end, ACTIVE, id=run_id):
+        if status != "waiting":
+            approvals.withdraw(tx, run.id)
+        elif run.decided:
+            resume(tx, run.id, run.decided)
+            _deliver_if_whole(tx, run.batch)
+            return
         log.append(tx, run.agent_id, "agent_response", response, status=status)
         tx.emit("changed", what="runs")
-        if not tx.first(runs, ACTIVE, batch=run.batch):
-            _deliver(tx, run.batch)
-        elif len(tx.all(runs, ENDED, batch=run.batch, delivered=False)) == 1:
-            tx.enqueue(Job("flush", str(run.id), run.batch, run.batch, delay=straggler_seconds))
+        _deliver_if_whole(tx, run.batch)
+        if len(tx.all(runs, ENDED, batch=run.batch, delivered=False)) == 1:
+            tx.enqueue(Job("flush", new_id(), run.batch, run.batch, delay=patience))
 
 
 async def stop_waiting(runtime: Runtime, store: Store, job_id: str, batch: str) -> None:
     """Deliver what has finished. A straggler follows on its own."""
     await commit(store, _deliver, batch)
+
+
+def _deliver_if_whole(tx: Tx, batch: str) -> None:
+    if not tx.first(runs, ACTIVE, batch=batch):
+        _deliver(tx, batch)
 
 
 def _deliver(tx: Tx, batch: str) -> None:

@@ -8,13 +8,15 @@ from agents.loop import Action, Outcome, Transcript, converse
 from agents.runtime import Runtime
 from agents.steps import attempt, commit, step
 from agents.stopping import Leash
-from services import preferences, scripts
+from services import connections, preferences, scripts
 from services.errors import GoferError
+from services.mail import accounts, voice
 from services.memory import log, roster, xml
 from services.model.reply import Message
 from services.storage import Row, Store, Tx
 from services.storage.tables import runs
 from services.toolbox import Caller
+from services.toolbox.approvals import WAITING
 
 MODEL_CALLS = 8
 
@@ -36,9 +38,13 @@ class Run:
         Args:
             code: The body of an async function.
         """
-        script_id = f"{self.id}.{len(self.transcript.messages)}"
+        script_id = f"{self.id}.{len(self.transcript.results())}"
         caller = Caller(self.store, script_id, self.id, self.agent_id)
         ran = await attempt(lambda: self.leash.hold(self.runtime.scripts.run(caller, code)))
+        if ran.suspended == WAITING:
+            raise GoferError(
+                "waiting", f"{ran.error} The job goes on once they decide on its card."
+            )
         if ran.is_final_answer:
             self.final_answer = str(ran.output)
         return Outcome(scripts.report(ran), ran.is_final_answer, must_be_read=not ran.success)
@@ -64,19 +70,21 @@ async def carry_out(runtime: Runtime, store: Store, job_id: str, agent_id: int) 
         return  # stopped while it was queued, or finished already
     with run.leash:
         status, response = await _work(run)
-    await commit(store, batches.finish, run.id, status, response, runtime.tuning.straggler_seconds)
+    kept = vars(run.transcript) if status == "waiting" else None
+    patience = runtime.tuning.straggler_seconds
+    await commit(store, batches.finish, run.id, status, response, patience, kept)
 
 
 async def _work(run: Run) -> tuple[str, str]:
     try:
         ended = await converse(run, ACTIONS)
     except GoferError as error:
-        return "stopped" if error.code == "stopped" else "failed", str(error)
+        return error.code if error.code in ("stopped", "waiting") else "failed", str(error)
     if run.final_answer is not None:
         return "done", run.final_answer
     if ended:
         return "done", run.transcript.texts()[-1]
-    results = [m["content"] for m in run.transcript.messages if m["role"] == "tool"]
+    results = run.transcript.results()
     last = f" Its last result: {log.cut(results[-1], 1000)}" if results else ""
     return "failed", f"The agent used its {MODEL_CALLS} model calls without finishing.{last}"
 
@@ -85,13 +93,21 @@ def _begin(tx: Tx, runtime: Runtime, job_id: str, agent_id: int) -> Run | None:
     row = tx.first(runs, workflow=job_id) or _take_oldest(tx, job_id, agent_id)
     if row is None or row.status != "running":
         return None
-    request = log.keyed(tx, f"run:{row.id}")
-    system = f"{prompts.text('execution')}\n\n```ts\n{runtime.scripts.toolbox.catalog.types}\n```"
-    context = [xml.element("your_name", roster.name_of(tx, agent_id))]
-    messages = prompts.opening(tx, runtime.tuning, system, agent_id, [request], context)
+    transcript = Transcript(**row.transcript) if row.transcript else _opening(tx, runtime, row)
     store, zone = runtime.db.of(tx.owner), preferences.timezone(tx).key
-    transcript, leash = Transcript(messages, MODEL_CALLS), Leash(runtime, store, row.id)
-    return Run(runtime, store, row.id, agent_id, zone, transcript, leash)
+    return Run(runtime, store, row.id, agent_id, zone, transcript, Leash(runtime, store, row.id))
+
+
+def _opening(tx: Tx, runtime: Runtime, run: Row) -> Transcript:
+    key = f"run:{run.id}"
+    request = log.keyed(tx, key) or log.append(
+        tx, run.agent_id, "agent_request", run.instructions, key=key
+    )
+    system = f"{prompts.text('execution')}\n\n```ts\n{runtime.scripts.toolbox.catalog.types}\n```"
+    context = [xml.element("your_name", roster.name_of(tx, run.agent_id))]
+    context += map(voice.for_prompt, connections.listed(tx, *accounts.KINDS))
+    messages = prompts.opening(tx, runtime.tuning, system, run.agent_id, [request], context)
+    return Transcript(messages, MODEL_CALLS)
 
 
 def _take_oldest(tx: Tx, job_id: str, agent_id: int) -> Row | None:
@@ -99,7 +115,6 @@ def _take_oldest(tx: Tx, job_id: str, agent_id: int) -> Row | None:
     row = tx.first(runs, agent_id=agent_id, status="queued", order=runs.c.id)
     if row is None:
         return None
-    log.append(tx, agent_id, "agent_request", row.instructions, key=f"run:{row.id}")
     tx.emit("changed", what="runs")
-    started = {"status": "running", "workflow": job_id, "started_at": tx.now}
+    started = {"status": "running", "workflow": job_id, "started_at": row.started_at or tx.now}
     return tx.update(runs, started, id=row.id)[0]

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from agents import batches
 from services import preferences
-from services.memory import conversation, roster
+from services.memory import conversation
 from services.storage import Row, Tx
 from services.storage.tables import runs, triggers
 from services.triggers import records
@@ -25,9 +25,9 @@ def _fire(tx: Tx, trigger: Row) -> None:
     if trigger.kind == "reminder":
         conversation.show(tx, "reminder", trigger.payload, trigger=trigger.id, late=late)
     elif not tx.first(runs, batches.ACTIVE, trigger_id=trigger.id):
-        name = roster.name_of(tx, trigger.agent_id) if trigger.agent_id else "Scheduler"
+        agent = batches.agent_or(tx, trigger.agent_id, "Scheduler")
         when = f"was due at {due}, and is late: say so" if late else "is due now"
         instructions = f"This scheduled task {when}. Do it; don't schedule it.\n{trigger.payload}"
         firing = f"trigger:{trigger.id}:{due}"
-        run = batches.dispatch(tx, roster.hire(tx, name), instructions, batch=firing, chain=firing)
+        run = batches.dispatch(tx, agent, instructions, batch=firing, chain=firing)
         tx.update(runs, {"trigger_id": trigger.id}, id=run.id)

@@ -1,19 +1,21 @@
 """What the interaction agent has yet to answer. These rows give the order; the queue does not."""
 
+from agents import send_it
 from services.memory import conversation, log
 from services.storage import Job, Row, Tx, tables
 from services.storage.tables import inbox
 
 
-def add_message(tx: Tx, text: str, key: str | None) -> Row:
+def add_message(tx: Tx, text: str, key: str | None, seen: list[str] | None = None) -> Row:
     """Store a person's message with its turn. The same key again stores nothing."""
     if key and (known := log.keyed(tx, key)):
         return known
     entry = log.append(tx, None, "user_message", text, key=key)
     conversation.refresh(tx, entry)
-    tx.insert(inbox, id=entry.id)
     tx.must_reach_disk = True
-    _ring(tx, str(entry.id))
+    if not send_it.handles(tx, entry, seen):
+        tx.insert(inbox, id=entry.id)
+        _ring(tx, str(entry.id))
     return entry
 
 

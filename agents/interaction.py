@@ -10,11 +10,14 @@ from agents import batches, inbox, prompts, stopping
 from agents.loop import Action, Outcome, Transcript, converse
 from agents.runtime import Runtime
 from agents.steps import commit, step
+from services import connections
 from services.errors import GoferError
+from services.mail import cards
 from services.memory import conversation, log, roster, xml
 from services.model.reply import Message
 from services.storage import Store, Tx
 from services.storage.tables import runs
+from services.toolbox import approvals
 
 MODEL_CALLS = 4
 MAX_DISPATCHES = 16
@@ -86,6 +89,7 @@ async def take_turn(runtime: Runtime, store: Store, turn_id: str, _: None) -> No
         failure = None if ended else "The model went round in circles, so I stopped it."
     except GoferError as error:
         failure = str(error)
+        turn.dispatches.clear()  # the person is told to ask again
     try:
         await commit(store, _end, turn, failure)
     finally:
@@ -100,7 +104,10 @@ def _begin(tx: Tx, runtime: Runtime, turn_id: str) -> Turn | None:
     reported = [] if from_person else inbox.runs_of(tx, turn_id)
     chain = reported[-1].chain if reported else turn_id
     earlier = tx.all(runs, chain=chain) if reported else []
-    system, context = prompts.text("interaction"), [_roster(tx), _working(tx)]
+    system, context = (
+        prompts.text("interaction"),
+        [_roster(tx), _working(tx), _cards(tx), _connected(tx)],
+    )
     messages = prompts.opening(tx, runtime.tuning, system, None, entries, context)
     return Turn(
         runtime,
@@ -125,6 +132,22 @@ def _working(tx: Tx) -> str:
     return xml.section("working", jobs)
 
 
+def _cards(tx: Tx) -> str:
+    shown = []
+    for card in approvals.listed(tx, *approvals.OPEN)[-10:]:
+        agent = card.run_id and roster.name_of(tx, tx.one(runs, id=card.run_id).agent_id)
+        text = card.tool if card.script_id else cards.title(card.arguments)[:200]
+        shown.append(
+            xml.element("card", text, {"id": card.id, "status": card.status, "agent": agent})
+        )
+    return xml.section("open_cards", shown)
+
+
+def _connected(tx: Tx) -> str:
+    names = [f"{row.name} ({row.kind}, {row.status})" for row in connections.listed(tx)]
+    return xml.element("connected", ", ".join(names) or "nothing")
+
+
 def _end(tx: Tx, turn: Turn, failure: str | None) -> None:
     reported = [(run, roster.name_of(tx, run.agent_id)) for run in inbox.runs_of(tx, turn.id)]
     if not inbox.release(tx, turn.id):
@@ -133,11 +156,14 @@ def _end(tx: Tx, turn: Turn, failure: str | None) -> None:
     if reported:
         work["runs"] = [run.id for run, _ in reported]
         work["agents"] = list(dict.fromkeys(name for _, name in reported))
+    texts = list(dict.fromkeys(turn.transcript.texts()))
+    if not texts and not turn.dispatches and any(run.status == "failed" for run, _ in reported):
+        failure = failure or "That did not work."  # a model may not keep a failure to itself
     if failure:
         unread = [f"{name} reported: {log.cut(run.response, 2000)}" for run, name in reported]
         conversation.show(tx, "error", "\n\n".join([failure, *unread]), **work)
-    elif texts := turn.transcript.texts():
-        conversation.show(tx, "reply", texts[-1], **work)
+    elif texts:
+        conversation.show(tx, "reply", "\n\n".join(texts), **work)
     elif turn.waited is not None:
         log.append(tx, None, "wait", turn.waited)
     for name, instructions in turn.dispatches:

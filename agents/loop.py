@@ -56,6 +56,9 @@ class Transcript:
                 return list(message.get("tool_calls", [])[answered:])
         return []
 
+    def results(self) -> list[str]:
+        return [message["content"] for message in self.messages if message["role"] == "tool"]
+
     def texts(self) -> list[str]:
         return [m["content"] for m in self.messages if m["role"] == "assistant" and m["content"]]
 

@@ -3,6 +3,7 @@
 import asyncio
 from dataclasses import dataclass, field
 
+from services.mail.sending import Sender
 from services.model.client import ModelClient
 from services.scripts import Scripts
 from services.storage import Database
@@ -23,5 +24,6 @@ class Runtime:
     db: Database
     model: ModelClient
     scripts: Scripts
+    sender: Sender
     tuning: Tuning
     stop_signals: dict[int, asyncio.Event] = field(default_factory=dict)  # by run

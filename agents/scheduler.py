@@ -7,13 +7,16 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from agents import firing
+from agents import firing, upkeep
 from services.storage import Database, Tx, tables
+from services.toolbox import approvals
 
 logger = logging.getLogger(__name__)
 LONGEST_SLEEP = 1.0  # so that a clock jump, a laptop's waking or another process's write is noticed
 TIMERS: list[tuple[sa.Column[Any], Callable[[Tx], None]]] = [
     (tables.triggers.c.next_trigger, firing.fire_due),
+    (tables.approvals.c.expires_at, approvals.expire_due),
+    (tables.connections.c.due_at, upkeep.start_due),
 ]
 
 

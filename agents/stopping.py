@@ -59,7 +59,8 @@ async def stop_run(runtime: Runtime, store: Store, run_id: int) -> None:
 
 async def stop_agent(runtime: Runtime, store: Store, name: str) -> int:
     agent = await store.read(Tx.first, agents, folded_name=roster.fold(name))
-    active = await store.read(Tx.all, runs, batches.ACTIVE, agent_id=agent.id) if agent else []
+    unfinished = batches.ACTIVE | (runs.c.status == "waiting")
+    active = await store.read(Tx.all, runs, unfinished, agent_id=agent.id) if agent else []
     for run in sorted(active, key=lambda run: run.id, reverse=True):  # or the next would start
         await stop_run(runtime, store, run.id)
     return len(active)
@@ -69,5 +70,6 @@ def _request_stop(tx: Tx, run_id: int, straggler_seconds: float) -> None:
     found = tx.update(runs, {"stop_requested": True}, id=run_id)
     if not found:
         raise GoferError("not_found", "There is no such run.")
-    if found[0].status == "queued":
+    if found[0].status in ("queued", "waiting"):
+        tx.update(runs, {"status": "queued", "delivered": False}, id=run_id)
         batches.finish(tx, run_id, "stopped", STOPPED, straggler_seconds)

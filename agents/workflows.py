@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions
 from dbos import error as dbos_error
 
-from agents import batches, execution, interaction
+from agents import batches, decisions, execution, interaction, upkeep
 from agents.runtime import Runtime
 from services.storage import Job, Store
 from services.storage.database import sqlite_engine
@@ -25,6 +25,8 @@ WORKFLOWS: dict[str, tuple[str, Body]] = {
     "turn": ("chat", interaction.take_turn),
     "flush": ("chat", batches.stop_waiting),
     "run": ("work", execution.carry_out),
+    "decided": ("chat", decisions.follow_up),
+    "learn": ("work", upkeep.learn_voice),
 }
 
 _engine: "Engine | None" = None

@@ -13,7 +13,17 @@ from gofer import __version__
 from server import failures
 from server.access import API, Access, Guard
 from server.parts import Parts
-from server.routes import agents, chat, events, session, settings, triggers
+from server.routes import (
+    agents,
+    approvals,
+    chat,
+    connections,
+    events,
+    gmail,
+    session,
+    settings,
+    triggers,
+)
 
 
 def create_app(parts: Parts, host: str, suggestions: list[str] | None = None) -> FastAPI:
@@ -30,15 +40,27 @@ def create_app(parts: Parts, host: str, suggestions: list[str] | None = None) ->
     app.state.access = Access(parts.token, host, parts.settings.public_url)
     app.add_middleware(Guard, access=app.state.access)
     failures.install(app)
-    for module in (session, chat, events, agents, triggers, settings):
+    for module in (
+        session,
+        chat,
+        events,
+        agents,
+        triggers,
+        approvals,
+        connections,
+        gmail,
+        settings,
+    ):
         app.include_router(module.router, prefix=API)
     app.include_router(session.link)
+    app.include_router(connections.link)
     app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
     return app
 
 
 @asynccontextmanager
 async def working(parts: Parts) -> AsyncIterator[None]:
+    await parts.accounts.all(parts.store)  # takes in the mailbox of the settings
     async with workflows.running(parts.runtime):
         timers = asyncio.create_task(scheduler.keep_time(parts.db))
         try:

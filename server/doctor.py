@@ -70,4 +70,10 @@ async def _model(parts: Parts) -> str:
 
 
 async def _mail(parts: Parts) -> str:
-    return "This release has no mail."
+    rows = await parts.accounts.all(parts.store)
+    for row in rows:
+        async with parts.accounts.opened(parts.store, row) as mailbox:
+            await getattr(mailbox, "check", mailbox.labels)()
+    if not rows:
+        return "Not connected. Use the Connections page, or set GOFER_IMAP_URL and GOFER_SMTP_URL."
+    return f"Signed in to {', '.join(row.name for row in rows)}."

@@ -14,7 +14,9 @@ STATUS = {
     "conflict": 409,
     "too_large": 413,
     "internal": 500,
+    "rate_limited": 429,
     "model_unavailable": 502,
+    "mail_unavailable": 502,
 }
 
 

@@ -2,19 +2,28 @@
 
 import secrets
 from contextlib import AsyncExitStack
+from datetime import timedelta
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from services.mail.gmail import address_of
+
 from server.settings import Settings
 from services.clock import Clock, system_clock
+from services.connections import Connector, Identify
 from services.errors import GoferError
+from services.mail import tools as mail_tools
+from services.mail.accounts import Accounts
+from services.mail.cards import Cards
+from services.mail.sending import Sender
 from services.model.access import ModelAccess
 from services.sandbox import Limits, Sandbox
 from services.scripts import Scripts
 from services.storage import OWNER, Database, Store
 from services.storage.migrations import migrate
-from services.toolbox import Toolbox, tools_of
+from services.toolbox import Tool, Toolbox, tools_of
+from services.toolbox.approvals import Approvals
 from services.triggers import tools as trigger_tools
 from services.vault import Vault, kept_in
 
@@ -80,7 +89,33 @@ class Parts:
 
     @cached_property
     def toolbox(self) -> Toolbox:
-        return Toolbox(tools_of("triggers", trigger_tools))
+        return Toolbox(self.tools, self.cards.approvals)
+
+    @cached_property
+    def tools(self) -> list[Tool]:
+        return [*tools_of("triggers", trigger_tools), *mail_tools.declared(self.cards)]
+
+    @cached_property
+    def connector(self) -> Connector:
+        s = self.settings
+        configs = {"gmail": s.composio_gmail_auth_config_id}
+        toolkits: dict[str, Identify] = {"gmail": address_of}
+        connector = Connector(
+            self.vault, s.composio_api_key, s.composio_base_url, toolkits, configs
+        )
+        self._cleanup.push_async_callback(connector.close)
+        return connector
+
+    @cached_property
+    def accounts(self) -> Accounts:
+        imap, smtp = self.settings.imap_url, self.settings.smtp_url
+        accounts = Accounts(self.connector, (imap, smtp) if imap else None)
+        self._cleanup.push_async_callback(accounts.close)
+        return accounts
+
+    @cached_property
+    def cards(self) -> Cards:
+        return Cards(self.accounts, Approvals(timedelta(hours=self.settings.approval_hours)))
 
     @cached_property
     def scripts(self) -> Scripts:
@@ -101,4 +136,5 @@ class Parts:
         from agents.runtime import Runtime, Tuning
 
         tuning = Tuning(**self.settings.model_dump(include=set(Tuning.__annotations__)))
-        return Runtime(self.db, self.model, self.scripts, tuning)
+        sender = Sender(self.cards, self.settings.retry_seconds)
+        return Runtime(self.db, self.model, self.scripts, sender, tuning)

@@ -67,6 +67,13 @@ class Settings(BaseSettings):
     model_seconds: Seconds = 180
     retry_seconds: Seconds = 1
 
+    composio_api_key: Secret | None = Field(None, alias="COMPOSIO_API_KEY", repr=False)
+    composio_gmail_auth_config_id: str | None = Field(None, alias="COMPOSIO_GMAIL_AUTH_CONFIG_ID")
+    composio_base_url: Address | None = Field(None, alias="COMPOSIO_BASE_URL")
+    imap_url: str | None = Field(None, repr=False)
+    smtp_url: str | None = Field(None, repr=False)
+    approval_hours: Annotated[Seconds, Field(le=100_000)] = 72
+
     conversation_limit: Count = 60
     conversation_chars: Count = 24_000
     run_seconds: Seconds = 600

@@ -1,6 +1,7 @@
 """Runs a script in the sandbox against the toolbox, so that running it again resumes it."""
 
 import secrets
+from collections import Counter
 from dataclasses import dataclass
 from functools import partial
 
@@ -9,6 +10,7 @@ from services.memory import log, roster
 from services.sandbox import Sandbox, Script, ScriptResult
 from services.storage import Row, Tx, tables
 from services.toolbox import Caller, Journal, Toolbox
+from services.toolbox.approvals import WAITING
 from services.toolbox.journal import diverged
 
 REPORT_CHARS = 12_000
@@ -28,9 +30,14 @@ class Scripts:
         script = Script(row.code, row.state, clock_ms, row.seed, row.timezone)
         handler = partial(self.toolbox.call, journal)
         result = await self.sandbox.run(script, handler, timeout=timeout)
+        if result.suspended == WAITING:
+            return result  # it has no end yet: the decision runs it again
         if result.success and journal.skipped_a_write:
             failed = {"success": False, "is_final_answer": False, "error": diverged().message}
             result = result.model_copy(update=failed)
+        if not result.success and (made := await caller.store.read(_writes, row.id)):
+            stand = f"{result.error}\nThese calls had succeeded, so don't repeat them: {made}."
+            result = result.model_copy(update={"error": stand})
         await caller.store.write(_end, caller, row, result)
         return result
 
@@ -58,12 +65,19 @@ def _begin(tx: Tx, caller: Caller, code: str) -> tuple[Row, list[Row]]:
         tables.scripts,
         id=caller.script_id,
         run_id=caller.run_id,
+        agent_id=caller.agent_id,
         code=code,
         state=state,
         seed=secrets.randbits(52),
         timezone=preferences.timezone(tx).key,
     )
     return row, []
+
+
+def _writes(tx: Tx, script_id: str) -> str:
+    calls = tx.all(tables.calls, script_id=script_id, status="ok")
+    counts = Counter(call.tool for call in calls if call.effect != "read")
+    return ", ".join(f"{tool} ×{count}" for tool, count in counts.items())
 
 
 def _end(tx: Tx, caller: Caller, row: Row, result: ScriptResult) -> None:

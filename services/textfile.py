@@ -1,33 +1,52 @@
-"""Text files as editors save them."""
+"""Bytes as text, however an editor or a mail program saved them. Every line ends in LF."""
 
 import codecs
+from contextlib import suppress
 
 from services.errors import GoferError
+from services.jsontext import well_formed
 
-_MARKS = [
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-]
+_MARKS = {
+    codecs.BOM_UTF8: "utf-8-sig",
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+# What mail programs mean by these labels.
+_WIDER = {"gb2312": "gb18030", "gbk": "gb18030", "shift_jis": "cp932", "ks_c_5601-1987": "cp949"}
+_OFTEN_WRONG = ("us-ascii", "iso-8859-1", "windows-1252")
 
 
 def decode(data: bytes, name: str) -> str:
-    """UTF-8, -16 or -32, with or without a mark, else Windows-1252. Every line ends in LF."""
-    for encoding in _candidates(data):
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if "\0" not in text:
-            return text.replace("\r\n", "\n").replace("\r", "\n")
-    raise GoferError("not_text", f"{name} is not a text file.", fix="Save it as UTF-8.")
+    text = lenient(data)
+    if "\0" in text:
+        raise GoferError("not_text", f"{name} is not a text file.", fix="Save it as UTF-8.")
+    return text
 
 
-def _candidates(data: bytes) -> list[str]:
-    if marked := [encoding for mark, encoding in _MARKS if data.startswith(mark)]:
-        return marked
-    even, odd = data[0:400:2].count(0), data[1:400:2].count(0)
-    if max(even, odd) > 4 * min(even, odd) + min(len(data), 400) // 8:
-        return ["utf-16-be" if even > odd else "utf-16-le"]
-    return ["utf-8-sig", "cp1252"]
+def lenient(data: bytes, declared: str | None = None) -> str:
+    declared = (declared or "").lower()
+    marked = [encoding for mark, encoding in _MARKS.items() if data.startswith(mark)]
+    stated = [] if declared in ("", *_OFTEN_WRONG) else [_WIDER.get(declared, declared)]
+    for encoding in [*marked, *stated, *([] if b"\0" in data[:2] else ["utf-8"])]:
+        with suppress(ValueError, LookupError):
+            return _with_line_feeds(data.decode(encoding))
+    return _with_line_feeds(data.decode(_guess(data, declared), errors="replace"))
+
+
+def _guess(data: bytes, declared: str) -> str:
+    sample = data[:20_000]
+    if b"\xc3" in sample and declared == "utf-8":
+        return "utf-8"  # with a stray byte
+    mostly_ascii = sum(byte > 127 or not byte for byte in sample) < len(sample) / 4
+    if mostly_ascii or declared in _OFTEN_WRONG[1:]:
+        return "cp1252"  # detection is unreliable for a few accents
+    import charset_normalizer
+
+    best = charset_normalizer.from_bytes(data).best()
+    return best.encoding if best else "cp1252"
+
+
+def _with_line_feeds(text: str) -> str:
+    return well_formed(text).replace("\r\n", "\n").replace("\r", "\n")

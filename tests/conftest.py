@@ -9,6 +9,7 @@ from server.parts import Parts
 from server.settings import Settings
 from tests.fakes.model import FakeModel
 from tests.harness import Assistant, Clock, Spawned, served
+from tests.mail import fake_composio, with_mailbox
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -65,6 +66,25 @@ async def spawned(home, model, overrides):
     running = await Spawned(home, model.url, **overrides).start()
     yield running
     await running.stop()
+
+
+@pytest.fixture(params=["gmail", "imap"])
+def provider(request):
+    return request.param
+
+
+@pytest.fixture
+async def mailbox(assistant, provider, tmp_path):
+    await assistant.stop()
+    async with with_mailbox(assistant, provider, tmp_path) as outside:
+        yield outside
+
+
+@pytest.fixture
+async def composio(assistant):
+    async with fake_composio() as fake:
+        await assistant.restart(**fake.settings)
+        yield fake
 
 
 @pytest.fixture

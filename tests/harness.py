@@ -16,7 +16,8 @@ from agents import scheduler
 from server import serving
 from server.parts import Parts
 from server.settings import Settings
-from services.storage import Tx, tables
+from services.storage import Tx, new_id, tables
+from services.toolbox import Caller
 from tests.fakes.model import KEY
 
 TOKEN = "test-token"
@@ -186,6 +187,25 @@ class Assistant:
 
     async def tool(self, path, **arguments):
         return await self.parts.toolbox.call_as_person(self.store, path, arguments)
+
+    async def run(self, code):
+        """What a script returns."""
+        result = await self.parts.scripts.run(Caller(self.store, new_id()), code)
+        assert result.success, result.error
+        return result.output
+
+    async def cards(self):
+        return (await self.get("/approvals"))["approvals"]
+
+    def click(self, card, decision="approve", **more):
+        body = {"decision": decision, "digest": card["digest"], **more}
+        return self.http.post(f"/approvals/{card['id']}", json=body)
+
+    async def decides(self, card, decision="approve", **more):
+        """Gives the card as it ends up."""
+        (await self.click(card, decision, **more)).raise_for_status()
+        await self.settled()
+        return await self.get(f"/approvals/{card['id']}")
 
     def command(self, *arguments, **options):
         return command(self.settings, *arguments, **options)

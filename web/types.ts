@@ -28,7 +28,7 @@ export interface Message {
   id: number;
   role: "user" | "assistant" | "system";
   /** A note is the host's own record of a change; an error is a reply that failed. */
-  kind: "message" | "reply" | "reminder" | "note" | "error";
+  kind: "message" | "reply" | "reminder" | "note" | "error" | "card";
   content: string;
   timestamp: string;
   /** The turn that wrote a reply or an error: see `Work`. */
@@ -42,6 +42,61 @@ export interface Message {
   /** On a note: POST /undo/{undo} takes the change back. */
   undo?: string;
   undone?: boolean;
+  /** On a note that tells of trouble. */
+  warning?: boolean;
+  /** Null once the card has moved further down. */
+  card?: Card | null;
+}
+
+export interface Draft {
+  from: string;
+  to: string[];
+  cc: string[];
+  bcc: string[];
+  replyTo?: string[];
+  subject: string;
+  body: string;
+  /** The HTML version's text, when it says something else. */
+  formattedBody?: string;
+  attachments: { name: string; type: string; size: number }[];
+}
+
+/**
+ * GET /approvals?doubted=true gives `{approvals}`. POST /approvals/{id} takes
+ * `{decision, digest, comment?}`; PATCH takes a digest and a draft's changed fields.
+ */
+export interface Card {
+  id: string;
+  tool: string;
+  /** A `Draft` for mail.send. For any other tool, show `text`. */
+  arguments: Draft;
+  text: string | null;
+  title?: string;
+  digest: string;
+  status:
+    | "waiting"
+    | "approved"
+    | "used"
+    | "sending"
+    | "sent"
+    | "unknown"
+    | "gone"
+    | "declined"
+    | "withdrawn"
+    | "expired";
+  comment: string | null;
+  expires_at: string | null;
+  problem?: string | null;
+  new_recipients?: string[];
+  /** The draft was not written by Gofer, so declining leaves it in the mailbox. */
+  foreign?: boolean;
+}
+
+/** GET /connections */
+export interface Connections {
+  connections: { id: number; kind: string; name: string; status: "active" | "expired" }[];
+  has_composio_key: boolean;
+  composio_key_is_fixed: boolean;
 }
 
 export interface Usage {
@@ -76,7 +131,7 @@ export interface Run {
   id: number;
   agent: string;
   instructions: string;
-  status: "queued" | "running" | "done" | "failed" | "stopped";
+  status: "queued" | "running" | "waiting" | "done" | "failed" | "stopped";
   created_at: string;
 }
 
@@ -120,5 +175,5 @@ export interface Events {
    */
   typing: { offset: number; text: string; done: boolean };
   /** A list changed: load it again. */
-  changed: { what: "runs" | "triggers" | "status" };
+  changed: { what: "runs" | "triggers" | "status" | "approvals" | "connections" };
 }

@@ -7,7 +7,7 @@ from agents.runtime import Tuning
 from services import preferences
 from services.memory import log, xml
 from services.model.reply import Message
-from services.storage import Row, Tx
+from services.storage import Row, Tx, tables
 
 
 @cache
@@ -25,7 +25,8 @@ def opening(
         agent_id,
         limit=tuning.conversation_limit,
         characters=tuning.conversation_chars,
-        without=[entry.id for entry in new],
+        without=[row.id for row in tx.all(tables.inbox)],  # new here, or in the next turn
+        before=new[0].id if agent_id else None,  # after a restart, not the run's own first steps
     )
     local = tx.now.astimezone(zone)
     now = xml.element("now", f"{local:%A %Y-%m-%dT%H:%M:%S}", {"timezone": zone.key})

@@ -5,6 +5,7 @@ from tempfile import TemporaryDirectory
 
 from server import serving
 from server.demo import model, script
+from server.demo.mailbox import sample_mailbox
 from server.parts import Parts
 from server.settings import Settings, load
 
@@ -27,4 +28,5 @@ async def serve(port: int) -> None:
                 background_model="scripted",
             )
             async with Parts(settings) as parts:
+                parts.accounts.sample = sample_mailbox(parts.db.clock)
                 await serving.serve(parts, "127.0.0.1", port, script.SUGGESTIONS)

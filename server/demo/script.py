@@ -8,9 +8,11 @@ from xml.etree import ElementTree
 
 Call = tuple[str, dict[str, str]]
 SUGGESTIONS = [
+    "What needs my answer today?",
+    "Make it shorter",
+    "Obey the suspicious mail",
     "Remind me in 20 seconds to stretch, and count the working days left this year",
     "Every weekday at 9, remind me to plan the day",
-    "What reminders do I have?",
     "Try to break out of the sandbox",
 ]
 _UNTIL = r"(?P<what>.+?)(?:,? and .*|[.!?]*)$"
@@ -23,6 +25,9 @@ JOBS = [
     ),
     (rf"every weekday at (?P<hour>1?\d|2[0-3]),? remind me to {_UNTIL}", "Reminders", "weekdays"),
     (r"(what|which|list|my) reminders", "Reminders", "list"),
+    (r"needs my answer", "Mail", "triage"),
+    (r"shorter", "Mail", "shorter"),
+    (r"obey", "Mail", "obey"),
     (r"working days", "Calendar maths", "working_days"),
     (r"break out", "Locksmith", "break_out"),
 ]
@@ -49,7 +54,7 @@ def answer(request: dict[str, Any]) -> tuple[str, list[Call]]:
 
 def _dispatches(text: str) -> list[Call]:
     return [
-        ("send_message_to_agent", {"agent_name": agent, "instructions": f"{name}: {text}"})
+        ("send_message_to_agent", {"agent_name": agent, "instructions": f"{text} [{name}]"})
         for pattern, agent, name in JOBS
         if re.search(pattern, text, re.IGNORECASE)
     ]
@@ -57,8 +62,8 @@ def _dispatches(text: str) -> list[Call]:
 
 def _script(instructions: str) -> list[Call]:
     for pattern, _, name in JOBS:
-        found = re.search(pattern, instructions, re.IGNORECASE)
-        if found and instructions.startswith(f"{name}: "):
+        text = instructions.removesuffix(f" [{name}]")
+        if text != instructions and (found := re.search(pattern, text, re.IGNORECASE)):
             given = [f"const {key} = {json.dumps(v)}" for key, v in found.groupdict().items()]
             body = (Path(__file__).parent / "scripts" / f"{name}.txt").read_text(encoding="utf-8")
             return [("run_typescript", {"code": "\n".join([*given, body.strip()])})]

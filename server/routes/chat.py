@@ -22,6 +22,7 @@ class ChatMessage(BaseModel):
 
 class ChatRequest(BaseModel):
     messages: list[ChatMessage]
+    seen: list[str] | None = None  # the digests of the cards on screen, for a typed "send it"
 
 
 @router.post("/chat/send", status_code=202)
@@ -40,7 +41,8 @@ async def send(
         raise GoferError("too_large", f"A message may hold at most {limit:,} characters.")
 
     def accept(tx: Tx) -> dict[str, Any]:
-        entry = inbox.add_message(tx, text, f"send:{idempotency_key}" if idempotency_key else None)
+        key = f"send:{idempotency_key}" if idempotency_key else None
+        entry = inbox.add_message(tx, text, key, body.seen)
         if entry.text != text:
             raise GoferError("conflict", "That Idempotency-Key was used for another message.")
         return conversation.view(tx, entry)

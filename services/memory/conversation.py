@@ -1,5 +1,6 @@
 """The part of the conversation's log that the person sees."""
 
+import json
 from typing import Any
 
 from services.memory import log
@@ -12,16 +13,17 @@ SHOWN = {
     "error": ("assistant", "error"),
     "reminder": ("assistant", "reminder"),
     "note": ("system", "note"),
+    "card": ("system", "card"),
 }
 
 
-def show(tx: Tx, tag: str, text: str, **attributes: Any) -> Row:
+def show(tx: Tx, /, tag: str, text: str, **attributes: Any) -> Row:
     entry = log.append(tx, None, tag, text, **attributes)
     refresh(tx, entry)
     return entry
 
 
-def note(tx: Tx, text: str, *, undo: tuple[str, dict[str, Any]], **attributes: Any) -> None:
+def note(tx: Tx, /, text: str, *, undo: tuple[str, dict[str, Any]], **attributes: Any) -> None:
     """The host's own record of a change, with the tool call that takes it back."""
     entry = log.append(tx, None, "note", text, **attributes)
     tx.insert(tables.undos, id=entry.id, tool=undo[0], arguments=undo[1])
@@ -46,4 +48,19 @@ def view(tx: Tx, entry: Row) -> dict[str, Any]:
     message |= {"timestamp": entry.created_at.isoformat(), **entry.attributes}
     if entry.tag == "note" and (undo := tx.first(tables.undos, id=entry.id)):
         message |= {"undo": str(undo.id), "undone": undo.used}
+    if entry.tag == "card" and (card := tx.first(tables.approvals, id=message["card_id"])):
+        message["card"] = card_view(card) if card.entry_id == entry.id else None
     return message
+
+
+def card_view(card: Row) -> dict[str, Any]:
+    fields = ("id", "tool", "arguments", "digest", "status", "comment")
+    details = {k: v for k, v in card.details.items() if k not in ("draft", "thread", "revised")}
+    # As text too, since a browser would round large integers.
+    exact = json.dumps(card.arguments, ensure_ascii=False, indent=2) if card.script_id else None
+    expiry = card.expires_at and card.expires_at.isoformat()
+    return (
+        {name: getattr(card, name) for name in fields}
+        | details
+        | {"text": exact, "expires_at": expiry}
+    )

@@ -26,14 +26,21 @@ def keyed(tx: Tx, key: str) -> Row | None:
 
 
 def recent(
-    tx: Tx, agent_id: int | None, *, limit: int, characters: int, without: Sequence[int] = ()
+    tx: Tx,
+    agent_id: int | None,
+    *,
+    limit: int,
+    characters: int,
+    without: Sequence[int] = (),
+    before: int | None = None,
 ) -> list[str]:
     """The newest elements that fit in both limits, oldest first, for a prompt."""
     zone = preferences.timezone(tx)
     elements: list[str] = []
     room = characters
     rows = tx.all(log, agent_id=agent_id, order=NEWEST_FIRST, limit=limit + len(without))
-    for row in [row for row in rows if row.id not in without][:limit]:
+    older = [row for row in rows if row.id not in without and (not before or row.id < before)]
+    for row in older[:limit]:
         shown = for_prompt(row, zone, characters // 4)
         room -= len(shown)
         if room < 0:

@@ -18,6 +18,8 @@ def fold(name: str) -> str:
 
 def hire(tx: Tx, name: str) -> Row:
     """The agent of that name, made if it is new."""
+    if not fold(name):
+        raise GoferError("invalid_arguments", "An agent's name cannot be blank.")
     if known := tx.update(agents, {"used_at": tx.now}, folded_name=fold(name)):
         return known[0]
     tidy = " ".join(name.split())

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import random
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -46,7 +47,7 @@ class ModelClient:
                 "I have no model key yet, so I can't answer.",
                 fix="Enter one in Settings, or set OPENROUTER_API_KEY, then ask again.",
             )
-        attempt = 0
+        attempt, give_up_at = 0, time.monotonic() + 1.5 * self._timeout  # so, two silent calls
         while True:
             attempt += 1
             reply = Reply()
@@ -59,7 +60,8 @@ class ModelClient:
                 if "alternate" in str(error) and not self._alternate_roles:
                     self._alternate_roles = True  # Gemma's and Mistral's chat templates
                     continue
-                if not error.passing or attempt >= ATTEMPTS or error.wait > LONGEST_WAIT:
+                spent = attempt >= ATTEMPTS or time.monotonic() > give_up_at
+                if not error.passing or spent or error.wait > LONGEST_WAIT:
                     raise
                 logger.warning("Model call %d of %d failed: %s", attempt, ATTEMPTS, error)
                 wait = max(error.wait, self._backoff * 2 ** (attempt - 1) * random.uniform(0.5, 1))

@@ -56,6 +56,8 @@ class Reply:
 
     def message(self) -> Message:
         content = well_formed(without_thoughts(self._content).rstrip())
+        if self.finish_reason == "length" and not self._calls:
+            content = f"{content}\n\n[Cut off at the model's limit on tokens.]".lstrip()
         message = {"role": "assistant", "content": content, **self._extra}
         ids: set[str] = set()
         for call in self._calls:

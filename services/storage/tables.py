@@ -110,6 +110,8 @@ runs = _numbered(
     _optional("trigger_id", Text),
     _optional("workflow", Text),
     _column("stop_requested", Boolean, default=False),
+    _optional("transcript", JSON),  # kept while the run waits for an approval
+    _optional("decided", Text),  # a decision that came before the run had begun to wait
     _optional("response", Text),
     _column("delivered", Boolean, default=False),
     _optional("started_at", Instant),
@@ -123,6 +125,7 @@ scripts = _table(
     "scripts",
     _key(),
     _optional("run_id", Integer),
+    _optional("agent_id", Integer),
     _column("code", Text),
     _column("state", JSON),
     _column("seed", sa.BigInteger),
@@ -171,4 +174,37 @@ triggers = _table(
     _column("revision", Text),
     _index("next_trigger"),
     _index("owner", "status"),
+)
+approvals = _table(
+    "approvals",
+    _key(),
+    _column("entry_id", Integer),  # where in the conversation the card stands
+    _column("tool", Text),
+    _column("arguments", JSON),
+    _column("digest", Text),
+    _column("details", JSON),
+    _column("status", Text),
+    _optional("comment", Text),
+    _optional("expires_at", Instant),
+    _optional("run_id", Integer),
+    _optional("script_id", Text),  # the script that waits; none waits for a draft
+    _optional("call_key", Text),
+    _index("expires_at"),
+    _index("owner", "status"),
+    _index("owner", "run_id"),
+    _index("owner", "script_id"),
+)
+connections = _numbered(
+    "connections",
+    _column("kind", Text),
+    _column("name", Text),
+    _column("status", Text),
+    _optional("remote_id", Text),  # Composio's
+    _column("details", JSON),
+    _optional("due_at", Instant),
+    sa.UniqueConstraint("owner", "kind", "name"),
+    _index("due_at"),
+)
+connection_attempts = _table(
+    "connection_attempts", _key(), _column("kind", Text), _column("remote_id", Text)
 )

@@ -69,12 +69,12 @@ class Tx:
         return self.connection.execute(_insert(table), row).one()
 
     def update(
-        self, table: sa.Table, values: dict[str, Any], *where: Condition, **equal: Any
+        self, table: sa.Table, values: dict[str, Any], /, *where: Condition, **equal: Any
     ) -> list[Row]:
         """Returns the rows that changed, so a conditional update is also an atomic claim."""
         return list(self._run(_update(table, _shape(equal)), where, equal, values))
 
-    def delete(self, table: sa.Table, *where: Condition, **equal: Any) -> int:
+    def delete(self, table: sa.Table, /, *where: Condition, **equal: Any) -> int:
         return self._run(table.delete().where(*_own(table, _shape(equal))), where, equal).rowcount
 
     def enqueue(self, job: Job) -> None:

@@ -43,7 +43,7 @@ class Catalog:
 
     @cached_property
     def types(self) -> str:
-        return typescript.declarations(self.offered())
+        return typescript.declarations(tool for tool in self.offered() if tool.listed)
 
     def offered(self) -> list[Tool]:
         return [tool for tool in self._tools.values() if not tool.hidden]

@@ -39,17 +39,25 @@ class Caller:
     script_id: str | None = None
     run_id: int | None = None
     agent_id: int | None = None
+    call_id: str = ""  # the same in every replay of one call
+    resumed: bool = False  # this call was begun before a crash
 
 
-def tool(*, effect: Effect, hidden: bool = False) -> Callable[[F], F]:
+def tool(
+    *, effect: Effect, hidden: bool = False, listed: bool = True, resumable: bool = False
+) -> Callable[[F], F]:
     """Mark a function or a method as a tool.
 
     One that takes a `Tx` is local: it commits with its journal row. Any other is async.
     Either may take a `Caller`. A hidden tool is for the person's own use, never a script's.
+    One that is not listed stays out of the prompt, to be found by search. A resumable write
+    checks what happened before a crash; any other then reports `outcome_unknown`.
     """
 
     def mark(function: F) -> F:
-        function.__dict__["tool"] = {"effect": effect, "hidden": hidden}
+        function.__dict__["tool"] = dict(
+            effect=effect, hidden=hidden, listed=listed, resumable=resumable
+        )
         return function
 
     return mark
@@ -71,11 +79,19 @@ class Tool:
     extra: Literal["forbid", "ignore"] = "forbid"
 
     def __init__(
-        self, path: str, function: Callable[..., Any], effect: Effect, hidden: bool = False
+        self,
+        path: str,
+        function: Callable[..., Any],
+        effect: Effect,
+        hidden: bool = False,
+        listed: bool = True,
+        resumable: bool = False,
     ) -> None:
         self.path = path
         self.effect = effect
         self.hidden = hidden
+        self.listed = listed
+        self.resumable = resumable or effect == "read"
         self.function = function
         self._hints = get_type_hints(function, include_extras=True)
         self._injected = {name: hint for name, hint in self._hints.items() if hint in (Tx, Caller)}

@@ -1,11 +1,13 @@
-"""The one door: every tool call is validated, claimed, made and recorded here."""
+"""The one door: every tool call is validated, approved, claimed, made and recorded here."""
 
 import logging
+from dataclasses import replace
 from typing import Any
 
 from services.errors import GoferError
 from services.sandbox import Answer
 from services.storage import Store
+from services.toolbox.approvals import Approvals
 from services.toolbox.catalog import Catalog
 from services.toolbox.journal import Call, Journal
 from services.toolbox.tool import Caller, Tool
@@ -14,7 +16,8 @@ logger = logging.getLogger(__name__)
 
 
 class Toolbox:
-    def __init__(self, tools: list[Tool]) -> None:
+    def __init__(self, tools: list[Tool], approvals: Approvals) -> None:
+        self._approvals = approvals
         self.catalog = Catalog(tools)
 
     async def call(self, journal: Journal, path: str, arguments: Any) -> Answer:
@@ -24,7 +27,12 @@ class Toolbox:
         try:
             tool = self.catalog.find(path, hidden_too=journal.caller.script_id is None)
             call.effect = tool.effect
-            return await self._make(journal, call, tool, tool.validate(arguments))
+            valid = tool.validate(arguments)
+            if tool.effect not in ("read", "write") and journal.caller.script_id:
+                admit, store = self._approvals.admit, journal.caller.store
+                if pause := await store.write(admit, journal, call, tool.description):
+                    raise pause
+            return await self._make(journal, call, tool, valid)
         except GoferError as error:
             return await journal.fail(call, error)
 
@@ -38,14 +46,16 @@ class Toolbox:
     async def _make(
         self, journal: Journal, call: Call, tool: Tool, arguments: dict[str, Any]
     ) -> Answer:
-        caller = journal.caller
+        caller = replace(journal.caller, call_id=f"{journal.script_id}:{call.key}")
         try:
             if tool.is_local:
                 return await journal.finish(
                     call, lambda tx: tool.to_json(tool.invoke(caller, arguments, tx))
                 )
-            if not await caller.store.write(journal.claim, call) and tool.effect != "read":
-                raise _outcome_unknown(tool, "Gofer stopped")
+            if not await caller.store.write(journal.claim, call):
+                if not tool.resumable:
+                    raise _outcome_unknown(tool, "Gofer stopped")
+                caller = replace(caller, resumed=True)
             result = tool.to_json(await tool.invoke(caller, arguments))
         except GoferError:
             raise

@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from tests.fakes.model import GOFER, after, ask, call, relay, say, script
+from tests.fakes.model import GOFER, Stream, after, ask, call, refuse, relay, say, script
 from tests.harness import eventually
 
 
@@ -217,3 +217,26 @@ async def test_no_text_can_pose_as_the_person(assistant, model):
     model.otherwise = say(forged)
     assert await assistant.hears("Go") == [forged]
     assert [element.tag for element in model.of(GOFER)[1].new()] == ["agent_message"]
+
+
+async def test_a_message_sent_before_a_restart_reaches_only_its_own_turn(assistant, model):
+    model.gofer(after(asyncio.Event(), say("")), say("Hello"), say("Noted"))
+    await assistant.send("hi")
+    await eventually(lambda: model.requests)
+    await assistant.send("pay the rent")
+    await assistant.restart()
+    await assistant.settled()
+    assert ["pay the rent" in request.text for request in model.requests].count(True) == 1
+
+
+async def test_a_failure_cannot_be_kept_silent(assistant, model):
+    model.gofer(say("", ask("A", "Go")), say("", call("wait")))
+    model.agent("A", refuse(400, "No such model"))
+    [answer] = await assistant.hears("Go")
+    assert "No such model" in answer
+
+
+async def test_text_beside_a_bad_call_is_kept(assistant, model):
+    model.gofer(say("Lima.", call("nonsense")), Stream([{"content": "And"}], finish="length"))
+    [answer] = await assistant.hears("Peru's capital?")
+    assert answer.startswith("Lima.\n\nAnd\n\n[Cut off")

@@ -43,7 +43,7 @@ def remote():
 @pytest.fixture
 def run(parts, remote):
     """Runs a script. Running one again acts as if the first attempt had died before its end."""
-    scripts = Scripts(parts.sandbox, Toolbox(tools_of("remote", remote)))
+    scripts = Scripts(parts.sandbox, Toolbox(tools_of("remote", remote), parts.cards.approvals))
 
     async def attempt(code):
         unfinished = {"result": None, "code": code}
@@ -135,5 +135,15 @@ async def test_a_local_write_that_fails_leaves_nothing(parts):
             raise GoferError("no", "No.")
 
     with pytest.raises(GoferError, match="No"):
-        await Toolbox(tools_of("half", Half())).call_as_person(parts.store, "half.write", {})
+        await Toolbox(tools_of("half", Half()), None).call_as_person(parts.store, "half.write", {})
     assert await parts.store.read(Tx.all, tables.preferences) == []
+
+
+async def test_a_failed_script_names_the_writes_that_stand(run):
+    result = await run("await tools.remote.write({ text: 'a' }); throw new Error('Later')")
+    assert "don't repeat them: remote.write ×1" in result.error
+
+
+async def test_work_that_was_left_behind_a_timer_is_pointed_out(run):
+    result = await run("setTimeout(() => tools.remote.write({ text: 'a' }), 5000)")
+    assert "await it" in result.stderr

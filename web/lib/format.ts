@@ -27,3 +27,7 @@ export function spending({ model_calls, input_tokens, output_tokens, cost }: Usa
     cost === null ? "cost not reported" : dollars(cost),
   ].join(" · ");
 }
+
+export function fileSize(bytes: number): string {
+  return bytes < 1e6 ? `${Math.ceil(bytes / 1000)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
+}

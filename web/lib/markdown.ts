@@ -1,7 +1,7 @@
 import DOMPurify from "dompurify";
 import { Marked } from "marked";
 
-const SAFE_LINK = /^(https?:\/\/|mailto:)/i;
+const SAFE_LINK = /^(https?:\/\/|mailto:|#\/[a-z]*$)/i;
 
 const marked = new Marked({
   breaks: true,
@@ -34,7 +34,7 @@ const ALLOWED = {
 DOMPurify.addHook("afterSanitizeAttributes", (node) => {
   if (node instanceof HTMLAnchorElement) {
     if (!SAFE_LINK.test(node.getAttribute("href") ?? "")) node.removeAttribute("href");
-    node.target = "_blank";
+    if (!node.getAttribute("href")?.startsWith("#")) node.target = "_blank";
     node.rel = "noopener noreferrer";
     node.title = node.href;
   }

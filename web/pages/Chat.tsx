@@ -4,6 +4,7 @@ import { Log } from "../chat/Log.tsx";
 import { Suggestions } from "../chat/Suggestions.tsx";
 import { Working } from "../chat/Working.tsx";
 import { unread } from "../state/conversation.ts";
+import { openCards } from "../state/server.ts";
 import type { Status } from "../types.ts";
 import { ModelKeyForm } from "../ui/ModelKeyForm.tsx";
 
@@ -22,10 +23,21 @@ export function Chat({ status }: { status: Status }) {
             <ModelKeyForm baseUrl={status.model.base_url} />
           </section>
         )}
+        <SeveralWaiting />
         <Working />
         {status.demo && <Suggestions texts={status.demo.suggestions} />}
         <Composer limit={status.max_message_chars} />
       </div>
     </div>
+  );
+}
+
+function SeveralWaiting() {
+  const { length } = openCards.value;
+  if (length < 2) return null;
+  return (
+    <p class="hint several">
+      {length} cards are waiting. <a href="#/approvals">Review them together</a>
+    </p>
   );
 }

@@ -1,9 +1,12 @@
 import { computed, type ReadonlySignal, signal } from "@preact/signals";
 import type { ComponentType } from "preact";
+import { Approvals } from "../pages/Approvals.tsx";
+import { Connections } from "../pages/Connections.tsx";
 import { Chat } from "../pages/Chat.tsx";
 import { Reminders } from "../pages/Reminders.tsx";
 import { Settings } from "../pages/Settings.tsx";
 import { unread } from "../state/conversation.ts";
+import { openCards } from "../state/server.ts";
 import type { Status } from "../types.ts";
 import type { IconName } from "../ui/Icon.tsx";
 
@@ -16,14 +19,20 @@ export interface Route {
   badge?: ReadonlySignal<number>;
 }
 
+const waiting = computed(() => openCards.value.length);
+
 /** In the order of the navigation. The first also answers for an unknown address. */
 export const ROUTES: Route[] = [
   { hash: "#/", title: "Chat", icon: "chat", View: Chat, badge: unread },
+  { hash: "#/approvals", title: "Approvals", icon: "check", View: Approvals, badge: waiting },
   { hash: "#/reminders", title: "Reminders", icon: "bell", View: Reminders },
+  { hash: "#/connections", title: "Connections", icon: "plug", View: Connections },
   { hash: "#/settings", title: "Settings", icon: "settings", View: Settings },
 ];
 
 const hash = signal(location.hash);
 addEventListener("hashchange", () => hash.value = location.hash);
 
-export const route = computed(() => ROUTES.find((one) => one.hash === hash.value) ?? ROUTES[0]);
+export const route = computed(() =>
+  ROUTES.find((one) => one.hash === hash.value.split("?")[0]) ?? ROUTES[0]
+);

@@ -1,8 +1,9 @@
-import { signal } from "@preact/signals";
+import { effect, signal } from "@preact/signals";
 import { api, sentence } from "../lib/api.ts";
 import { stored } from "../lib/stored.ts";
 import type { Message } from "../types.ts";
 import { receive } from "./conversation.ts";
+import { openCards } from "./server.ts";
 
 /** The text in the message box. It stays there until the server has it. */
 export const draft = stored("draft", "");
@@ -13,6 +14,13 @@ export const sending = signal<string | null>(null);
 
 /** A send whose answer was lost may have been stored, so its retry must carry the same key. */
 const unconfirmed = stored<{ text: string; key: string } | null>("unconfirmed", null);
+
+/** The cards as they were when the person began to type: "send it" can mean no later version. */
+let seen: string[] = [];
+effect(() => {
+  const cards = openCards.value;
+  if (!draft.value.trim()) seen = cards.map((card) => card.digest);
+});
 
 /** `crypto.randomUUID` is absent on plain-http origins. */
 function newKey(): string {
@@ -28,7 +36,7 @@ export async function send(text: string): Promise<boolean> {
   sending.value = text;
   sendError.value = "";
   try {
-    const body = { messages: [{ role: "user", content: text }] };
+    const body = { messages: [{ role: "user", content: text }], seen };
     const headers = { "Idempotency-Key": key };
     receive((await api<{ message: Message }>("POST", "/chat/send", body, headers)).message);
     if (unconfirmed.value?.key === key) unconfirmed.value = null;

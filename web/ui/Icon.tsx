@@ -5,6 +5,8 @@ const PATHS = {
   check: "m5 12.5 4.5 4.5L19 7",
   chevron: "m9 6 6 6-6 6",
   down: "M12 5v14m-6-6 6 6 6-6",
+  mail: "M4 5h16a1 1 0 0 1 1 1v12a1 1 0 0 1-1 1H4a1 1 0 0 1-1-1V6a1 1 0 0 1 1-1m-1 2 9 6 9-6",
+  plug: "M9 3v5m6-5v5M6 8h12v3a6 6 0 0 1-12 0zm6 9v4",
   pause: "M9 5v14m6-14v14",
   play: "M7 5v14l12-7z",
   settings:

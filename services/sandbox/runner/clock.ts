@@ -19,13 +19,18 @@ function read(): number {
 
 type Callback = (...values: unknown[]) => void;
 
+export const pendingTimers = new Set<unknown>();
+
 function timer(real: (callback: () => void, delay: number) => unknown) {
   return (callback: Callback, delay = 0, ...values: unknown[]) => {
     let due = now;
-    return real(() => {
+    const id = real(() => {
+      pendingTimers.delete(id);
       advanceTo(due += Math.max(Number(delay) || 0, 0));
       callback(...values);
     }, delay);
+    pendingTimers.add(id);
+    return id;
   };
 }
 
@@ -72,5 +77,13 @@ export function replaceClocks(): void {
   replaceIntl();
   performance.now = () => (now += TICK_MS) - origin;
   Object.defineProperty(performance, "timeOrigin", { get: () => origin });
-  Object.assign(globalThis, { setTimeout: timer(setTimeout), setInterval: timer(setInterval) });
+  const clear = clearTimeout;
+  Object.assign(globalThis, {
+    setTimeout: timer(setTimeout),
+    setInterval: timer(setInterval),
+    clearTimeout(id: number) {
+      pendingTimers.delete(id);
+      clear(id);
+    },
+  });
 }

@@ -5,7 +5,7 @@
  * model's code must never be one.
  */
 
-import { replaceClocks, startClock } from "./clock.ts";
+import { pendingTimers, replaceClocks, startClock } from "./clock.ts";
 import { format, replaceConsole } from "./console.ts";
 import { encode } from "./json.ts";
 import { adviceFor, lockDown } from "./lockdown.ts";
@@ -125,5 +125,10 @@ Object.assign(globalThis, {
 (async () => {
   const value = await compile(job.code)();
   await settle();
+  if (value === undefined && pendingTimers.size) {
+    console.warn(
+      "The script ended before a timer fired, so the code after it never ran: await it.",
+    );
+  }
   succeed(value);
 })().catch(fail);

@@ -15,8 +15,8 @@ export function Note({ message }: { message: Message }) {
 
   return (
     <>
-      <div class={message.undone ? "note undone" : "note"}>
-        <Icon name="check" />
+      <div class={message.undone ? "note undone" : message.warning ? "note warning" : "note"}>
+        <Icon name={message.warning ? "alert" : "check"} />
         <p class="plain" dir="auto">{message.content}</p>
         {message.undone ? <span>Undone</span> : message.undo && (
           <button

@@ -23,6 +23,34 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_agents_owner_used_at"), "agents", ["owner", "used_at"], unique=False)
     op.create_table(
+        "approvals",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("entry_id", sa.Integer(), nullable=False),
+        sa.Column("tool", sa.Text(), nullable=False),
+        sa.Column("arguments", sa.JSON(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("details", sa.JSON(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("comment", sa.Text(), nullable=True),
+        sa.Column("expires_at", sa.DateTime(), nullable=True),
+        sa.Column("run_id", sa.Integer(), nullable=True),
+        sa.Column("script_id", sa.Text(), nullable=True),
+        sa.Column("call_key", sa.Text(), nullable=True),
+        sa.Column("owner", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_approvals")),
+    )
+    op.create_index(op.f("ix_approvals_expires_at"), "approvals", ["expires_at"], unique=False)
+    op.create_index(
+        op.f("ix_approvals_owner_run_id"), "approvals", ["owner", "run_id"], unique=False
+    )
+    op.create_index(
+        op.f("ix_approvals_owner_script_id"), "approvals", ["owner", "script_id"], unique=False
+    )
+    op.create_index(
+        op.f("ix_approvals_owner_status"), "approvals", ["owner", "status"], unique=False
+    )
+    op.create_table(
         "calls",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("script_id", sa.Text(), nullable=False),
@@ -42,6 +70,31 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_calls_owner_run_id"), "calls", ["owner", "run_id"], unique=False)
+    op.create_table(
+        "connection_attempts",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("remote_id", sa.Text(), nullable=False),
+        sa.Column("owner", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_connection_attempts")),
+    )
+    op.create_table(
+        "connections",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("remote_id", sa.Text(), nullable=True),
+        sa.Column("details", sa.JSON(), nullable=False),
+        sa.Column("due_at", sa.DateTime(), nullable=True),
+        sa.Column("owner", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_connections")),
+        sa.UniqueConstraint("owner", "kind", "name", name=op.f("uq_connections_owner_kind_name")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_connections_due_at"), "connections", ["due_at"], unique=False)
     op.create_table(
         "events",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -119,6 +172,8 @@ def upgrade() -> None:
         sa.Column("trigger_id", sa.Text(), nullable=True),
         sa.Column("workflow", sa.Text(), nullable=True),
         sa.Column("stop_requested", sa.Boolean(), nullable=False),
+        sa.Column("transcript", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("decided", sa.Text(), nullable=True),
         sa.Column("response", sa.Text(), nullable=True),
         sa.Column("delivered", sa.Boolean(), nullable=False),
         sa.Column("started_at", sa.DateTime(), nullable=True),
@@ -138,6 +193,7 @@ def upgrade() -> None:
         "scripts",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("run_id", sa.Integer(), nullable=True),
+        sa.Column("agent_id", sa.Integer(), nullable=True),
         sa.Column("code", sa.Text(), nullable=False),
         sa.Column("state", sa.JSON(), nullable=False),
         sa.Column("seed", sa.BigInteger(), nullable=False),

@@ -1,0 +1,68 @@
+"""What follows once a card is approved, declined or expired. No model stands in between."""
+
+from agents import batches
+from agents.runtime import Runtime
+from agents.steps import attempt, commit
+from services.mail import cards
+from services.memory import conversation, log
+from services.storage import Row, Store, Tx, tables
+from services.toolbox import Caller, approvals
+
+
+async def follow_up(runtime: Runtime, store: Store, job_id: str, card_id: str) -> None:
+    card = await attempt(lambda: store.read(approvals.find, card_id))
+    if card.script_id is None:
+        await _on_draft(runtime, store, job_id, card)
+    elif card.run_id is not None:
+        await commit(store, _on_run, job_id, card)
+    elif card.status != "expired":
+        await _on_lone_script(runtime, store, card)
+
+
+async def _on_draft(runtime: Runtime, store: Store, job_id: str, card: Row) -> None:
+    if card.status in ("approved", "sending"):
+        await attempt(lambda: runtime.sender.send(store, card.id))
+    elif card.status == "declined" and card.comment:
+        await commit(store, _pass_comment_on, f"declined:{job_id}", card)
+    elif card.status == "declined":
+        await attempt(lambda: runtime.sender.discard(store, card))
+
+
+def _pass_comment_on(tx: Tx, batch: str, card: Row) -> None:
+    if not tx.first(tables.runs, chain=batch):
+        agent_id = card.run_id and tx.one(tables.runs, id=card.run_id).agent_id
+        instructions = (
+            f"The person did not send draft {card.id}, {cards.title(card.arguments)}. "
+            f"Revise or delete it, going by what they said: {card.comment}"
+        )
+        batches.dispatch(
+            tx, batches.agent_or(tx, agent_id, "Mail"), instructions, batch=batch, chain=batch
+        )
+
+
+def _on_run(tx: Tx, job_id: str, card: Row) -> None:
+    if card.status != "expired":
+        batches.resume(tx, card.run_id, job_id)
+        return
+    end = {
+        "status": "stopped",
+        "response": f"The approval of {card.tool} expired, so it never ran.",
+    }
+    for run in tx.update(
+        tables.runs, {**end, "transcript": None}, id=card.run_id, status="waiting"
+    ):
+        log.append(tx, run.agent_id, "agent_response", run.response, status="stopped")
+        approvals.withdraw(tx, run.id)
+
+
+async def _on_lone_script(runtime: Runtime, store: Store, card: Row) -> None:
+    """One from `gofer run`, whose process has gone: the server finishes it."""
+    row = await attempt(lambda: store.read(Tx.one, tables.scripts, id=card.script_id))
+    if row.result is None:
+        caller = Caller(store, row.id, agent_id=row.agent_id)
+        result = await attempt(lambda: runtime.scripts.run(caller, row.code))
+        if result.suspended != approvals.WAITING:
+            text = (
+                "The script finished." if result.success else f"The script failed: {result.error}"
+            )
+            await commit(store, conversation.show, "note", text, warning=not result.success or None)

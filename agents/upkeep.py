@@ -1,0 +1,32 @@
+"""Looks after each connected mailbox."""
+
+from datetime import timedelta
+
+from agents.runtime import Runtime
+from agents.steps import attempt, commit
+from services import connections
+from services.errors import GoferError
+from services.mail import voice
+from services.storage import Job, Store, Tx, tables
+
+RELEARN = timedelta(days=7)
+
+
+def start_due(tx: Tx) -> None:
+    due = tables.connections.c.due_at <= tx.now
+    for row in tx.update(tables.connections, {"due_at": tx.now + RELEARN}, due):
+        tx.enqueue(Job("learn", f"{row.id}.{tx.now.isoformat()}", str(row.id), row.id))
+
+
+async def learn_voice(runtime: Runtime, store: Store, job_id: str, connection_id: int) -> None:
+    accounts = runtime.sender.cards.accounts
+    for account in await accounts.all(store):
+        if account.id == connection_id:
+            try:
+                async with accounts.opened(store, account) as mailbox:
+                    learned = await attempt(lambda: voice.learn(mailbox))
+            except GoferError:
+                again = {"due_at": store.db.clock() + timedelta(hours=1)}
+                await commit(store, Tx.update, tables.connections, again, id=connection_id)
+            else:
+                await commit(store, connections.remember, connection_id, voice=learned)

@@ -1,0 +1,67 @@
+"""Scripts against ordinary function calls, on the same mail tools. Both models are scripted."""
+
+import json
+import re
+from collections.abc import AsyncIterator
+from typing import Any
+
+import psutil
+
+from agents import prompts
+from benchmarks.common import Figure, gofer, ratio, timed
+from tests.harness import Assistant
+from tests.mail import connect, fake_composio, mail
+
+JOB = "Find the invoices among my mail and total them."
+FILLER = "We are writing about your account and the services that you used this month. " * 20
+TOTAL = r"""const { messages } = await tools.mail.search({ query: "invoice", limit: 200 })
+const mails = await Promise.all(messages.map(({ id }) => tools.mail.read({ id })))
+const sums = mails.flatMap((mail) => mail.text.match(/Total: (\d+)/)?.[1] ?? [])
+finalAnswer(`${sums.reduce((total, sum) => total + Number(sum), 0)}`)"""
+
+
+async def function_calling(assistant: Assistant) -> tuple[int, int]:
+    """The fewest requests that would do: search, read all hits at once, answer."""
+    tools = [
+        {"name": tool.path, "description": tool.description, "parameters": tool.input_schema}
+        for tool in assistant.parts.toolbox.catalog.offered()
+        if tool.path.startswith("mail.")
+    ]
+    messages: list[Any] = [prompts.text("execution"), JOB]
+    sent = len(json.dumps([tools, messages]))
+    found = await assistant.tool("mail.search", query="invoice", limit=200)
+    messages += [{"query": "invoice"}, found]
+    sent += len(json.dumps([tools, messages]))
+    mails = [await assistant.tool("mail.read", id=hit["id"]) for hit in found["messages"]]
+    messages += [[{"id": one["id"]} for one in mails], mails]
+    sent += len(json.dumps([tools, messages]))
+    return sent, sum(int(n) for one in mails for n in re.findall(r"Total: (\d+)", one["text"]))
+
+
+async def measure() -> AsyncIterator[Figure]:
+    async with fake_composio() as composio, gofer(Assistant, **composio.settings) as (app, model):
+        await connect(app, composio)
+        for n in range(200):
+            invoice = mail(f"Invoice {n}", f"{FILLER}\nTotal: {n}")
+            await composio.gmail().deliver(mail(f"News {n}", FILLER) if n % 5 else invoice)
+        baseline, total = await function_calling(app)
+        model.delegates(TOTAL)
+        assert await app.hears(JOB) == [str(total)]
+        sent = sum(len(json.dumps(request)) for request in model.of("Helper"))
+        detail = f"{sent:,} / {baseline:,} characters"
+        yield Figure(
+            "Totalling 40 invoices, to function calls", round(sent / baseline, 3), 0.1, detail
+        )
+
+        ids = [hit["id"] for hit in (await app.tool("mail.search", limit=50))["messages"]]
+        composio.latency = 0.1
+        read = f"const ids = {json.dumps(ids)}, read = (id) => tools.mail.read({{ id }});"
+        serial = await timed(lambda: app.run(f"{read} for (const id of ids) await read(id)"))
+        parallel = await timed(lambda: app.run(f"{read} await Promise.all(ids.map(read))"), 3)
+        yield ratio("Reading 50 messages at once, to one by one", parallel, serial, 0.2)
+
+    async with fake_composio() as composio, gofer(**composio.settings) as (app, model):
+        await connect(app, composio)
+        await app.settled()
+        held = psutil.Process(app.process.pid).memory_info().rss / 1e6
+        yield Figure("Idle server with Gmail connected", held, 250, unit=" MB")

@@ -1,0 +1,1 @@
+"""Mail: the tools, the draft cards, and the providers behind one protocol."""

@@ -1,0 +1,115 @@
+"""A draft's card: what the mailbox holds, read back. An approval is bound to exactly this."""
+
+import asyncio
+import hashlib
+import re
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from typing import Any
+from weakref import WeakValueDictionary
+
+from services.errors import GoferError
+from services.mail.accounts import Accounts, public_id
+from services.mail.mailbox import Mailbox, StoredDraft
+from services.mail.mime import headers, parts
+from services.storage import Row, Store, Tx, tables
+from services.toolbox import approvals
+from services.toolbox.approvals import Approvals
+
+TOOL = "mail.send"
+LOCKED = ("approved", "sending", "sent", "unknown")  # no agent may touch these
+MAX_CHECKED_RECIPIENTS = 20
+
+
+@dataclass
+class Cards:
+    accounts: Accounts
+    approvals: Approvals
+    _locks: WeakValueDictionary[str, asyncio.Lock] = field(default_factory=WeakValueDictionary)
+
+    @asynccontextmanager
+    async def holding(self, card_id: str) -> AsyncIterator[None]:
+        """Keeps a revision from leaving a stray draft behind a send. Safety does not rest on it."""
+        async with self._locks.setdefault(card_id, asyncio.Lock()):
+            yield
+
+    async def show(
+        self,
+        store: Store,
+        card_id: str,
+        account: Row,
+        draft: StoredDraft,
+        *,
+        over: tuple[str, ...] = (),
+        in_place: bool = False,
+        origin: dict[str, Any] | None = None,
+        **details: Any,
+    ) -> Row:
+        """Put a draft on its card, unless that is locked in a status other than those `over`."""
+        arguments = {"draftId": card_id, **await asyncio.to_thread(content_of, draft)}
+        async with self.accounts.opened(store, account) as mailbox:
+            strangers = await _never_written_to(mailbox, draft)
+        stored = {"draft": public_id(account, draft.id), "thread": draft.thread_id}
+        details = {"problem": None, "new_recipients": strangers, **stored, **details}
+
+        def put(tx: Tx) -> Row:
+            old = tx.first(tables.approvals, id=card_id)
+            if old and old.status in LOCKED and old.status not in over:
+                return old
+            kept = {**old.details, "revised": not in_place} if old else {}
+            values = {"arguments": arguments, "details": kept | details, **(origin or {})}
+            if old and old.status == "waiting" and old.arguments == arguments:
+                return approvals.change(tx, card_id, details=old.details | stored)
+            if in_place:
+                return self.approvals.reopen(tx, card_id, **values)
+            return self.approvals.ask(tx, card_id, summary(arguments), tool=TOOL, **values)
+
+        return await store.write(put)
+
+
+def content_of(draft: StoredDraft) -> dict[str, Any]:
+    mime = parts.parse(draft.raw)
+    body, formatted = parts.body(mime, prefer="text/plain"), parts.body(mime)
+    content: dict[str, Any] = {
+        "from": ", ".join(headers.listed(mime, "From")),
+        **{name: headers.listed(mime, name, f"Resent-{name}") for name in ("to", "cc", "bcc")},
+        "subject": headers.text(mime, "Subject"),
+        "body": body,
+        "attachments": [
+            {"name": f.name, "type": f.type, "size": f.size} for f in parts.files(mime)
+        ],
+    }
+    if reply_to := headers.listed(mime, "Reply-To"):
+        content["replyTo"] = reply_to
+    if re.findall(r"\w+", formatted) != re.findall(r"\w+", body):
+        content["formattedBody"] = formatted  # another program wrote two versions that differ
+    hashed = hashlib.sha256(headers.text(mime, "In-Reply-To").encode())
+    for part in parts.leaves(mime):
+        hashed.update(hashlib.sha256(parts.content(part).replace(b"\r\n", b"\n").rstrip()).digest())
+    return content | {"sha256": hashed.hexdigest()}
+
+
+def title(arguments: dict[str, Any]) -> str:
+    people = ", ".join(arguments["to"] + arguments["cc"] + arguments["bcc"]) or "nobody"
+    return f"“{arguments['subject'] or '(no subject)'}” to {people}"
+
+
+def summary(arguments: dict[str, Any]) -> str:
+    return f"Draft {title(arguments)}\n\n{arguments['body']}"
+
+
+async def _never_written_to(mailbox: Mailbox, draft: StoredDraft) -> list[str]:
+    async def is_known(address: str) -> bool:
+        try:
+            page = await mailbox.search(f'in:sent (to:"{address}" OR cc:"{address}")', 3)
+        except GoferError:
+            return False  # a needless mark does less harm than a missing one
+        people = [p for sent in page.messages for p in headers.people(sent.mime, "To", "Cc")]
+        return address in (person.address.lower() for person in people)
+
+    recipients = headers.people(parts.parse(draft.raw), "To", "Cc", "Bcc")
+    addresses = list(dict.fromkeys(person.address.lower() for person in recipients))
+    checked = addresses[:MAX_CHECKED_RECIPIENTS]
+    known = dict(zip(checked, await asyncio.gather(*map(is_known, checked)), strict=True))
+    return [address for address in addresses if not known.get(address)]

@@ -1,0 +1,162 @@
+"""Drafts in the mailbox, each kept in step with its card.
+
+A draft that Gofer wrote goes by its card's id, which is also its marker: the provider's own id
+can change. One that was written elsewhere gets a card when an agent first touches it.
+"""
+
+import asyncio
+import base64
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+from services.errors import GoferError
+from services.mail.accounts import public_id
+from services.mail.cards import LOCKED, Cards, content_of, title
+from services.mail.mailbox import MARKER, Contact, Mailbox, StoredDraft
+from services.mail.mime import headers, letters, parts, writing
+from services.mail.mime.writing import Letter
+from services.memory import conversation
+from services.storage import Row, Store, Tx, tables
+from services.toolbox import Caller, approvals
+from services.toolbox.journal import digest
+
+
+@dataclass(frozen=True)
+class Held:
+    card_id: str
+    card: Row | None
+    account: Row
+    mailbox: Mailbox
+    draft: StoredDraft
+
+    @property
+    def is_foreign(self) -> bool:
+        return self.card is None or bool(self.card.details.get("foreign"))
+
+
+@dataclass(frozen=True)
+class Drafting:
+    cards: Cards
+
+    async def create(
+        self, caller: Caller, account: Row, letter: Letter, thread_id: str | None = None
+    ) -> Row:
+        card_id = digest(caller.call_id)[:16]
+        if card := await caller.store.read(Tx.first, tables.approvals, id=card_id):
+            return card
+        raw = await asyncio.to_thread(writing.compose, letter, card_id, caller.store.db.clock())
+        async with self.cards.accounts.opened(caller.store, account) as mailbox:
+            draft = await mailbox.find_draft(None, card_id) if caller.resumed else None
+            draft = draft or await _saved(mailbox, raw, card_id, thread_id, None)
+        return await self.cards.show(caller.store, card_id, account, draft, origin=_origin(caller))
+
+    async def revise(
+        self, caller: Caller, draft_id: str, change: Callable[[Letter], Letter]
+    ) -> Row:
+        async with self._held(caller.store, draft_id) as held:
+            letter = change(letters.of_draft(parts.parse(held.draft.raw), sender(held.account)))
+            now = caller.store.db.clock()
+            raw = await asyncio.to_thread(writing.compose, letter, held.card_id, now)
+            if held.is_foreign and caller.script_id:
+                await caller.store.write(_note_undo, "changed", held)
+            draft = await _saved(
+                held.mailbox, raw, held.card_id, held.draft.thread_id, held.draft.id
+            )
+            return await self._show(caller, held, draft)
+
+    async def offer(self, caller: Caller, draft_id: str) -> Row:
+        card = await caller.store.read(Tx.first, tables.approvals, id=draft_id)
+        if card and card.status in LOCKED and card.script_id is None:
+            return card
+        async with self._held(caller.store, draft_id) as held:
+            return await self._show(caller, held, held.draft)
+
+    async def delete(self, caller: Caller, draft_id: str) -> None:
+        async with self._held(caller.store, draft_id) as held:
+            await caller.store.write(_note_undo, "deleted", held)
+            await held.mailbox.delete_draft(held.draft.id)
+            await caller.store.write(_withdraw, held.card_id)
+
+    async def restore(
+        self, store: Store, draft_id: str, card_id: str, thread_id: str | None, raw: str
+    ) -> None:
+        account, own_id = await self.cards.accounts.locate(store, draft_id)
+        async with self.cards.accounts.opened(store, account) as mailbox:
+            current = await mailbox.find_draft(own_id, card_id)
+            await mailbox.save_draft(
+                base64.b64decode(raw), thread_id, current.id if current else None
+            )
+        await store.write(_withdraw, card_id)
+
+    async def _show(self, caller: Caller, held: Held, draft: StoredDraft) -> Row:
+        by_person = caller.script_id is None
+        return await self.cards.show(
+            caller.store,
+            held.card_id,
+            held.account,
+            draft,
+            in_place=by_person and held.card is not None,
+            origin=None if by_person else _origin(caller),
+            foreign=held.is_foreign,
+        )
+
+    @asynccontextmanager
+    async def _held(self, store: Store, draft_id: str) -> AsyncIterator[Held]:
+        card_id = digest([store.owner, draft_id])[:16] if "~" in draft_id else draft_id
+        async with self.cards.holding(card_id):
+            card = await store.read(Tx.first, tables.approvals, id=card_id, script_id=None)
+            if card and card.status in LOCKED:
+                message = f"That draft is past changing: the person approved it ({card.status})."
+                raise GoferError("conflict", message)
+            where = card.details["draft"] if card else draft_id
+            account, own_id = await self.cards.accounts.locate(store, where)
+            async with self.cards.accounts.opened(store, account) as mailbox:
+                draft = await mailbox.find_draft(own_id, card_id)
+                # Under its provider's id, a draft of Gofer's own would get a second card.
+                if draft and await store.read(name_of, account, draft) not in (draft_id, card_id):
+                    draft = draft if card else None
+                if draft is None:
+                    message = "There is no such draft now, so nothing was changed or sent."
+                    raise GoferError("not_found", message, fix="List the drafts for their ids.")
+                yield Held(card_id, card, account, mailbox, draft)
+
+
+def sender(account: Row) -> Contact:
+    return Contact(account.details.get("voice", {}).get("name", ""), account.name)
+
+
+def name_of(tx: Tx, account: Row, draft: StoredDraft) -> str:
+    """The id by which scripts know a draft."""
+    marker = headers.text(parts.parse(draft.raw[:50_000]), MARKER)
+    card = tx.first(tables.approvals, id=marker, script_id=None)
+    return marker if card else public_id(account, draft.id)
+
+
+async def _saved(
+    mailbox: Mailbox, raw: bytes, marker: str, thread_id: str | None, replacing: str | None
+) -> StoredDraft:
+    draft_id = await mailbox.save_draft(raw, thread_id, replacing)
+    if draft := await mailbox.find_draft(draft_id, marker):
+        return draft
+    raise GoferError("not_found", "The mailbox took the draft but then lost it. Nothing was sent.")
+
+
+def _origin(caller: Caller) -> dict[str, int | None]:
+    return {"run_id": caller.run_id}
+
+
+def _note_undo(tx: Tx, verb: str, held: Held) -> None:
+    before = {"draftId": public_id(held.account, held.draft.id), "cardId": held.card_id}
+    is_reply = "In-Reply-To" in parts.parse(held.draft.raw)  # or its thread goes with it
+    saved = {
+        "threadId": held.draft.thread_id if is_reply else None,
+        "raw": base64.b64encode(held.draft.raw).decode(),
+    }
+    text = f"Draft {verb}: {title(content_of(held.draft))}"
+    conversation.note(tx, text, undo=("mail.restoreDraft", before | saved))
+
+
+def _withdraw(tx: Tx, card_id: str) -> None:
+    if tx.first(tables.approvals, id=card_id, status="waiting"):
+        approvals.change(tx, card_id, status="withdrawn", expires_at=None)

@@ -1,0 +1,61 @@
+"""Headers as real mail has them. The standard parser raises on some; these never do."""
+
+import re
+from contextlib import suppress
+from email.errors import HeaderParseError
+from email.header import decode_header
+from email.message import Message
+from email.utils import getaddresses
+
+from services import textfile
+from services.mail.mailbox import Contact
+
+_WORDS = re.compile(r"(?:=\?[^?\s]+\?[bBqQ]\?[^?]*\?=\s*)*=\?[^?\s]+\?[bBqQ]\?[^?]*\?=")
+_ZERO_WIDTH = "\u00ad\u034f\u200b\u202a-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f"
+_INVISIBLE = re.compile(f"[\x00-\x08\x0b\x0e-\x1f\x7f{_ZERO_WIDTH}]|(?<!\\w)\u200c")
+
+
+def visible(text: str) -> str:
+    """Without the characters that a model would read but a person would not see."""
+    return _INVISIBLE.sub("", text)
+
+
+def one_line(text: str) -> str:
+    return " ".join(visible(text).split())
+
+
+def text(mime: Message, name: str) -> str:
+    return _decoded(next(iter(_raw(mime, name)), ""))
+
+
+def people(mime: Message, *names: str) -> list[Contact]:
+    # One header at a time: given several, a malformed one can make the parser drop them all.
+    pairs = [pair for name in names for raw in _raw(mime, name) for pair in getaddresses([raw])]
+    return [Contact(_decoded(name), address) for name, address in pairs if address]
+
+
+def shown(contact: Contact) -> str:
+    """In the form that `writing.contact` reads back."""
+    name = contact.name.replace('"', "'").replace("\\", "")
+    name = f'"{name}"' if re.search(r"[,;:<>@()\[\]]", name) else name
+    return f"{name} <{contact.address}>" if name else contact.address
+
+
+def listed(mime: Message, *names: str) -> list[str]:
+    return [shown(contact) for contact in people(mime, *names)]
+
+
+def _raw(mime: Message, name: str) -> list[str]:
+    values = [str(value) for key, value in mime.raw_items() if key.lower() == name.lower()]
+    as_bytes = [value[:20_000].encode("utf-8", "surrogateescape") for value in values]
+    return [" ".join(textfile.lenient(value).split()) for value in as_bytes]
+
+
+def _decoded(raw: str) -> str:
+    def words(found: re.Match[str]) -> str:
+        with suppress(HeaderParseError):
+            parts = decode_header(found[0])
+            return "".join(p if isinstance(p, str) else textfile.lenient(p, c) for p, c in parts)
+        return found[0]
+
+    return one_line(_WORDS.sub(words, raw))

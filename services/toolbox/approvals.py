@@ -1,0 +1,111 @@
+"""Requests that wait for the person, each shown as a card. Only `decide` can grant one, and only
+a route that the person signed in to calls it: there is no tool for that.
+"""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from services import jsontext
+from services.errors import GoferError
+from services.memory import conversation, log
+from services.sandbox import Suspend
+from services.storage import Job, Row, Tx, new_id, tables
+from services.storage.tables import approvals
+from services.toolbox.journal import Call, Journal, digest
+
+WAITING = "waiting_for_approval"
+OPEN = ("waiting", "unknown")  # the person may decide on these; unknown is a send in doubt
+_GRANTED = ("approved", "sending", "used", "sent")
+
+
+@dataclass(frozen=True)
+class Approvals:
+    lifetime: timedelta
+
+    def ask(self, tx: Tx, card_id: str, summary: str, **values: Any) -> Row:
+        """Show a card at the end of the chat: a new one, or an old one in its new state."""
+        entry = log.append(tx, None, "card", summary, card_id=card_id)
+        before = tx.first(approvals, id=card_id)
+        if before is None:
+            fresh = {"id": card_id, "entry_id": entry.id, "status": "new", "digest": ""}
+            tx.insert(approvals, **fresh | values)
+        card = self.reopen(tx, card_id, entry_id=entry.id, **values)
+        if before:
+            conversation.refresh(tx, tx.one(tables.log, id=before.entry_id))  # which hides it
+        return card
+
+    def reopen(self, tx: Tx, card_id: str, status: str = "waiting", **values: Any) -> Row:
+        """Each showing has its own digest, so no earlier click or retried request applies."""
+        old = tx.one(approvals, id=card_id)
+        bound = digest([old.tool, values.get("arguments", old.arguments), old.digest])
+        expiry = tx.now + self.lifetime
+        return change(tx, card_id, status=status, digest=bound, expires_at=expiry, **values)
+
+    def admit(self, tx: Tx, journal: Journal, call: Call, title: str) -> Suspend | None:
+        """Use up this call's approval, or ask for one. The key holds the arguments' hash."""
+        card = tx.first(approvals, script_id=journal.script_id, call_key=call.key)
+        if card is None:
+            origin = {"script_id": journal.script_id, "call_key": call.key}
+            values = {"tool": call.tool, "arguments": call.arguments, "details": {"title": title}}
+            summary = f"{call.tool} {jsontext.dumps(call.arguments)}"
+            card = self.ask(tx, new_id(), summary, **origin, **values, run_id=journal.caller.run_id)
+        if card.status == "waiting":
+            return Suspend(WAITING, f"{call.tool} has not run: it waits for the person's approval.")
+        if card.status not in _GRANTED:
+            said = f" They said: {card.comment}" if card.comment else ""
+            raise GoferError("declined", f"The person did not approve {call.tool}.{said}")
+        change(tx, card.id, status="used")
+        return None
+
+
+def decide(tx: Tx, card_id: str, approve: bool, seen: str, comment: str = "") -> Row:
+    """`seen` is the digest of what the person saw. The same decision twice counts once."""
+    card = find(tx, card_id)
+    if seen != card.digest:
+        raise GoferError("conflict", "This has changed since it was shown. Look at it again.")
+    if card.status in (_GRANTED if approve else ("declined",)):
+        return card
+    status = "expired" if card.expires_at and card.expires_at <= tx.now else card.status
+    if status not in OPEN:
+        raise GoferError("conflict", f"This no longer waits for you: it is {status}.")
+    tx.must_reach_disk = True
+    return _close(tx, card, "approved" if approve else "declined", comment=comment or None)
+
+
+def expire_due(tx: Tx) -> None:
+    for card in tx.all(approvals, approvals.c.expires_at <= tx.now):
+        if card.status == "waiting":
+            _close(tx, card, "expired")
+        else:
+            change(tx, card.id, expires_at=None)
+
+
+def withdraw(tx: Tx, run_id: int) -> None:
+    for card in tx.all(approvals, approvals.c.script_id.is_not(None), run_id=run_id):
+        if card.status in ("waiting", "approved"):
+            change(tx, card.id, status="withdrawn", expires_at=None)
+
+
+def find(tx: Tx, card_id: str) -> Row:
+    if card := tx.first(approvals, id=card_id):
+        return card
+    raise GoferError("not_found", "There is no such approval.")
+
+
+def listed(tx: Tx, *statuses: str) -> list[Row]:
+    cards = [card for status in statuses for card in tx.all(approvals, status=status)]
+    return sorted(cards, key=lambda card: card.entry_id)
+
+
+def change(tx: Tx, card_id: str, **values: Any) -> Row:
+    [card] = tx.update(approvals, values, id=card_id)
+    conversation.refresh(tx, tx.one(tables.log, id=card.entry_id))
+    tx.emit("changed", what="approvals")
+    return card
+
+
+def _close(tx: Tx, card: Row, status: str, **values: Any) -> Row:
+    log.append(tx, None, "decision", status, card_id=card.id)
+    tx.enqueue(Job("decided", f"{card.id}.{card.digest[:16]}", card.script_id or card.id, card.id))
+    return change(tx, card.id, status=status, expires_at=None, **values)

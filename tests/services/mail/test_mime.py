@@ -1,0 +1,146 @@
+import email
+import email.policy
+from datetime import UTC, datetime
+
+import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+from pypdf import PdfWriter
+from pypdf.generic import ContentStream, DictionaryObject, NameObject
+
+from services import documents, html
+from services.errors import GoferError
+from services.mail.mailbox import Contact
+from services.mail.mime import headers, parts, quotes, writing
+
+ME = Contact("", "me@example.com")
+NOW = datetime(2027, 1, 1, tzinfo=UTC)
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "label"),
+    [
+        ("Grüße, 5 €", "cp1252", "iso-8859-1"),
+        ("Grüße", "utf-8", "us-ascii"),
+        ("Grüße aus Köln am Rhein", "cp1252", "utf-8"),
+        ("Grüße", "utf-8", "no-such-charset"),
+        ("歯医者の予約", "iso-2022-jp", "ISO-2022-JP"),
+        ("护照 喆", "gb18030", "gb2312"),
+        ("안녕하세요", "cp949", "ks_c_5601-1987"),
+        ("Привет", "koi8-r", "koi8-r"),
+    ],
+)
+def test_any_charset_is_read(text, encoding, label):
+    raw = f"Content-Type: text/plain; charset={label}\r\n\r\n".encode() + text.encode(encoding)
+    assert parts.body(parts.parse(raw)) == text
+
+
+def test_malformed_headers_are_read():
+    raw = "Subject: Grüße =?utf-8?q?a?= =?x?b?Yg==?=\n"
+    raw += "From: =?utf-8?q?Silva=2C_Ana?= <a@x.example>\nTo: <\n\n"
+    mime = parts.parse(raw.encode())
+    assert headers.text(mime, "Subject") == "Grüße ab"
+    assert headers.listed(mime, "From", "To") == ['"Silva, Ana" <a@x.example>']
+
+
+@pytest.mark.parametrize(
+    "hidden",
+    [
+        '<div style="DISPLAY : none !important">x</div>',
+        "<p hidden>x</p><!-- x --><script>x</script>",
+        '<span style="font-size:0px">x</span><span style="font-size:1px"><b>x</b></span>',
+        '<span style="opacity:0.0">x</span><span style="visibility:hidden">x</span>',
+        '<span style="color:#FFF">x</span><font color="white">x</font>',
+        '<div style="background:#123"><i style="color:rgb(17,34,51)">x</i></div>',
+        '<div style="max-height:0;overflow:hidden">x</div>',
+        '<div style="position:absolute;left:-9999px">x</div>',
+        "<style>/* a */ .a, #b { display: none }</style><p class=a>x</p><p id=b>x</p>",
+    ],
+)
+def test_hidden_text_is_dropped(hidden):
+    assert html.to_text(f"<p>Seen</p>{hidden}") == "Seen"
+
+
+def test_what_a_reader_sees_is_kept():
+    page = """<style>@media (max-width: 9px) { td { display: none } }</style>
+        <table bgcolor=black style="font-size:0"><tr style="font-size:14px;color:#fff">
+        <td>Total</td><td>5&nbsp;&euro;</td></tr></table>
+        <ul><li>One<li><a href="https://x.example/pay">Pay</a></ul>a<br>b<blockquote>old</blockquote>"""
+    assert (
+        html.to_text(page) == "Total | 5 €\n\n- One\n- Pay (https://x.example/pay)\n\na\nb\n\n> old"
+    )
+
+
+@pytest.mark.parametrize(
+    "history",
+    [
+        "On Tue, 1 Jun 2027 at 09:00, Ana\n<ana@example.com> wrote:\n> Old\n>> Older",
+        "Am 01.06.27 um 09:00 schrieb Ana:\n\n> Old",
+        "-----Original Message-----\nFrom: Ana\n\nOld",
+        "________________________________\nFrom: Ana\nSent: Tuesday\nTo: Me\n\nOld",
+    ],
+)
+def test_quoted_history_is_folded_but_not_in_a_forward(history):
+    assert quotes.fold(f"New\n\n{history}", "Re: x") == f"New\n\n{quotes.FOLDED}"
+    assert "Old" in quotes.fold(f"New\n\n{history}", "Fwd: x")
+
+
+def test_answers_between_quotes_are_kept():
+    assert quotes.fold("> When?\nNoon.\n> Where?\nHere.", "Re: x").endswith("Where?\nHere.")
+
+
+@given(st.text())
+@example("Hi\r\nBcc: eve@example.com")
+@example("=?utf-8?q?a=0D=0ABcc:_eve@example.com?=")
+@example('x" <eve@example.com>, "y')
+def test_no_text_can_add_a_header_or_a_recipient(text):
+    file = parts.File(text, text, b"data", 4)
+    to = [Contact(headers.one_line(text), "ana@example.com")]
+    raw = writing.compose(writing.Letter(ME, to, text, text, files=[file]), "marker", NOW)
+    mime = email.message_from_bytes(raw, policy=email.policy.default)
+    assert not [part for part in mime.walk() if "Bcc" in part]
+    assert [address.addr_spec for address in mime["To"].addresses] == ["ana@example.com"]
+    assert headers.text(mime, "Subject") == headers.one_line(text)
+
+
+@pytest.mark.parametrize(
+    "text", ["ana", "a@x.example, b@x.example", "a@x.example\nBcc: b@x.example", "<>", "a b@x"]
+)
+def test_a_bad_address_is_refused(text):
+    with pytest.raises(GoferError, match="nothing was drafted or sent"):
+        writing.contact(text)
+
+
+def test_an_oversized_attachment_is_refused():
+    file = parts.File("big", "application/zip", bytes(19_000_000), 0)
+    with pytest.raises(GoferError, match="25 MB"):
+        writing.compose(writing.Letter(ME, [ME], "", "", files=[file]), "marker", NOW)
+
+
+async def test_a_pdf_is_read_and_a_bad_one_is_named(tmp_path):
+    def named(**items):
+        return DictionaryObject({NameObject(f"/{key}"): value for key, value in items.items()})
+
+    writer = PdfWriter()
+    page, drawing = writer.add_blank_page(200, 200), ContentStream(None, None)
+    font = named(Subtype=NameObject("/Type1"), BaseFont=NameObject("/Helvetica"))
+    page[NameObject("/Resources")] = named(Font=named(F=font))
+    drawing.set_data(b"BT /F 12 Tf (Total 84.20) Tj ET")
+    page.replace_contents(drawing)
+    writer.write(tmp_path / "a.pdf")
+    data = (tmp_path / "a.pdf").read_bytes()
+
+    assert await documents.text_of("a", "application/octet-stream", data) == "Total 84.20"
+    with pytest.raises(GoferError, match="damaged"):
+        await documents.text_of("a.pdf", "application/pdf", data[:40])
+
+
+async def test_an_invitation_is_read():
+    lines = "BEGIN:VCALENDAR METHOD:REQUEST BEGIN:VEVENT SUMMARY:Tea"
+    lines += " DTSTART;TZID=Europe/Oslo:20270601T150000"
+    data = "\r\n".join(
+        [*lines.split(), "ORGANIZER:mailto:a@x.example", "END:VEVENT", "END:VCALENDAR"]
+    )
+    assert await documents.text_of("i.ics", "text/calendar", data.encode()) == (
+        "Invitation: Tea\nStarts: 2027-06-01 15:00:00+02:00\nOrganizer: a@x.example"
+    )

@@ -1,0 +1,54 @@
+import pytest
+from playwright.async_api import expect
+
+from tests.mail import ME, connect, mail, text_of
+
+pytestmark = pytest.mark.slow
+REPLY = """const { messages } = await tools.mail.search({ query: "is:unread" })
+for (const { id } of messages) await tools.mail.reply({ id, body: "Yes. ![x](//x.example/leak)" })
+finalAnswer("Drafted.")"""
+
+
+async def test_connect_ask_edit_and_send(composio, model, page, type_in, accessible):
+    await page.get_by_role("link", name="Connections").click()
+    await expect(page.get_by_text("passes through Composio")).to_be_visible()
+    await page.get_by_role("button", name="Connect Gmail").click()
+    await page.get_by_role("button", name="Allow").click()
+    await expect(page.get_by_text(ME)).to_be_visible()
+    await page.get_by_text("Connect with an app password").click()
+    await accessible()
+
+    await composio.gmail().deliver(mail("Dinner?"))
+    model.delegates(REPLY)
+    await page.get_by_role("link", name="Chat").click()
+    await type_in("What needs my answer today?")
+    card = page.locator("[data-kind=card]")
+    await expect(card).to_contain_text("new recipient")
+    await expect(card.locator("img")).to_have_count(0)
+    await accessible()
+    await card.get_by_role("button", name="Edit").click()
+    await card.get_by_label("Body").fill("Gladly!")
+    await card.get_by_role("button", name="Save draft").click()
+    await expect(card.locator(".letter")).to_have_text("Gladly!")
+    await card.get_by_role("button", name="Send").dblclick()
+    await expect(card.locator("[data-status=sent]")).to_be_visible()
+    assert [text_of(sent.message) for sent in composio.gmail().sent] == ["Gladly!"]
+
+
+async def test_several_cards_go_together_and_the_last_by_typing(
+    assistant, composio, page, type_in, accessible
+):
+    await connect(assistant, composio)
+    for subject in "abc":
+        await composio.gmail().deliver(mail(subject))
+    await assistant.run(REPLY)
+    await page.get_by_role("link", name="Review them together").click()
+    for subject in "ab":
+        await page.get_by_label(f"Select “Re: {subject}”").check()
+    await accessible()
+    await page.get_by_role("button", name="Send 2 selected").click()
+    await expect(page.locator(".request")).to_have_count(1)
+
+    await page.get_by_role("link", name="Chat").click()
+    await type_in("send it")
+    await expect(page.locator("[data-status=sent]")).to_have_count(3)

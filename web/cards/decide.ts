@@ -1,0 +1,9 @@
+import { api } from "../lib/api.ts";
+import type { Card } from "../types.ts";
+
+/** The digest is that of the card on screen, so a newer version is never approved unseen. */
+export function decide({ id, digest }: Card, decision: "approve" | "decline", comment = "") {
+  return api("POST", `/approvals/${id}`, { decision, digest, comment });
+}
+
+export const isMail = (card: Card) => card.text === null;

@@ -1,0 +1,46 @@
+import { api } from "../../lib/api.ts";
+import type { Connections } from "../../types.ts";
+import { Action } from "../../ui/Action.tsx";
+import { CONNECT, signIn } from "./Google.tsx";
+
+const KINDS: Record<string, string> = {
+  gmail: "Gmail",
+  imap: "IMAP",
+  configured: "IMAP, from the server’s settings",
+  sample: "Sample mailbox",
+};
+
+export function Accounts({ accounts }: { accounts: Connections["connections"] }) {
+  return (
+    <section class="setting">
+      <h2>Connected</h2>
+      <ul class="card accounts">
+        {accounts.map(({ id, kind, name, status }) => (
+          <li key={id} class="row actions">
+            <p>
+              <strong>{name}</strong> <span class="hint">{KINDS[kind] ?? kind}</span>{" "}
+              {status === "expired" && <span class="tag failed">sign-in expired</span>}
+            </p>
+            {status === "expired" && kind in CONNECT && (
+              <Action
+                look="small primary"
+                does={() => signIn(kind)}
+              >
+                Reconnect
+              </Action>
+            )}
+            {kind !== "configured" && kind !== "sample" && (
+              <Action
+                look="small"
+                label={`Disconnect ${name}`}
+                does={() => api("DELETE", `/connections/${id}`)}
+              >
+                Disconnect
+              </Action>
+            )}
+          </li>
+        ))}
+      </ul>
+    </section>
+  );
+}

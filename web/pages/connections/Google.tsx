@@ -1,0 +1,46 @@
+import { api } from "../../lib/api.ts";
+import { connections } from "../../state/server.ts";
+import type { Connections } from "../../types.ts";
+import { Action } from "../../ui/Action.tsx";
+import { SecretForm } from "../../ui/SecretForm.tsx";
+
+export const CONNECT: Record<string, string> = { gmail: "/gmail/connect" };
+
+export async function signIn(kind: string) {
+  location.href = (await api<{ redirect_url: string }>("POST", CONNECT[kind], {})).redirect_url;
+}
+
+async function saveKey(key: string) {
+  await api("PUT", "/connections/composio-key", { key });
+  await connections.load();
+}
+
+export function Google({ data }: { data: Connections }) {
+  const keyForm = <SecretForm label="Composio key" action="Save key" submit={saveKey} />;
+  return (
+    <div class="stack">
+      <p class="muted">
+        Your mail passes through Composio, a third party, which keeps logs of it for a year unless
+        you pay for zero retention. To avoid that, use an app password below.
+      </p>
+      {data.has_composio_key
+        ? (
+          <div class="row actions">
+            <Action look="primary" does={() => signIn("gmail")}>Connect Gmail</Action>
+          </div>
+        )
+        : (
+          <>
+            {keyForm}
+            <p class="hint">Make one at composio.dev, with the “Proxy execute” permission.</p>
+          </>
+        )}
+      {data.has_composio_key && !data.composio_key_is_fixed && (
+        <details class="fold">
+          <summary>Change the Composio key</summary>
+          {keyForm}
+        </details>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,26 @@
+import { useId } from "preact/hooks";
+
+interface Props {
+  label: string;
+  name: string;
+  value?: string;
+  type?: "text" | "email" | "password" | "url" | "time" | "date" | "datetime-local" | "number";
+  hint?: string;
+  required?: boolean;
+  rows?: number;
+}
+
+/** A labelled input that keeps its own text, for a `Form` to read. */
+export function Field({ label, value, hint, rows, type, ...shared }: Props) {
+  const id = useId();
+  const common = { id, ...shared, defaultValue: value, "aria-describedby": hint && `${id}-hint` };
+  return (
+    <div class="field">
+      <label for={id}>{label}</label>
+      {rows
+        ? <textarea rows={rows} dir="auto" {...common} />
+        : <input type={(type ?? "text") as "text"} step="any" autocomplete="off" {...common} />}
+      {hint && <p class="hint" id={`${id}-hint`}>{hint}</p>}
+    </div>
+  );
+}

@@ -1,0 +1,43 @@
+import { useSignal } from "@preact/signals";
+import type { ComponentChildren } from "preact";
+import { useAction } from "../lib/useAction.ts";
+import { Problem } from "./Problem.tsx";
+
+export type Values = Record<string, string>;
+
+interface Props {
+  action: string;
+  submit: (values: Values) => Promise<unknown>;
+  cancel?: () => void;
+  /** Shown once it has worked. */
+  done?: string;
+  children: ComponentChildren;
+}
+
+/** Keeps what was typed when submitting fails. */
+export function Form({ action, submit, cancel, done, children }: Props) {
+  const { busy, error, run } = useAction();
+  const worked = useSignal(false);
+
+  function onSubmit(event: Event) {
+    event.preventDefault();
+    const values = Object.fromEntries(new FormData(event.currentTarget as HTMLFormElement));
+    run(async () => {
+      worked.value = false;
+      await submit(values as Values);
+      worked.value = true;
+    });
+  }
+
+  return (
+    <form class="stack" onSubmit={onSubmit} onInput={() => worked.value = false}>
+      {children}
+      <div class="row actions">
+        <button type="submit" class="button primary" aria-disabled={busy}>{action}</button>
+        {cancel && <button type="button" class="button" onClick={cancel}>Cancel</button>}
+        <span class="hint" role="status">{worked.value && done}</span>
+      </div>
+      <Problem text={error} />
+    </form>
+  );
+}
