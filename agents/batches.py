@@ -11,6 +11,7 @@ from services.storage import Job, Row, Store, Tx, new_id
 from services.storage.tables import runs
 from services.toolbox import approvals
 from services.toolbox.journal import tools_used
+from services.triggers import firings
 
 ACTIVE = runs.c.status.in_(("queued", "running"))
 ENDED = runs.c.status.in_(("done", "failed", "stopped", "waiting"))
@@ -24,9 +25,9 @@ class ExecutionResult:
     tools_executed: list[str]  # from the journal, never from the model's word
 
 
-def dispatch(tx: Tx, agent: Row, instructions: str, *, batch: str, chain: str) -> Row:
+def dispatch(tx: Tx, agent: Row, instructions: str, *, batch: str, chain: str, **more: Any) -> Row:
     given = {"agent_id": agent.id, "instructions": instructions, "batch": batch, "chain": chain}
-    run = tx.insert(runs, **given, status="queued")
+    run = tx.insert(runs, **given, **more, status="queued")
     tx.enqueue(Job("run", str(run.id), str(agent.id), agent.id))
     tx.emit("changed", what="runs")
     return run
@@ -64,8 +65,11 @@ def finish(
             resume(tx, run.id, run.decided)
             _deliver_if_whole(tx, run.batch)
             return
-        log.append(tx, run.agent_id, "agent_response", response, status=status)
+        if response or not run.code:
+            log.append(tx, run.agent_id, "agent_response", response, status=status)
         tx.emit("changed", what="runs")
+        if run.trigger_id and _needs_no_turn(tx, run):
+            tx.update(runs, {"delivered": True}, id=run.id)
         _deliver_if_whole(tx, run.batch)
         if len(tx.all(runs, ENDED, batch=run.batch, delivered=False)) == 1:
             tx.enqueue(Job("flush", new_id(), run.batch, run.batch, delay=patience))
@@ -74,6 +78,15 @@ def finish(
 async def stop_waiting(runtime: Runtime, store: Store, job_id: str, batch: str) -> None:
     """Deliver what has finished. A straggler follows on its own."""
     await commit(store, _deliver, batch)
+
+
+def _needs_no_turn(tx: Tx, run: Row) -> bool:
+    """A trigger's run wakes the interaction agent only when it has something to say."""
+    if run.status == "failed":
+        firings.failed(tx, run.trigger_id, run.response)
+    elif run.status == "done":
+        firings.succeeded(tx, run.trigger_id)
+    return run.status != "done" or not run.response.strip()
 
 
 def _deliver_if_whole(tx: Tx, batch: str) -> None:
@@ -97,5 +110,5 @@ def _report(tx: Tx, run: Row) -> Row:
         "tools_failed": tools_used(tx, run.id, "error") or None,
         "trigger": run.trigger_id,
     }
-    text = log.cut(result.response, RESPONSE_CHARS)
+    text = log.cut(result.response, RESPONSE_CHARS) or "(no report)"
     return log.append(tx, None, "agent_message", text, **attributes)

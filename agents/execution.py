@@ -8,11 +8,12 @@ from agents.loop import Action, Outcome, Transcript, converse
 from agents.runtime import Runtime
 from agents.steps import attempt, commit, step
 from agents.stopping import Leash
-from services import connections, preferences, scripts
+from services import connections, jsontext, preferences, scripts
 from services.errors import GoferError
 from services.mail import accounts, voice
 from services.memory import log, roster, xml
 from services.model.reply import Message
+from services.sandbox import ScriptResult
 from services.storage import Row, Store, Tx
 from services.storage.tables import runs
 from services.toolbox import Caller
@@ -30,6 +31,7 @@ class Run:
     timezone: str
     transcript: Transcript
     leash: Leash
+    code: str | None
     final_answer: str | None = None
 
     async def run_typescript(self, code: str) -> Outcome:
@@ -38,16 +40,20 @@ class Run:
         Args:
             code: The body of an async function.
         """
+        ran = await self.script(code)
+        if ran.is_final_answer:
+            self.final_answer = str(ran.output)
+        return Outcome(scripts.report(ran), ran.is_final_answer, must_be_read=not ran.success)
+
+    async def script(self, code: str) -> ScriptResult:
         script_id = f"{self.id}.{len(self.transcript.results())}"
-        caller = Caller(self.store, script_id, self.id, self.agent_id)
+        caller = Caller(self.store, script_id, self.id, self.agent_id, logged=not self.code)
         ran = await attempt(lambda: self.leash.hold(self.runtime.scripts.run(caller, code)))
         if ran.suspended == WAITING:
             raise GoferError(
                 "waiting", f"{ran.error} The job goes on once they decide on its card."
             )
-        if ran.is_final_answer:
-            self.final_answer = str(ran.output)
-        return Outcome(scripts.report(ran), ran.is_final_answer, must_be_read=not ran.success)
+        return ran
 
     async def ask(self, request: dict[str, Any]) -> Message:
         self.final_answer = None  # another script of that reply failed
@@ -77,6 +83,8 @@ async def carry_out(runtime: Runtime, store: Store, job_id: str, agent_id: int) 
 
 async def _work(run: Run) -> tuple[str, str]:
     try:
+        if run.code:
+            return _outcome_of(await run.script(run.code))
         ended = await converse(run, ACTIONS)
     except GoferError as error:
         return error.code if error.code in ("stopped", "waiting") else "failed", str(error)
@@ -89,16 +97,28 @@ async def _work(run: Run) -> tuple[str, str]:
     return "failed", f"The agent used its {MODEL_CALLS} model calls without finishing.{last}"
 
 
+def _outcome_of(ran: ScriptResult) -> tuple[str, str]:
+    if not ran.success:
+        return "failed", ran.error or ""
+    return "done", ran.output if isinstance(ran.output, str) else jsontext.dumps(
+        ran.output
+    ) if ran.output else ""
+
+
 def _begin(tx: Tx, runtime: Runtime, job_id: str, agent_id: int) -> Run | None:
     row = tx.first(runs, workflow=job_id) or _take_oldest(tx, job_id, agent_id)
     if row is None or row.status != "running":
         return None
     transcript = Transcript(**row.transcript) if row.transcript else _opening(tx, runtime, row)
     store, zone = runtime.db.of(tx.owner), preferences.timezone(tx).key
-    return Run(runtime, store, row.id, agent_id, zone, transcript, Leash(runtime, store, row.id))
+    return Run(
+        runtime, store, row.id, agent_id, zone, transcript, Leash(runtime, store, row.id), row.code
+    )
 
 
 def _opening(tx: Tx, runtime: Runtime, run: Row) -> Transcript:
+    if run.code:
+        return Transcript([], 0)
     key = f"run:{run.id}"
     request = log.keyed(tx, key) or log.append(
         tx, run.agent_id, "agent_request", run.instructions, key=key

@@ -1,33 +1,126 @@
 """A trigger fires in the transaction that advances it, so each occurrence fires once."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
+from itertools import islice
 
 from agents import batches
-from services import preferences
+from agents.runtime import Runtime
+from agents.steps import attempt, commit
+from services import jsontext, preferences
+from services.errors import GoferError
+from services.mail.accounts import Accounts
 from services.memory import conversation
-from services.storage import Row, Tx
+from services.storage import Job, Row, Store, Tx, new_id
+from services.storage.tables import firings as past_firings
 from services.storage.tables import runs, triggers
-from services.triggers import records
+from services.triggers import firings, records
 
 LATE = timedelta(seconds=30)
+MAX_CATCH_UP = 50
+QUIET = 'If there is nothing to tell the person, end with finalAnswer("").'
 
 
 def fire_due(tx: Tx) -> None:
-    due = triggers.c.next_trigger <= tx.now
-    for trigger in tx.all(triggers, due, order=triggers.c.next_trigger, limit=50):
-        _fire(tx, trigger)
-        records.advance(tx, trigger)
+    order = triggers.c.next_trigger
+    for trigger in tx.all(triggers, order <= tx.now, order=order, limit=50):
+        due = trigger.next_trigger
+        for time in _to_fire(tx, trigger):
+            if trigger.unless_mail:
+                tx.enqueue(Job("nudge", f"{trigger.id} {time.isoformat()}", trigger.id))
+            else:
+                fire(tx, trigger, time, queue=time != due and trigger.if_missed == "all")
+        latest = max(due, trigger.last_due or due)
+        records.advance(tx, trigger, records.horizon(tx, trigger), last_due=latest)
 
 
-def _fire(tx: Tx, trigger: Row) -> None:
-    due = trigger.next_trigger.astimezone(preferences.timezone(tx)).isoformat()
-    late = due if tx.now - trigger.next_trigger > LATE else None
+def _to_fire(tx: Tx, trigger: Row) -> list[datetime]:
+    """The times that are due, by the trigger's own rule for those that were missed."""
+    due, schedule = trigger.next_trigger, records.schedule_of(trigger)
+    if not schedule or tx.now - due <= LATE or trigger.if_missed == "once":
+        return [due]
+    if trigger.if_missed == "skip":
+        firings.record(tx, trigger, due, "missed")
+        return [time for time in islice(schedule.after(tx.now - LATE), 1) if time <= tx.now]
+    return [due, *(t for t in islice(schedule.after(due), MAX_CATCH_UP - 1) if t <= tx.now)]
+
+
+def fire(
+    tx: Tx,
+    trigger: Row,
+    due: datetime,
+    *,
+    queue: bool = False,
+    mail: dict[str, str] | None = None,
+    remark: str = "",
+) -> None:
+    """With `queue`, work waits behind the trigger's last run instead of being left out."""
+    local = due.astimezone(preferences.timezone(tx)).isoformat(timespec="seconds")
+    late = local if tx.now - due > LATE else None
     if trigger.kind == "reminder":
-        conversation.show(tx, "reminder", trigger.payload, trigger=trigger.id, late=late)
-    elif not tx.first(runs, batches.ACTIVE, trigger_id=trigger.id):
-        agent = batches.agent_or(tx, trigger.agent_id, "Scheduler")
-        when = f"was due at {due}, and is late: say so" if late else "is due now"
-        instructions = f"This scheduled task {when}. Do it; don't schedule it.\n{trigger.payload}"
-        firing = f"trigger:{trigger.id}:{due}"
-        run = batches.dispatch(tx, agent, instructions, batch=firing, chain=firing)
-        tx.update(runs, {"trigger_id": trigger.id}, id=run.id)
+        about = f"{mail['from']}: {mail['subject']}" if mail else remark
+        text = f"{trigger.payload}\n{about}".strip()
+        conversation.show(
+            tx, "reminder", text, trigger=trigger.id, late=late, mail=mail and mail["id"]
+        )
+        return firings.record(tx, trigger, due, "shown")
+    unfinished = batches.ACTIVE | (runs.c.status == "waiting")
+    if not queue and tx.first(runs, unfinished, trigger_id=trigger.id):
+        return firings.record(tx, trigger, due, "overlapped")
+
+    when = f"was due at {local}, and is late: say so" if late else "is due now"
+    lines = [
+        f"This scheduled task {when}. Do it; don't schedule it. {QUIET}",
+        trigger.payload,
+        remark,
+    ]
+    lines += [f"It was set off by the mail with the id {mail['id']}."] if mail else []
+    code = None
+    if trigger.kind == "script":
+        lines = [records.label(trigger)]
+        # On its first line, so that an error's line number is right.
+        code = f"const trigger = {jsontext.dumps({'due': local, 'mail': mail})}; {trigger.payload}"
+    batch = f"trigger:{trigger.id}:{local}:{new_id()}"
+    run = batches.dispatch(
+        tx,
+        batches.agent_or(tx, trigger.agent_id, "Scheduler"),
+        "\n".join(filter(None, lines)),
+        batch=batch,
+        chain=batch,
+        trigger_id=trigger.id,
+        code=code,
+        generation=trigger.generation + 1,
+    )
+    return firings.record(tx, trigger, due, "run", run.id)
+
+
+async def nudge(runtime: Runtime, store: Store, job_id: str, _: None) -> None:
+    """Asks the mailbox itself: after an outage, the watcher may not have caught up."""
+    trigger_id, due = job_id.split()
+    if not (trigger := await attempt(lambda: store.read(Tx.first, triggers, id=trigger_id))):
+        return
+    answered, remark = False, ""
+    try:
+        answered = await attempt(lambda: _has_come(runtime.accounts, store, trigger))
+    except GoferError as error:
+        remark = f"(I could not check the mail. {error})"
+
+    def conclude(tx: Tx, time: datetime) -> None:
+        if tx.first(past_firings, trigger_id=trigger_id, due=time):
+            return
+        if answered:
+            firings.record(tx, trigger, time, "answered")
+            tx.update(triggers, {"status": "completed", "next_trigger": None}, id=trigger_id)
+        else:
+            fire(tx, trigger, time, remark=remark)
+
+    await commit(store, conclude, datetime.fromisoformat(due))
+
+
+async def _has_come(accounts: Accounts, store: Store, trigger: Row) -> bool:
+    search = f"({trigger.unless_mail}) after:{int(trigger.created_at.timestamp())} -in:sent"
+    for account in await accounts.chosen(store, None):
+        async with accounts.opened(store, account) as mailbox:
+            page = await mailbox.search(search, 1)
+        if page.messages:
+            return True
+    return False

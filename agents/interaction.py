@@ -33,6 +33,7 @@ class Turn:
     id: str
     transcript: Transcript
     chain: str
+    generation: int
     rounds: int  # batches so far in this chain,
     sent: set[tuple[str, str]]  # and each of their runs' agent and instructions
     dispatches: list[tuple[str, str]] = field(default_factory=list)
@@ -115,6 +116,7 @@ def _begin(tx: Tx, runtime: Runtime, turn_id: str) -> Turn | None:
         turn_id,
         Transcript(messages, MODEL_CALLS),
         chain,
+        generation=max((run.generation for run in reported), default=0),
         rounds=len({run.batch for run in earlier}),
         sent={(roster.fold(roster.name_of(tx, r.agent_id)), r.instructions) for r in earlier},
     )
@@ -154,6 +156,8 @@ def _end(tx: Tx, turn: Turn, failure: str | None) -> None:
         return
     work: dict[str, Any] = {"turn": turn.id, "key": f"turn:{turn.id}"}
     if reported:
+        for run, _ in reported:
+            tx.update(runs, {"reported_by": turn.id}, id=run.id)
         work["runs"] = [run.id for run, _ in reported]
         work["agents"] = list(dict.fromkeys(name for _, name in reported))
     texts = list(dict.fromkeys(turn.transcript.texts()))
@@ -169,4 +173,6 @@ def _end(tx: Tx, turn: Turn, failure: str | None) -> None:
     for name, instructions in turn.dispatches:
         agent = roster.hire(tx, name)
         log.append(tx, None, "sent_to_agent", instructions, agent=agent.name)
-        batches.dispatch(tx, agent, instructions, batch=turn.id, chain=turn.chain)
+        batches.dispatch(
+            tx, agent, instructions, batch=turn.id, chain=turn.chain, generation=turn.generation
+        )

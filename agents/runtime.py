@@ -3,8 +3,10 @@
 import asyncio
 from dataclasses import dataclass, field
 
+from services.mail.accounts import Accounts
 from services.mail.sending import Sender
 from services.model.client import ModelClient
+from services.notify.courier import Courier
 from services.scripts import Scripts
 from services.storage import Database
 
@@ -13,10 +15,13 @@ from services.storage import Database
 class Tuning:
     interaction_model: str
     execution_model: str
+    background_model: str
     conversation_limit: int
     conversation_chars: int
     run_seconds: float
     straggler_seconds: float
+    watch_mail: bool
+    mail_poll_seconds: float
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,8 @@ class Runtime:
     db: Database
     model: ModelClient
     scripts: Scripts
+    accounts: Accounts
     sender: Sender
+    courier: Courier
     tuning: Tuning
     stop_signals: dict[int, asyncio.Event] = field(default_factory=dict)  # by run

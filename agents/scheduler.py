@@ -7,9 +7,11 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from agents import firing, upkeep
+from agents import firing, judging, upkeep
+from services.notify import outbox
 from services.storage import Database, Tx, tables
 from services.toolbox import approvals
+from services.triggers import zones
 
 logger = logging.getLogger(__name__)
 LONGEST_SLEEP = 1.0  # so that a clock jump, a laptop's waking or another process's write is noticed
@@ -17,25 +19,40 @@ TIMERS: list[tuple[sa.Column[Any], Callable[[Tx], None]]] = [
     (tables.triggers.c.next_trigger, firing.fire_due),
     (tables.approvals.c.expires_at, approvals.expire_due),
     (tables.connections.c.due_at, upkeep.start_due),
+    (tables.arrivals.c.due_at, judging.start_due),
+    (tables.deliveries.c.due_at, outbox.start_due),
 ]
 
 
 async def keep_time(db: Database) -> None:
+    last = None
     while True:
-        await asyncio.sleep(await tick(db))
+        now = db.clock()
+        try:
+            if last is None or now < last - zones.WRONG_CLOCK:
+                for owner in await db.owners(tables.triggers):
+                    await db.of(owner).write(zones.follow)  # GOFER_TIMEZONE may have changed
+                    await db.of(owner).write(zones.rewind)
+            last = now
+            await asyncio.sleep(await tick(db))
+        except Exception:
+            logger.exception("The timers cannot be read")
+            await asyncio.sleep(LONGEST_SLEEP)
 
 
 async def tick(db: Database) -> float:
     """Handle all that is due. Returns how long to sleep."""
     sleep = LONGEST_SLEEP
-    for column, handle in TIMERS:
+    firsts = await db.earliest([column for column, _ in TIMERS])
+    for (column, handle), first in zip(TIMERS, firsts, strict=True):
         try:
-            while due := await db.earliest(column):
-                owner, time = due
-                if (wait := (time - db.clock()).total_seconds()) > 0:
-                    sleep = min(sleep, wait)
-                    break
-                await db.of(owner).write(handle)
+            while first and first[1] <= db.clock():
+                await db.of(first[0]).write(handle)
+                [first] = await db.earliest([column])
+                sleep = 0  # that may have set another timer
         except Exception:
             logger.exception("The timer %s failed, and will be tried again", column)
+            sleep = LONGEST_SLEEP
+        else:
+            sleep = min(sleep, (first[1] - db.clock()).total_seconds()) if first else sleep
     return sleep

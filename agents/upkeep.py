@@ -1,4 +1,4 @@
-"""Looks after each connected mailbox."""
+"""Small background jobs: learning how the person writes, and reaching them."""
 
 from datetime import timedelta
 
@@ -19,7 +19,7 @@ def start_due(tx: Tx) -> None:
 
 
 async def learn_voice(runtime: Runtime, store: Store, job_id: str, connection_id: int) -> None:
-    accounts = runtime.sender.cards.accounts
+    accounts = runtime.accounts
     for account in await accounts.all(store):
         if account.id == connection_id:
             try:
@@ -30,3 +30,7 @@ async def learn_voice(runtime: Runtime, store: Store, job_id: str, connection_id
                 await commit(store, Tx.update, tables.connections, again, id=connection_id)
             else:
                 await commit(store, connections.remember, connection_id, voice=learned)
+
+
+async def notify(runtime: Runtime, store: Store, job_id: str, delivery_id: int) -> None:
+    await attempt(lambda: runtime.courier.deliver(store, delivery_id))

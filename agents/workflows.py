@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions
 from dbos import error as dbos_error
 
-from agents import batches, decisions, execution, interaction, upkeep
+from agents import batches, decisions, execution, firing, interaction, judging, upkeep
 from agents.runtime import Runtime
 from services.storage import Job, Store
 from services.storage.database import sqlite_engine
@@ -26,6 +26,9 @@ WORKFLOWS: dict[str, tuple[str, Body]] = {
     "flush": ("chat", batches.stop_waiting),
     "run": ("work", execution.carry_out),
     "decided": ("chat", decisions.follow_up),
+    "nudge": ("chat", firing.nudge),
+    "notify": ("chat", upkeep.notify),
+    "judge": ("work", judging.judge),
     "learn": ("work", upkeep.learn_voice),
 }
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
-from agents import scheduler, workflows
+from agents import scheduler, watching, workflows
 from gofer import __version__
 from server import failures
 from server.access import API, Access, Guard
@@ -16,10 +16,12 @@ from server.parts import Parts
 from server.routes import (
     agents,
     approvals,
+    calendar,
     chat,
     connections,
     events,
     gmail,
+    notifications,
     session,
     settings,
     triggers,
@@ -47,13 +49,16 @@ def create_app(parts: Parts, host: str, suggestions: list[str] | None = None) ->
         agents,
         triggers,
         approvals,
+        calendar,
         connections,
         gmail,
+        notifications,
         settings,
     ):
         app.include_router(module.router, prefix=API)
     app.include_router(session.link)
     app.include_router(connections.link)
+    app.include_router(calendar.link)
     app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
     return app
 
@@ -62,9 +67,11 @@ def create_app(parts: Parts, host: str, suggestions: list[str] | None = None) ->
 async def working(parts: Parts) -> AsyncIterator[None]:
     await parts.accounts.all(parts.store)  # takes in the mailbox of the settings
     async with workflows.running(parts.runtime):
-        timers = asyncio.create_task(scheduler.keep_time(parts.db))
+        loops = [scheduler.keep_time(parts.db), watching.watch_all(parts.runtime)]
+        tasks = list(map(asyncio.create_task, loops))
         try:
             yield
         finally:
-            timers.cancel()
-            await asyncio.wait([timers])
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks)

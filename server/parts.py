@@ -7,8 +7,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from services.mail.gmail import address_of
-
 from server.settings import Settings
 from services.clock import Clock, system_clock
 from services.connections import Connector, Identify
@@ -16,8 +14,10 @@ from services.errors import GoferError
 from services.mail import tools as mail_tools
 from services.mail.accounts import Accounts
 from services.mail.cards import Cards
+from services.mail.gmail import address_of
 from services.mail.sending import Sender
 from services.model.access import ModelAccess
+from services.notify.courier import Courier
 from services.sandbox import Limits, Sandbox
 from services.scripts import Scripts
 from services.storage import OWNER, Database, Store
@@ -118,6 +118,10 @@ class Parts:
         return Cards(self.accounts, Approvals(timedelta(hours=self.settings.approval_hours)))
 
     @cached_property
+    def courier(self) -> Courier:
+        return Courier(self.vault, self.settings.public_url)
+
+    @cached_property
     def scripts(self) -> Scripts:
         return Scripts(self.sandbox, self.toolbox)
 
@@ -137,4 +141,6 @@ class Parts:
 
         tuning = Tuning(**self.settings.model_dump(include=set(Tuning.__annotations__)))
         sender = Sender(self.cards, self.settings.retry_seconds)
-        return Runtime(self.db, self.model, self.scripts, sender, tuning)
+        return Runtime(
+            self.db, self.model, self.scripts, self.accounts, sender, self.courier, tuning
+        )

@@ -38,6 +38,7 @@ async def running(
     with _sole_server(parts), bind(host, port) as listener:
         app = create_app(parts, host, suggestions)
         async with working(parts), listening(app, listener) as address:
+            parts.courier.address = parts.courier.address or address
             try:
                 yield address
             finally:

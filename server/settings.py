@@ -72,6 +72,8 @@ class Settings(BaseSettings):
     composio_base_url: Address | None = Field(None, alias="COMPOSIO_BASE_URL")
     imap_url: str | None = Field(None, repr=False)
     smtp_url: str | None = Field(None, repr=False)
+    watch_mail: bool = True
+    mail_poll_seconds: Seconds = 600
     approval_hours: Annotated[Seconds, Field(le=100_000)] = 72
 
     conversation_limit: Count = 60

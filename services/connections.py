@@ -79,7 +79,9 @@ class Connector:
         if row.remote_id:
             await (await self.composio(store)).disconnect(row.remote_id)
         await store.write(self.vault.put, secret_name(row.id), None)
-        await store.write(mark, row.id, "removed", details={}, due_at=None, remote_id=None)
+        await store.write(
+            mark, row.id, "removed", details={}, due_at=None, remote_id=None, cursor=None
+        )
 
     async def close(self) -> None:
         for client in self._clients.values():

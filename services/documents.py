@@ -1,10 +1,9 @@
 """The text of a file that someone sent: plain text, HTML, PDF, a calendar or a message."""
 
 import asyncio
-import sys
 from pathlib import Path
 
-from services import html, textfile
+from services import html, subprograms, textfile
 from services.errors import GoferError
 
 PDF_SECONDS = 30
@@ -27,19 +26,10 @@ async def text_of(name: str, kind: str, data: bytes, charset: str | None = None)
 
 async def _pdf(name: str, data: bytes) -> str:
     """In a process of its own, since a hostile PDF can take any time and any memory."""
-    pipe, program = asyncio.subprocess.PIPE, Path(__file__).with_name("pdf.py")
-    process = await asyncio.create_subprocess_exec(
-        sys.executable, "-P", program, stdin=pipe, stdout=pipe, stderr=pipe
-    )
     try:
-        out, err = await asyncio.wait_for(process.communicate(data), PDF_SECONDS)
-    except TimeoutError:
-        out, err = b"", f"it takes more than {PDF_SECONDS} seconds".encode()
-    finally:
-        if process.returncode is None:
-            process.kill()
-            await process.wait()
-    if process.returncode or not out.strip():
-        cause = err.decode(errors="replace").strip()[-200:] or "it holds no text, like a scan"
-        raise GoferError("unreadable", f"The PDF {name} cannot be read: {cause}.")
-    return out.decode()
+        text = await subprograms.run(Path(__file__).with_name("pdf.py"), data, PDF_SECONDS)
+    except GoferError as error:
+        raise GoferError("unreadable", f"The PDF {name} cannot be read: {error}.") from None
+    if not text.strip():
+        raise GoferError("unreadable", f"The PDF {name} holds no text. It may be a scan.")
+    return text

@@ -60,7 +60,8 @@ def _begin(tx: Tx, caller: Caller, code: str) -> tuple[Row, list[Row]]:
     state = {}
     if caller.agent_id is not None:
         state = tx.one(tables.agents, id=caller.agent_id).state
-        log.append(tx, caller.agent_id, "agent_action", code)
+        if caller.logged:
+            log.append(tx, caller.agent_id, "agent_action", code)
     row = tx.insert(
         tables.scripts,
         id=caller.script_id,
@@ -85,4 +86,5 @@ def _end(tx: Tx, caller: Caller, row: Row, result: ScriptResult) -> None:
     tx.update(tables.scripts, {"result": stored, "state": {}}, id=row.id)
     if caller.agent_id is not None:
         roster.merge_state(tx, caller.agent_id, row.state, result.variables)
-        log.append(tx, caller.agent_id, "tool_response", report(result))
+        if caller.logged:
+            log.append(tx, caller.agent_id, "tool_response", report(result))

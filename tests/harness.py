@@ -101,6 +101,7 @@ class Assistant:
             "model_base_url": model_url,
             "model_api_key": KEY,
             "retry_seconds": 0.01,
+            "watch_mail": "false",
             **settings,
         }
         self._running = AsyncExitStack()

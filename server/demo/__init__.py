@@ -26,6 +26,7 @@ async def serve(port: int) -> None:
                 interaction_model="scripted",
                 execution_model="scripted",
                 background_model="scripted",
+                watch_mail=False,
             )
             async with Parts(settings) as parts:
                 parts.accounts.sample = sample_mailbox(parts.db.clock)

@@ -121,7 +121,8 @@ def public_id(account: Row, own_id: str) -> str:
 
 def _follow_settings(tx: Tx, given: dict[str, str]) -> list[Row]:
     for row in connections.listed(tx, *KINDS[2:]):
-        connections.mark(tx, row.id, "removed", due_at=None)
+        if given.get(row.kind) != row.name:
+            connections.mark(tx, row.id, "removed", due_at=None, cursor=None)
     for kind, address in given.items():
         connections.keep(tx, kind, address)
     return connections.listed(tx, *KINDS)

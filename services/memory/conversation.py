@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from services.memory import log
+from services.notify import outbox
 from services.storage import Row, Tx, tables
 
 # A tag's role and kind in the chat. Other tags, such as agents' results, are the model's alone.
@@ -12,6 +13,7 @@ SHOWN = {
     "reply": ("assistant", "reply"),
     "error": ("assistant", "error"),
     "reminder": ("assistant", "reminder"),
+    "mail_alert": ("assistant", "alert"),
     "note": ("system", "note"),
     "card": ("system", "card"),
 }
@@ -20,6 +22,7 @@ SHOWN = {
 def show(tx: Tx, /, tag: str, text: str, **attributes: Any) -> Row:
     entry = log.append(tx, None, tag, text, **attributes)
     refresh(tx, entry)
+    outbox.consider(tx, entry)
     return entry
 
 

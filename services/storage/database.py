@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 
@@ -37,6 +38,12 @@ def sqlite_engine(path: Path, *, isolation: str | None) -> sa.Engine:
         connection.execute("PRAGMA synchronous=NORMAL")  # see `Tx.must_reach_disk`
 
     return engine
+
+
+@cache
+def _first_by(column: sa.Column[Any]) -> sa.Select[Any]:
+    owner = column.table.c.owner
+    return sa.select(owner, column).where(column.is_not(None)).order_by(column).limit(1)
 
 
 class Database:
@@ -74,16 +81,21 @@ class Database:
         for callback in tx.after_commit:
             callback()
 
-    async def earliest(self, column: sa.Column[Any]) -> tuple[str, datetime] | None:
-        """Whose row comes first by a time column, and when: all that crosses owners."""
-        query = sa.select(column.table.c.owner, column).where(column.is_not(None))
+    async def earliest(self, columns: list[sa.Column[Any]]) -> list[tuple[str, datetime] | None]:
+        """For each time column, whose row comes first, and when."""
+        found = await self._across_owners(list(map(_first_by, columns)))
+        return [(rows[0][0], rows[0][1]) if rows else None for rows in found]
 
-        def find() -> tuple[str, datetime] | None:
+    async def owners(self, table: sa.Table) -> list[str]:
+        [rows] = await self._across_owners([sa.select(table.c.owner).distinct()])
+        return [row.owner for row in rows]
+
+    async def _across_owners(self, queries: list[sa.Select[Any]]) -> list[list[Any]]:
+        def run() -> list[list[Any]]:
             with self.engine.connect() as connection:
-                row = connection.execute(query.order_by(column).limit(1)).first()
-                return (row[0], row[1]) if row else None
+                return [list(connection.execute(query)) for query in queries]
 
-        return await asyncio.get_running_loop().run_in_executor(self.readers, find)
+        return await asyncio.get_running_loop().run_in_executor(self.readers, run)
 
     def close(self) -> None:
         self.writer.shutdown()

@@ -26,6 +26,7 @@ class Watcher:
 class Live:
     def __init__(self) -> None:
         self.typing: dict[str, str | None] = {}
+        self.looking_until: dict[str, float] = {}  # by owner: a page says that it is in view
         self.closed = False
         self._watchers: set[Watcher] = set()
 

@@ -108,6 +108,9 @@ runs = _numbered(
     _column("instructions", Text),
     _column("status", Text),
     _optional("trigger_id", Text),
+    _optional("code", Text),  # a script trigger's, which is run with no model
+    _column("generation", Integer, default=0),  # see triggers.tools
+    _optional("reported_by", Text),  # the turn
     _optional("workflow", Text),
     _column("stop_requested", Boolean, default=False),
     _optional("transcript", JSON),  # kept while the run waits for an approval
@@ -118,6 +121,7 @@ runs = _numbered(
     _optional("finished_at", Instant),
     _index("owner", "status", "agent_id"),
     _index("owner", "workflow"),
+    _index("owner", "trigger_id", "status"),
     _index("owner", "batch"),
     _index("owner", "chain"),
 )
@@ -152,6 +156,7 @@ model_calls = _numbered(
     "model_calls",
     _optional("turn", Text),
     _optional("run_id", Integer),
+    _optional("chore", Text),  # for a call by the background model
     _column("model", Text),
     _column("input_tokens", Integer),
     _column("cached_tokens", Integer),
@@ -166,14 +171,37 @@ triggers = _table(
     _optional("agent_id", Integer),
     _column("kind", Text),
     _column("payload", Text),
-    _column("start", Text),
+    _optional("title", Text),
+    _optional("start", Text),
     _optional("rule", Text),
     _column("timezone", Text),
+    _column("pinned", Boolean, default=False),
+    _column("if_missed", Text, default="once"),
+    _optional("when_mail", Text),
+    _column("once", Boolean, default=False),
+    _optional("unless_mail", Text),
+    _optional("uid", Text),  # what it was imported from, so that importing again updates it
+    _optional("imported", JSON),
+    _column("generation", Integer, default=0),
+    _column("failures", Integer, default=0),
+    _optional("last_due", Instant),
+    _optional("advanced_at", Instant),
     _column("status", Text),
     _optional("next_trigger", Instant),
     _column("revision", Text),
     _index("next_trigger"),
+    _index("owner", "next_trigger"),
     _index("owner", "status"),
+    _index("owner", "uid"),
+    _index("owner", "when_mail"),
+)
+firings = _numbered(
+    "firings",
+    _column("trigger_id", Text),
+    _column("due", Instant),
+    _column("outcome", Text),
+    _optional("run_id", Integer),
+    _index("owner", "trigger_id", "id"),
 )
 approvals = _table(
     "approvals",
@@ -201,10 +229,32 @@ connections = _numbered(
     _column("status", Text),
     _optional("remote_id", Text),  # Composio's
     _column("details", JSON),
+    _optional("cursor", Text),  # how far the inbox has been watched
     _optional("due_at", Instant),
     sa.UniqueConstraint("owner", "kind", "name"),
     _index("due_at"),
 )
 connection_attempts = _table(
     "connection_attempts", _key(), _column("kind", Text), _column("remote_id", Text)
+)
+arrivals = _numbered(
+    "arrivals",
+    _column("message_id", Text),
+    _optional("pending", JSON),  # what the model is shown, until it has judged it
+    _optional("due_at", Instant),
+    sa.UniqueConstraint("owner", "message_id"),
+    _index("due_at"),
+    _index("owner", "created_at"),
+)
+channels = _numbered("channels", _column("kind", Text), _column("name", Text))
+deliveries = _numbered(
+    "deliveries",
+    _column("channel_id", Integer),
+    _column("entry_id", Integer),
+    _column("status", Text),
+    _column("attempts", Integer, default=0),
+    _optional("error", Text),
+    _optional("due_at", Instant),
+    _index("due_at"),
+    _index("owner", "channel_id", "id"),
 )

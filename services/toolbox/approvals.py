@@ -9,6 +9,7 @@ from typing import Any
 from services import jsontext
 from services.errors import GoferError
 from services.memory import conversation, log
+from services.notify import outbox
 from services.sandbox import Suspend
 from services.storage import Job, Row, Tx, new_id, tables
 from services.storage.tables import approvals
@@ -31,6 +32,7 @@ class Approvals:
             fresh = {"id": card_id, "entry_id": entry.id, "status": "new", "digest": ""}
             tx.insert(approvals, **fresh | values)
         card = self.reopen(tx, card_id, entry_id=entry.id, **values)
+        outbox.consider(tx, entry)
         if before:
             conversation.refresh(tx, tx.one(tables.log, id=before.entry_id))  # which hides it
         return card

@@ -39,6 +39,7 @@ class Caller:
     script_id: str | None = None
     run_id: int | None = None
     agent_id: int | None = None
+    logged: bool = True  # a script trigger's thousand quiet runs would crowd its agent's log
     call_id: str = ""  # the same in every replay of one call
     resumed: bool = False  # this call was begun before a crash
 

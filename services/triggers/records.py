@@ -1,4 +1,8 @@
-"""Stored triggers. Each change is noted in the chat, with what Undo needs."""
+"""Stored triggers. Each change is noted in the chat, with what Undo needs.
+
+`next_trigger` is when one fires next, which a snooze can put off its schedule. `last_due` is the
+latest time that has fired or been skipped: nothing up to it fires again, whatever the clock says.
+"""
 
 from datetime import datetime, timedelta
 from typing import Any
@@ -10,8 +14,10 @@ from services.storage import Row, Tx, new_id
 from services.storage.tables import triggers
 from services.triggers.recurrence import Schedule
 
-JUST_NOW = timedelta(seconds=60)  # "in ten seconds" may be past by the time a model has written it
-_DEFINITION = ("agent_id", "kind", "payload", "start", "rule", "timezone", "status", "revision")
+JUST_NOW = timedelta(seconds=20)  # "in ten seconds" may be past by the time a model has written it
+SHOWN_COMPLETED = 50
+_TIMES = ("created_at", "next_trigger", "last_due", "advanced_at")
+_KEPT = [column.name for column in triggers.c if column.name not in ("id", "owner")]  # for Undo
 
 
 def find(tx: Tx, trigger_id: str) -> Row:
@@ -21,36 +27,58 @@ def find(tx: Tx, trigger_id: str) -> Row:
 
 
 def listed(tx: Tx, include_completed: bool) -> list[Row]:
-    where = [] if include_completed else [triggers.c.status != "completed"]
-    return tx.all(triggers, *where, order=triggers.c.next_trigger.nulls_last())
+    rows = tx.all(
+        triggers, triggers.c.status != "completed", order=triggers.c.next_trigger.nulls_last()
+    )
+    if include_completed:
+        latest = triggers.c.advanced_at.desc()
+        rows += tx.all(triggers, status="completed", order=latest, limit=SHOWN_COMPLETED)
+    return rows
 
 
-def schedule_of(row: Row) -> Schedule:
-    return Schedule.parse(row.start, row.rule, row.timezone)
+def schedule_of(row: Row) -> Schedule | None:
+    """None for one that waits for mail."""
+    return Schedule.parse(row.start, row.rule, row.timezone) if row.start else None
 
 
-def save(tx: Tx, before: Row | None, values: dict[str, Any], schedule: Schedule | None) -> Row:
-    """Create or change a trigger. With no `schedule`, it keeps the one that it has."""
-    values = {**values, "revision": new_id()}
+def label(row: Row) -> str:
+    text: str = row.title or row.payload
+    return text if len(text) <= 300 else f"{text[:300]}…"
+
+
+def describe(row: Row) -> str:
+    if not (schedule := schedule_of(row)):
+        return f"{'Next time' if row.once else 'Whenever'} mail matches “{row.when_mail}”"
+    zone = f" ({row.timezone})" if row.pinned and row.rule else ""
+    unless = f", unless mail matches “{row.unless_mail}” by then" if row.unless_mail else ""
+    return f"{schedule.describe()}{zone}{unless}"
+
+
+def save(
+    tx: Tx, before: Row | None, values: dict[str, Any], schedule: Schedule | None, verb: str | None
+) -> Row:
+    """Create or change a trigger. With no `schedule` it keeps its own; with no `verb`, no note."""
+    values = {**values, "revision": new_id(), "failures": 0}
     if schedule:
         values |= {"start": schedule.start, "rule": schedule.rule, "timezone": schedule.timezone}
+        values["last_due"] = None
+    resumed = before and before.status != "active" and "next_trigger" not in values
     if values["status"] != "active":
         values["next_trigger"] = None
-    elif schedule or (before and before.status != "active"):
-        values["next_trigger"] = _first_time(tx, schedule or schedule_of(before), before is None)
+    elif timed := schedule or (resumed and schedule_of(before)):
+        since = tx.now - JUST_NOW if before is None and timed.rule is None else tx.now
+        values["next_trigger"] = _first_time(tx, timed, since if schedule else horizon(tx, before))
     if before is None:
         row = tx.insert(triggers, id=new_id(), **values)
     else:
         [row] = tx.update(triggers, values, id=before.id)
-    resumed = before and before.status == "paused" and row.status == "active"
-    verb = "paused" if row.status == "paused" else "resumed" if resumed else "changed"
-    _note(tx, verb if before else "set", row, before, row.revision)
+    _changed(tx, verb, row, before, row.revision)
     return row
 
 
-def remove(tx: Tx, row: Row) -> None:
+def remove(tx: Tx, row: Row, verb: str | None = "deleted") -> None:
     tx.delete(triggers, id=row.id)
-    _note(tx, "deleted", row, row, None)
+    _changed(tx, verb, row, row, None)
 
 
 def restore(tx: Tx, trigger_id: str, revision: str | None, before: dict[str, Any] | None) -> bool:
@@ -59,23 +87,29 @@ def restore(tx: Tx, trigger_id: str, revision: str | None, before: dict[str, Any
         return current is None and before is None
     tx.delete(triggers, id=trigger_id)
     if before:
-        row = tx.insert(triggers, id=trigger_id, **before)
-        if row.status == "active":
-            advance(tx, row)
+        times = {name: before[name] and datetime.fromisoformat(before[name]) for name in _TIMES}
+        row = tx.insert(triggers, id=trigger_id, **before | times)
+        if row.next_trigger and row.next_trigger <= tx.now:
+            advance(tx, row, horizon(tx, row))
     tx.emit("changed", what="triggers")
     return True
 
 
-def advance(tx: Tx, row: Row) -> None:
-    """Move on to the first time after now, so that what was missed fires only once."""
-    upcoming = next(schedule_of(row).after(tx.now), None)
-    status = "active" if upcoming else "completed"
-    tx.update(triggers, {"next_trigger": upcoming, "status": status}, id=row.id)
+def horizon(tx: Tx, row: Row) -> datetime:
+    """The time after which a trigger may fire."""
+    return max(tx.now, row.last_due or tx.now)
+
+
+def advance(tx: Tx, row: Row, after: datetime, **values: Any) -> None:
+    schedule = schedule_of(row)
+    upcoming = next(schedule.after(after), None) if schedule and row.status == "active" else None
+    ended = schedule and row.status == "active" and not upcoming
+    progress = {"next_trigger": upcoming, "status": "completed" if ended else row.status}
+    tx.update(triggers, {**progress, "advanced_at": tx.now, **values}, id=row.id)
     tx.emit("changed", what="triggers")
 
 
-def _first_time(tx: Tx, schedule: Schedule, is_new: bool) -> datetime:
-    since = tx.now - JUST_NOW if is_new and schedule.rule is None else tx.now
+def _first_time(tx: Tx, schedule: Schedule, since: datetime) -> datetime:
     if time := next(schedule.after(since), None):
         return time
     now = tx.now.astimezone(ZoneInfo(schedule.timezone))
@@ -86,9 +120,15 @@ def _first_time(tx: Tx, schedule: Schedule, is_new: bool) -> datetime:
     )
 
 
-def _note(tx: Tx, verb: str, row: Row, before: Row | None, revision: str | None) -> None:
-    definition = before and {name: getattr(before, name) for name in _DEFINITION}
-    undo = ("triggers.restore", {"id": row.id, "revision": revision, "before": definition})
-    text = f"{row.kind.capitalize()} {verb}: {row.payload} · {schedule_of(row).describe()}"
-    conversation.note(tx, text, undo=undo, trigger=row.id)
+def _changed(tx: Tx, verb: str | None, row: Row, before: Row | None, revision: str | None) -> None:
     tx.emit("changed", what="triggers")
+    if verb is None:
+        return
+    kept = before and {name: _as_json(getattr(before, name)) for name in _KEPT}
+    undo = ("triggers.restore", {"id": row.id, "revision": revision, "before": kept})
+    text = f"{row.kind.capitalize()} {verb}: {label(row)} · {describe(row)}"
+    conversation.note(tx, text, undo=undo, trigger=row.id)
+
+
+def _as_json(value: Any) -> Any:
+    return value.isoformat() if isinstance(value, datetime) else value

@@ -1,5 +1,6 @@
 """The `triggers` tools."""
 
+import re
 from itertools import islice
 from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo
@@ -8,13 +9,18 @@ from pydantic import StringConstraints
 
 from services import preferences
 from services.errors import GoferError
-from services.storage import Row, Tx
+from services.mail import query
+from services.storage import Row, Tx, tables
 from services.toolbox import Caller, Shape, tool
-from services.triggers import records
-from services.triggers.recurrence import Schedule
+from services.triggers import firings, records
+from services.triggers.recurrence import Schedule, parse_time, zone
 
-Kind = Literal["reminder", "task"]
+Kind = Literal["reminder", "task", "script"]
+Missed = Literal["once", "skip", "all"]
 Payload = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=20_000)]
+Line = Annotated[str, StringConstraints(strip_whitespace=True, max_length=500)]
+MAX_GENERATION = 10
+_OFFSET = re.compile(r"[T ]\d.*(Z|[+-]\d\d(:?\d\d)?)\s*$", re.IGNORECASE)
 
 
 class Trigger(Shape):
@@ -35,58 +41,130 @@ def create(
     caller: Caller,
     payload: Payload,
     kind: Kind = "reminder",
-    start_time: str | None = None,
+    start_time: Line | None = None,
     recurrence_rule: str | None = None,
-    timezone: str | None = None,
+    timezone: Line | None = None,
+    if_missed: Missed = "once",
+    when_mail: Line | None = None,
+    once: bool = False,
+    unless_mail: Line | None = None,
+    title: Line | None = None,
 ) -> Trigger:
-    """Set a reminder or schedule a task, once or repeating.
+    """Set a reminder or schedule work, once or repeating.
 
     Args:
-        payload: For a reminder, the text that the person will see. For a task, the instructions
-            that you will get.
-        kind: A reminder is only shown. A task wakes you to do some work.
+        payload: A reminder's text, which is only shown; a task's instructions to you; or a
+            script's TypeScript, which costs nothing and is reported only if it returns something.
         start_time: Local time, as "2027-03-01T09:00". It sets a rule's time of day.
         recurrence_rule: An RFC 5545 RRULE, as "FREQ=WEEKLY;BYDAY=MO,TH". Omit for once.
-        timezone: An IANA name, only if not the person's own zone.
+        timezone: An IANA name to pin it to. Omit to follow the person.
+        when_mail: In place of a time: fire when new mail matches this search; `once`, or always.
+        unless_mail: Stay silent if mail matching this search has come by then.
+        title: What a script does, for the person.
     """
-    schedule = Schedule.parse(start_time, recurrence_rule, timezone or preferences.timezone(tx).key)
-    values = {"kind": kind, "payload": payload, "agent_id": caller.agent_id, "status": "active"}
-    return _view(tx, records.save(tx, None, values, schedule))
+    values: dict[str, Any] = dict(
+        kind=kind, payload=payload, title=title, if_missed=if_missed, once=once
+    )
+    values |= {
+        "agent_id": caller.agent_id,
+        "status": "active",
+        "generation": _generation(tx, caller),
+    }
+    for name, search in {"when_mail": when_mail, "unless_mail": unless_mail}.items():
+        values[name] = _mail_search(search)
+    own_zone = preferences.timezone(tx).key
+    if when_mail and (start_time or recurrence_rule or unless_mail):
+        raise GoferError("invalid_arguments", "Give whenMail or a time, not both.")
+    if when_mail:
+        return view(records.save(tx, None, values | {"timezone": own_zone}, None, "set"))
+    schedule = Schedule.parse(start_time, recurrence_rule, timezone or own_zone)
+    values["pinned"] = (
+        bool(timezone) or schedule.timezone != own_zone or _is_instant(start_time, schedule)
+    )
+    return view(records.save(tx, None, values, schedule, "set"))
 
 
 @tool(effect="read")
 def list_(tx: Tx, include_completed: bool = False) -> list[Trigger]:
-    """All reminders and tasks, whichever agent set them, soonest first."""
-    return [_view(tx, row) for row in records.listed(tx, include_completed)]
+    """All triggers, whichever agent set them, soonest first."""
+    return [view(row) for row in records.listed(tx, include_completed)]
 
 
 @tool(effect="write")
 def update(
     tx: Tx,
+    caller: Caller,
     id: str,
     payload: Payload | None = None,
-    start_time: str | None = None,
+    start_time: Line | None = None,
     recurrence_rule: str | None = None,
+    timezone: Line | None = None,
+    if_missed: Missed | None = None,
+    when_mail: Line | None = None,
     status: Literal["active", "paused"] | None = None,
 ) -> Trigger:
-    """Change, pause or resume a trigger. What is omitted stays.
-
-    Args:
-        recurrence_rule: "" makes it fire once.
-    """
+    """Change, pause or resume a trigger. What is omitted stays; "" clears a rule or a pin."""
     row = records.find(tx, id)
+    timed = (start_time, recurrence_rule, timezone) != (None, None, None)
+    if when_mail if row.start else timed:
+        raise GoferError("invalid_arguments", "A trigger has whenMail or a time, and keeps which.")
+    values = {"payload": payload or row.payload, "if_missed": if_missed or row.if_missed}
+    values |= {"when_mail": _mail_search(when_mail) or row.when_mail}
+    values |= {"status": status or row.status, "generation": _generation(tx, caller)}
     schedule = None
-    if start_time is not None or recurrence_rule is not None:
+    if timed:
         rule = row.rule if recurrence_rule is None else recurrence_rule
-        schedule = Schedule.parse(start_time or row.start, rule, row.timezone)
-        status = status or ("paused" if row.status == "paused" else "active")
-    values = {"payload": payload or row.payload, "status": status or row.status}
-    return _view(tx, records.save(tx, row, values, schedule))
+        name = row.timezone if timezone is None else timezone or preferences.timezone(tx).key
+        schedule = Schedule.parse(start_time or row.start, rule, name)
+        pinned = row.pinned if timezone is None else bool(timezone)
+        values["pinned"] = pinned or schedule.timezone != zone(name).key
+        values["status"] = status or ("paused" if row.status == "paused" else "active")
+    verbs = {("active", "paused"): "paused", ("paused", "active"): "resumed"}
+    return view(
+        records.save(
+            tx, row, values, schedule, verbs.get((row.status, values["status"]), "changed")
+        )
+    )
+
+
+@tool(effect="write")
+def snooze(tx: Tx, caller: Caller, id: str, until: Line) -> Trigger:
+    """Fire at this time, and not before. Works after it has fired, and leaves a series as it is."""
+    row, own_zone = records.find(tx, id), preferences.timezone(tx)
+    time = parse_time(until, own_zone)
+    if time <= tx.now:
+        raise GoferError("in_the_past", f"Nothing was changed, because {until} is in the past.")
+    values = {"status": "active", "next_trigger": time, "generation": _generation(tx, caller)}
+    moved = (
+        Schedule.parse(time.isoformat(), None, row.timezone) if row.start and not row.rule else None
+    )
+    verb = f"snoozed until {time.astimezone(own_zone):%a %H:%M}"
+    return view(records.save(tx, row, values, moved, "snoozed" if moved else verb))
+
+
+@tool(effect="write")
+def skip_next(tx: Tx, id: str) -> Trigger:
+    """Leave out a trigger's next time."""
+    row = records.find(tx, id)
+    if not row.next_trigger:
+        raise GoferError("conflict", "That trigger has no next time to skip.")
+    firings.record(tx, row, row.next_trigger, "skipped")
+    records.advance(tx, row, row.next_trigger, last_due=row.next_trigger)
+    now = records.find(tx, id)
+    values = {"status": now.status, "next_trigger": now.next_trigger}
+    return view(records.save(tx, row, values, None, "skipped once"))
+
+
+@tool(effect="write", listed=False)
+def run_now(tx: Tx, caller: Caller, id: str) -> None:
+    """Fire a trigger now, besides its schedule."""
+    soon = {"next_trigger": tx.now, "generation": _generation(tx, caller)}
+    tx.update(tables.triggers, soon, id=records.find(tx, id).id)
 
 
 @tool(effect="write")
 def delete(tx: Tx, id: str) -> None:
-    """Cancel a reminder or a task for good."""
+    """Cancel a trigger for good."""
     records.remove(tx, records.find(tx, id))
 
 
@@ -97,18 +175,40 @@ def restore(tx: Tx, id: str, revision: str | None, before: dict[str, Any] | None
         raise GoferError("conflict", "That has changed again since, so it was left as it is.")
 
 
-def _view(tx: Tx, row: Row) -> Trigger:
-    schedule = records.schedule_of(row)
-    times = []
-    if row.next_trigger:
-        times = [row.next_trigger, *islice(schedule.after(row.next_trigger), 2)]
+def view(row: Row) -> Trigger:
+    times, schedule = [row.next_trigger] if row.next_trigger else [], records.schedule_of(row)
+    if times and schedule:
+        times += islice(schedule.after(row.next_trigger), 2)
     return Trigger(
         id=row.id,
         kind=row.kind,
         payload=row.payload,
         status=row.status,
-        description=schedule.describe(),
+        description=records.describe(row),
         recurrence_rule=row.rule,
         timezone=row.timezone,
         next_times=[time.astimezone(ZoneInfo(row.timezone)).isoformat() for time in times],
     )
+
+
+def _is_instant(start_time: str | None, schedule: Schedule) -> bool:
+    """A time like "in twenty minutes" is the same moment wherever the person goes."""
+    return schedule.rule is None and bool(_OFFSET.search(start_time or ""))
+
+
+def _mail_search(search: str | None) -> str | None:
+    if search:
+        query.check(search)
+    return search or None
+
+
+def _generation(tx: Tx, caller: Caller) -> int:
+    """How many triggers have each set off the next, with no word from the person between."""
+    generation = tx.one(tables.runs, id=caller.run_id).generation if caller.run_id else 0
+    if generation >= MAX_GENERATION:
+        raise GoferError(
+            "endless",
+            f"Nothing was changed: {generation} triggers in a row have each set off the next.",
+            fix="Tell the person. For repeating work, they can ask for one trigger with a rule.",
+        )
+    return int(generation)

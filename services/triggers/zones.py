@@ -1,15 +1,62 @@
-"""The person's time zone."""
+"""When the person moves to another zone, or the server's clock is put back."""
+
+import re
+from datetime import timedelta
+from zoneinfo import ZoneInfo
 
 from services import preferences
-from services.storage import Tx
-from services.triggers.recurrence import zone
+from services.errors import GoferError
+from services.storage import Row, Tx
+from services.storage.tables import triggers
+from services.triggers import records
+from services.triggers.recurrence import Schedule, zone
+
+WRONG_CLOCK = timedelta(days=1)
+_SUB_DAILY = re.compile("FREQ=(HOURLY|MINUTELY|SECONDLY)")
 
 
 def move(tx: Tx, name: str, *, detected: bool) -> None:
     """A zone that a browser `detected` never replaces one that the person chose."""
     key = zone(name).key
-    if detected and (preferences.get(tx, "timezone_chosen") or preferences.timezone(tx).key == key):
+    if detected and preferences.get(tx, "timezone_chosen"):
         return
     preferences.put(tx, "timezone", key)
     preferences.put(tx, "timezone_chosen", not detected)
+    follow(tx)
     tx.emit("changed", what="status")
+
+
+def follow(tx: Tx) -> None:
+    """Bring every trigger that is not pinned into the person's zone."""
+    own = preferences.timezone(tx)
+    for row in tx.all(triggers, triggers.c.timezone != own.key, pinned=False):
+        try:
+            tx.update(triggers, _moved(tx, row, own), id=row.id)
+        except GoferError:  # its rule has no time in that zone
+            tx.update(triggers, {"pinned": True}, id=row.id)
+        tx.emit("changed", what="triggers")
+
+
+def rewind(tx: Tx) -> None:
+    """A clock that was far ahead moved triggers past times that have yet to come."""
+    for row in tx.all(triggers, triggers.c.advanced_at > tx.now + WRONG_CLOCK, status="active"):
+        records.advance(tx, row, records.horizon(tx, row))
+
+
+def _moved(tx: Tx, row: Row, new: ZoneInfo) -> dict[str, object]:
+    """The pending time keeps its hour on the wall, so going west does not repeat today's
+    occurrence, and going east does not lose it: it fires late.
+    """
+    values: dict[str, object] = {"timezone": new.key}
+    if not (old := records.schedule_of(row)):
+        return values
+    schedule, due = Schedule.parse(row.start, row.rule, new.key), row.next_trigger
+    if not due or next(old.after(due - timedelta(seconds=1)), None) != due:
+        return values  # paused, or snoozed
+    if _SUB_DAILY.search(row.rule or ""):
+        since = min(tx.now, due)
+    else:
+        local = due.astimezone(ZoneInfo(row.timezone))
+        gap = local.dst() - (due - timedelta(hours=1)).astimezone(local.tzinfo).dst()  # or none
+        since = local.replace(tzinfo=new) - max(gap, timedelta()) - timedelta(seconds=1)
+    return values | {"next_trigger": next(schedule.after(since), due), "last_due": None}

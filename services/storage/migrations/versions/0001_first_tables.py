@@ -51,6 +51,22 @@ def upgrade() -> None:
         op.f("ix_approvals_owner_status"), "approvals", ["owner", "status"], unique=False
     )
     op.create_table(
+        "arrivals",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("message_id", sa.Text(), nullable=False),
+        sa.Column("pending", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("due_at", sa.DateTime(), nullable=True),
+        sa.Column("owner", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_arrivals")),
+        sa.UniqueConstraint("owner", "message_id", name=op.f("uq_arrivals_owner_message_id")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_arrivals_due_at"), "arrivals", ["due_at"], unique=False)
+    op.create_index(
+        op.f("ix_arrivals_owner_created_at"), "arrivals", ["owner", "created_at"], unique=False
+    )
+    op.create_table(
         "calls",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("script_id", sa.Text(), nullable=False),
@@ -71,6 +87,16 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_calls_owner_run_id"), "calls", ["owner", "run_id"], unique=False)
     op.create_table(
+        "channels",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("owner", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_channels")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
         "connection_attempts",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),
@@ -87,6 +113,7 @@ def upgrade() -> None:
         sa.Column("status", sa.Text(), nullable=False),
         sa.Column("remote_id", sa.Text(), nullable=True),
         sa.Column("details", sa.JSON(), nullable=False),
+        sa.Column("cursor", sa.Text(), nullable=True),
         sa.Column("due_at", sa.DateTime(), nullable=True),
         sa.Column("owner", sa.Text(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
@@ -95,6 +122,27 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_connections_due_at"), "connections", ["due_at"], unique=False)
+    op.create_table(
+        "deliveries",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("channel_id", sa.Integer(), nullable=False),
+        sa.Column("entry_id", sa.Integer(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.Column("due_at", sa.DateTime(), nullable=True),
+        sa.Column("owner", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_deliveries")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_deliveries_due_at"), "deliveries", ["due_at"], unique=False)
+    op.create_index(
+        op.f("ix_deliveries_owner_channel_id_id"),
+        "deliveries",
+        ["owner", "channel_id", "id"],
+        unique=False,
+    )
     op.create_table(
         "events",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -106,6 +154,24 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_events_owner_id"), "events", ["owner", "id"], unique=False)
+    op.create_table(
+        "firings",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("trigger_id", sa.Text(), nullable=False),
+        sa.Column("due", sa.DateTime(), nullable=False),
+        sa.Column("outcome", sa.Text(), nullable=False),
+        sa.Column("run_id", sa.Integer(), nullable=True),
+        sa.Column("owner", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_firings")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(
+        op.f("ix_firings_owner_trigger_id_id"),
+        "firings",
+        ["owner", "trigger_id", "id"],
+        unique=False,
+    )
     op.create_table(
         "inbox",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -137,6 +203,7 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("turn", sa.Text(), nullable=True),
         sa.Column("run_id", sa.Integer(), nullable=True),
+        sa.Column("chore", sa.Text(), nullable=True),
         sa.Column("model", sa.Text(), nullable=False),
         sa.Column("input_tokens", sa.Integer(), nullable=False),
         sa.Column("cached_tokens", sa.Integer(), nullable=False),
@@ -170,6 +237,9 @@ def upgrade() -> None:
         sa.Column("instructions", sa.Text(), nullable=False),
         sa.Column("status", sa.Text(), nullable=False),
         sa.Column("trigger_id", sa.Text(), nullable=True),
+        sa.Column("code", sa.Text(), nullable=True),
+        sa.Column("generation", sa.Integer(), nullable=False),
+        sa.Column("reported_by", sa.Text(), nullable=True),
         sa.Column("workflow", sa.Text(), nullable=True),
         sa.Column("stop_requested", sa.Boolean(), nullable=False),
         sa.Column("transcript", sa.JSON(none_as_null=True), nullable=True),
@@ -187,6 +257,12 @@ def upgrade() -> None:
     op.create_index(op.f("ix_runs_owner_chain"), "runs", ["owner", "chain"], unique=False)
     op.create_index(
         op.f("ix_runs_owner_status_agent_id"), "runs", ["owner", "status", "agent_id"], unique=False
+    )
+    op.create_index(
+        op.f("ix_runs_owner_trigger_id_status"),
+        "runs",
+        ["owner", "trigger_id", "status"],
+        unique=False,
     )
     op.create_index(op.f("ix_runs_owner_workflow"), "runs", ["owner", "workflow"], unique=False)
     op.create_table(
@@ -218,9 +294,21 @@ def upgrade() -> None:
         sa.Column("agent_id", sa.Integer(), nullable=True),
         sa.Column("kind", sa.Text(), nullable=False),
         sa.Column("payload", sa.Text(), nullable=False),
-        sa.Column("start", sa.Text(), nullable=False),
+        sa.Column("title", sa.Text(), nullable=True),
+        sa.Column("start", sa.Text(), nullable=True),
         sa.Column("rule", sa.Text(), nullable=True),
         sa.Column("timezone", sa.Text(), nullable=False),
+        sa.Column("pinned", sa.Boolean(), nullable=False),
+        sa.Column("if_missed", sa.Text(), nullable=False),
+        sa.Column("when_mail", sa.Text(), nullable=True),
+        sa.Column("once", sa.Boolean(), nullable=False),
+        sa.Column("unless_mail", sa.Text(), nullable=True),
+        sa.Column("uid", sa.Text(), nullable=True),
+        sa.Column("imported", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("generation", sa.Integer(), nullable=False),
+        sa.Column("failures", sa.Integer(), nullable=False),
+        sa.Column("last_due", sa.DateTime(), nullable=True),
+        sa.Column("advanced_at", sa.DateTime(), nullable=True),
         sa.Column("status", sa.Text(), nullable=False),
         sa.Column("next_trigger", sa.DateTime(), nullable=True),
         sa.Column("revision", sa.Text(), nullable=False),
@@ -229,7 +317,14 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_triggers")),
     )
     op.create_index(op.f("ix_triggers_next_trigger"), "triggers", ["next_trigger"], unique=False)
+    op.create_index(
+        op.f("ix_triggers_owner_next_trigger"), "triggers", ["owner", "next_trigger"], unique=False
+    )
     op.create_index(op.f("ix_triggers_owner_status"), "triggers", ["owner", "status"], unique=False)
+    op.create_index(op.f("ix_triggers_owner_uid"), "triggers", ["owner", "uid"], unique=False)
+    op.create_index(
+        op.f("ix_triggers_owner_when_mail"), "triggers", ["owner", "when_mail"], unique=False
+    )
     op.create_table(
         "undos",
         sa.Column("id", sa.Integer(), nullable=False),

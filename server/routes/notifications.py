@@ -1,0 +1,115 @@
+"""How, when and about which mail the person is notified."""
+
+import time
+from datetime import time as TimeOfDay
+from typing import Any
+from urllib.parse import quote
+
+from fastapi import APIRouter
+from pydantic import BaseModel, Field
+
+from agents import judging
+from server.routes import OK, App, Id, Mine, Text
+from services import preferences
+from services.notify import courier
+from services.storage import Tx, tables
+
+router = APIRouter()
+LOOKING_SECONDS = 45
+
+
+class Apprise(BaseModel):
+    url: Text = Field(max_length=2000)
+
+
+class Push(BaseModel):
+    name: Text = Field(max_length=100)
+    endpoint: Text = Field(pattern="^https?://", max_length=2000)
+    keys: dict[str, str]
+
+
+class QuietHours(BaseModel):
+    start: TimeOfDay | None = None
+    end: TimeOfDay | None = None
+
+
+class MailRule(BaseModel):
+    enabled: bool = True
+    rule: Text = Field("", max_length=4000)
+
+
+class Presence(BaseModel):
+    looking: bool
+
+
+@router.get("/notifications")
+async def overview(app: App, store: Mine) -> dict[str, Any]:
+    def read(tx: Tx) -> dict[str, Any]:
+        return {
+            "channels": courier.listed(tx),
+            "push_key": app.courier.push_key(tx),
+            "quiet_hours": preferences.get(tx, "quiet_hours"),
+            "important_mail": judging.rule(tx) if app.settings.watch_mail else None,
+            "public_url": app.settings.public_url,
+        }
+
+    return await store.write(read)  # the push key is made on first use
+
+
+@router.post("/notifications/apprise")
+async def add_apprise(app: App, store: Mine, body: Apprise) -> dict[str, bool]:
+    """Named by its scheme alone, since the rest is a secret."""
+    url = body.url.strip()
+    await app.courier.add(store, "apprise", url.partition("://")[0][:20], url)
+    return OK
+
+
+@router.post("/notifications/push")
+async def add_push(app: App, store: Mine, body: Push) -> dict[str, bool]:
+    await app.courier.add(store, "push", body.name, body.model_dump(exclude={"name"}))
+    return OK
+
+
+@router.delete("/notifications/{channel_id}")
+async def remove(app: App, store: Mine, channel_id: Id) -> dict[str, bool]:
+    await store.write(app.courier.remove, channel_id)
+    return OK
+
+
+@router.put("/notifications/quiet-hours")
+async def set_quiet_hours(store: Mine, body: QuietHours) -> dict[str, bool]:
+    hours = body.start and body.end and {"start": f"{body.start:%H:%M}", "end": f"{body.end:%H:%M}"}
+
+    def keep(tx: Tx) -> None:
+        preferences.put(tx, "quiet_hours", hours)
+        tx.update(
+            tables.deliveries, {"due_at": tx.now}, status="waiting", attempts=0
+        )  # judged anew
+        tx.emit("changed", what="notifications")
+
+    await store.write(keep)
+    return OK
+
+
+@router.put("/notifications/important-mail")
+async def set_mail_rule(store: Mine, body: MailRule) -> dict[str, bool]:
+    chosen = {"enabled": body.enabled, **({"rule": body.rule} if body.rule.strip() else {})}
+    await store.write(preferences.put, "important_mail", chosen)
+    return OK
+
+
+@router.get("/notifications/phone")
+async def phone_code(app: App) -> dict[str, str | None]:
+    """The sign-in link as a QR code."""
+    import segno
+
+    link = f"{app.settings.public_url}/login?token={quote(app.token, safe='')}"
+    image = segno.make(link).svg_data_uri(scale=5, light="#fff")
+    return {"image": image if app.settings.public_url else None}
+
+
+@router.post("/presence")
+async def presence(store: Mine, body: Presence) -> dict[str, bool]:
+    """While a page is in view, only reminders are also sent as notifications."""
+    store.db.live.looking_until[store.owner] = time.monotonic() + LOOKING_SECONDS * body.looking
+    return OK

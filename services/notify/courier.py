@@ -1,0 +1,152 @@
+"""The person's channels, and one attempt to deliver on one."""
+
+import base64
+import json
+import time
+from dataclasses import dataclass
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric import ec
+
+from services import subprograms
+from services.errors import GoferError
+from services.memory import conversation, log
+from services.notify import outbox
+from services.storage import Row, Store, Tx, tables
+from services.storage.tables import channels, deliveries
+from services.vault import Vault
+
+SENDER = Path(__file__).with_name("send.py")  # its libraries would add 50 MB to the server
+SECONDS = 45
+RETRY_MINUTES = (1, 5, 30, 120)
+TITLES = {"reminder": "Reminder", "mail_alert": "New mail", "card": "Waiting for your approval"}
+
+
+@dataclass
+class Courier:
+    vault: Vault
+    address: str | None  # where links lead
+
+    def push_key(self, tx: Tx) -> str:
+        """The public half of the key that browsers subscribe to."""
+        point = serialization.Encoding.X962, serialization.PublicFormat.UncompressedPoint
+        private = ec.derive_private_key(int.from_bytes(self._push_secret(tx)), ec.SECP256R1())
+        return _base64(private.public_key().public_bytes(*point))
+
+    async def add(self, store: Store, kind: str, name: str, target: Any) -> None:
+        """Sends a first notification, and keeps the channel only if that works."""
+        hello = {"title": "Gofer", "body": "Notifications will come here.", "link": self.address}
+        await self._send(store, kind, target, {**hello, "tag": "hello"})
+
+        def keep(tx: Tx) -> None:
+            for old in tx.all(channels, kind=kind):
+                if self._target(tx, old.id) == target:
+                    self.remove(tx, old.id)
+            row = tx.insert(channels, kind=kind, name=name)
+            self.vault.put(tx, f"channel:{row.id}", json.dumps(target))
+            tx.emit("changed", what="notifications")
+
+        await store.write(keep)
+
+    def remove(self, tx: Tx, channel_id: int) -> None:
+        tx.delete(channels, id=channel_id)
+        tx.delete(deliveries, channel_id=channel_id)
+        self.vault.put(tx, f"channel:{channel_id}", None)
+        tx.emit("changed", what="notifications")
+
+    async def deliver(self, store: Store, delivery_id: int) -> None:
+        """At least once: a crash between sending and recording repeats a notification."""
+        looking = store.db.live.looking_until.get(store.owner, 0) > time.monotonic()
+        if not (job := await store.write(self._prepare, delivery_id, looking)):
+            return
+        try:
+            await self._send(store, *job)
+        except GoferError as error:
+            await store.write(self._failed, delivery_id, str(error))
+        else:
+            await store.write(_close, delivery_id, "sent", None)
+
+    def _prepare(self, tx: Tx, delivery_id: int, looking: bool) -> tuple[str, Any, Any] | None:
+        if not (row := tx.first(deliveries, id=delivery_id, status="waiting")):
+            return None
+        entry = tx.first(tables.log, id=row.entry_id)
+        stale = not entry or (
+            entry.tag == "card"
+            and not tx.first(tables.approvals, entry_id=entry.id, status="waiting")
+        )
+        if not entry or stale or (looking and entry.tag != "reminder"):
+            tx.delete(deliveries, id=row.id)
+            return None
+        if (later := outbox.may_go_at(tx, entry, tx.now)) > tx.now:
+            tx.update(deliveries, {"due_at": later}, id=row.id)
+            return None
+        place = "#/approvals" if entry.tag == "card" else f"#/?message={entry.id}"
+        text = entry.text.partition("\n")[0] if entry.tag == "card" else entry.text
+        note = {"title": TITLES.get(entry.tag, "Gofer"), "body": text[:500], "tag": str(entry.id)}
+        kind = tx.one(channels, id=row.channel_id).kind
+        return kind, self._target(tx, row.channel_id), {**note, "link": f"{self.address}/{place}"}
+
+    async def _send(self, store: Store, kind: str, target: Any, note: dict[str, Any]) -> None:
+        job = {"kind": kind, "target": target, "note": note}
+        if kind == "push":
+            job["key"] = _base64(await store.write(self._push_secret))
+        try:
+            await subprograms.run(SENDER, json.dumps(job).encode(), SECONDS)
+        except GoferError as error:
+            raise GoferError("not_delivered", f"It was not delivered: {error}.") from None
+
+    def _failed(self, tx: Tx, delivery_id: int, cause: str) -> None:
+        if not (row := tx.first(deliveries, id=delivery_id)):
+            return
+        if row.attempts < len(RETRY_MINUTES) and "unsubscribed" not in cause:
+            again = tx.now + timedelta(minutes=RETRY_MINUTES[row.attempts])
+            tx.update(
+                deliveries,
+                {"attempts": row.attempts + 1, "error": cause, "due_at": again},
+                id=row.id,
+            )
+            tx.emit("changed", what="notifications")
+            return
+        known = tx.first(deliveries, channel_id=row.channel_id, status="failed")
+        _close(tx, row.id, "failed", cause)
+        if not known:  # not through `show`, which would try to notify of this too
+            text = (
+                f"Notifications to {tx.one(channels, id=row.channel_id).name} are failing. {cause}"
+            )
+            conversation.refresh(tx, log.append(tx, None, "note", text, warning=True))
+
+    def _target(self, tx: Tx, channel_id: int) -> Any:
+        return json.loads(self.vault.get(tx, f"channel:{channel_id}") or "null")
+
+    def _push_secret(self, tx: Tx) -> bytes:
+        if not (secret := self.vault.get(tx, "push-key")):
+            number = ec.generate_private_key(ec.SECP256R1()).private_numbers().private_value
+            self.vault.put(tx, "push-key", secret := number.to_bytes(32).hex())
+        return bytes.fromhex(secret)
+
+
+def listed(tx: Tx) -> list[dict[str, Any]]:
+    def view(channel: Row) -> dict[str, Any]:
+        troubled = deliveries.c.error.is_not(None)
+        last = tx.first(deliveries, troubled, channel_id=channel.id, order=deliveries.c.id.desc())
+        retrying = " Gofer will try again." if last and last.due_at else ""
+        problem = f"{last.error}{retrying}" if last else None
+        return {"id": channel.id, "kind": channel.kind, "name": channel.name, "problem": problem}
+
+    return list(map(view, tx.all(channels, order=channels.c.id)))
+
+
+def _close(tx: Tx, delivery_id: int, status: str, error: str | None) -> None:
+    for row in tx.update(
+        deliveries, {"status": status, "error": error, "due_at": None}, id=delivery_id
+    ):
+        older = (deliveries.c.id != row.id) & (deliveries.c.status != "waiting")
+        tx.delete(deliveries, older, channel_id=row.channel_id)  # only the last outcome is kept
+    tx.emit("changed", what="notifications")
+
+
+def _base64(data: bytes) -> str:
+    return base64.urlsafe_b64encode(data).decode().rstrip("=")

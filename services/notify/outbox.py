@@ -1,0 +1,55 @@
+"""Which entries of the chat are worth a notification, and when it may go."""
+
+from datetime import UTC, datetime, time, timedelta
+
+from services import preferences
+from services.storage import Job, Row, Tx, new_id
+from services.storage.tables import channels, deliveries
+
+LEASE = timedelta(minutes=10)
+
+
+def consider(tx: Tx, entry: Row) -> None:
+    """Stored with the entry, so that a crash loses neither."""
+    marks = entry.attributes
+    reports_work = entry.tag == "reply" and marks.get("agents")
+    if (
+        entry.tag in ("reminder", "mail_alert", "card", "error")
+        or reports_work
+        or marks.get("warning")
+    ):
+        for channel in tx.all(channels):
+            due = may_go_at(tx, entry, tx.now)
+            tx.insert(
+                deliveries, channel_id=channel.id, entry_id=entry.id, status="waiting", due_at=due
+            )
+
+
+def start_due(tx: Tx) -> None:
+    for row in tx.update(deliveries, {"due_at": tx.now + LEASE}, deliveries.c.due_at <= tx.now):
+        tx.enqueue(Job("notify", f"{row.id}.{new_id()}", str(row.channel_id), row.id))
+
+
+def may_go_at(tx: Tx, entry: Row, wanted: datetime) -> datetime:
+    return wanted if _is_set_for_now(tx, entry) else after_quiet_hours(tx, wanted)
+
+
+def after_quiet_hours(tx: Tx, moment: datetime) -> datetime:
+    if not (hours := preferences.get(tx, "quiet_hours")):
+        return moment
+    start, end = time.fromisoformat(hours["start"]), time.fromisoformat(hours["end"])
+    local = moment.astimezone(preferences.timezone(tx))
+    now = local.time()
+    if not (start <= now < end if start <= end else now >= start or now < end):
+        return moment
+    day = local.date() + timedelta(days=now >= end)
+    return max(moment, datetime.combine(day, end, local.tzinfo).astimezone(UTC))
+
+
+def _is_set_for_now(tx: Tx, entry: Row) -> bool:
+    """A reminder that the person set for the quiet hours, not one that only fell into them."""
+    if entry.tag != "reminder" or "mail" in entry.attributes:
+        return False
+    late = entry.attributes.get("late")
+    due = datetime.fromisoformat(late) if late else entry.created_at
+    return after_quiet_hours(tx, due) > tx.now or tx.now - due < LEASE
