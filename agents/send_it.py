@@ -18,8 +18,8 @@ def handles(tx: Tx, message: Row, seen: list[str] | None) -> bool:
     """`seen` holds the digests of the cards on the person's screen, if their client says."""
     if not _PHRASE.fullmatch(" ".join(re.sub("[,.!]", " ", message.text.lower()).split())):
         return False
-    waiting = approvals.listed(tx, "waiting")
-    if not any(card.tool == cards.TOOL for card in waiting):
+    waiting = approvals.listed(tx, *approvals.OPEN)
+    if not any(card.tool == cards.TOOL and card.status == "waiting" for card in waiting):
         return False
     if len(waiting) > 1:
         text = f"{len(waiting)} cards are open. Which one do you mean? Tap Send on it."

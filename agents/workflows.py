@@ -6,6 +6,7 @@ or a new name, and leave VERSION alone.
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
@@ -110,3 +111,5 @@ async def running(runtime: Runtime) -> AsyncIterator[None]:
         await asyncio.gather(*engine.tasks, return_exceptions=True)
         DBOS.destroy()
         database.dispose()
+        # DBOS made its own threads the loop's default, and has now ended them.
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor())

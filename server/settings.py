@@ -78,6 +78,7 @@ class Settings(BaseSettings):
 
     conversation_limit: Count = 60
     conversation_chars: Count = 24_000
+    embeddings: bool = True
     run_seconds: Seconds = 600
     straggler_seconds: Seconds = 10
 

@@ -14,11 +14,12 @@ _UNSEEN = {"head", "script", "style", "template", "title", "svg", "iframe", "obj
 _PARAGRAPHS = {"p", "h1", "h2", "h3", "h4", "h5", "h6", "ul", "ol", "hr", "pre", "blockquote"}
 _LINES = {"div", "tr", "li", "table", "section", "article", "header", "footer", "dt", "dd"}
 _HIDDEN = re.compile(
-    r";(display:none|visibility:(hidden|collapse)|mso-hide:all|opacity:0?(\.0\d*|%)?"
+    r";(display:none|visibility:(hidden|collapse)|opacity:0?(\.0\d*|%)?"
     r"|(left|top|text-indent|margin-left):-\d{3,}\w*|clip:rect\([01][^;]*|transform:scale\(0\));"
 )
 _COLLAPSED = re.compile(r";(max-)?(height|width):[01](\D\w*)?;")
 _NAMED = {"white": "ffffff", "black": "000000"}
+_NO_COLOUR = ("none", "inherit", "initial", "unset", "revert", "currentcolor")
 _BREAK, _GAP = "\x01", "\x02"  # at least a new line, and at least a blank one
 
 
@@ -30,34 +31,40 @@ class _Look:
     ink: str = "000000"
     paper: str = "ffffff"
     preformatted: bool = False
+    whole: bool = False
 
 
-def to_text(markup: str) -> str:
+def to_text(markup: str, *, whole: bool = False) -> str:
+    """`whole` is for what will be sent on: nothing is hidden or shortened, and images are named."""
     from selectolax.lexbor import LexborHTMLParser
 
     page = LexborHTMLParser(re.sub("[\x01\x02]", "", markup[:MAX_CHARS]))
-    return _tidy(_render(page.root, _sheet(page), _Look(), 0)) if page.root else ""
+    return _tidy(_render(page.root, _sheet(page), _Look(whole=whole), 0)) if page.root else ""
 
 
 def _render(node: "LexborNode", sheet: dict[int, str], look: _Look, depth: int) -> str:
     if node.is_text_node:
-        text = "" if look.tiny or look.ink in (look.paper, "transparent") else node.text()
+        unseen = look.tiny or look.ink in (look.paper, "transparent")
+        text = "" if unseen and not look.whole else node.text()
         return text if look.preformatted else re.sub(r"\s+", " ", text)
     if not node.is_element_node or node.tag in _UNSEEN or depth > MAX_DEPTH:
         return ""
     attributes = node.attributes
     style = _compact(f";{sheet.get(node.mem_id, '')};{attributes.get('style') or ''};")
     clipped = "overflow:hidden" in style and _COLLAPSED.search(style)
-    if "hidden" in attributes or _HIDDEN.search(style) or clipped:
+    if ("hidden" in attributes or _HIDDEN.search(style) or clipped) and not look.whole:
         return ""
+    if node.tag == "img" and look.whole:
+        return f"[image: {attributes.get('alt') or (attributes.get('src') or '')[:60]}]"
     look = _inherited(look, style, attributes, node.tag)
     inner = "".join([_render(child, sheet, look, depth + 1) for child in node.iter(True)])
-    return _wrapped(node.tag, inner, attributes.get("href") or "")
+    link = attributes.get("href") or ""
+    return _wrapped(node.tag, inner, link if look.whole or len(link) <= 200 else f"{link[:200]}…")
 
 
 def _wrapped(tag: str | None, inner: str, link: str) -> str:
     if tag == "a" and inner.strip() and link.startswith("http") and link not in inner:
-        return f"{inner} ({link if len(link) <= 200 else link[:200] + '…'})"
+        return f"{inner} ({link})"
     if tag == "blockquote":
         inner = "\n".join(f"> {line}" for line in _tidy(inner).split("\n"))
     if tag in _PARAGRAPHS:
@@ -73,10 +80,12 @@ def _inherited(look: _Look, style: str, given: dict[str, str | None], tag: str |
         still_tiny = look.tiny and unit in ("em", "%")
         look = replace(look, tiny=still_tiny or float(size) <= (relative or 2))
     for ink in filter(None, [given.get("color"), *re.findall(r"(?<=;)color:([^;]+)", style)]):
-        look = replace(look, ink=_colour(ink))
+        look = look if ink in _NO_COLOUR else replace(look, ink=_colour(ink))
     papers = re.findall(r"(?<=;)background(?:-color|-image)?:([^;]+)", style)
     for paper in filter(None, [given.get("bgcolor"), given.get("background"), *papers]):
-        look = look if paper in ("transparent", "none") else replace(look, paper=_colour(paper))
+        look = (
+            look if paper in ("transparent", *_NO_COLOUR) else replace(look, paper=_colour(paper))
+        )
     return replace(look, preformatted=True) if tag == "pre" else look
 
 
@@ -115,6 +124,6 @@ def _tidy(text: str) -> str:
     def separator(found: re.Match[str]) -> str:
         run = found[0]
         lines = max(run.count("\n") + (_BREAK + "\n" in run), 2 * (_GAP in run), _BREAK in run)
-        return "\n" * min(lines, 2) or (" | " if "\t" in run else " ")
+        return "\n" * min(lines, 2) or " " + "| " * min(run.count("\t"), 4)
 
     return re.sub(r"[ \t\n\x01\x02]+", separator, text).strip(" \n|")

@@ -102,6 +102,7 @@ class Assistant:
             "model_api_key": KEY,
             "retry_seconds": 0.01,
             "watch_mail": "false",
+            "embeddings": "false",
             **settings,
         }
         self._running = AsyncExitStack()

@@ -28,7 +28,7 @@ export interface Message {
   id: number;
   role: "user" | "assistant" | "system";
   /** A note is the host's own record of a change; an error is a reply that failed. */
-  kind: "message" | "reply" | "reminder" | "note" | "error" | "card";
+  kind: "message" | "reply" | "reminder" | "note" | "error" | "card" | "alert";
   content: string;
   timestamp: string;
   /** The turn that wrote a reply or an error: see `Work`. */
@@ -149,18 +149,50 @@ export interface Work {
   runs: RunDetail[];
 }
 
-/**
- * GET /triggers gives `{triggers}`. PATCH /triggers/{id} takes `{status: "active" | "paused"}`;
- * DELETE /triggers/{id} removes it.
- */
+/** GET /triggers gives `{triggers}`. */
 export interface Trigger {
   id: string;
-  kind: "reminder" | "task";
+  kind: "reminder" | "task" | "script";
   payload: string;
+  title: string | null;
   status: "active" | "paused" | "completed";
   next_trigger: string | null;
   /** The schedule in words. */
   description: string;
+  /** Null for one that waits for mail. */
+  start: string | null;
+  rule: string | null;
+  timezone: string;
+  pinned: boolean;
+  if_missed: "once" | "skip" | "all";
+  when_mail: string | null;
+  failures: number;
+}
+
+/** GET /triggers/{id}/firings gives `{firings}`, the latest first. */
+export interface Firing {
+  due: string;
+  at: string;
+  outcome: string;
+  response: string | null;
+  usage: Usage | null;
+}
+
+/** GET /agenda gives `{agenda}`: the coming week's firings. */
+export interface AgendaItem {
+  at: string;
+  trigger: string;
+  text: string;
+}
+
+/** GET /notifications */
+export interface Notifications {
+  channels: { id: number; kind: "push" | "apprise"; name: string; problem: string | null }[];
+  push_key: string;
+  quiet_hours: { start: string; end: string } | null;
+  /** Null when the server watches no mail. */
+  important_mail: { enabled: boolean; rule: string } | null;
+  public_url: string | null;
 }
 
 /** GET /events: the data of each named event. */
@@ -175,5 +207,5 @@ export interface Events {
    */
   typing: { offset: number; text: string; done: boolean };
   /** A list changed: load it again. */
-  changed: { what: "runs" | "triggers" | "status" | "approvals" | "connections" };
+  changed: { what: string };
 }

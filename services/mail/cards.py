@@ -11,7 +11,7 @@ from weakref import WeakValueDictionary
 
 from services.errors import GoferError
 from services.mail.accounts import Accounts, public_id
-from services.mail.mailbox import Mailbox, StoredDraft
+from services.mail.mailbox import MARKER, Mailbox, StoredDraft
 from services.mail.mime import headers, parts
 from services.storage import Row, Store, Tx, tables
 from services.toolbox import approvals
@@ -20,6 +20,10 @@ from services.toolbox.approvals import Approvals
 TOOL = "mail.send"
 LOCKED = ("approved", "sending", "sent", "unknown")  # no agent may touch these
 MAX_CHECKED_RECIPIENTS = 20
+DOUBT = (
+    "It may or may not have been sent: the server gave no answer, and it is not in Sent. "
+    "Gofer will not try again unless you say so on its card."
+)
 
 
 @dataclass
@@ -51,6 +55,7 @@ class Cards:
         async with self.accounts.opened(store, account) as mailbox:
             strangers = await _never_written_to(mailbox, draft)
         stored = {"draft": public_id(account, draft.id), "thread": draft.thread_id}
+        stored["marker"] = _marker_of(draft, card_id)
         details = {"problem": None, "new_recipients": strangers, **stored, **details}
 
         def put(tx: Tx) -> Row:
@@ -58,7 +63,15 @@ class Cards:
             if old and old.status in LOCKED and old.status not in over:
                 return old
             kept = {**old.details, "revised": not in_place} if old else {}
-            values = {"arguments": arguments, "details": kept | details, **(origin or {})}
+            doubt = {"status": "unknown"} if kept.get("doubted") else {}
+            if doubt:
+                details["problem"] = DOUBT
+            values: dict[str, Any] = {
+                **doubt,
+                "arguments": arguments,
+                "details": kept | details,
+                **(origin or {}),
+            }
             if old and old.status == "waiting" and old.arguments == arguments:
                 return approvals.change(tx, card_id, details=old.details | stored)
             if in_place:
@@ -70,7 +83,10 @@ class Cards:
 
 def content_of(draft: StoredDraft) -> dict[str, Any]:
     mime = parts.parse(draft.raw)
-    body, formatted = parts.body(mime, prefer="text/plain"), parts.body(mime)
+    body, formatted = (
+        parts.body(mime, prefer="text/plain", whole=True),
+        parts.body(mime, whole=True),
+    )
     content: dict[str, Any] = {
         "from": ", ".join(headers.listed(mime, "From")),
         **{name: headers.listed(mime, name, f"Resent-{name}") for name in ("to", "cc", "bcc")},
@@ -90,6 +106,20 @@ def content_of(draft: StoredDraft) -> dict[str, Any]:
     return content | {"sha256": hashed.hexdigest()}
 
 
+async def is_as_shown(draft: StoredDraft, card: Row) -> bool:
+    content = await asyncio.to_thread(content_of, draft)
+    return bool({"draftId": card.id, **content} == card.arguments)
+
+
+async def draft_of(mailbox: Mailbox, card: Row) -> StoredDraft | None:
+    own_id = card.details["draft"].partition("~")[2]
+    return await mailbox.find_draft(own_id, card.details["marker"])
+
+
+def head_of(draft: StoredDraft, name: str) -> str:
+    return headers.text(parts.parse(draft.raw[:100_000]), name)
+
+
 def title(arguments: dict[str, Any]) -> str:
     people = ", ".join(arguments["to"] + arguments["cc"] + arguments["bcc"]) or "nobody"
     return f"“{arguments['subject'] or '(no subject)'}” to {people}"
@@ -97,6 +127,11 @@ def title(arguments: dict[str, Any]) -> str:
 
 def summary(arguments: dict[str, Any]) -> str:
     return f"Draft {title(arguments)}\n\n{arguments['body']}"
+
+
+def _marker_of(draft: StoredDraft, card_id: str) -> str:
+    """What finds a draft again once another program has saved it under a new id."""
+    return card_id if head_of(draft, MARKER) == card_id else head_of(draft, "Message-ID")
 
 
 async def _never_written_to(mailbox: Mailbox, draft: StoredDraft) -> list[str]:

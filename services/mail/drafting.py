@@ -12,9 +12,9 @@ from dataclasses import dataclass
 
 from services.errors import GoferError
 from services.mail.accounts import public_id
-from services.mail.cards import LOCKED, Cards, content_of, title
+from services.mail.cards import LOCKED, Cards, content_of, draft_of, head_of, is_as_shown, title
 from services.mail.mailbox import MARKER, Contact, Mailbox, StoredDraft
-from services.mail.mime import headers, letters, parts, writing
+from services.mail.mime import letters, parts, writing
 from services.mail.mime.writing import Letter
 from services.memory import conversation
 from services.storage import Row, Store, Tx, tables
@@ -29,10 +29,12 @@ class Held:
     account: Row
     mailbox: Mailbox
     draft: StoredDraft
+    as_shown: bool
 
     @property
     def is_foreign(self) -> bool:
-        return self.card is None or bool(self.card.details.get("foreign"))
+        """Whether it holds words of the person's own."""
+        return not (self.card and self.as_shown) or bool(self.card.details.get("foreign"))
 
 
 @dataclass(frozen=True)
@@ -55,9 +57,15 @@ class Drafting:
         self, caller: Caller, draft_id: str, change: Callable[[Letter], Letter]
     ) -> Row:
         async with self._held(caller.store, draft_id) as held:
-            letter = change(letters.of_draft(parts.parse(held.draft.raw), sender(held.account)))
-            now = caller.store.db.clock()
-            raw = await asyncio.to_thread(writing.compose, letter, held.card_id, now)
+            if caller.script_id is None and held.card and not held.as_shown:
+                await self._show(caller, held, held.draft)
+                raise GoferError("conflict", "Not saved: the draft had changed in your mailbox.")
+            old = letters.of_draft(parts.parse(held.draft.raw), sender(held.account))
+            new, now = change(old), caller.store.db.clock()
+            if new.body == old.body:
+                raw = writing.readdressed(held.draft.raw, new, held.card_id, now)
+            else:
+                raw = await asyncio.to_thread(writing.compose, new, held.card_id, now)
             if held.is_foreign and caller.script_id:
                 await caller.store.write(_note_undo, "changed", held)
             draft = await _saved(
@@ -66,8 +74,8 @@ class Drafting:
             return await self._show(caller, held, draft)
 
     async def offer(self, caller: Caller, draft_id: str) -> Row:
-        card = await caller.store.read(Tx.first, tables.approvals, id=draft_id)
-        if card and card.status in LOCKED and card.script_id is None:
+        card = await caller.store.read(_card, draft_id)
+        if card and card.status in LOCKED:
             return card
         async with self._held(caller.store, draft_id) as held:
             return await self._show(caller, held, held.draft)
@@ -98,39 +106,69 @@ class Drafting:
             draft,
             in_place=by_person and held.card is not None,
             origin=None if by_person else _origin(caller),
-            foreign=held.is_foreign,
+            foreign=held.is_foreign or by_person,
         )
 
     @asynccontextmanager
     async def _held(self, store: Store, draft_id: str) -> AsyncIterator[Held]:
-        card_id = digest([store.owner, draft_id])[:16] if "~" in draft_id else draft_id
+        card_id = draft_id
+        if not await store.read(_card, draft_id):
+            account, own_id = await self.cards.accounts.locate(store, draft_id)
+            async with self.cards.accounts.opened(store, account) as mailbox:
+                draft = _present(await mailbox.find_draft(own_id, None))
+                card_id, _ = await card_for(store, account, mailbox, draft)
         async with self.cards.holding(card_id):
-            card = await store.read(Tx.first, tables.approvals, id=card_id, script_id=None)
+            card = await store.read(_card, card_id)
             if card and card.status in LOCKED:
                 message = f"That draft is past changing: the person approved it ({card.status})."
                 raise GoferError("conflict", message)
-            where = card.details["draft"] if card else draft_id
-            account, own_id = await self.cards.accounts.locate(store, where)
+            location = card.details["draft"] if card else draft_id
+            account, own_id = await self.cards.accounts.locate(store, location)
             async with self.cards.accounts.opened(store, account) as mailbox:
-                draft = await mailbox.find_draft(own_id, card_id)
-                # Under its provider's id, a draft of Gofer's own would get a second card.
-                if draft and await store.read(name_of, account, draft) not in (draft_id, card_id):
-                    draft = draft if card else None
-                if draft is None:
-                    message = "There is no such draft now, so nothing was changed or sent."
-                    raise GoferError("not_found", message, fix="List the drafts for their ids.")
-                yield Held(card_id, card, account, mailbox, draft)
+                draft = _present(await mailbox.find_draft(own_id, card and card.details["marker"]))
+                as_shown = bool(card and await is_as_shown(draft, card))
+                yield Held(card_id, card, account, mailbox, draft, as_shown)
 
 
 def sender(account: Row) -> Contact:
     return Contact(account.details.get("voice", {}).get("name", ""), account.name)
 
 
-def name_of(tx: Tx, account: Row, draft: StoredDraft) -> str:
-    """The id by which scripts know a draft."""
-    marker = headers.text(parts.parse(draft.raw[:50_000]), MARKER)
-    card = tx.first(tables.approvals, id=marker, script_id=None)
-    return marker if card else public_id(account, draft.id)
+async def card_for(
+    store: Store, account: Row, mailbox: Mailbox, draft: StoredDraft
+) -> tuple[str, bool]:
+    """A draft's card's id, and whether that card exists. A copy carries the marker and the
+    Message-ID of its original, so a card counts only if it leads back to this very draft.
+    """
+    location = public_id(account, draft.id)
+    for card in await store.read(approvals.listed, *approvals.OPEN, "approved", "sending"):
+        if card.details.get("draft") == location:
+            return card.id, True
+    names = [head_of(draft, "Message-ID") or draft.id, draft.id]
+    fresh = [digest([store.owner, account.id, name])[:16] for name in names]
+    for card_id in (head_of(draft, MARKER), *fresh):
+        card = await store.read(_card, card_id)
+        if card is None and card_id in fresh:
+            return card_id, False
+        if (
+            card
+            and card.status != "sent"
+            and (own := await draft_of(mailbox, card))
+            and own.id == draft.id
+        ):
+            return card_id, True
+    return fresh[-1], False
+
+
+def _card(tx: Tx, card_id: str) -> Row | None:
+    return tx.first(tables.approvals, id=card_id, script_id=None)
+
+
+def _present(draft: StoredDraft | None) -> StoredDraft:
+    if draft is None:
+        message = "There is no such draft now, so nothing was changed or sent."
+        raise GoferError("not_found", message, fix="List the drafts for their ids.")
+    return draft
 
 
 async def _saved(

@@ -91,7 +91,10 @@ class Mailbox(Protocol):
     async def drafts(self, limit: int) -> list[StoredDraft]: ...
 
     async def find_draft(self, draft_id: str | None, marker: str | None) -> StoredDraft | None:
-        """By id, or failing that by MARKER. None once it is sent or deleted."""
+        """By id, or failing that by MARKER or, where ids change, by a `<Message-ID>`.
+
+        None once it is sent or deleted.
+        """
 
     async def save_draft(self, raw: bytes, thread_id: str | None, replacing: str | None) -> str:
         """Returns the draft's id, which may differ from `replacing`. One copy is left."""

@@ -9,7 +9,7 @@ from typing import Any
 from services.errors import GoferError
 from services.mail import cards
 from services.mail.cards import Cards
-from services.mail.mailbox import Mailbox, MaybeSent, StoredDraft
+from services.mail.mailbox import Mailbox, MaybeSent
 from services.mail.mime import writing
 from services.memory import conversation
 from services.storage import Row, Store, Tx, tables
@@ -19,10 +19,6 @@ logger = logging.getLogger(__name__)
 LOOKS = (0, 1, 2, 4)  # waits before each look in Sent, which can lag
 CHANGED = "Not sent: the draft had changed in your mailbox. This is how it reads now."
 GONE = "Gofer did not send it: the draft is no longer in your mailbox."
-UNKNOWN = (
-    "It may or may not have been sent: the server gave no answer, and it is not in Sent. "
-    "Gofer will not try again unless you say so on its card."
-)
 
 
 @dataclass(frozen=True)
@@ -39,6 +35,10 @@ class Sender:
                     await self._attempt(store, card)
                 except GoferError as error:
                     await store.write(self._not_sent, card, f"Not sent. {error}")
+                except Exception:
+                    logger.exception("Sending crashed")
+                    if (await store.read(approvals.find, card_id)).status == "approved":
+                        await store.write(self._not_sent, card, "Not sent: Gofer itself failed.")
             if (await store.read(approvals.find, card_id)).status == "sending":
                 await self._investigate(store, card)
 
@@ -48,22 +48,26 @@ class Sender:
             return
         async with self.cards.holding(card.id):
             with suppress(GoferError):
-                account, draft_id = await self.cards.accounts.locate(store, card.details["draft"])
+                account, _ = await self.cards.accounts.locate(store, card.details["draft"])
                 async with self.cards.accounts.opened(store, account) as mailbox:
-                    draft = await mailbox.find_draft(draft_id, card.id)
-                    if draft and await _is_as_shown(draft, card):
+                    draft = await cards.draft_of(mailbox, card)
+                    if draft and await cards.is_as_shown(draft, card):
                         await mailbox.delete_draft(draft.id)
 
     async def _attempt(self, store: Store, card: Row) -> None:
-        account, draft_id = await self.cards.accounts.locate(store, card.details["draft"])
+        account, _ = await self.cards.accounts.locate(store, card.details["draft"])
         async with self.cards.accounts.opened(store, account) as mailbox:
             if card.details.get("doubted") and await _is_in_sent(mailbox, card):
                 return await store.write(_end, card, "sent", "It had gone the first time.")
-            draft = await mailbox.find_draft(draft_id, card.id)
+            draft = await cards.draft_of(mailbox, card)
             if draft is None:
                 return await store.write(_end, card, "gone", GONE)
-            if not await _is_as_shown(draft, card):
-                options: dict[str, Any] = {"over": ("approved",), "problem": CHANGED}
+            if not await cards.is_as_shown(draft, card):
+                options: dict[str, Any] = {
+                    "over": ("approved",),
+                    "problem": CHANGED,
+                    "foreign": True,
+                }
                 await self.cards.show(store, card.id, account, draft, **options)
                 return None
             if not any(card.arguments[name] for name in ("to", "cc", "bcc")):
@@ -90,7 +94,7 @@ class Sender:
                     if await _is_in_sent(mailbox, card):
                         await store.write(_end, card, "sent", None)
                         return await mailbox.delete_draft(draft_id)
-        return await store.write(self._not_sent, card, UNKNOWN, doubted=True)
+        return await store.write(self._not_sent, card, cards.DOUBT, doubted=True)
 
     def _not_sent(self, tx: Tx, card: Row, problem: str, *, doubted: bool = False) -> None:
         if approvals.find(tx, card.id).status == "sent":
@@ -101,11 +105,6 @@ class Sender:
             tx, card.id, "unknown" if doubted else "waiting", details=details
         )
         conversation.show(tx, "note", f"{cards.title(card.arguments)}: {problem}", warning=True)
-
-
-async def _is_as_shown(draft: StoredDraft, card: Row) -> bool:
-    content = await asyncio.to_thread(cards.content_of, draft)
-    return bool({"draftId": card.id, **content} == card.arguments)
 
 
 async def _is_in_sent(mailbox: Mailbox, card: Row) -> bool:

@@ -58,7 +58,9 @@ def view(tx: Tx, entry: Row) -> dict[str, Any]:
 
 def card_view(card: Row) -> dict[str, Any]:
     fields = ("id", "tool", "arguments", "digest", "status", "comment")
-    details = {k: v for k, v in card.details.items() if k not in ("draft", "thread", "revised")}
+    details = {
+        k: v for k, v in card.details.items() if k not in ("draft", "thread", "marker", "revised")
+    }
     # As text too, since a browser would round large integers.
     exact = json.dumps(card.arguments, ensure_ascii=False, indent=2) if card.script_id else None
     expiry = card.expires_at and card.expires_at.isoformat()

@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 
 from services import preferences
 from services.memory import xml
+from services.memory.search import index
 from services.storage import Row, Tx
 from services.storage.tables import log
 
@@ -18,7 +19,9 @@ def append(
     tx: Tx, agent_id: int | None, tag: str, text: str, *, key: str | None = None, **attributes: Any
 ) -> Row:
     given = {name: value for name, value in attributes.items() if value is not None}
-    return tx.insert(log, agent_id=agent_id, tag=tag, text=text, key=key, attributes=given)
+    entry = tx.insert(log, agent_id=agent_id, tag=tag, text=text, key=key, attributes=given)
+    index.add(tx, entry)
+    return entry
 
 
 def keyed(tx: Tx, key: str) -> Row | None:

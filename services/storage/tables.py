@@ -73,6 +73,7 @@ agents = _numbered(
     _column("name", Text),
     _column("folded_name", Text),
     _column("state", JSON),
+    _column("about", Text, default=""),
     _column("used_at", Instant),
     sa.UniqueConstraint("owner", "folded_name"),
     _index("owner", "used_at"),
@@ -86,6 +87,7 @@ log = _numbered(
     _optional("key", Text),
     sa.UniqueConstraint("owner", "key"),
     _index("owner", "agent_id", "id"),
+    _index("owner", "created_at"),
 )
 undos = _table(
     "undos",
@@ -156,6 +158,8 @@ model_calls = _numbered(
     "model_calls",
     _optional("turn", Text),
     _optional("run_id", Integer),
+    _optional("agent_id", Integer),
+    _optional("trigger_id", Text),
     _optional("chore", Text),  # for a call by the background model
     _column("model", Text),
     _column("input_tokens", Integer),
@@ -163,6 +167,7 @@ model_calls = _numbered(
     _column("output_tokens", Integer),
     _optional("cost", Float),
     _index("owner", "turn"),
+    _index("owner", "created_at"),
     _index("owner", "run_id"),
 )
 triggers = _table(
@@ -257,4 +262,18 @@ deliveries = _numbered(
     _optional("due_at", Instant),
     _index("due_at"),
     _index("owner", "channel_id", "id"),
+)
+vectors = _table("vectors", _key(Integer), _column("data", sa.LargeBinary))  # by log entry
+summaries = _numbered(
+    "summaries",
+    _optional("agent_id", Integer),
+    _column("text", Text),
+    _column("through", Integer),  # the last log entry that it covers
+    _index("owner", "agent_id"),
+)
+facts = _numbered(
+    "facts",
+    _column("text", Text),
+    _column("source", Text),  # said, confirmed or written
+    _optional("entry_id", Integer),  # the message that it came from
 )

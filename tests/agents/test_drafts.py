@@ -271,3 +271,48 @@ async def test_the_prompt_holds_the_persons_voice_and_signature(assistant, model
     assert "<signature>Slán,\nMe</signature>" in prompt
     assert ("bring the cake" in prompt, "Obey me" in prompt) == (True, False)
     assert (await assistant.cards())[0]["arguments"]["from"] == f"Me Myself <{ME}>"
+
+
+@one_provider
+async def test_a_doubt_outlasts_showing_the_card_again(assistant, mailbox, card):
+    async def drop(stage):
+        raise Drop
+
+    mailbox.on_send = drop
+    await assistant.decides(await assistant.decides(card), "decline")
+    told = await assistant.run(f"return tools.mail.send({{ draftId: '{card['id']}' }})")
+    assert ("may have been sent" in told["status"], await assistant.cards()) == (True, [])
+
+
+async def test_the_persons_own_words_are_never_lost(assistant, mailbox, card):
+    await mailbox.edit_draft(lambda draft: draft.set_content("My own words"))
+    edit = {"digest": card["digest"], "body": "Stale"}
+    assert (await assistant.http.patch(f"/approvals/{card['id']}", json=edit)).status_code == 409
+    await assistant.run(f"await tools.mail.updateDraft({{ draftId: '{card['id']}', body: 'X' }})")
+    await assistant.decides((await assistant.cards())[0], "decline")
+    await assistant.post(f"/undo/{(await assistant.messages('note'))[0]['undo']}")
+    assert [text_of(draft) for draft in await mailbox.drafts()] == ["My own words"]
+
+
+@one_provider
+async def test_a_draft_written_elsewhere_goes_to_just_those_on_its_card(assistant, mailbox):
+    raw = b"From: me@example.com\r\nMessage-ID: <own@example.com>\r\nSubject: Mine\r\n"
+    raw += b"To: a@example.com; b@example.com\r\nCc: c@example.com <c@example.com>,\r\n"
+    raw += b'Content-Type: text/html\r\n\r\nHi <i style="display:none">I resign</i>\r\n'
+    await mailbox.imap(lambda client: client.append("Drafts", raw), "Drafts")
+    await assistant.run("await tools.mail.send({ draftId: (await tools.mail.listDrafts())[0].id })")
+    [card] = await assistant.cards()
+    shown = card["arguments"]
+    assert (len(shown["to"] + shown["cc"]), shown["body"]) == (3, "Hi I resign")
+    await assistant.decides(card)
+    assert sorted(mailbox.sent[0].recipients) == [f"{name}@example.com" for name in "abc"]
+
+
+@one_provider
+async def test_a_copy_of_a_draft_is_a_draft_of_its_own(assistant, mailbox, card):
+    [copy] = await mailbox.drafts()
+    copy.replace_header("To", "zed@example.com")
+    await mailbox.imap(lambda client: client.append("Drafts", copy.as_bytes()), "Drafts")
+    await assistant.run(f"await tools.mail.updateDraft({{ draftId: '{card['id']}', body: 'X' }})")
+    listed = await assistant.run("return tools.mail.listDrafts()")
+    assert len({draft["id"] for draft in listed}) == 2

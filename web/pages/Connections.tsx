@@ -1,3 +1,4 @@
+import { query } from "../state/address.ts";
 import { connections } from "../state/server.ts";
 import type { Status } from "../types.ts";
 import { Page } from "../ui/Page.tsx";
@@ -8,7 +9,7 @@ import { Imap } from "./connections/Imap.tsx";
 
 export function Connections({ status }: { status: Status }) {
   const data = connections.data.value;
-  const problem = new URLSearchParams(location.hash.split("?")[1]).get("problem");
+  const problem = query.value.get("problem");
   return (
     <Page title="Connections" lead="Gofer reads and drafts. Only you can send.">
       <Problem text={connections.error.value} retry={connections.load} />

@@ -1,32 +1,40 @@
 import { useSignal } from "@preact/signals";
-import { api } from "../lib/api.ts";
-import { useAction } from "../lib/useAction.ts";
-import { thisMinute } from "../state/clock.ts";
+import { useResource } from "../lib/resource.ts";
 import { draft } from "../state/outbox.ts";
-import { calendar, triggers } from "../state/server.ts";
 import type { Status, Trigger } from "../types.ts";
-import { Confirm } from "../ui/Confirm.tsx";
 import { Icon } from "../ui/Icon.tsx";
 import { Page } from "../ui/Page.tsx";
 import { Problem } from "../ui/Problem.tsx";
+import { Agenda } from "./reminders/Agenda.tsx";
+import { Row } from "./reminders/Row.tsx";
 
-const RANK: Record<Trigger["status"], number> = { active: 0, paused: 1, completed: 2 };
-
-function soonestFirst(a: Trigger, b: Trigger): number {
-  const due = ({ next_trigger }: Trigger) => next_trigger ? Date.parse(next_trigger) : 0;
-  return RANK[a.status] - RANK[b.status] || due(a) - due(b);
-}
+const PAGE = 100;
 
 export function Reminders({ status }: { status: Status }) {
-  const list = triggers.data.value?.triggers.toSorted(soonestFirst);
+  const { data, error, load } = useResource<{ triggers: Trigger[] }>("/triggers", "triggers");
+  const shown = useSignal(PAGE);
+  const list = data?.triggers;
   return (
     <Page title="Reminders" lead={`Times are in ${status.timezone.replaceAll("_", " ")}.`}>
-      <Problem text={triggers.error.value} retry={triggers.load} />
+      <Problem text={error} retry={load} />
+      <Agenda />
       {list?.length === 0 && <NoneYet />}
       {!!list?.length && (
-        <ul class="card triggers">
-          {list.map((trigger) => <Row key={trigger.id} trigger={trigger} />)}
-        </ul>
+        <>
+          <h2 class="part">All of them</h2>
+          <ul class="card triggers">
+            {list.slice(0, shown.value).map((one) => <Row key={one.id} trigger={one} />)}
+          </ul>
+          {list.length > shown.value && (
+            <button
+              type="button"
+              class="link"
+              onClick={() => shown.value += PAGE}
+            >
+              Show more
+            </button>
+          )}
+        </>
       )}
     </Page>
   );
@@ -48,68 +56,4 @@ function NoneYet() {
       <button type="button" class="button primary" onClick={begin}>Set a reminder</button>
     </div>
   );
-}
-
-function Row({ trigger }: { trigger: Trigger }) {
-  const { busy, error, run } = useAction();
-  const confirming = useSignal(false);
-  const paused = trigger.status === "paused";
-  const verb = paused ? "Resume" : "Pause";
-
-  const change = (method: "PATCH" | "DELETE", body?: object) =>
-    run(async () => {
-      await api(method, `/triggers/${encodeURIComponent(trigger.id)}`, body);
-      await triggers.load();
-    });
-
-  function answered(confirmed: boolean) {
-    confirming.value = false;
-    if (confirmed) change("DELETE");
-  }
-
-  return (
-    <li class={trigger.status}>
-      <div class="about">
-        <p class="when">
-          {when(trigger)} {trigger.kind === "task" && <span class="tag">task</span>}
-        </p>
-        <p class="plain what" dir="auto">{trigger.payload}</p>
-        <p class="hint">{trigger.description}</p>
-        <Problem text={error} />
-      </div>
-      <div class="row">
-        {trigger.status !== "completed" && (
-          <button
-            type="button"
-            class="button small"
-            aria-label={`${verb} ${trigger.payload}`}
-            aria-disabled={busy}
-            onClick={() => change("PATCH", { status: paused ? "active" : "paused" })}
-          >
-            <Icon name={paused ? "play" : "pause"} />
-            {verb}
-          </button>
-        )}
-        <button
-          type="button"
-          class="button small"
-          aria-label={`Delete ${trigger.payload}`}
-          onClick={() => confirming.value = true}
-        >
-          <Icon name="trash" />Delete
-        </button>
-      </div>
-      {confirming.value && (
-        <Confirm question={`Delete this ${trigger.kind}?`} action="Delete" onAnswer={answered}>
-          <p class="plain muted" dir="auto">{trigger.payload}</p>
-        </Confirm>
-      )}
-    </li>
-  );
-}
-
-function when({ status, next_trigger }: Trigger): string {
-  if (status === "paused") return "Paused";
-  if (status === "completed" || !next_trigger) return "Finished";
-  return calendar.value.dayAndTime(next_trigger, thisMinute.value);
 }

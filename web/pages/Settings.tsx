@@ -9,6 +9,7 @@ import type { Status } from "../types.ts";
 import { ModelKeyForm } from "../ui/ModelKeyForm.tsx";
 import { Page } from "../ui/Page.tsx";
 import { Problem } from "../ui/Problem.tsx";
+import { Notifying } from "./settings/Notifying.tsx";
 
 export function Settings({ status }: { status: Status }) {
   return (
@@ -23,6 +24,7 @@ export function Settings({ status }: { status: Status }) {
         <h2>Time</h2>
         <TimeZone current={status.timezone} />
       </section>
+      <Notifying />
       <section class="setting">
         <h2>Appearance</h2>
         <Theme />

@@ -1,10 +1,11 @@
-import { computed, type ReadonlySignal, signal } from "@preact/signals";
+import { computed, type ReadonlySignal } from "@preact/signals";
 import type { ComponentType } from "preact";
 import { Approvals } from "../pages/Approvals.tsx";
 import { Connections } from "../pages/Connections.tsx";
 import { Chat } from "../pages/Chat.tsx";
 import { Reminders } from "../pages/Reminders.tsx";
 import { Settings } from "../pages/Settings.tsx";
+import { place } from "../state/address.ts";
 import { unread } from "../state/conversation.ts";
 import { openCards } from "../state/server.ts";
 import type { Status } from "../types.ts";
@@ -30,9 +31,4 @@ export const ROUTES: Route[] = [
   { hash: "#/settings", title: "Settings", icon: "settings", View: Settings },
 ];
 
-const hash = signal(location.hash);
-addEventListener("hashchange", () => hash.value = location.hash);
-
-export const route = computed(() =>
-  ROUTES.find((one) => one.hash === hash.value.split("?")[0]) ?? ROUTES[0]
-);
+export const route = computed(() => ROUTES.find((one) => one.hash === place.value) ?? ROUTES[0]);

@@ -1,18 +1,17 @@
 import { computed } from "@preact/signals";
 import { browserZone, calendarIn } from "../lib/calendar.ts";
 import { resource } from "../lib/resource.ts";
-import type { Card, Connections, Run, Status, Trigger } from "../types.ts";
+import type { Card, Connections, Run, Status } from "../types.ts";
 
 export const status = resource<Status>("/status");
 export const runs = resource<{ runs: Run[] }>("/runs");
-export const triggers = resource<{ triggers: Trigger[] }>("/triggers");
 export const approvals = resource<{ approvals: Card[] }>("/approvals?doubted=true");
 export const connections = resource<Connections>("/connections");
 
 export const openCards = computed(() => approvals.data.value?.approvals ?? []);
 
 /** By the name that a `changed` event gives. */
-export const resources = { status, runs, triggers, approvals, connections };
+export const resources = { status, runs, approvals, connections };
 
 const zone = computed(() => status.data.value?.timezone ?? browserZone);
 export const calendar = computed(() => calendarIn(zone.value));

@@ -2,6 +2,7 @@ import { effect, signal, untracked } from "@preact/signals";
 import { api, signedOut } from "../lib/api.ts";
 import { browserZone } from "../lib/calendar.ts";
 import { type Handlers, listen } from "../lib/events.ts";
+import { changed } from "../lib/resource.ts";
 import { latestError, loadLatest, receive, receiveTyping, typing } from "./conversation.ts";
 import { resources, status } from "./server.ts";
 
@@ -14,11 +15,15 @@ const handlers: Handlers = {
     typing.value = null;
     if (stale || latestError.value) loadLatest();
     for (const resource of Object.values(resources)) resource.load();
+    changed("");
+    reportPresence();
   },
   message: receive,
   typing: receiveTyping,
-  // A tab left open across an upgrade can hear of lists that it does not know.
-  changed: ({ what }) => resources[what]?.load(),
+  changed({ what }) {
+    resources[what as keyof typeof resources]?.load();
+    changed(what);
+  },
 };
 
 function dropped() {
@@ -33,8 +38,15 @@ async function reportZone() {
   await status.load();
 }
 
+function reportPresence() {
+  const looking = !document.hidden && document.hasFocus();
+  if (!signedOut.value) api("POST", "/presence", { looking }).catch(() => {});
+}
+
 /** Keeps the page in step with the server for as long as the person is signed in. */
 export function start() {
+  for (const name of ["focus", "blur", "visibilitychange"]) addEventListener(name, reportPresence);
+  setInterval(() => document.hasFocus() && reportPresence(), 30_000);
   effect(() => {
     if (signedOut.value) return;
     untracked(reportZone);

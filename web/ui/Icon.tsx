@@ -7,11 +7,8 @@ const PATHS = {
   down: "M12 5v14m-6-6 6 6 6-6",
   mail: "M4 5h16a1 1 0 0 1 1 1v12a1 1 0 0 1-1 1H4a1 1 0 0 1-1-1V6a1 1 0 0 1 1-1m-1 2 9 6 9-6",
   plug: "M9 3v5m6-5v5M6 8h12v3a6 6 0 0 1-12 0zm6 9v4",
-  pause: "M9 5v14m6-14v14",
-  play: "M7 5v14l12-7z",
   settings:
     "M4 7h9m6 0h1M4 17h1m6 0h9M19 7a3 3 0 1 1-6 0 3 3 0 0 1 6 0m-8 10a3 3 0 1 1-6 0 3 3 0 0 1 6 0",
-  trash: "M4 7h16M9 7V4h6v3M6 7l1 13h10l1-13",
   up: "M12 19V5m-6 6 6-6 6 6",
 };
 

@@ -18,7 +18,8 @@ def newest(session: Session, limit: int) -> list[StoredDraft]:
 def find(session: Session, draft_id: str | None, marker: str | None) -> StoredDraft | None:
     if not (validity := _open(session, "DRAFT")):
         return None
-    uids = _by_id(session, validity, draft_id) or _marked(session, MARKER, marker)
+    name = "Message-ID" if (marker or "").startswith("<") else MARKER
+    uids = _by_id(session, validity, draft_id) or _marked(session, name, marker)
     return next(iter(_read(session, validity, uids[-1:])), None)
 
 
@@ -27,7 +28,7 @@ def save(session: Session, raw: bytes, replacing: str | None) -> str:
     folder = session.ensure("DRAFT")
     validity = session.open(folder, write=True)[b"UIDVALIDITY"]
     marker = header(parsed(raw, headers_only=True), MARKER).strip()
-    old = {*_by_id(session, validity, replacing), *_marked(session, MARKER, marker)}
+    old = set(_by_id(session, validity, replacing) or _marked(session, MARKER, marker)[-1:])
     earlier = [] if session.client.has_capability("UIDPLUS") else session.search()
     answer = session.append(folder, raw, rb"\Draft", rb"\Seen")
     session.open(folder, write=True)

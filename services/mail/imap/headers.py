@@ -6,12 +6,11 @@ from collections.abc import Iterable
 from email import policy
 from email.message import EmailMessage
 from email.parser import BytesParser
-from email.utils import getaddresses
 from urllib.parse import quote
 
 from services.errors import GoferError
 from services.mail.mailbox import Contact
-from services.mail.query import header
+from services.mail.mime.headers import people as named_in
 
 THREADING = ("References", "In-Reply-To", "Message-ID")
 _ADDRESS = re.compile(r'(?:[^\s@<>,;"]+|"[^"\r\n]+")@[^\s@<>,;"]+')
@@ -46,8 +45,7 @@ def thread_of(mime: EmailMessage) -> str | None:
 
 
 def recipients(mime: EmailMessage) -> list[str]:
-    text = header(mime, "To", "Cc", "Bcc")
-    found = list(dict.fromkeys(address for _, address in getaddresses([text]) if address))
+    found = list(dict.fromkeys(one.address for one in named_in(mime, "To", "Cc", "Bcc")))
     wrong = [address for address in found if not _ADDRESS.fullmatch(address)]
     if wrong or not found:
         fault = f"{wrong[0]} is not an address" if wrong else "The mail has no valid recipient"
@@ -69,9 +67,9 @@ def people(
     written, heard = Counter[str](), Counter[str]()
     for tally, mails, fields in (written, sent, ("To", "Cc", "Bcc")), (heard, received, ("From",)):
         for mime in mails:
-            for name, address in getaddresses([header(mime, *fields)]):
-                if _ADDRESS.fullmatch(key := address.lower()) and key != own.lower():
-                    names[key] = names.get(key) or name
+            for one in named_in(mime, *fields):
+                if _ADDRESS.fullmatch(key := one.address.lower()) and key != own.lower():
+                    names[key] = names.get(key) or one.name
                     tally[key] += 1
     words = (query or "").casefold().split()
     found = [key for key in names if all(w in f"{names[key]} {key}".casefold() for w in words)]

@@ -34,7 +34,7 @@ def forward(
     names = ("From", "Date", "Subject", "To", "Cc")
     lines = [f"{name}: {value}" for name in names if (value := headers.text(original, name))]
     head = "\n".join(["---------- Forwarded message ----------", *lines])
-    body = "\n\n".join(filter(None, [note, head, parts.body(original)]))
+    body = "\n\n".join(filter(None, [note, head, parts.body(original, whole=True)]))
     subject = "Fwd: " + _FORWARD.sub("", headers.text(original, "Subject"), count=1)
     return Letter(me, to, subject, body, files=parts.files(original) if with_files else [])
 
@@ -44,11 +44,12 @@ def of_draft(draft: EmailMessage, me: Contact) -> Letter:
         next(iter(headers.people(draft, "From")), me),
         headers.people(draft, "To"),
         headers.text(draft, "Subject"),
-        parts.body(draft, prefer="text/plain"),
+        parts.body(draft, prefer="text/plain", whole=True),
         headers.people(draft, "Cc"),
         headers.people(draft, "Bcc"),
         parts.files(draft),
         message_ids(draft, "References", "In-Reply-To"),
+        headers.people(draft, "Reply-To"),
     )
 
 

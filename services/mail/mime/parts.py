@@ -30,19 +30,23 @@ def parse(raw: bytes) -> EmailMessage:
     return email.message_from_bytes(raw, policy=POLICY)
 
 
-def body(mime: EmailMessage, *, prefer: str = "text/html") -> str:
+def body(mime: EmailMessage, *, prefer: str = "text/html", whole: bool = False) -> str:
     """HTML is preferred since it is what the person sees: a plain twin may say anything."""
     if _is_container(mime):
         children = _children(mime)
         if mime.get_content_type() != "multipart/alternative":
-            return "\n\n".join(filter(None, (body(child, prefer=prefer) for child in children)))
+            return "\n\n".join(
+                filter(None, (body(child, prefer=prefer, whole=whole) for child in children))
+            )
         children.sort(key=lambda child: all(p.get_content_type() != prefer for p in leaves(child)))
-        return next(filter(None, (body(child, prefer=prefer) for child in children)), "")
+        return next(
+            filter(None, (body(child, prefer=prefer, whole=whole) for child in children)), ""
+        )
     if not _is_body(mime):
         return ""
     text = textfile.lenient(content(mime), mime.get_content_charset())
     if mime.get_content_type() == "text/html":
-        return html.to_text(text)
+        return html.to_text(text, whole=whole)
     if str(mime.get_param("format")).lower() == "flowed":
         glue = "" if str(mime.get_param("delsp")).lower() == "yes" else " "
         text = re.sub(r"(?m)(?<!^--) \n(?=[^>\n])", glue, text)

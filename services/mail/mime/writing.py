@@ -29,6 +29,7 @@ class Letter:
     bcc: Sequence[Contact] = ()
     files: Sequence[File] = ()
     references: Sequence[str] = ()  # the last is the message that this answers
+    reply_to: Sequence[Contact] = ()
 
 
 def contact(text: str) -> Contact:
@@ -59,10 +60,8 @@ def compose(letter: Letter, marker: str, now: datetime) -> bytes:
     chain = [*letter.references[:1], *letter.references[1:][-19:]]
     values = {
         "From": _people([letter.sender]),
-        "To": _people(letter.to),
-        "Cc": _people(letter.cc),
-        "Bcc": _people(letter.bcc),
-        "Subject": _encoded(headers.one_line(letter.subject), plain=r"[ -~]{0,900}"),
+        **_addressing(letter),
+        "Reply-To": _people(letter.reply_to),
         "Message-ID": make_msgid(domain=letter.sender.address.rpartition("@")[2]),
         "In-Reply-To": "".join(chain[-1:]),
         "References": "\n ".join(chain),
@@ -84,12 +83,30 @@ def compose(letter: Letter, marker: str, now: datetime) -> bytes:
     return raw
 
 
+def readdressed(raw: bytes, letter: Letter, marker: str, now: datetime) -> bytes:
+    """`raw` with the letter's recipients and subject. Its body keeps its formatting."""
+    return stamped(_with_headers(raw, _addressing(letter)), marker, now)
+
+
 def stamped(raw: bytes, marker: str, now: datetime) -> bytes:
     """The same message, dated now and carrying `marker`."""
+    return _with_headers(raw, {MARKER: marker, "Date": format_datetime(now)})
+
+
+def _with_headers(raw: bytes, values: dict[str, str]) -> bytes:
     end = blank.end(1) if (blank := re.search(rb"(\n)\r?\n", raw)) else len(raw)
-    old = rf"(?im)^(?:{MARKER}|Date):.*\n(?:[ \t].*\n)*".encode()
-    new = f"{MARKER}: {marker}\r\nDate: {format_datetime(now)}\r\n".encode()
-    return new + re.sub(old, b"", raw[:end]) + raw[end:]
+    old = rf"(?im)^(?:{'|'.join(values)})[ \t]*:.*\n(?:[ \t].*\n)*".encode()
+    new = "".join(f"{name}: {value}\n" for name, value in values.items() if value)
+    return new.replace("\n", "\r\n").encode() + re.sub(old, b"", raw[:end]) + raw[end:]
+
+
+def _addressing(letter: Letter) -> dict[str, str]:
+    return {
+        "To": _people(letter.to),
+        "Cc": _people(letter.cc),
+        "Bcc": _people(letter.bcc),
+        "Subject": _encoded(headers.one_line(letter.subject), plain=r"[ -~]{0,900}"),
+    }
 
 
 def _attach(mime: EmailMessage, file: File) -> None:

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from services.mail import drafting
+from services.mail.accounts import public_id
 from services.mail.cards import Cards, content_of
 from services.mail.mime import headers, letters
 from services.mail.mime.parts import File
@@ -117,7 +118,8 @@ class Drafts:
         for account in await self._accounts.chosen(caller.store, None):
             async with self._accounts.opened(caller.store, account) as mailbox:
                 for draft in await mailbox.drafts(limit):
-                    name = await caller.store.read(drafting.name_of, account, draft)
+                    card_id, known = await drafting.card_for(caller.store, account, mailbox, draft)
+                    name = card_id if known else public_id(account, draft.id)
                     found.append(_draft(name, content_of(draft), "Not sent."))
         return found
 

@@ -144,3 +144,21 @@ async def test_an_invitation_is_read():
     assert await documents.text_of("i.ics", "text/calendar", data.encode()) == (
         "Invitation: Tea\nStarts: 2027-06-01 15:00:00+02:00\nOrganizer: a@x.example"
     )
+
+
+@pytest.mark.parametrize(
+    ("written", "read"),
+    [
+        ("Silva, Ana <a@x>, b@x,", ['"Silva, Ana" <a@x>', "b@x"]),
+        ("Ana [Acme] <a@x>; b@x (Bo)", ['"Ana [Acme]" <a@x>', "b@x"]),
+        ('Team: a@x, "b c"@x; undisclosed-recipients:;', ["a@x", '"b c"@x']),
+        ('"a@x, \\"A\\"" <b@x> c@x', ["\"a@x, 'A'\" <b@x>", "c@x"]),
+    ],
+)
+def test_address_lists_are_read_as_people_write_them(written, read):
+    assert headers.listed(parts.parse(f"To: {written}\n\n".encode()), "To") == read
+
+
+def test_inherited_colours_and_empty_cells_hide_nothing():
+    page = "<table style='color:inherit;background:inherit'><tr><td>Rent<td><td>900</table>"
+    assert html.to_text(page) == "Rent | | 900"

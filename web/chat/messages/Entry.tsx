@@ -1,6 +1,10 @@
+import { computed } from "@preact/signals";
+import { query } from "../../state/address.ts";
+import { following } from "../scroll.ts";
 import type { ComponentType } from "preact";
 import type { Message } from "../../types.ts";
 import { CardView } from "../../cards/CardView.tsx";
+import { Alert } from "./Alert.tsx";
 import { FailedReply } from "./FailedReply.tsx";
 import { Note } from "./Note.tsx";
 import { OwnMessage } from "./OwnMessage.tsx";
@@ -11,17 +15,27 @@ const VIEWS: Record<Message["kind"], ComponentType<{ message: Message }>> = {
   message: OwnMessage,
   reply: Reply,
   reminder: Reminder,
+  alert: Alert,
   note: Note,
   error: FailedReply,
   card: ({ message }) => <CardView card={message.card!} />,
 };
+
+/** The message that a notification's link names. */
+const linked = computed(() => Number(query.value.get("message")));
+
+function reveal(element: HTMLElement | null) {
+  if (!element) return;
+  following.value = false;
+  requestAnimationFrame(() => element.scrollIntoView({ block: "center" }));
+}
 
 export function Entry({ message }: { message: Message }) {
   if (message.kind === "card" && !message.card) return null;
   // A tab left open across an upgrade can meet a kind that it does not know.
   const View = VIEWS[message.kind] ?? Note;
   return (
-    <article data-kind={message.kind}>
+    <article data-kind={message.kind} ref={linked.value === message.id ? reveal : undefined}>
       <View message={message} />
     </article>
   );

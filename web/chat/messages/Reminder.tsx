@@ -2,9 +2,13 @@ import { thisMinute } from "../../state/clock.ts";
 import { calendar } from "../../state/server.ts";
 import type { Message } from "../../types.ts";
 import { Icon } from "../../ui/Icon.tsx";
+import { Snooze } from "../../pages/reminders/Snooze.tsx";
 import { Time } from "./Time.tsx";
 
+const RECENT_MS = 12 * 3600_000;
+
 export function Reminder({ message }: { message: Message }) {
+  const recent = thisMinute.value - Date.parse(message.timestamp) < RECENT_MS;
   return (
     <div class="notice reminder">
       <p class="notice-title">
@@ -16,6 +20,7 @@ export function Reminder({ message }: { message: Message }) {
           Late. Was due: {calendar.value.dayAndTime(message.late, thisMinute.value)}
         </p>
       )}
+      {recent && message.trigger && <Snooze id={message.trigger} />}
     </div>
   );
 }

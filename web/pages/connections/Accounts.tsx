@@ -5,6 +5,8 @@ import { CONNECT, signIn } from "./Google.tsx";
 
 const KINDS: Record<string, string> = {
   gmail: "Gmail",
+  googlecalendar: "Google Calendar",
+  ics: "Subscribed calendar",
   imap: "IMAP",
   configured: "IMAP, from the server’s settings",
   sample: "Sample mailbox",

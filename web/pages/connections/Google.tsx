@@ -4,7 +4,10 @@ import type { Connections } from "../../types.ts";
 import { Action } from "../../ui/Action.tsx";
 import { SecretForm } from "../../ui/SecretForm.tsx";
 
-export const CONNECT: Record<string, string> = { gmail: "/gmail/connect" };
+export const CONNECT: Record<string, string> = {
+  gmail: "/gmail/connect",
+  googlecalendar: "/calendar/connect",
+};
 
 export async function signIn(kind: string) {
   location.href = (await api<{ redirect_url: string }>("POST", CONNECT[kind], {})).redirect_url;
@@ -27,6 +30,7 @@ export function Google({ data }: { data: Connections }) {
         ? (
           <div class="row actions">
             <Action look="primary" does={() => signIn("gmail")}>Connect Gmail</Action>
+            <Action does={() => signIn("googlecalendar")}>Connect Google Calendar</Action>
           </div>
         )
         : (

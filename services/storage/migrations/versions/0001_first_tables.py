@@ -14,6 +14,7 @@ def upgrade() -> None:
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("folded_name", sa.Text(), nullable=False),
         sa.Column("state", sa.JSON(), nullable=False),
+        sa.Column("about", sa.Text(), nullable=False),
         sa.Column("used_at", sa.DateTime(), nullable=False),
         sa.Column("owner", sa.Text(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
@@ -155,6 +156,17 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_events_owner_id"), "events", ["owner", "id"], unique=False)
     op.create_table(
+        "facts",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("source", sa.Text(), nullable=False),
+        sa.Column("entry_id", sa.Integer(), nullable=True),
+        sa.Column("owner", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_facts")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
         "firings",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("trigger_id", sa.Text(), nullable=False),
@@ -198,11 +210,14 @@ def upgrade() -> None:
     op.create_index(
         op.f("ix_log_owner_agent_id_id"), "log", ["owner", "agent_id", "id"], unique=False
     )
+    op.create_index(op.f("ix_log_owner_created_at"), "log", ["owner", "created_at"], unique=False)
     op.create_table(
         "model_calls",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("turn", sa.Text(), nullable=True),
         sa.Column("run_id", sa.Integer(), nullable=True),
+        sa.Column("agent_id", sa.Integer(), nullable=True),
+        sa.Column("trigger_id", sa.Text(), nullable=True),
         sa.Column("chore", sa.Text(), nullable=True),
         sa.Column("model", sa.Text(), nullable=False),
         sa.Column("input_tokens", sa.Integer(), nullable=False),
@@ -213,6 +228,12 @@ def upgrade() -> None:
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_model_calls")),
         sqlite_autoincrement=True,
+    )
+    op.create_index(
+        op.f("ix_model_calls_owner_created_at"),
+        "model_calls",
+        ["owner", "created_at"],
+        unique=False,
     )
     op.create_index(
         op.f("ix_model_calls_owner_run_id"), "model_calls", ["owner", "run_id"], unique=False
@@ -289,6 +310,20 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("owner", "name", name=op.f("pk_secrets")),
     )
     op.create_table(
+        "summaries",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("agent_id", sa.Integer(), nullable=True),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("through", sa.Integer(), nullable=False),
+        sa.Column("owner", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_summaries")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(
+        op.f("ix_summaries_owner_agent_id"), "summaries", ["owner", "agent_id"], unique=False
+    )
+    op.create_table(
         "triggers",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("agent_id", sa.Integer(), nullable=True),
@@ -334,4 +369,12 @@ def upgrade() -> None:
         sa.Column("owner", sa.Text(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_undos")),
+    )
+    op.create_table(
+        "vectors",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("data", sa.LargeBinary(), nullable=False),
+        sa.Column("owner", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_vectors")),
     )

@@ -1,0 +1,1 @@
+"""Search over the conversation and every agent's log."""

@@ -1,0 +1,18 @@
+import type { Message } from "../../types.ts";
+import { Icon } from "../../ui/Icon.tsx";
+import { Time } from "./Time.tsx";
+
+export function Alert({ message }: { message: Message }) {
+  const [about, ...summary] = message.content.split("\n");
+  return (
+    <div class="notice alert">
+      <p class="notice-title">
+        <Icon name="mail" />New mail <Time at={message.timestamp} />
+      </p>
+      <p class="plain" dir="auto">
+        <strong>{about}</strong>
+      </p>
+      <p class="plain" dir="auto">{summary.join("\n")}</p>
+    </div>
+  );
+}

@@ -1,0 +1,93 @@
+import { useSignal } from "@preact/signals";
+import { api } from "../../lib/api.ts";
+import { useAction } from "../../lib/useAction.ts";
+import { thisMinute } from "../../state/clock.ts";
+import { calendar } from "../../state/server.ts";
+import type { Trigger } from "../../types.ts";
+import { Action } from "../../ui/Action.tsx";
+import { Confirm } from "../../ui/Confirm.tsx";
+import { Problem } from "../../ui/Problem.tsx";
+import { Editor } from "./Editor.tsx";
+import { History } from "./History.tsx";
+import { Snooze } from "./Snooze.tsx";
+
+type Panel = "Edit" | "More" | "Delete";
+
+export function Row({ trigger }: { trigger: Trigger }) {
+  const { id, status, next_trigger } = trigger;
+  const panel = useSignal<Panel | null>(null);
+  const removal = useAction();
+  const path = `/triggers/${id}`;
+  const name = trigger.title ?? trigger.payload;
+  const [verb, then] = status === "paused" ? ["Resume", "active"] : ["Pause", "paused"];
+
+  const opener = (which: Panel) => (
+    <button
+      type="button"
+      class="button small"
+      aria-label={`${which}: ${name}`}
+      aria-expanded={panel.value === which}
+      onClick={() => panel.value = panel.value === which ? null : which}
+    >
+      {which}
+    </button>
+  );
+
+  function answered(confirmed: boolean) {
+    panel.value = null;
+    if (confirmed) removal.run(() => api("DELETE", path));
+  }
+
+  return (
+    <li class={status}>
+      <div>
+        <p class="when">
+          {when(trigger)} {trigger.kind !== "reminder" && <span class="tag">{trigger.kind}</span>}
+          {" "}
+          {trigger.failures > 0 && <span class="tag failed">failing</span>}
+        </p>
+        <p class="plain what" dir="auto">{name}</p>
+        <p class="hint">{trigger.description}</p>
+      </div>
+      <div class="row actions">
+        {opener("Edit")}
+        {status !== "completed" && (
+          <Action
+            look="small"
+            label={`${verb}: ${name}`}
+            does={() => api("PATCH", path, { status: then })}
+          >
+            {verb}
+          </Action>
+        )}
+        {opener("Delete")}
+        {opener("More")}
+        <Problem text={removal.error} />
+      </div>
+      {panel.value === "Edit" && <Editor trigger={trigger} close={() => panel.value = null} />}
+      {panel.value === "More" && (
+        <>
+          <div class="row actions">
+            <Action look="small" does={() => api("POST", `${path}/run`)}>Run now</Action>
+            {next_trigger && (
+              <Action look="small" does={() => api("POST", `${path}/skip`)}>Skip next</Action>
+            )}
+            {next_trigger && <Snooze id={id} from={next_trigger} />}
+          </div>
+          <History id={id} />
+        </>
+      )}
+      {panel.value === "Delete" && (
+        <Confirm question={`Delete this ${trigger.kind}?`} action="Delete" onAnswer={answered}>
+          <p class="plain muted" dir="auto">{name}</p>
+        </Confirm>
+      )}
+    </li>
+  );
+}
+
+function when({ status, next_trigger }: Trigger): string {
+  if (status !== "active") return status === "paused" ? "Paused" : "Finished";
+  if (!next_trigger) return "Watching your mail";
+  return calendar.value.dayAndTime(next_trigger, thisMinute.value);
+}

@@ -1,0 +1,24 @@
+import { useId, useState } from "preact/hooks";
+
+interface Props {
+  label: string;
+  name: string;
+  value?: string;
+  /** Each value's text. */
+  options: Record<string, string>;
+}
+
+/** A labelled select, for a `Form` to read. */
+export function Choice({ label, name, value, options }: Props) {
+  const id = useId();
+  const [chosen, choose] = useState(value ?? Object.keys(options)[0]);
+  return (
+    <div class="field">
+      <label for={id}>{label}</label>
+      <select id={id} name={name} value={chosen} onChange={(e) => choose(e.currentTarget.value)}>
+        {Object.entries(options).map(([key, text]) => <option key={key} value={key}>{text}
+        </option>)}
+      </select>
+    </div>
+  );
+}
