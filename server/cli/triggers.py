@@ -1,10 +1,12 @@
 """`gofer triggers`."""
 
+import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from server.cli.common import Json, print_json
+from server.cli.common import Json, print_json, with_parts
 
 commands = typer.Typer(help="Reminders and scheduled tasks.", no_args_is_help=True)
 
@@ -31,3 +33,33 @@ def preview(
         print_json(times)
     else:
         print(*times, sep="\n")
+
+
+@commands.command("import")
+def import_file(
+    file: Annotated[Path, typer.Argument(help="An .ics file; - reads standard input.")],
+    as_json: Json = False,
+) -> None:
+    """Make reminders of a calendar's events. Importing it again updates them."""
+    from services.calendar import importing
+    from services.calendar.ics.components import MAX_BYTES
+    from services.errors import GoferError
+
+    with sys.stdin.buffer if str(file) == "-" else file.open("rb") as source:
+        data = source.read(MAX_BYTES + 1)
+    report = with_parts(lambda parts: importing.take_in(parts.store, data, str(file)))
+    if as_json:
+        print_json(report.as_json())
+    else:
+        problems = [f"Left out {problem}" for problem in report.problems]
+        print(report.as_json()["summary"], *problems, *report.remarks, sep="\n")
+    if report.problems and not any(report.counts.values()):
+        raise GoferError("unreadable", f"No event in {file} could be read.")
+
+
+@commands.command()
+def export() -> None:
+    """Print the triggers that have times, as an iCalendar file."""
+    from services.calendar import exporting
+
+    sys.stdout.buffer.write(with_parts(lambda parts: exporting.export(parts.store)))

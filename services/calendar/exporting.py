@@ -1,0 +1,38 @@
+"""Triggers going out: as a file, and as a feed whose address is its only credential."""
+
+import asyncio
+import hmac
+import secrets
+
+from services.errors import GoferError
+from services.storage import Database, Store, Tx
+from services.triggers import records
+from services.vault import Vault
+
+_SECRET = "calendar-feed"
+
+
+async def export(store: Store, *, paused_too: bool = True) -> bytes:
+    from services.calendar.ics import writing
+
+    rows = await store.read(records.listed, False)
+    shown = [row for row in rows if paused_too or row.status == "active"]
+    return await asyncio.to_thread(writing.calendar_of, shown, store.db.clock())
+
+
+def feed_key(tx: Tx, vault: Vault) -> str | None:
+    secret = vault.get(tx, _SECRET)
+    return secret and f"{tx.owner}.{secret}"
+
+
+def set_feed(tx: Tx, vault: Vault, *, on: bool) -> None:
+    """Either way, an earlier address stops working."""
+    vault.put(tx, _SECRET, secrets.token_urlsafe() if on else None)
+
+
+async def feed(db: Database, vault: Vault, key: str) -> bytes:
+    store = db.of(key.rpartition(".")[0])
+    right = await store.read(feed_key, vault)
+    if not right or not hmac.compare_digest(key.encode(errors="replace"), right.encode()):
+        raise GoferError("not_found", "There is no such calendar. Its address may have been reset.")
+    return await export(store, paused_too=False)

@@ -1,0 +1,59 @@
+"""Calendars that are read from an address. The address is often a secret, so it is in the vault."""
+
+import asyncio
+import re
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import TYPE_CHECKING
+from zoneinfo import ZoneInfo
+
+from services import connections, outbound, preferences
+from services.calendar.agenda import Agenda, Span
+from services.errors import GoferError
+from services.storage import Row, Store, Tx
+from services.vault import Vault
+
+if TYPE_CHECKING:
+    from services.calendar.ics.items import Reading
+
+KIND = "ics"
+FRESH = timedelta(minutes=5)
+
+
+@dataclass
+class Subscriptions:
+    vault: Vault
+    _cache: dict[tuple[str, ZoneInfo], tuple[datetime, "Reading"]] = field(default_factory=dict)
+
+    async def add(self, store: Store, name: str, url: str) -> tuple[Row, "Reading"]:
+        """`url` must be the person's own word, since it may be a private address."""
+        url = re.sub(r"(?i)^webcals?://", "https://", url.strip())
+        reading = await _read(url, await store.read(preferences.timezone), store.db.clock())
+
+        def keep(tx: Tx) -> Row:
+            row = connections.keep(tx, KIND, name)
+            self.vault.put(tx, connections.secret_name(row.id), url)
+            return connections.mark(tx, row.id, "active", due_at=None)
+
+        return await store.write(keep), reading
+
+    async def agenda(self, store: Store, row: Row, span: Span) -> Agenda:
+        from services.calendar.ics import occurrences
+
+        if not (url := await store.read(self.vault.get, connections.secret_name(row.id))):
+            raise GoferError("connection_expired", "Its address is lost.", fix="Subscribe again.")
+        now, key = store.db.clock(), (url, span.tz)
+        self._cache = {k: kept for k, kept in self._cache.items() if abs(now - kept[0]) < FRESH}
+        kept = self._cache.get(key) or (now, await _read(url, span.tz, now))
+        self._cache[key] = kept
+        return await asyncio.to_thread(occurrences.within, kept[1], span, row.name)
+
+
+async def _read(url: str, tz: ZoneInfo, now: datetime) -> "Reading":
+    from services.calendar.ics import components, items
+
+    answer = await outbound.fetch(url, named=[url], max_bytes=components.MAX_BYTES)
+    if answer.status != 200:
+        message = f"The calendar's server answered with status {answer.status}."
+        raise GoferError("unreachable", message, fix="Check that its address is still right.")
+    return await asyncio.to_thread(items.read, answer.body, "What is at that address", tz, now)

@@ -1,0 +1,87 @@
+"""Events that are the person's alone. Each change is noted in the chat, with Undo."""
+
+from typing import Annotated, Any
+
+from pydantic import StringConstraints
+
+from services import preferences
+from services.calendar import changes
+from services.calendar.agenda import Entry, Span
+from services.calendar.tools.reading import Event, view
+from services.connections import Connector
+from services.errors import GoferError
+from services.memory import conversation
+from services.storage import Tx, tables
+from services.toolbox import Caller, tool
+
+Title = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500)]
+Notes = Annotated[str, StringConstraints(strip_whitespace=True, max_length=8000)]
+
+
+class Editing:
+    def __init__(self, connector: Connector) -> None:
+        self._connector = connector
+
+    @tool(effect="write", resumable=True)
+    async def add_event(
+        self,
+        caller: Caller,
+        title: Title,
+        start: str,
+        end: str | None = None,
+        location: Notes = "",
+        notes: Notes = "",
+        account: str | None = None,
+    ) -> Event:
+        """To Google Calendar. With guests: search for inviteGuests, or draftInvitation by mail."""
+        google = await changes.account(self._connector, caller.store, account)
+        span = Span.parse(start, end, await caller.store.read(preferences.timezone))
+        fields = {"summary": title, "location": location, "description": notes}
+        entry = await changes.add(google, caller, span, fields)
+        await caller.store.write(_note, caller, "added", entry, None)
+        return view(entry)
+
+    @tool(effect="write", resumable=True)
+    async def move_event(
+        self, caller: Caller, id: str, start: str, end: str | None = None
+    ) -> Event:
+        """Move one that has no guests. It keeps its length."""
+        found = await changes.find(self._connector, caller.store, id)
+        if not (before := found.moved_from(caller)):
+            if await found.reaches_others():
+                raise GoferError(
+                    "has_guests",
+                    f"Nothing was moved, because others share “{found.entry.title}”.",
+                    fix="Use calendar.moveWithGuests({id, title, guests, currentStart, start}),"
+                    " which asks the person.",
+                )
+            before = found.entry.span
+            found = await changes.move(found, caller, found.at(start, end), tell=False)
+        await caller.store.write(_note, caller, "moved", found.entry, before)
+        return view(found.entry)
+
+    @tool(effect="write", hidden=True)
+    async def restore_event(
+        self, caller: Caller, id: str, left: tuple[str, str], before: tuple[str, str] | None
+    ) -> None:
+        """Undo an event's move, or with no `before` its adding."""
+        found = await changes.find(self._connector, caller.store, id)
+        now = found.entry.span
+        if before and now == Span.parse(*before, found.tz):
+            return
+        if now != Span.parse(*left, found.tz) or await found.reaches_others():
+            raise GoferError("conflict", "That has changed again since, so it was left as it is.")
+        if before:
+            await changes.move(found, caller, Span.parse(*before, found.tz), tell=False)
+        else:
+            await found.google.call("DELETE", found.path, sendUpdates="none")
+
+
+def _note(tx: Tx, caller: Caller, verb: str, entry: Entry, before: Span | None) -> None:
+    path = "calendar.restoreEvent"
+    undo: dict[str, Any] = {"id": entry.id, "left": list(entry.span.texts())}
+    undo["before"] = before and list(before.texts())
+    if caller.resumed and any(row.arguments == undo for row in tx.all(tables.undos, tool=path)):
+        return
+    text = f"Event {verb}: {entry.title} · {entry.span.in_words()}"
+    conversation.note(tx, text, undo=(path, undo))

@@ -1,0 +1,172 @@
+from dataclasses import replace
+
+import pytest
+from starlette.responses import Response
+
+from services.errors import GoferError
+from services.toolbox import Caller, typescript, undo
+from tests.fakes.calendar import CALENDAR, FakeCalendar, Site, ics
+from tests.fakes.gmail import GoogleError
+from tests.harness import served
+from tests.mail import connect, text_of
+
+pytestmark = pytest.mark.settings(timezone="Europe/Berlin")
+DAY = {"from": "2031-06-02", "to": "2031-06-02"}
+TEN = "2031-06-02T10:00:00+02:00", "2031-06-02T10:30:00+02:00"
+
+
+@pytest.fixture
+async def google(assistant, composio):
+    composio.apis[CALENDAR] = fake = FakeCalendar()
+    assert await connect(assistant, composio, path="/calendar/connect") == "/#/connections"
+    return fake
+
+
+@pytest.fixture
+async def site(assistant):
+    site = Site()
+    site.pages["/s3cret.ics"] = ics(
+        "UID:a|SUMMARY:Stand-up|DTSTART;TZID=Europe/London:20200106T080000|DURATION:PT30M"
+        "|RRULE:FREQ=WEEKLY",
+        "UID:b|SUMMARY:Holiday|DTSTART;VALUE=DATE:20310601|DTEND;VALUE=DATE:20310603",
+        "UID:c|SUMMARY:Yesterday|DTSTART;VALUE=DATE:20310601",
+    )
+    async with served(site) as site.url:
+        await assistant.post("/calendar/subscriptions", name="Work", url=f"{site.url}/s3cret.ics")
+        yield site
+
+
+async def first_id(assistant):
+    return (await assistant.tool("calendar.events", **DAY))["events"][0]["id"]
+
+
+async def take_back(assistant):
+    note = (await assistant.messages("note"))[-1]
+    await undo.undo(assistant.parts.toolbox, assistant.store, note["id"])
+
+
+async def test_the_day_comes_from_every_calendar_in_the_persons_zone(assistant, google, site):
+    for hour in (12, 13, 14):
+        google.add(f"At {hour}", f"2031-06-02T{hour}:00:00Z", f"2031-06-02T{hour}:30:00Z")
+    google.add("Declined", *TEN, attendees=[{"self": True, "responseStatus": "declined"}])
+    google.add_calendar("hidden@x.example", selected=False)
+    google.add("Hidden", *TEN, calendar="hidden@x.example")
+    google.add_calendar("de#boss@x.example", accessRole="reader")
+    google.add("Boss", *TEN, calendar="de#boss@x.example")
+
+    found = await assistant.tool("calendar.events", **DAY)
+    titles = ["Holiday", "Stand-up", "Boss", "At 12", "At 13", "At 14"]
+    assert ([event["title"] for event in found["events"]], found["failed"]) == (titles, [])
+    assert [(event["start"], event["end"]) for event in found["events"][:2]] == [
+        ("2031-06-01", "2031-06-02"),
+        ("2031-06-02T09:00:00+02:00", "2031-06-02T09:30:00+02:00"),
+    ]
+    free = await assistant.tool("calendar.freeTime", **DAY, minutes=45, hours="9:00-18:00")
+    slots = [(slot["start"][11:16], slot["end"][11:16]) for slot in free["free"]]
+    assert slots == [("09:30", "14:00"), ("16:30", "18:00")]
+    assert len(site.requests) == 2  # when it was added, and once for both questions
+
+
+async def test_a_calendar_that_fails_is_named(assistant, google, site, composio):
+    site.pages["/s3cret.ics"] = Response(status_code=500)
+    composio.expire()
+    failed = (await assistant.tool("calendar.freeTime", **DAY, minutes=30))["failed"]
+    assert [each.split()[0] for each in failed] == ["me@example.com", "Work"]
+    listed = (await assistant.get("/connections"))["connections"]
+    assert [row["status"] for row in listed] == ["expired", "active"]
+    assert "s3cret" not in str([failed, await assistant.rows("connections")])
+
+
+async def test_no_calendar_is_not_an_empty_day(assistant):
+    with pytest.raises(GoferError, match="No calendar is connected"):
+        await assistant.tool("calendar.events", **{"from": "now", "to": "now"})
+
+
+async def test_an_own_event_is_added_and_moved_without_asking_and_can_be_undone(assistant, google):
+    made = await assistant.run(
+        'return await tools.calendar.addEvent({title: "Gym", start: "2031-06-02T10:00"})'
+    )
+    moved = await assistant.tool("calendar.moveEvent", id=made["id"], start="2031-06-03T18:00")
+    assert moved["end"] == "2031-06-03T19:00:00+02:00"
+    assert (await assistant.said("note"))[-1] == "Event moved: Gym · Tue 3 Jun 2031, 18:00 to 19:00"
+    added = (await assistant.messages("note"))[0]["id"]
+    with pytest.raises(GoferError, match="changed again"):
+        await undo.undo(assistant.parts.toolbox, assistant.store, added)
+    await take_back(assistant)
+    assert google.live()[0]["start"]["dateTime"] == TEN[0]
+    await undo.undo(assistant.parts.toolbox, assistant.store, added)
+    assert (google.live(), await assistant.cards()) == ([], [])
+
+
+@pytest.mark.parametrize("name", ["addEvent", "moveEvent"])
+async def test_a_change_that_a_crash_cut_off_is_made_and_noted_once(assistant, google, name):
+    google.add("Gym", *TEN)
+    which = {"title": "Tea"} if name == "addEvent" else {"id": await first_id(assistant)}
+    [tool] = [tool for tool in assistant.parts.tools if tool.path == f"calendar.{name}"]
+    arguments = tool.validate({**which, "start": "2031-06-05"})
+    caller = Caller(assistant.store, "script", call_id="script:1")
+    first = await tool.invoke(caller, arguments)
+    assert await tool.invoke(replace(caller, resumed=True), arguments) == first
+    assert (google.writes, len(await assistant.said("note"))) == (1, 1)
+    await take_back(assistant)
+    assert [event["start"]["dateTime"] for event in google.live()] == [TEN[0]]
+
+
+async def test_an_event_whose_answer_was_lost_is_found(assistant, google):
+    google.after_write.append(GoogleError(503, "Backend Error"))
+    await assistant.tool("calendar.addEvent", title="Tea", start="2031-06-02T10:00")
+    assert (google.writes, len(await assistant.said("note"))) == (1, 1)
+
+
+@pytest.mark.parametrize("shared", ["guest", "organizer", "calendar"])
+async def test_an_event_that_others_share_is_not_moved_unasked(assistant, google, shared):
+    google.add_calendar("team@x.example", accessRole="writer")
+    ways = {"guest": {"guests": ["ana@x.example"]}, "calendar": {"calendar": "team@x.example"}}
+    google.add("Review", *TEN, **ways.get(shared, {"organizer": {"email": "ana@x.example"}}))
+    with pytest.raises(GoferError, match="moveWithGuests"):
+        await assistant.tool("calendar.moveEvent", id=await first_id(assistant), start="2031-06-03")
+    assert google.writes == 0
+
+
+async def test_guests_hear_nothing_until_the_person_approves(assistant, google):
+    code = 'await tools.calendar.inviteGuests({title: "Tea", guests: ["ana@x.example"],'
+    code += ' start: "2031-06-02T10:00"})'
+    caller = Caller(assistant.store, "cli:1")
+    await assistant.parts.scripts.run(caller, code)
+    [card] = await assistant.cards()
+    assert (card["arguments"]["guests"], google.writes) == (["ana@x.example"], 0)
+    await assistant.decides(card)
+    assert google.told == ["ana@x.example"]
+
+
+async def test_a_meeting_moves_only_if_it_is_as_the_card_says(assistant, google):
+    google.add("Review", *TEN, guests=["ana@x.example", "bo@x.example"])
+    card = {"id": await first_id(assistant), "title": "Review", "currentStart": "2031-06-02T10:00"}
+    card |= {"guests": ["bo@x.example", "Ana@x.example"], "start": "2031-06-03T10:00"}
+    for wrong in ({"title": "Gym"}, {"guests": ["bo@x.example"]}, {"currentStart": "2031-06-09"}):
+        with pytest.raises(GoferError, match="not as the person was shown"):
+            await assistant.tool("calendar.moveWithGuests", **card | wrong)
+    await assistant.tool("calendar.moveWithGuests", **card)
+    assert (google.writes, google.told) == (1, ["ana@x.example", "bo@x.example"])
+
+
+@pytest.mark.parametrize("provider", ["gmail"])
+async def test_a_draft_carries_an_invitation_that_its_text_states(assistant, mailbox):
+    meeting = {"title": "Tea", "start": "2031-06-02T10:00", "location": "Café"}
+    await assistant.tool("calendar.draftInvitation", to=["Ana <ana@x.example>"], **meeting)
+    [card] = await assistant.cards()
+    await assistant.decides(card)
+    [sent] = [delivery.message for delivery in mailbox.sent]
+    when = "Mon 2 Jun 2031, 10:00 to 11:00 (Europe/Berlin)"
+    assert text_of(sent) == f"Tea\nWhen: {when}\nWhere: Café"
+    [file] = sent.iter_attachments()
+    assert file.get_param("method") == "REQUEST"
+    for line in ("DTSTART:20310602T080000Z", "LOCATION:Café", "mailto:ana@x.example"):
+        assert line in file.get_content()
+
+
+def test_the_listed_tools_leave_room_in_the_prompt(parts):
+    listed = [
+        t for t in parts.tools if t.path.startswith("calendar.") and t.listed and not t.hidden
+    ]
+    assert 0 < len(typescript.declarations(listed)) < 1300

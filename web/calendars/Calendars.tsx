@@ -1,0 +1,32 @@
+import { useSignal } from "@preact/signals";
+import { api } from "../lib/api.ts";
+import { Field } from "../ui/Field.tsx";
+import { Form, type Values } from "../ui/Form.tsx";
+import { Remarks } from "./Remarks.tsx";
+
+export function Calendars() {
+  const problems = useSignal<string[]>([]);
+
+  async function subscribe(values: Values) {
+    problems.value = [];
+    const answer = await api<{ problems: string[] }>("POST", "/calendar/subscriptions", values);
+    problems.value = answer.problems;
+  }
+
+  return (
+    <details class="fold">
+      <summary>Subscribe to a calendar’s address</summary>
+      <Form action="Subscribe" submit={subscribe} done="Subscribed.">
+        <Field label="Calendar name" name="name" hint="Such as Work or Family." required />
+        <Field
+          label="Calendar address"
+          name="url"
+          type="url"
+          hint="The .ics or webcal:// link that your calendar app shares. Gofer only reads it."
+          required
+        />
+        <Remarks lines={problems.value.map((problem) => `Left out ${problem}`)} />
+      </Form>
+    </details>
+  );
+}
