@@ -1,0 +1,79 @@
+import asyncio
+from datetime import timedelta
+
+import pytest
+
+from services import embedding
+from services.memory import log
+from services.memory.search import index, meaning
+from services.memory.search.finding import Search
+from services.storage import Tx, tables
+
+needs_extra = pytest.mark.skipif(not embedding.available(), reason="needs the embeddings extra")
+
+
+class Constant:
+    def __init__(self):
+        self.texts = asyncio.Queue()
+
+    async def embed(self, texts):
+        self.texts.put_nowait(texts)
+        return [b"\x01"] * len(texts)
+
+
+async def test_without_a_model_there_is_nothing_to_keep_up(parts):
+    await Search(None).keep_up(parts.db)
+
+
+async def test_what_was_said_is_embedded_in_the_background(parts):
+    for tag in ("wait", "tool_response", "reply"):
+        await parts.store.write(log.append, None, tag, tag)
+    embedder = Constant()
+    task = asyncio.create_task(Search(embedder).keep_up(parts.db))
+    assert await embedder.texts.get() == ["reply"]
+    task.cancel()
+
+
+async def test_what_is_forgotten_keeps_no_vector_even_if_it_was_being_embedded(parts):
+    def forget(tx, entry):
+        tx.delete(tables.log, id=entry.id)
+        index.remove(tx, [entry.id])
+
+    class Overtaken(Constant):
+        async def embed(self, texts):
+            await parts.store.write(forget, first)
+            return await super().embed(texts)
+
+    first, second = [await parts.store.write(log.append, None, "reply", text) for text in "ab"]
+    await meaning.catch_up(parts.store, Overtaken())
+    assert [row.id for row in await parts.store.read(Tx.all, tables.vectors)] == [second.id]
+    await parts.store.write(forget, second)
+    assert await parts.store.read(Tx.all, tables.vectors) == []
+
+
+@needs_extra
+async def test_a_failed_download_leaves_words_and_one_warning(parts, tmp_path, monkeypatch, caplog):
+    def offline(*_):
+        raise OSError("no network")
+
+    monkeypatch.setattr(embedding.Embedder, "_file", offline)
+    await parts.store.write(log.append, None, "reply", "juniper")
+    search = Search(embedding.Embedder(tmp_path))
+    for _ in range(2):
+        assert len(await search.find(parts.store, "juniper")) == 1
+    assert caplog.text.count("no network") == 1
+
+
+@needs_extra
+@pytest.mark.slow
+async def test_a_paraphrase_with_no_shared_word_is_found(parts, pytestconfig):
+    embedder = embedding.Embedder(pytestconfig.cache.mkdir("models"))
+    if not await embedder.embed(["", "\ud800", "long " * 9000]):
+        pytest.skip("the model cannot be downloaded")
+    for text in ("The train leaves at six", "Penicillin gives me a rash", "Buy more rice"):
+        entry = await parts.store.write(log.append, None, "user_message", text)
+    search, question = Search(embedder), "Which antibiotic am I allergic to?"
+    for since in (None, entry.created_at - timedelta(1)):
+        [hit] = await search.find(parts.store, question, since=since, limit=1)
+        assert "Penicillin" in hit.entry.text
+    assert await search.find(parts.store, question, since=entry.created_at + timedelta(1)) == []
