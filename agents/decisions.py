@@ -3,6 +3,7 @@
 from agents import batches
 from agents.runtime import Runtime
 from agents.steps import attempt, commit
+from services.errors import GoferError
 from services.mail import cards
 from services.memory import conversation, log
 from services.storage import Row, Store, Tx, tables
@@ -11,8 +12,10 @@ from services.toolbox import Caller, approvals
 
 async def follow_up(runtime: Runtime, store: Store, job_id: str, card_id: str) -> None:
     card = await attempt(lambda: store.read(approvals.find, card_id))
-    if card.script_id is None:
+    if card.tool == cards.TOOL:
         await _on_draft(runtime, store, job_id, card)
+    elif card.script_id is None:
+        await _on_proposal(runtime, store, card)
     elif card.run_id is not None:
         await commit(store, _on_run, job_id, card)
     elif card.status != "expired":
@@ -26,6 +29,18 @@ async def _on_draft(runtime: Runtime, store: Store, job_id: str, card: Row) -> N
         await commit(store, _pass_comment_on, f"declined:{job_id}", card)
     elif card.status == "declined":
         await attempt(lambda: runtime.sender.discard(store, card))
+
+
+async def _on_proposal(runtime: Runtime, store: Store, card: Row) -> None:
+    """A call that the host itself proposed, and now makes for the person."""
+    if card.status == "approved":
+        try:
+            await attempt(
+                lambda: runtime.scripts.toolbox.call_as_person(store, card.tool, card.arguments)
+            )
+        except GoferError as error:
+            await commit(store, conversation.show, "note", str(error), warning=True)
+        await commit(store, approvals.change, card.id, status="used")
 
 
 def _pass_comment_on(tx: Tx, batch: str, card: Row) -> None:

@@ -1,9 +1,10 @@
 """The execution agent. A run carries out one instruction by writing scripts."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, field
 from typing import Any
 
-from agents import batches, prompts
+from agents import asking, batches, prompts
 from agents.loop import Action, Outcome, Transcript, converse
 from agents.runtime import Runtime
 from agents.steps import attempt, commit, step
@@ -20,19 +21,20 @@ from services.toolbox import Caller
 from services.toolbox.approvals import WAITING
 
 MODEL_CALLS = 8
+SAME_FAILURES = 3
+ENDINGS = {"stopped": "stopped", "waiting": "waiting", "over_budget": "stopped"}  # or it failed
 
 
 @dataclass
 class Run:
     runtime: Runtime
     store: Store
-    id: int
-    agent_id: int
+    row: Row
     timezone: str
     transcript: Transcript
     leash: Leash
-    code: str | None
     final_answer: str | None = None
+    failures: Counter[str] = field(default_factory=Counter)  # by script
 
     async def run_typescript(self, code: str) -> Outcome:
         """Run TypeScript in the sandbox. What it returns and prints comes back to you.
@@ -41,13 +43,18 @@ class Run:
             code: The body of an async function.
         """
         ran = await self.script(code)
+        self.failures[" ".join(code.split())] += not ran.success
+        if max(self.failures.values()) >= SAME_FAILURES:
+            raise GoferError("stuck", f"The agent kept repeating a script that fails: {ran.error}")
         if ran.is_final_answer:
             self.final_answer = str(ran.output)
         return Outcome(scripts.report(ran), ran.is_final_answer, must_be_read=not ran.success)
 
     async def script(self, code: str) -> ScriptResult:
-        script_id = f"{self.id}.{len(self.transcript.results())}"
-        caller = Caller(self.store, script_id, self.id, self.agent_id, logged=not self.code)
+        script_id = f"{self.row.id}.{len(self.transcript.results())}"
+        caller = Caller(
+            self.store, script_id, self.row.id, self.row.agent_id, logged=not self.row.code
+        )
         ran = await attempt(lambda: self.leash.hold(self.runtime.scripts.run(caller, code)))
         if ran.suspended == WAITING:
             raise GoferError(
@@ -58,11 +65,16 @@ class Run:
     async def ask(self, request: dict[str, Any]) -> Message:
         self.final_answer = None  # another script of that reply failed
         request = {"model": self.runtime.tuning.execution_model, **request}
+        row = self.row
+        cause = {"run_id": row.id, "agent_id": row.agent_id, "trigger_id": row.trigger_id}
 
         async def call() -> Message:
             with self.runtime.scripts.sandbox.expecting(self.timezone):
-                asking = self.runtime.model.ask(self.store, request, {"run_id": self.id})
-                return await self.leash.hold(asking)
+                return await self.leash.hold(
+                    asking.ask(
+                        self.runtime, self.store, request, cause, background=row.generation > 0
+                    )
+                )
 
         return await step("model", call)
 
@@ -78,16 +90,16 @@ async def carry_out(runtime: Runtime, store: Store, job_id: str, agent_id: int) 
         status, response = await _work(run)
     kept = vars(run.transcript) if status == "waiting" else None
     patience = runtime.tuning.straggler_seconds
-    await commit(store, batches.finish, run.id, status, response, patience, kept)
+    await commit(store, batches.finish, run.row.id, status, response, patience, kept)
 
 
 async def _work(run: Run) -> tuple[str, str]:
     try:
-        if run.code:
-            return _outcome_of(await run.script(run.code))
+        if run.row.code:
+            return _outcome_of(await run.script(run.row.code))
         ended = await converse(run, ACTIONS)
     except GoferError as error:
-        return error.code if error.code in ("stopped", "waiting") else "failed", str(error)
+        return ENDINGS.get(error.code, "failed"), str(error)
     if run.final_answer is not None:
         return "done", run.final_answer
     if ended:
@@ -100,9 +112,8 @@ async def _work(run: Run) -> tuple[str, str]:
 def _outcome_of(ran: ScriptResult) -> tuple[str, str]:
     if not ran.success:
         return "failed", ran.error or ""
-    return "done", ran.output if isinstance(ran.output, str) else jsontext.dumps(
-        ran.output
-    ) if ran.output else ""
+    said = ran.output if isinstance(ran.output, str) else jsontext.dumps(ran.output)
+    return "done", said if ran.output else ""
 
 
 def _begin(tx: Tx, runtime: Runtime, job_id: str, agent_id: int) -> Run | None:
@@ -111,9 +122,7 @@ def _begin(tx: Tx, runtime: Runtime, job_id: str, agent_id: int) -> Run | None:
         return None
     transcript = Transcript(**row.transcript) if row.transcript else _opening(tx, runtime, row)
     store, zone = runtime.db.of(tx.owner), preferences.timezone(tx).key
-    return Run(
-        runtime, store, row.id, agent_id, zone, transcript, Leash(runtime, store, row.id), row.code
-    )
+    return Run(runtime, store, row, zone, transcript, Leash(runtime, store, row.id))
 
 
 def _opening(tx: Tx, runtime: Runtime, run: Row) -> Transcript:

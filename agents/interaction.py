@@ -6,20 +6,20 @@ from typing import Annotated, Any
 
 from pydantic import StringConstraints
 
-from agents import batches, inbox, prompts, stopping
+from agents import asking, batches, inbox, prompts, stopping
 from agents.loop import Action, Outcome, Transcript, converse
+from agents.prompts import situation
 from agents.runtime import Runtime
 from agents.steps import commit, step
-from services import connections
 from services.errors import GoferError
-from services.mail import cards
-from services.memory import conversation, log, roster, xml
+from services.memory import conversation, facts, log, roster
+from services.memory.facts import Fact
 from services.model.reply import Message
 from services.storage import Store, Tx
 from services.storage.tables import runs
-from services.toolbox import approvals
+from services.toolbox import Caller
 
-MODEL_CALLS = 4
+MODEL_CALLS = 5
 MAX_DISPATCHES = 16
 MAX_ROUNDS = 5  # batches that may follow from one message, so that results cannot loop for ever
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=80)]
@@ -33,10 +33,12 @@ class Turn:
     id: str
     transcript: Transcript
     chain: str
+    said: dict[int, str]  # the person's messages that this turn answers
     generation: int
     rounds: int  # batches so far in this chain,
     sent: set[tuple[str, str]]  # and each of their runs' agent and instructions
     dispatches: list[tuple[str, str]] = field(default_factory=list)
+    facts: list[dict[str, Any]] = field(default_factory=list)
     waited: str | None = None
 
     async def send_message_to_agent(self, agent_name: Name, instructions: Text) -> Outcome:
@@ -71,14 +73,68 @@ class Turn:
         self.waited = reason
         return Outcome("Waiting.", ends=True)
 
+    async def search_memory(self, query: str = "", since: str = "", until: str = "") -> Outcome:
+        """Search everything ever said or done, and the names of agents.
+
+        Args:
+            query: Words that the passage may hold, with synonyms. Omit to read a period.
+            since: A local time, as "2027-03-01T18:00", or a date.
+        """
+        try:
+            caller, limit = Caller(self.store), 8 if query else 40
+            found = await self.runtime.memory.search(caller, query, since, until, limit)
+        except GoferError as error:
+            return Outcome(
+                str(error).replace("`from`", "`since`").replace("`to`", "`until`"), False, True
+            )
+        named = situation.agents(await self.store.read(roster.matching, query, 10))
+        passages = [situation.passage(one, beside=bool(query)) for one in found]
+        return Outcome("\n".join([*passages, named]).strip() or "Nothing found.", False, True)
+
+    async def remember(self, fact: Fact, replaces: int | None = None) -> Outcome:
+        """Keep a lasting fact or preference in mind, when the person states or corrects one.
+
+        Args:
+            fact: Their exact words, as "I'm vegetarian". Any other wording needs their approval.
+            replaces: The id of a fact that this corrects.
+        """
+        if not self.said:
+            return Outcome("Not stored: only the person can ask for that.", must_be_read=True)
+        try:
+            await self.store.read(facts.check, fact, replaces)
+        except GoferError as error:
+            return Outcome(str(error), must_be_read=True)
+        quoted = [number for number, text in self.said.items() if facts.is_quoted(fact, text)]
+        origin = {
+            "source": "said" if quoted else "confirmed",
+            "entry_id": (quoted or list(self.said))[-1],
+        }
+        self.facts.append({"text": fact, "replaces": replaces, **origin})
+        if quoted:
+            return Outcome("Stored.", ends=bool(self.transcript.texts()))
+        return Outcome("Not stored yet: it waits on a card for their approval.", must_be_read=True)
+
     async def ask(self, request: dict[str, Any]) -> Message:
         request = {"model": self.runtime.tuning.interaction_model, **request}
-        show = partial(self.runtime.db.live.show_typing, self.store.owner)
-        cause = {"turn": self.id}
-        return await step("model", lambda: self.runtime.model.ask(self.store, request, cause, show))
+        call = partial(
+            asking.ask,
+            self.runtime,
+            self.store,
+            request,
+            {"turn": self.id},
+            background=self.generation > 0,
+            on_text=partial(self.runtime.db.live.show_typing, self.store.owner),
+        )
+        return await step("model", call)
 
 
-ACTIONS = [Action(Turn.send_message_to_agent), Action(Turn.stop_agent), Action(Turn.wait)]
+ACTIONS = [
+    Action(Turn.send_message_to_agent),
+    Action(Turn.stop_agent),
+    Action(Turn.search_memory),
+    Action(Turn.remember),
+    Action(Turn.wait),
+]
 
 
 async def take_turn(runtime: Runtime, store: Store, turn_id: str, _: None) -> None:
@@ -105,49 +161,22 @@ def _begin(tx: Tx, runtime: Runtime, turn_id: str) -> Turn | None:
     reported = [] if from_person else inbox.runs_of(tx, turn_id)
     chain = reported[-1].chain if reported else turn_id
     earlier = tx.all(runs, chain=chain) if reported else []
-    system, context = (
-        prompts.text("interaction"),
-        [_roster(tx), _working(tx), _cards(tx), _connected(tx)],
+    said = {entry.id: entry.text for entry in entries if entry.tag == "user_message"}
+    context = situation.of(tx, " ".join(said.values()))
+    messages = prompts.opening(
+        tx, runtime.tuning, prompts.text("interaction"), None, entries, context
     )
-    messages = prompts.opening(tx, runtime.tuning, system, None, entries, context)
     return Turn(
         runtime,
         runtime.db.of(tx.owner),
         turn_id,
         Transcript(messages, MODEL_CALLS),
         chain,
+        said,
         generation=max((run.generation for run in reported), default=0),
         rounds=len({run.batch for run in earlier}),
         sent={(roster.fold(roster.name_of(tx, r.agent_id)), r.instructions) for r in earlier},
     )
-
-
-def _roster(tx: Tx) -> str:
-    return xml.section("agents", [xml.element("agent", row.name) for row in roster.latest(tx, 20)])
-
-
-def _working(tx: Tx) -> str:
-    jobs = [
-        xml.element("job", run.instructions[:200], {"agent": roster.name_of(tx, run.agent_id)})
-        for run in tx.all(runs, batches.ACTIVE, order=runs.c.id, limit=20)
-    ]
-    return xml.section("working", jobs)
-
-
-def _cards(tx: Tx) -> str:
-    shown = []
-    for card in approvals.listed(tx, *approvals.OPEN)[-10:]:
-        agent = card.run_id and roster.name_of(tx, tx.one(runs, id=card.run_id).agent_id)
-        text = card.tool if card.script_id else cards.title(card.arguments)[:200]
-        shown.append(
-            xml.element("card", text, {"id": card.id, "status": card.status, "agent": agent})
-        )
-    return xml.section("open_cards", shown)
-
-
-def _connected(tx: Tx) -> str:
-    names = [f"{row.name} ({row.kind}, {row.status})" for row in connections.listed(tx)]
-    return xml.element("connected", ", ".join(names) or "nothing")
 
 
 def _end(tx: Tx, turn: Turn, failure: str | None) -> None:
@@ -170,8 +199,11 @@ def _end(tx: Tx, turn: Turn, failure: str | None) -> None:
         conversation.show(tx, "reply", "\n\n".join(texts), **work)
     elif turn.waited is not None:
         log.append(tx, None, "wait", turn.waited)
+    for fact in turn.facts:
+        facts.propose(tx, turn.runtime.sender.cards.approvals, **fact)
     for name, instructions in turn.dispatches:
         agent = roster.hire(tx, name)
+        roster.describe(tx, agent, instructions)
         log.append(tx, None, "sent_to_agent", instructions, agent=agent.name)
         batches.dispatch(
             tx, agent, instructions, batch=turn.id, chain=turn.chain, generation=turn.generation

@@ -4,9 +4,9 @@ import re
 from datetime import timedelta
 from typing import Any
 
-from agents import prompts
+from agents import asking, prompts
 from agents.runtime import Runtime
-from agents.steps import commit, step
+from agents.steps import commit
 from services import jsontext, preferences
 from services.errors import GoferError
 from services.memory import conversation, xml
@@ -38,14 +38,12 @@ async def judge(runtime: Runtime, store: Store, job_id: str, numbers: str) -> No
     ids = list(map(int, numbers.split()))
     if not (question := await commit(store, _question, ids)):
         return
-    system = {"role": "system", "content": prompts.text("judging")}
-    messages = [system, {"role": "user", "content": question}]
-    request = {"model": runtime.tuning.background_model, "messages": messages}
     try:
-        reply = await step("model", lambda: runtime.model.ask(store, request, {"chore": "mail"}))
-        await commit(store, _announce, ids, _verdicts(reply["content"], ids))
+        answer = await asking.chore(runtime, store, "mail", prompts.text("judging"), question)
+        await commit(store, _announce, ids, _verdicts(answer, ids))
     except GoferError as error:
-        await commit(store, _complain_once, str(error))
+        if error.code != "over_budget":  # of which the person has been told
+            await commit(store, _complain_once, str(error))
 
 
 def _question(tx: Tx, ids: list[int]) -> str | None:

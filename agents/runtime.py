@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from services.mail.accounts import Accounts
 from services.mail.sending import Sender
+from services.memory.tools import Memory
 from services.model.client import ModelClient
 from services.notify.courier import Courier
 from services.scripts import Scripts
@@ -29,6 +30,7 @@ class Runtime:
     db: Database
     model: ModelClient
     scripts: Scripts
+    memory: Memory
     accounts: Accounts
     sender: Sender
     courier: Courier

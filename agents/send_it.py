@@ -36,8 +36,9 @@ def _can_only_mean(tx: Tx, card: Row, seen: list[str] | None) -> bool:
     replies = tx.all(log, log.c.id > card.entry_id, agent_id=None, tag="reply")
     if any(_QUESTION.search(reply.text) for reply in replies) or card.expires_at <= tx.now:
         return False
-    shown_at = tx.one(log, id=card.entry_id).created_at
-    later = tables.runs.c.created_at > shown_at
+    if not (entry := tx.first(log, id=card.entry_id)):
+        return False
+    later = tables.runs.c.created_at > entry.created_at
     busy = any(tx.first(tables.runs, later, status=status) for status in ("queued", "running"))
     if busy or tx.first(tables.inbox, run_id=None):
         return False  # "make it shorter" may still be on its way

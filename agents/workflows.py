@@ -14,7 +14,7 @@ import sqlalchemy as sa
 from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions
 from dbos import error as dbos_error
 
-from agents import batches, decisions, execution, firing, interaction, judging, upkeep
+from agents import batches, decisions, execution, firing, interaction, judging, summarising, upkeep
 from agents.runtime import Runtime
 from services.storage import Job, Store
 from services.storage.database import sqlite_engine
@@ -30,6 +30,7 @@ WORKFLOWS: dict[str, tuple[str, Body]] = {
     "nudge": ("chat", firing.nudge),
     "notify": ("chat", upkeep.notify),
     "judge": ("work", judging.judge),
+    "summarise": ("work", summarising.summarise),
     "learn": ("work", upkeep.learn_voice),
 }
 

@@ -1,6 +1,8 @@
 """The web app: its routes, and the background work that lives as long as it does."""
 
 import asyncio
+import importlib
+import pkgutil
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -8,24 +10,11 @@ from pathlib import Path
 from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
-from agents import scheduler, watching, workflows
+from agents import housekeeping, scheduler, watching, workflows
 from gofer import __version__
-from server import failures
+from server import failures, routes
 from server.access import API, Access, Guard
 from server.parts import Parts
-from server.routes import (
-    agents,
-    approvals,
-    calendar,
-    chat,
-    connections,
-    events,
-    gmail,
-    notifications,
-    session,
-    settings,
-    triggers,
-)
 
 
 def create_app(parts: Parts, host: str, suggestions: list[str] | None = None) -> FastAPI:
@@ -42,23 +31,11 @@ def create_app(parts: Parts, host: str, suggestions: list[str] | None = None) ->
     app.state.access = Access(parts.token, host, parts.settings.public_url)
     app.add_middleware(Guard, access=app.state.access)
     failures.install(app)
-    for module in (
-        session,
-        chat,
-        events,
-        agents,
-        triggers,
-        approvals,
-        calendar,
-        connections,
-        gmail,
-        notifications,
-        settings,
-    ):
+    for found in pkgutil.iter_modules(routes.__path__):
+        module = importlib.import_module(f"{routes.__name__}.{found.name}")
         app.include_router(module.router, prefix=API)
-    app.include_router(session.link)
-    app.include_router(connections.link)
-    app.include_router(calendar.link)
+        if hasattr(module, "link"):  # opened by a browser or another app, with its own credential
+            app.include_router(module.link)
     app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
     return app
 
@@ -67,7 +44,12 @@ def create_app(parts: Parts, host: str, suggestions: list[str] | None = None) ->
 async def working(parts: Parts) -> AsyncIterator[None]:
     await parts.accounts.all(parts.store)  # takes in the mailbox of the settings
     async with workflows.running(parts.runtime):
-        loops = [scheduler.keep_time(parts.db), watching.watch_all(parts.runtime)]
+        loops = [
+            scheduler.keep_time(parts.db),
+            watching.watch_all(parts.runtime),
+            housekeeping.prune_hourly(parts.db.clock),
+            parts.memory.finder.keep_up(parts.db),
+        ]
         tasks = list(map(asyncio.create_task, loops))
         try:
             yield

@@ -8,6 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from server.settings import Settings
+from services import embedding
+from services.calendar import google
+from services.calendar import tools as calendar_tools
 from services.clock import Clock, system_clock
 from services.connections import Connector, Identify
 from services.errors import GoferError
@@ -16,6 +19,9 @@ from services.mail.accounts import Accounts
 from services.mail.cards import Cards
 from services.mail.gmail import address_of
 from services.mail.sending import Sender
+from services.memory import facts
+from services.memory.search.finding import Search
+from services.memory.tools import Memory
 from services.model.access import ModelAccess
 from services.notify.courier import Courier
 from services.sandbox import Limits, Sandbox
@@ -93,13 +99,24 @@ class Parts:
 
     @cached_property
     def tools(self) -> list[Tool]:
-        return [*tools_of("triggers", trigger_tools), *mail_tools.declared(self.cards)]
+        return [
+            *tools_of("triggers", trigger_tools),
+            *mail_tools.declared(self.cards),
+            *calendar_tools.declared(self.connector, self.cards),
+            *tools_of("memory", self.memory),
+            *tools_of("facts", facts),
+        ]
+
+    @cached_property
+    def memory(self) -> Memory:
+        wanted = self.settings.embeddings and embedding.available()
+        return Memory(Search(embedding.Embedder(self.home / "models") if wanted else None))
 
     @cached_property
     def connector(self) -> Connector:
         s = self.settings
         configs = {"gmail": s.composio_gmail_auth_config_id}
-        toolkits: dict[str, Identify] = {"gmail": address_of}
+        toolkits: dict[str, Identify] = {"gmail": address_of, "googlecalendar": google.address_of}
         connector = Connector(
             self.vault, s.composio_api_key, s.composio_base_url, toolkits, configs
         )
@@ -131,7 +148,9 @@ class Parts:
 
         s = self.settings
         access = ModelAccess(s.model_base_url, s.model_key, self.vault)
-        client = ModelClient(access, timeout=s.model_seconds, backoff=s.retry_seconds)
+        client = ModelClient(
+            access, timeout=s.model_seconds, backoff=s.retry_seconds, fallback=s.fallback_model
+        )
         self._cleanup.push_async_callback(client.close)
         return client
 
@@ -142,5 +161,12 @@ class Parts:
         tuning = Tuning(**self.settings.model_dump(include=set(Tuning.__annotations__)))
         sender = Sender(self.cards, self.settings.retry_seconds)
         return Runtime(
-            self.db, self.model, self.scripts, self.accounts, sender, self.courier, tuning
+            self.db,
+            self.model,
+            self.scripts,
+            self.memory,
+            self.accounts,
+            sender,
+            self.courier,
+            tuning,
         )

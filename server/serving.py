@@ -4,41 +4,51 @@ import asyncio
 import gc
 import signal
 import socket
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, nullcontext, suppress
+from pathlib import Path
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 import uvicorn
 from filelock import FileLock, Timeout
 from starlette.types import ASGIApp
 
+from server import backups
 from server.app import create_app, working
 from server.parts import Parts
 from services.errors import GoferError
 
 
-async def serve(parts: Parts, host: str, port: int, suggestions: list[str] | None = None) -> None:
-    """Until SIGINT or SIGTERM."""
+async def serve(
+    build: Callable[[], Parts], host: str, port: int, suggestions: list[str] | None = None
+) -> None:
+    """Until SIGINT or SIGTERM. To take a restored backup, it stops and builds everything anew."""
     stop = asyncio.Event()
     loop = asyncio.get_running_loop()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
-    async with running(parts, host, port, suggestions) as address:
-        link = f"{parts.settings.public_url or address}/login?token={quote(parts.token, safe='')}"
-        gc.freeze()  # or a full collection would walk every imported module, in mid-reply
-        print(f"Gofer is running, with its data in {parts.home}\nSign in: {link}", flush=True)
-        await stop.wait()
+    with _sole_server(home := build().home):
+        while not stop.is_set():
+            backups.apply(home)
+            async with build() as parts, running(parts, host, port, suggestions) as address:
+                port = urlsplit(address).port or port
+                link = f"{parts.courier.address}/login?token={quote(parts.token, safe='')}"
+                gc.freeze()  # or a full collection would walk every imported module, in mid-reply
+                print(f"Gofer is running, with its data in {home}\nSign in: {link}", flush=True)
+                while not stop.is_set() and not backups.is_staged(home):
+                    with suppress(TimeoutError):
+                        await asyncio.wait_for(stop.wait(), 1)
 
 
 @asynccontextmanager
 async def running(
     parts: Parts, host: str, port: int, suggestions: list[str] | None = None
 ) -> AsyncIterator[str]:
-    with _sole_server(parts), bind(host, port) as listener:
+    with bind(host, port) as listener:
         app = create_app(parts, host, suggestions)
+        parts.courier.address = parts.settings.public_url or _address_of(listener)
         async with working(parts), listening(app, listener) as address:
-            parts.courier.address = parts.courier.address or address
             try:
                 yield address
             finally:
@@ -65,14 +75,18 @@ async def listening(app: ASGIApp, listener: socket.socket) -> AsyncIterator[str]
     )
     server = _Embedded(config)
     task = asyncio.create_task(server.serve([listener]))
-    host, port = listener.getsockname()[:2]
-    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     try:
-        yield f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+        yield _address_of(listener)
     finally:
         server.should_exit = True
         with suppress(asyncio.CancelledError):
             await task
+
+
+def _address_of(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
 class _Embedded(uvicorn.Server):
@@ -81,15 +95,15 @@ class _Embedded(uvicorn.Server):
 
 
 @contextmanager
-def _sole_server(parts: Parts) -> Iterator[None]:
+def _sole_server(home: Path) -> Iterator[None]:
     """A second launch of DBOS on the same SQLite file would run live steps twice."""
-    lock = FileLock(parts.home / "server.lock", blocking=False)
+    lock = FileLock(home / "server.lock", blocking=False)
     try:
         lock.acquire()
     except Timeout:
         raise GoferError(
             "already_running",
-            f"Another Gofer server is already running on {parts.home}.",
+            f"Another Gofer server is already running on {home}.",
             fix="Stop it first, or set GOFER_HOME to another folder.",
         ) from None
     try:

@@ -64,6 +64,7 @@ class Settings(BaseSettings):
     interaction_model: str = "~anthropic/claude-sonnet-latest"
     execution_model: str = "~anthropic/claude-sonnet-latest"
     background_model: str = "~anthropic/claude-haiku-latest"
+    fallback_model: str | None = None
     model_seconds: Seconds = 180
     retry_seconds: Seconds = 1
 

@@ -72,6 +72,8 @@ export interface Card {
   arguments: Draft;
   text: string | null;
   title?: string;
+  /** On a proposal to remember something. */
+  fact?: string;
   digest: string;
   status:
     | "waiting"
@@ -108,6 +110,10 @@ export interface Usage {
 }
 
 export interface ToolCall {
+  id: number;
+  at: string;
+  /** The status of its card, if it had to ask. */
+  approval: string | null;
   tool: string;
   effect: "read" | "write" | "send";
   status: "started" | "ok" | "error";
@@ -141,6 +147,7 @@ export interface RunDetail extends Run {
   duration_ms: number | null;
   usage: Usage;
   scripts: Script[];
+  approvals: { tool: string; status: string }[];
 }
 
 /** GET /turns/{turn}: the work behind one reply. `usage` is the turn's and its runs' together. */
@@ -193,6 +200,48 @@ export interface Notifications {
   /** Null when the server watches no mail. */
   important_mail: { enabled: boolean; rule: string } | null;
   public_url: string | null;
+}
+
+/** GET /memory/facts gives `{facts}`. */
+export interface Fact {
+  id: number;
+  text: string;
+  source: "said" | "confirmed" | "written";
+  timestamp: string;
+  said: string | null;
+}
+
+/** GET /memory/search gives `{results}`. */
+export interface Passage {
+  id: number;
+  text: string;
+  timestamp: string;
+  tag: string;
+  agent: string | null;
+  before: string | null;
+  after: string | null;
+}
+
+/** POST /memory/forget, with no digest. */
+export interface Matches {
+  records: { kind: string; text: string; timestamp: string }[];
+  total: number;
+  copies: number;
+  digest: string;
+}
+
+export interface SpentOn {
+  name: string;
+  calls: number;
+  tokens: number;
+  cost: number;
+}
+
+/** GET /spending */
+export interface Spent {
+  caps: Record<"daily" | "monthly", number | null>;
+  spent: Record<"daily" | "monthly", number>;
+  by: Record<"day" | "model" | "agent" | "trigger", SpentOn[]>;
 }
 
 /** GET /events: the data of each named event. */

@@ -1,13 +1,19 @@
-"""What the models are told. The system text never changes; all else is labelled data."""
+"""What the models are told, in order of how rarely it changes, so that providers can cache it:
+the system text; then facts, summary and recent log; then what is new. All but the first is data.
+"""
 
 from functools import cache
 from pathlib import Path
 
 from agents.runtime import Tuning
 from services import preferences
-from services.memory import log, xml
+from services.memory import facts, log, summaries, xml
+from services.memory.search import finding
 from services.model.reply import Message
 from services.storage import Row, Tx, tables
+
+RECALLED = 5
+RECALLED_CHARS = 400
 
 
 @cache
@@ -18,19 +24,33 @@ def text(name: str) -> str:
 def opening(
     tx: Tx, tuning: Tuning, system: str, agent_id: int | None, new: list[Row], context: list[str]
 ) -> list[Message]:
-    """A transcript's first messages: the system text, the log so far, and the `new` entries."""
-    zone = preferences.timezone(tx)
-    history = log.recent(
-        tx,
-        agent_id,
-        limit=tuning.conversation_limit,
-        characters=tuning.conversation_chars,
-        without=[row.id for row in tx.all(tables.inbox)],  # new here, or in the next turn
-        before=new[0].id if agent_id else None,  # after a restart, not the run's own first steps
-    )
-    local = tx.now.astimezone(zone)
-    now = xml.element("now", f"{local:%A %Y-%m-%dT%H:%M:%S}", {"timezone": zone.key})
-    fresh = xml.section("new", [log.for_prompt(entry, zone, len(entry.text)) for entry in new])
-    parts = [xml.section("history", history), "\n".join(filter(None, [*context, now, fresh]))]
+    """The first messages of a transcript whose job is the `new` entries."""
+    zone, summary = preferences.timezone(tx), summaries.of(tx, agent_id)
+    later = {row.id for row in tx.all(tables.inbox)}  # new here, or in the next turn
+    rows = log.latest(tx, agent_id, tuning.conversation_limit + len(later) + len(new))
+    # After a restart, a run must not meet its own first steps as history.
+    first_new = new[0].id if agent_id else float("inf")
+    past = [row for row in rows if row.id not in later and summary.through < row.id < first_new]
+    tail = log.fitting(past[-tuning.conversation_limit :], zone, tuning.conversation_chars)
+    summaries.consider(tx, summary, tail, tuning.conversation_limit, tuning.conversation_chars)
+
+    asked = " ".join(entry.text for entry in new if entry.tag != "agent_message")
+    skip = {*tail, *later, *(entry.id for entry in new)}
+    related = finding.related(tx, asked, limit=RECALLED, skip=skip) if asked else []
+    recalled = [log.for_prompt(row, zone, RECALLED_CHARS) for row in related]
+
+    now = f"{tx.now.astimezone(zone):%A %Y-%m-%dT%H:%M:%S}"
+    stable = [
+        facts.for_prompt(tx),
+        summary.text and xml.element("summary", summary.text),
+        xml.section("history", list(tail.values())),
+    ]
+    fresh = [
+        *context,
+        xml.section("recalled", recalled),
+        xml.element("now", now, {"timezone": zone.key}),
+        xml.section("new", [log.for_prompt(entry, zone, len(entry.text)) for entry in new]),
+    ]
+    parts = ["\n".join(filter(None, part)) for part in (stable, fresh)]
     users = [{"role": "user", "content": part} for part in parts if part]
     return [{"role": "system", "content": system}, *users]

@@ -16,10 +16,14 @@ def serve(
     port: Port = 8001,
 ) -> None:
     """Run the assistant, and print a link that signs you in."""
-    from server import serving
+    import asyncio
+
+    from server import serving, settings
+    from server.parts import Parts
 
     _log_warnings()
-    with_parts(lambda parts: serving.serve(parts, host, port))
+    chosen = settings.load()
+    asyncio.run(serving.serve(lambda: Parts(chosen), host, port))
 
 
 @commands.command()

@@ -8,6 +8,7 @@ from server.demo import model, script
 from server.demo.mailbox import sample_mailbox
 from server.parts import Parts
 from server.settings import Settings, load
+from services.clock import system_clock
 
 
 async def serve(port: int) -> None:
@@ -27,7 +28,12 @@ async def serve(port: int) -> None:
                 execution_model="scripted",
                 background_model="scripted",
                 watch_mail=False,
+                embeddings=False,
             )
-            async with Parts(settings) as parts:
-                parts.accounts.sample = sample_mailbox(parts.db.clock)
-                await serving.serve(parts, "127.0.0.1", port, script.SUGGESTIONS)
+
+            def build() -> Parts:
+                parts = Parts(settings)
+                parts.accounts.sample = sample_mailbox(system_clock)
+                return parts
+
+            await serving.serve(build, "127.0.0.1", port, script.SUGGESTIONS)

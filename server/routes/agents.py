@@ -4,9 +4,9 @@ from typing import Any
 
 from fastapi import APIRouter, Request
 
-from agents import stopping, work
+from agents import stopping
 from server.routes import OK, App, Id, Mine
-from services import jsontext
+from services import activity, jsontext
 from services.errors import GoferError
 from services.memory import roster
 
@@ -15,7 +15,7 @@ router = APIRouter()
 
 @router.get("/runs")
 async def active_runs(store: Mine) -> dict[str, Any]:
-    return {"runs": await store.read(work.active)}
+    return {"runs": await store.read(activity.active)}
 
 
 @router.post("/runs/{run_id}/stop")
@@ -26,7 +26,7 @@ async def stop_run(app: App, store: Mine, run_id: Id) -> dict[str, bool]:
 
 @router.get("/turns/{turn}")
 async def work_behind(store: Mine, turn: str) -> dict[str, Any]:
-    return await store.read(work.behind, turn)
+    return await store.read(activity.behind, turn)
 
 
 @router.get("/agents")

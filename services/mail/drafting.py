@@ -12,7 +12,16 @@ from dataclasses import dataclass
 
 from services.errors import GoferError
 from services.mail.accounts import public_id
-from services.mail.cards import LOCKED, Cards, content_of, draft_of, head_of, is_as_shown, title
+from services.mail.cards import (
+    LOCKED,
+    TOOL,
+    Cards,
+    content_of,
+    draft_of,
+    head_of,
+    is_as_shown,
+    title,
+)
 from services.mail.mailbox import MARKER, Contact, Mailbox, StoredDraft
 from services.mail.mime import letters, parts, writing
 from services.mail.mime.writing import Letter
@@ -161,7 +170,7 @@ async def card_for(
 
 
 def _card(tx: Tx, card_id: str) -> Row | None:
-    return tx.first(tables.approvals, id=card_id, script_id=None)
+    return tx.first(tables.approvals, id=card_id, tool=TOOL)
 
 
 def _present(draft: StoredDraft | None) -> StoredDraft:

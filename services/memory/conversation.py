@@ -62,7 +62,11 @@ def card_view(card: Row) -> dict[str, Any]:
         k: v for k, v in card.details.items() if k not in ("draft", "thread", "marker", "revised")
     }
     # As text too, since a browser would round large integers.
-    exact = json.dumps(card.arguments, ensure_ascii=False, indent=2) if card.script_id else None
+    exact = (
+        json.dumps(card.arguments, ensure_ascii=False, indent=2)
+        if card.tool != "mail.send"
+        else None
+    )
     expiry = card.expires_at and card.expires_at.isoformat()
     return (
         {name: getattr(card, name) for name in fields}

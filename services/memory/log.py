@@ -1,10 +1,9 @@
 """Append-only logs: one for each agent, and one, with no agent, for the conversation."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from services import preferences
 from services.memory import xml
 from services.memory.search import index
 from services.storage import Row, Tx
@@ -28,28 +27,21 @@ def keyed(tx: Tx, key: str) -> Row | None:
     return tx.first(log, key=key)
 
 
-def recent(
-    tx: Tx,
-    agent_id: int | None,
-    *,
-    limit: int,
-    characters: int,
-    without: Sequence[int] = (),
-    before: int | None = None,
-) -> list[str]:
-    """The newest elements that fit in both limits, oldest first, for a prompt."""
-    zone = preferences.timezone(tx)
-    elements: list[str] = []
+def latest(tx: Tx, agent_id: int | None, limit: int, *where: Any) -> list[Row]:
+    """Oldest first."""
+    return tx.all(log, *where, agent_id=agent_id, order=NEWEST_FIRST, limit=limit)[::-1]
+
+
+def fitting(rows: list[Row], zone: ZoneInfo, characters: int) -> dict[int, str]:
+    """The last of `rows` that fit, as elements for a prompt, by id."""
+    elements: dict[int, str] = {}
     room = characters
-    rows = tx.all(log, agent_id=agent_id, order=NEWEST_FIRST, limit=limit + len(without))
-    older = [row for row in rows if row.id not in without and (not before or row.id < before)]
-    for row in older[:limit]:
+    for row in reversed(rows):
         shown = for_prompt(row, zone, characters // 4)
-        room -= len(shown)
-        if room < 0:
+        if (room := room - len(shown)) < 0:
             break
-        elements.append(shown)
-    return elements[::-1]
+        elements[row.id] = shown
+    return dict(reversed(elements.items()))
 
 
 def for_prompt(row: Row, zone: ZoneInfo, characters: int) -> str:
@@ -67,12 +59,14 @@ def cut(text: str, characters: int) -> str:
     return text[:head] + gap + text[len(text) - tail :]
 
 
-def document(tx: Tx, agent: Row) -> Iterator[str]:
-    """An agent's whole log as one XML document, line by line."""
+def document(tx: Tx, agent: Row | None) -> Iterator[str]:
+    """An agent's whole log, or the conversation, as one XML document, line by line."""
     yield '<?xml version="1.0" encoding="UTF-8"?>'
-    yield xml.opening("log", {"agent": agent.name})
+    yield xml.opening("log", {"agent": agent and agent.name})
     last = 0
-    while rows := tx.all(log, log.c.id > last, agent_id=agent.id, order=log.c.id, limit=PAGE):
+    while rows := tx.all(
+        log, log.c.id > last, agent_id=agent and agent.id, order=log.c.id, limit=PAGE
+    ):
         for row in rows:
             stamp = row.created_at.isoformat()
             yield xml.element(row.tag, row.text, {"timestamp": stamp, **row.attributes})

@@ -3,12 +3,17 @@
 import unicodedata
 from typing import Any
 
+import sqlalchemy as sa
+
 from services import jsontext
 from services.errors import GoferError
+from services.memory.search import words
 from services.storage import Row, Tx
 from services.storage.tables import agents
 
 MAX_STATE_BYTES = 1_000_000
+_BRIEF = [agents.c.id, agents.c.name, agents.c.about, agents.c.used_at]
+_LATEST_FIRST = agents.c.used_at.desc()
 
 
 def fold(name: str) -> str:
@@ -38,8 +43,31 @@ def name_of(tx: Tx, agent_id: int) -> str:
 
 
 def latest(tx: Tx, limit: int) -> list[Row]:
-    columns = [agents.c.id, agents.c.name, agents.c.used_at]
-    return tx.all(agents, columns=columns, order=agents.c.used_at.desc(), limit=limit)
+    return tx.all(agents, columns=_BRIEF, order=_LATEST_FIRST, limit=limit)
+
+
+def shortlist(tx: Tx, message: str) -> list[Row]:
+    """The agents used last, and those that the message suggests."""
+    return list({row.id: row for row in latest(tx, 8) + matching(tx, message, 4)}.values())
+
+
+def matching(tx: Tx, text: str, limit: int) -> list[Row]:
+    """Those whose names share a word with the text, best first."""
+    stems = [term.word.removesuffix("s")[:6] for term in words.subjects(text[:1000])[:10]]
+    if not (stems := [stem for stem in stems if len(stem) > 2 or not stem.isascii()]):
+        return []
+    named = sa.or_(*(agents.c.folded_name.contains(stem) for stem in stems))
+    rows = tx.all(agents, named, columns=_BRIEF, order=_LATEST_FIRST, limit=30)
+    rows.sort(key=lambda row: -sum(stem in fold(row.name + row.about) for stem in stems))
+    return rows[:limit]
+
+
+def describe(tx: Tx, agent: Row, instructions: str) -> None:
+    """Its line on the shortlist: the first job names its topic, and the last its state."""
+    first, job = agent.about.partition(" Latest: ")[0], " ".join(instructions.split())[:80]
+    tx.update(
+        agents, {"about": f"{first} Latest: {job}" if first and first != job else job}, id=agent.id
+    )
 
 
 def set_state(tx: Tx, name: str, state: dict[str, Any]) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 import openai
 
 from services import jsontext
-from services.model import errors, usage
+from services.model import caching, errors, usage
 from services.model.access import ModelAccess
 from services.model.errors import ModelError
 from services.model.reply import Message, Reply
@@ -19,13 +19,18 @@ from services.storage import Store
 logger = logging.getLogger(__name__)
 ATTEMPTS = 5
 LONGEST_WAIT = 60
+DOWN_SECONDS = 120  # before the first model is tried again
 
 
 class ModelClient:
-    def __init__(self, access: ModelAccess, *, timeout: float, backoff: float) -> None:
+    def __init__(
+        self, access: ModelAccess, *, timeout: float, backoff: float, fallback: str | None = None
+    ) -> None:
         self.access = access
         self._timeout = timeout
         self._backoff = backoff
+        self._fallback = fallback
+        self._down_until: dict[str, float] = {}  # by model
         self._alternate_roles = False
         # The key is sent with each request. The SDK insists on one here, and would otherwise
         # read OPENAI_API_KEY and send it to this server.
@@ -50,15 +55,22 @@ class ModelClient:
         attempt, give_up_at = 0, time.monotonic() + 1.5 * self._timeout  # so, two silent calls
         while True:
             attempt += 1
-            reply = Reply()
+            reply, sent = Reply(), self._routed(request)
             try:
                 on_text("")
-                await self._stream(request, key, reply, on_text)
+                await self._stream(sent, key, reply, on_text)
                 message: Message = jsontext.cleaned(reply.message())
                 return message
             except ModelError as error:
                 if "alternate" in str(error) and not self._alternate_roles:
                     self._alternate_roles = True  # Gemma's and Mistral's chat templates
+                    continue
+                is_down = error.code == "model_refused" or (
+                    error.passing and (attempt > 1 or error.wait > LONGEST_WAIT)
+                )
+                if is_down and self._fallback not in (None, sent["model"]):
+                    logger.warning("Falling back from %s: %s", sent["model"], error)
+                    self._down_until[sent["model"]] = time.monotonic() + DOWN_SECONDS
                     continue
                 spent = attempt >= ATTEMPTS or time.monotonic() > give_up_at
                 if not error.passing or spent or error.wait > LONGEST_WAIT:
@@ -67,7 +79,7 @@ class ModelClient:
                 wait = max(error.wait, self._backoff * 2 ** (attempt - 1) * random.uniform(0.5, 1))
             finally:
                 if reply.usage or reply.finish_reason:
-                    model = reply.model or request["model"]
+                    model = reply.model or sent["model"]
                     await store.write(usage.record, model, reply.usage, cause)
             await asyncio.sleep(wait)
 
@@ -89,11 +101,21 @@ class ModelClient:
     async def close(self) -> None:
         await self._sdk.close()
 
+    def _routed(self, request: dict[str, Any]) -> dict[str, Any]:
+        if self._down_until.get(request["model"], 0) < time.monotonic():
+            return request
+        # One model's signed reasoning is refused by another.
+        messages = [
+            {k: v for k, v in m.items() if "reasoning" not in k} for m in request["messages"]
+        ]
+        return {**request, "model": self._fallback, "messages": messages}
+
     async def _stream(
         self, request: dict[str, Any], key: str | None, reply: Reply, on_text: Callable[[str], None]
     ) -> None:
         if self._alternate_roles:
             request = {**request, "messages": _alternating(request["messages"])}
+        request = caching.marked(request, by_block=self.access.is_openrouter)
         try:
             # Keep-alive comments reset the SDK's read timeout, so the whole call has its own.
             async with (

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -96,6 +97,17 @@ class Database:
                 return [list(connection.execute(query)) for query in queries]
 
         return await asyncio.get_running_loop().run_in_executor(self.readers, run)
+
+    async def compact(self) -> None:
+        """Rewrite the file and empty its log, so that no deleted byte stays in either."""
+
+        def run() -> None:
+            with self.engine.connect() as connection:
+                connection.exec_driver_sql("VACUUM")
+                while connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+                    time.sleep(0.05)  # someone is still reading
+
+        await asyncio.get_running_loop().run_in_executor(self.writer, run)
 
     def close(self) -> None:
         self.writer.shutdown()

@@ -1,7 +1,7 @@
 """One transaction on one owner's rows. This is the only place that filters by owner."""
 
 import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache, lru_cache
@@ -56,6 +56,11 @@ class Tx:
     ) -> list[Row]:
         query = _select(table, _shape(equal), limit, tuple(columns), order)
         return list(self._run(query, where, equal))
+
+    def each(self, table: sa.Table) -> Iterator[Row]:
+        """Every row, without holding them all."""
+        query = _select(table, (), None, (), None).order_by(*table.primary_key)
+        yield from self._run(query.execution_options(yield_per=500), (), {})
 
     def first(self, table: sa.Table, /, *where: Condition, **options: Any) -> Row | None:
         return next(iter(self.all(table, *where, limit=1, **options)), None)

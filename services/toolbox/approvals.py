@@ -34,7 +34,7 @@ class Approvals:
         card = self.reopen(tx, card_id, entry_id=entry.id, **values)
         outbox.consider(tx, entry)
         if before:
-            conversation.refresh(tx, tx.one(tables.log, id=before.entry_id))  # which hides it
+            _redraw(tx, before.entry_id)  # which hides it
         return card
 
     def reopen(self, tx: Tx, card_id: str, status: str = "waiting", **values: Any) -> Row:
@@ -100,11 +100,16 @@ def listed(tx: Tx, *statuses: str) -> list[Row]:
     return sorted(cards, key=lambda card: card.entry_id)
 
 
-def change(tx: Tx, card_id: str, **values: Any) -> Row:
+def change(tx: Tx, /, card_id: str, **values: Any) -> Row:
     [card] = tx.update(approvals, values, id=card_id)
-    conversation.refresh(tx, tx.one(tables.log, id=card.entry_id))
+    _redraw(tx, card.entry_id)
     tx.emit("changed", what="approvals")
     return card
+
+
+def _redraw(tx: Tx, entry_id: int) -> None:
+    if entry := tx.first(tables.log, id=entry_id):  # it may have been forgotten
+        conversation.refresh(tx, entry)
 
 
 def _close(tx: Tx, card: Row, status: str, **values: Any) -> Row:

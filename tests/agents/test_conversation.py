@@ -68,7 +68,7 @@ async def test_an_agent_is_reused_with_its_log_and_state(assistant, model):
 
     assert await assistant.hears("Where?") == ["Lisbon"]
     assert ">noted</agent_response>" in model.of("Trip Plans")[1].text
-    assert "<agent>Trip Plans</agent>" in model.of(GOFER)[2].text
+    assert '<agent name="Trip Plans">' in model.of(GOFER)[2].text
 
 
 async def test_one_agents_runs_keep_their_order(assistant, model):

@@ -1,4 +1,5 @@
 import asyncio
+from datetime import UTC
 from xml.etree import ElementTree
 
 import pytest
@@ -61,6 +62,7 @@ async def test_parallel_writers_lose_nothing(parts):
 async def test_one_huge_entry_does_not_crowd_out_the_rest(parts):
     for text in ("early", "x" * 100_000, "late"):
         await parts.store.write(log.append, None, "reply", text)
-    shown = "".join(await parts.store.read(log.recent, None, limit=10, characters=4000))
+    rows = await parts.store.read(log.latest, None, 10)
+    shown = "".join(log.fitting(rows, UTC, 4000).values())
     assert len(shown) <= 4000
     assert all(part in shown for part in ("early", "[cut:", "late"))

@@ -32,7 +32,7 @@ export function CardView({ card }: { card: Card }) {
     <div class={open ? "card request open" : "card request"} data-status={card.status}>
       <p class="row heading">
         <Icon name={isMail(card) ? "mail" : "plug"} />
-        <strong>{isMail(card) ? "Mail" : card.tool}</strong>
+        <strong>{isMail(card) ? "Mail" : card.fact ? "Memory" : card.tool}</strong>
         <span class={`tag ${look}`}>{status}</span>
       </p>
       {card.problem && <p class="problem">{card.problem}</p>}
@@ -60,7 +60,7 @@ function Request({ card }: { card: Card }) {
   return (
     <>
       <p>{card.title}</p>
-      <Code text={card.text!} />
+      {card.fact ? <p class="plain letter" dir="auto">{card.fact}</p> : <Code text={card.text!} />}
     </>
   );
 }

@@ -15,7 +15,7 @@ export function duration(ms: number): string {
   return ms < 60_000 ? `${(ms / 1000).toFixed(1)} s` : `${stopwatch(ms)} min`;
 }
 
-function dollars(cost: number): string {
+export function dollars(cost: number): string {
   if (cost > 0 && cost < 0.0001) return "under $0.0001";
   return `$${cost.toFixed(cost > 0 && cost < 1 ? 4 : 2)}`;
 }

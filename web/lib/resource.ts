@@ -6,21 +6,26 @@ import { api, sentence } from "./api.ts";
 export function resource<T>(path: string) {
   const data = signal<T | null>(null);
   const error = signal("");
-  let asked = 0;
-  let shown = 0;
+  let loading: Promise<void> | null = null;
+  let stale = false;
 
-  async function load() {
-    const ticket = ++asked;
-    try {
-      const answer = await api<T>("GET", path);
-      // Answers can overtake each other.
-      if (ticket < shown) return;
-      shown = ticket;
-      data.value = answer;
-      error.value = "";
-    } catch (failure) {
-      if (ticket === asked) error.value = sentence(failure);
+  async function fetchUntilFresh() {
+    while (stale) {
+      stale = false;
+      try {
+        data.value = await api<T>("GET", path);
+        error.value = "";
+      } catch (failure) {
+        error.value = sentence(failure);
+      }
     }
+    loading = null;
+  }
+
+  /** A burst of changes costs two requests, not one for each. */
+  function load() {
+    stale = true;
+    return loading ??= fetchUntilFresh();
   }
 
   return { data, error, load };

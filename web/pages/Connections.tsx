@@ -1,3 +1,4 @@
+import { Calendars } from "../calendars/Calendars.tsx";
 import { query } from "../state/address.ts";
 import { connections } from "../state/server.ts";
 import type { Status } from "../types.ts";
@@ -25,6 +26,10 @@ export function Connections({ status }: { status: Status }) {
           <section class="setting">
             <h2>Any mailbox</h2>
             <Imap />
+          </section>
+          <section class="setting">
+            <h2>Any calendar</h2>
+            <Calendars />
           </section>
         </>
       )}

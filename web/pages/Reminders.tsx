@@ -1,4 +1,5 @@
 import { useSignal } from "@preact/signals";
+import { Exchange } from "../calendars/Exchange.tsx";
 import { useResource } from "../lib/resource.ts";
 import { draft } from "../state/outbox.ts";
 import type { Status, Trigger } from "../types.ts";
@@ -36,6 +37,9 @@ export function Reminders({ status }: { status: Status }) {
           )}
         </>
       )}
+      <div class="part">
+        <Exchange />
+      </div>
     </Page>
   );
 }

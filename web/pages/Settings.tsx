@@ -9,6 +9,7 @@ import type { Status } from "../types.ts";
 import { ModelKeyForm } from "../ui/ModelKeyForm.tsx";
 import { Page } from "../ui/Page.tsx";
 import { Problem } from "../ui/Problem.tsx";
+import { Segments } from "../ui/Segments.tsx";
 import { Notifying } from "./settings/Notifying.tsx";
 
 export function Settings({ status }: { status: Status }) {
@@ -27,7 +28,7 @@ export function Settings({ status }: { status: Status }) {
       <Notifying />
       <section class="setting">
         <h2>Appearance</h2>
-        <Theme />
+        <Segments label="Theme" options={THEMES as Record<string, string>} chosen={theme} />
       </section>
       <section class="setting">
         <h2>This browser</h2>
@@ -125,24 +126,6 @@ function TimeZone({ current }: { current: string }) {
       </p>
       <Problem text={error} />
     </form>
-  );
-}
-
-function Theme() {
-  return (
-    <div class="segments" role="radiogroup" aria-label="Theme">
-      {Object.entries(THEMES).map(([name, label]) => (
-        <label key={name}>
-          <input
-            type="radio"
-            name="theme"
-            checked={theme.value === name}
-            onChange={() => theme.value = name}
-          />
-          {label}
-        </label>
-      ))}
-    </div>
   );
 }
 

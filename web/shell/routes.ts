@@ -1,5 +1,7 @@
 import { computed, type ReadonlySignal } from "@preact/signals";
 import type { ComponentType } from "preact";
+import { Activity } from "../pages/Activity.tsx";
+import { Memory } from "../pages/Memory.tsx";
 import { Approvals } from "../pages/Approvals.tsx";
 import { Connections } from "../pages/Connections.tsx";
 import { Chat } from "../pages/Chat.tsx";
@@ -27,6 +29,8 @@ export const ROUTES: Route[] = [
   { hash: "#/", title: "Chat", icon: "chat", View: Chat, badge: unread },
   { hash: "#/approvals", title: "Approvals", icon: "check", View: Approvals, badge: waiting },
   { hash: "#/reminders", title: "Reminders", icon: "bell", View: Reminders },
+  { hash: "#/memory", title: "Memory", icon: "book", View: Memory },
+  { hash: "#/activity", title: "Activity", icon: "chart", View: Activity },
   { hash: "#/connections", title: "Connections", icon: "plug", View: Connections },
   { hash: "#/settings", title: "Settings", icon: "settings", View: Settings },
 ];

@@ -20,6 +20,9 @@ export function RunCard({ run }: { run: RunDetail }) {
           title={run.scripts.length > 1 ? `Script ${index + 1}` : "Script"}
         />
       ))}
+      {run.approvals.map(({ tool, status }, index) => (
+        <p key={index} class="hint">Card for {tool}: {status === "used" ? "approved" : status}</p>
+      ))}
       {run.response && (
         <>
           <h3>The agent’s report</h3>

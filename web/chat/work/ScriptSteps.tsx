@@ -1,4 +1,5 @@
 import { duration } from "../../lib/format.ts";
+import { calendar } from "../../state/server.ts";
 import type { Script, ToolCall } from "../../types.ts";
 import { Code } from "../../ui/Code.tsx";
 import { Icon } from "../../ui/Icon.tsx";
@@ -27,22 +28,26 @@ export function ScriptSteps({ script, title }: { script: Script; title: string }
   );
 }
 
-function Call({ call }: { call: ToolCall }) {
+export function Call({ call, dated }: { call: ToolCall; dated?: boolean }) {
   return (
     <details class="call">
       <summary>
         <Icon name="chevron" />
         <code class="clip">{call.tool}</code>
         <span class="tag">{call.effect}</span>
+        {call.approval && (
+          <span class="tag">{call.approval === "used" ? "approved" : call.approval}</span>
+        )}
         {call.status === "error" && <span class="tag failed">failed</span>}
         {call.status === "started" && <span class="tag">unfinished</span>}
         {call.duration_ms !== null && <span class="hint took">{duration(call.duration_ms)}</span>}
       </summary>
-      <h5>Arguments</h5>
+      {dated && <p class="hint">{calendar.value.dayAndTime(call.at, Date.now())}</p>}
+      <p class="label">Arguments</p>
       <Code text={call.arguments} />
       {call.result && (
         <>
-          <h5>Result</h5>
+          <p class="label">Result</p>
           <Code text={call.result} />
         </>
       )}

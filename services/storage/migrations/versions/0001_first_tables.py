@@ -378,3 +378,7 @@ def upgrade() -> None:
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_vectors")),
     )
+    op.execute(
+        "CREATE VIRTUAL TABLE log_words USING fts5("
+        "size UNINDEXED, fingerprint UNINDEXED, words, tokenize='porter ascii', columnsize=0)"
+    )

@@ -1,0 +1,72 @@
+"""Every model call passes here: the spending caps first, and a smaller prompt if it is too long."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from agents.runtime import Runtime
+from agents.steps import step
+from services.errors import GoferError
+from services.memory import conversation, log
+from services.model import caps
+from services.model.reply import Message
+from services.storage import Store, Tx
+
+SHRINKS = 4
+_PAST = re.compile(r"(?s)(<(history|recalled|entries)>\n)(.*?)(\n</\2>)")
+
+
+async def ask(
+    runtime: Runtime,
+    store: Store,
+    request: dict[str, Any],
+    cause: dict[str, Any],
+    *,
+    background: bool,
+    on_text: Callable[[str], None] = lambda text: None,
+) -> Message:
+    if reached := await store.read(caps.reached, background):
+        if background:
+            await store.write(_tell_once, reached)
+        raise GoferError("over_budget", reached.message)
+    for _ in range(SHRINKS):
+        try:
+            return await runtime.model.ask(store, request, cause, on_text)
+        except GoferError as error:
+            if error.code != "context_too_long" or not _shrink(request["messages"]):
+                raise
+    return await runtime.model.ask(store, request, cause, on_text)
+
+
+async def chore(runtime: Runtime, store: Store, name: str, system: str, question: str) -> str:
+    """One step: a question to the background model, which has no tools."""
+    messages = [{"role": "system", "content": system}, {"role": "user", "content": question}]
+    request = {"model": runtime.tuning.background_model, "messages": messages}
+    reply = await step(
+        "model", lambda: ask(runtime, store, request, {"chore": name}, background=True)
+    )
+    return str(reply["content"])
+
+
+def _shrink(messages: list[Message]) -> bool:
+    """Drop the older part of the past, and cut long results. What was asked stays whole."""
+
+    def newer_part(section: re.Match[str]) -> str:
+        elements = re.split(r"\n(?=<)", section[3])
+        kept = elements[len(elements) - len(elements) // 3 :]
+        return section[1] + "\n".join(kept) + section[4] if kept else ""
+
+    changed = False
+    for message in messages[1:]:
+        text = message["content"]
+        if message["role"] == "tool" and len(text) > 1000:
+            message["content"] = log.cut(text, len(text) // 2)
+        elif message["role"] == "user":
+            message["content"] = _PAST.sub(newer_part, text).strip() or "(left out)"
+        changed |= message["content"] != text
+    return changed
+
+
+def _tell_once(tx: Tx, reached: caps.Reached) -> None:
+    if not log.keyed(tx, key := f"cap:{reached.key}"):
+        conversation.show(tx, "note", reached.message, key=key, warning=True)

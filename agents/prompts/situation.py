@@ -1,0 +1,49 @@
+"""What is going on just now, for the interaction agent. Each part is bounded."""
+
+from agents import batches
+from services import connections
+from services.mail import cards
+from services.memory import roster, xml
+from services.memory.tools import Passage
+from services.storage import Row, Tx
+from services.storage.tables import runs
+from services.toolbox import approvals
+
+
+def of(tx: Tx, message: str) -> list[str]:
+    names = [f"{row.name} ({row.kind}, {row.status})" for row in connections.listed(tx)]
+    active = tx.all(runs, batches.ACTIVE, order=runs.c.id, limit=20)
+    return [
+        agents(roster.shortlist(tx, message)),
+        xml.section("working", [_job(tx, run) for run in active]),
+        xml.section(
+            "open_cards", [_card(tx, c) for c in approvals.listed(tx, *approvals.OPEN)[-10:]]
+        ),
+        xml.element("connected", ", ".join(names) or "nothing"),
+    ]
+
+
+def agents(rows: list[Row]) -> str:
+    return xml.section("agents", [xml.element("agent", r.about, {"name": r.name}) for r in rows])
+
+
+def passage(found: Passage, *, beside: bool) -> str:
+    about = {"timestamp": found.timestamp[:16], "agent": found.agent}
+    parts = [
+        ("before", beside and found.before),
+        (found.tag, found.text[:800]),
+        ("after", beside and found.after),
+    ]
+    return "".join(
+        [xml.opening("hit", about), *(xml.element(t, text) for t, text in parts if text), "</hit>"]
+    )
+
+
+def _job(tx: Tx, run: Row) -> str:
+    return xml.element("job", run.instructions[:200], {"agent": roster.name_of(tx, run.agent_id)})
+
+
+def _card(tx: Tx, card: Row) -> str:
+    agent = card.run_id and roster.name_of(tx, tx.one(runs, id=card.run_id).agent_id)
+    text = cards.title(card.arguments)[:200] if card.tool == cards.TOOL else card.tool
+    return xml.element("card", text, {"id": card.id, "status": card.status, "agent": agent})

@@ -1,0 +1,41 @@
+"""Everything that Gofer holds about a person, bar their secrets, in open formats."""
+
+import json
+import re
+from collections.abc import Iterable
+from datetime import datetime
+from typing import IO
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from services.calendar.exporting import export as calendar_file
+from services.memory import log
+from services.storage import Store, Tx, tables
+
+INTERNAL = (tables.secrets, tables.events, tables.vectors, tables.inbox, tables.connection_attempts)
+
+
+async def write(store: Store, file: IO[bytes]) -> None:
+    with ZipFile(file, "w", ZIP_DEFLATED) as archive:
+        await store.read(_write, archive)
+        archive.writestr("triggers.ics", await calendar_file(store))
+
+
+def _write(tx: Tx, archive: ZipFile) -> None:
+    def add(name: str, lines: Iterable[str]) -> None:
+        with archive.open(name, "w", force_zip64=True) as member:
+            for line in lines:
+                member.write(f"{line}\n".encode())
+
+    add("conversation.xml", log.document(tx, None))
+    for agent in tx.each(tables.agents):
+        add(
+            f"agents/{agent.id}-{re.sub(r'[^0-9A-Za-z]+', '-', agent.name)}.xml",
+            log.document(tx, agent),
+        )
+    for table in tables.metadata.sorted_tables:
+        if table not in INTERNAL:
+            rows = (dict(row._mapping) for row in tx.each(table))
+            lines = (
+                json.dumps(row, ensure_ascii=False, default=datetime.isoformat) for row in rows
+            )
+            add(f"tables/{table.name}.jsonl", lines)

@@ -1,0 +1,92 @@
+"""Standing facts, for every prompt. Each is in the person's words or has their approval."""
+
+import re
+from contextlib import suppress
+from typing import Annotated, Any
+
+from pydantic import StringConstraints
+
+from services.errors import GoferError
+from services.memory import conversation, xml
+from services.storage import Row, Tx, new_id, tables
+from services.storage.tables import facts
+from services.toolbox import tool
+from services.toolbox.approvals import Approvals
+
+MAX_CHARS = 6000  # of all facts together
+Fact = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500)]
+
+
+def listed(tx: Tx) -> list[Row]:
+    return tx.all(facts, order=facts.c.id)
+
+
+def for_prompt(tx: Tx) -> str:
+    return xml.section("facts", [xml.element("fact", f.text, {"id": f.id}) for f in listed(tx)])
+
+
+def view(tx: Tx, fact: Row) -> dict[str, Any]:
+    entry = fact.entry_id and tx.first(tables.log, id=fact.entry_id)
+    shown = {"id": fact.id, "text": fact.text, "source": fact.source}
+    return shown | {
+        "timestamp": fact.created_at.isoformat(),
+        "said": entry.text[:500] if entry else None,
+    }
+
+
+def check(tx: Tx, text: str, replaces: int | None) -> Row | None:
+    """The fact that is replaced."""
+    known = {fact.id: fact for fact in listed(tx)}
+    if replaces is not None and replaces not in known:
+        raise GoferError("not_found", f"There is no fact {replaces}.")
+    if len(text) + sum(len(f.text) for f in known.values() if f.id != replaces) > MAX_CHARS:
+        message = f"Facts may take {MAX_CHARS:,} characters in all, so this one was not stored."
+        raise GoferError("too_large", message, fix="Delete or shorten some on the Memory page.")
+    same = (fact for fact in known.values() if fact.text == text)
+    return known[replaces] if replaces is not None else next(same, None)
+
+
+def is_quoted(fact: str, message: str) -> bool:
+    words, said = (" ".join(re.findall(r"\w+", text.casefold())) for text in (fact, message))
+    return bool(words) and (f" {words} " in f" {said} " or (not words.isascii() and words in said))
+
+
+def propose(
+    tx: Tx, cards: Approvals, /, text: str, source: str, replaces: int | None, entry_id: int
+) -> None:
+    """Words that the person did not type may come from a mail, so those wait on a card."""
+    if source == "said":
+        with suppress(GoferError):  # it was deleted, or the room was taken, in the meantime
+            keep(tx, text, source, replaces, entry_id)
+        return
+    arguments = {"text": text, "source": source, "replaces": replaces, "entryId": entry_id}
+    old = replaces and tx.first(facts, id=replaces)
+    title = f"Remember this{f', in place of “{old.text}”' if old else ''}?"
+    details = {"title": title, "fact": text}
+    cards.ask(
+        tx, new_id(), f"{title} {text}", tool="facts.keep", arguments=arguments, details=details
+    )
+
+
+@tool(effect="write", hidden=True)
+def keep(
+    tx: Tx, text: Fact, source: str, replaces: int | None = None, entry_id: int | None = None
+) -> None:
+    """Keep this in mind from now on."""
+    if old := check(tx, text, replaces):
+        tx.delete(facts, id=old.id)
+    row = tx.insert(facts, text=text, source=source, entry_id=entry_id)
+    tx.emit("changed", what="facts")
+    if source != "written":
+        before = old and {"text": old.text, "source": old.source, "entry_id": old.entry_id}
+        conversation.note(
+            tx, f"Remembered: {text}", undo=("facts.drop", {"id": row.id, "before": before})
+        )
+
+
+@tool(effect="write", hidden=True)
+def drop(tx: Tx, id: int, before: dict[str, Any] | None = None) -> None:
+    """Delete a fact, and put back the one `before` it."""
+    if tx.delete(facts, id=id) and before:
+        tx.insert(facts, **before)
+    tx.emit("changed", what="facts")

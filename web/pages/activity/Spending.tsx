@@ -1,0 +1,76 @@
+import { useSignal } from "@preact/signals";
+import { api } from "../../lib/api.ts";
+import { count, dollars } from "../../lib/format.ts";
+import { useResource } from "../../lib/resource.ts";
+import type { Spent, SpentOn } from "../../types.ts";
+import { Field } from "../../ui/Field.tsx";
+import { Form, type Values } from "../../ui/Form.tsx";
+import { Problem } from "../../ui/Problem.tsx";
+import { Segments } from "../../ui/Segments.tsx";
+
+const GROUPS = { day: "Day", model: "Model", agent: "Agent", trigger: "Trigger" };
+
+export function Spending() {
+  const { data, error, load } = useResource<Spent>("/spending", "runs");
+  const group = useSignal<keyof typeof GROUPS>("day");
+  if (!data) return <Problem text={error} retry={load} />;
+  const { caps, spent, by } = data;
+  const outOf = (cap: number | null) => cap === null ? "" : ` of $${cap.toFixed(2)}`;
+
+  async function save({ daily, monthly }: Values) {
+    await api("PUT", "/spending/caps", { daily: daily || null, monthly: monthly || null });
+    await load();
+  }
+
+  return (
+    <>
+      <section class="setting">
+        <h2>Last 30 days</h2>
+        <div class="stack">
+          <p>
+            Today <strong>{dollars(spent.daily)}</strong>
+            {outOf(caps.daily)} · This month <strong>{dollars(spent.monthly)}</strong>
+            {outOf(caps.monthly)}
+          </p>
+          <Segments label="Spending by" options={GROUPS} chosen={group} />
+          <Bars rows={group.value === "day" ? by.day.toReversed() : by[group.value]} />
+        </div>
+      </section>
+      <section class="setting">
+        <h2>Caps</h2>
+        <Form action="Save caps" submit={save} done="Saved.">
+          <p class="muted">
+            Background work stops at 80% of a cap, and the chat at 100%. Reminders always fire. Only
+            costs that your model server reports are counted.
+          </p>
+          <div class="row">
+            <Field label="Daily cap ($)" name="daily" type="number" value={`${caps.daily ?? ""}`} />
+            <Field
+              label="Monthly cap ($)"
+              name="monthly"
+              type="number"
+              value={`${caps.monthly ?? ""}`}
+            />
+          </div>
+        </Form>
+      </section>
+    </>
+  );
+}
+
+function Bars({ rows }: { rows: SpentOn[] }) {
+  const used = rows.filter(({ calls }) => calls).slice(0, 31);
+  if (!used.length) return <p class="hint">Nothing yet.</p>;
+  const measure = used.some(({ cost }) => cost) ? "cost" : "tokens";
+  const most = Math.max(...used.map((row) => row[measure]), Number.MIN_VALUE);
+  return (
+    <ul class="bars">
+      {used.map((row, index) => (
+        <li key={index} style={{ "--share": row[measure] / most }}>
+          <span class="clip">{row.name}</span>
+          <span class="hint">{dollars(row.cost)} · {count(row.tokens, "token")}</span>
+        </li>
+      ))}
+    </ul>
+  );
+}

@@ -1,0 +1,73 @@
+import { useSignal } from "@preact/signals";
+import { api } from "../../lib/api.ts";
+import { useResource } from "../../lib/resource.ts";
+import { calendar } from "../../state/server.ts";
+import type { Fact } from "../../types.ts";
+import { Action } from "../../ui/Action.tsx";
+import { Field } from "../../ui/Field.tsx";
+import { Form } from "../../ui/Form.tsx";
+import { Problem } from "../../ui/Problem.tsx";
+
+const SOURCES = { said: "You said it", confirmed: "You approved it", written: "You wrote it here" };
+
+export function Facts() {
+  const { data, error, load } = useResource<{ facts: Fact[] }>("/memory/facts", "facts");
+  const added = useSignal(0);
+  return (
+    <>
+      <p class="muted">Always kept in mind. In the chat, say “remember that I’m vegetarian”.</p>
+      <Problem text={error} retry={load} />
+      {!!data?.facts.length && (
+        <ul class="card accounts">{data.facts.map((one) => <Row key={one.id} fact={one} />)}</ul>
+      )}
+      <Form
+        key={added.value}
+        action="Add fact"
+        submit={(values) => api("POST", "/memory/facts", values).then(() => added.value++)}
+      >
+        <Field label="New fact" name="text" required />
+      </Form>
+    </>
+  );
+}
+
+function Row({ fact: { id, text, source, timestamp, said } }: { fact: Fact }) {
+  const editing = useSignal(false);
+  const path = `/memory/facts/${id}`;
+  if (editing.value) {
+    return (
+      <li>
+        <Form
+          action="Save fact"
+          submit={(values) => api("PUT", path, values)}
+          cancel={() => editing.value = false}
+        >
+          <Field label="Fact" name="text" value={text} required />
+        </Form>
+      </li>
+    );
+  }
+  return (
+    <li class="row actions">
+      <p>
+        <bdi>{text}</bdi>
+        <br />
+        <span class="hint">
+          {SOURCES[source]}, {calendar.value.day(timestamp, Date.now())}
+          {said && `: “${said}”`}
+        </span>
+      </p>
+      <button
+        type="button"
+        class="button small"
+        aria-label={`Edit: ${text}`}
+        onClick={() => editing.value = true}
+      >
+        Edit
+      </button>
+      <Action look="small" label={`Delete: ${text}`} does={() => api("DELETE", path)}>
+        Delete
+      </Action>
+    </li>
+  );
+}
