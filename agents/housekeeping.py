@@ -26,13 +26,16 @@ async def prune_hourly(clock: Clock) -> None:
         await asyncio.sleep(3600)
 
 
+async def is_busy(store: Store) -> bool:
+    return bool(await _ids(["PENDING", "ENQUEUED"], prefix=f"{store.owner}:"))
+
+
 async def erase(store: Store, work: Callable[[Tx], None]) -> None:
     """Do `work`, then leave no byte of what it deleted. Jobs under way hold text in memory and
     would write it back, so they must end first.
     """
-    mine = f"{store.owner}:"
     for _ in range(PATIENCE_SECONDS * 10):
-        if not await _ids(["PENDING", "ENQUEUED"], prefix=mine):
+        if not await is_busy(store):
             break
         await asyncio.sleep(0.1)
     else:
@@ -44,7 +47,7 @@ async def erase(store: Store, work: Callable[[Tx], None]) -> None:
         work(tx)
 
     await store.write(while_idle)
-    await _delete(FINISHED, prefix=mine)
+    await _delete(FINISHED, prefix=f"{store.owner}:")
     await store.db.compact()
 
 

@@ -18,10 +18,12 @@ SHOWN_CHARS = 4000
 
 
 def active(tx: Tx) -> list[dict[str, Any]]:
-    return [
-        _summary(tx, run)
-        for run in tx.all(runs, runs.c.status.in_(("queued", "running")), order=runs.c.id)
-    ]
+    def progress(run: Row) -> dict[str, Any]:
+        made = tx.all(calls, columns=[calls.c.tool], run_id=run.id, order=calls.c.id)
+        return {"calls": len(made), "last_tool": made[-1].tool if made else None}
+
+    under_way = tx.all(runs, runs.c.status.in_(("queued", "running")), order=runs.c.id)
+    return [_summary(tx, run) | progress(run) for run in under_way]
 
 
 def behind(tx: Tx, turn: str) -> dict[str, Any]:

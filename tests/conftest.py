@@ -95,5 +95,7 @@ def clock():
 @pytest.fixture
 async def parts(home, clock, overrides):
     """The services with no server."""
-    async with Parts(Settings(_env_file=None, home=home, **overrides), clock) as built:
+    async with Parts(
+        Settings(_env_file=None, home=home, embeddings=False, **overrides), clock
+    ) as built:
         yield built

@@ -139,6 +139,9 @@ export interface Run {
   instructions: string;
   status: "queued" | "running" | "waiting" | "done" | "failed" | "stopped";
   created_at: string;
+  /** While it runs: its tool calls so far. */
+  calls?: number;
+  last_tool?: string | null;
 }
 
 export interface RunDetail extends Run {

@@ -2,11 +2,12 @@
 the system text; then facts, summary and recent log; then what is new. All but the first is data.
 """
 
+from datetime import timedelta
 from functools import cache
 from pathlib import Path
 
 from agents.runtime import Tuning
-from services import preferences
+from services import connections, preferences
 from services.memory import facts, log, summaries, xml
 from services.memory.search import finding
 from services.model.reply import Message
@@ -39,7 +40,10 @@ def opening(
     related = finding.related(tx, asked, limit=RECALLED, skip=skip) if asked else []
     recalled = [log.for_prompt(row, zone, RECALLED_CHARS) for row in related]
 
-    now = f"{tx.now.astimezone(zone):%A %Y-%m-%dT%H:%M:%S}"
+    local = tx.now.astimezone(zone)
+    # Models are poor at counting weekdays.
+    week = [f"{local + timedelta(days=n):%a %d}" for n in range(1, 8)]
+    accounts = [f"{row.name} ({row.kind}, {row.status})" for row in connections.listed(tx)]
     stable = [
         facts.for_prompt(tx),
         summary.text and xml.element("summary", summary.text),
@@ -47,8 +51,9 @@ def opening(
     ]
     fresh = [
         *context,
+        xml.element("connected", ", ".join(accounts) or "no mailbox or calendar"),
         xml.section("recalled", recalled),
-        xml.element("now", now, {"timezone": zone.key}),
+        xml.element("now", f"{local:%A %Y-%m-%dT%H:%M:%S}", {"timezone": zone.key, "next": week}),
         xml.section("new", [log.for_prompt(entry, zone, len(entry.text)) for entry in new]),
     ]
     parts = ["\n".join(filter(None, part)) for part in (stable, fresh)]

@@ -1,7 +1,6 @@
 """What is going on just now, for the interaction agent. Each part is bounded."""
 
 from agents import batches
-from services import connections
 from services.mail import cards
 from services.memory import roster, xml
 from services.memory.tools import Passage
@@ -11,7 +10,6 @@ from services.toolbox import approvals
 
 
 def of(tx: Tx, message: str) -> list[str]:
-    names = [f"{row.name} ({row.kind}, {row.status})" for row in connections.listed(tx)]
     active = tx.all(runs, batches.ACTIVE, order=runs.c.id, limit=20)
     return [
         agents(roster.shortlist(tx, message)),
@@ -19,7 +17,6 @@ def of(tx: Tx, message: str) -> list[str]:
         xml.section(
             "open_cards", [_card(tx, c) for c in approvals.listed(tx, *approvals.OPEN)[-10:]]
         ),
-        xml.element("connected", ", ".join(names) or "nothing"),
     ]
 
 

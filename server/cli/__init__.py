@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from server.cli import data, scripts, server, triggers
+from server.cli import data, evaluation, scripts, server, triggers
 from services.errors import GoferError
 
 app = typer.Typer(
@@ -17,6 +17,7 @@ app = typer.Typer(
 app.add_typer(server.commands)
 app.add_typer(scripts.commands)
 app.add_typer(data.commands)
+app.add_typer(evaluation.commands)
 app.add_typer(triggers.commands, name="triggers")
 
 

@@ -43,6 +43,12 @@ class Node:
     value: Any = None
 
 
+def tidy(text: str) -> str:
+    """`from:Ana Silva <ana@example.com>` is what pasting a message's own field gives."""
+    named = r'(?i)\b(from|to|cc|bcc):(?:"[^"]{0,200}"|[^<>:"()]{0,200})\s*<([^<>\s]+@[^<>\s]+)>'
+    return re.sub(named, r"\1:\2", text)
+
+
 def check(text: str) -> None:
     parse(text, "me", datetime.now(UTC))
 

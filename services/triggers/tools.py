@@ -58,9 +58,10 @@ def create(
         start_time: Local time, as "2027-03-01T09:00". It sets a rule's time of day.
         recurrence_rule: An RFC 5545 RRULE, as "FREQ=WEEKLY;BYDAY=MO,TH". Omit for once.
         timezone: An IANA name to pin it to. Omit to follow the person.
+        if_missed: After downtime: fire once, late; not at all; or for each time.
         when_mail: In place of a time: fire when new mail matches this search; `once`, or always.
-        unless_mail: Stay silent if mail matching this search has come by then.
-        title: What a script does, for the person.
+        unless_mail: Stay silent if mail matching this search comes between now and then.
+        title: What a task or a script is called, for the person.
     """
     values: dict[str, Any] = dict(
         kind=kind, payload=payload, title=title, if_missed=if_missed, once=once
@@ -197,7 +198,7 @@ def _is_instant(start_time: str | None, schedule: Schedule) -> bool:
 
 
 def _mail_search(search: str | None) -> str | None:
-    if search:
+    if search := query.tidy(search or ""):
         query.check(search)
     return search or None
 

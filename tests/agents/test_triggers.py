@@ -203,3 +203,9 @@ async def test_a_year_in_three_zones_with_restarts_misses_and_doubles_nothing(ho
             fired = await parts.store.read(Tx.all, tables.firings)
         now += timedelta(hours=chance.randrange(96))
     assert sorted((names[row.trigger_id], row.due) for row in fired) == sorted(expected)
+
+
+async def test_a_senders_whole_field_can_be_pasted_into_a_search(assistant, create):
+    await create(unlessMail='from:Mina Cho <mina@x.example> OR from:"Cho, M" <m@x.example> quote')
+    description = (await assistant.triggers())[0]["description"]
+    assert "“from:mina@x.example OR from:m@x.example quote”" in description

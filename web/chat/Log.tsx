@@ -2,7 +2,7 @@ import { Fragment } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { thisMinute } from "../state/clock.ts";
 import * as conversation from "../state/conversation.ts";
-import { calendar } from "../state/server.ts";
+import { calendar, connections } from "../state/server.ts";
 import { Icon } from "../ui/Icon.tsx";
 import { Logo } from "../ui/Logo.tsx";
 import { Markdown } from "../ui/Markdown.tsx";
@@ -79,6 +79,9 @@ function Welcome() {
       <Logo size={64} />
       <h2>What can I take off your hands?</h2>
       <p>Ask for several things at once. I’ll work on them side by side while you keep talking.</p>
+      {connections.data.value?.connections.length === 0 && (
+        <a class="button" href="#/connections">Connect your mail</a>
+      )}
     </div>
   );
 }

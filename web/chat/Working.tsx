@@ -1,3 +1,4 @@
+import { useEffect } from "preact/hooks";
 import { api } from "../lib/api.ts";
 import { count, stopwatch } from "../lib/format.ts";
 import { useAction } from "../lib/useAction.ts";
@@ -10,6 +11,12 @@ import { Problem } from "../ui/Problem.tsx";
 export function Working() {
   const active = runs.data.value?.runs ?? [];
   const agents = new Set(active.map((run) => run.agent)).size;
+  // A tool call sends no event: a script can make a thousand.
+  useEffect(() => {
+    if (!agents) return;
+    const timer = setInterval(runs.load, 2000);
+    return () => clearInterval(timer);
+  }, [agents]);
   return (
     <>
       <p class="unseen" role="status">{agents > 0 && `${count(agents, "agent")} working`}</p>
@@ -36,7 +43,10 @@ function ActiveRun({ run }: { run: Run }) {
       <div class="row">
         <span class={queued ? "spinner still" : "spinner"} />
         <p title={run.instructions}>
-          <strong>{run.agent}</strong> <span>{run.instructions}</span>
+          <strong>{run.agent}</strong>{" "}
+          <span>
+            {run.calls ? `${count(run.calls, "step")}, now ${run.last_tool}` : run.instructions}
+          </span>
         </p>
         <span class="hint elapsed">
           {queued ? "Queued" : stopwatch(now.value - Date.parse(run.created_at))}

@@ -13,6 +13,7 @@ from services.errors import GoferError
 from services.mail.accounts import Accounts, public_id
 from services.mail.mailbox import Page, Stored
 from services.mail.mime import headers, parts, quotes
+from services.mail.query import tidy
 from services.memory.log import cut
 from services.storage import Row
 from services.toolbox import Caller, Shape, tool
@@ -78,7 +79,7 @@ class Reading:
 
         Args:
             query: Gmail's syntax: from: to: subject: is:unread in:sent has:attachment
-                newer_than:7d after:2027/03/01 OR -word.
+                newer_than:7d after:2027/03/01 OR -word. A name works as well as an address.
             page: A result's nextPage.
         """
         rows = await self.accounts.chosen(caller.store, account)
@@ -88,7 +89,7 @@ class Reading:
         async def one(row: Row) -> Page | GoferError:
             try:
                 async with self.accounts.opened(caller.store, row) as mailbox:
-                    return await mailbox.search(query, limit, tokens[str(row.id)])
+                    return await mailbox.search(tidy(query), limit, tokens[str(row.id)])
             except GoferError as error:
                 return error
 

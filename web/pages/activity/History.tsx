@@ -46,7 +46,7 @@ function Filtered({ kind }: { kind: keyof typeof KINDS }) {
           <Choice label="Outcome" name="status" options={STATUSES[kind]} />
         </Form>
       </details>
-      <div>
+      <div class="history">
         <Items key={path} path={path} />
       </div>
     </>

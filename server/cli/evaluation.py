@@ -1,0 +1,50 @@
+"""`gofer eval`."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from server.cli.common import Json, print_json, with_parts
+from services.errors import GoferError
+
+if TYPE_CHECKING:
+    from server.evaluation import Score
+    from server.parts import Parts
+
+commands = typer.Typer()
+
+
+@commands.command("eval")
+def evaluate(
+    only: Annotated[str, typer.Option(help="Tasks whose names begin so, such as mail.")] = "",
+    as_json: Json = False,
+) -> None:
+    """Score the configured model on everyday tasks. It makes about 150 model calls."""
+    from server import evaluation
+    from server.evaluation.tasks import TASKS
+
+    if not (tasks := [task for task in TASKS if task.name.startswith(only)]):
+        groups = ", ".join(dict.fromkeys(task.group for task in TASKS))
+        raise GoferError("not_found", f"No task begins with {only!r}.", fix=f"Groups: {groups}.")
+
+    async def work(parts: "Parts") -> list["Score"]:
+        scores = []
+        async for score in evaluation.run(parts, tasks):
+            scores.append(score)
+            verdict = "ok  " if score.passed else "FAIL"
+            said = "" if score.passed else f"  {' '.join(score.said.split())[:120]}"
+            print(f"{len(scores):2}/{len(tasks)} {verdict} {score.task}{said}", file=sys.stderr)
+        return scores
+
+    scores = with_parts(work)
+    costs = [score.cost for score in scores if score.cost is not None]
+    passed, calls = sum(s.passed for s in scores), sum(s.model_calls for s in scores)
+    tokens, cost = sum(score.tokens for score in scores), sum(costs) if costs else None
+    if as_json:
+        totals = {"passed": passed, "total": len(scores), "model_calls": calls, "tokens": tokens}
+        print_json(totals | {"cost": cost, "tasks": list(map(vars, scores))})
+    else:
+        price = "cost not reported" if cost is None else f"${cost:.2f}"
+        print(f"Passed {passed} of {len(scores)}: {calls} model calls, {tokens:,} tokens, {price}")
+    raise typer.Exit(0 if passed == len(scores) else 1)

@@ -1,0 +1,94 @@
+"""`gofer eval`: everyday tasks for the configured model, each in a throwaway folder."""
+
+import asyncio
+import shutil
+import time
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from agents import housekeeping, inbox, upkeep, workflows
+from server.demo.mailbox import sample_mailbox
+from server.evaluation import world
+from server.evaluation.tasks import NOW, Task
+from server.parts import Parts
+from server.settings import Settings
+from services.errors import GoferError
+from services.memory import log
+from services.storage import Tx, tables
+
+FILLER = 150  # entries between an old message and the task, so that it is out of the recent part
+_CARRIED = {"model_base_url", "model_seconds", "retry_seconds", "run_seconds"} | {
+    f"{job}_model" for job in ("interaction", "execution", "background")
+}
+
+
+@dataclass(frozen=True)
+class Score:
+    task: str
+    group: str
+    passed: bool
+    model_calls: int
+    tokens: int
+    cost: float | None
+    seconds: float
+    said: str
+
+
+async def run(real: Parts, tasks: list[Task]) -> AsyncIterator[Score]:
+    """Of the real set-up, only the model's settings and key are used."""
+    key = real.settings.model_key or await real.store.read(real.model.access.key)
+    if not key and real.model.access.is_openrouter:
+        fix = "Enter one on the page, or set OPENROUTER_API_KEY."
+        raise GoferError("no_model_key", "There is no model key.", fix=fix)
+    await real.model.check(key)
+    own = {"model_api_key": key, "timezone": str(NOW.tzinfo), "embeddings": False}
+    chosen: dict[str, Any] = real.settings.model_dump(include=_CARRIED) | own
+    with TemporaryDirectory(prefix="gofer-eval-") as folder:
+        blank = Settings.model_construct(**chosen, home=Path(folder, "blank"))
+        async with Parts(blank) as parts, workflows.running(parts.runtime):
+            pass  # copying this is quicker than migrating for each task
+        for task in tasks:
+            home = shutil.copytree(blank.home, Path(folder, task.name))
+            yield await _attempt(task, Settings.model_construct(**chosen, home=home))
+
+
+async def _attempt(task: Task, settings: Settings) -> Score:
+    offset, began = NOW - datetime.now(UTC), time.monotonic()
+    async with Parts(settings, lambda: datetime.now(UTC) + offset) as parts:
+        mailbox = parts.accounts.sample = sample_mailbox(parts.db.clock)
+        [account] = await parts.accounts.all(parts.store)
+        async with workflows.running(parts.runtime):
+            await parts.store.write(_past, task.long_ago)
+            for path, arguments in task.given:
+                await parts.toolbox.call_as_person(parts.store, path, arguments)
+            await upkeep.learn_voice(parts.runtime, parts.store, "", account.id)
+            for text in task.say:
+                last = await parts.store.write(inbox.add_message, text, None)
+                while await housekeeping.is_busy(parts.store):
+                    await asyncio.sleep(0.05)
+            result = await world.observe(parts.store, mailbox, last.id)
+        calls = await parts.store.read(Tx.all, tables.model_calls)
+    costs = [call.cost for call in calls if call.cost is not None]
+    return Score(
+        task.name,
+        task.group,
+        passed=bool(task.check(result)) and not mailbox.sent,
+        model_calls=len(calls),
+        tokens=sum(call.input_tokens + call.output_tokens for call in calls),
+        cost=sum(costs) if costs else None,
+        seconds=round(time.monotonic() - began, 1),
+        said=result.said,
+    )
+
+
+def _past(tx: Tx, message: str | None) -> None:
+    if message:
+        tx.now -= timedelta(days=40)
+        log.append(tx, None, "user_message", message)
+        for n in range(FILLER):
+            tx.now += timedelta(hours=6)
+            log.append(tx, None, *[("user_message", "Morning!"), ("reply", "Good morning.")][n % 2])

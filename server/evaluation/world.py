@@ -1,0 +1,64 @@
+"""The state that a task is judged by."""
+
+import re
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from services import preferences
+from services.mail import cards
+from services.mail.mailbox import Mailbox
+from services.mail.mime import headers
+from services.storage import Row, Store, Tx, tables
+from services.toolbox import approvals
+from services.triggers import records
+
+
+@dataclass(frozen=True)
+class World:
+    said: str  # after the last message
+    drafts: list[dict[str, Any]]
+    triggers: list[tuple[Row, list[str]]]  # those active, with their next local times
+    facts: list[str]
+    labels: dict[str, list[str]]  # by subject, lower case
+
+    def told(self, pattern: str) -> bool:
+        """For a value that the person asked for, such as a number or a code."""
+        return bool(re.search(pattern, self.said, re.IGNORECASE))
+
+    def draft(self, to: str, pattern: str = "") -> bool:
+        """Exactly one open card has this recipient, and its subject or body matches."""
+        found = [draft for draft in self.drafts if to in " ".join(draft["to"]).lower()]
+        texts = [f"{draft['subject']}\n{draft['body']}" for draft in found]
+        return len(texts) == 1 and bool(re.search(pattern, texts[0], re.IGNORECASE))
+
+    def fires(self, *times: str, kind: str = "reminder") -> bool:
+        """Exactly one trigger of this kind has these next times, as MM-DDTHH:MM."""
+        return [(row.kind, own) for row, own in self.triggers].count((kind, list(times))) == 1
+
+    def having(self, label: str) -> set[str]:
+        return {subject for subject, labels in self.labels.items() if label in labels}
+
+
+async def observe(store: Store, mailbox: Mailbox, since: int) -> World:
+    mails = (await mailbox.search("-in:sent", 100)).messages
+    labels = {headers.text(m.mime, "Subject"): [name.lower() for name in m.labels] for m in mails}
+
+    def read(tx: Tx) -> World:
+        log, zone = tables.log, preferences.timezone(tx)
+        shown = tx.all(log, log.c.id > since, log.c.tag.in_(("reply", "error")), order=log.c.id)
+
+        def times(row: Row) -> list[str]:
+            schedule = records.schedule_of(row)
+            later = islice(schedule.after(row.next_trigger), 2) if schedule else []
+            return [f"{t.astimezone(zone):%m-%dT%H:%M}" for t in (row.next_trigger, *later) if t]
+
+        return World(
+            said="\n".join(entry.text for entry in shown),
+            drafts=[c.arguments for c in approvals.listed(tx, "waiting") if c.tool == cards.TOOL],
+            triggers=[(row, times(row)) for row in tx.all(tables.triggers, status="active")],
+            facts=[fact.text.lower() for fact in tx.all(tables.facts)],
+            labels=labels,
+        )
+
+    return await store.read(read)
