@@ -1,5 +1,7 @@
 """The one shape of an HTTP error, and the one place where errors are turned into it."""
 
+import json
+
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
@@ -20,8 +22,9 @@ STATUS = {
 }
 
 
-def failure(status: int, code: str, message: str) -> JSONResponse:
-    return JSONResponse({"ok": False, "code": code, "error": well_formed(message)}, status)
+def failure(status: int, code: str, message: str, **more: object) -> JSONResponse:
+    body = json.dumps({"ok": False, "code": code, "error": message, **more}, ensure_ascii=False)
+    return JSONResponse(json.loads(well_formed(body)), status)
 
 
 def install(app: FastAPI) -> None:
@@ -32,12 +35,16 @@ def install(app: FastAPI) -> None:
     @app.exception_handler(RequestValidationError)
     async def malformed(_: Request, error: RequestValidationError) -> JSONResponse:
         found = [f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5]]
-        return failure(422, "invalid_request", f"The request is wrong at {'; '.join(found)}.")
+        message = f"The request is wrong at {'; '.join(found)}."
+        # OpenPoke's clients read `detail`. It leaves out the input, which may be a secret.
+        detail = [{name: e[name] for name in ("type", "loc", "msg")} for e in error.errors()[:5]]
+        return failure(422, "invalid_request", message, detail=detail)
 
     @app.exception_handler(HTTPException)
     async def http(_: Request, error: HTTPException) -> JSONResponse:
         codes = {status: code for code, status in STATUS.items()}
-        return failure(error.status_code, codes.get(error.status_code, "bad_request"), error.detail)
+        code = codes.get(error.status_code, "bad_request")
+        return failure(error.status_code, code, error.detail, detail=error.detail)
 
     @app.exception_handler(Exception)
     async def crashed(_: Request, error: Exception) -> JSONResponse:

@@ -1,5 +1,9 @@
 """Every setting, from the environment or `.env`. `.env.example` explains each."""
 
+import os
+import sys
+from difflib import get_close_matches
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import urlsplit
@@ -8,6 +12,7 @@ from platformdirs import user_data_path
 from pydantic import AfterValidator, Field, ValidationError, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from server import envfile
 from services.errors import GoferError
 from services.triggers.recurrence import zone
 
@@ -44,8 +49,6 @@ Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
         env_prefix="GOFER_",
-        env_file=".env",
-        env_file_encoding="utf-8-sig",
         env_ignore_empty=True,
         extra="ignore",
         validate_by_name=True,
@@ -101,14 +104,54 @@ class Settings(BaseSettings):
         return self.model_api_key or (self.openrouter_api_key if trusted else None)
 
 
+_NAMES = {name: f.alias or f"GOFER_{name.upper()}" for name, f in Settings.model_fields.items()}
+
+
 def load(**given: Any) -> Settings:
+    """What is given, then the environment, then `.env`."""
+    found = _variables()
+    _warn_of_unused(found)
+    values: dict[str, Any] = {field: found[name] for field, name in _NAMES.items() if name in found}
     try:
-        return Settings(**given)
+        return Settings(**values | given)
     except ValidationError as error:
         problem = error.errors()[0]
         field = str(problem["loc"][0])
-        name = field if field.isupper() else f"GOFER_{field.upper()}"
         cause = problem["msg"].removeprefix("Value error, ")
-        raise GoferError("bad_setting", f"The setting {name} is wrong: {cause}.") from None
-    except (OSError, UnicodeError) as error:
-        raise GoferError("bad_setting", f"The file .env cannot be read: {error}.") from None
+        message = f"The setting {_NAMES.get(field, field)} is wrong: {cause}."
+        raise GoferError("bad_setting", message) from None
+
+
+def port() -> int:
+    """Where to listen when the command does not say."""
+    text = _variables().get("OPENPOKE_PORT", "8001").strip()
+    if not (text.isdecimal() and len(text) <= 5 and int(text) <= 65535):
+        raise GoferError("bad_setting", "The setting OPENPOKE_PORT must be a number up to 65535.")
+    return int(text)
+
+
+def _variables() -> dict[str, str]:
+    environment = {name.upper(): value for name, value in os.environ.items() if value.strip()}
+    return envfile.read(Path(".env"), _warn) | environment
+
+
+def _warn_of_unused(found: dict[str, str]) -> None:
+    known = {name.removeprefix("GOFER_"): name for name in _NAMES.values()}
+    for name in sorted(found.keys() - known.values()):
+        if name in ("GOFER_HOST", "GOFER_PORT"):
+            _warn(f"{name} is not a setting. Use `gofer serve --{name[6:].lower()}`.")
+        elif name.startswith("GOFER_"):
+            [nearest] = get_close_matches(name.removeprefix("GOFER_"), known, 1, 0)
+            _warn(f"{name} is not a setting, so it is ignored. Did you mean {known[nearest]}?")
+        elif meant := get_close_matches(name, _NAMES.values(), 1, 0.93):
+            _warn(f"{name} is not a setting, so it is ignored. Did you mean {meant[0]}?")
+    if found.get("OPENPOKE_HOST", "localhost").strip() not in LOOPBACK:
+        _warn("OPENPOKE_HOST is ignored: only `gofer serve --host` opens Gofer to the network.")
+    if "OPENPOKE_CORS_ALLOW_ORIGINS" in found:
+        _warn("OPENPOKE_CORS_ALLOW_ORIGINS is ignored: Gofer refuses requests from other sites.")
+
+
+@cache
+def _warn(text: str) -> None:
+    """Once, however often the settings are loaded."""
+    print(f"Warning: {text}", file=sys.stderr)

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from server.cli import data, evaluation, scripts, server, triggers
+from server.cli import data, evaluation, importing, scripts, server, triggers
 from services.errors import GoferError
 
 app = typer.Typer(
@@ -19,6 +19,7 @@ app.add_typer(scripts.commands)
 app.add_typer(data.commands)
 app.add_typer(evaluation.commands)
 app.add_typer(triggers.commands, name="triggers")
+app.add_typer(importing.commands, name="import")
 
 
 def main() -> None:

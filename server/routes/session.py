@@ -23,6 +23,12 @@ async def health() -> dict[str, Any]:
     return {"ok": True, "service": "gofer", "version": __version__}
 
 
+@router.get("/meta")
+async def meta(request: Request) -> dict[str, Any]:
+    endpoints = sorted(request.app.openapi()["paths"])
+    return {"status": "ok", "service": "gofer", "version": __version__, "endpoints": endpoints}
+
+
 @link.get("/login")
 async def follow_link(request: Request, token: str = "") -> Response:
     """Redirects, so that the token leaves the address bar. A wrong one meets the sign-in page."""

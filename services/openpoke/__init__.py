@@ -1,0 +1,1 @@
+"""Taking over an OpenPoke data folder."""
