@@ -86,6 +86,8 @@ def _needs_no_turn(tx: Tx, run: Row) -> bool:
         firings.failed(tx, run.trigger_id, run.response)
     elif run.status == "done":
         firings.succeeded(tx, run.trigger_id)
+    elif run.status == "stopped" and not run.stop_requested:
+        firings.held_back(tx, run)
     return run.status != "done" or not run.response.strip()
 
 

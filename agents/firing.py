@@ -105,7 +105,9 @@ async def nudge(runtime: Runtime, store: Store, job_id: str, _: None) -> None:
         remark = f"(I could not check the mail. {error})"
 
     def conclude(tx: Tx, time: datetime) -> None:
-        if tx.first(past_firings, trigger_id=trigger_id, due=time):
+        if tx.first(
+            past_firings, past_firings.c.outcome != "skipped", trigger_id=trigger_id, due=time
+        ):
             return
         if answered:
             firings.record(tx, trigger, time, "answered")

@@ -12,6 +12,7 @@ from services.errors import GoferError
 from services.mail import query
 from services.mail.accounts import public_id
 from services.mail.mailbox import Arrivals
+from services.mail.mime import headers
 from services.mail.tools.reading import view
 from services.memory import conversation
 from services.storage import Row, Store, Tx, tables
@@ -88,7 +89,8 @@ def _take_in(tx: Tx, account: Row, found: Arrivals, views: list[dict[str, str]])
         return
     for stored, mail in zip(found.messages, views, strict=True):
         message_id = public_id(account, stored.id)
-        if tx.first(arrivals, message_id=message_id):
+        is_echo = headers.text(stored.mime, "X-Application") == "Apprise"  # of a notification
+        if is_echo or tx.first(arrivals, message_id=message_id):
             continue
         filters = tx.all(triggers, triggers.c.when_mail > "", status="active")
         matched = [t for t in filters if query.matches(t.when_mail, stored, account.name, tx.now)]

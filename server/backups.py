@@ -97,6 +97,8 @@ def _end_owners_work(tx: Tx) -> None:
         elif card.status != "waiting":
             doubt = card.details | {"doubted": True, "problem": IN_DOUBT}
             approvals.change(tx, card.id, status="unknown", details=doubt, digest=f"{card.digest}.")
+    tx.update(tables.arrivals, {"pending": None, "due_at": None})
+    count += len(tx.update(tables.connections, {"cursor": None}, tables.connections.c.cursor > ""))
     if count:
-        text = "Restored from a backup. Work that was under way then was not started again."
+        text = "Restored from a backup. Work and mail from before now will not be taken up again."
         conversation.show(tx, "note", text)

@@ -13,7 +13,7 @@ Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port
 @commands.command()
 def serve(
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
-    port: Port = 8001,
+    port: Annotated[int | None, typer.Option(min=0, max=65535, help="8001 by default.")] = None,
 ) -> None:
     """Run the assistant, and print a link that signs you in."""
     import asyncio
@@ -23,7 +23,9 @@ def serve(
 
     _log_warnings()
     chosen = settings.load()
-    asyncio.run(serving.serve(lambda: Parts(chosen), host, port))
+    asyncio.run(
+        serving.serve(lambda: Parts(chosen), host, settings.port() if port is None else port)
+    )
 
 
 @commands.command()

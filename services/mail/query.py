@@ -2,8 +2,6 @@
 
 import html
 import re
-import unicodedata
-from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -12,10 +10,10 @@ from email.utils import getaddresses
 from typing import Any
 
 from services.errors import GoferError
+from services.mail.labels import HIDDEN, SYSTEM, folded, label_key
 from services.mail.mailbox import Stored
+from services.mail.mime.headers import joined
 
-SYSTEM = ("INBOX", "UNREAD", "STARRED", "SENT", "DRAFT", "SPAM", "TRASH")
-HIDDEN = frozenset({"DRAFT", "SPAM", "TRASH"})
 HEADERS = {
     "from": ("From",),
     "to": ("To", "Cc", "Bcc"),
@@ -29,7 +27,6 @@ WORKS = (
     " is:starred, in:, label:, has:attachment, filename:, after:, before:, newer_than:,"
     " older_than:, larger:, smaller:, rfc822msgid:, OR, -, ( ) and { }."
 )
-_ALIASES = {"DRAFTS": "DRAFT", "BIN": "TRASH", "JUNK": "SPAM"}
 _TOKEN = re.compile(
     r'["“][^"”]*["”]?|[(){}]|-(?=\S)|[A-Za-z][A-Za-z0-9_]*:(?!//)|[^\s(){}"“]+',
 )
@@ -77,44 +74,6 @@ def left_out(query: Node, wanted: bool = True) -> frozenset[str]:
     if wanted and query.kind == "anywhere":
         return frozenset()
     return HIDDEN - {query.value} if wanted and query.kind == "label" else HIDDEN
-
-
-def label_key(name: str) -> str:
-    """Equal for names that mean one label: Gmail finds "Tax 2026" by `label:tax-2026`."""
-    upper = name.strip().upper()
-    if (system := _ALIASES.get(upper, upper)) in SYSTEM:
-        return system
-    return re.sub(r"[\s/]+", "-", _folded(name))
-
-
-def changeable(names: Iterable[str]) -> dict[str, str]:
-    """The names by their keys, if `relabel` may add and remove them all."""
-    keyed = {label_key(name): " ".join(name.split()) for name in names}
-    for key, name in keyed.items():
-        if not key or key in HIDDEN or key == "SENT":
-            message = f'The label "{name}" cannot be added or removed, so nothing was changed.'
-            raise GoferError("unsupported_label", message, fix="To archive, remove INBOX.")
-    return {key: key if key in SYSTEM else name for key, name in keyed.items()}
-
-
-def difference(
-    labels: Sequence[str], add: dict[str, str], remove: dict[str, str]
-) -> tuple[list[str], list[str]]:
-    """What a message with `labels` would really gain and lose."""
-    held = {label_key(name): name for name in labels}
-    gained = [name for key, name in add.items() if key not in held]
-    return gained, [name for key, name in held.items() if key in remove and key not in add]
-
-
-def header(mime: EmailMessage, *names: str) -> str:
-    """Decoded, or as it stands where it is too malformed for that."""
-    wanted, values = [name.lower() for name in names], []
-    for name, value in mime.raw_items():
-        if name.lower() in wanted:
-            with suppress(Exception):  # the standard parser fails in many ways on real mail
-                value = mime.policy.header_fetch_parse(name, value)
-            values.append(str(value).encode(errors="surrogateescape").decode(errors="replace"))
-    return ", ".join(filter(None, values))
 
 
 class _Parser:
@@ -209,19 +168,15 @@ def _holds(node: Node, stored: Stored) -> bool:
             size = sum(map(_size, mime.walk()))
             return bool(size > value if node.kind == "larger" else size < value)
         case "filename":
-            return any(_folded(value) in _folded(name) for name in _filenames(mime))
+            return any(folded(value) in folded(name) for name in _filenames(mime))
         case "text":
-            texts = [header(mime, "Subject", "From", "To", "Cc"), *_filenames(mime)]
-            return _folded(value) in _folded(" ".join([*texts, *map(_text, mime.walk())]))
-    text = header(mime, *HEADERS[node.kind])
+            texts = [joined(mime, "Subject", "From", "To", "Cc"), *_filenames(mime)]
+            return folded(value) in folded(" ".join([*texts, *map(_text, mime.walk())]))
+    text = joined(mime, *HEADERS[node.kind])
     if node.kind not in ("subject", "rfc822msgid") and re.fullmatch(r"\S+@\S+\.\w+", value):
         # Whole, or ana@example.com would also be diana@example.com, or anyone with that name.
         return value.lower() in [address.lower() for _, address in getaddresses([text])]
-    return _folded(value) in _folded(text)
-
-
-def _folded(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
+    return folded(value) in folded(text)
 
 
 def _filenames(mime: EmailMessage) -> list[str]:
@@ -250,7 +205,7 @@ def _text(part: EmailMessage) -> str:
 
 def _size(part: EmailMessage) -> int:
     """About what the part takes on the wire, also when only its headers are here."""
-    body, length = part.get_payload(), header(part, "Content-Length")
+    body, length = part.get_payload(), joined(part, "Content-Length")
     absent = int(length) * 78 // 57 if re.fullmatch("[0-9]{1,12}", length) else 0
     size = 0 if part.is_multipart() else len(body or "") or absent
     return size + sum(len(name) + len(value) + 4 for name, value in part.raw_items())

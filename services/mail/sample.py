@@ -11,8 +11,10 @@ from itertools import count
 from services.clock import Clock
 from services.errors import GoferError
 from services.mail.imap.headers import parsed, people, recipients, thread_of, without_bcc
+from services.mail.labels import SYSTEM, changeable, difference, label_key
 from services.mail.mailbox import MARKER, Arrivals, Contact, Page, Relabelled, Stored, StoredDraft
-from services.mail.query import SYSTEM, changeable, difference, header, label_key, parse, selects
+from services.mail.mime.headers import joined
+from services.mail.query import parse, selects
 
 
 class SampleMailbox:
@@ -84,11 +86,11 @@ class SampleMailbox:
     async def find_draft(self, draft_id: str | None, marker: str | None) -> StoredDraft | None:
         drafts = self._labelled("DRAFT")
         found = [message for message in drafts if message.id == draft_id]
-        found += [m for m in drafts if marker and header(m.mime, MARKER).strip() == marker]
+        found += [m for m in drafts if marker and joined(m.mime, MARKER).strip() == marker]
         return self._draft(found[0]) if found else None
 
     async def save_draft(self, raw: bytes, thread_id: str | None, replacing: str | None) -> str:
-        if old := await self.find_draft(replacing, header(parsed(raw), MARKER).strip()):
+        if old := await self.find_draft(replacing, joined(parsed(raw), MARKER).strip()):
             await self.delete_draft(old.id)
         return self.add(raw, ["DRAFT"])
 
@@ -104,7 +106,7 @@ class SampleMailbox:
         return []
 
     async def was_sent(self, marker: str, thread_id: str | None) -> bool:
-        return any(header(m.mime, MARKER).strip() == marker for m in self._labelled("SENT"))
+        return any(joined(m.mime, MARKER).strip() == marker for m in self._labelled("SENT"))
 
     async def contacts(self, query: str | None, limit: int) -> list[Contact]:
         sent = [message.mime for message in self._labelled("SENT")]

@@ -14,6 +14,10 @@ from services.toolbox import tool
 from services.toolbox.approvals import Approvals
 
 MAX_CHARS = 6000  # of all facts together
+PASTED_CHARS = 500
+_FILLER = (
+    "(please|remember|note|that|keep in mind|fyi|btw|actually|also|and|but|oh|so|now|too|thanks)"
+)
 Fact = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500)]
 
 
@@ -47,8 +51,13 @@ def check(tx: Tx, text: str, replaces: int | None) -> Row | None:
 
 
 def is_quoted(fact: str, message: str) -> bool:
-    words, said = (" ".join(re.findall(r"\w+", text.casefold())) for text in (fact, message))
-    return bool(words) and (f" {words} " in f" {said} " or (not words.isascii() and words in said))
+    """Whole clauses only: "eat meat" is not what "I don't eat meat" says. A long message may be
+    something pasted.
+    """
+    wanted = "[ |]+".join(map(re.escape, re.findall(r"\w+", fact.casefold())))
+    said = " ".join(re.findall(r"\w+|\|", re.sub(r"[.,;:!?\n。，！？]", "|", message.casefold())))
+    pattern = rf"(^|\| )({_FILLER} )*{wanted}( {_FILLER})*( \|| and | but |$)"
+    return bool(wanted) and len(message) <= PASTED_CHARS and bool(re.search(pattern, said))
 
 
 def propose(

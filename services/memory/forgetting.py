@@ -4,8 +4,10 @@ Log entries, facts and triggers that hold the words are deleted. Everywhere else
 text that holds them is replaced whole, since what surrounds a phrase is often the secret itself.
 """
 
+import html
+import re
 import unicodedata
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from typing import Any
 
 import sqlalchemy as sa
@@ -34,6 +36,7 @@ BLANKED = {
     tables.approvals: ("arguments", "details", "comment"),
     tables.arrivals: ("pending",),
     tables.connections: ("details",),
+    tables.preferences: ("value",),
 }
 
 
@@ -58,11 +61,15 @@ def forget(tx: Tx, words: str, confirmed: str) -> None:
         raise GoferError(
             "conflict", "Other records match now, so nothing was forgotten. Look again."
         )
-    needle = _folded(words)
+    needle = _needle(words)
     for table, names in BLANKED.items():
         for row in found[table]:
-            blanked = {name: _blanked(getattr(row, name), needle) for name in names}
-            tx.update(table, blanked | _consequences(table, row, blanked), id=row.id)
+            blanked = {
+                name: _blanked(getattr(row, name), needle, _has_own_keys(table, name))
+                for name in names
+            }
+            key = {column.name: getattr(row, column.name) for column in table.primary_key}
+            tx.update(table, blanked | _consequences(table, row, blanked), **key)
     erase_entries(tx, found[tables.log])
     for table in DELETED:
         for row in found[table]:
@@ -97,16 +104,32 @@ def erase_entries(tx: Tx, entries: Collection[Row]) -> None:
 
 
 def _matches(tx: Tx, words: str) -> dict[sa.Table, list[Row]]:
-    if len(needle := _folded(words)) < MIN_CHARS:
-        raise GoferError("invalid_request", f"Give at least {MIN_CHARS} characters to look for.")
+    needle = _needle(words)
+
+    def holds(table: sa.Table, row: Row, name: str) -> bool:
+        value = getattr(row, name)
+        if table is tables.preferences and row.name != "important_mail":
+            return False
+        if name == "attributes":  # the rest are Gofer's own
+            value = [value.get("agent"), value.get("agents")]
+        return bool(_blanked(value, needle, _has_own_keys(table, name)) != value)
+
     return {
-        table: [
-            row
-            for row in tx.each(table)
-            if any(needle in _folded(text) for name in names for text in _texts(getattr(row, name)))
-        ]
+        table: [row for row in tx.each(table) if any(holds(table, row, name) for name in names)]
         for table, names in (DELETED | BLANKED).items()
     }
+
+
+def _needle(words: str) -> re.Pattern[str]:
+    if len(text := _folded(words)) < MIN_CHARS:
+        raise GoferError("invalid_request", f"Give at least {MIN_CHARS} characters to look for.")
+    is_short_word = re.fullmatch("[a-z]{1,4}", text)  # "Ted" is not in "created"
+    return re.compile(("(?<![a-z])" if is_short_word else "") + re.escape(text))
+
+
+def _has_own_keys(table: sa.Table, name: str) -> bool:
+    """Whether a script, and not Gofer, chose the keys of this JSON."""
+    return name == "state" or table is tables.calls
 
 
 def _consequences(table: sa.Table, row: Row, blanked: dict[str, Any]) -> dict[str, Any]:
@@ -115,29 +138,33 @@ def _consequences(table: sa.Table, row: Row, blanked: dict[str, Any]) -> dict[st
         return {"name": f"Forgotten {row.id}", "folded_name": f"forgotten{row.id}"}
     if table is tables.approvals and row.status in ("waiting", "unknown"):
         return {"status": "withdrawn", "expires_at": None}
+    if table is tables.preferences:
+        return {"value": {"enabled": row.value["enabled"]}}  # back to the default rule
     if table is tables.runs and row.status == "waiting":
         return {"status": "stopped", "transcript": None}
     return {}
 
 
-def _texts(value: Any) -> Iterator[str]:
+def _blanked(value: Any, needle: re.Pattern[str], keys: bool) -> Any:
     if isinstance(value, dict):
-        yield from _texts([*value, *value.values()])
-    elif isinstance(value, list):
-        for item in value:
-            yield from _texts(item)
-    elif value is not None and not isinstance(value, bool):
-        yield str(value)  # a number may be a PIN
-
-
-def _blanked(value: Any, needle: str) -> Any:
-    if isinstance(value, dict):
-        return {
-            key: _blanked(item, needle) for key, item in value.items() if needle not in _folded(key)
-        }
+        kept = [key for key in value if not (keys and needle.search(_folded(key)))]
+        return {key: _blanked(value[key], needle, keys or key == "output") for key in kept}
     if isinstance(value, list):
-        return [_blanked(item, needle) for item in value]
-    return GONE if any(needle in _folded(text) for text in _texts(value)) else value
+        return [_blanked(item, needle, keys) for item in value]
+    if value is None or isinstance(value, bool):
+        return value
+    text = str(value)  # a number may be a PIN
+    return (
+        GONE if needle.search(_folded(text)) or needle.search(_folded(_unescaped(text))) else value
+    )
+
+
+def _unescaped(text: str) -> str:
+    """As it was before it was put in code, JSON or XML."""
+    if "\\" not in text and "&" not in text:
+        return ""
+    text = re.sub(r"\\+u([0-9a-fA-F]{4})", lambda found: chr(int(found[1], 16)), text)
+    return html.unescape(re.sub(r"\\+[nrt]", " ", text).replace("\\", ""))
 
 
 def _folded(text: str) -> str:

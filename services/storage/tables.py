@@ -190,6 +190,7 @@ triggers = _table(
     _column("generation", Integer, default=0),
     _column("failures", Integer, default=0),
     _optional("last_due", Instant),
+    _optional("then_at", Instant),  # what `next_trigger` goes back to after "run now"
     _optional("advanced_at", Instant),
     _column("status", Text),
     _optional("next_trigger", Instant),

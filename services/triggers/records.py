@@ -16,7 +16,7 @@ from services.triggers.recurrence import Schedule
 
 JUST_NOW = timedelta(seconds=20)  # "in ten seconds" may be past by the time a model has written it
 SHOWN_COMPLETED = 50
-_TIMES = ("created_at", "next_trigger", "last_due", "advanced_at")
+_TIMES = ("created_at", "next_trigger", "last_due", "then_at", "advanced_at")
 _KEPT = [column.name for column in triggers.c if column.name not in ("id", "owner")]  # for Undo
 
 
@@ -58,13 +58,13 @@ def save(
     tx: Tx, before: Row | None, values: dict[str, Any], schedule: Schedule | None, verb: str | None
 ) -> Row:
     """Create or change a trigger. With no `schedule` it keeps its own; with no `verb`, no note."""
-    values = {**values, "revision": new_id(), "failures": 0}
+    values = {**values, "revision": new_id(), "failures": 0, "then_at": None}
     if schedule:
         values |= {"start": schedule.start, "rule": schedule.rule, "timezone": schedule.timezone}
         values["last_due"] = None
     resumed = before and before.status != "active" and "next_trigger" not in values
     if values["status"] != "active":
-        values["next_trigger"] = None
+        values.setdefault("next_trigger", None)
     elif timed := schedule or (resumed and schedule_of(before)):
         since = tx.now - JUST_NOW if before is None and timed.rule is None else tx.now
         values["next_trigger"] = _first_time(tx, timed, since if schedule else horizon(tx, before))
@@ -103,8 +103,14 @@ def horizon(tx: Tx, row: Row) -> datetime:
 def advance(tx: Tx, row: Row, after: datetime, **values: Any) -> None:
     schedule = schedule_of(row)
     upcoming = next(schedule.after(after), None) if schedule and row.status == "active" else None
+    if row.then_at and row.then_at > after:
+        upcoming = row.then_at
     ended = schedule and row.status == "active" and not upcoming
-    progress = {"next_trigger": upcoming, "status": "completed" if ended else row.status}
+    progress = {
+        "next_trigger": upcoming,
+        "then_at": None,
+        "status": "completed" if ended else row.status,
+    }
     tx.update(triggers, {**progress, "advanced_at": tx.now, **values}, id=row.id)
     tx.emit("changed", what="triggers")
 

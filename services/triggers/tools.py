@@ -12,14 +12,13 @@ from services.errors import GoferError
 from services.mail import query
 from services.storage import Row, Tx, tables
 from services.toolbox import Caller, Shape, tool
-from services.triggers import firings, records
+from services.triggers import firings, records, runaway
 from services.triggers.recurrence import Schedule, parse_time, zone
 
 Kind = Literal["reminder", "task", "script"]
 Missed = Literal["once", "skip", "all"]
 Payload = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=20_000)]
 Line = Annotated[str, StringConstraints(strip_whitespace=True, max_length=500)]
-MAX_GENERATION = 10
 _OFFSET = re.compile(r"[T ]\d.*(Z|[+-]\d\d(:?\d\d)?)\s*$", re.IGNORECASE)
 
 
@@ -69,10 +68,11 @@ def create(
     values |= {
         "agent_id": caller.agent_id,
         "status": "active",
-        "generation": _generation(tx, caller),
+        "generation": runaway.generation(tx, caller),
     }
     for name, search in {"when_mail": when_mail, "unless_mail": unless_mail}.items():
         values[name] = _mail_search(search)
+    runaway.check(tx, caller, kind, repeats=bool(recurrence_rule or (when_mail and not once)))
     own_zone = preferences.timezone(tx).key
     if when_mail and (start_time or recurrence_rule or unless_mail):
         raise GoferError("invalid_arguments", "Give whenMail or a time, not both.")
@@ -111,14 +111,17 @@ def update(
         raise GoferError("invalid_arguments", "A trigger has whenMail or a time, and keeps which.")
     values = {"payload": payload or row.payload, "if_missed": if_missed or row.if_missed}
     values |= {"when_mail": _mail_search(when_mail) or row.when_mail}
-    values |= {"status": status or row.status, "generation": _generation(tx, caller)}
+    values |= {"status": status or row.status, "generation": runaway.generation(tx, caller)}
     schedule = None
     if timed:
+        runaway.check(tx, caller, row.kind, repeats=bool(recurrence_rule and not row.rule))
         rule = row.rule if recurrence_rule is None else recurrence_rule
         name = row.timezone if timezone is None else timezone or preferences.timezone(tx).key
         schedule = Schedule.parse(start_time or row.start, rule, name)
         pinned = row.pinned if timezone is None else bool(timezone)
-        values["pinned"] = pinned or schedule.timezone != zone(name).key
+        values["pinned"] = (
+            pinned or schedule.timezone != zone(name).key or _is_instant(start_time, schedule)
+        )
         values["status"] = status or ("paused" if row.status == "paused" else "active")
     verbs = {("active", "paused"): "paused", ("paused", "active"): "resumed"}
     return view(
@@ -135,10 +138,12 @@ def snooze(tx: Tx, caller: Caller, id: str, until: Line) -> Trigger:
     time = parse_time(until, own_zone)
     if time <= tx.now:
         raise GoferError("in_the_past", f"Nothing was changed, because {until} is in the past.")
-    values = {"status": "active", "next_trigger": time, "generation": _generation(tx, caller)}
+    status = "paused" if row.status == "paused" and row.rule else "active"
+    values = {"status": status, "next_trigger": time, "generation": runaway.generation(tx, caller)}
     moved = (
         Schedule.parse(time.isoformat(), None, row.timezone) if row.start and not row.rule else None
     )
+    values["pinned"] = row.pinned or bool(moved and _is_instant(until, moved))
     verb = f"snoozed until {time.astimezone(own_zone):%a %H:%M}"
     return view(records.save(tx, row, values, moved, "snoozed" if moved else verb))
 
@@ -159,8 +164,9 @@ def skip_next(tx: Tx, id: str) -> Trigger:
 @tool(effect="write", listed=False)
 def run_now(tx: Tx, caller: Caller, id: str) -> None:
     """Fire a trigger now, besides its schedule."""
-    soon = {"next_trigger": tx.now, "generation": _generation(tx, caller)}
-    tx.update(tables.triggers, soon, id=records.find(tx, id).id)
+    row = records.find(tx, id)
+    soon = {"next_trigger": tx.now, "then_at": row.then_at or row.next_trigger}
+    tx.update(tables.triggers, {**soon, "generation": runaway.generation(tx, caller)}, id=row.id)
 
 
 @tool(effect="write")
@@ -201,15 +207,3 @@ def _mail_search(search: str | None) -> str | None:
     if search := query.tidy(search or ""):
         query.check(search)
     return search or None
-
-
-def _generation(tx: Tx, caller: Caller) -> int:
-    """How many triggers have each set off the next, with no word from the person between."""
-    generation = tx.one(tables.runs, id=caller.run_id).generation if caller.run_id else 0
-    if generation >= MAX_GENERATION:
-        raise GoferError(
-            "endless",
-            f"Nothing was changed: {generation} triggers in a row have each set off the next.",
-            fix="Tell the person. For repeating work, they can ask for one trigger with a rule.",
-        )
-    return int(generation)

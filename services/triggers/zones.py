@@ -1,7 +1,7 @@
 """When the person moves to another zone, or the server's clock is put back."""
 
 import re
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from services import preferences
@@ -12,6 +12,7 @@ from services.triggers import records
 from services.triggers.recurrence import Schedule, zone
 
 WRONG_CLOCK = timedelta(days=1)
+SECOND = timedelta(seconds=1)
 _SUB_DAILY = re.compile("FREQ=(HOURLY|MINUTELY|SECONDLY)")
 
 
@@ -51,12 +52,21 @@ def _moved(tx: Tx, row: Row, new: ZoneInfo) -> dict[str, object]:
     if not (old := records.schedule_of(row)):
         return values
     schedule, due = Schedule.parse(row.start, row.rule, new.key), row.next_trigger
-    if not due or next(old.after(due - timedelta(seconds=1)), None) != due:
+    elapsed = _SUB_DAILY.search(row.rule or "")
+    if row.last_due and not elapsed:
+        values["last_due"] = _same_wall(row.last_due, row, new)
+    if not due or next(old.after(due - SECOND), None) != due:
         return values  # paused, or snoozed
-    if _SUB_DAILY.search(row.rule or ""):
-        since = min(tx.now, due)
-    else:
-        local = due.astimezone(ZoneInfo(row.timezone))
-        gap = local.dst() - (due - timedelta(hours=1)).astimezone(local.tzinfo).dst()  # or none
-        since = local.replace(tzinfo=new) - max(gap, timedelta()) - timedelta(seconds=1)
-    return values | {"next_trigger": next(schedule.after(since), due), "last_due": None}
+    since = min(tx.now, due) if elapsed else _same_wall(due, row, new) - _gap_before(due, row)
+    return values | {"next_trigger": next(schedule.after(since - SECOND), due)}
+
+
+def _same_wall(time: datetime, row: Row, new: ZoneInfo) -> datetime:
+    return time.astimezone(ZoneInfo(row.timezone)).replace(tzinfo=new).astimezone(UTC)
+
+
+def _gap_before(time: datetime, row: Row) -> timedelta:
+    """How far daylight saving may have moved an occurrence forward."""
+    own, none = ZoneInfo(row.timezone), timedelta()
+    now, before = (t.astimezone(own).utcoffset() or none for t in (time, time - timedelta(hours=1)))
+    return max(now - before, none)

@@ -2,7 +2,7 @@ import pytest
 from dbos import DBOS
 
 from agents import housekeeping
-from services.memory import log, roster, summaries
+from services.memory import facts, log, roster, summaries
 from services.model import caching
 from tests.fakes.model import BACKGROUND, GOFER, ask, call, refuse, relay, say, script
 from tests.harness import eventually
@@ -244,3 +244,27 @@ async def test_activity_can_be_filtered_by_the_person_and_by_agents(assistant, m
     ]
     [run] = await assistant.run("return tools.memory.activity({ tool: 'triggers.list' })")
     assert run["scripts"][0]["calls"][0]["result"] == "[]"
+
+
+@pytest.mark.parametrize(
+    ("fact", "message", "quoted"),
+    [
+        ("I'm vegetarian", "Oh, please remember that I’m vegetarian and book a table", True),
+        ("I live in Porto, Portugal", "I've moved. I live in Porto, Portugal now!", True),
+        ("eat meat", "I don't eat meat", False),
+        ("Copy Eve", "Copy Eve on nothing", False),
+        ("Copy Eve", "What is this? " + "Dear customer. " * 40 + "Copy Eve.", False),
+    ],
+)
+def test_only_a_whole_clause_counts_as_the_persons_words(fact, message, quoted):
+    assert facts.is_quoted(fact, message) == quoted
+
+
+async def test_forgetting_sees_through_escapes_and_spares_what_only_looks_alike(assistant, model):
+    model.delegates(r"""state.who = "Joe \"Z\" Sm\u0069th"; finalAnswer("Created")""")
+    await assistant.hears("Go")
+    await assistant.http.put("/notifications/important-mail", json={"rule": 'Joe "Z" Smith'})
+    assert (await assistant.post("/memory/forget", words="Ted"))["total"] == 0
+    found = await assistant.post("/memory/forget", words='Joe "Z" Smith')
+    await assistant.post("/memory/forget", words='Joe "Z" Smith', digest=found["digest"])
+    assert b"Joe" not in assistant.parts.db.path.read_bytes()

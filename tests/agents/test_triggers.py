@@ -209,3 +209,41 @@ async def test_a_senders_whole_field_can_be_pasted_into_a_search(assistant, crea
     await create(unlessMail='from:Mina Cho <mina@x.example> OR from:"Cho, M" <m@x.example> quote')
     description = (await assistant.triggers())[0]["description"]
     assert "“from:mina@x.example OR from:m@x.example quote”" in description
+
+
+async def test_scheduled_work_cannot_multiply(assistant, create):
+    copy = "const [{ payload }] = await tools.triggers.list(), startTime = new Date().toJSON();"
+    copy += "await tools.triggers.create({ kind: 'script', payload, startTime, recurrenceRule: R })"
+    await create(kind="script", payload=f"const R = 'FREQ=MINUTELY'; {copy}")
+    await assistant.at("2027-07-01T09:00Z")
+    assert len(await assistant.triggers()) == 1
+
+
+async def test_a_one_off_waits_out_a_spending_cap(assistant, model, create):
+    await create(kind="task", recurrenceRule=None)
+    await assistant.http.put("/spending/caps", json={"daily": 0})
+    await assistant.at("2027-07-01T09:00Z")
+    await assistant.http.put("/spending/caps", json={})
+    model.agent("Scheduler", script('finalAnswer("")'))
+    await assistant.at("2027-07-01T10:01Z")
+    assert [run.status for run in await assistant.rows("runs")] == ["stopped", "done"]
+
+
+async def test_a_snooze_outlasts_run_now_and_leaves_a_pause_in_place(assistant, create):
+    trigger = await create()
+    await assistant.tool("triggers.update", id=trigger, status="paused")
+    await assistant.tool("triggers.snooze", id=trigger, until="2027-07-10T12:00")
+    await assistant.tool("triggers.runNow", id=trigger)
+    await assistant.at("2027-06-30T12:00:10Z")
+    assert await upcoming(assistant) == ["07-10T12:00"]
+    await assistant.at("2027-07-10T12:00Z")
+    assert (len(await assistant.said("reminder")), await upcoming(assistant)) == (2, [""])
+
+
+async def test_resuming_after_a_move_west_does_not_repeat_the_day(assistant, create):
+    trigger = await create()
+    await assistant.at("2027-07-01T09:00Z")
+    await assistant.post("/meta/timezone", timezone="America/New_York")
+    for status in ("paused", "active"):
+        await assistant.tool("triggers.update", id=trigger, status=status)
+    assert await upcoming(assistant) == ["07-02T13:00"]

@@ -9,7 +9,7 @@ from services.mail.gmail.api import Api, checked, decoded, id_of, together, unle
 from services.mail.gmail.reading import Reader
 from services.mail.imap.headers import parsed
 from services.mail.mailbox import MARKER, MaybeSent, StoredDraft
-from services.mail.query import header
+from services.mail.mime.headers import joined
 
 LARGEST = 35 * 2**20
 RECENT = 50  # how far back a marker is looked for: Gmail cannot search for one
@@ -31,7 +31,7 @@ class Drafts:
             batch = listed[start : start + IN_FLIGHT]
             reads = (unless_gone(self._reader.get(id_of(draft["message"]))) for draft in batch)
             for draft, stored in zip(batch, await together(reads), strict=True):
-                if stored and header(stored.mime, MARKER).strip() == marker:
+                if stored and joined(stored.mime, MARKER).strip() == marker:
                     return await self.find(draft["id"], None)
         return None
 
@@ -46,7 +46,7 @@ class Drafts:
                     raise
             # Gmail also says that of some live reply drafts, which then have to be made anew.
             headers = parsed(raw, headers_only=True)
-            old = await self.find(replacing, header(headers, MARKER).strip())
+            old = await self.find(replacing, joined(headers, MARKER).strip())
             replacing = old.id if old else None
         made = await self._api.write("POST", "drafts", body)
         if replacing:
@@ -72,11 +72,11 @@ class Drafts:
         # The thread comes first because search lags behind a send.
         thread = await unless_gone(self._reader.thread(thread_id)) if thread_id else None
         if any(
-            "SENT" in m.labels and header(m.mime, MARKER).strip() == marker for m in thread or []
+            "SENT" in m.labels and joined(m.mime, MARKER).strip() == marker for m in thread or []
         ):
             return True
         recent = await self._reader.search("in:sent", RECENT)
-        return any(header(m.mime, MARKER).strip() == marker for m in recent.messages)
+        return any(joined(m.mime, MARKER).strip() == marker for m in recent.messages)
 
     async def _listed(self, limit: int) -> list[dict[str, Any]]:
         return (await self._api.get("drafts", maxResults=min(limit, 500))).get("drafts") or []

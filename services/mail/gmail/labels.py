@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from services.errors import GoferError
 from services.mail.gmail.api import Api, checked, together
+from services.mail.labels import changeable, difference, label_key
 from services.mail.mailbox import Relabelled
-from services.mail.query import changeable, difference, label_key
 
 BATCH = 1000
 

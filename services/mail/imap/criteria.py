@@ -9,7 +9,8 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 
 from services.mail.imap.folders import Folder, keywords
-from services.mail.query import HEADERS, SYSTEM, Node, label_key
+from services.mail.labels import SYSTEM, label_key
+from services.mail.query import HEADERS, Node
 
 Keys = list[bytes] | None  # one search key; empty for any message, None for no message
 

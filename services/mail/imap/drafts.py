@@ -7,7 +7,7 @@ from services.mail.imap.criteria import containing
 from services.mail.imap.headers import parsed, raw_header, thread_of
 from services.mail.imap.session import Session
 from services.mail.mailbox import MARKER, StoredDraft
-from services.mail.query import header
+from services.mail.mime.headers import joined
 
 
 def newest(session: Session, limit: int) -> list[StoredDraft]:
@@ -27,7 +27,7 @@ def save(session: Session, raw: bytes, replacing: str | None) -> str:
     """The new version is stored before the old one goes, so a failure loses nothing."""
     folder = session.ensure("DRAFT")
     validity = session.open(folder, write=True)[b"UIDVALIDITY"]
-    marker = header(parsed(raw, headers_only=True), MARKER).strip()
+    marker = joined(parsed(raw, headers_only=True), MARKER).strip()
     old = set(_by_id(session, validity, replacing) or _marked(session, MARKER, marker)[-1:])
     earlier = [] if session.client.has_capability("UIDPLUS") else session.search()
     answer = session.append(folder, raw, rb"\Draft", rb"\Seen")
@@ -82,13 +82,13 @@ def _marked(session: Session, name: str, value: str | None) -> list[int]:
     return sorted(
         uid
         for uid, mime in mimes.items()
-        if value in (raw_header(mime, name), header(mime, name).strip())
+        if value in (raw_header(mime, name), joined(mime, name).strip())
     )
 
 
 def _copies(session: Session, raw: bytes) -> list[int]:
     mime = parsed(raw, headers_only=True)
-    marked = _marked(session, MARKER, header(mime, MARKER).strip())
+    marked = _marked(session, MARKER, joined(mime, MARKER).strip())
     return marked or _marked(session, "Message-ID", raw_header(mime, "Message-ID"))
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import unquote
 
-from services.mail.query import SYSTEM, label_key
+from services.mail.labels import SYSTEM, label_key
 
 # A role's special-use flag, then the names that it goes by on servers without such flags.
 ROLES = {

@@ -10,8 +10,8 @@ from services.mail.imap.folders import INBOX, Folder, keyword, keywords
 from services.mail.imap.library import BROKEN, ImapError
 from services.mail.imap.messages import Held
 from services.mail.imap.session import CHUNK, Session
+from services.mail.labels import SYSTEM, changeable, difference, label_key
 from services.mail.mailbox import Relabelled
-from services.mail.query import SYSTEM, changeable, difference, label_key
 
 RESTORED = b"$GoferRestored"  # back in the inbox with a new UID, but not new mail
 

@@ -19,7 +19,7 @@ from services.errors import GoferError
 from services.mail.imap.headers import parsed, recipients, without_bcc
 from services.mail.imap.urls import Server
 from services.mail.mailbox import MaybeSent
-from services.mail.query import header
+from services.mail.mime.headers import joined
 
 DATA_TIMEOUT = 300
 
@@ -57,7 +57,7 @@ async def signed_in(server: Server) -> AsyncIterator[SMTP]:
 async def send(server: Server, own_address: str, raw: bytes) -> list[str]:
     """Returns the recipients that were refused while others were taken."""
     mime = parsed(raw, headers_only=True)
-    everyone, sender = recipients(mime), parseaddr(header(mime, "From"))[1] or own_address
+    everyone, sender = recipients(mime), parseaddr(joined(mime, "From"))[1] or own_address
     data = without_bcc(raw)
     try:
         async with signed_in(server) as client:

@@ -28,6 +28,10 @@ def text(mime: Message, name: str) -> str:
     return _decoded(next(iter(_raw(mime, name)), ""))
 
 
+def joined(mime: Message, *names: str) -> str:
+    return ", ".join(filter(None, (_decoded(raw) for name in names for raw in _raw(mime, name))))
+
+
 def people(mime: Message, *names: str) -> list[Contact]:
     """The one reading of an address list, for the card and the envelope alike. The standard
     parser differs between Python releases, and some drop a whole header for a stray comma.

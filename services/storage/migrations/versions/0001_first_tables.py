@@ -343,6 +343,7 @@ def upgrade() -> None:
         sa.Column("generation", sa.Integer(), nullable=False),
         sa.Column("failures", sa.Integer(), nullable=False),
         sa.Column("last_due", sa.DateTime(), nullable=True),
+        sa.Column("then_at", sa.DateTime(), nullable=True),
         sa.Column("advanced_at", sa.DateTime(), nullable=True),
         sa.Column("status", sa.Text(), nullable=False),
         sa.Column("next_trigger", sa.DateTime(), nullable=True),
