@@ -21,6 +21,7 @@ from services.storage.database import sqlite_engine
 
 VERSION = "1"
 QUEUES = {"chat": 64, "work": 32}  # how many run at once; slow work must never hold up a reply
+HANDOVER_SECONDS = 0.025
 Body = Callable[[Runtime, Store, str, Any], Awaitable[None]]
 WORKFLOWS: dict[str, tuple[str, Body]] = {
     "turn": ("chat", interaction.take_turn),
@@ -73,6 +74,8 @@ def _register(name: str, body: Body) -> None:
         task.add_done_callback(engine.tasks.discard)
         task.add_done_callback(lambda _: engine.wake(name))  # the next of this partition
         await body(engine.runtime, engine.runtime.db.of(owner), job_id, argument)
+        # Recording this workflow's end would compete for the lock with starting its successor.
+        await asyncio.sleep(HANDOVER_SECONDS)
 
     DBOS.workflow(name=name)(workflow)
 

@@ -7,11 +7,13 @@ from services.storage import Tx, tables
 
 
 def get(tx: Tx, name: str, default: Any = None) -> Any:
-    row = tx.first(tables.preferences, name=name)
-    return row.value if row else default
+    if tx.preferences is None:  # read once, since one transaction may ask many times
+        tx.preferences = {row.name: row.value for row in tx.all(tables.preferences)}
+    return tx.preferences.get(name, default)
 
 
 def put(tx: Tx, name: str, value: Any) -> None:
+    tx.preferences = None
     if not tx.update(tables.preferences, {"value": value}, name=name):
         tx.insert(tables.preferences, name=name, value=value)
 

@@ -46,7 +46,7 @@ def fitting(rows: list[Row], zone: ZoneInfo, characters: int) -> dict[int, str]:
 
 def for_prompt(row: Row, zone: ZoneInfo, characters: int) -> str:
     attributes = {name: value for name, value in row.attributes.items() if name not in PAGE_ONLY}
-    stamp = f"{row.created_at.astimezone(zone):%Y-%m-%d %H:%M}"
+    stamp = row.created_at.astimezone(zone).isoformat(" ")[:16]
     return xml.element(row.tag, cut(row.text, characters), {"timestamp": stamp, **attributes})
 
 

@@ -7,11 +7,13 @@ from xml.sax.saxutils import escape, quoteattr
 
 # XML 1.0 cannot hold these at all, not even as character references.
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_PLAIN = re.compile(r"[\w .,:+-]*", re.ASCII)
 
 
 def element(tag: str, text: str, attributes: Mapping[str, Any] | None = None) -> str:
     content = escape(text, {"\r": "&#13;"})
-    content = _FORBIDDEN.sub(lambda found: f'<char code="{ord(found[0])}"/>', content)
+    if not content.isprintable():
+        content = _FORBIDDEN.sub(lambda found: f'<char code="{ord(found[0])}"/>', content)
     return f"{opening(tag, attributes or {})}{content}</{tag}>"
 
 
@@ -26,4 +28,6 @@ def section(tag: str, elements: list[str]) -> str:
 
 def _quoted(value: Any) -> str:
     text = ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+    if _PLAIN.fullmatch(text):  # nearly all are, and a prompt has a hundred
+        return f'"{text}"'
     return quoteattr(_FORBIDDEN.sub("\ufffd", text))

@@ -39,6 +39,7 @@ class Tx:
     default_timezone: str
     jobs: list[Job] = field(default_factory=list)
     after_commit: list[Callable[[], None]] = field(default_factory=list)
+    preferences: dict[str, Any] | None = None
     emitted: bool = False
     # Every commit survives a kill. One that a power cut must not undo either, such as the claim
     # on a send, sets this and waits for the disk.
