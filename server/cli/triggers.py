@@ -14,7 +14,7 @@ commands = typer.Typer(help="Reminders and scheduled tasks.", no_args_is_help=Tr
 @commands.command()
 def preview(
     timezone: Annotated[str, typer.Option(help="An IANA name, such as Europe/Berlin.")],
-    rule: Annotated[str, typer.Option(help="An RRULE, such as FREQ=WEEKLY;BYDAY=MO.")],
+    rule: Annotated[str, typer.Option(help="An RRULE, such as FREQ=WEEKLY;BYDAY=MO.")] = "",
     start: Annotated[str | None, typer.Option(help="Local time, as 2027-03-01T09:00.")] = None,
     after: Annotated[str | None, typer.Option(help="List only times later than this.")] = None,
     count: Annotated[int, typer.Option(min=1, max=100_000)] = 10,

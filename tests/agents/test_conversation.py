@@ -203,12 +203,13 @@ async def test_a_timeout_is_a_result(assistant, model):
 
 @pytest.mark.settings(conversation_limit=4)
 async def test_the_prompt_holds_only_the_recent_log(assistant, model):
+    model.otherwise = refuse(400, "No summaries")
     for n in range(5):
         model.gofer(say(f"reply-{n}"))
         await assistant.hears(f"message-{n}")
-    prompt = model.requests[-1].text
-    assert "message-2" in prompt
-    assert "reply-1" not in prompt
+    history = model.of(GOFER)[-1]["messages"][1]["content"]
+    assert "message-2" in history
+    assert "reply-1" not in history
 
 
 async def test_no_text_can_pose_as_the_person(assistant, model):

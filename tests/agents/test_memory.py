@@ -141,7 +141,7 @@ async def test_forgetting_leaves_no_byte_behind(assistant, model, home, prompt_s
     model.otherwise = say(f"Summary with {secret}")
     model.gofer(say(secret, call("remember", fact=secret), ask(f"{secret} desk", secret)), relay)
     model.agent(f"{secret} desk", script(code))
-    await assistant.hears(f"My word is {secret}")
+    await assistant.hears(f"Remember my word: {secret}")
 
     def holders():
         files = [file for file in home.rglob("*") if file.is_file()]

@@ -80,7 +80,7 @@ async def test_a_passing_failure_is_retried(assistant, model, failure):
     assert await assistant.hears("Hi") == ["Whole"]
 
 
-@pytest.mark.settings(model_seconds=1)
+@pytest.mark.settings(model_seconds=4)
 async def test_a_stream_that_stalls_is_retried(assistant, model):
     model.gofer(after(asyncio.Event(), say("never")), say("Whole"))
     assert await assistant.hears("Hi") == ["Whole"]

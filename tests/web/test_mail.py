@@ -30,7 +30,7 @@ async def test_connect_ask_edit_and_send(composio, model, page, type_in, accessi
     await card.get_by_label("Body").fill("Gladly!")
     await card.get_by_role("button", name="Save draft").click()
     await expect(card.locator(".letter")).to_have_text("Gladly!")
-    await card.get_by_role("button", name="Send").dblclick()
+    await card.get_by_role("button", name="Send", exact=True).dblclick()
     await expect(card.locator("[data-status=sent]")).to_be_visible()
     assert [text_of(sent.message) for sent in composio.gmail().sent] == ["Gladly!"]
 
