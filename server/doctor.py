@@ -57,9 +57,10 @@ async def _model(parts: Parts) -> str:
     if not key and access.is_openrouter:
         fix = "Enter one on the page, or set OPENROUTER_API_KEY."
         raise GoferError("no_model_key", "There is no key.", fix=fix)
-    offered = await parts.model.check(key)
+    offered = await parts.model.check(key, settings.interaction_model)
+    known = {*offered, *(str(name).removesuffix(":latest") for name in offered)}  # as Ollama lists
     wanted = {settings.interaction_model, settings.execution_model}
-    if len(offered) > 1 and (missing := wanted - set(offered)):  # a lone model takes any name
+    if len(offered) > 1 and (missing := wanted - known):  # a lone model takes any name
         raise GoferError(
             "unknown_model",
             f"The server does not list {' or '.join(sorted(missing))}.",

@@ -44,7 +44,7 @@ async def run(real: Parts, tasks: list[Task]) -> AsyncIterator[Score]:
     if not key and real.model.access.is_openrouter:
         fix = "Enter one on the page, or set OPENROUTER_API_KEY."
         raise GoferError("no_model_key", "There is no model key.", fix=fix)
-    await real.model.check(key)
+    await real.model.check(key, real.settings.interaction_model)
     own = {"model_api_key": key, "timezone": str(NOW.tzinfo), "embeddings": False}
     chosen: dict[str, Any] = real.settings.model_dump(include=_CARRIED) | own
     with TemporaryDirectory(prefix="gofer-eval-") as folder:

@@ -54,7 +54,7 @@ async def set_timezone(store: Mine, body: Zone) -> dict[str, Any]:
 async def keep_key(app: App, store: Mine, body: Key) -> dict[str, bool]:
     if not (key := body.key.strip()):
         raise GoferError("bad_model_key", "The key is empty.")
-    await app.model.check(key)
+    await app.model.check(key, app.settings.interaction_model)
     await store.write(app.model.access.keep_key, key)
     return OK
 

@@ -83,7 +83,7 @@ class ModelClient:
                     await store.write(usage.record, model, reply.usage, cause)
             await asyncio.sleep(wait)
 
-    async def check(self, key: str | None) -> list[str]:
+    async def check(self, key: str | None, model: str) -> list[str]:
         """Raises unless the server takes the key. Returns its models' names, if it lists them."""
         if key and not (key.isascii() and key.isprintable() and " " not in key):
             raise ModelError("bad_model_key", "That is not an API key.", fix="Paste the key alone.")
@@ -92,7 +92,11 @@ class ModelClient:
         try:
             answer = await self._sdk.get(path, cast_to=object, options=options)
         except openai.APIError as error:
-            raise self._explain(error, key) from None
+            if getattr(error, "status_code", None) not in (404, 405, 501):
+                raise self._explain(error, key) from None
+            hello = {"model": model, "messages": [{"role": "user", "content": "Say OK."}]}
+            await self._stream(hello, key, Reply(), lambda text: None)  # it has no list to ask for
+            return []
         listed = answer.get("data") if isinstance(answer, dict) else None
         if isinstance(listed, dict) and listed.get("limit_remaining") == 0:
             raise errors.from_response(402, {}, key)

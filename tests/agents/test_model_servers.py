@@ -124,3 +124,11 @@ async def test_a_key_from_the_page_is_checked_and_stored_encrypted(assistant, mo
     assert await assistant.hears("Hi") == ["Hello"]
     assert KEY not in json.dumps(await assistant.get("/status"))
     assert not [f for f in home.rglob("*") if f.is_file() and KEY.encode() in f.read_bytes()]
+
+
+@pytest.mark.settings(model_api_key=None)
+async def test_a_key_is_checked_by_a_call_where_no_models_are_listed(assistant, model):
+    model.app.router.routes.pop()
+    model.otherwise = say("OK")
+    assert (await assistant.http.put("/model/key", json={"key": "sk-wrong"})).status_code == 400
+    assert (await assistant.http.put("/model/key", json={"key": KEY})).is_success

@@ -5,6 +5,7 @@ from playwright.async_api import expect
 
 from services.memory import log
 from tests.fakes.model import KEY, Stream, after, ask, relay, say, script
+from tests.harness import TOKEN
 
 pytestmark = pytest.mark.slow
 
@@ -107,3 +108,13 @@ async def test_a_reply_can_run_and_load_nothing(model, page, type_in):
     reply = page.locator("[data-kind=reply] .markdown")
     await expect(reply).to_contain_text("<img src=x")
     await expect(reply.locator("img, a")).to_have_count(0)
+
+
+async def test_signing_out_and_in_again_with_the_token(page, accessible):
+    await page.get_by_role("link", name="Settings").click()
+    await page.get_by_role("button", name="Sign out").click()
+    await page.get_by_label("Access token").fill(TOKEN)
+    await accessible()
+    await page.get_by_role("button", name="Sign in").click()
+    await expect(page.get_by_role("link", name="Connect your mail")).to_be_visible()
+    await accessible()
