@@ -8,12 +8,11 @@ from agents.runtime import Runtime
 from agents.steps import commit
 from services.memory import log, roster
 from services.storage import Job, Row, Store, Tx, new_id
-from services.storage.tables import runs
+from services.storage.tables import ACTIVE_RUN, runs
 from services.toolbox import approvals
 from services.toolbox.journal import tools_used
 from services.triggers import firings
 
-ACTIVE = runs.c.status.in_(("queued", "running"))
 ENDED = runs.c.status.in_(("done", "failed", "stopped", "waiting"))
 RESPONSE_CHARS = 8000
 
@@ -58,7 +57,7 @@ def finish(
 ) -> None:
     """`patience` is how long to wait for stragglers. A waiting run keeps its `transcript`."""
     end = {"status": status, "response": response, "finished_at": tx.now, "transcript": transcript}
-    for run in tx.update(runs, end, ACTIVE, id=run_id):
+    for run in tx.update(runs, end, ACTIVE_RUN, id=run_id):
         if status != "waiting":
             approvals.withdraw(tx, run.id)
         elif run.decided:
@@ -92,7 +91,7 @@ def _needs_no_turn(tx: Tx, run: Row) -> bool:
 
 
 def _deliver_if_whole(tx: Tx, batch: str) -> None:
-    if not tx.first(runs, ACTIVE, batch=batch):
+    if not tx.first(runs, ACTIVE_RUN, batch=batch):
         _deliver(tx, batch)
 
 

@@ -11,8 +11,8 @@ from services.errors import GoferError
 from services.mail.accounts import Accounts
 from services.memory import conversation
 from services.storage import Job, Row, Store, Tx, new_id
+from services.storage.tables import UNFINISHED_RUN, runs, triggers
 from services.storage.tables import firings as past_firings
-from services.storage.tables import runs, triggers
 from services.triggers import firings, records
 
 LATE = timedelta(seconds=30)
@@ -63,8 +63,7 @@ def fire(
             tx, "reminder", text, trigger=trigger.id, late=late, mail=mail and mail["id"]
         )
         return firings.record(tx, trigger, due, "shown")
-    unfinished = batches.ACTIVE | (runs.c.status == "waiting")
-    if not queue and tx.first(runs, unfinished, trigger_id=trigger.id):
+    if not queue and tx.first(runs, UNFINISHED_RUN, trigger_id=trigger.id):
         return firings.record(tx, trigger, due, "overlapped")
 
     when = f"was due at {local}, and is late: say so" if late else "is due now"

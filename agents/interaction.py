@@ -157,11 +157,10 @@ def _begin(tx: Tx, runtime: Runtime, turn_id: str) -> Turn | None:
     entries = inbox.claim(tx, turn_id, runtime.tuning.conversation_chars)
     if not entries:
         return None
-    from_person = any(entry.tag == "user_message" for entry in entries)
-    reported = [] if from_person else inbox.runs_of(tx, turn_id)
+    said = {entry.id: entry.text for entry in entries if entry.tag == "user_message"}
+    reported = [] if said else inbox.runs_of(tx, turn_id)
     chain = reported[-1].chain if reported else turn_id
     earlier = tx.all(runs, chain=chain) if reported else []
-    said = {entry.id: entry.text for entry in entries if entry.tag == "user_message"}
     context = situation.of(tx, " ".join(said.values()))
     messages = prompts.opening(
         tx, runtime.tuning, prompts.text("interaction"), None, entries, context

@@ -39,7 +39,7 @@ def _can_only_mean(tx: Tx, card: Row, seen: list[str] | None) -> bool:
     if not (entry := tx.first(log, id=card.entry_id)):
         return False
     later = tables.runs.c.created_at > entry.created_at
-    busy = any(tx.first(tables.runs, later, status=status) for status in ("queued", "running"))
+    busy = tx.first(tables.runs, later, tables.ACTIVE_RUN)
     if busy or tx.first(tables.inbox, run_id=None):
         return False  # "make it shorter" may still be on its way
     if seen is not None:

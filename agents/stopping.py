@@ -10,7 +10,7 @@ from agents.runtime import Runtime
 from services.errors import GoferError
 from services.memory import roster
 from services.storage import Store, Tx
-from services.storage.tables import agents, runs
+from services.storage.tables import UNFINISHED_RUN, agents, runs
 
 T = TypeVar("T")
 STOPPED = "Stopped at the person's request. Tool calls made before that stand."
@@ -59,8 +59,7 @@ async def stop_run(runtime: Runtime, store: Store, run_id: int) -> None:
 
 async def stop_agent(runtime: Runtime, store: Store, name: str) -> int:
     agent = await store.read(Tx.first, agents, folded_name=roster.fold(name))
-    unfinished = batches.ACTIVE | (runs.c.status == "waiting")
-    active = await store.read(Tx.all, runs, unfinished, agent_id=agent.id) if agent else []
+    active = await store.read(Tx.all, runs, UNFINISHED_RUN, agent_id=agent.id) if agent else []
     for run in sorted(active, key=lambda run: run.id, reverse=True):  # or the next would start
         await stop_run(runtime, store, run.id)
     return len(active)

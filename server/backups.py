@@ -88,9 +88,8 @@ def _end_old_work(db: Database) -> None:
 
 
 def _end_owners_work(tx: Tx) -> None:
-    unfinished = tables.runs.c.status.in_(("queued", "running", "waiting"))
     stopped = {"status": "stopped", "response": IN_DOUBT, "transcript": None, "delivered": True}
-    count = len(tx.update(tables.runs, stopped, unfinished)) + tx.delete(tables.inbox)
+    count = len(tx.update(tables.runs, stopped, tables.UNFINISHED_RUN)) + tx.delete(tables.inbox)
     for card in approvals.listed(tx, "waiting", "approved", "sending"):
         if card.script_id:
             approvals.change(tx, card.id, status="withdrawn", expires_at=None)

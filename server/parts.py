@@ -6,6 +6,7 @@ from datetime import timedelta
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
+from urllib.parse import quote
 
 from server.settings import Settings
 from services import embedding
@@ -63,6 +64,9 @@ class Parts:
     @cached_property
     def token(self) -> str:
         return self.settings.token or kept_in(self.home / "token", secrets.token_urlsafe)
+
+    def sign_in_link(self, address: str | None) -> str:
+        return f"{address}/login?token={quote(self.token, safe='')}"
 
     @cached_property
     def db(self) -> Database:

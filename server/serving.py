@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote, urlsplit
+from urllib.parse import urlsplit
 
 import uvicorn
 from filelock import FileLock, Timeout
@@ -33,7 +33,7 @@ async def serve(
             backups.apply(home)
             async with build() as parts, running(parts, host, port, suggestions) as address:
                 port = urlsplit(address).port or port
-                link = f"{parts.courier.address}/login?token={quote(parts.token, safe='')}"
+                link = parts.sign_in_link(parts.courier.address)
                 gc.freeze()  # or a full collection would walk every imported module, in mid-reply
                 print(f"Gofer is running, with its data in {home}\nSign in: {link}", flush=True)
                 while not stop.is_set() and not backups.is_staged(home):

@@ -11,7 +11,7 @@ from services.memory import log, roster
 from services.model import usage
 from services.sandbox import ScriptResult
 from services.storage import Row, Tx, tables
-from services.storage.tables import calls, runs
+from services.storage.tables import ACTIVE_RUN, calls, runs
 from services.toolbox.journal import tools_used
 
 SHOWN_CHARS = 4000
@@ -22,7 +22,7 @@ def active(tx: Tx) -> list[dict[str, Any]]:
         made = tx.all(calls, columns=[calls.c.tool], run_id=run.id, order=calls.c.id)
         return {"calls": len(made), "last_tool": made[-1].tool if made else None}
 
-    under_way = tx.all(runs, runs.c.status.in_(("queued", "running")), order=runs.c.id)
+    under_way = tx.all(runs, ACTIVE_RUN, order=runs.c.id)
     return [_summary(tx, run) | progress(run) for run in under_way]
 
 

@@ -1,7 +1,8 @@
 """A person's accounts elsewhere, and signing in to them through Composio."""
 
 import secrets
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -66,9 +67,9 @@ class Connector:
             if error.code not in ("rate_limited", "mail_unavailable"):
                 await store.write(Tx.delete, connection_attempts, id=attempt.id)
             raise
-        await store.write(keep, attempt.kind, name, remote_id=attempt.remote_id)
+        row: Row = await store.write(keep, attempt.kind, name, remote_id=attempt.remote_id)
         await store.write(Tx.delete, connection_attempts, id=attempt.id)
-        return await store.read(Tx.first, connections, remote_id=attempt.remote_id)
+        return row
 
     async def refresh(self, store: Store, row: Row) -> None:
         status = await (await self.composio(store)).status(row.remote_id)
@@ -86,6 +87,19 @@ class Connector:
     async def close(self) -> None:
         for client in self._clients.values():
             await client.close()
+
+
+@asynccontextmanager
+async def in_use(store: Store, row: Row) -> AsyncIterator[None]:
+    """Keeps a connection's status in step with whether its sign-in has just worked."""
+    try:
+        yield
+    except GoferError as error:
+        if error.code == "connection_expired" and row.status == "active":
+            await store.write(mark, row.id, "expired")
+        raise
+    if row.status == "expired":
+        await store.write(mark, row.id, "active")
 
 
 def composio_user(tx: Tx) -> str:

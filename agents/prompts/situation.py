@@ -1,16 +1,15 @@
 """What is going on just now, for the interaction agent. Each part is bounded."""
 
-from agents import batches
 from services.mail import cards
 from services.memory import roster, xml
 from services.memory.tools import Passage
 from services.storage import Row, Tx
-from services.storage.tables import runs
+from services.storage.tables import ACTIVE_RUN, runs
 from services.toolbox import approvals
 
 
 def of(tx: Tx, message: str) -> list[str]:
-    active = tx.all(runs, batches.ACTIVE, order=runs.c.id, limit=20)
+    active = tx.all(runs, ACTIVE_RUN, order=runs.c.id, limit=20)
     return [
         agents(roster.shortlist(tx, message)),
         xml.section("working", [_job(tx, run) for run in active]),

@@ -3,7 +3,6 @@
 import time
 from datetime import time as TimeOfDay
 from typing import Any
-from urllib.parse import quote
 
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
@@ -103,7 +102,7 @@ async def phone_code(app: App) -> dict[str, str | None]:
     """The sign-in link as a QR code."""
     import segno
 
-    link = f"{app.settings.public_url}/login?token={quote(app.token, safe='')}"
+    link = app.sign_in_link(app.settings.public_url)
     image = segno.make(link).svg_data_uri(scale=5, light="#fff")
     return {"image": image if app.settings.public_url else None}
 

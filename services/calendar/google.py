@@ -35,16 +35,10 @@ class Google:
 
     async def call(self, method: str, path: str, body: Json | None = None, **params: Any) -> Json:
         composio, account = await self.connector.composio(self.store), self.account
-        try:
+        async with connections.in_use(self.store, account):
             answer: Json = await composio.proxy(
                 account.remote_id, method, API + path, params=params, body=body
             )
-        except GoferError as error:
-            if error.code == "connection_expired" and account.status == "active":
-                await self.store.write(connections.mark, account.id, "expired")
-            raise
-        if account.status == "expired":
-            await self.store.write(connections.mark, account.id, "active")
         return answer
 
     async def agenda(self, span: Span) -> Agenda:

@@ -52,14 +52,8 @@ class Accounts:
 
     @asynccontextmanager
     async def opened(self, store: Store, account: Row) -> AsyncIterator[Mailbox]:
-        try:
+        async with connections.in_use(store, account):
             yield await self._mailbox(store, account)
-        except GoferError as error:
-            if error.code == "connection_expired" and account.status == "active":
-                await store.write(connections.mark, account.id, "expired")
-            raise
-        if account.status == "expired":
-            await store.write(connections.mark, account.id, "active")
 
     async def add_imap(self, store: Store, urls: Urls) -> Row:
         from services.mail.imap import ImapMailbox

@@ -4,7 +4,6 @@ import asyncio
 import logging
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
 
 from services.errors import GoferError
 from services.mail import cards
@@ -63,12 +62,15 @@ class Sender:
             if draft is None:
                 return await store.write(_end, card, "gone", GONE)
             if not await cards.is_as_shown(draft, card):
-                options: dict[str, Any] = {
-                    "over": ("approved",),
-                    "problem": CHANGED,
-                    "foreign": True,
-                }
-                await self.cards.show(store, card.id, account, draft, **options)
+                await self.cards.show(
+                    store,
+                    card.id,
+                    account,
+                    draft,
+                    over=("approved",),
+                    problem=CHANGED,
+                    foreign=True,
+                )
                 return None
             if not any(card.arguments[name] for name in ("to", "cc", "bcc")):
                 raise GoferError("bad_address", "It has no recipient.")

@@ -15,6 +15,7 @@ import sqlalchemy as sa
 from services.errors import GoferError
 from services.memory.search import index
 from services.storage import Row, Tx, tables
+from services.toolbox import approvals
 from services.toolbox.journal import digest
 
 GONE = "[forgotten]"
@@ -81,7 +82,7 @@ def forget(tx: Tx, words: str, confirmed: str) -> None:
 
 def clear_chat(tx: Tx) -> None:
     """Open cards stay, as do triggers, facts and the agents' own logs."""
-    cards = tx.all(tables.approvals, tables.approvals.c.status.in_(("waiting", "unknown")))
+    cards = approvals.listed(tx, *approvals.OPEN)
     columns = [tables.log.c.id, tables.log.c.agent_id]
     others = tables.log.c.id.not_in([card.entry_id for card in cards])
     erase_entries(tx, tx.all(tables.log, others, columns=columns, agent_id=None))
@@ -136,7 +137,7 @@ def _consequences(table: sa.Table, row: Row, blanked: dict[str, Any]) -> dict[st
     """What has lost part of its content must not go on."""
     if table is tables.agents and blanked["name"] != row.name:
         return {"name": f"Forgotten {row.id}", "folded_name": f"forgotten{row.id}"}
-    if table is tables.approvals and row.status in ("waiting", "unknown"):
+    if table is tables.approvals and row.status in approvals.OPEN:
         return {"status": "withdrawn", "expires_at": None}
     if table is tables.preferences:
         return {"value": {"enabled": row.value["enabled"]}}  # back to the default rule

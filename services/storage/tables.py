@@ -127,6 +127,8 @@ runs = _numbered(
     _index("owner", "batch"),
     _index("owner", "chain"),
 )
+ACTIVE_RUN = runs.c.status.in_(("queued", "running"))
+UNFINISHED_RUN = ACTIVE_RUN | (runs.c.status == "waiting")
 scripts = _table(
     "scripts",
     _key(),
