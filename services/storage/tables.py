@@ -280,3 +280,70 @@ facts = _numbered(
     _column("source", Text),  # said, confirmed or written
     _optional("entry_id", Integer),  # the message that it came from
 )
+sources = _table(
+    "sources",
+    _key(),
+    _column("name", Text),
+    _column("kind", Text),
+    _column("location", Text),
+    _column("options", JSON),
+    _column("named", JSON),  # addresses that the owner gave, whose origins may be private
+    _column("status", Text),  # ready or needs_sign_in
+    _column("about", JSON),  # what its description said, besides its tools
+    _optional("problem", Text),  # why the last refresh failed
+    _column("revision", Text),
+    _column("tool_count", Integer, default=0),
+    _column("word_count", Integer, default=0),
+    sa.UniqueConstraint("owner", "name"),
+)
+source_parts = _table(  # what is too large to read with every source
+    "source_parts",
+    _column("source_id", Text),
+    _column("name", Text),
+    _column("value", JSON),
+    sa.PrimaryKeyConstraint("owner", "source_id", "name"),
+)
+source_tools = _table(
+    "source_tools",
+    _column("source_id", Text),
+    _column("number", Integer),
+    _column("name", Text),
+    _column("description", Text),
+    _column("effect", Text),
+    _column("input", JSON),
+    _column("output", JSON),
+    _column("binding", JSON),
+    sa.PrimaryKeyConstraint("owner", "source_id", "number"),
+    sa.UniqueConstraint("owner", "source_id", "name"),
+)
+source_terms = _table(
+    "source_terms",
+    _column("term", Text),
+    _column("source_id", Text),
+    _column("postings", JSON),
+    sa.PrimaryKeyConstraint("owner", "term", "source_id"),
+    _index("owner", "source_id"),
+)
+policies = _numbered(
+    "policies",
+    _column("action", Text),
+    _column("tool", Text),
+    _optional("effect", Text),
+    _column("conditions", JSON),
+    _index("owner"),
+)
+tokens = _table(
+    "tokens",
+    _key(),
+    _column("name", Text),
+    _column("hash", Text),
+    _column("rights", JSON),
+    sa.UniqueConstraint("hash"),
+)
+leases = _table(
+    "leases",
+    _column("name", Text),
+    _column("holder", Text),
+    _column("until", Instant),
+    sa.PrimaryKeyConstraint("owner", "name"),
+)

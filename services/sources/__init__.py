@@ -1,0 +1,1 @@
+"""Any described API as tools. Each kind of description lives behind the protocol in `kind.py`."""

@@ -1,0 +1,113 @@
+"""One source as its kind sees it. Requests made here are guarded, signed and scrubbed."""
+
+import asyncio
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Protocol
+
+from services import outbound
+from services.errors import GoferError
+from services.outbound import Fetched, Signature
+from services.sources.scrubbing import Scrubber
+from services.storage import Row
+from services.toolbox.tool import Caller
+
+MAX_DESCRIPTION_BYTES = 50_000_000
+MAX_RESPONSE_BYTES = 10_000_000
+SECONDS = 50  # within a script's own cap
+UPLOADED = "upload:"  # begins the location of a description that came through the page
+
+
+class Signer(Protocol):
+    async def signature(self, link: "Link", rejected: Signature | None = None) -> Signature | None:
+        """None if nobody has signed in. Given one that was `rejected`: a renewed one, or None."""
+
+
+@dataclass
+class Link:
+    source: Row  # of `tables.sources`: its `location` is a URL, an absolute path or a command
+    caller: Caller
+    signer: Signer
+    named: list[str]  # URLs whose origins may be private
+    uploaded: bytes | None = None
+    scrubber: Scrubber = field(default_factory=Scrubber)
+
+    @property
+    def is_remote(self) -> bool:
+        return is_url(self.source.location)
+
+    async def signature(self, rejected: Signature | None = None) -> Signature | None:
+        signature = await self.signer.signature(self, rejected)
+        self.scrubber.add(*signature.secrets if signature else ())
+        return signature
+
+    async def request(
+        self,
+        method: str,
+        url: str,
+        headers: Mapping[str, str] | None = None,
+        body: bytes | None = None,
+        max_bytes: int = MAX_RESPONSE_BYTES,
+    ) -> Fetched:
+        """Any answer but a 401, which is tried once more if the sign-in can be renewed."""
+        given: dict[str, Any] = dict(method=method, headers=headers, body=body, named=self.named)
+        given |= dict(max_bytes=max_bytes, seconds=SECONDS)
+        signature = await self.signature()
+        answer = await outbound.fetch(url, signature=signature, **given)
+        signed = signature and signature.origin == outbound.origin(url)
+        direct = answer.url == str(outbound.parsed(url))
+        if answer.status == 401 and signed and direct and (new := await self.signature(signature)):
+            answer = await outbound.fetch(url, signature=new, **given)
+        if answer.status == 401 and signed and not direct:
+            message = f"{self.source.name} redirects to {answer.url}, where no secret may follow."
+            raise GoferError("redirected", message, fix="Add the source by its final address.")
+        if answer.status == 401:
+            raise self.sign_in_needed()
+        return replace(answer, body=self.scrubber.bytes(answer.body))
+
+    async def read(self, location: str | None = None) -> Fetched:
+        """The description, or a document that it refers to. The answer's `url` says from where."""
+        location = location or self.source.location
+        if is_url(location):
+            answer = await self.request("GET", location, max_bytes=MAX_DESCRIPTION_BYTES)
+            if answer.status == 403:
+                raise self.sign_in_needed()
+            if answer.status != 200:
+                host = outbound.parsed(location).host
+                raise GoferError("bad_description", f"{host} answered with {answer.status}.")
+            return answer
+        if location == self.source.location and self.uploaded is not None:
+            return Fetched(200, {}, self.uploaded, location)
+        if location != self.source.location and not self._may_refer_to(location):
+            message = "A description may refer to a file only if both are JSON or YAML files."
+            raise GoferError("bad_description", message)
+        return Fetched(200, {}, await asyncio.to_thread(_file, Path(location)), location)
+
+    def sign_in_needed(self) -> GoferError:
+        name = self.source.name
+        return GoferError(
+            "sign_in_needed",
+            f"{name} wants a sign-in, or no longer accepts the one it has.",
+            fix=f"Give the person this link to enter it: [Sign in](#/connections?source={name}).",
+        )
+
+    def _may_refer_to(self, path: str) -> bool:
+        is_file = not self.is_remote and not self.source.location.startswith(UPLOADED)
+        return is_file and path.lower().endswith((".json", ".yaml", ".yml"))
+
+
+def is_url(location: str) -> bool:
+    return location.lower().startswith(("http://", "https://"))
+
+
+def _file(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_DESCRIPTION_BYTES + 1)
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", error)
+        raise GoferError("bad_description", f"{path} cannot be read: {cause}.") from None
+    if len(data) > MAX_DESCRIPTION_BYTES:
+        raise GoferError("too_large", f"{path} is over {MAX_DESCRIPTION_BYTES:,} bytes.")
+    return data
