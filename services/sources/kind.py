@@ -25,7 +25,7 @@ class Scheme(TypedDict):
     """A way of signing in that a description offers."""
 
     type: Literal["key", "bearer", "basic", "oauth", "client"]  # client credentials is the last
-    place: NotRequired[Literal["header", "query", "cookie"]]  # for a key, with its `name`
+    place: NotRequired[Literal["header", "query", "cookie", "env"]]  # for a key, with its `name`
     name: NotRequired[str]
     authorization_url: NotRequired[str]
     token_url: NotRequired[str]

@@ -19,6 +19,13 @@ SECONDS = 50  # within a script's own cap
 UPLOADED = "upload:"  # begins the location of a description that came through the page
 
 
+@dataclass(frozen=True, repr=False)
+class Variables(Signature):
+    """What signs a program in."""
+
+    env: dict[str, str] = field(default_factory=dict)
+
+
 class Signer(Protocol):
     async def signature(self, link: "Link", rejected: Signature | None = None) -> Signature | None:
         """None if nobody has signed in. Given one that was `rejected`: a renewed one, or None."""
@@ -54,17 +61,18 @@ class Link:
         given: dict[str, Any] = dict(method=method, headers=headers, body=body, named=self.named)
         given |= dict(max_bytes=max_bytes, seconds=SECONDS)
         signature = await self.signature()
-        answer = await outbound.fetch(url, signature=signature, **given)
+        answer = await self._fetch(url, signature, given)
         signed = signature and signature.origin == outbound.origin(url)
         direct = answer.url == str(outbound.parsed(url))
         if answer.status == 401 and signed and direct and (new := await self.signature(signature)):
-            answer = await outbound.fetch(url, signature=new, **given)
+            answer = await self._fetch(url, new, given)
         if answer.status == 401 and signed and not direct:
             message = f"{self.source.name} redirects to {answer.url}, where no secret may follow."
             raise GoferError("redirected", message, fix="Add the source by its final address.")
         if answer.status == 401:
             raise self.sign_in_needed()
-        return replace(answer, body=self.scrubber.bytes(answer.body))
+        echoed = self.scrubber.json(dict(answer.headers))
+        return replace(answer, headers=echoed, body=self.scrubber.bytes(answer.body))
 
     async def read(self, location: str | None = None) -> Fetched:
         """The description, or a document that it refers to. The answer's `url` says from where."""
@@ -85,16 +93,36 @@ class Link:
         return Fetched(200, {}, await asyncio.to_thread(_file, Path(location)), location)
 
     def sign_in_needed(self) -> GoferError:
-        name = self.source.name
-        return GoferError(
-            "sign_in_needed",
-            f"{name} wants a sign-in, or no longer accepts the one it has.",
-            fix=f"Give the person this link to enter it: [Sign in](#/connections?source={name}).",
-        )
+        return sign_in_needed(self.source.name)
+
+    async def _fetch(self, url: str, signature: Signature | None, given: dict[str, Any]) -> Fetched:
+        """A redirect often repeats the query, key and all, so its address is scrubbed first."""
+        if not signature or given["method"] not in ("GET", "HEAD"):  # a write keeps to its origin
+            return await outbound.fetch(url, signature=signature, **given)
+        answer = await outbound.fetch(url, signature=signature, follow=False, **given)
+        if not 300 < answer.status < 400 or "location" not in answer.headers:
+            return answer
+        location = self.scrubber.json(answer.headers["location"])
+        target = str(outbound.parsed(location, outbound.parsed(url)))
+        if outbound.origin(target) != outbound.origin(url):
+            given = {**given, "headers": None}
+        return await outbound.fetch(target, **given)
 
     def _may_refer_to(self, path: str) -> bool:
         is_file = not self.is_remote and not self.source.location.startswith(UPLOADED)
         return is_file and path.lower().endswith((".json", ".yaml", ".yml"))
+
+
+def sign_in_link(name: str) -> str:
+    return f"[Sign in to {name}](#/connections?source={name})"
+
+
+def sign_in_needed(name: str) -> GoferError:
+    return GoferError(
+        "sign_in_needed",
+        f"{name} wants a sign-in, or no longer accepts the one it has.",
+        fix=f"Give the person this link: {sign_in_link(name)}.",
+    )
 
 
 def is_url(location: str) -> bool:

@@ -1,0 +1,104 @@
+"""Entering, using and forgetting a source's sign-in."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from services.errors import GoferError
+from services.outbound import Signature
+from services.sources.link import Link
+from services.sources.signin import placing
+from services.sources.signin.flows import Flows
+from services.sources.signin.methods import Basic, Bearer, Key, Method, OAuth
+from services.sources.signin.providers import Provider
+from services.sources.signin.records import Credential, OAuthApp, Pending, Records
+from services.sources.signin.renewing import Renewer, changing
+from services.storage import Row, Store, Tx, tables
+from services.vault import Vault
+
+
+class SignIns:
+    def __init__(self, vault: Vault, providers: Mapping[str, Provider]) -> None:
+        self._records = Records(vault, providers)
+        self._renewer = Renewer(self._records)
+        self.flows = Flows(self._records)
+
+    async def signature(self, link: Link, rejected: Signature | None = None) -> Signature | None:
+        store = placing.holders_store(link)
+        credential = await store.read(self._records.get, Credential, link.source.id)
+        if not credential or not placing.is_for(credential, link.source):
+            return None
+        if credential.app_id:
+            secret = await self._renewer.token(link, credential, rejected)
+            return placing.signature(credential, secret) if secret else None
+        secret = await self._records.reveal(store, credential.secret)
+        signature = None if secret is None else placing.signature(credential, secret)
+        return None if signature == rejected else signature
+
+    def status(self, tx: Tx, source: Row) -> dict[str, str] | None:
+        """None also when the source has moved away from where the sign-in was for."""
+        if not source.options.get("own_sign_in"):
+            tx = replace(tx, owner=source.owner)
+        credential = self._records.get(tx, Credential, source.id)
+        if not credential or credential.origin != placing.destination(source):
+            return None
+        return {"type": credential.type, "provider": credential.provider}
+
+    async def enter(self, link: Link, given: Method, callback: str) -> str | None:
+        """Gives the address to open in a browser, if the method needs one."""
+        source = link.source
+        self._records.provider(given.provider)
+        _check_holder(link)
+        if not (origin := placing.destination(source)):
+            message = f"{source.name} has no address that a secret could go to."
+            raise GoferError("bad_sign_in", message, fix="Add it again with a base URL.")
+        place = placing.place_of(given, source)[0] if isinstance(given, Key) else None
+        if placing.is_program(source) != (place == "env"):
+            message = "A program takes a key in an environment variable, and only a program does."
+            raise GoferError("bad_sign_in", message)
+        if isinstance(given, OAuth):
+            return await self.flows.begin(link, given, origin, callback)
+        await self._keep(link, given, origin)
+        return None
+
+    async def sign_out(self, link: Link) -> None:
+        """An OAuth app that others sign in with stays."""
+        _check_holder(link)
+        is_shared = link.source.options.get("own_sign_in")
+        await self._clear(placing.holders_store(link), link.source, keep_app=bool(is_shared))
+
+    async def forget(self, store: Store, source: Row) -> None:
+        """All that anyone has entered for a source that is being removed."""
+        for owner in await store.db.owners(tables.secrets):
+            await self._clear(store.db.of(owner), source, keep_app=False)
+
+    async def close(self) -> None:
+        """Waits for a refresh that is under way, whose token would otherwise be lost."""
+        await self._renewer.close()
+
+    async def _keep(self, link: Link, given: Key | Bearer | Basic, origin: str) -> None:
+        records, store = self._records, placing.holders_store(link)
+        credential = Credential(origin=origin, type=given.type, provider=given.provider)
+        if isinstance(given, Key):
+            credential.place, credential.name = placing.place_of(given, link.source)
+        elif isinstance(given, Basic):
+            if ":" in given.user:
+                raise GoferError("bad_sign_in", "A user name cannot hold a colon.")
+            credential.name = given.user
+        secret = given.secret.get_secret_value()
+        is_reference = records.provider(given.provider).read_only
+        secret = secret.strip().strip('"') if is_reference else placing.tidy(credential, secret)
+        credential.secret = await records.keep(store, given.provider, secret)
+        async with changing(store, link.source.id):
+            await records.swap(store, Credential, link.source.id, credential)
+
+    async def _clear(self, store: Store, source: Row, *, keep_app: bool) -> None:
+        async with changing(store, source.id):
+            await self._records.swap(store, Pending, source.id, None)
+            old = await self._records.swap(store, Credential, source.id, None)
+            if not keep_app or (old and old.type == "client"):
+                await self._records.swap(store, OAuthApp, source.id, None)
+
+
+def _check_holder(link: Link) -> None:
+    if placing.holders_store(link).owner != link.caller.store.owner:
+        raise GoferError("forbidden", f"Only the owner of {link.source.name} changes its sign-in.")

@@ -1,0 +1,140 @@
+import { useSignal } from "@preact/signals";
+import { api } from "../../lib/api.ts";
+import { Choice } from "../../ui/Choice.tsx";
+import { Field } from "../../ui/Field.tsx";
+import { Form, type Values } from "../../ui/Form.tsx";
+import { Segments } from "../../ui/Segments.tsx";
+
+const METHODS = {
+  bearer: "Token",
+  key: "API key",
+  basic: "Password",
+  oauth: "OAuth",
+  client: "Client",
+};
+const PLACES = { header: "A header", query: "The query", cookie: "A cookie" };
+const PROVIDERS = {
+  database: "Gofer’s database, encrypted",
+  keychain: "The system keychain",
+  "1password": "1Password (enter an op:// reference as the secret)",
+};
+type Method = keyof typeof METHODS;
+
+export interface Scheme {
+  type: Method;
+  place?: "header" | "query" | "cookie" | "env";
+  name?: string;
+  authorization_url?: string;
+  token_url?: string;
+  scopes?: string[];
+}
+
+interface Source {
+  name: string;
+  kind: string;
+  /** A program has none. */
+  origin?: string | null;
+  schemes: Scheme[];
+  sign_in: { type: string; provider: string } | null;
+}
+
+export function SignIn({ source, onDone }: { source: Source; onDone: () => void }) {
+  const isMcp = source.kind === "mcp";
+  const isProgram = isMcp && !/^https?:/.test(source.origin ?? "");
+  const offered = source.sign_in?.type ?? source.schemes[0]?.type ?? (isMcp ? "oauth" : "bearer");
+  const method = useSignal(isProgram ? "key" : offered as Method);
+  const type = method.value;
+  const scheme = source.schemes.find((each) => each.type === type);
+  const isOAuth = type === "oauth" || type === "client";
+  const registers = isMcp && type === "oauth";
+
+  async function submit({ Method: _, scopes, ...values }: Values) {
+    const body = { ...values, type, scopes: scopes?.match(/[^\s,]+/g) ?? undefined };
+    const path = `/sources/${encodeURIComponent(source.name)}/sign-in`;
+    const { redirect_url } = await api<{ redirect_url?: string }>("PUT", path, body);
+    if (redirect_url) location.assign(redirect_url);
+    else onDone();
+  }
+
+  const methods = !isProgram && <Segments label="Method" options={METHODS} chosen={method} />;
+  const placing = type === "key" && <Placing scheme={scheme} isProgram={isProgram} />;
+  return (
+    <Form action={type === "oauth" ? "Continue to sign in" : "Sign in"} submit={submit}>
+      {methods}
+      <div class="stack" key={type}>
+        {type === "basic" && <Field label="User name" name="user" required />}
+        {!isOAuth && (
+          <Field label={METHODS[type]} name="secret" type="password" required={type !== "basic"} />
+        )}
+        {!scheme?.name && placing}
+        {isOAuth && !registers && <Client type={type} />}
+        <p class="hint">
+          {isProgram ? "Given only to this program." : (
+            <>
+              {isOAuth ? "The token is sent" : "Sent"} only to <code>{source.origin}</code>.
+            </>
+          )}
+          {scheme?.token_url && ` The client secret goes to ${scheme.token_url}.`}
+        </p>
+        <details class="fold" open={isOAuth && !isMcp && !scheme?.token_url}>
+          <summary>More options</summary>
+          <div class="stack">
+            {scheme?.name && placing}
+            {registers && <Client type={type} />}
+            {isOAuth && <Endpoints type={type} scheme={scheme} />}
+            <Choice
+              label="Keep it in"
+              name="provider"
+              value={source.sign_in?.provider}
+              options={PROVIDERS}
+            />
+          </div>
+        </details>
+      </div>
+    </Form>
+  );
+}
+
+function Placing({ scheme, isProgram }: { scheme?: Scheme; isProgram: boolean }) {
+  if (isProgram) {
+    const hint = "Not needed if the command leaves one blank, as in API_KEY= npx …";
+    return <Field label="Environment variable" name="name" value={scheme?.name} hint={hint} />;
+  }
+  return (
+    <>
+      <Choice label="Send it in" name="place" value={scheme?.place} options={PLACES} />
+      <Field label="Under the name" name="name" value={scheme?.name ?? "X-API-Key"} />
+    </>
+  );
+}
+
+function Client({ type }: { type: Method }) {
+  const hint = type === "oauth"
+    ? `Of an OAuth app whose redirect address is ${location.origin}/signed-in.`
+    : undefined;
+  return (
+    <>
+      <Field label="Client id" name="client_id" hint={hint} />
+      <Field label="Client secret" name="secret" type="password" />
+    </>
+  );
+}
+
+/** Never filled in from the description: an address that is typed here may be a private one. */
+function Endpoints({ type, scheme }: { type: Method; scheme?: Scheme }) {
+  const unless = (url?: string) => url && `If blank: ${url}`;
+  return (
+    <>
+      {type === "oauth" && (
+        <Field
+          label="Authorization address"
+          name="authorization_url"
+          type="url"
+          hint={unless(scheme?.authorization_url)}
+        />
+      )}
+      <Field label="Token address" name="token_url" type="url" hint={unless(scheme?.token_url)} />
+      <Field label="Scopes" name="scopes" hint={unless(scheme?.scopes?.join(" "))} />
+    </>
+  );
+}
