@@ -132,7 +132,8 @@ def _opening(tx: Tx, runtime: Runtime, run: Row) -> Transcript:
     request = log.keyed(tx, key) or log.append(
         tx, run.agent_id, "agent_request", run.instructions, key=key
     )
-    system = f"{prompts.text('execution')}\n\n```ts\n{runtime.scripts.toolbox.catalog.types}\n```"
+    types = runtime.scripts.toolbox.catalog.types(tx)
+    system = f"{prompts.text('execution')}\n\n```ts\n{types}\n```"
     context = [xml.element("your_name", roster.name_of(tx, run.agent_id))]
     context += map(voice.for_prompt, connections.listed(tx, *accounts.KINDS))
     messages = prompts.opening(tx, runtime.tuning, system, run.agent_id, [request], context)

@@ -3,6 +3,7 @@
 import hashlib
 import hmac
 import ipaddress
+from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from starlette.datastructures import MutableHeaders
@@ -13,8 +14,11 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from server.failures import failure
 from server.settings import LOOPBACK
+from services import tokens
+from services.storage import OWNER, Database
 
 API = "/api/v1"
+MCP = "/mcp"
 OPEN = (f"{API}/health", f"{API}/session")
 MAX_BODY_BYTES = 4_000_000
 COOKIE_SECONDS = 400 * 86400
@@ -27,8 +31,17 @@ HEADERS = {
 }
 
 
+@dataclass(frozen=True)
+class Visitor:
+    """Who a request is from. It is `request.state.visitor`."""
+
+    owner: str
+    token_id: str | None = None  # set for a program, whose rights are limited
+
+
 class Access:
-    def __init__(self, token: str, bound_host: str, public_url: str | None) -> None:
+    def __init__(self, db: Database, token: str, bound_host: str, public_url: str | None) -> None:
+        self._db = db
         self._token = token
         self._bound_host = bound_host
         self._public = urlsplit((public_url or "").lower())
@@ -49,15 +62,24 @@ class Access:
     def sign_out(self, response: Response) -> None:
         response.delete_cookie(self._cookie_name)
 
-    def refusal(self, request: HTTPConnection) -> Response | None:
+    async def refusal(self, request: HTTPConnection) -> Response | None:
         if not self._knows_host(_host(request)):
             message = "Gofer does not answer to this host name. Set GOFER_PUBLIC_URL to it."
             return failure(403, "bad_host", message)
         if not self._knows_origin(request):
             return failure(403, "bad_origin", "Requests from other sites are refused.")
         path = request.scope["path"]
-        if path.startswith(API) and path not in OPEN and not self._is_signed_in(request):
+        if path != MCP and (not path.startswith(API) or path in OPEN):
+            return None
+        visitor = request.state.visitor = await self._identify(request)
+        if path == MCP and not (visitor and visitor.token_id):
+            # The owner's own token can approve, so no model may hold it.
+            message = "An MCP client needs a token of its own. Make one with `gofer tokens add`."
+            return failure(401, "unauthorized", message)
+        if not visitor:
             return failure(401, "unauthorized", "Sign in with the link that `gofer serve` printed.")
+        if path != MCP and visitor.token_id:
+            return failure(403, "forbidden", "This token has no right to do that.")
         return None
 
     def _knows_host(self, host: str) -> bool:
@@ -78,11 +100,15 @@ class Access:
         ]
         return origin is None or origin.lower() in own
 
-    def _is_signed_in(self, request: HTTPConnection) -> bool:
+    async def _identify(self, request: HTTPConnection) -> Visitor | None:
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
-        if scheme.lower() == "bearer":
-            return self.is_token(token.strip())
-        return _same(request.cookies.get(self._cookie_name, ""), self._cookie)
+        if scheme.lower() != "bearer":
+            cookie = request.cookies.get(self._cookie_name, "")
+            return Visitor(OWNER) if _same(cookie, self._cookie) else None
+        if self.is_token(token.strip()):
+            return Visitor(OWNER)
+        row = await tokens.find(self._db, token.strip())
+        return Visitor(row.owner, row.id) if row else None
 
     def _derive(self, purpose: str) -> str:
         return hmac.new(self._token.encode(), purpose.encode(), hashlib.sha256).hexdigest()
@@ -114,7 +140,7 @@ class Guard:
                     headers.setdefault(name, value)
             await send(message)
 
-        app = self._access.refusal(HTTPConnection(scope)) or self._app
+        app = await self._access.refusal(HTTPConnection(scope)) or self._app
         return await app(scope, capped, with_headers)
 
 

@@ -28,7 +28,7 @@ def create_app(parts: Parts, host: str, suggestions: list[str] | None = None) ->
     )
     app.state.parts = parts
     app.state.suggestions = suggestions
-    app.state.access = Access(parts.token, host, parts.settings.public_url)
+    app.state.access = Access(parts.db, parts.token, host, parts.settings.public_url)
     app.add_middleware(Guard, access=app.state.access)
     failures.install(app)
     for found in pkgutil.iter_modules(routes.__path__):

@@ -12,6 +12,7 @@ from services.jsontext import well_formed
 
 STATUS = {
     "unauthorized": 401,
+    "forbidden": 403,
     "not_found": 404,
     "conflict": 409,
     "too_large": 413,

@@ -27,12 +27,19 @@ from services.model.access import ModelAccess
 from services.notify.courier import Courier
 from services.sandbox import Limits, Sandbox
 from services.scripts import Scripts
+from services.sources.keeping import KINDS, Sources
+from services.sources.shelf import Shelf
+from services.sources.signin import SignIns, providers
+from services.sources.toolkits import Toolkits
+from services.sources.tools import SourceTools
 from services.storage import OWNER, Database, Store
 from services.storage.migrations import migrate
 from services.toolbox import Tool, Toolbox, tools_of
 from services.toolbox.approvals import Approvals
+from services.toolbox.policy_tools import PolicyTools
 from services.triggers import tools as trigger_tools
 from services.vault import Vault, kept_in
+from services.web import Fetch
 
 if TYPE_CHECKING:
     from agents.runtime import Runtime
@@ -64,6 +71,13 @@ class Parts:
     @cached_property
     def token(self) -> str:
         return self.settings.token or kept_in(self.home / "token", secrets.token_urlsafe)
+
+    def last_address(self) -> str:
+        """Where the server was last reached, for a link that another process gives."""
+        noted = self.home / "address"
+        return self.settings.public_url or (
+            noted.read_text() if noted.exists() else "http://127.0.0.1:8001"
+        )
 
     def sign_in_link(self, address: str | None) -> str:
         return f"{address}/login?token={quote(self.token, safe='')}"
@@ -99,7 +113,7 @@ class Parts:
 
     @cached_property
     def toolbox(self) -> Toolbox:
-        return Toolbox(self.tools, self.cards.approvals)
+        return Toolbox(self.tools, self.cards.approvals, Shelf(self.sources))
 
     @cached_property
     def tools(self) -> list[Tool]:
@@ -109,12 +123,34 @@ class Parts:
             *calendar_tools.declared(self.connector, self.cards),
             *tools_of("memory", self.memory),
             *tools_of("facts", facts),
+            *tools_of("sources", SourceTools(self.sources)),
+            *tools_of("policies", PolicyTools(lambda: self.toolbox.catalog)),
+            Fetch(self.settings.private_origins),
         ]
 
     @cached_property
-    def memory(self) -> Memory:
+    def sources(self) -> Sources:
+        kinds = {**KINDS, "composio": lambda: Toolkits(self.connector)}
+        private = self.settings.private_origins
+        sources = Sources(
+            kinds, self.sign_ins, private, self.embedder, lambda: self.toolbox.catalog.names
+        )
+        self._cleanup.push_async_callback(sources.close)
+        return sources
+
+    @cached_property
+    def sign_ins(self) -> SignIns:
+        token = self.settings.op_service_account_token
+        return SignIns(self.vault, providers.built_in(self.vault, token))
+
+    @cached_property
+    def embedder(self) -> embedding.Embedder | None:
         wanted = self.settings.embeddings and embedding.available()
-        return Memory(Search(embedding.Embedder(self.home / "models") if wanted else None))
+        return embedding.Embedder(self.home / "models") if wanted else None
+
+    @cached_property
+    def memory(self) -> Memory:
+        return Memory(Search(self.embedder))
 
     @cached_property
     def connector(self) -> Connector:

@@ -48,6 +48,7 @@ async def running(
     with bind(host, port) as listener:
         app = create_app(parts, host, suggestions)
         parts.courier.address = parts.settings.public_url or _address_of(listener)
+        (parts.home / "address").write_text(parts.courier.address)
         async with working(parts), listening(app, listener) as address:
             try:
                 yield address

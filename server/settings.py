@@ -9,8 +9,8 @@ from typing import Annotated, Any
 from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
-from pydantic import AfterValidator, Field, ValidationError, model_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, model_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from server import envfile
 from services.errors import GoferError
@@ -38,6 +38,10 @@ def _header_safe(text: str) -> str:
     if not (text.isascii() and text.isprintable()):
         raise ValueError("it may hold only printable ASCII characters")
     return text
+
+
+def _listed(given: Any) -> Any:
+    return given.replace(",", " ").split() if isinstance(given, str) else given
 
 
 Address = Annotated[str, AfterValidator(_web_address)]
@@ -79,6 +83,11 @@ class Settings(BaseSettings):
     watch_mail: bool = True
     mail_poll_seconds: Seconds = 600
     approval_hours: Annotated[Seconds, Field(le=100_000)] = 72
+
+    private_origins: Annotated[list[Address], NoDecode, BeforeValidator(_listed)] = []
+    op_service_account_token: Secret | None = Field(
+        None, alias="OP_SERVICE_ACCOUNT_TOKEN", repr=False
+    )
 
     conversation_limit: Count = 60
     conversation_chars: Count = 24_000

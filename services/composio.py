@@ -108,7 +108,7 @@ class Composio:
         request |= {} if body is None else {"body": body}
 
         async def once() -> Any:
-            answer = await self._run(account_id, "proxy", request)
+            answer = await self.run(account_id, "proxy", request)
             status, data = answer.get("status"), answer.get("data")
             if isinstance(status, int | float) and 200 <= status < 300:
                 return data or {}
@@ -129,7 +129,7 @@ class Composio:
         given = {name: value for name, value in arguments.items() if value is not None}
 
         async def once() -> Any:
-            answer = await self._run(account_id, slug, {"user_id": user_id, "arguments": given})
+            answer = await self.run(account_id, slug, {"user_id": user_id, "arguments": given})
             if answer.get("successful"):
                 data = answer.get("data") or {}
                 return data.get("response_data", data)
@@ -140,34 +140,39 @@ class Composio:
 
         return await (_retried(once) if read else once())
 
+    async def listed(self, path: str, **query: Any) -> list[dict[str, Any]]:
+        items: list[dict[str, Any]] = []
+        while True:
+            page = await _retried(lambda: self._call("get", path, query=query))
+            items += page["items"]
+            if page.get("next_cursor") in (None, "", query.get("cursor")):
+                return items
+            query["cursor"] = page["next_cursor"]
+
     async def close(self) -> None:
         client, self._client = self._client, None
         if client:
             await client.close()
 
     async def _auth_config(self, toolkit: str) -> str:
-        query, configs = {"toolkit_slug": toolkit}, []
-        while True:
-            page = await _retried(lambda: self._call("get", "auth_configs", query=query))
-            configs += [item for item in page["items"] if item["status"] == "ENABLED"]
-            if page.get("next_cursor") in (None, "", query.get("cursor")):
-                break
-            query["cursor"] = page["next_cursor"]
-        if configs:
+        every = await self.listed("auth_configs", toolkit_slug=toolkit)
+        if configs := [item for item in every if item["status"] == "ENABLED"]:
             return str(max(configs, key=lambda item: item.get("created_at") or "")["id"])
         managed = {"type": "use_composio_managed_auth", "name": f"Gofer {toolkit}"}
         body = {"toolkit": {"slug": toolkit}, "auth_config": managed}
         return str((await self._call("post", "auth_configs", body=body))["auth_config"]["id"])
 
-    async def _run(self, account_id: str, tool: str, request: dict[str, Any]) -> dict[str, Any]:
-        body = {"connected_account_id": account_id, **request}
+    async def run(
+        self, account_id: str | None, tool: str, request: dict[str, Any]
+    ) -> dict[str, Any]:
+        body = {"connected_account_id": account_id, **request} if account_id else request
         try:
             return await self._call("post", f"tools/execute/{tool}", body=body)
         except ComposioError as error:
             if error.code not in ("bad_composio_key", "composio_permission", "mail_refused"):
                 raise
             # A missing permission can look like a bad key, and a dead account like any refusal.
-            if await self.status(account_id) != "ACTIVE":
+            if account_id and await self.status(account_id) != "ACTIVE":
                 raise ComposioError("connection_expired") from None
             if error.code == "bad_composio_key":
                 raise ComposioError("composio_permission") from None

@@ -14,6 +14,7 @@ from services.storage.tables import connection_attempts, connections
 from services.vault import Vault
 
 KEY = "composio-key"
+TOOLKIT = "composio:"  # begins the kind of a connection that only a source uses
 PENDING = ("INITIALIZING", "INITIATED")
 Identify = Callable[[Composio, str], Awaitable[str]]
 
@@ -46,7 +47,8 @@ class Connector:
         composio, user_id = await self.composio(store), await store.write(composio_user)
         state = f"{store.owner}.{secrets.token_urlsafe()}"
         config = auth_config_id or self.auth_configs.get(toolkit)
-        link = await composio.link(toolkit, user_id, f"{callback_url}?state={state}", config)
+        slug = toolkit.removeprefix(TOOLKIT)
+        link = await composio.link(slug, user_id, f"{callback_url}?state={state}", config)
         attempt = {"id": state, "kind": toolkit, "remote_id": link.account_id}
         await store.write(Tx.insert, connection_attempts, **attempt)
         ids = {"connection_request_id": link.account_id, "user_id": user_id}
@@ -62,7 +64,9 @@ class Connector:
             if status != "ACTIVE":
                 message = f"The sign-in did not finish (Composio says {status})."
                 raise GoferError("connection_failed", message, fix="Connect again.")
-            name = await self.toolkits[attempt.kind](composio, attempt.remote_id)
+            name = attempt.kind.removeprefix(TOOLKIT)
+            if identify := self.toolkits.get(attempt.kind):
+                name = await identify(composio, attempt.remote_id)
         except GoferError as error:
             if error.code not in ("rate_limited", "mail_unavailable"):
                 await store.write(Tx.delete, connection_attempts, id=attempt.id)

@@ -36,6 +36,14 @@ def cosines(query: bytes, vectors: Sequence[bytes]) -> list[float]:
     return found
 
 
+def blend(first: bytes, second: bytes, share: float) -> bytes:
+    """The first vector, turned a little towards the second."""
+    import numpy as np
+
+    a, b = (np.frombuffer(vector, np.int8).astype(float) for vector in (first, second))
+    return _quantized(a / np.linalg.norm(a) + share * b / np.linalg.norm(b))
+
+
 class Embedder:
     def __init__(self, cache_dir: Path) -> None:
         self._cache_dir = cache_dir
@@ -97,5 +105,8 @@ def _vector(tokenizer: Any, session: Any, text: str) -> bytes:
     encodable = text[:MAX_CHARACTERS].encode(errors="replace").decode()
     ids = np.array([tokenizer.encode(encodable).ids], np.int64)
     given = dict(input_ids=ids, attention_mask=np.ones_like(ids), token_type_ids=np.zeros_like(ids))
-    mean = session.run(None, given)[0][0].mean(axis=0)
-    return bytes(np.round(mean * 127 / np.abs(mean).max()).astype(np.int8))
+    return _quantized(session.run(None, given)[0][0].mean(axis=0))
+
+
+def _quantized(vector: Any) -> bytes:
+    return bytes((vector * 127 / abs(vector).max()).round().astype("int8"))

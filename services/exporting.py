@@ -11,7 +11,10 @@ from services.calendar.exporting import export as calendar_file
 from services.memory import log
 from services.storage import Store, Tx, tables
 
-INTERNAL = (tables.secrets, tables.events, tables.vectors, tables.inbox, tables.connection_attempts)
+INTERNAL = (
+    *(tables.secrets, tables.tokens, tables.connection_attempts, tables.leases),
+    *(tables.events, tables.inbox, tables.vectors, tables.source_terms, tables.source_parts),
+)
 
 
 async def write(store: Store, file: IO[bytes]) -> None:

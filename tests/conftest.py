@@ -7,6 +7,7 @@ from hypothesis import settings
 
 from server.parts import Parts
 from server.settings import Settings
+from tests import apis
 from tests.fakes.model import FakeModel
 from tests.harness import Assistant, Clock, Spawned, served
 from tests.mail import fake_composio, with_mailbox
@@ -106,3 +107,11 @@ async def parts(home, clock, overrides):
         Settings(_env_file=None, home=home, embeddings=False, **overrides), clock
     ) as built:
         yield built
+
+
+@pytest.fixture
+async def bank(assistant):
+    """A source named bank."""
+    async with apis.bank() as api:
+        await assistant.post("/sources", kind="openapi", name="bank", location=api.document)
+        yield api

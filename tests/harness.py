@@ -133,7 +133,7 @@ class Assistant:
     async def get(self, path, **params):
         return (await self.http.get(path, params=params)).raise_for_status().json()
 
-    async def post(self, path, **body):
+    async def post(self, path, /, **body):
         response = await self.http.post(path, json=body)
         assert response.is_success, response.text
         return response.json()

@@ -72,6 +72,12 @@ export interface Card {
   arguments: Draft;
   text: string | null;
   title?: string;
+  /** Where the call goes, and why it asks. */
+  site?: string | null;
+  why?: string;
+  /** Set if `always: true` may be sent with an approval. With `standing`, that is implied. */
+  always?: Record<string, string> | null;
+  standing?: boolean;
   /** On a proposal to remember something. */
   fact?: string;
   digest: string;
@@ -260,4 +266,53 @@ export interface Events {
   typing: { offset: number; text: string; done: boolean };
   /** A list changed: load it again. */
   changed: { what: string };
+}
+
+/** A way of signing in that a source's description offers. */
+export interface Scheme {
+  type: "key" | "bearer" | "basic" | "oauth" | "client";
+  place?: "header" | "query" | "cookie" | "env";
+  name?: string;
+  authorization_url?: string;
+  token_url?: string;
+  scopes?: string[];
+}
+
+/** GET /sources gives `{sources, kinds}`. */
+export interface Source {
+  name: string;
+  kind: string;
+  location: string;
+  /** The only place to which its secret goes. Null for a program. */
+  origin: string | null;
+  status: "ready" | "needs_sign_in";
+  tool_count: number;
+  /** Why the last refresh failed. */
+  problem: string | null;
+  warnings: string[];
+  schemes: Scheme[];
+  sign_in: { type: string; provider: string } | null;
+}
+
+/** GET /tools?q= gives `{tools}`. */
+export interface ToolInfo {
+  path: string;
+  description: string;
+  signature: string;
+}
+
+/** GET /policies gives `{policies}`. */
+export interface Policy {
+  id: number;
+  action: "allow" | "ask" | "block";
+  tool: string;
+  effect: "read" | "write" | "send" | null;
+  conditions: Record<string, string>;
+}
+
+/** GET /tokens gives `{tokens}`. */
+export interface Token {
+  id: string;
+  name: string;
+  rights: string[];
 }

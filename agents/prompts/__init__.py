@@ -11,6 +11,7 @@ from services import connections, preferences
 from services.memory import facts, log, summaries, xml
 from services.memory.search import finding
 from services.model.reply import Message
+from services.sources import records as sources
 from services.storage import Row, Tx, tables
 
 RECALLED = 5
@@ -44,6 +45,7 @@ def opening(
     # Models are poor at counting weekdays.
     week = [f"{local + timedelta(days=n):%a %d}" for n in range(1, 8)]
     accounts = [f"{row.name} ({row.kind}, {row.status})" for row in connections.listed(tx)]
+    accounts += sources.for_prompt(tx)
     stable = [
         facts.for_prompt(tx),
         summary.text and xml.element("summary", summary.text),

@@ -4,7 +4,17 @@ import sys
 
 import typer
 
-from server.cli import data, evaluation, importing, scripts, server, triggers
+from server.cli import (
+    access,
+    data,
+    evaluation,
+    importing,
+    scripts,
+    server,
+    sources,
+    tools,
+    triggers,
+)
 from services.errors import GoferError
 
 app = typer.Typer(
@@ -19,6 +29,11 @@ app.add_typer(scripts.commands)
 app.add_typer(data.commands)
 app.add_typer(evaluation.commands)
 app.add_typer(triggers.commands, name="triggers")
+app.add_typer(sources.commands, name="sources")
+app.add_typer(tools.commands, name="tools")
+app.add_typer(access.policies, name="policies")
+app.add_typer(access.tokens, name="tokens")
+app.command()(tools.mcp)
 app.add_typer(importing.commands, name="import")
 
 

@@ -29,3 +29,13 @@ def print_json(value: Any) -> None:
     import json
 
     print(json.dumps(value, ensure_ascii=False, indent=2))
+
+
+def json_option(name: str, text: str) -> Any:
+    from services import jsontext
+    from services.errors import GoferError
+
+    try:
+        return jsontext.loads(text)
+    except ValueError as error:
+        raise GoferError("invalid_arguments", f"{name} is not JSON: {error}.") from None

@@ -16,7 +16,7 @@ async def _parts(request: Request) -> Parts:
 
 
 async def _store(request: Request) -> Store:
-    return (await _parts(request)).store
+    return (await _parts(request)).db.of(request.state.visitor.owner)
 
 
 App = Annotated[Parts, Depends(_parts)]

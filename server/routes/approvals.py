@@ -17,6 +17,7 @@ class Decision(BaseModel):
     decision: Literal["approve", "decline"]
     digest: Text
     comment: Text = Field("", max_length=10_000)
+    always: bool = False  # also allow this tool from now on
 
 
 class Edit(BaseModel):
@@ -43,8 +44,8 @@ async def one(store: Mine, card_id: str) -> dict[str, Any]:
 @router.post("/approvals/{card_id}")
 async def decide(store: Mine, card_id: str, body: Decision) -> dict[str, Any]:
     """Returns once the decision is stored. The card's status then shows what came of it."""
-    approve = body.decision == "approve"
-    card = await store.write(approvals.decide, card_id, approve, body.digest, body.comment.strip())
+    approve, comment = body.decision == "approve", body.comment.strip()
+    card = await store.write(approvals.decide, card_id, approve, body.digest, comment, body.always)
     return {"ok": True, **card_view(card)}
 
 

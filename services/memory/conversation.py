@@ -58,9 +58,8 @@ def view(tx: Tx, entry: Row) -> dict[str, Any]:
 
 def card_view(card: Row) -> dict[str, Any]:
     fields = ("id", "tool", "arguments", "digest", "status", "comment")
-    details = {
-        k: v for k, v in card.details.items() if k not in ("draft", "thread", "marker", "revised")
-    }
+    internal = ("draft", "thread", "marker", "revised", "target")
+    details = {name: value for name, value in card.details.items() if name not in internal}
     # As text too, since a browser would round large integers.
     exact = (
         json.dumps(card.arguments, ensure_ascii=False, indent=2)

@@ -28,6 +28,7 @@ DELETED = {
     tables.triggers: ("payload", "title", "when_mail", "unless_mail", "imported"),
     tables.summaries: ("text",),
     tables.undos: ("arguments",),
+    tables.policies: ("conditions",),
 }
 BLANKED = {
     tables.agents: ("name", "about", "state"),

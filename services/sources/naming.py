@@ -2,23 +2,34 @@
 
 import re
 import unicodedata
-from itertools import pairwise
+from collections.abc import Container
+from itertools import count, pairwise
 
 from services.toolbox.tool import Effect
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
-_READS = "get list search find fetch read retrieve query describe show view lookup count check"
-_CHANGES = """abort accept activate add approve archive assign ban block cancel clear close confirm
-    create deactivate decline delete destroy disable disconnect dismiss drop enable erase execute
-    expire flush follow grant insert install invalidate invite join kick kill leave lock logout
-    mark merge modify move pause pay publish purge put reboot refund regenerate register reject
-    remove rename reopen replace resend reset restart restore resume revoke rotate run save send
-    set share shutdown signout start stop submit subscribe suspend terminate toggle transfer trash
-    trigger truncate unarchive unassign unban unblock unfollow uninstall unlink unlock unpublish
-    unregister unshare unsubscribe update upload upsert void wipe withdraw write"""
-# These change something wherever they stand in a name, as in `getAndDelete`.
-_NEVER_NOUNS = "delete destroy erase logout purge remove revoke uninstall unsubscribe wipe"
-READS, CHANGES, NEVER_NOUNS = (frozenset(s.split()) for s in (_READS, _CHANGES, _NEVER_NOUNS))
+_READS = """analyze browse calculate can check count describe download export fetch find get has
+    history info is list lookup query read retrieve search show stats status view"""
+_CHANGES = """abort accept activate add approve assign cancel clear close confirm create deactivate
+    decline disable disconnect dismiss drop enable execute expire finish flush follow insert
+    invalidate join kick kill leave login mark modify move pause pay publish put reboot regenerate
+    register reject rename reopen replace resend reset restart restore resume rotate save send set
+    shutdown signin signup start stop submit subscribe suspend terminate toggle truncate unarchive
+    unassign unban unblock unfollow unlink unlock unpublish unregister unshare update upsert void
+    withdraw write"""
+# These change something, unless the name also has a word that reads, as `transfer.list` has.
+_ALSO_NOUNS = """archive ban block grant install invite lock merge refund run share transfer trash
+    trigger upload"""
+# These change something wherever they stand in a name.
+_NEVER_NOUNS = "delete destroy erase logout purge remove revoke signout uninstall unsubscribe wipe"
+READS, CHANGES, ALSO_NOUNS, NEVER_NOUNS = (
+    frozenset(words.split()) for words in (_READS, _CHANGES, _ALSO_NOUNS, _NEVER_NOUNS)
+)
+# Acts whose words are harmless elsewhere: `views.open`, but not `openIssues`.
+_ENDINGS = re.compile(
+    r"\b(\w+ (open|push|connect)|(oauth|o auth) .*(access|token|callback)"
+    r"|(generate|refresh) .*token|permissions .*request|step (completed|failed))$"
+)
 
 
 def identifier(text: str) -> str:
@@ -30,16 +41,43 @@ def identifier(text: str) -> str:
     return f"_{name}" if name[0].isdigit() or name in ("then", "toJSON") else name[:120]
 
 
-def effect_of_read(*names: str) -> Effect:
-    """For a GET or a query, which reads unless one of its names says that it changes something."""
-    return "send" if any(map(_changes, names)) else "read"
+def unused(name: str, taken: Container[str]) -> str:
+    numbered = (f"{name}{number if number > 1 else ''}" for number in count(1))
+    return next(one for one in numbered if one not in taken)
 
 
-def _changes(name: str) -> bool:
-    words = [word.lower() for word in _WORD.findall(name)]
-    words += [a + b for a, b in pairwise(words) if b == "out"]
-    joined = any(a in ("and", "or") and b in CHANGES for a, b in pairwise(words))
-    if joined or NEVER_NOUNS.intersection(words):
+def effect_of_read(name: str, *others: str) -> Effect:
+    """For a GET, which reads unless one of its names says that it changes something.
+
+    If the first name says that it reads, another outweighs it only by being a plain verb.
+    """
+    first, rest = _words(name), [_words(other) for other in others]
+    if READS.intersection(first):
+        rest = [
+            words
+            for words in rest
+            if NEVER_NOUNS.intersection(words) or (len(words) == 1 and words[0] in CHANGES)
+        ]
+    return "send" if any(map(_changes, [first, *rest])) else "read"
+
+
+def effect_of_query(name: str) -> Effect:
+    """For a GraphQL query, which is usually named for what it gives: `block`, `workflowRun`."""
+    words = _words(name)
+    is_noun = bool(words) and words[-1] in ALSO_NOUNS
+    return "send" if _changes(words[:-1] if is_noun else words) else "read"
+
+
+def _words(name: str) -> list[str]:
+    spaced = " ".join(_WORD.findall(name)).lower()
+    return re.sub(r"\b(log|sign) (in|out|up)\b", r"\1\2", spaced).split()
+
+
+def _changes(words: list[str]) -> bool:
+    joined = {b for a, b in pairwise(words) if a in ("and", "or")}
+    if joined & (CHANGES | ALSO_NOUNS) or NEVER_NOUNS.intersection(words):
         return True
-    # After a verb that reads, as in `getRun` or `transfer.list`, the rest are nouns.
-    return bool(CHANGES.intersection(words)) and not READS.intersection(words)
+    # The first verb decides: `markRead` changes something, and `getResetPolicy` does not.
+    if verb := next((word for word in words if word in READS or word in CHANGES), None):
+        return verb in CHANGES
+    return bool(ALSO_NOUNS.intersection(words) or _ENDINGS.search(" ".join(words)))

@@ -16,7 +16,7 @@ import sqlalchemy as sa
 
 from services.clock import Clock
 from services.storage.live import Live
-from services.storage.transaction import Job, Tx
+from services.storage.transaction import Job, Row, Tx
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -90,6 +90,11 @@ class Database:
     async def owners(self, table: sa.Table) -> list[str]:
         [rows] = await self._across_owners([sa.select(table.c.owner).distinct()])
         return [row.owner for row in rows]
+
+    async def find(self, column: sa.Column[Any], value: Any) -> Row | None:
+        """The row, whoever owns it, that a credential names."""
+        [rows] = await self._across_owners([sa.select(column.table).where(column == value)])
+        return rows[0] if rows else None
 
     async def _across_owners(self, queries: list[sa.Select[Any]]) -> list[list[Any]]:
         def run() -> list[list[Any]]:

@@ -1,7 +1,7 @@
 """One transaction on one owner's rows. This is the only place that filters by owner."""
 
 import secrets
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache, lru_cache
@@ -45,6 +45,10 @@ class Tx:
     # on a send, sets this and waits for the disk.
     must_reach_disk: bool = False
 
+    def scopes(self) -> list["Tx"]:
+        """Where the owner's sources and policies come from, nearest first."""
+        return [self]
+
     def all(
         self,
         table: sa.Table,
@@ -73,6 +77,10 @@ class Tx:
     def insert(self, table: sa.Table, /, **values: Any) -> Row:
         row = {"created_at": self.now, **values, "owner": self.owner}
         return self.connection.execute(_insert(table), row).one()
+
+    def insert_many(self, table: sa.Table, rows: Iterable[dict[str, Any]]) -> None:
+        if owned := [{"created_at": self.now, **row, "owner": self.owner} for row in rows]:
+            self.connection.execute(table.insert(), owned)
 
     def update(
         self, table: sa.Table, values: dict[str, Any], /, *where: Condition, **equal: Any

@@ -13,7 +13,10 @@ from services.notify import outbox
 from services.sandbox import Suspend
 from services.storage import Job, Row, Tx, new_id, tables
 from services.storage.tables import approvals
+from services.toolbox import policies
 from services.toolbox.journal import Call, Journal, digest
+from services.toolbox.policies import Verdict
+from services.toolbox.tool import Tool
 
 WAITING = "waiting_for_approval"
 OPEN = ("waiting", "unknown")  # the person may decide on these; unknown is a send in doubt
@@ -44,24 +47,38 @@ class Approvals:
         expiry = tx.now + self.lifetime
         return change(tx, card_id, status=status, digest=bound, expires_at=expiry, **values)
 
-    def admit(self, tx: Tx, journal: Journal, call: Call, title: str) -> Suspend | None:
+    def admit(
+        self, tx: Tx, journal: Journal, call: Call, tool: Tool, verdict: Verdict
+    ) -> Suspend | None:
         """Use up this call's approval, or ask for one. The key holds the arguments' hash."""
-        card = tx.first(approvals, script_id=journal.script_id, call_key=call.key)
+        card = of_call(tx, journal, call)
         if card is None:
+            details = {"title": log.cut(tool.description, 400), "site": tool.site}
+            details |= {"why": verdict.reason, "target": tool.target}
+            offer = {"always": verdict.offer, "standing": verdict.standing}
             origin = {"script_id": journal.script_id, "call_key": call.key}
-            values = {"tool": call.tool, "arguments": call.arguments, "details": {"title": title}}
-            summary = f"{call.tool} {jsontext.dumps(call.arguments)}"
+            values = {"tool": call.tool, "arguments": call.arguments, "details": details | offer}
+            summary = f"{call.tool} {log.cut(jsontext.dumps(call.arguments), 4000)}"
             card = self.ask(tx, new_id(), summary, **origin, **values, run_id=journal.caller.run_id)
         if card.status == "waiting":
             return Suspend(WAITING, f"{call.tool} has not run: it waits for the person's approval.")
         if card.status not in _GRANTED:
             said = f" They said: {card.comment}" if card.comment else ""
             raise GoferError("declined", f"The person did not approve {call.tool}.{said}")
+        if card.details.get("target", "") != tool.target:
+            message = f"{call.tool} has changed since the person approved it, so it did not run."
+            raise GoferError("tool_changed", message, fix="Call it again to ask anew.")
         change(tx, card.id, status="used")
         return None
 
 
-def decide(tx: Tx, card_id: str, approve: bool, seen: str, comment: str = "") -> Row:
+def of_call(tx: Tx, journal: Journal, call: Call) -> Row | None:
+    return tx.first(approvals, script_id=journal.script_id, call_key=call.key)
+
+
+def decide(
+    tx: Tx, card_id: str, approve: bool, seen: str, comment: str = "", always: bool = False
+) -> Row:
     """`seen` is the digest of what the person saw. The same decision twice counts once."""
     card = find(tx, card_id)
     if seen != card.digest:
@@ -71,6 +88,10 @@ def decide(tx: Tx, card_id: str, approve: bool, seen: str, comment: str = "") ->
     status = "expired" if card.expires_at and card.expires_at <= tx.now else card.status
     if status not in OPEN:
         raise GoferError("conflict", f"This no longer waits for you: it is {status}.")
+    if approve and (always or card.details.get("standing")):
+        if (conditions := card.details.get("always")) is None:
+            raise GoferError("conflict", "This needs your approval each time.")
+        policies.add(tx, "allow", card.tool, conditions=conditions)
     tx.must_reach_disk = True
     return _close(tx, card, "approved" if approve else "declined", comment=comment or None)
 

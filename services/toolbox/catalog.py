@@ -1,15 +1,20 @@
-"""The tools that exist, and the two tools that find them."""
+"""The tools that a person has, and the two tools that find them."""
 
 import difflib
-import re
-from functools import cached_property
-from typing import Annotated
+from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property, lru_cache
+from itertools import islice
+from typing import Annotated, Protocol
 
 from pydantic import Field
 
 from services.errors import GoferError
-from services.toolbox import typescript
-from services.toolbox.tool import Shape, Tool, tool, tools_of
+from services.storage import Store, Tx
+from services.toolbox import policies, ranking, typescript
+from services.toolbox.ranking import Index
+from services.toolbox.tool import Caller, Shape, Tool, tool, tools_of
+
+DESCRIBED_CHARS = 10_000
 
 
 class ToolInfo(Shape):
@@ -18,50 +23,108 @@ class ToolInfo(Shape):
     signature: str
 
 
+class Shelf(Protocol):
+    """The tools that are kept in the database, of which only those asked for are loaded."""
+
+    def find(self, tx: Tx, path: str) -> Tool | None: ...
+
+    def tools(self, tx: Tx, source: str | None) -> Iterator[Tool]: ...
+
+    def paths_like(self, tx: Tx, path: str) -> list[str]: ...
+
+    def indexes(self, tx: Tx, terms: Collection[str]) -> dict[str, Index]: ...
+
+    async def cosines(
+        self, store: Store, query: str, built_in: list[Tool]
+    ) -> dict[str, list[float]]:
+        """By source, with "" for the built-in tools. Empty if there are no embeddings."""
+
+
 class Catalog:
-    def __init__(self, tools: list[Tool]) -> None:
+    def __init__(self, tools: list[Tool], shelf: Shelf | None = None) -> None:
         self._tools = {tool.path: tool for tool in [*tools_of("", self), *tools]}
+        self._visible = [tool for tool in self._tools.values() if not tool.hidden]
+        self._shelf = shelf
+        self._declared = lru_cache(8)(typescript.declarations)
 
     @tool(effect="read")
     async def search(
-        self, query: str, limit: Annotated[int, Field(ge=1, le=50)] = 5
+        self, caller: Caller, query: str, limit: Annotated[int, Field(ge=1, le=50)] = 5
     ) -> list[ToolInfo]:
         """Find tools by what they do, best first."""
-        wanted = _stems(query)
+        shelf, store = self._shelf, caller.store
+        cosines = await shelf.cosines(store, query, self._visible) if shelf else {}
 
-        def score(tool: Tool) -> int:
-            weighted = [(3, tool.path), (1, tool.description), (1, tool.description[:20])]
-            return sum(weight * len(wanted & _stems(text)) for weight, text in weighted)
+        def best(tx: Tx) -> list[ToolInfo]:
+            terms = ranking.wanted(query)
+            own = Index(len(self._visible), *self._postings[::-1], self._visible.__getitem__)
+            indexes = {"": own} | (shelf.indexes(tx, terms) if shelf else {})
+            for name, index in indexes.items():
+                index.cosines = near if len(near := cosines.get(name, ())) == index.size else ()
+            found = _unblocked(tx, ranking.ranked(list(indexes.values()), terms))
+            return [_info(one, typescript.signature(one)) for one in islice(found, limit)]
 
-        ranked = sorted(filter(score, self.offered()), key=score, reverse=True)
-        return [_info(tool) for tool in ranked[:limit]]
+        return await store.read(best)
 
     @tool(effect="read")
-    async def describe(self, path: str) -> ToolInfo:
-        """One tool's types, by a path such as "triggers.create"."""
-        return _info(self.find(path.removeprefix("tools.")))
+    async def describe(self, caller: Caller, path: str) -> ToolInfo:
+        """One tool's types in more detail, by a path such as "triggers.create"."""
 
-    @cached_property
-    def types(self) -> str:
-        return typescript.declarations(tool for tool in self.offered() if tool.listed)
+        def described(tx: Tx) -> ToolInfo:
+            for one in _unblocked(tx, [self.find(tx, path.removeprefix("tools."))]):
+                return _info(one, typescript.signature(one, DESCRIBED_CHARS))
+            raise GoferError("blocked", f"A policy blocks {path}.")
 
-    def offered(self) -> list[Tool]:
-        return [tool for tool in self._tools.values() if not tool.hidden]
+        return await caller.store.read(described)
 
-    def find(self, path: str, *, hidden_too: bool = False) -> Tool:
-        found = self._tools.get(path)
+    @property
+    def names(self) -> set[str]:
+        """What no source may be called."""
+        return {path.partition(".")[0] for path in self._tools}
+
+    def types(self, tx: Tx) -> str:
+        """What the prompt holds."""
+        return self._declared(tuple(_unblocked(tx, (t for t in self._visible if t.listed))))
+
+    def offered(self, tx: Tx, source: str | None = None) -> list[Tool]:
+        found = [tool for tool in self._visible if source in (None, tool.path.partition(".")[0])]
+        if self._shelf and not (source and found):
+            found += self._shelf.tools(tx, source)
+        return list(_unblocked(tx, found))
+
+    def find(self, tx: Tx, path: str, *, hidden_too: bool = False) -> Tool:
+        found = self._tools.get(path) or (self._shelf and self._shelf.find(tx, path))
         if found and (hidden_too or not found.hidden):
             return found
-        near = difflib.get_close_matches(path[:200], [tool.path for tool in self.offered()], 1)
-        fix = f"Did you mean tools.{near[0]}?" if near else "Find one with tools.search({ query })."
-        raise GoferError("unknown_tool", f"There is no tool {path[:200]}.", fix=fix)
+        path = path[:200]
+        known = [tool.path for tool in self._visible]
+        known += self._shelf.paths_like(tx, path) if self._shelf else []
+        near = (self.find(tx, one) for one in _closest(path, known))
+        fix = "Find one with tools.search({ query })."
+        if meant := next(_unblocked(tx, near), None):
+            fix = f"Did you mean tools.{meant.path}?"
+        raise GoferError("unknown_tool", f"There is no tool {path}.", fix=fix)
+
+    @cached_property
+    def _postings(self) -> tuple[ranking.Postings, float]:
+        return ranking.indexed((t.path, t.description, t.input_schema) for t in self._visible)
 
 
-def _info(tool: Tool) -> ToolInfo:
-    signature = typescript.signature(tool)
-    return ToolInfo(path=tool.path, description=tool.description, signature=signature)
+def _closest(path: str, known: list[str]) -> list[str]:
+    """Case and the order of words, as in `issues.create` for `createIssue`, count for little."""
+
+    def plain(text: str) -> str:
+        return " ".join(sorted(ranking.spaced(text).lower().split()))
+
+    by_words = {plain(one): one for one in known}
+    same_words = difflib.get_close_matches(plain(path), by_words, 1, 0.93)
+    return [by_words[one] for one in same_words] + difflib.get_close_matches(path, known)
 
 
-def _stems(text: str) -> set[str]:
-    words = re.findall(r"[A-Z]?[a-z]{2,}|[A-Z]{3,}", text)
-    return {word.lower().removesuffix("s")[:5] for word in words}
+def _unblocked(tx: Tx, tools: Iterable[Tool]) -> Iterator[Tool]:
+    rules = policies.blocking(tx)
+    return (t for t in tools if not any(policies.covers(rule, t.path, t.effect) for rule in rules))
+
+
+def _info(tool: Tool, signature: str) -> ToolInfo:
+    return ToolInfo(path=tool.path, description=tool.description[:500], signature=signature)

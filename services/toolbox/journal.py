@@ -91,6 +91,9 @@ class Journal:
             self._progress.notify_all()
             return _answer(self._unanswered.popleft())
 
+    def has_begun(self, call: Call) -> bool:
+        return any(row.key == call.key for row in self._record)
+
     def claim(self, tx: Tx, call: Call) -> bool:
         """Record that a call is about to be made. False if it was claimed before."""
         tx.must_reach_disk = call.effect != "read"

@@ -1,9 +1,10 @@
 """A tool is declared once: its signature is its schema, and its docstring is what models read."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from types import MappingProxyType
 from typing import Any, Literal, TypeVar, get_type_hints
 
 import docstring_parser
@@ -45,20 +46,25 @@ class Caller:
 
 
 def tool(
-    *, effect: Effect, hidden: bool = False, listed: bool = True, resumable: bool = False
+    *,
+    effect: Effect,
+    hidden: bool = False,
+    listed: bool = True,
+    resumable: bool = False,
+    always_asks: bool = False,
 ) -> Callable[[F], F]:
     """Mark a function or a method as a tool.
 
     One that takes a `Tx` is local: it commits with its journal row. Any other is async.
     Either may take a `Caller`. A hidden tool is for the person's own use, never a script's.
     One that is not listed stays out of the prompt, to be found by search. A resumable write
-    checks what happened before a crash; any other then reports `outcome_unknown`.
+    checks what happened before a crash; any other then reports `outcome_unknown`. No policy can
+    allow one that always asks.
     """
+    options = dict(hidden=hidden, listed=listed, resumable=resumable, always_asks=always_asks)
 
     def mark(function: F) -> F:
-        function.__dict__["tool"] = dict(
-            effect=effect, hidden=hidden, listed=listed, resumable=resumable
-        )
+        function.__dict__["tool"] = dict(effect=effect, **options)
         return function
 
     return mark
@@ -78,6 +84,9 @@ def _is_marked(value: object) -> bool:
 
 class Tool:
     extra: Literal["forbid", "ignore"] = "forbid"
+    definitions: Mapping[str, Schema] = MappingProxyType({})  # shared with its source's other tools
+    target = ""  # what stands behind the name. If that changes, an approval no longer applies.
+    site: str | None = None  # where a call goes, for its card
 
     def __init__(
         self,
@@ -87,8 +96,10 @@ class Tool:
         hidden: bool = False,
         listed: bool = True,
         resumable: bool = False,
+        always_asks: bool = False,
     ) -> None:
         self.path = path
+        self.always_asks = always_asks
         self.effect = effect
         self.hidden = hidden
         self.listed = listed
@@ -115,12 +126,20 @@ class Tool:
         try:
             return dict(self._input.model_validate(arguments))
         except ValidationError as error:
-            takes = ", ".join(self.input_schema["properties"]) or "no fields"
-            raise GoferError(
-                "invalid_arguments",
-                f"{self.path} was not called: {problems(error)}.",
-                fix=f"It takes one object with: {takes}.",
-            ) from None
+            raise self.refusal(problems(error)) from None
+
+    def refusal(self, wrong: str) -> GoferError:
+        takes = ", ".join(self.input_schema.get("properties", ()))[:1000] or "no fields"
+        message = f"{self.path} was not called: {wrong}."
+        return GoferError("invalid_arguments", message, fix=f"It takes one object with: {takes}.")
+
+    def facts(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        """What a policy's conditions are matched against."""
+        return arguments
+
+    def asks_once(self, tx: Tx, arguments: dict[str, Any]) -> dict[str, str] | None:
+        """If this call should ask: the conditions under which its approval allows later ones."""
+        return None
 
     def invoke(self, caller: Caller, arguments: dict[str, Any], tx: Tx | None = None) -> Any:
         given = {name: tx if hint is Tx else caller for name, hint in self._injected.items()}

@@ -1,4 +1,4 @@
-"""The one door: every tool call is validated, approved, claimed, made and recorded here."""
+"""The one door: every tool call is validated, judged, approved, claimed, made and recorded here."""
 
 import logging
 from dataclasses import replace
@@ -6,32 +6,33 @@ from typing import Any
 
 from services.errors import GoferError
 from services.sandbox import Answer
-from services.storage import Store
+from services.storage import Store, Tx
+from services.toolbox import approvals, policies
 from services.toolbox.approvals import Approvals
-from services.toolbox.catalog import Catalog
+from services.toolbox.catalog import Catalog, Shelf
 from services.toolbox.journal import Call, Journal
+from services.toolbox.policies import Verdict
 from services.toolbox.tool import Caller, Tool
 
 logger = logging.getLogger(__name__)
 
 
 class Toolbox:
-    def __init__(self, tools: list[Tool], approvals: Approvals) -> None:
+    def __init__(self, tools: list[Tool], approvals: Approvals, shelf: Shelf | None = None) -> None:
         self._approvals = approvals
-        self.catalog = Catalog(tools)
+        self.catalog = Catalog(tools, shelf)
 
     async def call(self, journal: Journal, path: str, arguments: Any) -> Answer:
         call = journal.identify(path, arguments)
         if recorded := await journal.replay(call):
             return recorded
+        store = journal.caller.store
         try:
-            tool = self.catalog.find(path, hidden_too=journal.caller.script_id is None)
-            call.effect = tool.effect
-            valid = tool.validate(arguments)
-            if tool.effect not in ("read", "write") and journal.caller.script_id:
-                admit, store = self._approvals.admit, journal.caller.store
-                if pause := await store.write(admit, journal, call, tool.description):
-                    raise pause
+            tool, valid, asks = await store.read(self._examine, journal, call)
+            if asks and (
+                pause := await store.write(self._approvals.admit, journal, call, tool, asks)
+            ):
+                raise pause
             return await self._make(journal, call, tool, valid)
         except GoferError as error:
             return await journal.fail(call, error)
@@ -42,6 +43,25 @@ class Toolbox:
         if answer.error:
             raise GoferError(answer.error["code"], answer.error["message"])
         return answer.value
+
+    def _examine(
+        self, tx: Tx, journal: Journal, call: Call
+    ) -> tuple[Tool, dict[str, Any], Verdict | None]:
+        """The tool, its checked arguments, and the verdict if the call is a matter for a card."""
+        by_person = journal.caller.script_id is None
+        tool = self.catalog.find(tx, call.tool, hidden_too=by_person)
+        call.effect = tool.effect
+        valid = tool.validate(call.arguments)
+        if by_person:
+            return tool, valid, None
+        if journal.has_begun(call) and not tool.resumable:
+            raise _outcome_unknown(tool, "Gofer stopped")
+        verdict = policies.judge(tx, tool, call.arguments)
+        if verdict.action == "block":
+            raise GoferError("blocked", f"{tool.path} was not called. {verdict.reason}")
+        # A card that was shown counts, even if the policy has been loosened since.
+        asks = verdict.action == "ask" or approvals.of_call(tx, journal, call)
+        return tool, valid, verdict if asks else None
 
     async def _make(
         self, journal: Journal, call: Call, tool: Tool, arguments: dict[str, Any]

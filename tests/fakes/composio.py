@@ -43,6 +43,17 @@ async def _cut_off(scope, receive, send):
     await send({"type": "http.response.start", "status": 200, "headers": headers})
 
 
+def _page(found, query):
+    at = int(query.get("cursor", 0))
+    return {
+        "items": found[at : at + 2],
+        "next_cursor": str(at + 2) if at + 2 < len(found) else None,
+        "current_page": at // 2 + 1,
+        "total_pages": (len(found) + 1) // 2,
+        "total_items": len(found),
+    }
+
+
 class FakeComposio:
     def __init__(self):
         self.url = None
@@ -51,6 +62,7 @@ class FakeComposio:
         self.apis = {GMAIL: gmail_api, PEOPLE: people_api}
         self.auth_configs = []
         self.accounts = {}
+        self.tools = {}  # of other toolkits, by slug: each as it is listed, and what it does
         self.revoked = []
         self.requests = []  # (method, path, query, body)
         self.faults = []  # each is raised by one coming slug or proxy call
@@ -94,6 +106,30 @@ class FakeComposio:
         self.auth_configs.append(config)
         return config
 
+    def add_tool(self, slug, description, does, *tags):
+        name = slug.partition("_")[0]
+        old = {
+            "displayName": slug,
+            "version": "1",
+            "available_versions": [],
+            "is_deprecated": False,
+        }
+        takes = {"type": "object", "properties": {"text": {"type": "string"}}, "required": ["text"]}
+        listed = {
+            **old,
+            "slug": slug,
+            "name": slug,
+            "description": description,
+            "toolkit": {"slug": name.lower(), "name": name.title(), "logo": ""},
+            "input_parameters": takes,
+            "output_parameters": {"properties": {"data": {"type": "object"}}},
+            "no_auth": False,
+            "scopes": [],
+            "tags": list(tags),
+            "deprecated": {**old, "toolkit": {"logo": ""}},
+        }
+        self.tools[slug] = listed, does
+
     def _callback(self, account_id, status):
         url = httpx.URL(self.accounts[account_id]["callback"])
         return str(url.copy_merge_params({"status": status, "connected_account_id": account_id}))
@@ -131,14 +167,12 @@ class FakeComposio:
                 found = [
                     c for c in self.auth_configs if c["toolkit"]["slug"] == query["toolkit_slug"]
                 ]
-                at = int(query.get("cursor", 0))
-                return {
-                    "items": found[at : at + 2],
-                    "next_cursor": str(at + 2) if at + 2 < len(found) else None,
-                    "current_page": at // 2 + 1,
-                    "total_pages": (len(found) + 1) // 2,
-                    "total_items": len(found),
-                }
+                return _page(found, query)
+            case "GET", "tools":
+                every = [tool for tool, _ in self.tools.values()]
+                return _page(
+                    [t for t in every if t["toolkit"]["slug"] == query["toolkit_slug"]], query
+                )
             case "POST", "auth_configs":
                 config = self.add_auth_config(body["toolkit"]["slug"])
                 return {"toolkit": body["toolkit"], "auth_config": config}
@@ -230,7 +264,9 @@ class FakeComposio:
 
     async def _execute(self, slug, body):
         try:
-            data = await run_slug(self._enter(body), slug, body.get("arguments", {}))
+            gmail, given = self._enter(body), body.get("arguments", {})
+            other = self.tools.get(slug)
+            data = other[1](given) if other else await run_slug(gmail, slug, given)
         except GoogleError as error:
             prose = f"Request failed with HTTP {error.status}: {json.dumps(error.body)}"
             return {"data": {}, "error": prose, "successful": False, "log_id": "log_1"}

@@ -118,11 +118,13 @@ async def test_search_and_describe_give_enough_to_write_the_call(parts):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("kind", "passes"), [("reminder", True), ("alarm", False)])
-def test_the_derived_types_check_a_script(parts, tmp_path, kind, passes):
+async def test_the_derived_types_check_a_script(parts, tmp_path, kind, passes):
     use = f"(await tools.triggers.create({{ kind: '{kind}', payload: 'x' }})).nextTimes[0].length"
     source = tmp_path / "use.ts"
-    source.write_text(f"{parts.toolbox.catalog.types};\n{use}")
-    checked = subprocess.run([find_deno_bin(), "check", source], capture_output=True)
+    source.write_text(f"{await parts.store.read(parts.toolbox.catalog.types)};\n{use}")
+    checked = await asyncio.to_thread(
+        subprocess.run, [find_deno_bin(), "check", source], capture_output=True
+    )
     assert (checked.returncode == 0) == passes, checked.stderr
 
 

@@ -47,7 +47,7 @@ export function CardView({ card }: { card: Card }) {
         <Form
           action="Decline"
           cancel={close}
-          submit={({ comment }) => decide(card, "decline", comment).then(close)}
+          submit={({ comment }) => decide(card, "decline", { comment }).then(close)}
         >
           <Field label="What should happen instead? (optional)" name="comment" />
         </Form>
@@ -61,6 +61,9 @@ function Request({ card }: { card: Card }) {
     <>
       <p>{card.title}</p>
       {card.fact ? <p class="plain letter" dir="auto">{card.fact}</p> : <Code text={card.text!} />}
+      {card.why && card.status === "waiting" && (
+        <p class="hint">{card.site && `This goes to ${card.site}. `}{card.why}</p>
+      )}
     </>
   );
 }
@@ -82,6 +85,9 @@ function Choices({ card, choose }: { card: Card; choose: (mode: "edit" | "commen
       <Action look={doubted ? "" : "primary"} does={() => decide(card, "approve")}>
         {doubted ? "Send again" : isMail(card) ? "Send" : "Approve"}
       </Action>
+      {card.always && !card.standing && (
+        <Action does={() => decide(card, "approve", { always: true })}>Always allow this</Action>
+      )}
       {isMail(card) && !doubted && button("Edit", "edit")}
       {isMail(card)
         ? (

@@ -1,7 +1,7 @@
 import DOMPurify from "dompurify";
 import { Marked } from "marked";
 
-const SAFE_LINK = /^(https?:\/\/|mailto:|#\/[a-z]*$)/i;
+const SAFE_LINK = /^(https?:\/\/|mailto:|#\/[a-z]*(\?source=[\w-]+)?$)/i;
 
 const marked = new Marked({
   breaks: true,

@@ -7,6 +7,7 @@ import { Problem } from "../ui/Problem.tsx";
 import { Accounts } from "./connections/Accounts.tsx";
 import { Google } from "./connections/Google.tsx";
 import { Imap } from "./connections/Imap.tsx";
+import { Sources } from "./connections/Sources.tsx";
 
 export function Connections({ status }: { status: Status }) {
   const data = connections.data.value;
@@ -30,6 +31,10 @@ export function Connections({ status }: { status: Status }) {
           <section class="setting">
             <h2>Any calendar</h2>
             <Calendars />
+          </section>
+          <section class="setting">
+            <h2>Other services</h2>
+            <Sources />
           </section>
         </>
       )}

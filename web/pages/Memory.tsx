@@ -1,4 +1,5 @@
 import { Page } from "../ui/Page.tsx";
+import { Sections } from "../ui/Sections.tsx";
 import { Facts } from "./memory/Facts.tsx";
 import { Forget } from "./memory/Forget.tsx";
 import { Leave } from "./memory/Leave.tsx";
@@ -9,14 +10,7 @@ const PARTS = { Facts, Search, Forget, "Your data": Leave };
 export function Memory() {
   return (
     <Page title="Memory" lead="Gofer keeps everything until you say otherwise.">
-      {Object.entries(PARTS).map(([title, Part]) => (
-        <section key={title} class="setting">
-          <h2>{title}</h2>
-          <div class="stack">
-            <Part />
-          </div>
-        </section>
-      ))}
+      <Sections parts={PARTS} />
     </Page>
   );
 }

@@ -8,7 +8,7 @@ export function Navigation() {
       <p class="brand">
         <Logo size={34} />Gofer
       </p>
-      <ul>{ROUTES.map((one) => <Entry key={one.hash} to={one} />)}</ul>
+      <ul>{ROUTES.filter((one) => !one.under).map((one) => <Entry key={one.hash} to={one} />)}</ul>
     </nav>
   );
 }
@@ -19,7 +19,7 @@ function Entry({ to }: { to: Route }) {
     <li>
       <a
         href={to.hash}
-        aria-current={to === route.value ? "page" : undefined}
+        aria-current={to.hash === (route.value.under ?? route.value.hash) ? "page" : undefined}
         aria-description={waiting ? `${waiting} new` : undefined}
       >
         <Icon name={to.icon} />

@@ -7,6 +7,7 @@ import { Connections } from "../pages/Connections.tsx";
 import { Chat } from "../pages/Chat.tsx";
 import { Reminders } from "../pages/Reminders.tsx";
 import { Settings } from "../pages/Settings.tsx";
+import { Tools } from "../pages/Tools.tsx";
 import { place } from "../state/address.ts";
 import { unread } from "../state/conversation.ts";
 import { openCards } from "../state/server.ts";
@@ -20,6 +21,8 @@ export interface Route {
   View: ComponentType<{ status: Status }>;
   /** How many things wait there for the person. */
   badge?: ReadonlySignal<number>;
+  /** The entry that stands for it in the navigation, if it has none of its own. */
+  under?: string;
 }
 
 const waiting = computed(() => openCards.value.length);
@@ -33,6 +36,7 @@ export const ROUTES: Route[] = [
   { hash: "#/activity", title: "Activity", icon: "chart", View: Activity },
   { hash: "#/connections", title: "Connections", icon: "plug", View: Connections },
   { hash: "#/settings", title: "Settings", icon: "settings", View: Settings },
+  { hash: "#/tools", title: "Tools", icon: "plug", View: Tools, under: "#/connections" },
 ];
 
 export const route = computed(() => ROUTES.find((one) => one.hash === place.value) ?? ROUTES[0]);

@@ -4,7 +4,7 @@ interface Props {
   label: string;
   name: string;
   value?: string;
-  type?: "text" | "email" | "password" | "url" | "time" | "date" | "datetime-local" | "number";
+  type?: "email" | "password" | "url" | "time" | "date" | "datetime-local" | "number" | "file";
   hint?: string;
   required?: boolean;
   rows?: number;

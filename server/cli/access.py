@@ -1,0 +1,96 @@
+"""Policies and tokens: what may be done, and by which program."""
+
+from typing import Annotated, Any, Literal
+
+import typer
+
+from server.cli.common import Json, json_option, print_json, with_parts
+from services.errors import GoferError
+
+policies = typer.Typer(help="Allow tools, ask first, or block them.", no_args_is_help=True)
+tokens = typer.Typer(help="Tokens for MCP clients and other programs.", no_args_is_help=True)
+
+
+@policies.command("add")
+def add_policy(
+    action: Literal["allow", "ask", "block"],
+    tool: Annotated[str, typer.Argument(help="A path, or a pattern such as 'github.*'.")],
+    effect: Literal["read", "write", "send"] | None = None,
+    when: Annotated[list[str] | None, typer.Option(help="ARGUMENT=PATTERN; repeatable.")] = None,
+) -> None:
+    """Add a policy."""
+    from services.toolbox import policies
+
+    if any("=" not in one for one in when or []):
+        raise GoferError("invalid_arguments", "Write --when as in 'body.to=*@example.com'.")
+    conditions = dict(one.split("=", 1) for one in when or [])
+    rule = with_parts(lambda p: p.store.write(policies.add, action, tool, effect, conditions))
+    print(f"{rule.id}\t{policies.sentence(rule)}")
+
+
+@policies.command("list")
+def list_policies(as_json: Json = False) -> None:
+    """List the policies."""
+    from services.toolbox import policies
+
+    scopes = with_parts(lambda parts: parts.store.read(policies.in_view))
+    rules = [rule for rules in scopes for rule in rules]
+    if as_json:
+        print_json(list(map(policies.view, rules)))
+    for rule in [] if as_json else rules:
+        print(f"{rule.id}\t{policies.sentence(rule)}")
+
+
+@policies.command("remove")
+def remove_policy(id: Annotated[int, typer.Argument(min=0, max=2**31)]) -> None:
+    """Remove a policy."""
+    from services.toolbox import policies
+
+    with_parts(lambda parts: parts.store.write(policies.remove, id))
+
+
+@policies.command()
+def explain(
+    tool: str,
+    arguments: Annotated[str, typer.Option(help="As JSON.")] = "{}",
+    as_json: Json = False,
+) -> None:
+    """Say whether a call would run, ask or be blocked, and why."""
+    asked = {"path": tool, "arguments": json_option("--arguments", arguments)}
+    said = with_parts(lambda p: p.toolbox.call_as_person(p.store, "policies.explain", asked))
+    if as_json:
+        print_json(said)
+    else:
+        print(f"{said['action']}: {said['reason']}")
+
+
+@tokens.command("add")
+def add_token(name: str, as_json: Json = False) -> None:
+    """Make a token, and print it once."""
+    from services import tokens
+
+    made = with_parts(lambda parts: parts.store.write(tokens.issue, name, ["tools"]))
+    if as_json:
+        print_json(made)
+    else:
+        print(made["token"])
+
+
+@tokens.command("list")
+def list_tokens(as_json: Json = False) -> None:
+    """List the tokens."""
+    from services import tokens
+
+    found: list[dict[str, Any]] = with_parts(lambda parts: parts.store.read(tokens.listed))
+    if as_json:
+        print_json(found)
+    for one in [] if as_json else found:
+        print(f"{one['id']}\t{one['name']}\t{', '.join(one['rights'])}")
+
+
+@tokens.command()
+def revoke(id: str) -> None:
+    """Revoke a token."""
+    from services import tokens
+
+    with_parts(lambda parts: parts.store.write(tokens.revoke, id))

@@ -1,0 +1,89 @@
+"""Adding, refreshing and removing sources."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from server.cli.common import Json, print_json, with_parts
+from server.cli.signin import sign_in
+
+if TYPE_CHECKING:
+    from services.storage import Row
+
+commands = typer.Typer(help="Connect any API as tools.", no_args_is_help=True)
+commands.command("sign-in")(sign_in)
+
+
+@commands.command()
+def add(
+    kind: Annotated[str, typer.Argument(help="openapi, graphql, discovery, mcp or composio.")],
+    name: Annotated[str, typer.Argument(help="Its tools become tools.NAME.…")],
+    location: Annotated[
+        str, typer.Argument(help="A URL or a file; for mcp a URL or a command; a toolkit's slug.")
+    ],
+    base_url: Annotated[str | None, typer.Option(help="Where calls go.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Add a source."""
+    from services.sources.link import is_url
+
+    options = {"base_url": base_url}
+    if kind == "mcp" and not is_url(location):
+        options["cwd"] = str(Path.cwd())
+    elif kind != "composio" and not is_url(location):
+        location = str(Path(location).expanduser().absolute())
+    _report(with_parts(lambda p: p.sources.add(p.store, kind, name, location, options)), as_json)
+
+
+@commands.command()
+def refresh(name: str, as_json: Json = False) -> None:
+    """Load a source's description again. If that fails, its old tools stay."""
+    _report(with_parts(lambda parts: parts.sources.refresh(parts.store, name)), as_json)
+
+
+@commands.command()
+def remove(name: str) -> None:
+    """Remove a source, with its tools and its sign-in."""
+    with_parts(lambda parts: parts.sources.remove(parts.store, name))
+    print(f"Removed {name}.")
+
+
+@commands.command("list")
+def list_(as_json: Json = False) -> None:
+    """List the sources."""
+    from services.sources import records
+
+    found = with_parts(lambda parts: parts.store.read(records.in_view))
+    rows = [row for _, (_, row) in sorted(found.items())]
+    if as_json:
+        return print_json(list(map(_view, rows)))
+    for row in rows:
+        state = f"{row.tool_count} tools" if row.status == "ready" else "needs a sign-in"
+        print(f"{row.name}\t{row.kind}\t{state}\t{row.location}")
+    return None
+
+
+def _view(row: "Row") -> dict[str, Any]:
+    names = ("name", "kind", "location", "status", "tool_count", "problem")
+    return {name: getattr(row, name) for name in names} | {
+        "warnings": row.about.get("warnings", [])
+    }
+
+
+def _report(row: "Row", as_json: bool) -> None:
+    if as_json:
+        return print_json(_view(row))
+    for warning in row.about.get("warnings", []):
+        print(f"Warning: {warning}", file=sys.stderr)
+    how = f"`gofer sources sign-in {row.name}` or the Connections page"
+    if row.status != "ready":
+        print(f"{row.name} wants a sign-in before it shows its tools. Use {how}.")
+    else:
+        print(f"{row.name} has {row.tool_count} tool{'s' * (row.tool_count != 1)}.")
+        if row.kind == "composio":
+            print("Sign in on the Connections page.")
+        elif row.about["schemes"]:
+            print(f"If it needs a sign-in, use {how}.")
+    return None

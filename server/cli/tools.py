@@ -1,0 +1,62 @@
+"""Finding tools, and lending them to an MCP client."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from server.cli.common import Json, print_json, with_parts
+
+if TYPE_CHECKING:
+    from server.parts import Parts
+    from services.toolbox import Tool
+
+commands = typer.Typer(help="List and search the tools.", no_args_is_help=True)
+Source = Annotated[str | None, typer.Option(help="Only this source's.")]
+
+
+@commands.command("list")
+def list_(source: Source = None, as_json: Json = False) -> None:
+    """List the tools that are not blocked."""
+    _show(_offered(source), as_json)
+
+
+@commands.command()
+def search(
+    query: str, limit: Annotated[int, typer.Option(min=1)] = 5, as_json: Json = False
+) -> None:
+    """Find tools by what they do, best first."""
+    from services.toolbox import Caller
+
+    _show(with_parts(lambda p: p.toolbox.catalog.search(Caller(p.store), query, limit)), as_json)
+
+
+@commands.command()
+def types(source: Source = None) -> None:
+    """Print the tools as a .d.ts file."""
+    from services.toolbox import typescript
+
+    print(typescript.declarations(_offered(source)))
+
+
+def mcp() -> None:
+    """Serve your tools to an MCP client, over standard input and output."""
+    from server import mcp_server
+    from services.lending import Lent
+
+    async def work(parts: "Parts") -> None:
+        await mcp_server.over_stdio(Lent(parts.scripts, parts.store, "stdio", parts.last_address()))
+
+    with_parts(work)
+
+
+def _offered(source: str | None) -> list["Tool"]:
+    return with_parts(lambda parts: parts.store.read(parts.toolbox.catalog.offered, source))
+
+
+def _show(tools: Iterable[Any], as_json: bool) -> None:
+    if as_json:
+        print_json([{"path": tool.path, "description": tool.description} for tool in tools])
+    else:
+        for tool in tools:
+            print(f"{tool.path}\t{' '.join(tool.description.split())[:100]}")

@@ -1,0 +1,19 @@
+"""A cache that drops what was stored longest ago. Threads may share it."""
+
+from threading import Lock
+from typing import TypeVar
+
+K = TypeVar("K")
+V = TypeVar("V")
+
+
+class Recent(dict[K, V]):
+    def __init__(self, size: int) -> None:
+        self._size, self._lock = size, Lock()
+
+    def __setitem__(self, key: K, value: V) -> None:
+        with self._lock:
+            self.pop(key, None)
+            super().__setitem__(key, value)
+            if len(self) > self._size:
+                del self[next(iter(self))]

@@ -1,0 +1,140 @@
+"""The sources' tools as the catalog sees them. Only those that are asked for are loaded."""
+
+import asyncio
+import difflib
+from collections.abc import Collection, Iterator, Mapping
+from functools import cached_property, partial
+from typing import Any
+
+from services import embedding, outbound
+from services.recent import Recent
+from services.sources import mailing, records, vectors
+from services.sources.keeping import Sources
+from services.sources.link import sign_in_needed
+from services.storage import Row, Store, Tx
+from services.storage.tables import source_terms, source_tools
+from services.toolbox import Caller, Tool
+from services.toolbox.journal import digest
+from services.toolbox.ranking import Index
+from services.toolbox.tool import Schema
+
+
+class StoredTool(Tool):
+    hidden = listed = is_local = False
+
+    def __init__(
+        self, sources: Sources, source: Row, row: Row, definitions: Mapping[str, Schema]
+    ) -> None:
+        self._sources, self.source, self.row = sources, source, row
+        self.path = f"{source.name}.{row.name}"
+        self.description, self.effect = row.description, row.effect
+        self.input_schema, self.output_schema = row.input, row.output
+        self.definitions = definitions
+        self.resumable = row.effect == "read"
+        self.always_asks = row.effect != "read" and mailing.is_sending(self.path, row.description)
+
+    @cached_property
+    def target(self) -> str:  # type: ignore[override]
+        return digest([self.source.id, self.source.about.get("base_url"), self.row.binding])
+
+    @cached_property
+    def site(self) -> str | None:  # type: ignore[override]
+        address = self.source.about.get("base_url")
+        return address and outbound.parsed(address).netloc.decode()
+
+    def validate(self, arguments: Any) -> dict[str, Any]:
+        from services.toolbox import checking  # `jsonschema` is slow to import
+
+        wrong = "the argument: it must be an object"
+        if isinstance(arguments, dict):
+            wrong = checking.problems(arguments, self.input_schema, self.definitions)
+        if wrong:
+            raise self.refusal(wrong)
+        return dict(arguments)
+
+    async def invoke(self, caller: Caller, arguments: dict[str, Any], tx: Tx | None = None) -> Any:
+        return await self._sources.call(caller, self.source, self.row, arguments)
+
+    def to_json(self, result: Any) -> Any:
+        return result
+
+
+class Shelf:
+    def __init__(self, sources: Sources) -> None:
+        self._sources = sources
+        self._definitions: Recent[str, dict[str, Schema]] = Recent(16)  # by revision
+        self._vectors: Recent[str, bytes | None] = Recent(256)
+
+    def find(self, tx: Tx, path: str) -> Tool | None:
+        source, _, name = path.partition(".")
+        if not (found := records.named(tx, source)):
+            return None
+        if found[1].status != "ready":
+            raise sign_in_needed(source)
+        return self._tool(*found, name=name)
+
+    def tools(self, tx: Tx, source: str | None) -> Iterator[Tool]:
+        wanted = source and records.find(tx, source).name
+        for name, (scope, row) in sorted(records.in_view(tx).items()):
+            if wanted in (None, name):
+                tools = scope.all(source_tools, source_id=row.id, order=source_tools.c.number)
+                definitions = self._definitions_of(scope, row)
+                yield from (StoredTool(self._sources, row, one, definitions) for one in tools)
+
+    def paths_like(self, tx: Tx, path: str) -> list[str]:
+        known = records.in_view(tx)
+        return [
+            f"{name}.{tool.name}"
+            for name in difflib.get_close_matches(path.partition(".")[0], known, 1)
+            for scope, row in [known[name]]
+            for tool in scope.all(source_tools, source_id=row.id, columns=[source_tools.c.name])
+        ]
+
+    def indexes(self, tx: Tx, terms: Collection[str]) -> dict[str, Index]:
+        known = records.in_view(tx).values()
+        found = {
+            row.id: Index(row.tool_count, row.word_count, {}, partial(self._numbered, scope, row))
+            for scope, row in known
+        }
+        c = source_terms.c
+        for scope in {scope.owner: scope for scope, _ in known}.values():
+            wanted = c.source_id, c.term, c.postings
+            for source_id, term, postings in scope.all(
+                source_terms, c.term.in_(terms), columns=wanted
+            ):
+                if source_id in found:
+                    found[source_id].postings[term] = postings
+        return {row.name: found[row.id] for _, row in known}
+
+    async def cosines(
+        self, store: Store, query: str, built_in: list[Tool]
+    ) -> dict[str, list[float]]:
+        embedder = self._sources.embedder
+        known = await store.read(records.in_view) if embedder else {}
+        if not embedder or not known or not (asked := await embedder.embed([query])):
+            return {}
+        if "" not in self._vectors:
+            texts = [(tool.path, tool.description) for tool in built_in]
+            self._vectors[""] = await vectors.of_tools(embedder, texts)
+        made = {"": self._vectors[""]}
+        for name, (_, row) in known.items():
+            made[name] = self._vectors.get(row.revision) or await vectors.of_source(
+                store.db.of(row.owner), embedder, row
+            )
+            self._vectors[row.revision] = made[name]
+        return await asyncio.to_thread(
+            lambda: {name: embedding.cosines(asked[0], [v]) for name, v in made.items() if v}
+        )
+
+    def _numbered(self, scope: Tx, source: Row, number: int) -> Tool | None:
+        return self._tool(scope, source, number=number)
+
+    def _tool(self, scope: Tx, source: Row, **which: Any) -> Tool | None:
+        row = scope.first(source_tools, source_id=source.id, **which)
+        return row and StoredTool(self._sources, source, row, self._definitions_of(scope, source))
+
+    def _definitions_of(self, scope: Tx, source: Row) -> dict[str, Schema]:
+        if (known := self._definitions.get(source.revision)) is None:
+            known = records.part(scope, source.id, "definitions") or {}
+            self._definitions[source.revision] = known
+        return known

@@ -1,0 +1,81 @@
+"""The `sources` tools, with which the assistant sets itself up. Each change asks."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from services.errors import GoferError
+from services.sources import records
+from services.sources.keeping import Sources
+from services.sources.link import is_url, sign_in_link
+from services.storage import Row, Tx
+from services.toolbox import Caller, Shape, tool
+
+
+class Source(Shape):
+    name: str
+    kind: str
+    title: str
+    tool_count: int
+    needs_sign_in: bool
+    """If so, give the person `signInLink`. A call may also turn out to need it."""
+    sign_in_link: str
+    """Markdown. The person types a key there, or signs in. Never ask for a key in the chat."""
+    warnings: list[str]
+
+
+@dataclass
+class SourceTools:
+    sources: Sources
+
+    @tool(effect="send", listed=False)
+    async def add(
+        self,
+        caller: Caller,
+        kind: Literal["mcp", "openapi", "graphql", "discovery", "composio"],
+        name: str,
+        location: str,
+        base_url: str | None = None,
+    ) -> Source:
+        """Connect a service, app or API as a new source of tools, which search then finds.
+
+        Args:
+            kind: Prefer the service's own MCP server, then its API. composio needs a Composio key.
+            name: A short identifier, such as "linear". Its tools become `tools.linear.…`.
+            location: The URL of the MCP or GraphQL endpoint, or of the OpenAPI or Google Discovery
+                document. For composio, the toolkit's slug, such as "slack".
+            base_url: Where calls go, if the document does not say.
+        """
+        if kind != "composio" and not is_url(location):
+            fix = "Only the person can add a file or a program, on the Connections page."
+            raise GoferError("invalid_arguments", "`location` must be a URL.", fix=fix)
+        options = {"base_url": base_url}
+        return _view(
+            await self.sources.add(caller.store, kind, name, location, options, by_owner=False)
+        )
+
+    @tool(effect="send", listed=False)
+    async def refresh(self, caller: Caller, name: str) -> Source:
+        """Load a source's description again, to get its new tools."""
+        return _view(await self.sources.refresh(caller.store, name))
+
+    @tool(effect="send", listed=False)
+    async def remove(self, caller: Caller, name: str) -> None:
+        """Disconnect a service: remove its source, tools and sign-in."""
+        await self.sources.remove(caller.store, name)
+
+    @tool(effect="read", listed=False)
+    def list_(self, tx: Tx) -> list[Source]:
+        """The connected services and APIs, each with the link for entering its key or password."""
+        return [_view(row) for _, row in records.in_view(tx).values()]
+
+
+def _view(row: Row) -> Source:
+    return Source(
+        name=row.name,
+        kind=row.kind,
+        title=row.about.get("title", ""),
+        tool_count=row.tool_count,
+        needs_sign_in=row.status != "ready",
+        sign_in_link=sign_in_link(row.name),
+        warnings=row.about.get("warnings", [])[:5],
+    )

@@ -1,0 +1,44 @@
+"""Tools as vectors, for search by meaning. A source's are stored together, in its tools' order."""
+
+import base64
+from collections.abc import Sequence
+
+from services import embedding
+from services.embedding import Embedder
+from services.sources import records
+from services.storage import Row, Store, Tx
+from services.storage.tables import source_tools, sources
+from services.toolbox.ranking import spaced
+
+NAME_SHARE = 0.3
+BATCH = 32  # so that a search need not wait for a whole source
+
+
+async def of_tools(embedder: Embedder, tools: Sequence[tuple[str, str]]) -> bytes | None:
+    """For each name and description. The name is short, so it is also embedded alone."""
+    made: list[bytes] = []
+    for start in range(0, len(tools), BATCH):
+        batch = [(spaced(name), text) for name, text in tools[start : start + BATCH]]
+        whole = await embedder.embed([f"{name}: {text}" for name, text in batch])
+        names = await embedder.embed([name for name, _ in batch])
+        if whole is None or names is None:
+            return None
+        made += [embedding.blend(a, b, NAME_SHARE) for a, b in zip(whole, names, strict=True)]
+    return b"".join(made)
+
+
+async def of_source(store: Store, embedder: Embedder, source: Row) -> bytes | None:
+    if kept := await store.read(records.part, source.id, "vectors"):
+        return base64.b64decode(kept)
+    c = source_tools.c
+    rows = await store.read(
+        Tx.all, source_tools, source_id=source.id, columns=[c.name, c.description], order=c.number
+    )
+    made = await of_tools(embedder, rows)
+
+    def keep(tx: Tx) -> None:
+        if made and tx.first(sources, id=source.id, revision=source.revision):
+            records.keep_part(tx, source.id, "vectors", base64.b64encode(made).decode())
+
+    await store.write(keep)
+    return made

@@ -1,0 +1,49 @@
+"""Checks a value against a JSON Schema from outside, which may be neither sound nor harmless."""
+
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from itertools import islice
+from typing import Any
+
+from jsonschema import Draft202012Validator, ValidationError, validators
+from pydantic_core import SchemaError, SchemaValidator, core_schema
+from referencing import Registry
+
+from services.toolbox.tool import Schema
+
+
+def problems(value: Any, schema: Schema, definitions: Mapping[str, Schema]) -> str:
+    """Each wrong field by name. Empty if there is none."""
+    try:
+        root = {**schema, "$defs": {**definitions, **schema.get("$defs", {})}}
+        root.pop("$schema", None)
+        # With a registry of its own, a reference to a URL is never fetched.
+        errors = list(islice(_Validator(root, registry=Registry()).iter_errors(value), 5))
+    except Exception:  # a broken schema can fail in any way; the other side is then the judge
+        return ""
+    return "; ".join(map(_sentence, errors))
+
+
+def _sentence(error: ValidationError) -> str:
+    while error.context:  # of several alternatives, the one that came closest
+        error = max(error.context, key=lambda e: (len(e.absolute_path), e.validator != "type"))
+    message = error.message.replace(repr(error.instance), repr(error.instance)[:60], 1)
+    return f"{'.'.join(map(str, error.absolute_path)) or 'the argument'}: {message[:300]}"
+
+
+def _pattern(_: Any, pattern: str, value: Any, __: Any) -> Iterator[ValidationError]:
+    linear = _linear(pattern)
+    if linear and isinstance(value, str) and not linear.isinstance_python(value):
+        yield ValidationError(f"does not match {pattern}")
+
+
+@lru_cache(256)
+def _linear(pattern: str) -> SchemaValidator | None:
+    """Python's own engine can be made to run for ever. What this one cannot read goes unchecked."""
+    try:
+        return SchemaValidator(core_schema.str_schema(pattern=pattern))
+    except SchemaError:
+        return None
+
+
+_Validator: Any = validators.extend(Draft202012Validator, {"pattern": _pattern})  # type: ignore[no-untyped-call]

@@ -1,0 +1,43 @@
+"""A small API with its own OpenAPI document, and scripts that may fail or wait."""
+
+from contextlib import asynccontextmanager
+
+from fastapi import FastAPI
+from pydantic import BaseModel
+
+from services.storage import new_id
+from services.toolbox import Caller
+from tests.harness import served
+
+
+class Payment(BaseModel):
+    to: list[str]
+    amount: float = 1
+
+
+@asynccontextmanager
+async def bank():
+    app = FastAPI(title="Bank")
+    app.paid = []
+
+    @app.get("/balance", operation_id="getBalance", summary="How much money the account holds")
+    def balance() -> int:
+        return 7
+
+    @app.post("/payments", operation_id="createPayment", summary="Pay someone")
+    def pay(payment: Payment) -> int:
+        app.paid.append(payment.amount)
+        return len(app.paid)
+
+    @app.post("/emails", operation_id="sendEmail")
+    def mail() -> None:
+        app.paid.append("mail")
+
+    async with served(app) as app.url:
+        app.document = f"{app.url}/openapi.json"
+        yield app
+
+
+def attempt(assistant, code):
+    """The whole result of a script, whatever it is."""
+    return assistant.parts.scripts.run(Caller(assistant.store, new_id()), code)

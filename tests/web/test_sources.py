@@ -1,0 +1,39 @@
+import pytest
+from playwright.async_api import expect
+
+from tests import apis
+from tests.fakes.model import relay
+
+pytestmark = pytest.mark.slow
+
+
+async def test_a_service_is_added_used_and_always_allowed(
+    assistant, model, page, type_in, accessible
+):
+    async with apis.bank() as bank:
+        await page.get_by_role("link", name="Connections").first.click()
+        await page.get_by_text("Add a service").click()
+        await page.get_by_label("Kind").select_option("openapi")
+        await page.get_by_label("Name", exact=True).last.fill("bank")
+        await page.get_by_label("Address of its description").fill(bank.document)
+        await page.get_by_role("button", name="Add service").click()
+        await expect(page.get_by_text("OpenAPI, 3 tools")).to_be_visible()
+        await accessible()
+
+        await page.get_by_role("link", name="Chat").click()
+        model.delegates("""await tools.bank.createPayment({ body: { to: ["ana"] } })
+            finalAnswer((await tools.sources.list())[0].signInLink)""")
+        model.gofer(relay)
+        await type_in("Pay Ana")
+        await expect(page.get_by_text("waits for the person")).to_be_visible()
+        await page.get_by_role("button", name="Always allow this").click()
+        await page.get_by_role("link", name="Sign in to bank").click()
+        await expect(page.locator("input[type=password]:visible").last).to_be_in_viewport()
+        assert bank.paid == [1]
+
+    await page.get_by_role("link", name="See your tools").click()
+    await expect(page.get_by_text("bank.createPayment")).to_be_visible()
+    await page.get_by_label("The app’s name").fill("Editor")
+    await page.get_by_role("button", name="Make a token").click()
+    await expect(page.get_by_text("npx add-mcp")).to_be_visible()
+    await accessible()
