@@ -5,13 +5,25 @@ import pytest
 from httpx import URL
 
 from server.parts import Parts
+from services.errors import GoferError
 from services.sources.signin.methods import OAuth
+from services.sources.signin.providers import Keychain
 from services.storage import tables
 from services.toolbox import Caller
 from tests.fakes.locked_api import LockedApi
 from tests.fakes.mcp_server import FakeMcp
 from tests.fakes.oauth import CLIENT_SECRET, FakeOAuth
-from tests.signin import add, enter, failure, serving, sign_in, status, stored_bytes, visit
+from tests.signin import (
+    add,
+    enter,
+    failure,
+    name_origin,
+    serving,
+    sign_in,
+    status,
+    stored_bytes,
+    visit,
+)
 
 ME = "return await tools.src.me({})"
 APP = dict(type="oauth", client_id="app", secret=CLIENT_SECRET)
@@ -21,7 +33,7 @@ HOME = "/#/connections"
 @pytest.fixture
 async def oauth(assistant):
     async with serving(FakeOAuth()) as fake:
-        await assistant.restart(private_origins=fake.url)
+        name_origin(assistant, fake.url)
         fake.add_client(f"{assistant.url}/signed-in")
         fake.accepts = lambda request: request.headers.get("authorization", "")[7:] in fake.valid
         yield fake
@@ -170,3 +182,28 @@ async def test_a_callback_from_another_issuer_is_refused(assistant, oauth, mcp):
     callback = await consent(assistant, type="oauth")
     assert "problem" in await visit(f"{callback}&iss={mcp.url}")
     assert oauth.grants == []
+
+
+async def test_a_provider_that_refuses_a_rotated_token_does_not_lose_it(
+    assistant, oauth, api, monkeypatch
+):
+    entries = {}
+
+    def ask(self, action, name, value=None):
+        if action == "set_password" and name in entries:
+            raise GoferError("secret_unavailable", "Locked.")
+        return entries.setdefault(name, value)
+
+    monkeypatch.setattr(Keychain, "_ask", ask)
+    assert await visit(await consent(assistant, **APP, provider="keychain")) == HOME
+    for _ in range(2):
+        assistant.clock.advance(hours=1)
+        assert await assistant.run(ME) == {"name": "Ana"}
+    assert (await status(assistant))["provider"] == "database"
+
+
+@pytest.mark.slow
+async def test_the_command_starts_a_sign_in_that_the_server_finishes(assistant, mcp):
+    ran = await assistant.command("sources", "sign-in", "src", "--port", assistant.port)
+    assert ran.code == 0, ran.err
+    assert await visit(await visit(ran.out.split()[-1])) == HOME

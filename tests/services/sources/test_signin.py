@@ -11,7 +11,7 @@ import pytest
 from services.storage import leases, tables
 from tests.fakes.locked_api import LockedApi
 from tests.fakes.mcp_server import FakeMcp
-from tests.signin import add, enter, failure, serving, sign_in, status, stored_bytes
+from tests.signin import add, enter, failure, name_origin, serving, sign_in, status, stored_bytes
 
 SECRET = "planted/s3cret+4f9a77"
 BASIC = base64.b64encode(f"ana:{SECRET}".encode()).decode()
@@ -70,7 +70,7 @@ async def test_what_cannot_be_sent_is_refused_without_being_quoted(assistant, ap
 async def test_a_source_that_moves_does_not_take_the_secret_along(assistant, api):
     await sign_in(assistant, type="key", secret=SECRET)
     async with serving(LockedApi()) as other:
-        await assistant.restart(private_origins=other.url)
+        name_origin(assistant, other.url)
         api.base_url, other.accepts = other.url, api.accepts
         api.is_description_locked = True
         await assistant.parts.sources.refresh(assistant.store, "src")
@@ -106,7 +106,7 @@ async def test_a_planted_secret_turns_up_nowhere(assistant, model, caplog, kind,
     fake = LockedApi() if kind == "openapi" else FakeMcp()
     running = fake.running() if kind == "mcp" else nullcontext()
     async with running, serving(fake), serving(LockedApi()) as other:
-        await assistant.restart(private_origins=other.url)
+        name_origin(assistant, other.url)
         await add(assistant, kind, f"{fake.url}/{'mcp' if kind == 'mcp' else 'openapi.json'}")
         await sign_in(assistant, type="key", place=place, name="k", secret=SECRET)
         names = ["whoami", "fail"] if kind == "mcp" else ["echo", "fail", "away"]
