@@ -13,7 +13,7 @@ def resolve(reference: Any, root: Any, shared: Mapping[str, Any]) -> tuple[Any, 
         return None, False
     steps = [unquote(s).replace("~1", "/").replace("~0", "~") for s in reference.split("/")[1:]]
     for start in (root, {"$defs": shared}):
-        found = start
+        found: Any = start
         try:
             for step in steps:
                 found = found[int(step) if isinstance(found, list) else step]
