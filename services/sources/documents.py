@@ -24,6 +24,8 @@ def refusal(cause: str, fix: str = "") -> GoferError:
 
 def text_of(data: bytes) -> str:
     text = textfile.decode(data, "The description").lstrip("\ufeff")
+    if fenced := re.fullmatch(r"```\w*\n(.*)```", text.strip(), re.DOTALL):
+        text = fenced[1]  # as copied from a chat or a README
     if not text.strip():
         raise refusal("is empty", "Download or export it again.")
     if text.lstrip().startswith("<"):
@@ -33,6 +35,7 @@ def text_of(data: bytes) -> str:
 
 
 def parse(text: str) -> Any:
+    text = re.sub(r"\A(?:\s*+(?://.*+|/\*(?s:.*?)\*/))++", "", text)
     if not text.lstrip().startswith(("{", "[")):
         return yamltext.loads(text)
     try:

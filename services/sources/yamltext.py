@@ -17,7 +17,8 @@ _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 _INTEGER = re.compile(r"[-+]?(0|[1-9][0-9]{0,99})")
 _DECIMAL = re.compile(r"[-+]?((0|[1-9][0-9]{0,99})(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]{1,2})?")
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")
+# The parser refuses these, or takes them for part of a key.
+_BLANKS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\xa0\u2028\u2029\ufffe\uffff]")
 
 
 class _Decimal(float):
@@ -40,9 +41,11 @@ class _Open:
 def loads(text: str) -> Any:
     """The first document of `text`."""
     try:
-        return _build(yaml.parse(_UNPRINTABLE.sub(" ", text), _LOADER))
+        return _build(yaml.parse(_BLANKS.sub(" ", text), _LOADER))
     except yaml.YAMLError as error:
         mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", "")
+        if mark and "\t" in "".join(text.split("\n")[mark.line : mark.line + 1]):
+            problem = "it has a tab where YAML needs spaces"
         where = f" on line {mark.line + 1}" if mark else ""
         raise _refusal(f"is neither JSON nor valid YAML: {problem}{where}") from None
 

@@ -24,7 +24,7 @@ def request(content: Node, schemas: Schemas) -> tuple[Schema, Node]:
         return {"anyOf": [{"type": "string"}, schemas.bytes()]}, how
     fields = {name: _field(mapping(one)) for name, one in mapping(stated.get("encoding")).items()}
     flat = schemas.flattened(node)
-    schema = schemas.convert(flat) | {"type": "object"}
+    schema: Schema = schemas.convert(flat) | {"type": "object"}
     if encoding == "multipart":
         for name, field in mapping(flat.get("properties")).items():
             if file := _file(field, schemas):

@@ -58,4 +58,7 @@ def _shape(binding: dict[str, Any]) -> str:
 
 
 def _pattern(shape: str, value: str) -> re.Pattern[str]:
-    return re.compile(value.join(map(re.escape, shape.split("{}"))))
+    first, *rest = map(re.escape, shape.split("{}"))
+    # Atomic groups, since backtracking over many values could take for ever.
+    middle = "".join(f"(?>{value}?{literal})" for literal in rest[:-1])
+    return re.compile(first + middle + (value + rest[-1] if rest else ""))

@@ -45,6 +45,8 @@ class Schemas:
         """For a schema that a call can do without."""
         try:
             return self.convert(node, depth)
+        except RecursionError:  # from a chain of a thousand `allOf`s
+            return {}
         except GoferError as error:
             if (warning := f"A type is left unknown. {error}") not in self.warnings:
                 self.warnings.append(warning)

@@ -77,7 +77,8 @@ async def test_a_fastapi_app_is_called_through_its_own_description(assistant, no
         await tools.src.putNote({ id: 7, body: { text: "Hi 🙂", due: null } }),
         await tools.src.form({ body: { name: "A & B", likes: ["x", "y"] } }),
         await tools.src.upload({ body: { title: "T", files: [
-            { base64: "AP8=", name: "a.png" }, { text: "hi", name: 'b"\\n', type: "text/csv" }] } }),
+            { base64: "AP8=", name: "a.png" },
+            { text: "hi", name: 'b"\\n', type: "text/csv" }] } }),
     ]""")
     assert listed == {"id": BIG, "tags": ["a&b", "é"], "trace": "t"}
     assert (put, form) == ({"text": "Hi 🙂", "due": None}, ["A & B", ["x", "y"]])

@@ -54,7 +54,7 @@ REFUSED = {
     "kind `discovery`": '{"discoveryVersion": "v1", "resources": {}}',
     "aliases": BOMB,
     "nested": "[" * 100_000,
-    "levels deep": "a: " + "[" * 100_000,
+    "levels deep": "a: " + "[" * 201 + "]" * 201,
     "not valid JSON": '{"openapi": "3.0.0", "paths": {',
     "line 2": "openapi: 3\npaths: a: b",
     "no operation": "openapi: 3.1.0\nwebhooks: {}",
