@@ -17,7 +17,7 @@ BATCH = 40
 
 async def measure() -> AsyncIterator[Figure]:
     files, start = discovery_documents(), time.perf_counter()
-    refused, skipped, failed, operations = [], [], [], 0
+    refused, skipped, empty, failed, operations = [], [], [], [], 0
     for first in range(0, len(files), BATCH):
         with TemporaryDirectory() as folder:
             written = []
@@ -28,7 +28,8 @@ async def measure() -> AsyncIterator[Figure]:
                     refused.append(f"{file.name}: {error}")
                     continue
                 operations += len(found.operations)
-                skipped += [f"{file.name}: {warning}" for warning in found.warnings]
+                notes = skipped if found.operations else empty
+                notes += [f"{file.name}: {warning}" for warning in found.warnings]
                 written.append(Path(folder, f"{file.stem}.ts"))
                 written[-1].write_text(typescript.declarations(tools_in("google", found)))
             if await asyncio.to_thread(type_errors, *written):
@@ -36,7 +37,7 @@ async def measure() -> AsyncIterator[Figure]:
                     f"{one.stem}: {why[:200]}" for one in written if (why := type_errors(one))
                 ]
     imported, seconds = len(files) - len(refused), time.perf_counter() - start
-    detail = " ".join([f"{operations:,} operations in {seconds:.0f} s.", *refused])
+    detail = " ".join([f"{operations:,} operations in {seconds:.0f} s.", *refused, *empty])
     yield Figure("Discovery documents imported", imported, len(files), detail, "", at_least=True)
     yield Figure("Discovery operations skipped", len(skipped), 0, " ".join(skipped), "")
     detail = " ".join(" ".join(failed).split())

@@ -21,9 +21,7 @@ from services.sources.openapi.servers import needs_base_url
 from services.toolbox.tool import Effect, Schema
 
 Node = dict[str, Any]
-AUTHORIZATION_URL = (  # Google gives a refresh token only when asked in this way
-    "https://accounts.google.com/o/oauth2/v2/auth?access_type=offline&prompt=consent"
-)
+AUTHORIZATION_URL = "https://accounts.google.com/o/oauth2/v2/auth"
 TOKEN_URL = "https://oauth2.googleapis.com/token"
 _FIELDS = {"type": "string", "description": "Which fields to return, as in `items(id,name)`."}
 _ALT = {"enum": ["json", "media"], "description": "`media` downloads the content itself."}
@@ -54,8 +52,10 @@ def describe(data: bytes, base_url: str | None) -> Description:
             found.operations.append(reader.operation(names, method))
         except (GoferError, *MALFORMED):
             found.warnings.append(f"{'.'.join(names)} was skipped. It is malformed.")
-    if not found.operations:
+    if found.warnings and not found.operations:
         raise refusal("has no operation that can be called", " ".join(found.warnings[:3]))
+    if not found.operations:
+        found.warnings.append("The document lists no methods, so the source has no tools.")
     if scopes := list(mapping(mapping(mapping(document.get("auth")).get("oauth2")).get("scopes"))):
         oauth = Scheme(type="oauth", authorization_url=AUTHORIZATION_URL, token_url=TOKEN_URL)
         found.schemes.append({**oauth, "scopes": scopes})
@@ -90,7 +90,7 @@ class _Reader:
         verb, path = method["httpMethod"].upper(), method["path"]
         binding: Node = {"method": verb, "server": self.server, "path": _template(path)}
         binding["parameters"] = []
-        stated = {"fields": _FIELDS} if self._has_fields else {}
+        stated: Node = {"fields": _FIELDS} if self._has_fields else {}
         gives = self._schema(method.get("response"))
         if flag(method.get("supportsMediaDownload")):
             stated |= {"alt": _ALT}
