@@ -26,6 +26,8 @@ def checked(text: str, field: str) -> str:
         first, *others = gql.parse(source, no_location=True, max_tokens=MAX_TOKENS).definitions
         if others or not isinstance(first, gql.OperationDefinitionNode):
             raise wrong(field, "must be one selection set, such as `id author { name }`")
+        if not first.selection_set.selections:
+            raise wrong(field, "selects nothing")
         return gql.print_ast(first.selection_set)
     except gql.GraphQLError as error:
         raise wrong(field, f"is not a selection set: {error.message[:200].rstrip('.')}") from None
