@@ -52,4 +52,4 @@ def stored_bytes(assistant):
 def name_origin(assistant, url):
     """As GOFER_PRIVATE_ORIGINS does, without the time that a restart takes."""
     assistant.settings["private_origins"] = url
-    assistant.parts.sources.private_origins = [url]
+    assistant.parts.settings.private_origins = assistant.parts.sources.private_origins = [url]
