@@ -3,9 +3,11 @@
 from agents import batches
 from agents.runtime import Runtime
 from agents.steps import attempt, commit
+from services import scripts
 from services.errors import GoferError
 from services.mail import cards
 from services.memory import conversation, log
+from services.sandbox import ScriptResult
 from services.storage import Row, Store, Tx, tables
 from services.toolbox import Caller, approvals
 
@@ -19,7 +21,7 @@ async def follow_up(runtime: Runtime, store: Store, job_id: str, card_id: str) -
     elif card.run_id is not None:
         await commit(store, _on_run, job_id, card)
     elif card.status != "expired":
-        await _on_lone_script(runtime, store, card)
+        await _on_lone_script(runtime, store, scripts.outermost(card.script_id))
 
 
 async def _on_draft(runtime: Runtime, store: Store, job_id: str, card: Row) -> None:
@@ -70,14 +72,22 @@ def _on_run(tx: Tx, job_id: str, card: Row) -> None:
         approvals.withdraw(tx, run.id)
 
 
-async def _on_lone_script(runtime: Runtime, store: Store, card: Row) -> None:
-    """One from `gofer run`, whose process has gone: the server finishes it."""
-    row = await attempt(lambda: store.read(Tx.one, tables.scripts, id=card.script_id))
-    if row.result is None:
-        caller = Caller(store, row.id, agent_id=row.agent_id)
-        result = await attempt(lambda: runtime.scripts.run(caller, row.code))
-        if result.suspended != approvals.WAITING:
-            text = (
-                "The script finished." if result.success else f"The script failed: {result.error}"
-            )
-            await commit(store, conversation.show, "note", text, warning=not result.success or None)
+async def _on_lone_script(runtime: Runtime, store: Store, script_id: str) -> None:
+    """One from a command or a client, which has gone: the server finishes it."""
+    if result := await finish_script(runtime, store, script_id):
+        text = "The script finished." if result.success else f"The script failed: {result.error}"
+        await commit(store, conversation.show, "note", text, warning=not result.success or None)
+
+
+async def carry_out_script(runtime: Runtime, store: Store, _: str, script_id: str) -> None:
+    await finish_script(runtime, store, script_id)
+
+
+async def finish_script(runtime: Runtime, store: Store, script_id: str) -> ScriptResult | None:
+    """None if it had ended already, or must wait."""
+    row = await attempt(lambda: store.read(Tx.one, tables.scripts, id=script_id))
+    if row.result is not None:
+        return None
+    caller = Caller(store, row.id, agent_id=row.agent_id)
+    result = await attempt(lambda: runtime.scripts.run(caller, row.code))
+    return None if result.suspended in scripts.PAUSES else result

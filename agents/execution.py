@@ -69,7 +69,7 @@ class Run:
         cause = {"run_id": row.id, "agent_id": row.agent_id, "trigger_id": row.trigger_id}
 
         async def call() -> Message:
-            with self.runtime.scripts.sandbox.expecting(self.timezone):
+            with self.runtime.sandbox.expecting(self.timezone):
                 return await self.leash.hold(
                     asking.ask(
                         self.runtime, self.store, request, cause, background=row.generation > 0

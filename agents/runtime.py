@@ -8,6 +8,7 @@ from services.mail.sending import Sender
 from services.memory.tools import Memory
 from services.model.client import ModelClient
 from services.notify.courier import Courier
+from services.sandbox import Sandbox
 from services.scripts import Scripts
 from services.storage import Database
 
@@ -30,6 +31,7 @@ class Runtime:
     db: Database
     model: ModelClient
     scripts: Scripts
+    sandbox: Sandbox
     memory: Memory
     accounts: Accounts
     sender: Sender

@@ -28,6 +28,7 @@ WORKFLOWS: dict[str, tuple[str, Body]] = {
     "flush": ("chat", batches.stop_waiting),
     "run": ("work", execution.carry_out),
     "decided": ("chat", decisions.follow_up),
+    "script": ("work", decisions.carry_out_script),
     "nudge": ("chat", firing.nudge),
     "notify": ("chat", upkeep.notify),
     "judge": ("work", judging.judge),

@@ -10,6 +10,7 @@ from urllib.parse import quote
 
 from server.settings import Settings
 from services import embedding
+from services.authoring.engine import TypeScript
 from services.calendar import google
 from services.calendar import tools as calendar_tools
 from services.clock import Clock, system_clock
@@ -25,8 +26,10 @@ from services.memory.search.finding import Search
 from services.memory.tools import Memory
 from services.model.access import ModelAccess
 from services.notify.courier import Courier
+from services.plans.runner import PlanRunner
+from services.plans.tools import Plans
 from services.sandbox import Limits, Sandbox
-from services.scripts import Scripts
+from services.scripts import Engine, Scripts
 from services.sources.keeping import KINDS, Sources
 from services.sources.shelf import Shelf
 from services.sources.signin import SignIns, providers
@@ -125,6 +128,7 @@ class Parts:
             *tools_of("facts", facts),
             *tools_of("sources", SourceTools(self.sources)),
             *tools_of("policies", PolicyTools(lambda: self.toolbox.catalog)),
+            *tools_of("plans", self.plans),
             Fetch(self.settings.private_origins),
         ]
 
@@ -137,6 +141,10 @@ class Parts:
         )
         self._cleanup.push_async_callback(sources.close)
         return sources
+
+    @cached_property
+    def plans(self) -> Plans:
+        return Plans(lambda: self.scripts)
 
     @cached_property
     def sign_ins(self) -> SignIns:
@@ -180,7 +188,12 @@ class Parts:
 
     @cached_property
     def scripts(self) -> Scripts:
-        return Scripts(self.sandbox, self.toolbox)
+        engines: dict[str, Engine] = {"typescript": self.typescript, "plan": PlanRunner()}
+        return Scripts(self.toolbox, engines)
+
+    @cached_property
+    def typescript(self) -> TypeScript:
+        return TypeScript(self.sandbox)
 
     @cached_property
     def model(self) -> "ModelClient":
@@ -204,6 +217,7 @@ class Parts:
             self.db,
             self.model,
             self.scripts,
+            self.sandbox,
             self.memory,
             self.accounts,
             sender,

@@ -8,10 +8,9 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from services import scripts
-from services.errors import GoferError
 from services.sandbox import ScriptResult
 from services.scripts import Scripts
-from services.storage import Row, Store, Tx, new_id, tables
+from services.storage import Store, new_id
 from services.toolbox import Caller, tool
 from services.toolbox.approvals import WAITING
 
@@ -53,7 +52,7 @@ class Lent:
         """Collect the result of a script that stopped for the person's approval."""
         deadline = time.monotonic() + PATIENCE
         while True:
-            script, statuses = await self.store.read(_progress, self._script_id(id))
+            script, statuses = await self.store.read(scripts.progress, self._script_id(id))
             if script.result is not None:
                 return _ended(id, ScriptResult(**script.result))
             if "waiting" in statuses:
@@ -77,11 +76,3 @@ class Lent:
 def _ended(run_id: str, ran: ScriptResult) -> dict[str, Any]:
     status = "done" if ran.success else "failed"
     return {"id": run_id, "status": status, "text": scripts.report(ran)}
-
-
-def _progress(tx: Tx, script_id: str) -> tuple[Row, set[str]]:
-    if not (script := tx.first(tables.scripts, id=script_id)):
-        raise GoferError("not_found", "No script with that id was begun with this token.")
-    cards = tables.approvals.c
-    found = tx.all(tables.approvals, cards.script_id.startswith(script_id, autoescape=True))
-    return script, {card.status for card in found}

@@ -1,37 +1,56 @@
-"""Runs a script in the sandbox against the toolbox, so that running it again resumes it."""
+"""Runs a script, a plan or a skill against the toolbox, so that running it again resumes it."""
 
 import secrets
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any, Protocol
+
+import sqlalchemy as sa
 
 from services import jsontext, preferences
+from services.errors import GoferError
 from services.memory import log, roster
-from services.sandbox import Sandbox, Script, ScriptResult
+from services.sandbox import Handler, Script, ScriptResult, Suspend
 from services.storage import Row, Tx, tables
 from services.toolbox import Caller, Journal, Toolbox
 from services.toolbox.approvals import WAITING
-from services.toolbox.journal import diverged
+from services.toolbox.journal import INSIDE, diverged
 
+TYPESCRIPT = "typescript"
+DELEGATED = "waiting_for_child"
+PAUSES = (WAITING, DELEGATED)
+MAX_NESTING = 4
 REPORT_CHARS = 12_000
+
+
+class Engine(Protocol):
+    """Runs the scripts of one language. Given the same answers, it makes the same calls."""
+
+    async def run(
+        self, caller: Caller, script: Script, handler: Handler, timeout: float | None
+    ) -> ScriptResult: ...
 
 
 @dataclass(frozen=True)
 class Scripts:
-    sandbox: Sandbox
     toolbox: Toolbox
+    engines: Mapping[str, Engine]
 
-    async def run(self, caller: Caller, code: str, timeout: float | None = None) -> ScriptResult:
-        row, record = await caller.store.write(_begin, caller, code)
+    async def run(
+        self, caller: Caller, code: str, timeout: float | None = None, language: str = TYPESCRIPT
+    ) -> ScriptResult:
+        row, record = await caller.store.write(begin, caller, code, language)
         if row.result is not None:
             return ScriptResult(**row.result)
-        journal = Journal(caller, record)
+        journal = Journal(replace(caller, language=row.language), record)
         clock_ms = int(row.created_at.timestamp() * 1000)
         script = Script(row.code, row.state, clock_ms, row.seed, row.timezone)
         handler = partial(self.toolbox.call, journal)
-        result = await self.sandbox.run(script, handler, timeout=timeout)
-        if result.suspended == WAITING:
-            return result  # it has no end yet: the decision runs it again
+        result = await self.engines[row.language].run(caller, script, handler, timeout)
+        if result.suspended in PAUSES:
+            return result  # it has no end yet: what it waits for runs it again
         if result.success and journal.skipped_a_write:
             failed = {"success": False, "is_final_answer": False, "error": diverged().message}
             result = result.model_copy(update=failed)
@@ -40,6 +59,37 @@ class Scripts:
             result = result.model_copy(update={"error": stand})
         await caller.store.write(_end, caller, row, result)
         return result
+
+    async def within(self, caller: Caller, code: str, language: str = TYPESCRIPT) -> Any:
+        """What a script returns that is itself a tool's work. That tool must be resumable.
+
+        Its calls are judged as the caller's own. If it must wait, so does the caller.
+        """
+        if caller.script_id is None:
+            raise GoferError("conflict", "This can only be called from a script or a plan.")
+        if caller.script_id.count(INSIDE) >= MAX_NESTING:
+            raise GoferError("limit", f"Plans and skills may be nested {MAX_NESTING} deep.")
+        inner = f"{caller.script_id}{INSIDE}{caller.call_id.rpartition(':')[2]}"
+        result = await self.run(
+            replace(caller, script_id=inner, logged=False, resumed=False), code, None, language
+        )
+        if result.suspended in PAUSES:
+            raise Suspend(result.suspended, result.error or "")
+        if not result.success:
+            raise GoferError(result.error_code or "script_failed", result.error or "")
+        return result.output
+
+
+def outermost(script_id: str) -> str:
+    return script_id.partition(INSIDE)[0]
+
+
+def progress(tx: Tx, script_id: str) -> tuple[Row, set[str]]:
+    """A script, and the statuses of its cards."""
+    if not (script := tx.first(tables.scripts, id=script_id)):
+        raise GoferError("not_found", "Nothing with that id was begun here.")
+    cards = tx.all(tables.approvals, _inside(tables.approvals, script_id))
+    return script, {card.status for card in cards}
 
 
 def report(result: ScriptResult) -> str:
@@ -54,7 +104,7 @@ def report(result: ScriptResult) -> str:
     return log.cut(text or 'Returned: ""', REPORT_CHARS)
 
 
-def _begin(tx: Tx, caller: Caller, code: str) -> tuple[Row, list[Row]]:
+def begin(tx: Tx, caller: Caller, code: str, language: str) -> tuple[Row, list[Row]]:
     if row := tx.first(tables.scripts, id=caller.script_id):
         return row, tx.all(tables.calls, script_id=row.id)
     state = {}
@@ -68,6 +118,7 @@ def _begin(tx: Tx, caller: Caller, code: str) -> tuple[Row, list[Row]]:
         run_id=caller.run_id,
         agent_id=caller.agent_id,
         code=code,
+        language=language,
         state=state,
         seed=secrets.randbits(52),
         timezone=preferences.timezone(tx).key,
@@ -75,8 +126,14 @@ def _begin(tx: Tx, caller: Caller, code: str) -> tuple[Row, list[Row]]:
     return row, []
 
 
+def _inside(table: sa.Table, script_id: str) -> sa.ColumnElement[bool]:
+    """The rows of a script and of those within it. A range, so that it uses the index."""
+    column, prefix = table.c.script_id, script_id + INSIDE
+    return (column == script_id) | column.between(prefix, prefix + "~")
+
+
 def _writes(tx: Tx, script_id: str) -> str:
-    calls = tx.all(tables.calls, script_id=script_id, status="ok")
+    calls = tx.all(tables.calls, _inside(tables.calls, script_id), status="ok")
     counts = Counter(call.tool for call in calls if call.effect != "read")
     return ", ".join(f"{tool} ×{count}" for tool, count in counts.items())
 

@@ -1,6 +1,8 @@
 """What the commands share."""
 
+import sys
 from collections.abc import Awaitable, Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
@@ -39,3 +41,11 @@ def json_option(name: str, text: str) -> Any:
         return jsontext.loads(text)
     except ValueError as error:
         raise GoferError("invalid_arguments", f"{name} is not JSON: {error}.") from None
+
+
+def read_text(file: Path) -> str:
+    """`-` is standard input."""
+    from services import textfile
+
+    data = sys.stdin.buffer.read() if str(file) == "-" else file.read_bytes()
+    return textfile.decode(data, str(file))

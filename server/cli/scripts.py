@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from server.cli.common import Json, print_json, with_parts
+from server.cli.common import Json, print_json, read_text, with_parts
 from services.errors import GoferError
 
 if TYPE_CHECKING:
@@ -24,15 +24,13 @@ def run(
     as_json: Json = False,
 ) -> None:
     """Run a script in the sandbox, with your tools."""
-    from services import textfile
     from services.memory import roster
     from services.storage import new_id
     from services.toolbox import Caller
 
     if timeout is not None and not 0 < timeout <= 86400:
         raise GoferError("invalid_arguments", "--timeout must be above 0 and at most 86400.")
-    data = sys.stdin.buffer.read() if str(file) == "-" else file.read_bytes()
-    code = textfile.decode(data, str(file))
+    code = read_text(file)
 
     async def work(parts: "Parts") -> "ScriptResult":
         agent_id = (await parts.store.write(roster.hire, agent)).id if agent else None
@@ -41,7 +39,7 @@ def run(
 
     result = with_parts(work)
     if as_json:
-        print_json(result.model_dump(exclude={"suspended"}))
+        print_json(result.model_dump(exclude={"suspended", "error_code"}))
     else:
         _show(result)
     raise typer.Exit(0 if result.success else 1)

@@ -55,8 +55,7 @@ def list_(as_json: Json = False) -> None:
     """List the sources."""
     from services.sources import records
 
-    found = with_parts(lambda parts: parts.store.read(records.in_view))
-    rows = [row for _, (_, row) in sorted(found.items())]
+    rows = with_parts(lambda parts: parts.store.read(records.added))
     if as_json:
         return print_json(list(map(_view, rows)))
     for row in rows:

@@ -5,8 +5,8 @@ from typing import Any
 from fastapi import APIRouter, Request
 
 from agents import stopping
-from server.routes import OK, App, Id, Mine
-from services import activity, jsontext
+from server.routes import OK, App, Id, Mine, json_of
+from services import activity
 from services.errors import GoferError
 from services.memory import roster
 
@@ -43,10 +43,7 @@ async def read_state(store: Mine, name: str) -> dict[str, Any]:
 @router.put("/agents/{name:path}/state")
 async def set_state(store: Mine, name: str, request: Request) -> dict[str, bool]:
     """Takes `{state: {...}}`."""
-    try:
-        body = jsontext.loads(await request.body())
-    except ValueError as error:
-        raise GoferError("invalid_request", f"The body is not usable JSON: {error}.") from None
+    body = await json_of(request)
     if not isinstance(body, dict) or not isinstance(body.get("state"), dict):
         raise GoferError("invalid_request", 'The body must be {"state": {...}}.')
     await store.write(roster.set_state, name, body["state"])

@@ -44,9 +44,12 @@ class Question(BaseModel):
 @router.get("/sources")
 async def list_sources(app: App, store: Mine) -> dict[str, Any]:
     def views(tx: Tx) -> list[dict[str, Any]]:
-        return [view(tx, app, row) for _, (_, row) in sorted(records.in_view(tx).items())]
+        return [view(tx, app, row) for row in records.added(tx)]
 
-    return {"sources": await store.read(views), "kinds": list(app.sources.makers)}
+    return {
+        "sources": await store.read(views),
+        "kinds": [kind for kind in app.sources.makers if kind not in records.OWN],
+    }
 
 
 @router.post("/sources", status_code=201)

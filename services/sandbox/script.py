@@ -55,6 +55,7 @@ class ScriptResult(BaseModel):
     duration_ms: int
     is_final_answer: bool
     suspended: str | None = None
+    error_code: str | None = None
 
 
 Handler = Callable[[str, Any], Awaitable[Answer]]

@@ -17,7 +17,7 @@ from services.sources.kind import Description, Kind
 from services.sources.link import Link, is_url
 from services.sources.signin import SignIns
 from services.storage import Row, Store, Tx, new_id, tables
-from services.toolbox import Caller, ranking
+from services.toolbox import Caller
 
 MAX_TOOLS = 20_000
 DESCRIPTION_CHARS = 4000
@@ -62,6 +62,7 @@ class Sources:
         from anyone else.
         """
         await store.read(records.check_name, name, self.reserved())
+        _refuse_own(kind)
         options = {key: value for key, value in (options or {}).items() if value}
         given = [location] * is_url(location)
         given += [options["base_url"]] if "base_url" in options else []
@@ -103,6 +104,7 @@ class Sources:
         return await self._embedded(home, await home.write(keep))
 
     async def remove(self, store: Store, name: str) -> None:
+        _refuse_own(name)
         source = await store.read(records.find, name)
         if source.owner != store.owner:
             raise GoferError("forbidden", f"{name} is shared, so only an admin can remove it.")
@@ -158,10 +160,7 @@ class Sources:
         named = source.named
         if first and description.base_url and await _is_owners_own(source.location):
             named = list(dict.fromkeys([*named, description.base_url]))
-        texts = [
-            (f"{source.name}.{o.name}", o.description, o.input) for o in description.operations
-        ]
-        postings, length = await asyncio.to_thread(ranking.indexed, texts)
+        postings, length = await asyncio.to_thread(records.index, source.name, description)
 
         def keep(tx: Tx) -> Row:
             records.change(tx, source.id, named=named)
@@ -177,6 +176,11 @@ class Sources:
     async def _release(self, source: Row) -> None:
         if close := getattr(self._kinds.get(source.kind), "close", None):
             await close(source.id)
+
+
+def _refuse_own(name: str) -> None:
+    if name in records.OWN:
+        raise GoferError("conflict", f"Gofer keeps {name} itself: see the Tools page.")
 
 
 async def _is_owners_own(location: str) -> bool:

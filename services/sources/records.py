@@ -7,8 +7,9 @@ from services.errors import GoferError
 from services.sources.kind import Description
 from services.storage import Row, Tx, new_id
 from services.storage.tables import source_parts, source_terms, source_tools, sources
-from services.toolbox.ranking import Postings
+from services.toolbox.ranking import Postings, indexed
 
+OWN = ("custom", "skills")  # each is a source's name and its kind, and is kept up by `publish`
 NAMED_IN_PROMPT = 20
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,39}")
 
@@ -24,6 +25,10 @@ def named(tx: Tx, name: str) -> tuple[Tx, Row] | None:
     return next(((scope, row) for scope, row in found if row), None)
 
 
+def added(tx: Tx) -> list[Row]:
+    return [row for name, (_, row) in sorted(in_view(tx).items()) if name not in OWN]
+
+
 def find(tx: Tx, name: str) -> Row:
     if found := named(tx, name):
         return found[1]
@@ -37,7 +42,7 @@ def check_name(tx: Tx, name: str, reserved: set[str]) -> None:
     if not _NAME.fullmatch(name) or name in ("then", "toJSON"):
         fix = "Use up to 40 letters, digits, _ and -, beginning with a letter."
         raise GoferError("invalid_arguments", f"{name[:60]!r} cannot name a source.", fix=fix)
-    if name in reserved:
+    if name in (*reserved, *OWN):
         raise GoferError("conflict", f"{name} names built-in tools.", fix="Choose another name.")
     if tx.first(sources, name=name):
         fix = "Refresh it, remove it first, or choose another name."
@@ -90,6 +95,21 @@ def replace_tools(
     return change(
         tx, source_id, status="ready", problem=None, about=about, revision=new_id(), **counts
     )
+
+
+def publish(tx: Tx, name: str, description: Description) -> None:
+    """Make these the tools of one of the person's OWN sources, which exists while it has any."""
+    row = tx.first(sources, name=name)
+    if not description.operations:
+        return remove(tx, row.id) if row else None
+    blank: dict[str, Any] = dict(location="", options={}, named=[], about={}, revision="")
+    row = row or tx.insert(sources, id=new_id(), name=name, kind=name, status="ready", **blank)
+    replace_tools(tx, row.id, description, *index(name, description))
+    return None
+
+
+def index(name: str, description: Description) -> tuple[Postings, float]:
+    return indexed((f"{name}.{o.name}", o.description, o.input) for o in description.operations)
 
 
 def remove(tx: Tx, source_id: str) -> None:

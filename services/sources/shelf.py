@@ -30,8 +30,8 @@ class StoredTool(Tool):
         self.description, self.effect = row.description, row.effect
         self.input_schema, self.output_schema = row.input, row.output
         self.definitions = definitions
-        self.resumable = row.effect == "read"
-        self.always_asks = row.effect != "read" and mailing.is_sending(self.path, row.description)
+        self.resumable = row.effect == "read" or source.kind in records.OWN
+        self.always_asks = row.effect == "send" and mailing.is_sending(self.path, row.description)
 
     @cached_property
     def target(self) -> str:  # type: ignore[override]

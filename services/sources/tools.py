@@ -66,7 +66,7 @@ class SourceTools:
     @tool(effect="read", listed=False)
     def list_(self, tx: Tx) -> list[Source]:
         """The connected services and APIs, each with the link for entering its key or password."""
-        return [_view(row) for _, row in records.in_view(tx).values()]
+        return [_view(row) for row in records.added(tx)]
 
 
 def _view(row: Row) -> Source:

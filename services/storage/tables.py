@@ -75,6 +75,7 @@ agents = _numbered(
     _column("state", JSON),
     _column("about", Text, default=""),
     _column("used_at", Instant),
+    _optional("parent_id", Integer),
     sa.UniqueConstraint("owner", "folded_name"),
     _index("owner", "used_at"),
 )
@@ -119,6 +120,8 @@ runs = _numbered(
     _optional("decided", Text),  # a decision that came before the run had begun to wait
     _optional("response", Text),
     _column("delivered", Boolean, default=False),
+    _optional("parent_id", Integer),  # the run that handed this one part of its job
+    _optional("attached", JSON),  # the ids of the attachments that came with it
     _optional("started_at", Instant),
     _optional("finished_at", Instant),
     _index("owner", "status", "agent_id"),
@@ -126,6 +129,7 @@ runs = _numbered(
     _index("owner", "trigger_id", "status"),
     _index("owner", "batch"),
     _index("owner", "chain"),
+    _index("owner", "parent_id"),
 )
 ACTIVE_RUN = runs.c.status.in_(("queued", "running"))
 UNFINISHED_RUN = ACTIVE_RUN | (runs.c.status == "waiting")
@@ -135,6 +139,7 @@ scripts = _table(
     _optional("run_id", Integer),
     _optional("agent_id", Integer),
     _column("code", Text),
+    _column("language", Text, server_default="typescript"),
     _column("state", JSON),
     _column("seed", sa.BigInteger),
     _column("timezone", Text),
@@ -346,4 +351,66 @@ leases = _table(
     _column("holder", Text),
     _column("until", Instant),
     sa.PrimaryKeyConstraint("owner", "name"),
+)
+blobs = _table(  # the bytes of files and attachments, kept once
+    "blobs",
+    _column("hash", Text),
+    _column("data", sa.LargeBinary),
+    sa.PrimaryKeyConstraint("owner", "hash"),
+)
+files = _table(
+    "files",
+    _column("workspace", Integer),  # an agent's id, or 0 for scripts that have no agent
+    _column("path", Text),
+    _column("hash", Text),
+    _column("size", Integer),
+    _column("purpose", Text),
+    _column("finished", Boolean),
+    _optional("run_id", Integer),
+    sa.PrimaryKeyConstraint("owner", "workspace", "path"),
+    _index("owner", "hash"),
+)
+file_changes = _numbered(
+    "file_changes",
+    _column("workspace", Integer),
+    _column("path", Text),
+    _column("action", Text),
+    _column("purpose", Text),
+    _optional("run_id", Integer),
+    _index("owner", "workspace", "id"),
+)
+attachments = _table(
+    "attachments",
+    _key(),
+    _column("name", Text),
+    _column("type", Text),
+    _column("hash", Text),
+    _column("size", Integer),
+    _optional("entry_id", Integer),  # null until its message is sent
+    _index("owner", "hash"),
+    _index("owner", "entry_id"),
+)
+packages = _table(
+    "packages",
+    _column("name", Text),  # what a script imports
+    _column("details", JSON),
+    _optional("content", JSON),
+    sa.PrimaryKeyConstraint("owner", "name"),
+)
+custom_tools = _table(
+    "custom_tools",
+    _column("name", Text),
+    _column("version", Integer),
+    _column("is_current", Boolean),
+    _column("source", Text),
+    _column("details", JSON),
+    sa.PrimaryKeyConstraint("owner", "name", "version"),
+)
+skills = _table(
+    "skills",
+    _column("id", Text),
+    _column("hash", Text),
+    _column("manifest", JSON),
+    _column("module", sa.LargeBinary),
+    sa.PrimaryKeyConstraint("owner", "id"),
 )

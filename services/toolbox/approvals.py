@@ -14,7 +14,7 @@ from services.sandbox import Suspend
 from services.storage import Job, Row, Tx, new_id, tables
 from services.storage.tables import approvals
 from services.toolbox import policies
-from services.toolbox.journal import Call, Journal, digest
+from services.toolbox.journal import INSIDE, Call, Journal, digest
 from services.toolbox.policies import Verdict
 from services.toolbox.tool import Tool
 
@@ -135,5 +135,6 @@ def _redraw(tx: Tx, entry_id: int) -> None:
 
 def _close(tx: Tx, card: Row, status: str, **values: Any) -> Row:
     log.append(tx, None, "decision", status, card_id=card.id)
-    tx.enqueue(Job("decided", f"{card.id}.{card.digest[:16]}", card.script_id or card.id, card.id))
+    outermost = (card.script_id or card.id).partition(INSIDE)[0]  # one replay of it at a time
+    tx.enqueue(Job("decided", f"{card.id}.{card.digest[:16]}", outermost, card.id))
     return change(tx, card.id, status=status, expires_at=None, **values)

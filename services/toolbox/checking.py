@@ -1,6 +1,6 @@
 """Checks a value against a JSON Schema from outside, which may be neither sound nor harmless."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import islice
 from typing import Any
@@ -12,13 +12,26 @@ from referencing import Registry
 from services.toolbox.tool import Schema
 
 
-def problems(value: Any, schema: Schema, definitions: Mapping[str, Schema]) -> str:
-    """Each wrong field by name. Empty if there is none."""
+def problems(
+    value: Any,
+    schema: Schema,
+    definitions: Mapping[str, Schema],
+    unknown: Sequence[tuple[Any, ...]] = (),
+) -> str:
+    """Each wrong field by name, or nothing. What stands at the `unknown` places may be anything."""
+
+    def is_certain(error: ValidationError) -> bool:
+        place = tuple(error.absolute_path)
+        if any(place[: len(at)] == at for at in unknown):
+            return False
+        return not (error.context and any(at[: len(place)] == place for at in unknown))
+
     try:
         root = {**schema, "$defs": {**definitions, **schema.get("$defs", {})}}
         root.pop("$schema", None)
         # With a registry of its own, a reference to a URL is never fetched.
-        errors = list(islice(_Validator(root, registry=Registry()).iter_errors(value), 5))
+        found = _Validator(root, registry=Registry()).iter_errors(value)
+        errors = list(islice(filter(is_certain, found), 5))
     except Exception:  # a broken schema can fail in any way; the other side is then the judge
         return ""
     return "; ".join(map(_sentence, errors))

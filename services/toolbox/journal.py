@@ -15,6 +15,7 @@ from services.storage import Row, Tx, new_id
 from services.storage.tables import calls
 from services.toolbox.tool import Caller
 
+INSIDE = "/"  # in a script's id, follows that of the script that called it
 PATIENCE = 3.0  # seconds for a replay to make its next call, beyond what it first took
 
 

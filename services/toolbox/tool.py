@@ -41,6 +41,7 @@ class Caller:
     run_id: int | None = None
     agent_id: int | None = None
     logged: bool = True  # a script trigger's thousand quiet runs would crowd its agent's log
+    language: str = ""  # of the script that makes the call
     call_id: str = ""  # the same in every replay of one call
     resumed: bool = False  # this call was begun before a crash
 

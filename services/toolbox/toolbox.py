@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from services.errors import GoferError
-from services.sandbox import Answer
+from services.sandbox import Answer, Suspend
 from services.storage import Store, Tx
 from services.toolbox import approvals, policies
 from services.toolbox.approvals import Approvals
@@ -77,7 +77,7 @@ class Toolbox:
                     raise _outcome_unknown(tool, "Gofer stopped")
                 caller = replace(caller, resumed=True)
             result = tool.to_json(await tool.invoke(caller, arguments))
-        except GoferError:
+        except (GoferError, Suspend):
             raise
         except Exception:
             logger.exception("Tool %s crashed", tool.path)

@@ -43,7 +43,9 @@ def remote():
 @pytest.fixture
 def run(parts, remote):
     """Runs a script. Running one again acts as if the first attempt had died before its end."""
-    scripts = Scripts(parts.sandbox, Toolbox(tools_of("remote", remote), parts.cards.approvals))
+    scripts = Scripts(
+        Toolbox(tools_of("remote", remote), parts.cards.approvals), parts.scripts.engines
+    )
 
     async def attempt(code):
         unfinished = {"result": None, "code": code}

@@ -1,0 +1,4 @@
+import typer
+
+custom = typer.Typer()
+packages = typer.Typer()

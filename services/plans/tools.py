@@ -1,0 +1,103 @@
+"""Starting a plan: from a script, from a command, or in the background."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from services import scripts
+from services.errors import GoferError
+from services.plans import checking
+from services.plans.plan import Plan, Step, parse
+from services.scripts import Scripts
+from services.storage import Job, Store, Tx, new_id, tables
+from services.toolbox import Caller, Shape, tool
+from services.toolbox.approvals import WAITING
+
+LANGUAGE = "plan"
+
+
+class StepResult(Shape):
+    status: Literal["done", "failed", "skipped"]
+    output: Any = None
+    error: dict[str, str] | None = None
+
+
+class PlanResult(Shape):
+    success: bool
+    steps: dict[str, StepResult]
+
+
+@dataclass(frozen=True)
+class Plans:
+    scripts: Callable[[], Scripts]
+
+    @tool(effect="write", listed=False, resumable=True)
+    async def run(
+        self, caller: Caller, steps: list[Step], context: dict[str, Any] | None = None
+    ) -> PlanResult:
+        """Run a plan: steps that each call a tool or a skill, independent ones in parallel.
+
+        A step that fails skips those that need it. Nothing runs unless the whole plan is sound.
+        """
+        plan = parse({"steps": steps, "context": context or {}})
+        if not caller.resumed:
+            await caller.store.read(checking.check, self.scripts().toolbox.catalog, plan)
+        return PlanResult(**await self.scripts().within(caller, plan.model_dump_json(), LANGUAGE))
+
+    def begin(self, tx: Tx, store: Store, given: Any, plan_id: str, background: bool) -> None:
+        """Check a plan and store it. The same id again must be the same plan, and adds nothing."""
+        if not re.fullmatch(r"[\w.-]{1,100}", plan_id, re.ASCII):
+            raise GoferError("invalid_request", "An id has up to 100 letters, digits, . _ and -.")
+        plan, caller = parse(given), Caller(store, _script_id(plan_id))
+        if known := tx.first(tables.scripts, id=caller.script_id):
+            if Plan.model_validate_json(known.code) != plan:
+                raise GoferError("conflict", "That id was used for another plan.")
+            return
+        checking.check(tx, self.scripts().toolbox.catalog, plan)
+        scripts.begin(tx, caller, plan.model_dump_json(), LANGUAGE)
+        if background:
+            tx.must_reach_disk = True
+            tx.enqueue(Job("script", plan_id, plan_id, caller.script_id))
+
+    async def execute(self, store: Store, given: Any, plan_id: str | None = None) -> dict[str, Any]:
+        """Run a plan here. If it must wait for an approval, the server finishes it."""
+        await store.write(self.begin, store, given, plan_id := plan_id or new_id(), False)
+        await self.scripts().run(Caller(store, _script_id(plan_id)), "")
+        return await store.read(outcome, plan_id)
+
+    async def call(self, store: Store, path: str, arguments: Any) -> Any:
+        """One call that a person asks for, under their policies. Gives its result, or raises."""
+
+        def check(tx: Tx) -> None:
+            self.scripts().toolbox.catalog.find(tx, path).validate(arguments)
+
+        await store.read(check)
+        step = {"id": "call", "tool": path, "arguments": {"$from": "context.input"}}
+        ended = await self.execute(store, {"steps": [step], "context": {"input": arguments}})
+        if ended["status"] == "waiting":
+            fix = f"Decide on its card. `gofer plans show {ended['id']}` then gives the result."
+            raise GoferError(WAITING, f"{path} waits for your approval.", fix=fix)
+        if error := ended["steps"]["call"].get("error"):
+            raise GoferError(error["code"], error["message"])
+        return ended["steps"]["call"]["output"]
+
+
+def outcome(tx: Tx, plan_id: str) -> dict[str, Any]:
+    script, cards = scripts.progress(tx, _script_id(plan_id))
+    if script.result:
+        ended = script.result["output"]
+        status = "done" if script.result["success"] and ended["success"] else "failed"
+        return {
+            "id": plan_id,
+            "status": status,
+            "steps": ended["steps"],
+            "error": script.result["error"],
+        }
+    status = "waiting" if "waiting" in cards else "running"
+    lapsed = cards & {"expired", "withdrawn"}
+    return {"id": plan_id, "status": "expired" if lapsed else status, "steps": {}, "error": None}
+
+
+def _script_id(plan_id: str) -> str:
+    return f"plan:{plan_id}"

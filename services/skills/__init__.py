@@ -1,0 +1,1 @@
+"""Wasm skills: WASI modules that take JSON and give JSON."""

@@ -1,0 +1,3 @@
+export function Saved() {
+  return null;
+}
