@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from server.settings import Settings
 from services import embedding
-from services.authoring.engine import TypeScript
+from services.authoring.workshop import Workshop
 from services.calendar import google
 from services.calendar import tools as calendar_tools
 from services.clock import Clock, system_clock
@@ -30,6 +30,7 @@ from services.plans.runner import PlanRunner
 from services.plans.tools import Plans
 from services.sandbox import Limits, Sandbox
 from services.scripts import Engine, Scripts
+from services.skills.keeping import Skills
 from services.sources.keeping import KINDS, Sources
 from services.sources.shelf import Shelf
 from services.sources.signin import SignIns, providers
@@ -129,12 +130,14 @@ class Parts:
             *tools_of("sources", SourceTools(self.sources)),
             *tools_of("policies", PolicyTools(lambda: self.toolbox.catalog)),
             *tools_of("plans", self.plans),
+            *self.workshop.tools,
             Fetch(self.settings.private_origins),
         ]
 
     @cached_property
     def sources(self) -> Sources:
         kinds = {**KINDS, "composio": lambda: Toolkits(self.connector)}
+        kinds |= {"custom": lambda: self.workshop.kind, "skills": lambda: self.skills.kind}
         private = self.settings.private_origins
         sources = Sources(
             kinds, self.sign_ins, private, self.embedder, lambda: self.toolbox.catalog.names
@@ -149,7 +152,10 @@ class Parts:
     @cached_property
     def sign_ins(self) -> SignIns:
         token = self.settings.op_service_account_token
-        return SignIns(self.vault, providers.built_in(self.vault, token))
+        sign_ins = SignIns(self.vault, providers.built_in(self.vault, token))
+        _ = self.db  # which must close later, so that a token being renewed is stored
+        self._cleanup.push_async_callback(sign_ins.close)
+        return sign_ins
 
     @cached_property
     def embedder(self) -> embedding.Embedder | None:
@@ -188,12 +194,23 @@ class Parts:
 
     @cached_property
     def scripts(self) -> Scripts:
-        engines: dict[str, Engine] = {"typescript": self.typescript, "plan": PlanRunner()}
+        engines: dict[str, Engine] = {
+            "typescript": self.workshop.engine,
+            "wasm": self.skills.engine,
+            "plan": PlanRunner(),
+        }
         return Scripts(self.toolbox, engines)
 
     @cached_property
-    def typescript(self) -> TypeScript:
-        return TypeScript(self.sandbox)
+    def workshop(self) -> Workshop:
+        registry = self.settings.npm_registry
+        return Workshop(self.home / "deno", self.sandbox, registry, lambda: self.scripts)
+
+    @cached_property
+    def skills(self) -> Skills:
+        s = self.settings
+        caps = s.skill_seconds, s.skill_memory_mb, s.script_calls
+        return Skills(self.home / "wasm", *caps, lambda: self.scripts)
 
     @cached_property
     def model(self) -> "ModelClient":

@@ -71,6 +71,7 @@ class Settings(BaseSettings):
     interaction_model: str = "~anthropic/claude-sonnet-latest"
     execution_model: str = "~anthropic/claude-sonnet-latest"
     background_model: str = "~anthropic/claude-haiku-latest"
+    vision_model: str | None = None
     fallback_model: str | None = None
     model_seconds: Seconds = 180
     retry_seconds: Seconds = 1
@@ -99,6 +100,10 @@ class Settings(BaseSettings):
     script_memory_mb: Count = 512
     script_output_bytes: Count = 1_000_000
     script_calls: Count = 1000
+    skill_seconds: Seconds = 10
+    skill_memory_mb: Count = 128
+    workspace_mb: Count = 200
+    npm_registry: Address | None = None
 
     @model_validator(mode="before")
     @classmethod

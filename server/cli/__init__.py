@@ -6,11 +6,14 @@ import typer
 
 from server.cli import (
     access,
+    authoring,
     data,
     evaluation,
     importing,
+    plans,
     scripts,
     server,
+    skills,
     sources,
     tools,
     triggers,
@@ -31,6 +34,10 @@ app.add_typer(evaluation.commands)
 app.add_typer(triggers.commands, name="triggers")
 app.add_typer(sources.commands, name="sources")
 app.add_typer(tools.commands, name="tools")
+app.add_typer(authoring.custom, name="custom")
+app.add_typer(authoring.packages, name="packages")
+app.add_typer(skills.commands, name="skills")
+app.add_typer(plans.commands, name="plans")
 app.add_typer(access.policies, name="policies")
 app.add_typer(access.tokens, name="tokens")
 app.command()(tools.mcp)

@@ -3,8 +3,11 @@ import { Sections } from "../ui/Sections.tsx";
 import { Clients } from "./tools/Clients.tsx";
 import { Find } from "./tools/Find.tsx";
 import { Policies } from "./tools/Policies.tsx";
+import { Packages } from "./tools/Packages.tsx";
+import { Saved } from "./tools/Saved.tsx";
+import { Skills } from "./tools/Skills.tsx";
 
-const PARTS = { Find, Policies, "Other apps": Clients };
+const PARTS = { Find, Policies, "Saved tools": Saved, Packages, Skills, "Other apps": Clients };
 
 export function Tools() {
   return (

@@ -17,7 +17,9 @@ export const KINDS: Record<string, Kind> = {
   mcp: {
     name: "MCP server",
     place: "Address or command",
-    hint: "A command runs on Gofer’s machine with all its rights, so add only one that you trust.",
+    hint:
+      "A command runs on Gofer’s machine with all its rights, so add only one that you trust. " +
+      "If it needs a key, begin with its variable left blank, as in API_KEY= npx …",
   },
   openapi: { name: "OpenAPI", place: "Address of its description", described: true },
   graphql: { name: "GraphQL", place: "Address of its endpoint or schema", described: true },
