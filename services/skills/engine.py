@@ -1,0 +1,62 @@
+"""A loaded skill as a tool, and a call of it as a script, which the journal can resume."""
+
+import asyncio
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+from services import jsontext
+from services.errors import GoferError
+from services.recent import Recent
+from services.sandbox import Handler, Script, ScriptResult
+from services.scripts import Scripts
+from services.skills import records
+from services.skills.manifest import Manifest, conform
+from services.skills.runner import WasmRunner, result
+from services.sources.kind import Description
+from services.toolbox import Caller
+
+if TYPE_CHECKING:
+    from services.sources.link import Link
+
+LANGUAGE = "wasm"
+
+
+@dataclass(frozen=True)
+class SkillKind:
+    scripts: Callable[[], Scripts]
+
+    async def load(self, link: "Link") -> Description:
+        message = "Skills are not read from a description."
+        raise GoferError("invalid_arguments", message, fix="Use `gofer skills load`.")
+
+    async def call(self, link: "Link", binding: dict[str, Any], arguments: dict[str, Any]) -> Any:
+        code = jsontext.dumps({**binding, "arguments": arguments})
+        return await self.scripts().within(link.caller, code, LANGUAGE)
+
+
+class SkillEngine:
+    def __init__(self, runner: WasmRunner) -> None:
+        self._runner = runner
+        self._modules: Recent[str, bytes] = Recent(4)
+
+    async def run(
+        self, caller: Caller, script: Script, handler: Handler, timeout: float | None
+    ) -> ScriptResult:
+        call = json.loads(script.code)
+        try:
+            row = await caller.store.read(records.find, call["skill"])
+            if row.hash != call["hash"]:
+                raise records.replaced(row.id)
+            if not (module := self._modules.get(row.hash)):
+                module = await caller.store.read(records.module, row.id, row.hash)
+                self._modules[row.hash] = module
+            manifest = Manifest(**row.manifest)
+            fed = replace(script, code=jsontext.dumps(manifest.as_input(call["arguments"])))
+            ended = await self._runner.run(module, fed, handler, timeout, manifest.tools)
+            if ended.success:
+                await asyncio.to_thread(conform, ended.output, manifest.output, "output")
+        except GoferError as error:
+            return result(script, None, error)
+        return ended
