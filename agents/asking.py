@@ -1,9 +1,10 @@
 """Every model call passes here: the spending caps first, and a smaller prompt if it is too long."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
+from agents import seeing
 from agents.runtime import Runtime
 from agents.steps import step
 from services.errors import GoferError
@@ -23,19 +24,34 @@ async def ask(
     cause: dict[str, Any],
     *,
     background: bool,
+    attached: Sequence[str] = (),
     on_text: Callable[[str], None] = lambda text: None,
 ) -> Message:
     if reached := await store.read(caps.reached, background):
         if background:
             await store.write(_tell_once, reached)
         raise GoferError("over_budget", reached.message)
+    pictures = await seeing.parts(store, attached)
+
+    async def call() -> Message:
+        if not pictures:
+            return await runtime.model.ask(store, request, cause, on_text)
+        seen = seeing.added(request, pictures)
+        seen["model"] = runtime.tuning.vision_model or request["model"]
+        try:
+            return await runtime.model.ask(store, seen, cause, on_text)
+        except GoferError as error:
+            if error.code != "model_refused" and "image" not in str(error):
+                raise
+        return await runtime.model.ask(store, seeing.added(request, seeing.UNSEEN), cause, on_text)
+
     for _ in range(SHRINKS):
         try:
-            return await runtime.model.ask(store, request, cause, on_text)
+            return await call()
         except GoferError as error:
             if error.code != "context_too_long" or not _shrink(request["messages"]):
                 raise
-    return await runtime.model.ask(store, request, cause, on_text)
+    return await call()
 
 
 async def chore(runtime: Runtime, store: Store, name: str, system: str, question: str) -> str:

@@ -1,4 +1,4 @@
-"""The batch manager: starts runs, and hands their results to the interaction agent once."""
+"""The batch manager: ends runs, and hands their results to the interaction agent once."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -7,8 +7,9 @@ from agents import inbox
 from agents.runtime import Runtime
 from agents.steps import commit
 from services.memory import log, roster
+from services.runs import children, resume
 from services.storage import Job, Row, Store, Tx, new_id
-from services.storage.tables import ACTIVE_RUN, runs
+from services.storage.tables import ACTIVE_RUN, UNFINISHED_RUN, runs
 from services.toolbox import approvals
 from services.toolbox.journal import tools_used
 from services.triggers import firings
@@ -24,30 +25,6 @@ class ExecutionResult:
     tools_executed: list[str]  # from the journal, never from the model's word
 
 
-def dispatch(tx: Tx, agent: Row, instructions: str, *, batch: str, chain: str, **more: Any) -> Row:
-    given = {"agent_id": agent.id, "instructions": instructions, "batch": batch, "chain": chain}
-    run = tx.insert(runs, **given, **more, status="queued")
-    tx.enqueue(Job("run", str(run.id), str(agent.id), agent.id))
-    tx.emit("changed", what="runs")
-    return run
-
-
-def agent_or(tx: Tx, agent_id: int | None, name: str) -> Row:
-    """The agent that a later job goes back to, or the named one if there was none."""
-    return roster.hire(tx, roster.name_of(tx, agent_id) if agent_id else name)
-
-
-def resume(tx: Tx, run_id: int, decision: str) -> None:
-    """Queue a waiting run again, as a batch of its own. A busy one is told to look again."""
-    again = {"status": "queued", "workflow": None, "batch": decision, "delivered": False}
-    if not tx.update(runs, {**again, "decided": None}, id=run_id, status="waiting"):
-        tx.update(runs, {"decided": decision}, id=run_id, status="running")
-        return
-    agent_id = tx.one(runs, id=run_id).agent_id
-    tx.enqueue(Job("run", f"{run_id}.{new_id()}", str(agent_id), agent_id))
-    tx.emit("changed", what="runs")
-
-
 def result_of(tx: Tx, run: Row) -> ExecutionResult:
     return ExecutionResult(run.status == "done", run.response or "", tools_used(tx, run.id, "ok"))
 
@@ -59,24 +36,41 @@ def finish(
     end = {"status": status, "response": response, "finished_at": tx.now, "transcript": transcript}
     for run in tx.update(runs, end, ACTIVE_RUN, id=run_id):
         if status != "waiting":
-            approvals.withdraw(tx, run.id)
+            _tie_up(tx, run, patience)
         elif run.decided:
             resume(tx, run.id, run.decided)
             _deliver_if_whole(tx, run.batch)
             return
-        if response or not run.code:
+        in_family = bool(children(tx, run.id) if status == "waiting" else run.parent_id)
+        if (response or not run.code) and not (in_family and status == "waiting"):
             log.append(tx, run.agent_id, "agent_response", response, status=status)
         tx.emit("changed", what="runs")
-        if run.trigger_id and _needs_no_turn(tx, run):
+        if in_family or (run.trigger_id and _needs_no_turn(tx, run)):
             tx.update(runs, {"delivered": True}, id=run.id)
         _deliver_if_whole(tx, run.batch)
         if len(tx.all(runs, ENDED, batch=run.batch, delivered=False)) == 1:
             tx.enqueue(Job("flush", new_id(), run.batch, run.batch, delay=patience))
 
 
+def stop(tx: Tx, run_id: int, why: str, patience: float, *, report: bool = True) -> None:
+    """End a run. One that is running ends itself, at its next step."""
+    for run in tx.update(runs, {"stop_requested": True}, UNFINISHED_RUN, id=run_id):
+        if run.status != "running":
+            tx.update(runs, {"status": "queued", "delivered": not report}, id=run_id)
+            finish(tx, run_id, "stopped", why, patience)
+
+
 async def stop_waiting(runtime: Runtime, store: Store, job_id: str, batch: str) -> None:
     """Deliver what has finished. A straggler follows on its own."""
     await commit(store, _deliver, batch)
+
+
+def _tie_up(tx: Tx, run: Row, patience: float) -> None:
+    approvals.withdraw(tx, run.id)
+    for child in children(tx, run.id):
+        stop(tx, child.id, "Stopped, since its parent has ended.", patience)
+    if run.parent_id and not children(tx, run.parent_id):
+        resume(tx, run.parent_id, f"children:{run.id}")
 
 
 def _needs_no_turn(tx: Tx, run: Row) -> bool:

@@ -3,10 +3,10 @@
 from agents import batches
 from agents.runtime import Runtime
 from agents.steps import attempt, commit
-from services import scripts
+from services import runs, scripts
 from services.errors import GoferError
 from services.mail import cards
-from services.memory import conversation, log
+from services.memory import conversation
 from services.sandbox import ScriptResult
 from services.storage import Row, Store, Tx, tables
 from services.toolbox import Caller, approvals
@@ -52,24 +52,17 @@ def _pass_comment_on(tx: Tx, batch: str, card: Row) -> None:
             f"The person did not send draft {card.id}, {cards.title(card.arguments)}. "
             f"Revise or delete it, going by what they said: {card.comment}"
         )
-        batches.dispatch(
-            tx, batches.agent_or(tx, agent_id, "Mail"), instructions, batch=batch, chain=batch
+        runs.dispatch(
+            tx, runs.agent_or(tx, agent_id, "Mail"), instructions, batch=batch, chain=batch
         )
 
 
 def _on_run(tx: Tx, job_id: str, card: Row) -> None:
     if card.status != "expired":
-        batches.resume(tx, card.run_id, job_id)
-        return
-    end = {
-        "status": "stopped",
-        "response": f"The approval of {card.tool} expired, so it never ran.",
-    }
-    for run in tx.update(
-        tables.runs, {**end, "transcript": None}, id=card.run_id, status="waiting"
-    ):
-        log.append(tx, run.agent_id, "agent_response", run.response, status="stopped")
-        approvals.withdraw(tx, run.id)
+        runs.resume(tx, card.run_id, job_id)
+    else:
+        why = f"The approval of {card.tool} expired, so it never ran."
+        batches.stop(tx, card.run_id, why, 0, report=False)
 
 
 async def _on_lone_script(runtime: Runtime, store: Store, script_id: str) -> None:

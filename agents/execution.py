@@ -11,6 +11,7 @@ from agents.steps import attempt, commit, step
 from agents.stopping import Leash
 from services import connections, jsontext, preferences, scripts
 from services.errors import GoferError
+from services.files.workspace import Workspace
 from services.mail import accounts, voice
 from services.memory import log, roster, xml
 from services.model.reply import Message
@@ -18,7 +19,6 @@ from services.sandbox import ScriptResult
 from services.storage import Row, Store, Tx
 from services.storage.tables import runs
 from services.toolbox import Caller
-from services.toolbox.approvals import WAITING
 
 MODEL_CALLS = 8
 SAME_FAILURES = 3
@@ -56,7 +56,7 @@ class Run:
             self.store, script_id, self.row.id, self.row.agent_id, logged=not self.row.code
         )
         ran = await attempt(lambda: self.leash.hold(self.runtime.scripts.run(caller, code)))
-        if ran.suspended == WAITING:
+        if ran.suspended in scripts.PAUSES:
             raise GoferError(
                 "waiting", f"{ran.error} The job goes on once they decide on its card."
             )
@@ -72,7 +72,12 @@ class Run:
             with self.runtime.sandbox.expecting(self.timezone):
                 return await self.leash.hold(
                     asking.ask(
-                        self.runtime, self.store, request, cause, background=row.generation > 0
+                        self.runtime,
+                        self.store,
+                        request,
+                        cause,
+                        background=row.generation > 0,
+                        attached=row.attached or (),
                     )
                 )
 
@@ -136,6 +141,7 @@ def _opening(tx: Tx, runtime: Runtime, run: Row) -> Transcript:
     system = f"{prompts.text('execution')}\n\n```ts\n{types}\n```"
     context = [xml.element("your_name", roster.name_of(tx, run.agent_id))]
     context += map(voice.for_prompt, connections.listed(tx, *accounts.KINDS))
+    context.append(Workspace(tx, run.agent_id).for_prompt())
     messages = prompts.opening(tx, runtime.tuning, system, run.agent_id, [request], context)
     return Transcript(messages, MODEL_CALLS)
 

@@ -3,13 +3,13 @@
 from datetime import datetime, timedelta
 from itertools import islice
 
-from agents import batches
 from agents.runtime import Runtime
 from agents.steps import attempt, commit
 from services import jsontext, preferences
 from services.errors import GoferError
 from services.mail.accounts import Accounts
 from services.memory import conversation
+from services.runs import agent_or, dispatch
 from services.storage import Job, Row, Store, Tx, new_id
 from services.storage.tables import UNFINISHED_RUN, runs, triggers
 from services.storage.tables import firings as past_firings
@@ -79,9 +79,9 @@ def fire(
         # On its first line, so that an error's line number is right.
         code = f"const trigger = {jsontext.dumps({'due': local, 'mail': mail})}; {trigger.payload}"
     batch = f"trigger:{trigger.id}:{local}:{new_id()}"
-    run = batches.dispatch(
+    run = dispatch(
         tx,
-        batches.agent_or(tx, trigger.agent_id, "Scheduler"),
+        agent_or(tx, trigger.agent_id, "Scheduler"),
         "\n".join(filter(None, lines)),
         batch=batch,
         chain=batch,

@@ -1,19 +1,26 @@
 """What the interaction agent has yet to answer. These rows give the order; the queue does not."""
 
+from collections.abc import Sequence
+
 from agents import send_it
+from services.files import attachments
 from services.memory import conversation, log
 from services.storage import Job, Row, Tx, tables
 from services.storage.tables import inbox
 
 
-def add_message(tx: Tx, text: str, key: str | None, seen: list[str] | None = None) -> Row:
+def add_message(
+    tx: Tx, text: str, key: str | None, seen: list[str] | None = None, attached: Sequence[str] = ()
+) -> Row:
     """Store a person's message with its turn. The same key again stores nothing."""
     if key and (known := log.keyed(tx, key)):
         return known
-    entry = log.append(tx, None, "user_message", text, key=key)
+    files = [attachments.view(attachments.find(tx, one)) for one in dict.fromkeys(attached)]
+    entry = log.append(tx, None, "user_message", text, key=key, files=files or None)
+    attachments.bind(tx, entry)
     conversation.refresh(tx, entry)
     tx.must_reach_disk = True
-    if not send_it.handles(tx, entry, seen):
+    if files or not send_it.handles(tx, entry, seen):
         tx.insert(inbox, id=entry.id)
         _ring(tx, str(entry.id))
     return entry

@@ -6,15 +6,18 @@ from typing import Annotated, Any
 
 from pydantic import StringConstraints
 
-from agents import asking, batches, inbox, prompts, stopping
+from agents import asking, inbox, prompts, stopping
 from agents.loop import Action, Outcome, Transcript, converse
 from agents.prompts import situation
 from agents.runtime import Runtime
 from agents.steps import commit, step
 from services.errors import GoferError
+from services.files import attachments
+from services.files.workspace import Workspace
 from services.memory import conversation, facts, log, roster
 from services.memory.facts import Fact
 from services.model.reply import Message
+from services.runs import dispatch
 from services.storage import Store, Tx
 from services.storage.tables import runs
 from services.toolbox import Caller
@@ -37,25 +40,31 @@ class Turn:
     generation: int
     rounds: int  # batches so far in this chain,
     sent: set[tuple[str, str]]  # and each of their runs' agent and instructions
-    dispatches: list[tuple[str, str]] = field(default_factory=list)
+    attached: list[str]  # to the messages that it answers
+    dispatches: list[tuple[str, str, list[str]]] = field(default_factory=list)
     facts: list[dict[str, Any]] = field(default_factory=list)
     waited: str | None = None
 
-    async def send_message_to_agent(self, agent_name: Name, instructions: Text) -> Outcome:
+    async def send_message_to_agent(
+        self, agent_name: Name, instructions: Text, files: list[str] | None = None
+    ) -> Outcome:
         """Give a job to an agent, which is created if the name is new. It starts when you finish.
 
         Args:
             agent_name: A short name for the topic, such as "Reminders" or "Lisbon trip".
             instructions: The whole job, with every detail that it needs.
+            files: The ids of files in the chat. By default, those attached to the new messages.
         """
         job = (roster.fold(agent_name), instructions)
         if job in self.sent:
             refusal = "that agent has had these very instructions already"
+        elif files and len(await self.store.read(attachments.existing, files)) < len(files):
+            refusal = "no file in the chat has one of those ids"
         elif self.rounds >= MAX_ROUNDS or len(self.dispatches) >= MAX_DISPATCHES:
             refusal = "this request has used all the jobs that it may"
         else:
             self.sent.add(job)
-            self.dispatches.append((agent_name, instructions))
+            self.dispatches.append((agent_name, instructions, files or self.attached))
             return Outcome("Accepted. Its result will come in a later turn.", ends=True)
         return Outcome(f"Not sent: {refusal}. Tell the person where things stand.", False, True)
 
@@ -123,6 +132,7 @@ class Turn:
             request,
             {"turn": self.id},
             background=self.generation > 0,
+            attached=self.attached,
             on_text=partial(self.runtime.db.live.show_typing, self.store.owner),
         )
         return await step("model", call)
@@ -173,8 +183,9 @@ def _begin(tx: Tx, runtime: Runtime, turn_id: str) -> Turn | None:
         chain,
         said,
         generation=max((run.generation for run in reported), default=0),
-        rounds=len({run.batch for run in earlier}),
+        rounds=len({run.batch for run in earlier if not run.parent_id}),
         sent={(roster.fold(roster.name_of(tx, r.agent_id)), r.instructions) for r in earlier},
+        attached=[file["id"] for entry in entries for file in entry.attributes.get("files", [])],
     )
 
 
@@ -200,10 +211,11 @@ def _end(tx: Tx, turn: Turn, failure: str | None) -> None:
         log.append(tx, None, "wait", turn.waited)
     for fact in turn.facts:
         facts.propose(tx, turn.runtime.sender.cards.approvals, **fact)
-    for name, instructions in turn.dispatches:
+    for name, instructions, attached in turn.dispatches:
         agent = roster.hire(tx, name)
         roster.describe(tx, agent, instructions)
         log.append(tx, None, "sent_to_agent", instructions, agent=agent.name)
-        batches.dispatch(
-            tx, agent, instructions, batch=turn.id, chain=turn.chain, generation=turn.generation
-        )
+        given = [(row.name, row) for row in attachments.existing(tx, attached)]
+        instructions += attachments.deliver(Workspace(tx, agent.id), given, "the person")
+        more = {"generation": turn.generation, "attached": attached or None}
+        dispatch(tx, agent, instructions, batch=turn.id, chain=turn.chain, **more)

@@ -18,6 +18,7 @@ class Tuning:
     interaction_model: str
     execution_model: str
     background_model: str
+    vision_model: str | None
     conversation_limit: int
     conversation_chars: int
     run_seconds: float

@@ -52,7 +52,9 @@ class Leash:
 
 
 async def stop_run(runtime: Runtime, store: Store, run_id: int) -> None:
-    await store.write(_request_stop, run_id, runtime.tuning.straggler_seconds)
+    if not await store.read(Tx.first, runs, id=run_id):
+        raise GoferError("not_found", "There is no such run.")
+    await store.write(batches.stop, run_id, STOPPED, runtime.tuning.straggler_seconds)
     if signal := runtime.stop_signals.get(run_id):
         signal.set()
 
@@ -63,12 +65,3 @@ async def stop_agent(runtime: Runtime, store: Store, name: str) -> int:
     for run in sorted(active, key=lambda run: run.id, reverse=True):  # or the next would start
         await stop_run(runtime, store, run.id)
     return len(active)
-
-
-def _request_stop(tx: Tx, run_id: int, straggler_seconds: float) -> None:
-    found = tx.update(runs, {"stop_requested": True}, id=run_id)
-    if not found:
-        raise GoferError("not_found", "There is no such run.")
-    if found[0].status in ("queued", "waiting"):
-        tx.update(runs, {"status": "queued", "delivered": False}, id=run_id)
-        batches.finish(tx, run_id, "stopped", STOPPED, straggler_seconds)

@@ -21,6 +21,8 @@ API = "/api/v1"
 MCP = "/mcp"
 OPEN = (f"{API}/health", f"{API}/session")
 MAX_BODY_BYTES = 4_000_000
+MAX_UPLOAD_BYTES = 25_000_000
+UPLOADS = (f"{API}/files", f"{API}/skills", f"{API}/sources")
 COOKIE_SECONDS = 400 * 86400
 HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; object-src 'none'; "
@@ -123,14 +125,15 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             return await self._app(scope, receive, send)
-        received = 0
+        received, is_upload = 0, scope["path"].startswith(UPLOADS)
+        cap = MAX_UPLOAD_BYTES if is_upload else MAX_BODY_BYTES
 
         async def capped() -> Message:
             nonlocal received
             message = await receive()
             received += len(message.get("body", b""))
-            if received > MAX_BODY_BYTES:
-                raise HTTPException(413, f"A request may hold at most {MAX_BODY_BYTES:,} bytes.")
+            if received > cap:
+                raise HTTPException(413, f"A request may hold at most {cap:,} bytes.")
             return message
 
         async def with_headers(message: Message) -> None:

@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING, Self
 from urllib.parse import quote
 
 from server.settings import Settings
-from services import embedding
+from services import delegating, embedding
 from services.authoring.workshop import Workshop
 from services.calendar import google
 from services.calendar import tools as calendar_tools
 from services.clock import Clock, system_clock
 from services.connections import Connector, Identify
 from services.errors import GoferError
+from services.files.tools import Files
 from services.mail import tools as mail_tools
 from services.mail.accounts import Accounts
 from services.mail.cards import Cards
@@ -123,7 +124,7 @@ class Parts:
     def tools(self) -> list[Tool]:
         return [
             *tools_of("triggers", trigger_tools),
-            *mail_tools.declared(self.cards),
+            *mail_tools.declared(self.cards, self.files.quota),
             *calendar_tools.declared(self.connector, self.cards),
             *tools_of("memory", self.memory),
             *tools_of("facts", facts),
@@ -131,6 +132,8 @@ class Parts:
             *tools_of("policies", PolicyTools(lambda: self.toolbox.catalog)),
             *tools_of("plans", self.plans),
             *self.workshop.tools,
+            *tools_of("files", self.files),
+            *tools_of("agents", delegating),
             Fetch(self.settings.private_origins),
         ]
 
@@ -144,6 +147,10 @@ class Parts:
         )
         self._cleanup.push_async_callback(sources.close)
         return sources
+
+    @cached_property
+    def files(self) -> Files:
+        return Files(self.settings.workspace_mb * 10**6)
 
     @cached_property
     def plans(self) -> Plans:

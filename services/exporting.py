@@ -8,6 +8,7 @@ from typing import IO
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from services.calendar.exporting import export as calendar_file
+from services.files import blobs
 from services.memory import log
 from services.storage import Store, Tx, tables
 
@@ -36,6 +37,13 @@ def _write(tx: Tx, archive: ZipFile) -> None:
             f"agents/{agent.id}-{re.sub(r'[^0-9A-Za-z]+', '-', agent.name)}.xml",
             log.document(tx, agent),
         )
+    for row in tx.all(tables.files):
+        archive.writestr(f"workspaces/{row.workspace}/{row.path}", blobs.read(tx, row.hash))
+    for row in tx.all(tables.attachments):
+        archive.writestr(f"attachments/{row.id}/{row.name}", blobs.read(tx, row.hash))
+    for row in tx.each(tables.skills):
+        archive.writestr(f"skills/{row.id}.wasm", row.module)
+        add(f"skills/{row.id}.json", [json.dumps(row.manifest, ensure_ascii=False)])
     for table in tables.metadata.sorted_tables:
         if table not in INTERNAL:
             rows = (dict(row._mapping) for row in tx.each(table))

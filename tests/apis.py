@@ -19,9 +19,12 @@ class Payment(BaseModel):
 async def bank():
     app = FastAPI(title="Bank")
     app.paid = []
+    app.together = None  # a barrier at which reads wait
 
     @app.get("/balance", operation_id="getBalance", summary="How much money the account holds")
-    def balance() -> int:
+    async def balance() -> int:
+        if app.together:
+            await app.together.wait()
         return 7
 
     @app.post("/payments", operation_id="createPayment", summary="Pay someone")

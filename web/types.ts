@@ -28,7 +28,8 @@ export interface Message {
   id: number;
   role: "user" | "assistant" | "system";
   /** A note is the host's own record of a change; an error is a reply that failed. */
-  kind: "message" | "reply" | "reminder" | "note" | "error" | "card" | "alert";
+  kind: "message" | "reply" | "reminder" | "note" | "error" | "card" | "alert" | "file";
+  files?: Attachment[];
   content: string;
   timestamp: string;
   /** The turn that wrote a reply or an error: see `Work`. */
@@ -46,6 +47,14 @@ export interface Message {
   warning?: boolean;
   /** Null once the card has moved further down. */
   card?: Card | null;
+}
+
+/** POST /files?name= makes one, and GET /files/{id} downloads it. */
+export interface Attachment {
+  id: string;
+  name: string;
+  type: string;
+  size: number;
 }
 
 export interface Draft {

@@ -3,7 +3,7 @@
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Header, Query
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from agents import inbox
 from server.routes import MAX_ID, OK, App, Id, Mine, Text
@@ -23,6 +23,7 @@ class ChatMessage(BaseModel):
 class ChatRequest(BaseModel):
     messages: list[ChatMessage]
     seen: list[str] | None = None  # the digests of the cards on screen, for a typed "send it"
+    attachments: list[Text] = Field([], max_length=20)  # ids from POST /files
 
 
 @router.post("/chat/send", status_code=202)
@@ -34,15 +35,15 @@ async def send(
 ) -> dict[str, Any]:
     """Takes the last user message. Once this returns, it will be answered."""
     texts = [m.content.strip() for m in body.messages if m.role.strip().lower() == "user"]
-    text = next(filter(None, reversed(texts)), None)
-    if text is None:
+    text = "".join(texts[-1:]) if body.attachments else next(filter(None, reversed(texts)), "")
+    if not text and not body.attachments:
         raise GoferError("no_message", "The request holds no user message with any text.")
     if len(text) > (limit := app.settings.max_message_chars):
         raise GoferError("too_large", f"A message may hold at most {limit:,} characters.")
 
     def accept(tx: Tx) -> dict[str, Any]:
         key = f"send:{idempotency_key}" if idempotency_key else None
-        entry = inbox.add_message(tx, text, key, body.seen)
+        entry = inbox.add_message(tx, text, key, body.seen, body.attachments)
         if entry.text != text:
             raise GoferError("conflict", "That Idempotency-Key was used for another message.")
         return conversation.view(tx, entry)

@@ -71,7 +71,7 @@ class Drafting:
                 raise GoferError("conflict", "Not saved: the draft had changed in your mailbox.")
             old = letters.of_draft(parts.parse(held.draft.raw), sender(held.account))
             new, now = change(old), caller.store.db.clock()
-            if new.body == old.body:
+            if (new.body, new.files) == (old.body, old.files):
                 raw = writing.readdressed(held.draft.raw, new, held.card_id, now)
             else:
                 raw = await asyncio.to_thread(writing.compose, new, held.card_id, now)

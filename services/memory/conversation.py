@@ -14,6 +14,7 @@ SHOWN = {
     "error": ("assistant", "error"),
     "reminder": ("assistant", "reminder"),
     "mail_alert": ("assistant", "alert"),
+    "file": ("assistant", "file"),
     "note": ("system", "note"),
     "card": ("system", "card"),
 }

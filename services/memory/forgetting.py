@@ -1,6 +1,6 @@
 """The one exception to append-only. Only a route calls this: no agent has a tool for it.
 
-Log entries, facts and triggers that hold the words are deleted. Everywhere else, each piece of
+Log entries, facts, triggers and files that hold the words are deleted. Elsewhere, each piece of
 text that holds them is replaced whole, since what surrounds a phrase is often the secret itself.
 """
 
@@ -13,6 +13,8 @@ from typing import Any
 import sqlalchemy as sa
 
 from services.errors import GoferError
+from services.files import attachments
+from services.files import forgetting as files
 from services.memory.search import index
 from services.storage import Row, Tx, tables
 from services.toolbox import approvals
@@ -29,6 +31,7 @@ DELETED = {
     tables.summaries: ("text",),
     tables.undos: ("arguments",),
     tables.policies: ("conditions",),
+    tables.file_changes: ("path", "action", "purpose"),
 }
 BLANKED = {
     tables.agents: ("name", "about", "state"),
@@ -37,6 +40,7 @@ BLANKED = {
     tables.calls: ("arguments", "result"),
     tables.approvals: ("arguments", "details", "comment"),
     tables.arrivals: ("pending",),
+    tables.files: ("purpose",),
     tables.connections: ("details",),
     tables.preferences: ("value",),
 }
@@ -53,13 +57,18 @@ def preview(tx: Tx, words: str) -> dict[str, Any]:
         }
         for table, row in main[:SHOWN]
     ]
-    copies = sum(map(len, found.values())) - len(main)
-    return {"records": records, "total": len(main), "copies": copies, "digest": _digest(found)}
+    copies, named = sum(map(len, found.values())) - len(main), _files(tx, words)
+    records += [
+        {"kind": "file", "text": name, "timestamp": row.created_at.isoformat()}
+        for name, row in named[:SHOWN]
+    ]
+    total = len(main) + len(named)
+    return {"records": records, "total": total, "copies": copies, "digest": _digest(found, named)}
 
 
 def forget(tx: Tx, words: str, confirmed: str) -> None:
-    found = _matches(tx, words)
-    if _digest(found) != confirmed:
+    found, named = _matches(tx, words), _files(tx, words)
+    if _digest(found, named) != confirmed:
         raise GoferError(
             "conflict", "Other records match now, so nothing was forgotten. Look again."
         )
@@ -72,6 +81,7 @@ def forget(tx: Tx, words: str, confirmed: str) -> None:
             }
             key = {column.name: getattr(row, column.name) for column in table.primary_key}
             tx.update(table, blanked | _consequences(table, row, blanked), **key)
+    files.delete(tx, [row for _, row in named])
     erase_entries(tx, found[tables.log])
     for table in DELETED:
         for row in found[table]:
@@ -94,6 +104,7 @@ def erase_entries(tx: Tx, entries: Collection[Row]) -> None:
     for start in range(0, len(ids), PAGE):
         page = ids[start : start + PAGE]
         index.remove(tx, page)
+        attachments.remove(tx, tx.all(tables.attachments, tables.attachments.c.entry_id.in_(page)))
         for table in (tables.log, tables.undos, tables.inbox):
             tx.delete(table, table.c.id.in_(page))
         tx.update(tables.facts, {"entry_id": None}, tables.facts.c.entry_id.in_(page))
@@ -113,13 +124,22 @@ def _matches(tx: Tx, words: str) -> dict[sa.Table, list[Row]]:
         if table is tables.preferences and row.name != "important_mail":
             return False
         if name == "attributes":  # the rest are Gofer's own
-            value = [value.get("agent"), value.get("agents")]
+            value = [
+                value.get("agent"),
+                value.get("agents"),
+                [f["name"] for f in value.get("files", [])],
+            ]
         return bool(_blanked(value, needle, _has_own_keys(table, name)) != value)
 
     return {
         table: [row for row in tx.each(table) if any(holds(table, row, name) for name in names)]
         for table, names in (DELETED | BLANKED).items()
     }
+
+
+def _files(tx: Tx, words: str) -> list[tuple[str, Row]]:
+    needle = _needle(words)
+    return files.holding(tx, lambda text: _blanked(text, needle, False) != text)
 
 
 def _needle(words: str) -> re.Pattern[str]:
@@ -178,5 +198,6 @@ def _around(text: str, words: str) -> str:
     return "…" * (start > 0) + text[start : start + 300]
 
 
-def _digest(found: dict[sa.Table, list[Row]]) -> str:
-    return digest([[row.id for row in found[table]] for table in list(DELETED)[:3]])
+def _digest(found: dict[sa.Table, list[Row]], named: list[tuple[str, Row]]) -> str:
+    ids = [[row.id for row in found[table]] for table in list(DELETED)[:3]]
+    return digest([ids, [name for name, _ in named]])

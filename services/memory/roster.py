@@ -12,7 +12,7 @@ from services.storage import Row, Tx
 from services.storage.tables import agents
 
 MAX_STATE_BYTES = 1_000_000
-_BRIEF = [agents.c.id, agents.c.name, agents.c.about, agents.c.used_at]
+_BRIEF = [agents.c.id, agents.c.name, agents.c.about, agents.c.used_at, agents.c.parent_id]
 _LATEST_FIRST = agents.c.used_at.desc()
 
 
@@ -29,6 +29,18 @@ def hire(tx: Tx, name: str) -> Row:
         return known[0]
     tidy = " ".join(name.split())
     return tx.insert(agents, name=tidy, folded_name=fold(name), state={}, used_at=tx.now)
+
+
+def hire_child(tx: Tx, parent_id: int, name: str) -> Row:
+    name = child_name(tx, parent_id, name)
+    known = tx.first(agents, folded_name=fold(name))
+    if known and known.parent_id != parent_id:
+        raise GoferError("conflict", f"Another agent is named {name}.", fix="Choose another name.")
+    return tx.update(agents, {"parent_id": parent_id}, id=hire(tx, name).id)[0]
+
+
+def child_name(tx: Tx, parent_id: int, name: str) -> str:
+    return f"{name_of(tx, parent_id)}/{name}"
 
 
 def find(tx: Tx, name: str) -> Row:
@@ -48,7 +60,8 @@ def latest(tx: Tx, limit: int) -> list[Row]:
 
 def shortlist(tx: Tx, message: str) -> list[Row]:
     """The agents used last, and those that the message suggests."""
-    return list({row.id: row for row in latest(tx, 8) + matching(tx, message, 4)}.values())
+    rows = latest(tx, 8) + matching(tx, message, 4)
+    return list({row.id: row for row in rows if not row.parent_id}.values())
 
 
 def matching(tx: Tx, text: str, limit: int) -> list[Row]:

@@ -27,7 +27,11 @@ def section(tag: str, elements: list[str]) -> str:
 
 
 def _quoted(value: Any) -> str:
-    text = ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+    text = ", ".join(map(_item, value)) if isinstance(value, list) else str(value)
     if _PLAIN.fullmatch(text):  # nearly all are, and a prompt has a hundred
         return f'"{text}"'
     return quoteattr(_FORBIDDEN.sub("\ufffd", text))
+
+
+def _item(value: Any) -> str:
+    return f"{value['name']} (id {value['id']})" if isinstance(value, dict) else str(value)

@@ -68,6 +68,8 @@ class ModelClient:
                 is_down = error.code == "model_refused" or (
                     error.passing and (attempt > 1 or error.wait > LONGEST_WAIT)
                 )
+                if error.code == "model_refused" and _has_pictures(sent):
+                    raise  # the model may only be blind
                 if is_down and self._fallback not in (None, sent["model"]):
                     logger.warning("Falling back from %s: %s", sent["model"], error)
                     self._down_until[sent["model"]] = time.monotonic() + DOWN_SECONDS
@@ -174,6 +176,17 @@ def _alternating(messages: list[Message]) -> list[Message]:
     merged: list[Message] = []
     for message in messages:
         if merged and merged[-1]["role"] == message["role"] == "user":
-            message = {**message, "content": f"{merged.pop()['content']}\n\n{message['content']}"}
+            message = {**message, "content": _joined(merged.pop()["content"], message["content"])}
         merged.append(message)
     return merged
+
+
+def _joined(*contents: Any) -> Any:
+    if all(isinstance(one, str) for one in contents):
+        return "\n\n".join(contents)
+    parts = [[{"type": "text", "text": one}] if isinstance(one, str) else one for one in contents]
+    return [part for some in parts for part in some]
+
+
+def _has_pictures(request: dict[str, Any]) -> bool:
+    return any(isinstance(message["content"], list) for message in request["messages"])

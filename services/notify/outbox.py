@@ -14,7 +14,7 @@ def consider(tx: Tx, entry: Row) -> None:
     marks = entry.attributes
     reports_work = entry.tag == "reply" and marks.get("agents")
     if (
-        entry.tag in ("reminder", "mail_alert", "card", "error")
+        entry.tag in ("reminder", "mail_alert", "file", "card", "error")
         or reports_work
         or marks.get("warning")
     ):

@@ -1,7 +1,16 @@
 import { useEffect, useRef } from "preact/hooks";
-import { draft, sendDraft, sendError, sending } from "../state/outbox.ts";
+import {
+  attach,
+  attached,
+  draft,
+  sendDraft,
+  sendError,
+  sending,
+  uploading,
+} from "../state/outbox.ts";
 import { Icon } from "../ui/Icon.tsx";
 import { Problem } from "../ui/Problem.tsx";
+import { Attach, Pending } from "./Attach.tsx";
 import { following } from "./scroll.ts";
 
 const touch = matchMedia("(hover: none) and (pointer: coarse)");
@@ -18,7 +27,7 @@ export function Composer({ limit }: { limit: number }) {
   function submit(event: Event) {
     event.preventDefault();
     box.current!.focus();
-    if (!draft.value.trim()) return;
+    if (!draft.value.trim() && !attached.value.length) return;
     following.value = true;
     sendDraft();
   }
@@ -28,12 +37,25 @@ export function Composer({ limit }: { limit: number }) {
     if (event.ctrlKey || event.metaKey || !(event.shiftKey || touch.matches)) submit(event);
   }
 
+  function take(event: Event, from: DataTransfer | null) {
+    // A spreadsheet's cells come as text and as a picture.
+    if (!from?.files.length || (event.type === "paste" && from.getData("text/plain"))) return;
+    event.preventDefault();
+    [...from.files].forEach(attach);
+  }
+
   // The server counts code points, not UTF-16 units.
   const length = [...draft.value.trim()].length;
   return (
-    <form onSubmit={submit}>
+    <form
+      onSubmit={submit}
+      onPaste={(event) => take(event, event.clipboardData)}
+      onDrop={(event) => take(event, event.dataTransfer)}
+    >
       <Problem text={sendError.value} />
+      <Pending />
       <div class="composer">
+        <Attach />
         <div class="grow" data-text={draft.value}>
           <textarea
             ref={box}
@@ -50,7 +72,8 @@ export function Composer({ limit }: { limit: number }) {
           type="submit"
           class="send"
           aria-label="Send"
-          aria-disabled={!length || sending.value !== null}
+          aria-disabled={!(length || attached.value.length) || !!uploading.value ||
+            sending.value !== null}
         >
           <Icon name="up" />
         </button>

@@ -19,7 +19,7 @@ export async function api<T = unknown>(
     response = await fetch(API + path, {
       method,
       headers: body ? { "Content-Type": "application/json", ...headers } : headers,
-      body: body && JSON.stringify(body),
+      body: body instanceof Blob ? body : body && JSON.stringify(body),
       signal: AbortSignal.timeout(TIMEOUT_MS),
     });
     text = await response.text();

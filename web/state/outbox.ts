@@ -1,13 +1,36 @@
 import { effect, signal } from "@preact/signals";
 import { api, sentence } from "../lib/api.ts";
 import { stored } from "../lib/stored.ts";
-import type { Message } from "../types.ts";
+import type { Attachment, Message } from "../types.ts";
 import { receive } from "./conversation.ts";
 import { openCards } from "./server.ts";
 
 /** The text in the message box. It stays there until the server has it. */
 export const draft = stored("draft", "");
 export const sendError = signal("");
+
+/** The files that will go with it. The server has them already. */
+export const attached = stored<Attachment[]>("attached", []);
+export const uploading = signal(0);
+const MAX_FILE_BYTES = 20_000_000;
+
+export async function attach(file: File) {
+  sendError.value = "";
+  uploading.value++;
+  try {
+    if (file.size > MAX_FILE_BYTES) throw new Error(`${file.name} is over 20 MB.`);
+    const made = await api<Attachment>(
+      "POST",
+      `/files?name=${encodeURIComponent(file.name)}`,
+      file,
+    );
+    attached.value = [...attached.value, made];
+  } catch (failure) {
+    sendError.value = sentence(failure);
+  } finally {
+    uploading.value--;
+  }
+}
 
 /** The text on its way to the server. */
 export const sending = signal<string | null>(null);
@@ -29,14 +52,16 @@ function newKey(): string {
 }
 
 /** Resolves to whether the server stored the text. */
-export async function send(text: string): Promise<boolean> {
-  if (!text || (sending.value && text.startsWith(sending.value))) return false;
-  const key = unconfirmed.value?.text === text ? unconfirmed.value.key : newKey();
-  unconfirmed.value = { text, key };
+export async function send(text: string, attachments: string[] = []): Promise<boolean> {
+  if (!text && !attachments.length) return false;
+  if (sending.value !== null && text.startsWith(sending.value)) return false;
+  const whole = text + attachments.join();
+  const key = unconfirmed.value?.text === whole ? unconfirmed.value.key : newKey();
+  unconfirmed.value = { text: whole, key };
   sending.value = text;
   sendError.value = "";
   try {
-    const body = { messages: [{ role: "user", content: text }], seen };
+    const body = { messages: [{ role: "user", content: text }], seen, attachments };
     const headers = { "Idempotency-Key": key };
     receive((await api<{ message: Message }>("POST", "/chat/send", body, headers)).message);
     if (unconfirmed.value?.key === key) unconfirmed.value = null;
@@ -51,7 +76,9 @@ export async function send(text: string): Promise<boolean> {
 
 export async function sendDraft() {
   const text = draft.value.trim();
-  if (!await send(text)) return;
+  const ids = attached.value.map((file) => file.id);
+  if (uploading.value || !await send(text, ids)) return;
+  attached.value = attached.value.filter((file) => !ids.includes(file.id));
   // The person may have typed on in the meantime.
   const current = draft.value.trimStart();
   if (current.startsWith(text)) draft.value = current.slice(text.length).trimStart();
@@ -59,5 +86,6 @@ export async function sendDraft() {
 
 export function forgetUnsent() {
   draft.value = "";
+  attached.value = [];
   unconfirmed.value = null;
 }

@@ -8,7 +8,7 @@ from services.mail.tools.reading import Reading
 from services.toolbox import Tool, tools_of
 
 
-def declared(cards: Cards) -> list[Tool]:
-    holders = [Reading(cards.accounts), Drafts(cards), Labels(cards.accounts)]
+def declared(cards: Cards, quota: int) -> list[Tool]:
+    holders = [Reading(cards.accounts, quota), Drafts(cards), Labels(cards.accounts)]
     mail = [tool for holder in holders for tool in tools_of("mail", holder)]
     return [*mail, *tools_of("contacts", People(cards.accounts))]

@@ -5,13 +5,15 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
+from services.files.paths import name_for, type_of
+from services.files.workspace import Workspace
 from services.mail import drafting
 from services.mail.accounts import public_id
 from services.mail.cards import Cards, content_of
 from services.mail.mime import headers, letters
 from services.mail.mime.parts import File
 from services.mail.mime.writing import Letter, contact
-from services.storage import Row
+from services.storage import Row, Tx
 from services.toolbox import Caller, Shape, tool
 
 People = Annotated[
@@ -32,6 +34,13 @@ class TextFile(Shape):
     name: str
     text: str
     type: str = "text/plain"
+
+
+class OwnFile(Shape):
+    path: str
+
+
+Attached = tuple[TextFile | OwnFile, ...]
 
 
 class Draft(Shape):
@@ -57,18 +66,20 @@ class Drafts:
         body: str,
         cc: People = (),
         bcc: People = (),
-        attachments: tuple[TextFile, ...] = (),
+        attachments: Attached = (),
         account: str | None = None,
     ) -> Draft:
         """Draft a new mail in plain text. Like a reply or a forward, it is shown on a card."""
         row = (await self._accounts.chosen(caller.store, account))[0]
-        files = [File(f.name, f.type, f.text.encode(), 0, "utf-8") for f in attachments]
+        files = await _files(caller, attachments)
         people = _parsed(to=to, cc=cc, bcc=bcc)
         letter = Letter(drafting.sender(row), subject=subject, body=body, files=files, **people)
         return _view(await self._drafting.create(caller, row, letter))
 
     @tool(effect="write", resumable=True)
-    async def reply(self, caller: Caller, id: str, body: str, all: bool = False) -> Draft:
+    async def reply(
+        self, caller: Caller, id: str, body: str, all: bool = False, attachments: Attached = ()
+    ) -> Draft:
         """Draft a reply to a message, in its thread. To the person's own, it is a follow-up."""
         account, own_id = await self._accounts.locate(caller.store, id)
         async with self._accounts.opened(caller.store, account) as mailbox:
@@ -76,6 +87,7 @@ class Drafts:
         aliases = headers.people(stored.mime, "From") if "SENT" in stored.labels else []
         own = {account.name, *(alias.address.lower() for alias in aliases)}
         letter = letters.reply(stored.mime, drafting.sender(account), body, to_all=all, own=own)
+        letter = replace(letter, files=await _files(caller, attachments))
         return _view(await self._drafting.create(caller, account, letter, stored.thread_id))
 
     @tool(effect="write", resumable=True)
@@ -101,9 +113,11 @@ class Drafts:
         bcc: People | None = None,
         subject: str | None = None,
         body: str | None = None,
+        attachments: Attached | None = None,
     ) -> Draft:
         """Revise a draft, and its card. What is omitted stays."""
         texts: dict[str, Any] = {"subject": subject, "body": body}
+        texts["files"] = None if attachments is None else await _files(caller, attachments)
         changes = _parsed(to=to, cc=cc, bcc=bcc) | {k: v for k, v in texts.items() if v is not None}
         return _view(
             await self._drafting.revise(caller, draft_id, lambda old: replace(old, **changes))
@@ -139,6 +153,17 @@ class Drafts:
     ) -> None:
         """Undo an agent's change to a draft, or its deletion."""
         await self._drafting.restore(caller.store, draft_id, card_id, thread_id, raw)
+
+
+async def _files(caller: Caller, given: Attached) -> list[File]:
+    def load(tx: Tx, one: TextFile | OwnFile) -> File:
+        if isinstance(one, TextFile):
+            return File(one.name, one.type, one.text.encode(), 0, "utf-8")
+        data, kind = Workspace.of(tx, caller).read(one.path), type_of(one.path)
+        is_utf8 = kind.startswith("text/") and data.decode(errors="ignore").encode() == data
+        return File(name_for(one.path), kind, data, 0, "utf-8" if is_utf8 else None)
+
+    return [await caller.store.read(load, one) for one in given]
 
 
 def _parsed(**fields: tuple[str, ...] | None) -> dict[str, Any]:

@@ -10,6 +10,9 @@ from pydantic import Field
 
 from services import documents, preferences
 from services.errors import GoferError
+from services.files.paths import name_for
+from services.files.tools import FileInfo, info
+from services.files.workspace import Workspace
 from services.mail.accounts import Accounts, public_id
 from services.mail.mailbox import Page, Stored
 from services.mail.mime import headers, parts, quotes
@@ -65,6 +68,7 @@ class Text(Shape):
 @dataclass(frozen=True)
 class Reading:
     accounts: Accounts
+    quota: int  # of a workspace
 
     @tool(effect="read")
     async def search(
@@ -134,6 +138,18 @@ class Reading:
     @tool(effect="read")
     async def read_attachment(self, caller: Caller, id: str, name: str) -> Text:
         """Read a message's attachment: text, PDF or a calendar invitation."""
+        file = await self._attachment(caller, id, name)
+        text = await documents.text_of(file.name, file.type, file.data, file.charset)
+        return Text(text=cut(headers.visible(text), 10 * TEXT_CHARS))
+
+    @tool(effect="write", resumable=True)
+    async def save_attachment(self, caller: Caller, id: str, name: str, path: str = "") -> FileInfo:
+        """Put a message's attachment in your workspace, by default under mail/."""
+        file = await self._attachment(caller, id, name)
+        given = path or f"mail/{name_for(file.name)}", file.data, f"From the mail {id}.", self.quota
+        return info(await caller.store.write(lambda tx: Workspace.of(tx, caller).write(*given)))
+
+    async def _attachment(self, caller: Caller, id: str, name: str) -> parts.File:
         account, own_id = await self.accounts.locate(caller.store, id)
         async with self.accounts.opened(caller.store, account) as mailbox:
             stored = await mailbox.get(own_id, whole=True)
@@ -141,8 +157,7 @@ class Reading:
         if not (file := files.get(name)):
             fix = f"It has: {', '.join(files) or 'none'}."
             raise GoferError("not_found", f"That message has no attachment {name!r}.", fix=fix)
-        text = await documents.text_of(file.name, file.type, file.data, file.charset)
-        return Text(text=cut(headers.visible(text), 10 * TEXT_CHARS))
+        return file
 
 
 def view(account: Row, stored: Stored, zone: ZoneInfo, quoted: bool = False) -> Mail:

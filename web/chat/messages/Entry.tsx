@@ -10,6 +10,7 @@ import { Note } from "./Note.tsx";
 import { OwnMessage } from "./OwnMessage.tsx";
 import { Reminder } from "./Reminder.tsx";
 import { Reply } from "./Reply.tsx";
+import { Files, Shared } from "./Files.tsx";
 
 const VIEWS: Record<Message["kind"], ComponentType<{ message: Message }>> = {
   message: OwnMessage,
@@ -17,6 +18,7 @@ const VIEWS: Record<Message["kind"], ComponentType<{ message: Message }>> = {
   reminder: Reminder,
   alert: Alert,
   note: Note,
+  file: Shared,
   error: FailedReply,
   card: ({ message }) => <CardView card={message.card!} />,
 };
@@ -37,6 +39,7 @@ export function Entry({ message }: { message: Message }) {
   return (
     <article data-kind={message.kind} ref={linked.value === message.id ? reveal : undefined}>
       <View message={message} />
+      {message.files && <Files files={message.files} />}
     </article>
   );
 }

@@ -5,7 +5,7 @@ export function OwnMessage({ message }: { message: Message }) {
   return (
     <div class="own">
       <span class="unseen">You:</span>
-      <p class="plain" dir="auto">{message.content}</p>
+      {message.content && <p class="plain" dir="auto">{message.content}</p>}
       <Time at={message.timestamp} />
     </div>
   );

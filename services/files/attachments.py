@@ -1,0 +1,68 @@
+"""Files on messages, which is how one passes between the person and an agent, or between agents."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+from typing import Any
+
+from services.errors import GoferError
+from services.files import blobs, paths
+from services.files.workspace import Workspace
+from services.storage import Row, Tx, new_id
+from services.storage.tables import attachments
+
+FOLDER = "attached"
+MAX_UNSENT = 50
+UNSENT_FOR = timedelta(days=1)
+
+
+def upload(tx: Tx, name: str, data: bytes) -> Row:
+    """One that no message takes up is dropped after a day."""
+    remove(tx, tx.all(attachments, attachments.c.created_at < tx.now - UNSENT_FOR, entry_id=None))
+    if len(tx.all(attachments, entry_id=None, limit=MAX_UNSENT)) >= MAX_UNSENT:
+        raise GoferError("too_large", f"At most {MAX_UNSENT} files can wait to be sent.")
+    tx.must_reach_disk = True
+    return create(tx, name, blobs.keep(tx, data), len(data))
+
+
+def create(tx: Tx, name: str, digest: str, size: int) -> Row:
+    name = paths.name_for(name)
+    return tx.insert(
+        attachments, id=new_id(), name=name, type=paths.type_of(name), hash=digest, size=size
+    )
+
+
+def find(tx: Tx, attachment_id: str) -> Row:
+    if row := tx.first(attachments, id=attachment_id):
+        return row
+    raise GoferError("not_found", f"There is no attached file {attachment_id[:40]!r}.")
+
+
+def existing(tx: Tx, ids: Sequence[str]) -> list[Row]:
+    """Without those that have been forgotten since."""
+    return [row for one in ids if (row := tx.first(attachments, id=one))]
+
+
+def bind(tx: Tx, entry: Row) -> None:
+    for file in entry.attributes.get("files", []):
+        tx.update(attachments, {"entry_id": entry.id}, id=file["id"], entry_id=None)
+
+
+def view(row: Row) -> dict[str, Any]:
+    return {name: getattr(row, name) for name in ("id", "name", "type", "size")}
+
+
+def deliver(workspace: Workspace, files: Sequence[tuple[str, Row]], sender: str) -> str:
+    """Put files in a workspace by name, and give the line that tells its agent where they are."""
+    placed: list[str] = []
+    for name, row in files:
+        path, (stem, dot, ending) = f"{FOLDER}/{name}", name.partition(".")
+        if path in placed:
+            path = f"{FOLDER}/{stem} {len(placed) + 1}{dot}{ending}"
+        placed.append(workspace.put(path, row.hash, row.size, f"Attached by {sender}.").path)
+    return f"\n\nAttached, in your workspace: {', '.join(placed)}" if placed else ""
+
+
+def remove(tx: Tx, rows: Sequence[Row]) -> None:
+    for row in rows:
+        tx.delete(attachments, id=row.id)
+        blobs.release(tx, row.hash)

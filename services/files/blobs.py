@@ -1,0 +1,27 @@
+"""The bytes of files and attachments, each kept once for as long as something has them."""
+
+import hashlib
+
+from services.errors import GoferError
+from services.storage import Tx
+from services.storage.tables import attachments, blobs, files
+
+MAX_BYTES = 20_000_000
+
+
+def keep(tx: Tx, data: bytes) -> str:
+    if len(data) > MAX_BYTES:
+        raise GoferError("too_large", f"A file may hold at most {MAX_BYTES // 10**6} MB.")
+    digest = hashlib.sha256(data).hexdigest()
+    if not tx.first(blobs, hash=digest, columns=[blobs.c.hash]):
+        tx.insert_many(blobs, [{"hash": digest, "data": data}])
+    return digest
+
+
+def read(tx: Tx, digest: str) -> bytes:
+    return bytes(tx.one(blobs, hash=digest).data)
+
+
+def release(tx: Tx, digest: str) -> None:
+    if not tx.first(files, hash=digest) and not tx.first(attachments, hash=digest):
+        tx.delete(blobs, hash=digest)

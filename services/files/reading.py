@@ -1,0 +1,106 @@
+"""A file as text, or as a table, however it was saved."""
+
+import asyncio
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+
+from services import documents, textfile
+from services.errors import GoferError
+from services.files import blobs
+
+DELIMITERS = ",;\t|"
+SAMPLE_ROWS = 200
+_AMOUNT = re.compile(r"[-+(]?\D{0,4}?-?\d[\d.,' \u00a0\u202f]*\D{0,4}")
+csv.field_size_limit(blobs.MAX_BYTES)
+
+
+async def text(name: str, data: bytes) -> str:
+    if data.lstrip()[:5] == b"%PDF-":
+        return await documents.text_of(name, "application/pdf", data)
+    return await asyncio.to_thread(_decoded, name, data)
+
+
+def _decoded(name: str, data: bytes) -> str:
+    if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
+        fix = "Ask the person to save it as CSV, text or PDF."
+        raise GoferError("not_text", f"{name} is an Office file or an archive.", fix=fix)
+    with suppress(UnicodeError):
+        if b"\0" not in data:
+            return data.decode("utf-8-sig")  # exactly as it was written, line ends and all
+    if data.startswith((b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"RIFF", b"\x1f\x8b")):
+        raise GoferError("not_text", f"{name} is not text.", fix='Use encoding: "base64".')
+    return textfile.decode(data, name)
+
+
+def table(name: str, content: str, header: bool) -> tuple[list[str], list[dict[str, str]]]:
+    content = content.removesuffix("\x1a")
+    stated = re.match(r'"?sep=(.)"?[,;\t]*(\r\n|\r|\n)', content, re.I)  # Excel's hint
+    content = content[stated.end() :] if stated else content
+    delimiter = stated[1] if stated else _delimiter(content)
+    try:
+        rows = list(_rows(content, delimiter, strict=True))
+    except csv.Error as error:
+        if "unexpected end" in str(error):
+            raise GoferError("bad_table", f"{name} has a quote that is never closed.") from None
+        rows = list(_rows(content, delimiter))
+    if header and rows:
+        rows = rows[_first_row(rows) :]
+    width = max(map(_width, rows), default=0)
+    columns = _named(rows.pop(0) if header and rows else [], width)
+    return columns, [dict(zip(columns, row + [""] * width, strict=False)) for row in rows]
+
+
+def decimal_mark(rows: list[dict[str, str]]) -> str | None:
+    """Told by amounts such as 12,50 or 1.234,5. One such as 1,234 could be either."""
+    cells = (cell.strip() for row in rows[:SAMPLE_ROWS] for cell in row.values())
+    amounts = (cell for cell in cells if _AMOUNT.fullmatch(cell))
+    ends = (re.search(r"([.,])\d{1,2}\D*$", cell) for cell in amounts)
+    marks = Counter(end[1] for end in ends if end and end.string.count(end[1]) == 1)
+    return max(marks, key=marks.__getitem__, default=None)
+
+
+def _rows(content: str, delimiter: str, strict: bool = False) -> Iterator[list[str]]:
+    lines = io.StringIO(content, newline="")
+    read = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
+    return filter(_width, read)
+
+
+def _width(row: list[str]) -> int:
+    return max((n for n, cell in enumerate(row, 1) if cell.strip()), default=0)
+
+
+def _delimiter(content: str) -> str:
+    """The one that splits most rows alike. A comma loses a tie, since it may be a decimal mark."""
+
+    def fit(delimiter: str) -> tuple[int, bool, int]:
+        widths = [len(row) for row in islice(_rows(content[:200_000], delimiter), SAMPLE_ROWS)]
+        width, count = max(Counter(widths).items(), key=lambda pair: pair[::-1], default=(0, 0))
+        is_table = width > 2 or (width == 2 and widths[0] > 1)
+        return count * is_table, delimiter != ",", width
+
+    if fit(best := max(DELIMITERS, key=fit))[0]:
+        return best
+    first_line = content.lstrip().partition("\n")[0]
+    best = max(DELIMITERS, key=first_line.count)
+    return best if best in first_line else "\x1f"  # one column, whose cells may hold commas
+
+
+def _first_row(rows: list[list[str]]) -> int:
+    """Banks put a title and a few facts above the table."""
+    usual = Counter(map(_width, rows[:SAMPLE_ROWS])).most_common(1)[0][0]
+    return next(n for n, row in enumerate(rows) if usual < 3 or _width(row) > usual / 2)
+
+
+def _named(cells: list[str], width: int) -> list[str]:
+    columns: dict[str, None] = {}
+    for number, cell in enumerate((cells + [""] * width)[:width], 1):
+        name = cell.strip() or f"column{number}"
+        while name in columns:
+            name = f"{name}_{number}"
+        columns[name] = None
+    return list(columns)

@@ -1,0 +1,132 @@
+"""The `files` tools, which are the only way to a workspace."""
+
+import asyncio
+from base64 import b64decode, b64encode
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from pydantic import StringConstraints
+
+from services.errors import GoferError
+from services.files import attachments, paths, reading
+from services.files.workspace import Workspace
+from services.memory import conversation
+from services.storage import Row, Tx
+from services.storage.tables import file_changes
+from services.toolbox import Caller, Shape, tool
+
+Purpose = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=300)]
+Encoding = Literal["text", "base64"]
+
+
+class FileInfo(Shape):
+    path: str
+    size: int
+    purpose: str
+    finished: bool
+
+
+class Change(Shape):
+    path: str
+    action: str
+    purpose: str
+    run: int | None
+    at: str
+
+
+class Table(Shape):
+    columns: list[str]
+    rows: list[dict[str, str]]
+    decimal_mark: str | None
+    """With ",", 1.234,50 is 1234.5."""
+
+
+@dataclass(frozen=True)
+class Files:
+    quota: int  # bytes
+
+    @tool(effect="read")
+    async def read(
+        self, caller: Caller, path: str, encoding: Encoding = "text", child: str | None = None
+    ) -> str:
+        """Read a file of your workspace, or of a child agent's. A PDF gives its text."""
+        data = await caller.store.read(lambda tx: Workspace.of(tx, caller, child).read(path))
+        return b64encode(data).decode() if encoding == "base64" else await reading.text(path, data)
+
+    @tool(effect="read")
+    async def read_table(
+        self, caller: Caller, path: str, header: bool = True, child: str | None = None
+    ) -> Table:
+        """Read a CSV file, in any dialect."""
+        content = await self.read(caller, path, "text", child)
+        columns, rows = await asyncio.to_thread(reading.table, path, content, header)
+        return Table(columns=columns, rows=rows, decimal_mark=reading.decimal_mark(rows))
+
+    @tool(effect="write")
+    def write(
+        self,
+        tx: Tx,
+        caller: Caller,
+        path: str,
+        content: str,
+        purpose: Purpose,
+        encoding: Encoding = "text",
+        finished: bool = True,
+    ) -> FileInfo:
+        """Create or replace a file. You are later told its `purpose`, and if it was `finished`."""
+        data = _decoded(content) if encoding == "base64" else content.encode()
+        return info(Workspace.of(tx, caller).write(path, data, purpose, self.quota, finished))
+
+    @tool(effect="write")
+    def share(self, tx: Tx, caller: Caller, path: str, note: str = "") -> None:
+        """Show a file in the chat, for the person to download. This costs no model call."""
+        row = Workspace.of(tx, caller).find(path)
+        shared = attachments.view(attachments.create(tx, row.path, row.hash, row.size))
+        attachments.bind(
+            tx, conversation.show(tx, "file", note[:2000] or row.purpose, files=[shared])
+        )
+
+    @tool(effect="read", listed=False)
+    def list_(
+        self, tx: Tx, caller: Caller, folder: str = "", child: str | None = None
+    ) -> list[FileInfo]:
+        """List the files of your workspace, or of a child agent's."""
+        return list(map(info, Workspace.of(tx, caller, child).under(folder)))
+
+    @tool(effect="write", listed=False)
+    def move(self, tx: Tx, caller: Caller, path: str, to: str, purpose: Purpose) -> FileInfo:
+        """Move or rename a file in your workspace."""
+        return info(Workspace.of(tx, caller).move(path, to, purpose))
+
+    @tool(effect="write", listed=False)
+    def delete(self, tx: Tx, caller: Caller, path: str, purpose: Purpose) -> None:
+        """Delete a file from your workspace."""
+        Workspace.of(tx, caller).delete(path, purpose)
+
+    @tool(effect="read", listed=False)
+    def changes(self, tx: Tx, caller: Caller, path: str | None = None) -> list[Change]:
+        """The history of your workspace or of one file: its last 100 changes, newest first."""
+        own, newest = Workspace.of(tx, caller).id, file_changes.c.id.desc()
+        where = [file_changes.c.path == paths.checked(path)] if path else []
+        rows = tx.all(file_changes, *where, order=newest, limit=100, workspace=own)
+        return [
+            Change(
+                path=r.path,
+                action=r.action,
+                purpose=r.purpose,
+                run=r.run_id,
+                at=r.created_at.isoformat(),
+            )
+            for r in rows
+        ]
+
+
+def info(row: Row) -> FileInfo:
+    return FileInfo(path=row.path, size=row.size, purpose=row.purpose, finished=row.finished)
+
+
+def _decoded(text: str) -> bytes:
+    try:
+        return b64decode("".join(text.split()), validate=True)
+    except ValueError:
+        raise GoferError("invalid_arguments", "`content` is not base64.") from None

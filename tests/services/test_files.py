@@ -1,0 +1,125 @@
+import posixpath
+from base64 import b64encode
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from services.errors import GoferError
+from services.files import paths, reading
+from services.memory import roster
+from services.storage import new_id
+from services.toolbox import Caller
+
+PIECES = ["..", ".", "/", "\\", "a", "é", "e\u0301", " ", "\0", "C:", "~", "%2e", "\u202e", "\n"]
+ANY_PATH = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=8).map("".join)
+
+
+@given(ANY_PATH)
+def test_a_path_is_refused_or_stays_inside_and_has_one_spelling(path):
+    try:
+        tidy = paths.checked(path)
+    except GoferError as error:
+        assert error.code == "bad_path"
+        return
+    assert posixpath.normpath(posixpath.join("/own", tidy)) == f"/own/{tidy}"
+    assert "\\" not in tidy
+    assert paths.checked(tidy) == paths.checked(f"./{tidy}/") == tidy
+
+
+@given(ANY_PATH)
+def test_any_name_from_outside_gives_one_file_in_the_folder(name):
+    assert paths.checked(f"attached/{paths.name_for(name)}").count("/") == 1
+
+
+@pytest.fixture
+def run(parts):
+    async def as_agent(name, code):
+        agent = await parts.store.write(roster.hire, name)
+        return await parts.scripts.run(Caller(parts.store, new_id(), agent_id=agent.id), code)
+
+    return as_agent
+
+
+async def test_files_round_trip_and_each_change_is_recorded(run):
+    result = await run(
+        "A",
+        """const f = tools.files
+        await f.write({ path: "a.html", content: "<p>é\\r\\n", purpose: "A page" })
+        await f.write({ path: "d/b", content: "AP8=", encoding: "base64", purpose: "Bytes" })
+        await f.move({ path: "./a.html", to: "d/c", purpose: "Tidying" })
+        const read = [await f.read({ path: "d/c" }),
+                      await f.read({ path: "d/b", encoding: "base64" })]
+        await f.delete({ path: "d/b", purpose: "Done with it" })
+        return [read, (await f.list({ folder: "d" })).map((one) => one.path),
+                (await f.changes()).map((one) => `${one.action}: ${one.purpose}`)]""",
+    )
+    assert result.output == [
+        ["<p>é\r\n", "AP8="],
+        ["d/c"],
+        ["deleted: Done with it", "moved to d/c: Tidying", "written: Bytes", "written: A page"],
+    ]
+
+
+async def test_a_peer_reaches_nothing(run):
+    await run("A", "await tools.files.write({ path: 'x', content: '1', purpose: 'p' })")
+    for given_ in ("path: 'x'", "path: '../1/x'", "path: 'x', child: 'A'", "path: '/etc/hostname'"):
+        assert not (await run("B", f"await tools.files.read({{ {given_} }})")).success
+
+
+@pytest.mark.settings(workspace_mb=1)
+async def test_the_quota_refuses_and_keeps_the_old_file(run):
+    write = "await tools.files.write({ path: '%s', content: 'x'.repeat(%d), purpose: 'p' })"
+    assert (await run("A", write % ("a", 600_000))).success
+    for path, size in [("b", 600_000), ("a", 1_000_001)]:
+        assert "quota" in (await run("A", write % (path, size))).error
+    assert (await run("A", "return (await tools.files.list()).map((f) => f.size)")).output == [
+        600_000
+    ]
+    assert (await run("B", write % ("b", 600_000))).success
+
+
+TABLE = [{"Name": "Zoë, Jr", "Sum": "1,50"}, {"Name": 'A "b"\nc', "Sum": "2,25"}]
+SAVED = 'Name{0}Sum\r\n"Zoë, Jr"{0}"1,50"\r\n"A ""b""\nc"{0}"2,25"\r\n'
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize(
+    "saved",
+    [
+        *map(SAVED.format, ",;\t|"),
+        "sep=;\r\n" + SAVED.format(";") + ";\r\n\r\n",
+        'Name;Sum;;\rZoë, Jr;1,50;;\r"A ""b""\nc";2,25;;',
+    ],
+)
+async def test_csv_is_read_as_spreadsheets_save_it(saved, encoding):
+    columns, rows = reading.table("t", await reading.text("t", saved.encode(encoding)), True)
+    assert (columns, rows, reading.decimal_mark(rows)) == (["Name", "Sum"], TABLE, ",")
+
+
+@pytest.mark.parametrize(
+    ("saved", "rows"),
+    [
+        ("", []),
+        ("Sum\n1,5\n2,5\n", [{"Sum": "1,5"}, {"Sum": "2,5"}]),
+        (
+            "a,a,\n1,2,3\n4",
+            [{"a": "1", "a_2": "2", "column3": "3"}, {"a": "4", "a_2": "", "column3": ""}],
+        ),
+        ("Statement\n\na,b,c\n1,2,3\n", [{"a": "1", "b": "2", "c": "3"}]),
+        ('a, b\n5" disk, "x, y"', [{"a": '5" disk', "b": "x, y"}]),
+    ],
+)
+def test_odd_tables_lose_no_cell(saved, rows):
+    assert reading.table("t", saved, True)[1] == rows
+
+
+@pytest.mark.parametrize(
+    ("data", "says"), [(b"PK\3\4..", "save it as CSV"), (b'a,b\n1,"2\n3,4', "never closed")]
+)
+async def test_what_is_no_table_is_named(run, data, says):
+    content = b64encode(data).decode()
+    code = f"""const content = "{content}"
+        await tools.files.write({{ path: "t", content, encoding: "base64", purpose: "p" }})
+        await tools.files.readTable({{ path: "t" }})"""
+    assert says in (await run("A", code)).error

@@ -1,0 +1,33 @@
+import { API } from "../../lib/api.ts";
+import { fileSize } from "../../lib/format.ts";
+import type { Attachment, Message } from "../../types.ts";
+import { Icon } from "../../ui/Icon.tsx";
+import { Logo } from "../../ui/Logo.tsx";
+
+/** What an agent says of a file that it shares. */
+export function Shared({ message }: { message: Message }) {
+  return (
+    <div class="reply">
+      <Logo size={28} />
+      <p class="plain" dir="auto">{message.content}</p>
+    </div>
+  );
+}
+
+export function Files({ files }: { files: Attachment[] }) {
+  return (
+    <ul class="files">
+      {files.map(({ id, name, type, size }) => (
+        <li key={id}>
+          <a class="file" href={`${API}/files/${id}`} download={name}>
+            {/^image\/(jpeg|png|gif|webp)$/.test(type)
+              ? <img src={`${API}/files/${id}/preview`} alt="" />
+              : <Icon name="clip" />}
+            <bdi>{name}</bdi>
+            <span class="hint">{fileSize(size)}</span>
+          </a>
+        </li>
+      ))}
+    </ul>
+  );
+}
