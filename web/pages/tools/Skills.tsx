@@ -62,7 +62,7 @@ function Row({ id, description, tools }: Skill) {
           Unload
         </Action>
       </div>
-      <details>
+      <details class="fold">
         <summary>Run {id}</summary>
         <Form action="Run" submit={run}>
           <Field label="Input" name="input" rows={3} value="{}" hint="JSON" />
