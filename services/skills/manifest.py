@@ -38,7 +38,9 @@ class Manifest(Shape):
         return bool(self.input.get("type", implied) == "object")
 
     def operation(self, skill_id: str, digest: str) -> Operation:
-        takes = {**self.input, "type": "object"}
+        # Said outright, or its TypeScript signature would take no argument.
+        anything = {} if "properties" in self.input else {"additionalProperties": True}
+        takes = {**anything, **self.input, "type": "object"}
         if self.input and not self._takes_object:
             takes = {"type": "object", "properties": {WHOLE: self.input}, "required": [WHOLE]}
             takes |= {key: self.input[key] for key in ("$defs", "definitions") if key in self.input}
