@@ -1,4 +1,4 @@
-"""The hatch hook that bundles this folder into `server/static`, so nothing built is committed."""
+"""The hatch hook that bundles the UI, the compiler and the default modules. None is committed."""
 
 import os
 import shutil
@@ -26,3 +26,6 @@ class BundleWeb(BuildHookInterface[Any]):
         for entry, output in [("main.tsx", "app.js"), ("styles/main.css", "app.css")]:
             command = [*bundle, "--output", str(static / output), entry]
             subprocess.run(command, cwd=web, env=environment, check=True)
+        compiler = Path(self.root, "services", "authoring", "compiler")
+        command = [deno_binary(), "run", "--quiet", "--allow-all", "build.ts"]
+        subprocess.run(command, cwd=compiler, env=environment, check=True)

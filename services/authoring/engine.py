@@ -1,16 +1,45 @@
-"""Runs TypeScript in the sandbox."""
+"""Runs TypeScript in the sandbox, with the modules and the custom tools that it uses."""
 
-from dataclasses import dataclass
+import asyncio
+from dataclasses import dataclass, replace
+from typing import Any
 
-from services.sandbox import Handler, Sandbox, Script, ScriptResult
+from services.authoring import saved
+from services.authoring.modules import MAY_IMPORT, Modules
+from services.sandbox import Answer, Handler, Sandbox, Script, ScriptResult
+from services.storage import Tx
 from services.toolbox import Caller
 
 
 @dataclass(frozen=True)
 class TypeScript:
     sandbox: Sandbox
+    modules: Modules
 
     async def run(
         self, caller: Caller, script: Script, handler: Handler, timeout: float | None
     ) -> ScriptResult:
-        return await self.sandbox.run(script, handler, timeout=timeout)
+        if MAY_IMPORT.search(script.code):
+            modules = await caller.store.read(self.modules.for_runner, script.code)
+            script = replace(script, modules=modules)
+        in_order = asyncio.Lock()
+        labels: dict[tuple[str, int], str] = {}  # of the programs that the script has been sent
+
+        async def answer(path: str, argument: Any) -> Answer:
+            given = await handler(path, argument)
+            async with in_order:  # no answer may overtake one whose code is being read
+                if given.error or not path.startswith(f"{saved.SOURCE}."):
+                    return given
+                if (key := (given.value["name"], given.value["version"])) in labels:
+                    return replace(given, program={"label": labels[key]})
+                program = await caller.store.read(self._program, *key)
+                labels[key] = program["label"]
+                return replace(given, program=program)
+
+        return await self.sandbox.run(script, answer, timeout=timeout)
+
+    def _program(self, tx: Tx, name: str, version: int) -> dict[str, Any]:
+        program = saved.program(tx, name, version)
+        if MAY_IMPORT.search(program["code"]):
+            program["modules"] = self.modules.for_runner(tx, program["code"])
+        return program

@@ -1,17 +1,35 @@
+"""Puts this package's parts together."""
+
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
+from services.authoring.calling import Custom
+from services.authoring.checking import Checker
+from services.authoring.compiling import Compiler
 from services.authoring.engine import TypeScript
+from services.authoring.modules import Modules
+from services.authoring.packages import Packages
+from services.authoring.registry import Registry
+from services.authoring.tools import CustomTools
 from services.sandbox import Sandbox
 from services.scripts import Scripts
-from services.toolbox import Tool
+from services.toolbox import tools_of
 
 
 class Workshop:
     def __init__(
-        self, cache: Path, sandbox: Sandbox, registry: str | None, scripts: Callable[[], Scripts]
+        self,
+        cache: Path,
+        sandbox: Sandbox,
+        registry: str | None,
+        scripts: Callable[[], Scripts],
+        jsr_registry: str | None = None,
     ) -> None:
-        self.engine = TypeScript(sandbox)
-        self.kind: Any = None
-        self.tools: list[Tool] = []
+        compiler, modules = Compiler(cache), Modules()
+        checker = Checker(compiler, modules, lambda: scripts().toolbox.catalog)
+        self.engine = TypeScript(sandbox, modules)
+        self.kind = Custom(scripts)
+        self.tools = [
+            *tools_of("customTools", CustomTools(checker, scripts)),
+            *tools_of("packages", Packages(Registry(registry, jsr_registry), compiler)),
+        ]

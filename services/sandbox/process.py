@@ -20,6 +20,38 @@ PERMISSIONS = ("read", "write", "net", "env", "sys", "run", "ffi", "import")
 BOOT_SECONDS = 60
 
 
+async def spawn(
+    entry: Path, cache_dir: Path, memory_mb: int, timezone: str
+) -> asyncio.subprocess.Process:
+    """`entry` must be Gofer's own: its static imports can read any file."""
+    environment = {
+        "DENO_DIR": str(cache_dir / "deno"),
+        "DENO_NO_UPDATE_CHECK": "1",
+        "DENO_NO_PACKAGE_JSON": "1",
+        "NO_COLOR": "1",
+        "TZ": timezone,
+    }
+    if sys.platform == "win32":
+        environment["SYSTEMROOT"] = os.environ["SYSTEMROOT"]
+    cache_dir.mkdir(parents=True, exist_ok=True)  # noqa: ASYNC240
+    return await asyncio.create_subprocess_exec(
+        find_deno_bin(),
+        "run",
+        *("--quiet", "--no-prompt", "--no-config", "--no-lock", "--no-npm", "--no-remote"),
+        "--no-code-cache",  # or every script's strings would be kept on disk
+        *(f"--deny-{permission}" for permission in PERMISSIONS),
+        f"--v8-flags=--max-old-space-size={memory_mb}",
+        entry,
+        stdin=asyncio.subprocess.PIPE,
+        stdout=asyncio.subprocess.PIPE,
+        stderr=asyncio.subprocess.STDOUT,
+        cwd=cache_dir,
+        env=environment,
+        limit=MAX_BYTES,
+        start_new_session=True,  # Ctrl-C is for the host, and must not look like a crash.
+    )
+
+
 class Process:
     """Starts booting when it is made. Await `booted` before using it, and `stop` it always."""
 
@@ -80,32 +112,7 @@ class Process:
             await self._child.wait()
 
     async def _spawn(self, cache_dir: Path) -> None:
-        environment = {
-            "DENO_DIR": str(cache_dir / "deno"),
-            "DENO_NO_UPDATE_CHECK": "1",
-            "DENO_NO_PACKAGE_JSON": "1",
-            "NO_COLOR": "1",
-            "TZ": self.timezone,
-        }
-        if sys.platform == "win32":
-            environment["SYSTEMROOT"] = os.environ["SYSTEMROOT"]
-        cache_dir.mkdir(parents=True, exist_ok=True)  # noqa: ASYNC240
-        self._child = await asyncio.create_subprocess_exec(
-            find_deno_bin(),
-            "run",
-            *("--quiet", "--no-prompt", "--no-config", "--no-lock", "--no-npm", "--no-remote"),
-            "--no-code-cache",  # or every script's strings would be kept on disk
-            *(f"--deny-{permission}" for permission in PERMISSIONS),
-            f"--v8-flags=--max-old-space-size={self._memory_mb}",
-            RUNNER,
-            stdin=asyncio.subprocess.PIPE,
-            stdout=asyncio.subprocess.PIPE,
-            stderr=asyncio.subprocess.STDOUT,
-            cwd=cache_dir,
-            env=environment,
-            limit=MAX_BYTES,
-            start_new_session=True,  # Ctrl-C is for the host, and must not look like a crash.
-        )
+        self._child = await spawn(RUNNER, cache_dir, self._memory_mb, self.timezone)
 
     async def _boot(self) -> None:
         said = b""

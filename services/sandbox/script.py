@@ -24,6 +24,7 @@ class Script:
     clock_ms: int
     seed: int
     timezone: str
+    modules: dict[str, Any] | None = None  # what it may import: `Modules` in runner/modules.ts
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class Answer:
     clock_ms: int
     value: Any = None
     error: dict[str, str] | None = None
+    program: dict[str, Any] | None = None  # run in place of `value`: see runner/custom.ts
 
 
 class Suspend(Exception):

@@ -1,9 +1,9 @@
 /** The second layer: takes away what Deno allows without any permission. */
 
 import { registerHooks } from "node:module";
+import { refuseImport } from "./modules.ts";
 
 const USE_TOOLS = "A script has no permission for anything outside itself: use `tools`.";
-export const NO_IMPORTS = `A script cannot import or export modules. ${USE_TOOLS}`;
 
 const GLOBALS = [
   ...["localStorage", "sessionStorage", "caches", "Worker", "BroadcastChannel", "navigator"],
@@ -20,13 +20,8 @@ const DENO = [
   "lint",
 ];
 
-function refuseImport(): never {
-  throw new Error(NO_IMPORTS);
-}
-
 export function lockDown(): void {
-  registerHooks({ resolve: refuseImport });
-  Object.assign(globalThis, { require: refuseImport });
+  registerHooks({ resolve: refuseImport }); // An allowed import never gets to Deno's loader.
   for (const name of GLOBALS) Reflect.deleteProperty(globalThis, name);
   for (const key of [...DENO, ...Object.getOwnPropertySymbols(Deno)]) {
     Reflect.deleteProperty(Deno, key);

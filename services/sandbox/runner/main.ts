@@ -7,8 +7,10 @@
 
 import { pendingTimers, replaceClocks, startClock } from "./clock.ts";
 import { format, replaceConsole } from "./console.ts";
+import { originOf, runTool } from "./custom.ts";
 import { encode } from "./json.ts";
 import { adviceFor, lockDown } from "./lockdown.ts";
+import { allow, importers, type Modules } from "./modules.ts";
 import { receive, send } from "./pipe.ts";
 import { replaceRandom, seedRandom } from "./random.ts";
 import { compile, lineOf } from "./source.ts";
@@ -17,6 +19,7 @@ import { nextTurn, settle, ToolError, tools, unanswered } from "./tools.ts";
 interface Job {
   code: string;
   state: object;
+  modules: Modules | null;
   clock_ms: number;
   seed: number;
   seconds: number;
@@ -62,7 +65,7 @@ function end(result: { output?: string; final?: boolean; error?: string; line?: 
 }
 
 function fail(error: unknown, preface = ""): never {
-  return end({ error: preface + explain(error), line: lineOf(error) });
+  return end({ error: preface + explain(error) + originOf(error), line: lineOf(error) });
 }
 
 function failIfRejected(): void {
@@ -115,7 +118,10 @@ unrefTimer(realTimeout(() => exit(1), Math.min((job.seconds + 5) * 1000, 2 ** 31
 startClock(job.clock_ms);
 seedRandom(job.seed);
 replaceConsole(job.output_bytes);
+allow(job.modules);
 Object.assign(globalThis, {
+  ...importers,
+  $runTool: runTool,
   tools: tools(),
   state: structuredClone(job.state),
   finalAnswer: (text: unknown = "") => succeed(text, true),

@@ -1,10 +1,11 @@
 /** Turns the model's TypeScript into a function, and errors back into the model's lines. */
 
 import { SourceMap, stripTypeScriptTypes } from "node:module";
+import { withDynamicImports, withoutImportAt } from "./imports.ts";
 import { core } from "./internals.ts";
-import { NO_IMPORTS } from "./lockdown.ts";
 
 const MAP_COMMENT = "\n//# sourceMappingURL=data:application/json;base64,";
+const NOT_A_MODULE = "A script can import, but has no `export` or `import.meta`: use `return`.";
 const syntaxErrorLines = new WeakMap<Error, number | undefined>();
 let encodedMap = "";
 let map: SourceMap | undefined;
@@ -12,7 +13,7 @@ let map: SourceMap | undefined;
 export function compile(code: string): () => Promise<unknown> {
   const transformed = transform(`(async function () {${code}\n})`);
   const split = transformed.lastIndexOf(MAP_COMMENT);
-  const js = transformed.slice(0, split);
+  const js = withDynamicImports(transformed.slice(0, split));
   encodedMap = transformed.slice(split + MAP_COMMENT.length);
   map = undefined;
   const [body, failure] = core.evalContext(js, "file:///script.js");
@@ -34,8 +35,12 @@ function transform(code: string): string {
   } catch (error) {
     const { message } = error as Error;
     const reason = message.split("\n")[0].replace("SyntaxError: ", "");
-    const line = Number(/\.ts:(\d+):\d+\s*$/.exec(message)?.[1]) || undefined;
-    throw syntaxError(/'import'|import\.meta/.test(reason) ? NO_IMPORTS : reason, line);
+    const [, line, column] = /\.ts:(\d+):(\d+)\s*$/.exec(message)?.map(Number) ?? [];
+    if (!/'import'|import\.meta/.test(reason)) throw syntaxError(reason, line);
+    // The parser says where each import is, so text in a string is never taken for one.
+    const rewritten = withoutImportAt(code, line, column);
+    if (!rewritten) throw syntaxError(NOT_A_MODULE, line);
+    return transform(rewritten);
   }
 }
 

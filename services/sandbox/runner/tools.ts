@@ -1,6 +1,7 @@
 /** The `tools` object, and the delivery of answers. */
 
 import { advanceTo } from "./clock.ts";
+import { type Program, runTool } from "./custom.ts";
 import { encodeCall } from "./json.ts";
 import { receive, send } from "./pipe.ts";
 import { lineOf } from "./source.ts";
@@ -10,6 +11,7 @@ interface Answer {
   clock_ms: number;
   value: unknown;
   error: { code: string; message: string } | null;
+  program: Program | null;
 }
 
 export class ToolError extends Error {
@@ -53,7 +55,10 @@ function call(path: string, [argument = {}, ...extra]: unknown[]): Promise<unkno
     if (extra.length) throw new TypeError(`tools.${path} takes one object, with named fields.`);
     const id = ++lastId;
     send(encodeCall({ type: "call", id, path, argument, line: lineOf(error) }));
+    // Taken now, since the script may change the object before the answer comes.
+    const input = path.startsWith("custom.") ? encodeCall(argument as object) : "{}";
     unanswered.set(id, (answer) => {
+      if (answer.program) return resolve(runTool(answer.program, input));
       if (!answer.error) return resolve(answer.value);
       error.stack = error.stack?.replace(/^.*/, () => `ToolError: ${answer.error!.message}`);
       reject(Object.assign(error, answer.error, { tool: path }));

@@ -1,0 +1,31 @@
+"""Serves the calls of `tools.custom.*`."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from services.authoring import saved
+from services.scripts import TYPESCRIPT, Scripts
+from services.sources.kind import Description
+from services.sources.link import Link
+
+
+@dataclass(frozen=True)
+class Custom:
+    scripts: Callable[[], Scripts]
+
+    async def load(self, link: Link) -> Description:
+        return await link.caller.store.read(saved.description)
+
+    async def call(self, link: Link, binding: dict[str, Any], arguments: dict[str, Any]) -> Any:
+        if link.caller.language == TYPESCRIPT:
+            return binding  # the engine adds that version's code, and the calling script runs it
+        program = await link.caller.store.read(saved.program, **binding)
+        return await self.scripts().within(link.caller, script_for(program, arguments))
+
+
+def script_for(program: dict[str, Any], arguments: dict[str, Any]) -> str:
+    """It holds the tool's code, so that it resumes with the same."""
+    given = f"const tool = {json.dumps(program)}, input = {json.dumps(json.dumps(arguments))}"
+    return f"{given}\nreturn await $runTool(tool, input)"

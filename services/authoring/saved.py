@@ -1,0 +1,76 @@
+"""Custom tools as they are stored. No version is ever deleted, since a replay may need it."""
+
+from typing import Any
+
+from services.errors import GoferError
+from services.memory import conversation
+from services.sources import records
+from services.sources.kind import Description, Operation
+from services.storage import Row, Tx
+from services.storage.tables import custom_tools
+
+SOURCE = "custom"
+
+
+def current(tx: Tx) -> list[Row]:
+    return tx.all(custom_tools, is_current=True, order=custom_tools.c.name)
+
+
+def history(tx: Tx, name: str) -> list[Row]:
+    """Oldest first."""
+    return tx.all(custom_tools, name=name, order=custom_tools.c.version)
+
+
+def find(tx: Tx, name: str, version: int | None = None) -> Row:
+    which = {"is_current": True} if version is None else {"version": version}
+    if row := tx.first(custom_tools, name=name, **which):
+        return row
+    if known := history(tx, name):
+        lacks = "was removed" if version is None else f"has no version {version}"
+        raise GoferError("not_found", f"{name} {lacks}. Its last version is {known[-1].version}.")
+    names = ", ".join(row.name for row in current(tx)[:30]) or "none yet"
+    raise GoferError("not_found", f"There is no saved tool {name}.", fix=f"Saved tools: {names}.")
+
+
+def add(tx: Tx, name: str, source: str, compiled: dict[str, Any], call_id: str) -> Row:
+    """The same call, made again after a crash, adds nothing."""
+    known = history(tx, name)
+    if made := next((row for row in known if row.details["call_id"] == call_id), None):
+        return made
+    version, details = len(known) + 1, {**compiled, "call_id": call_id}
+    values = dict(name=name, version=version, source=source, details=details)
+    row = tx.insert(custom_tools, is_current=False, **values)
+    switch(tx, name, version, f"Saved the tool {name}, version {version}.")
+    return row
+
+
+def switch(tx: Tx, name: str, version: int | None, note: str) -> None:
+    """Make a version, or none, the one that is called, and note that in the chat with Undo."""
+    before = tx.update(custom_tools, {"is_current": False}, name=name, is_current=True)
+    if version is not None:
+        tx.update(custom_tools, {"is_current": True}, name=name, version=version)
+    records.publish(tx, SOURCE, description(tx))
+    undo: tuple[str, dict[str, Any]] = "customTools.remove", {"name": name}
+    if before:
+        undo = "customTools.rollBack", {"name": name, "version": before[0].version}
+    conversation.note(tx, note, undo=undo)
+    tx.emit("changed", what="custom")
+
+
+def description(tx: Tx) -> Description:
+    operations = []
+    for row in current(tx):
+        about = {key: row.details[key] for key in ("description", "input", "output")}
+        binding = {"name": row.name, "version": row.version}
+        operations.append(Operation(row.name, effect="write", binding=binding, **about))
+    return Description(operations, title="Saved tools")
+
+
+def program(tx: Tx, name: str, version: int) -> dict[str, Any]:
+    row = find(tx, name, version)
+    return as_program(f"{SOURCE}.{name}@{version}", row.source, row.details)
+
+
+def as_program(label: str, source: str, compiled: dict[str, Any]) -> dict[str, Any]:
+    """`Program` in the runner's custom.ts."""
+    return {"label": label, "source": source, "code": compiled["code"], "map": compiled["map"]}
