@@ -1,21 +1,19 @@
 """Who may come in: the checks that every request passes before it reaches a route."""
 
-import hashlib
-import hmac
 import ipaddress
-from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import HTTPConnection
 from starlette.responses import Response
+from starlette.routing import get_route_path  # type: ignore[attr-defined]
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from server.failures import failure
+from server.failures import refusal
 from server.settings import LOOPBACK
-from services import tokens
-from services.storage import OWNER, Database
+from server.visitors import Visitors
+from services.errors import GoferError
 
 API = "/api/v1"
 MCP = "/mcp"
@@ -33,60 +31,40 @@ HEADERS = {
 }
 
 
-@dataclass(frozen=True)
-class Visitor:
-    """Who a request is from. It is `request.state.visitor`."""
-
-    owner: str
-    token_id: str | None = None  # set for a program, whose rights are limited
-
-
 class Access:
-    def __init__(self, db: Database, token: str, bound_host: str, public_url: str | None) -> None:
-        self._db = db
-        self._token = token
+    def __init__(self, visitors: Visitors, bound_host: str | None, public_url: str | None) -> None:
+        """With no `bound_host`, Gofer is mounted in a program that checks host names itself."""
+        self.visitors = visitors
         self._bound_host = bound_host
         self._public = urlsplit((public_url or "").lower())
-        # Cookies ignore ports, so two Gofers on one machine need different names.
-        self._cookie_name = f"gofer_{self._derive('name')[:8]}"
-        self._cookie = self._derive("cookie")
 
-    def is_token(self, text: str) -> bool:
-        return _same(text, self._token)
-
-    def sign_in(self, request: HTTPConnection, response: Response) -> None:
+    def set_cookie(self, request: HTTPConnection, response: Response, value: str) -> None:
         proxied = self._public.scheme == "https" and _host(request) == self._public.hostname
         secure = proxied or request.url.scheme == "https"
-        response.set_cookie(
-            self._cookie_name, self._cookie, COOKIE_SECONDS, httponly=True, secure=secure
-        )
+        name = self.visitors.cookie_name
+        response.set_cookie(name, value, COOKIE_SECONDS, httponly=True, secure=secure)
 
-    def sign_out(self, response: Response) -> None:
-        response.delete_cookie(self._cookie_name)
-
-    async def refusal(self, request: HTTPConnection) -> Response | None:
+    async def check(self, request: HTTPConnection) -> None:
         if not self._knows_host(_host(request)):
             message = "Gofer does not answer to this host name. Set GOFER_PUBLIC_URL to it."
-            return failure(403, "bad_host", message)
+            raise GoferError("bad_host", message)
         if not self._knows_origin(request):
-            return failure(403, "bad_origin", "Requests from other sites are refused.")
-        path = request.scope["path"]
+            raise GoferError("bad_origin", "Requests from other sites are refused.")
+        path = get_route_path(request.scope)
         if path != MCP and (not path.startswith(API) or path in OPEN):
-            return None
-        visitor = request.state.visitor = await self._identify(request)
-        if path == MCP and not (visitor and visitor.token_id):
-            # The owner's own token can approve, so no model may hold it.
-            message = "An MCP client needs a token of its own. Make one with `gofer tokens add`."
-            return failure(401, "unauthorized", message)
+            return
+        visitor = request.state.visitor = await self.visitors.of(request)
+        if path == MCP and (not visitor or visitor.has("approve")):
+            message = "An MCP client needs a token that cannot approve."
+            raise GoferError("unauthorized", message, fix="Make one with `gofer tokens add`.")
         if not visitor:
-            return failure(401, "unauthorized", "Sign in with the link that `gofer serve` printed.")
-        if path != MCP and visitor.token_id:
-            return failure(403, "forbidden", "This token has no right to do that.")
-        return None
+            raise GoferError("unauthorized", "Sign in with the link that `gofer serve` printed.")
+        if not visitor.may(request.scope.get("method", ""), path.removeprefix(API)):
+            raise GoferError("forbidden", "This token has no right to do that.")
 
     def _knows_host(self, host: str) -> bool:
         """An unknown name may be a stranger's, rebound to this machine. A number cannot be."""
-        if host in (*LOOPBACK, self._bound_host, self._public.hostname):
+        if not self._bound_host or host in (*LOOPBACK, self._bound_host, self._public.hostname):
             return True
         try:
             return bool(ipaddress.ip_address(host)) and self._bound_host not in LOOPBACK
@@ -94,26 +72,13 @@ class Access:
             return False
 
     def _knows_origin(self, request: HTTPConnection) -> bool:
-        origin, host = request.headers.get("origin"), request.headers["host"].lower()
+        origin, host = request.headers.get("origin"), request.headers.get("host", "").lower()
         own = [
             f"http://{host}",
             f"https://{host}",
             f"{self._public.scheme}://{self._public.netloc}",
         ]
         return origin is None or origin.lower() in own
-
-    async def _identify(self, request: HTTPConnection) -> Visitor | None:
-        scheme, _, token = request.headers.get("authorization", "").partition(" ")
-        if scheme.lower() != "bearer":
-            cookie = request.cookies.get(self._cookie_name, "")
-            return Visitor(OWNER) if _same(cookie, self._cookie) else None
-        if self.is_token(token.strip()):
-            return Visitor(OWNER)
-        row = await tokens.find(self._db, token.strip())
-        return Visitor(row.owner, row.id) if row else None
-
-    def _derive(self, purpose: str) -> str:
-        return hmac.new(self._token.encode(), purpose.encode(), hashlib.sha256).hexdigest()
 
 
 class Guard:
@@ -125,7 +90,7 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             return await self._app(scope, receive, send)
-        received, is_upload = 0, scope["path"].startswith(UPLOADS)
+        received, is_upload = 0, get_route_path(scope).startswith(UPLOADS)
         cap = MAX_UPLOAD_BYTES if is_upload else MAX_BODY_BYTES
 
         async def capped() -> Message:
@@ -143,7 +108,11 @@ class Guard:
                     headers.setdefault(name, value)
             await send(message)
 
-        app = await self._access.refusal(HTTPConnection(scope)) or self._app
+        app = self._app
+        try:
+            await self._access.check(HTTPConnection(scope))
+        except GoferError as error:
+            app = refusal(error)
         return await app(scope, capped, with_headers)
 
 
@@ -152,7 +121,3 @@ def _host(request: HTTPConnection) -> str:
         return urlsplit(f"//{request.headers.get('host', '')}").hostname or "?"
     except ValueError:
         return "?"
-
-
-def _same(given: str, expected: str) -> bool:
-    return hmac.compare_digest(given.encode(errors="replace"), expected.encode())

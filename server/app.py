@@ -15,9 +15,15 @@ from gofer import __version__
 from server import failures, routes
 from server.access import API, Access, Guard
 from server.parts import Parts
+from server.visitors import Identify, Visitors
 
 
-def create_app(parts: Parts, host: str, suggestions: list[str] | None = None) -> FastAPI:
+def create_app(
+    parts: Parts,
+    host: str | None,
+    suggestions: list[str] | None = None,
+    identify: Identify | None = None,
+) -> FastAPI:
     """`suggestions` marks the demo."""
     app = FastAPI(
         title="Gofer",
@@ -28,7 +34,9 @@ def create_app(parts: Parts, host: str, suggestions: list[str] | None = None) ->
     )
     app.state.parts = parts
     app.state.suggestions = suggestions
-    app.state.access = Access(parts.db, parts.token, host, parts.settings.public_url)
+    app.state.access = Access(
+        Visitors(parts.db, parts.token, identify), host, parts.settings.public_url
+    )
     app.add_middleware(Guard, access=app.state.access)
     failures.install(app)
     for found in pkgutil.iter_modules(routes.__path__):

@@ -12,8 +12,11 @@ from services.jsontext import well_formed
 
 STATUS = {
     "unauthorized": 401,
+    "bad_host": 403,
+    "bad_origin": 403,
     "forbidden": 403,
     "not_found": 404,
+    "already_loaded": 409,
     "conflict": 409,
     "too_large": 413,
     "internal": 500,
@@ -28,10 +31,14 @@ def failure(status: int, code: str, message: str, **more: object) -> JSONRespons
     return JSONResponse(json.loads(well_formed(body)), status)
 
 
+def refusal(error: GoferError) -> JSONResponse:
+    return failure(STATUS.get(error.code, 400), error.code, str(error))
+
+
 def install(app: FastAPI) -> None:
     @app.exception_handler(GoferError)
     async def expected(_: Request, error: GoferError) -> JSONResponse:
-        return failure(STATUS.get(error.code, 400), error.code, str(error))
+        return refusal(error)
 
     @app.exception_handler(RequestValidationError)
     async def malformed(_: Request, error: RequestValidationError) -> JSONResponse:

@@ -27,6 +27,7 @@ from services.memory.search.finding import Search
 from services.memory.tools import Memory
 from services.model.access import ModelAccess
 from services.notify.courier import Courier
+from services.people.openid import OpenId
 from services.plans.runner import PlanRunner
 from services.plans.tools import Plans
 from services.sandbox import Limits, Sandbox
@@ -86,6 +87,18 @@ class Parts:
 
     def sign_in_link(self, address: str | None) -> str:
         return f"{address}/login?token={quote(self.token, safe='')}"
+
+    def invitation(self, token: str, address: str) -> str:
+        """The token is after the #, so that a chat app's preview of the link does not use it up."""
+        return f"{address}/#/?join={token}"
+
+    @cached_property
+    def openid(self) -> OpenId | None:
+        s = self.settings
+        if not s.oidc_issuer or not s.oidc_client_id:
+            return None
+        domains = [domain.lower().lstrip("@") for domain in s.oidc_domains]
+        return OpenId(s.oidc_issuer, s.oidc_client_id, s.oidc_client_secret, domains)
 
     @cached_property
     def db(self) -> Database:

@@ -65,6 +65,12 @@ class Settings(BaseSettings):
     timezone: Annotated[str, AfterValidator(_zone_name)] = "UTC"
     max_message_chars: Count = 100_000
 
+    oidc_issuer: Address | None = None
+    oidc_client_id: str | None = None
+    oidc_client_secret: str | None = Field(None, repr=False)
+    oidc_domains: Annotated[list[str], NoDecode, BeforeValidator(_listed)] = []
+    plugins: Annotated[list[str], NoDecode, BeforeValidator(_listed)] = []
+
     model_base_url: Address = OPENROUTER
     model_api_key: Secret | None = Field(None, repr=False)
     openrouter_api_key: Secret | None = Field(None, alias="OPENROUTER_API_KEY", repr=False)

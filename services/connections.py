@@ -31,7 +31,7 @@ class Connector:
     _clients: dict[str, Composio] = field(default_factory=dict)
 
     def key(self, tx: Tx) -> str | None:
-        return self.environment_key or self.vault.get(tx, KEY)
+        return self.environment_key or self.vault.get_or_owners(tx, KEY)
 
     async def composio(self, store: Store) -> Composio:
         if not (key := self.environment_key or await store.read(self.key)):

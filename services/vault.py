@@ -6,7 +6,7 @@ from pathlib import Path
 from cryptography.fernet import Fernet, InvalidToken
 from filelock import FileLock
 
-from services.storage import Tx, tables
+from services.storage import OWNER, Tx, tables
 
 
 def kept_in(path: Path, make: Callable[[], str]) -> str:
@@ -25,13 +25,22 @@ class Vault:
     def get(self, tx: Tx, name: str) -> str | None:
         """None also when the key file was lost, so that the person is asked for it again."""
         row = tx.first(tables.secrets, name=name)
-        try:
-            return self._cipher.decrypt(row.ciphertext).decode() if row else None
-        except InvalidToken:
-            return None
+        return self.unseal(row.ciphertext) if row else None
+
+    def get_or_owners(self, tx: Tx, name: str) -> str | None:
+        """For a key that the owner's serves for everyone who has none of their own."""
+        return self.get(tx, name) or self.get(tx.of(OWNER), name)
 
     def put(self, tx: Tx, name: str, secret: str | None) -> None:
         tx.delete(tables.secrets, name=name)
         if secret is not None:
-            ciphertext = self._cipher.encrypt(secret.encode()).decode()
-            tx.insert(tables.secrets, name=name, ciphertext=ciphertext)
+            tx.insert(tables.secrets, name=name, ciphertext=self.seal(secret))
+
+    def seal(self, text: str) -> str:
+        return self._cipher.encrypt(text.encode()).decode()
+
+    def unseal(self, sealed: str, seconds: int | None = None) -> str | None:
+        try:
+            return self._cipher.decrypt(sealed.encode(), seconds).decode()
+        except InvalidToken:
+            return None

@@ -10,6 +10,7 @@ from server.cli import (
     data,
     evaluation,
     importing,
+    people,
     plans,
     scripts,
     server,
@@ -40,6 +41,7 @@ app.add_typer(skills.commands, name="skills")
 app.add_typer(plans.commands, name="plans")
 app.add_typer(access.policies, name="policies")
 app.add_typer(access.tokens, name="tokens")
+app.add_typer(people.commands, name="people")
 app.command()(tools.mcp)
 app.add_typer(importing.commands, name="import")
 

@@ -1,6 +1,6 @@
 """Policies and tokens: what may be done, and by which program."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 import typer
 
@@ -65,11 +65,18 @@ def explain(
 
 
 @tokens.command("add")
-def add_token(name: str, as_json: Json = False) -> None:
+def add_token(
+    name: str,
+    rights: Annotated[str, typer.Option(help="Some of: tools,read,chat,approve.")] = "tools",
+    as_json: Json = False,
+) -> None:
     """Make a token, and print it once."""
-    from services import tokens
+    from services.people import tokens
 
-    made = with_parts(lambda parts: parts.store.write(tokens.issue, name, ["tools"]))
+    wanted, known = set(rights.replace(",", " ").split()), get_args(tokens.Right)
+    if not wanted or wanted - set(known):
+        raise GoferError("invalid_arguments", f"--rights takes some of: {','.join(known)}.")
+    made = with_parts(lambda parts: parts.store.write(tokens.issue, name, wanted))
     if as_json:
         print_json(made)
     else:
@@ -79,7 +86,7 @@ def add_token(name: str, as_json: Json = False) -> None:
 @tokens.command("list")
 def list_tokens(as_json: Json = False) -> None:
     """List the tokens."""
-    from services import tokens
+    from services.people import tokens
 
     found: list[dict[str, Any]] = with_parts(lambda parts: parts.store.read(tokens.listed))
     if as_json:
@@ -91,6 +98,6 @@ def list_tokens(as_json: Json = False) -> None:
 @tokens.command()
 def revoke(id: str) -> None:
     """Revoke a token."""
-    from services import tokens
+    from services.people import tokens
 
     with_parts(lambda parts: parts.store.write(tokens.revoke, id))

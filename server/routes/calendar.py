@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, StringConstraints
 
-from server.routes import App, Mine, Text
+from server.routes import App, Mine, Text, address_of
 from server.routes.connections import callback_url
 from services.calendar import exporting, google
 from services.calendar.subscriptions import Subscriptions
@@ -49,8 +49,7 @@ async def export(store: Mine) -> Response:
 @router.get("/calendar/feed")
 async def feed_address(app: App, store: Mine, request: Request) -> dict[str, str | None]:
     key = await store.read(exporting.feed_key, app.vault)
-    base = app.settings.public_url or str(request.base_url).rstrip("/")
-    return {"url": key and f"{base}/calendar/{key}.ics"}
+    return {"url": key and f"{address_of(app, request)}/calendar/{key}.ics"}
 
 
 @router.post("/calendar/feed")

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Header, Query
+from fastapi import APIRouter, Header, Query, Request
 from pydantic import BaseModel, Field
 
 from agents import inbox
@@ -30,6 +30,7 @@ class ChatRequest(BaseModel):
 async def send(
     app: App,
     store: Mine,
+    request: Request,
     body: ChatRequest,
     idempotency_key: Annotated[str, Header(max_length=255)] = "",
 ) -> dict[str, Any]:
@@ -43,7 +44,8 @@ async def send(
 
     def accept(tx: Tx) -> dict[str, Any]:
         key = f"send:{idempotency_key}" if idempotency_key else None
-        entry = inbox.add_message(tx, text, key, body.seen, body.attachments)
+        seen = body.seen if request.state.visitor.has("approve") else []  # so, no "send it"
+        entry = inbox.add_message(tx, text, key, seen, body.attachments)
         if entry.text != text:
             raise GoferError("conflict", "That Idempotency-Key was used for another message.")
         return conversation.view(tx, entry)

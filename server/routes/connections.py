@@ -7,7 +7,7 @@ from fastapi import APIRouter, Request
 from fastapi.responses import RedirectResponse
 from pydantic import BaseModel, Field
 
-from server.routes import OK, App, Id, Mine, Text
+from server.routes import OK, App, Id, Mine, Text, address_of, check_reach, to_page
 from services import connections
 from services.errors import GoferError
 from services.storage import Tx, tables
@@ -56,7 +56,9 @@ async def add_imap(app: App, store: Mine, body: ImapAccount) -> dict[str, Any]:
         return f"{scheme}{'s' * (port in ('', tls_port))}://{login}@{server.strip()}"
 
     imap = f"{url('imap', body.imap_server, '993')}?from={quote(address)}"
-    row = await app.accounts.add_imap(store, (imap, url("smtp", body.smtp_server, "465")))
+    urls = imap, url("smtp", body.smtp_server, "465")
+    await check_reach(app, store, *urls)
+    row = await app.accounts.add_imap(store, urls)
     return {"ok": True, "id": row.id}
 
 
@@ -71,11 +73,11 @@ async def disconnect(app: App, store: Mine, connection_id: Id) -> dict[str, bool
 
 
 def callback_url(app: App, request: Request) -> str:
-    return f"{app.settings.public_url or str(request.base_url).rstrip('/')}/connected"
+    return f"{address_of(app, request)}/connected"
 
 
 @link.get("/connected")
-async def come_back(app: App, state: str = "") -> RedirectResponse:
+async def come_back(app: App, request: Request, state: str = "") -> RedirectResponse:
     """Where the browser lands after signing in. The one-time state is its credential."""
     store = app.db.of(state.rpartition(".")[0])
     attempt = await store.read(Tx.first, tables.connection_attempts, id=state)
@@ -83,5 +85,5 @@ async def come_back(app: App, state: str = "") -> RedirectResponse:
         if attempt and not await app.connector.complete(store, attempt):
             raise GoferError("connection_failed", "The sign-in did not finish.", fix="Try again.")
     except GoferError as error:
-        return RedirectResponse(f"/#/connections?problem={quote(str(error))}", 303)
-    return RedirectResponse("/#/connections", 303)
+        return to_page(request, f"connections?problem={quote(str(error))}")
+    return to_page(request, "connections")

@@ -2,16 +2,18 @@
 
 import time
 from datetime import time as TimeOfDay
+from datetime import timedelta
 from typing import Any
 
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from agents import judging
-from server.routes import OK, App, Id, Mine, Text
+from server.routes import OK, App, Id, Mine, Text, check_reach
 from services import preferences
 from services.notify import courier
-from services.storage import Tx, tables
+from services.people import directory
+from services.storage import OWNER, Tx, tables
 
 router = APIRouter()
 LOOKING_SECONDS = 45
@@ -58,13 +60,14 @@ async def overview(app: App, store: Mine) -> dict[str, Any]:
 @router.post("/notifications/apprise")
 async def add_apprise(app: App, store: Mine, body: Apprise) -> dict[str, bool]:
     """Named by its scheme alone, since the rest is a secret."""
-    url = body.url.strip()
+    await check_reach(app, store, url := body.url.strip())
     await app.courier.add(store, "apprise", url.partition("://")[0][:20], url)
     return OK
 
 
 @router.post("/notifications/push")
 async def add_push(app: App, store: Mine, body: Push) -> dict[str, bool]:
+    await check_reach(app, store, body.endpoint)
     await app.courier.add(store, "push", body.name, body.model_dump(exclude={"name"}))
     return OK
 
@@ -98,13 +101,17 @@ async def set_mail_rule(store: Mine, body: MailRule) -> dict[str, bool]:
 
 
 @router.get("/notifications/phone")
-async def phone_code(app: App) -> dict[str, str | None]:
+async def phone_code(app: App, store: Mine) -> dict[str, str | None]:
     """The sign-in link as a QR code."""
     import segno
 
-    link = app.sign_in_link(app.settings.public_url)
-    image = segno.make(link).svg_data_uri(scale=5, light="#fff")
-    return {"image": image if app.settings.public_url else None}
+    if not (address := app.settings.public_url):
+        return {"image": None}
+    link = app.sign_in_link(address)
+    if store.owner != OWNER:
+        token = await store.write(directory.link_for, store.owner, timedelta(minutes=15))
+        link = app.invitation(token, address)
+    return {"image": segno.make(link).svg_data_uri(scale=5, light="#fff")}
 
 
 @router.post("/presence")

@@ -1,17 +1,23 @@
 """Signing in and out, and the health check."""
 
+import json
+from contextlib import suppress
 from typing import Any
+from urllib.parse import quote
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
 from pydantic import BaseModel
 
 from gofer import __version__
-from server.routes import OK, Text
+from server.routes import OK, App, Text, address_of, to_page
 from services.errors import GoferError
+from services.people import directory
+from services.people.openid import OpenId
 
 router = APIRouter()
 link = APIRouter(include_in_schema=False)
+FLOW_COOKIE, FLOW_SECONDS = "openid_flow", 900
 
 
 class Credentials(BaseModel):
@@ -32,21 +38,63 @@ async def meta(request: Request) -> dict[str, Any]:
 @link.get("/login")
 async def follow_link(request: Request, token: str = "") -> Response:
     """Redirects, so that the token leaves the address bar. A wrong one meets the sign-in page."""
-    response = RedirectResponse("/", 303)
-    if request.app.state.access.is_token(token):
-        request.app.state.access.sign_in(request, response)
+    response = to_page(request)
+    with suppress(GoferError):
+        await sign_in(request, response, Credentials(token=token))
     return response
+
+
+@router.get("/session")
+async def ways_in(app: App) -> dict[str, bool]:
+    return {"openid": app.openid is not None}
 
 
 @router.post("/session")
 async def sign_in(request: Request, response: Response, body: Credentials) -> dict[str, bool]:
-    if not request.app.state.access.is_token(body.token):
-        raise GoferError("unauthorized", "That is not this Gofer's token.")
-    request.app.state.access.sign_in(request, response)
+    """Takes the owner's token, or that of an invitation."""
+    access = request.app.state.access
+    access.set_cookie(request, response, await access.visitors.sign_in(request, body.token))
     return OK
 
 
 @router.delete("/session")
 async def sign_out(request: Request, response: Response) -> dict[str, bool]:
-    request.app.state.access.sign_out(response)
+    await request.app.state.access.visitors.sign_out(request, response)
     return OK
+
+
+@link.get("/openid")
+async def go_to_provider(app: App, request: Request) -> Response:
+    try:
+        url, flow = await _provider(app).begin(f"{address_of(app, request)}/openid/callback")
+    except GoferError as error:
+        return to_page(request, f"?problem={quote(str(error))}")
+    response = RedirectResponse(url, 303)
+    response.set_cookie(FLOW_COOKIE, app.vault.seal(json.dumps(flow)), FLOW_SECONDS, httponly=True)
+    return response
+
+
+@link.get("/openid/callback")
+async def come_from_provider(
+    app: App, request: Request, state: str = "", code: str = "", error: str = "no code"
+) -> Response:
+    """Only the browser that began the flow can end it."""
+    flow = json.loads(app.vault.unseal(request.cookies.get(FLOW_COOKIE, ""), FLOW_SECONDS) or "{}")
+    try:
+        if flow.get("state") != state or not code:
+            cause = "it is too old, or began elsewhere" if code else error[:60]
+            raise GoferError("sign_in_failed", f"The sign-in did not finish: {cause}.")
+        provider = _provider(app)
+        person = await app.store.write(provider.person_for, await provider.claims(flow, code))
+    except GoferError as problem:
+        return to_page(request, f"?problem={quote(str(problem))}")
+    response, cookie = to_page(request), await app.db.of(person).write(directory.begin_session)
+    request.app.state.access.set_cookie(request, response, cookie)
+    response.delete_cookie(FLOW_COOKIE)
+    return response
+
+
+def _provider(app: App) -> OpenId:
+    if app.openid is None:
+        raise GoferError("not_found", "OpenID Connect is not set up here.")
+    return app.openid

@@ -9,6 +9,8 @@ from gofer import __version__
 from server.routes import OK, App, Mine, Text
 from services import preferences
 from services.errors import GoferError
+from services.people import directory, scopes
+from services.storage import ORGANIZATION, OWNER, Tx
 from services.triggers import zones
 
 router = APIRouter()
@@ -36,6 +38,7 @@ async def status(app: App, store: Mine, request: Request) -> dict[str, Any]:
         "demo": suggestions and {"suggestions": suggestions},
         "model": await store.read(app.model.access.status) | names,
         "max_message_chars": app.settings.max_message_chars,
+        **await store.read(_standing),
     }
 
 
@@ -63,3 +66,10 @@ async def keep_key(app: App, store: Mine, body: Key) -> dict[str, bool]:
 async def forget_key(app: App, store: Mine) -> dict[str, bool]:
     await store.write(app.model.access.keep_key, None)
     return OK
+
+
+def _standing(tx: Tx) -> dict[str, Any]:
+    """`shared` names the scopes that this person can change. It is empty for one who is alone."""
+    is_admin = directory.is_admin(tx)
+    shared = [ORGANIZATION, *scopes.names(tx)] if is_admin and directory.has_others(tx) else []
+    return {"is_admin": is_admin, "is_owner": tx.owner == OWNER, "shared": shared}

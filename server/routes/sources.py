@@ -7,14 +7,15 @@ from fastapi import APIRouter, Query, Request
 from pydantic import BaseModel, Field
 
 from server.parts import Parts
-from server.routes import OK, App, Id, Mine, Text
+from server.routes import OK, App, Id, Mine, Scoped, Text
 from server.routes.connections import callback_url
 from services import outbound
 from services.connections import TOOLKIT
 from services.errors import GoferError
+from services.people import directory, scopes
 from services.sources import records, toolkits
 from services.sources.link import UPLOADED, is_url
-from services.storage import Row, Tx
+from services.storage import ORGANIZATION, OWNER, Row, Tx
 from services.toolbox import Caller, policies
 from services.toolbox.tool import Effect
 
@@ -27,6 +28,7 @@ class NewSource(BaseModel):
     location: Text = Field(min_length=1, max_length=4000)  # with a `file`, that file's name
     base_url: Text | None = None
     file: Text | None = None  # base64
+    own_sign_in: bool = False  # of a shared source: each person signs in as themselves
 
 
 class NewPolicy(BaseModel):
@@ -44,7 +46,8 @@ class Question(BaseModel):
 @router.get("/sources")
 async def list_sources(app: App, store: Mine) -> dict[str, Any]:
     def views(tx: Tx) -> list[dict[str, Any]]:
-        return [view(tx, app, row) for row in records.added(tx)]
+        rows = {row.id: row for scope in _visible(tx) for row in records.added(scope)}
+        return [view(tx, app, row) for row in rows.values()]
 
     return {
         "sources": await store.read(views),
@@ -53,22 +56,27 @@ async def list_sources(app: App, store: Mine) -> dict[str, Any]:
 
 
 @router.post("/sources", status_code=201)
-async def add_source(app: App, store: Mine, body: NewSource) -> dict[str, Any]:
-    location, file = body.location.strip(), None
+async def add_source(app: App, scope: Scoped, body: NewSource) -> dict[str, Any]:
+    location, file, by_owner = body.location.strip(), None, scope.person.owner == OWNER
     if body.file is not None:
         location, file = UPLOADED + location, _decoded(body.file)
     elif body.kind not in ("mcp", "composio") and not is_url(location):
         raise GoferError("bad_url", "Give an http or https address, or upload the file.")
-    options = {"base_url": (body.base_url or "").strip()}
-    row = await app.sources.add(
-        store, body.kind, body.name.strip(), location, options, uploaded=file
-    )
-    return await store.read(view, app, row)
+    elif not is_url(location) and body.kind == "mcp" and not by_owner:
+        raise GoferError("forbidden", "Only the owner can add a program, since it runs here.")
+    await scope.store.read(_check_policy, app, body.model_dump(exclude={"file"}))
+    options = {"base_url": (body.base_url or "").strip(), "own_sign_in": body.own_sign_in}
+    given = body.kind, body.name.strip(), location, options
+    row = await app.sources.add(scope.store, *given, by_owner=by_owner, uploaded=file)
+    await scope.changed("sources", f"Added the source {row.name} ({row.kind})")
+    return await scope.person.read(view, app, row)
 
 
 @router.post("/sources/{name}/refresh")
-async def refresh_source(app: App, store: Mine, name: str) -> dict[str, Any]:
-    return await store.read(view, app, await app.sources.refresh(store, name))
+async def refresh_source(app: App, scope: Scoped, name: str) -> dict[str, Any]:
+    row = await app.sources.refresh(scope.store, name)
+    await scope.changed("sources", f"Refreshed {name}")
+    return await scope.person.read(view, app, row)
 
 
 @router.post("/sources/{name}/connect")
@@ -81,8 +89,9 @@ async def connect_toolkit(app: App, store: Mine, request: Request, name: str) ->
 
 
 @router.delete("/sources/{name}")
-async def remove_source(app: App, store: Mine, name: str) -> dict[str, bool]:
-    await app.sources.remove(store, name)
+async def remove_source(app: App, scope: Scoped, name: str) -> dict[str, bool]:
+    await app.sources.remove(scope.store, name)
+    await scope.changed("sources", f"Removed the source {name}")
     return OK
 
 
@@ -95,18 +104,24 @@ async def search_tools(
 
 @router.get("/policies")
 async def list_policies(store: Mine) -> dict[str, Any]:
-    scopes = await store.read(policies.in_view)
-    return {"policies": [policies.view(rule) for rules in scopes for rule in rules]}
+    def views(tx: Tx) -> list[dict[str, Any]]:
+        found = (rules for scope in _visible(tx) for rules in policies.in_view(scope))
+        return list({rule.id: policies.view(rule) for rules in found for rule in rules}.values())
+
+    return {"policies": await store.read(views)}
 
 
 @router.post("/policies", status_code=201)
-async def add_policy(store: Mine, body: NewPolicy) -> dict[str, Any]:
-    return policies.view(await store.write(policies.add, **body.model_dump()))
+async def add_policy(scope: Scoped, body: NewPolicy) -> dict[str, Any]:
+    rule = await scope.store.write(policies.add, **body.model_dump())
+    await scope.changed("policies", f"Added the policy “{policies.sentence(rule)}”")
+    return policies.view(rule)
 
 
 @router.delete("/policies/{policy_id}")
-async def remove_policy(store: Mine, policy_id: Id) -> dict[str, bool]:
-    await store.write(policies.remove, policy_id)
+async def remove_policy(scope: Scoped, policy_id: Id) -> dict[str, bool]:
+    rule = await scope.store.write(policies.remove, policy_id)
+    await scope.changed("policies", f"Removed the policy “{policies.sentence(rule)}”")
     return OK
 
 
@@ -119,16 +134,33 @@ def view(tx: Tx, app: Parts, row: Row) -> dict[str, Any]:
     shown = {name: getattr(row, name) for name in ("name", "kind", "tool_count", "problem")}
     address = row.about.get("base_url") or row.options.get("base_url") or row.location
     sign_in, status = app.sign_ins.status(tx, row), row.status
+    # An address or a command line can hold a key.
+    may_change = row.owner == tx.owner or directory.is_admin(tx)
     if row.kind == "composio":
         sign_in = {"type": "composio"} if toolkits.account_of(tx, row) else None
         status = status if sign_in else "needs_sign_in"
     return {
         **{"title": "", "schemes": [], "warnings": [], **row.about, **shown},
-        "location": row.location.removeprefix(UPLOADED),
+        "scope": scopes.label(row.owner),
+        "own_sign_in": bool(row.options.get("own_sign_in")) or row.kind == "composio",
+        "location": row.location.removeprefix(UPLOADED) if may_change else "",
         "origin": outbound.origin(address) if is_url(address) else None,
         "status": status,
         "sign_in": sign_in,
     }
+
+
+def _visible(tx: Tx) -> list[Tx]:
+    """An admin also sees the workspaces that they are not in."""
+    shared = [ORGANIZATION, *scopes.names(tx)] if directory.is_admin(tx) else []
+    return [tx, *(tx.of(scopes.to_change(tx, name)) for name in shared)]
+
+
+def _check_policy(tx: Tx, app: Parts, arguments: dict[str, Any]) -> None:
+    """An organization that blocks `sources.add` means the page too."""
+    verdict = policies.judge(tx, app.toolbox.catalog.find(tx, "sources.add"), arguments)
+    if verdict.action == "block" and not scopes.is_shared(tx.owner) and not directory.is_admin(tx):
+        raise GoferError("forbidden", verdict.reason)
 
 
 def _decoded(text: str) -> bytes:

@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 from services import connections, outbound, preferences
 from services.calendar.agenda import Agenda, Span
 from services.errors import GoferError
-from services.storage import Row, Store, Tx
+from services.storage import OWNER, Row, Store, Tx
 from services.vault import Vault
 
 if TYPE_CHECKING:
@@ -26,9 +26,9 @@ class Subscriptions:
     _cache: dict[tuple[str, ZoneInfo], tuple[datetime, "Reading"]] = field(default_factory=dict)
 
     async def add(self, store: Store, name: str, url: str) -> tuple[Row, "Reading"]:
-        """`url` must be the person's own word, since it may be a private address."""
+        """`url` must be the person's own word, since the owner's may be a private address."""
         url = re.sub(r"(?i)^webcals?://", "https://", url.strip())
-        reading = await _read(url, await store.read(preferences.timezone), store.db.clock())
+        reading = await _read(store, url, await store.read(preferences.timezone), store.db.clock())
 
         def keep(tx: Tx) -> Row:
             row = connections.keep(tx, KIND, name)
@@ -42,17 +42,19 @@ class Subscriptions:
 
         if not (url := await store.read(self.vault.get, connections.secret_name(row.id))):
             raise GoferError("connection_expired", "Its address is lost.", fix="Subscribe again.")
-        now, key = store.db.clock(), (url, span.tz)
+        now, key = store.db.clock(), (f"{store.owner} {url}", span.tz)
         self._cache = {k: kept for k, kept in self._cache.items() if abs(now - kept[0]) < FRESH}
-        kept = self._cache.get(key) or (now, await _read(url, span.tz, now))
+        kept = self._cache.get(key) or (now, await _read(store, url, span.tz, now))
         self._cache[key] = kept
         return await asyncio.to_thread(occurrences.within, kept[1], span, row.name)
 
 
-async def _read(url: str, tz: ZoneInfo, now: datetime) -> "Reading":
+async def _read(store: Store, url: str, tz: ZoneInfo, now: datetime) -> "Reading":
     from services.calendar.ics import components, items
 
-    answer = await outbound.fetch(url, named=[url], max_bytes=components.MAX_BYTES)
+    answer = await outbound.fetch(
+        url, named=[url] * (store.owner == OWNER), max_bytes=components.MAX_BYTES
+    )
     if answer.status != 200:
         message = f"The calendar's server answered with status {answer.status}."
         raise GoferError("unreachable", message, fix="Check that its address is still right.")

@@ -19,7 +19,7 @@ class ModelAccess:
         return urlsplit(self.base_url).hostname == "openrouter.ai"
 
     def key(self, tx: Tx) -> str | None:
-        return self.environment_key or self.vault.get(tx, self._secret_name)
+        return self.environment_key or self.vault.get_or_owners(tx, self._secret_name)
 
     def keep_key(self, tx: Tx, key: str | None) -> None:
         self.vault.put(tx, self._secret_name, key)
@@ -27,6 +27,8 @@ class ModelAccess:
 
     def status(self, tx: Tx) -> dict[str, Any]:
         source = "environment" if self.environment_key else "stored" if self.key(tx) else None
+        if source == "stored" and not self.vault.get(tx, self._secret_name):
+            source = "environment"  # the owner's, which a member can no more change than that
         works_without = not self.is_openrouter and tx.first(tables.model_calls)  # a local server
         needs_key = not source and not works_without
         return {"base_url": self.base_url, "key_source": source, "needs_key": needs_key}

@@ -3,6 +3,7 @@
 import asyncio
 import re
 import socket
+from collections.abc import Collection
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from typing import TYPE_CHECKING
 
@@ -55,3 +56,14 @@ async def resolve(url: "URL") -> list[str]:
         message = f"{url.host} could not be reached: no such host was found."
         raise GoferError("unreachable", message) from None
     return list(dict.fromkeys(str(each[4][0]) for each in found))
+
+
+async def refuse_private(host: str, named: Collection[str]) -> None:
+    """For a connection that a library will make. A name that is no host's passes."""
+    try:
+        found = await asyncio.get_running_loop().getaddrinfo(host, None)
+    except (OSError, ValueError):
+        return
+    is_named = host.lower() in (parsed(url).host for url in named)
+    if not is_named and not all(is_public(str(each[4][0])) for each in found):
+        raise GoferError("private_address", "Only the owner can connect to a private address.")

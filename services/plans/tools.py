@@ -49,7 +49,7 @@ class Plans:
         """Check a plan and store it. The same id again must be the same plan, and adds nothing."""
         if not re.fullmatch(r"[\w.-]{1,100}", plan_id, re.ASCII):
             raise GoferError("invalid_request", "An id has up to 100 letters, digits, . _ and -.")
-        plan, caller = parse(given), Caller(store, _script_id(plan_id))
+        plan, caller = parse(given), Caller(store, _script_id(store.owner, plan_id))
         if known := tx.first(tables.scripts, id=caller.script_id):
             if Plan.model_validate_json(known.code) != plan:
                 raise GoferError("conflict", "That id was used for another plan.")
@@ -63,7 +63,7 @@ class Plans:
     async def execute(self, store: Store, given: Any, plan_id: str | None = None) -> dict[str, Any]:
         """Run a plan here. If it must wait for an approval, the server finishes it."""
         await store.write(self.begin, store, given, plan_id := plan_id or new_id(), False)
-        await self.scripts().run(Caller(store, _script_id(plan_id)), "")
+        await self.scripts().run(Caller(store, _script_id(store.owner, plan_id)), "")
         return await store.read(outcome, plan_id)
 
     async def call(self, store: Store, path: str, arguments: Any) -> Any:
@@ -84,7 +84,7 @@ class Plans:
 
 
 def outcome(tx: Tx, plan_id: str) -> dict[str, Any]:
-    script, cards = scripts.progress(tx, _script_id(plan_id))
+    script, cards = scripts.progress(tx, _script_id(tx.owner, plan_id))
     if script.result:
         ended = script.result["output"]
         status = "done" if script.result["success"] and ended["success"] else "failed"
@@ -99,5 +99,5 @@ def outcome(tx: Tx, plan_id: str) -> dict[str, Any]:
     return {"id": plan_id, "status": "expired" if lapsed else status, "steps": {}, "error": None}
 
 
-def _script_id(plan_id: str) -> str:
-    return f"plan:{plan_id}"
+def _script_id(owner: str, plan_id: str) -> str:
+    return f"plan:{owner}:{plan_id}"

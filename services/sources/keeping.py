@@ -94,6 +94,8 @@ class Sources:
         """If it fails, the old tools stay."""
         link = await self.link(store, name)
         source, home = link.source, store.db.of(link.source.owner)
+        if source.owner != store.owner and source.status == "ready":
+            raise _shared(name)
         if upload := await home.read(records.part, source.id, "upload"):
             link.uploaded = base64.b64decode(upload)
         try:
@@ -107,7 +109,7 @@ class Sources:
         _refuse_own(name)
         source = await store.read(records.find, name)
         if source.owner != store.owner:
-            raise GoferError("forbidden", f"{name} is shared, so only an admin can remove it.")
+            raise _shared(name)
         await self._release(source)
         await self.sign_ins.forget(store, source)
         await store.write(records.remove, source.id)
@@ -176,6 +178,10 @@ class Sources:
     async def _release(self, source: Row) -> None:
         if close := getattr(self._kinds.get(source.kind), "close", None):
             await close(source.id)
+
+
+def _shared(name: str) -> GoferError:
+    return GoferError("forbidden", f"{name} is shared, so only an admin can change it.")
 
 
 def _refuse_own(name: str) -> None:

@@ -38,6 +38,7 @@ class Link:
     signer: Signer
     named: list[str]  # URLs whose origins may be private
     uploaded: bytes | None = None
+    by_owner: bool = True  # whether what is typed for it is the word of the machine's owner
     scrubber: Scrubber = field(default_factory=Scrubber)
 
     @property

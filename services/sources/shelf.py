@@ -29,7 +29,7 @@ class StoredTool(Tool):
         self.path = f"{source.name}.{row.name}"
         self.description, self.effect = row.description, row.effect
         self.input_schema, self.output_schema = row.input, row.output
-        self.definitions = definitions
+        self.definitions, self.home = definitions, source.owner
         self.resumable = row.effect == "read" or source.kind in records.OWN
         self.always_asks = row.effect == "send" and mailing.is_sending(self.path, row.description)
 

@@ -20,7 +20,6 @@ from services.storage.transaction import Job, Row, Tx
 
 P = ParamSpec("P")
 T = TypeVar("T")
-OWNER = "owner"
 
 
 class Queue(Protocol):
@@ -68,19 +67,17 @@ class Database:
             connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
             tx = Tx(connection, owner, self.clock(), self.default_timezone)
             yield tx
-            for job in tx.jobs:
+            for whose, job in tx.outcome.jobs:
                 assert self.queue, "only the server enqueues work"
-                self.queue.store(connection, owner, job)
+                self.queue.store(connection, whose, job)
         if self.queue:
-            for workflow in {job.workflow for job in tx.jobs}:
+            for workflow in {job.workflow for _, job in tx.outcome.jobs}:
                 self.queue.wake(workflow)
         if tx.must_reach_disk:
             with Path(f"{self.path}-wal").open("ab") as commits:  # what synchronous=FULL does
                 os.fsync(commits.fileno())
-        if tx.emitted:
-            self.live.announce(owner)
-        for callback in tx.after_commit:
-            callback()
+        for whose in tx.outcome.told:
+            self.live.announce(whose)
 
     async def earliest(self, columns: list[sa.Column[Any]]) -> list[tuple[str, datetime] | None]:
         """For each time column, whose row comes first, and when."""

@@ -343,6 +343,7 @@ tokens = _table(
     _column("name", Text),
     _column("hash", Text),
     _column("rights", JSON),
+    _optional("expires_at", Instant),
     sa.UniqueConstraint("hash"),
 )
 leases = _table(
@@ -413,4 +414,23 @@ skills = _table(
     _column("manifest", JSON),
     _column("module", sa.LargeBinary),
     sa.PrimaryKeyConstraint("owner", "id"),
+)
+people = _table(  # this and the next two belong to the organization
+    "people",
+    _key(),  # the owner of their rows
+    _column("name", Text),
+    _column("role", Text),
+    _column("status", Text),  # invited, active, leaving or removed
+    _optional("email", Text),
+    _optional("subject", Text),  # who they are to an OpenID provider or a host program
+    sa.UniqueConstraint("owner", "subject"),
+)
+workspaces = _table("workspaces", _column("name", Text), sa.PrimaryKeyConstraint("owner", "name"))
+audit = _numbered(
+    "audit", _column("person_id", Text), _column("person", Text), _column("text", Text)
+)
+memberships = _table(
+    "memberships",
+    _column("scope", Text),  # the owner of a workspace's rows, or of a remote scope's
+    sa.PrimaryKeyConstraint("owner", "scope"),
 )

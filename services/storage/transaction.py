@@ -1,7 +1,7 @@
 """One transaction on one owner's rows. This is the only place that filters by owner."""
 
 import secrets
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache, lru_cache
@@ -13,6 +13,8 @@ from services.storage import tables
 
 Row = Any  # a SQLAlchemy row, whose columns are attributes
 Condition = sa.ColumnElement[bool]
+OWNER = "owner"  # the person who runs this Gofer
+ORGANIZATION = "organization"
 KEPT_EVENTS = 2000
 
 
@@ -32,22 +34,37 @@ class Job:
 
 
 @dataclass
+class Outcome:
+    """What follows a commit."""
+
+    jobs: list[tuple[str, Job]] = field(default_factory=list)  # each with its owner
+    told: set[str] = field(default_factory=set)  # the owners who have new events
+
+
+@dataclass
 class Tx:
     connection: sa.Connection
     owner: str
     now: datetime
     default_timezone: str
-    jobs: list[Job] = field(default_factory=list)
-    after_commit: list[Callable[[], None]] = field(default_factory=list)
+    outcome: Outcome = field(default_factory=Outcome)
     preferences: dict[str, Any] | None = None
-    emitted: bool = False
+    joined: list[str] | None = None
     # Every commit survives a kill. One that a power cut must not undo either, such as the claim
     # on a send, sets this and waits for the disk.
     must_reach_disk: bool = False
 
     def scopes(self) -> list["Tx"]:
         """Where the owner's sources and policies come from, nearest first."""
-        return [self]
+        if self.joined is None:
+            rows = self.all(tables.memberships, order=tables.memberships.c.scope)
+            self.joined = sorted((row.scope for row in rows), key=lambda s: s.startswith("remote:"))
+        outer = [self.of(owner) for owner in [*self.joined, ORGANIZATION] if owner != self.owner]
+        return [self, *outer]
+
+    def of(self, owner: str) -> "Tx":
+        """The same transaction on another's rows: a shared scope's, or for managing people."""
+        return Tx(self.connection, owner, self.now, self.default_timezone, self.outcome)
 
     def all(
         self,
@@ -93,14 +110,14 @@ class Tx:
 
     def enqueue(self, job: Job) -> None:
         """The job is stored by this transaction's commit, or not at all."""
-        self.jobs.append(job)
+        self.outcome.jobs.append((self.owner, job))
 
     def emit(self, name: str, /, **data: Any) -> None:
         """Tell the owner's open pages, once this transaction commits."""
         event = self.insert(tables.events, name=name, data=data)
         if event.id % 100 == 0:
             self.delete(tables.events, tables.events.c.id <= event.id - KEPT_EVENTS)
-        self.emitted = True
+        self.outcome.told.add(self.owner)
 
     def _run(
         self,

@@ -1,13 +1,14 @@
 """Whether a call runs, asks or is blocked, and why.
 
 Within a scope a block always wins, a rule that names the tool comes before a pattern, and then
-the strictest wins. Between scopes the strictest wins, so an inner one can only narrow.
+the strictest wins. Between scopes the strictest wins, so an inner one can only narrow: nor can it
+lift the default for a source that an outer one shares.
 """
 
 import fnmatch
 import operator
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 from types import SimpleNamespace
@@ -15,6 +16,7 @@ from typing import Any, Literal
 
 from services import jsontext
 from services.errors import GoferError
+from services.people.scopes import PERSONAL, label
 from services.storage import Row, Tx
 from services.storage.tables import policies
 from services.toolbox.tool import Effect, Tool
@@ -42,31 +44,39 @@ class Verdict:
 
 def judge(tx: Tx, tool: Tool, arguments: dict[str, Any]) -> Verdict:
     scopes, facts = in_view(tx), tool.facts(arguments)
-    rule = deciding(scopes, tool, facts)
+    owners = [scope.owner for scope in tx.scopes()]
+    home = owners.index(tool.home) if tool.home in owners else 0
+    rule = deciding(scopes, tool, facts, home)
     if rule and rule.action == "block":
         return Verdict("block", _cited(rule), rule.id)
     if tool.always_asks:
         return Verdict("ask", "It needs your approval each time, whatever the policies say.")
+    wish = SimpleNamespace(action="allow", tool=tool.path, effect=None, conditions={})
+    then = deciding([[*scopes[0], wish], *scopes[1:]], tool, facts, home)
+    offer: dict[str, str] | None = {} if then and then.action == "allow" else None
     if rule:
-        wish = SimpleNamespace(action="allow", tool=tool.path, effect=None, conditions={})
-        then = deciding([[*scopes[0], wish], *scopes[1:]], tool, facts)
-        return Verdict(rule.action, _cited(rule), rule.id, {} if then is wish else None)
+        return Verdict(rule.action, _cited(rule), rule.id, offer)
     if conditions := tool.asks_once(tx, arguments):
         reason = f"Approving also allows later calls where {_in_words(conditions)}."
         return Verdict("ask", reason, offer=conditions, standing=True)
-    return Verdict(*_DEFAULTS[tool.effect], offer={})
+    return Verdict(*_DEFAULTS[tool.effect], offer=offer)
 
 
 def in_view(tx: Tx) -> list[list[Row]]:
     return [scope.all(policies, order=policies.c.id) for scope in tx.scopes()]
 
 
-def deciding(scopes: Iterable[list[Row]], tool: Tool, facts: dict[str, Any]) -> Row | None:
+def deciding(
+    scopes: list[list[Row]], tool: Tool, facts: dict[str, Any], home: int = 0
+) -> Row | None:
+    """The scopes are nearest first, and those before the tool's `home` cannot allow it."""
+
     def precedence(rule: Row) -> tuple[bool, bool, int]:
         return rule.action == "block", "*" not in rule.tool, _STRICTNESS.index(rule.action)
 
     matching = ([rule for rule in rules if _applies(rule, tool, facts)] for rules in scopes)
-    answers = [max(rules, key=precedence) for rules in matching if rules]
+    own = [(place, max(rules, key=precedence)) for place, rules in enumerate(matching) if rules]
+    answers = [rule for place, rule in own if place >= home or rule.action != "allow"]
     return max(answers, key=lambda rule: _STRICTNESS.index(rule.action), default=None)
 
 
@@ -95,7 +105,12 @@ def add(
     given: dict[str, Any] = dict(action=action, tool=tool, effect=effect)
     rules = tx.all(policies)
     for rule in rules:
-        if view(rule) == {"id": rule.id, **given, "conditions": conditions or {}}:
+        if (rule.action, rule.tool, rule.effect, rule.conditions) == (
+            action,
+            tool,
+            effect,
+            conditions or {},
+        ):
             return rule
     if len(rules) >= MAX_RULES:
         raise GoferError("too_large", f"There can be at most {MAX_RULES:,} policies.")
@@ -103,14 +118,17 @@ def add(
     return tx.insert(policies, **given, conditions=conditions or {})
 
 
-def remove(tx: Tx, rule_id: int) -> None:
-    if not tx.delete(policies, id=rule_id):
-        raise GoferError("not_found", "There is no such policy.")
+def remove(tx: Tx, rule_id: int) -> Row:
+    if not (rule := tx.first(policies, id=rule_id)):
+        raise GoferError("not_found", "There is no such policy of yours.")
+    tx.delete(policies, id=rule_id)
     tx.emit("changed", what="policies")
+    return rule
 
 
 def view(rule: Row) -> dict[str, Any]:
-    return {name: getattr(rule, name) for name in ("id", "action", "tool", "effect", "conditions")}
+    names = ("id", "action", "tool", "effect", "conditions")
+    return {name: getattr(rule, name) for name in names} | {"scope": label(rule.owner)}
 
 
 def sentence(rule: Row) -> str:
@@ -120,7 +138,8 @@ def sentence(rule: Row) -> str:
 
 
 def _cited(rule: Row) -> str:
-    return f"Policy {rule.id} says: {sentence(rule)}."
+    whose = "" if label(rule.owner) == PERSONAL else f" of {label(rule.owner)}"
+    return f"Policy {rule.id}{whose} says: {sentence(rule)}."
 
 
 def _in_words(conditions: dict[str, str]) -> str:

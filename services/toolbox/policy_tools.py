@@ -17,6 +17,7 @@ class Policy(Shape):
     tool: str
     effect: Effect | None
     conditions: dict[str, str]
+    scope: str
 
 
 class Explanation(Shape):

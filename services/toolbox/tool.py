@@ -87,6 +87,7 @@ class Tool:
     extra: Literal["forbid", "ignore"] = "forbid"
     definitions: Mapping[str, Schema] = MappingProxyType({})  # shared with its source's other tools
     target = ""  # what stands behind the name. If that changes, an approval no longer applies.
+    home: str | None = None  # the owner of its source, if it has one
     site: str | None = None  # where a call goes, for its card
 
     def __init__(

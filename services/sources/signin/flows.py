@@ -96,7 +96,7 @@ class Flows:
             authorization_url=given.authorization_url or scheme.get("authorization_url", ""),
             token_url=given.token_url or scheme.get("token_url", ""),
             scopes=scheme.get("scopes", []) if given.scopes is None else given.scopes,
-            typed=typed,
+            typed=typed * link.by_owner,
         )
         if source.kind == "mcp" and not app.token_url:
             from services.sources.signin import discovery  # the MCP SDK is slow to import

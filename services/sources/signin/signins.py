@@ -1,7 +1,6 @@
 """Entering, using and forgetting a source's sign-in."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 from services.errors import GoferError
 from services.outbound import Signature
@@ -9,7 +8,7 @@ from services.sources.link import Link
 from services.sources.signin import placing
 from services.sources.signin.flows import Flows
 from services.sources.signin.methods import Basic, Bearer, Key, Method, OAuth
-from services.sources.signin.providers import Provider
+from services.sources.signin.providers import DEFAULT, Provider
 from services.sources.signin.records import Credential, OAuthApp, Pending, Records
 from services.sources.signin.renewing import Renewer, changing
 from services.storage import Row, Store, Tx, tables
@@ -37,7 +36,7 @@ class SignIns:
     def status(self, tx: Tx, source: Row) -> dict[str, str] | None:
         """None also when the source has moved away from where the sign-in was for."""
         if not source.options.get("own_sign_in"):
-            tx = replace(tx, owner=source.owner)
+            tx = tx.of(source.owner)
         credential = self._records.get(tx, Credential, source.id)
         if not credential or credential.origin != placing.destination(source):
             return None
@@ -48,6 +47,8 @@ class SignIns:
         source = link.source
         self._records.provider(given.provider)
         _check_holder(link)
+        if given.provider != DEFAULT and not link.by_owner:
+            raise GoferError("forbidden", "Only the owner's secrets can be kept outside Gofer.")
         if not (origin := placing.destination(source)):
             message = f"{source.name} has no address that a secret could go to."
             raise GoferError("bad_sign_in", message, fix="Add it again with a base URL.")
@@ -101,4 +102,4 @@ class SignIns:
 
 def _check_holder(link: Link) -> None:
     if placing.holders_store(link).owner != link.caller.store.owner:
-        raise GoferError("forbidden", f"Only the owner of {link.source.name} changes its sign-in.")
+        raise GoferError("forbidden", f"{link.source.name} is shared: an admin signs in to it.")

@@ -1,0 +1,1 @@
+"""Who uses this Gofer, how they prove it, and what they share."""
