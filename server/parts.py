@@ -223,8 +223,8 @@ class Parts:
 
     @cached_property
     def workshop(self) -> Workshop:
-        registry = self.settings.npm_registry
-        return Workshop(self.home / "deno", self.sandbox, registry, lambda: self.scripts)
+        npm, jsr = self.settings.npm_registry, self.settings.jsr_registry
+        return Workshop(self.home / "deno", self.sandbox, npm, lambda: self.scripts, jsr)
 
     @cached_property
     def skills(self) -> Skills:

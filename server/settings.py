@@ -110,6 +110,7 @@ class Settings(BaseSettings):
     skill_memory_mb: Count = 128
     workspace_mb: Count = 200
     npm_registry: Address | None = None
+    jsr_registry: Address | None = None
 
     @model_validator(mode="before")
     @classmethod

@@ -134,7 +134,9 @@ def _inside(table: sa.Table, script_id: str) -> sa.ColumnElement[bool]:
 
 def _writes(tx: Tx, script_id: str) -> str:
     calls = tx.all(tables.calls, _inside(tables.calls, script_id), status="ok")
-    counts = Counter(call.tool for call in calls if call.effect != "read")
+    # A saved tool's own row only says which version began. Its calls have theirs.
+    made = (call for call in calls if call.effect != "read" and not call.tool.startswith("custom."))
+    counts = Counter(call.tool for call in made)
     return ", ".join(f"{tool} ×{count}" for tool, count in counts.items())
 
 
