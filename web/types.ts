@@ -21,6 +21,10 @@ export interface Status {
     needs_key: boolean;
   };
   max_message_chars: number;
+  is_admin: boolean;
+  is_owner: boolean;
+  /** The scopes, besides their own, that this person can change. */
+  shared: string[];
 }
 
 /** One entry of GET /chat/history?before=ID&limit=N, which gives `{messages, has_more}`. */
@@ -292,6 +296,8 @@ export interface Source {
   name: string;
   kind: string;
   location: string;
+  scope: string;
+  own_sign_in: boolean;
   /** The only place to which its secret goes. Null for a program. */
   origin: string | null;
   status: "ready" | "needs_sign_in";
@@ -317,6 +323,7 @@ export interface Policy {
   tool: string;
   effect: "read" | "write" | "send" | null;
   conditions: Record<string, string>;
+  scope: string;
 }
 
 /** GET /tokens gives `{tokens}`. */
@@ -324,4 +331,27 @@ export interface Token {
   id: string;
   name: string;
   rights: string[];
+}
+
+export interface Person {
+  id: string;
+  name: string;
+  email: string | null;
+  role: "admin" | "member";
+  status: "invited" | "active" | "leaving";
+  workspaces: string[];
+}
+
+/** GET /people */
+export interface Directory {
+  people: Person[];
+  workspaces: string[];
+}
+
+/** GET /audit gives `{entries}`. */
+export interface Change {
+  id: number;
+  person: string;
+  text: string;
+  at: string;
 }

@@ -34,7 +34,14 @@ export function Settings({ status }: { status: Status }) {
         <h2>This browser</h2>
         <SignOut />
       </section>
-      <p class="hint">Gofer {status.version}</p>
+      <p class="hint">
+        Gofer {status.version}
+        {status.is_admin && !status.demo && (
+          <>
+            · <a href="#/people">{status.shared.length ? "People" : "Invite someone"}</a>
+          </>
+        )}
+      </p>
     </Page>
   );
 }
@@ -53,7 +60,7 @@ function Model({ model }: { model: Status["model"] }) {
       {model.key_source === "environment"
         ? (
           <p class="muted">
-            The key comes from the server’s environment or its <code>.env</code> file.
+            The key is set on the server.
           </p>
         )
         : (
@@ -136,7 +143,7 @@ function SignOut() {
     await api("DELETE", "/session");
     forgetUnsent();
     // Leaves nothing of the conversation in memory.
-    location.replace("/");
+    location.replace(location.pathname);
   }
 
   return (

@@ -1,22 +1,37 @@
 import { api, signedOut } from "../lib/api.ts";
+import { useResource } from "../lib/resource.ts";
+import { query } from "../state/address.ts";
+import { Action } from "../ui/Action.tsx";
 import { Logo } from "../ui/Logo.tsx";
+import { Problem } from "../ui/Problem.tsx";
 import { SecretForm } from "../ui/SecretForm.tsx";
 
 async function signIn(token: string) {
   await api("POST", "/session", { token });
+  if (query.value.has("join")) location.replace("#/");
   signedOut.value = false;
 }
 
 export function SignIn() {
+  const openid = useResource<{ openid: boolean }>("/session").data?.openid;
+  const invitation = query.value.get("join");
   return (
     <main class="gate">
       <Logo size={64} />
       <h1>Sign in to Gofer</h1>
-      <p class="muted">
-        Open the link that <code>gofer serve</code>{" "}
-        printed when it started, or paste its token here.
-      </p>
-      <SecretForm label="Access token" action="Sign in" submit={signIn} />
+      <Problem text={query.value.get("problem") ?? ""} />
+      {openid && <a class="button primary" href="openid">Use single sign-on</a>}
+      {invitation
+        ? <Action look="primary" does={() => signIn(invitation)}>Use this invitation</Action>
+        : (
+          <>
+            <p class="muted">
+              Open the link that <code>gofer serve</code>{" "}
+              printed when it started, or paste its token here.
+            </p>
+            <SecretForm label="Access token" action="Sign in" submit={signIn} />
+          </>
+        )}
     </main>
   );
 }

@@ -5,6 +5,7 @@ import { Memory } from "../pages/Memory.tsx";
 import { Approvals } from "../pages/Approvals.tsx";
 import { Connections } from "../pages/Connections.tsx";
 import { Chat } from "../pages/Chat.tsx";
+import { People } from "../pages/People.tsx";
 import { Reminders } from "../pages/Reminders.tsx";
 import { Settings } from "../pages/Settings.tsx";
 import { Tools } from "../pages/Tools.tsx";
@@ -37,6 +38,7 @@ export const ROUTES: Route[] = [
   { hash: "#/connections", title: "Connections", icon: "plug", View: Connections },
   { hash: "#/settings", title: "Settings", icon: "settings", View: Settings },
   { hash: "#/tools", title: "Tools", icon: "plug", View: Tools, under: "#/connections" },
+  { hash: "#/people", title: "People", icon: "settings", View: People, under: "#/settings" },
 ];
 
 export const route = computed(() => ROUTES.find((one) => one.hash === place.value) ?? ROUTES[0]);

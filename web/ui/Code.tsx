@@ -13,7 +13,8 @@ const KINDS = Object.entries({
 const TOKEN = new RegExp(KINDS.map(([, pattern]) => `(${pattern.source})`).join("|"));
 
 /** TypeScript or JSON, lightly coloured. */
-export function Code({ text }: { text: string }) {
+export function Code({ text, plain }: { text: string; plain?: boolean }) {
+  if (plain) return <pre class="code" tabindex={0}><code>{text}</code></pre>;
   // `split` gives the plain text before each token, then one slot for each group of the pattern.
   const pieces = text.split(TOKEN).map((piece, index) => {
     const slot = index % (KINDS.length + 1);

@@ -4,6 +4,7 @@ import { base64 } from "../../lib/files.ts";
 import { Choice } from "../../ui/Choice.tsx";
 import { Field } from "../../ui/Field.tsx";
 import { Form, type Values } from "../../ui/Form.tsx";
+import { inScope, ScopeChoice } from "../people/Scope.tsx";
 
 interface Kind {
   name: string;
@@ -27,15 +28,21 @@ export const KINDS: Record<string, Kind> = {
   composio: { name: "Composio toolkit", place: "Toolkit", hint: "Such as slack or notion." },
 };
 
-async function add({ file, ...values }: Values) {
+const SIGN_INS = {
+  false: "One key for all, which they can’t read",
+  true: "Each signs in as themselves",
+};
+
+async function add({ file, scope, ...values }: Values) {
   const chosen = file as unknown as File | undefined;
   const upload = chosen?.name ? { location: chosen.name, file: await base64(chosen) } : {};
   if (!chosen?.name && !values.location) throw new Error("Give an address or a file.");
-  await api("POST", "/sources", { ...values, ...upload });
+  await api("POST", inScope("/sources", scope), { ...values, ...upload });
 }
 
 export function AddSource({ kinds }: { kinds: string[] }) {
   const kind = useSignal("mcp");
+  const scope = useSignal("personal");
   const added = useSignal(0);
   const { place, hint, described } = KINDS[kind.value] ?? { place: "Address" };
   const names = [...new Set([...Object.keys(KINDS), ...kinds])].map((
@@ -44,7 +51,10 @@ export function AddSource({ kinds }: { kinds: string[] }) {
   return (
     <details class="fold" key={added.value}>
       <summary>Add a service</summary>
-      <Form action="Add service" submit={(values) => add(values).then(() => added.value++)}>
+      <Form
+        action="Add service"
+        submit={(values) => add(values).then(() => (added.value++, scope.value = "personal"))}
+      >
         <Choice
           label="Kind"
           name="kind"
@@ -59,6 +69,10 @@ export function AddSource({ kinds }: { kinds: string[] }) {
             <Field label="Or its file" name="file" type="file" />
             <Field label="Base URL" name="base_url" hint="Only if the description doesn’t say." />
           </>
+        )}
+        <ScopeChoice onChoose={(to) => scope.value = to} />
+        {scope.value !== "personal" && (
+          <Choice label="Sign-in" name="own_sign_in" options={SIGN_INS} />
         )}
       </Form>
     </details>

@@ -1,9 +1,11 @@
 import { useSignal } from "@preact/signals";
 import { api } from "../../lib/api.ts";
+import type { Scheme, Source } from "../../types.ts";
 import { Choice } from "../../ui/Choice.tsx";
 import { Field } from "../../ui/Field.tsx";
 import { Form, type Values } from "../../ui/Form.tsx";
 import { Segments } from "../../ui/Segments.tsx";
+import { inScope } from "../people/Scope.tsx";
 
 const METHODS = {
   bearer: "Token",
@@ -20,25 +22,9 @@ const PROVIDERS = {
 };
 type Method = keyof typeof METHODS;
 
-export interface Scheme {
-  type: Method;
-  place?: "header" | "query" | "cookie" | "env";
-  name?: string;
-  authorization_url?: string;
-  token_url?: string;
-  scopes?: string[];
-}
-
-interface Source {
-  name: string;
-  kind: string;
-  /** A program has none. */
-  origin?: string | null;
-  schemes: Scheme[];
-  sign_in: { type: string; provider: string } | null;
-}
-
-export function SignIn({ source, onDone }: { source: Source; onDone: () => void }) {
+export function SignIn(
+  { source, scope, onDone }: { source: Source; scope: string; onDone: () => void },
+) {
   const isMcp = source.kind === "mcp";
   const isProgram = isMcp && !/^https?:/.test(source.origin ?? "");
   const offered = source.sign_in?.type ?? source.schemes[0]?.type ?? (isMcp ? "oauth" : "bearer");
@@ -50,7 +36,7 @@ export function SignIn({ source, onDone }: { source: Source; onDone: () => void 
 
   async function submit({ Method: _, scopes, ...values }: Values) {
     const body = { ...values, type, scopes: scopes?.match(/[^\s,]+/g) ?? undefined };
-    const path = `/sources/${encodeURIComponent(source.name)}/sign-in`;
+    const path = inScope(`/sources/${encodeURIComponent(source.name)}/sign-in`, scope);
     const { redirect_url } = await api<{ redirect_url?: string }>("PUT", path, body);
     if (redirect_url) location.assign(redirect_url);
     else onDone();

@@ -1,12 +1,13 @@
 import { useSignal } from "@preact/signals";
 import { api } from "../../lib/api.ts";
+import { count } from "../../lib/format.ts";
 import { useResource } from "../../lib/resource.ts";
 import { query } from "../../state/address.ts";
 import type { Source } from "../../types.ts";
 import { Action } from "../../ui/Action.tsx";
-import { Confirm } from "../../ui/Confirm.tsx";
 import { Problem } from "../../ui/Problem.tsx";
-import { useAction } from "../../lib/useAction.ts";
+import { Remove } from "../../ui/Remove.tsx";
+import { inScope, mayChange, ScopeTag } from "../people/Scope.tsx";
 import { AddSource, KINDS } from "./AddSource.tsx";
 import { SignIn } from "./SignIn.tsx";
 
@@ -24,7 +25,7 @@ export function Sources() {
       <Problem text={error} retry={load} />
       {!!data?.sources.length && (
         <ul class="card entries">
-          {data.sources.map((one) => <Row key={one.name} source={one} reload={load} />)}
+          {data.sources.map((one) => <Row key={one.scope + one.name} source={one} reload={load} />)}
         </ul>
       )}
       {data && <AddSource kinds={data.kinds} />}
@@ -33,15 +34,17 @@ export function Sources() {
 }
 
 function Row({ source, reload }: { source: Source; reload: () => Promise<void> }) {
-  const { name, kind, status, tool_count: count, warnings } = source;
+  const { name, kind, scope, status, warnings } = source;
   const linked = query.value.get("source") === name;
-  const signing = useSignal(linked && kind !== "composio");
-  const removing = useSignal(false);
-  const removal = useAction();
+  const mine = mayChange(scope);
+  const holder = source.own_sign_in ? "personal" : scope;
+  const wanting = status !== "ready" || (source.own_sign_in && !source.sign_in);
+  // The scope whose sign-in is being entered.
+  const signing = useSignal(linked && kind !== "composio" && mayChange(holder) ? holder : "");
   const path = `/sources/${name}`;
 
   async function signIn() {
-    if (kind !== "composio") return signing.value = !signing.value;
+    if (kind !== "composio") return signing.value = signing.value ? "" : holder;
     location.href = (await api<{ redirect_url: string }>("POST", `${path}/connect`)).redirect_url;
   }
 
@@ -49,38 +52,50 @@ function Row({ source, reload }: { source: Source; reload: () => Promise<void> }
     <li ref={linked ? reveal : undefined}>
       <div class="row actions">
         <p>
-          <strong>{name}</strong>{" "}
-          {status !== "ready" && <span class="tag stopped">needs a sign-in</span>}
-          {status === "ready" && source.sign_in && <span class="tag done">signed in</span>}
+          <strong>{name}</strong> <ScopeTag scope={scope} />{" "}
+          {wanting && <span class="tag stopped">needs a sign-in</span>}
+          {!wanting && source.sign_in && <span class="tag done">signed in</span>}
           <br />
           <span class="hint">
-            {KINDS[kind]?.name ?? kind}, {count} {count === 1 ? "tool" : "tools"}, {source.location}
+            {[KINDS[kind]?.name ?? kind, count(source.tool_count, "tool"), source.location].filter(
+              Boolean,
+            ).join(", ")}
           </span>
         </p>
-        <Action
-          look={status === "ready" ? "small" : "small primary"}
-          label={`Sign in to ${name}`}
-          does={signIn}
-        >
-          Sign in
-        </Action>
-        <Action
-          look="small"
-          label={`Refresh ${name}`}
-          does={() => api("POST", `${path}/refresh`).catch(reload)}
-        >
-          Refresh
-        </Action>
-        <button
-          type="button"
-          class="button small"
-          aria-label={`Remove ${name}`}
-          onClick={() => removing.value = true}
-        >
-          Remove
-        </button>
+        {(mine || source.own_sign_in) && (
+          <Action
+            look={wanting ? "small primary" : "small"}
+            label={`Sign in to ${name}`}
+            does={signIn}
+          >
+            Sign in
+          </Action>
+        )}
+        {mine && (
+          <>
+            {scope !== "personal" && source.own_sign_in && kind !== "composio" && (
+              <button
+                type="button"
+                class="button small"
+                onClick={() => signing.value = scope}
+              >
+                Set up its OAuth app
+              </button>
+            )}
+            <Action
+              look="small"
+              label={`Refresh ${name}`}
+              does={() => api("POST", inScope(`${path}/refresh`, scope)).catch(reload)}
+            >
+              Refresh
+            </Action>
+            <Remove name={name} path={inScope(path, scope)}>
+              Its tools and its sign-in go with it.
+            </Remove>
+          </>
+        )}
       </div>
-      <Problem text={removal.error || (source.problem ?? "")} />
+      <Problem text={source.problem ?? ""} />
       {!!warnings.length && (
         <details class="fold">
           <summary>{warnings.length} left out</summary>
@@ -90,20 +105,8 @@ function Row({ source, reload }: { source: Source; reload: () => Promise<void> }
       {signing.value && (
         <SignIn
           source={source}
-          onDone={() => reload().then(() => signing.value = false)}
+          onDone={() => reload().then(() => signing.value = "")}
         />
-      )}
-      {removing.value && (
-        <Confirm
-          question={`Remove ${name}?`}
-          action="Remove"
-          onAnswer={(yes) => {
-            removing.value = false;
-            if (yes) removal.run(() => api("DELETE", path));
-          }}
-        >
-          <p>Its tools and its sign-in go with it.</p>
-        </Confirm>
       )}
     </li>
   );

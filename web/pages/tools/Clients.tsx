@@ -3,18 +3,32 @@ import { api } from "../../lib/api.ts";
 import { useResource } from "../../lib/resource.ts";
 import type { Token } from "../../types.ts";
 import { Action } from "../../ui/Action.tsx";
+import { Choice } from "../../ui/Choice.tsx";
 import { Code } from "../../ui/Code.tsx";
 import { Field } from "../../ui/Field.tsx";
 import { Form, type Values } from "../../ui/Form.tsx";
 import { Problem } from "../../ui/Problem.tsx";
 
+const RIGHTS = {
+  tools: "Use my tools",
+  read: "Read everything",
+  chat: "Chat as me",
+  "approve,chat": "Chat and approve as me",
+};
+
 export function Clients() {
   const { data, error, load } = useResource<{ tokens: Token[] }>("/tokens", "tokens");
   const made = useSignal("");
 
-  async function issue(values: Values) {
-    const { token } = await api<{ token: string }>("POST", "/tokens", values);
-    made.value = `npx add-mcp ${location.origin}/mcp --header "Authorization: Bearer ${token}"`;
+  async function issue({ name, rights }: Values) {
+    const { token } = await api<{ token: string }>("POST", "/tokens", {
+      name,
+      rights: rights.split(","),
+    });
+    const endpoint = new URL("mcp", location.href);
+    made.value = rights === "tools"
+      ? `npx add-mcp ${endpoint} --header "Authorization: Bearer ${token}"`
+      : token;
   }
 
   return (
@@ -25,9 +39,11 @@ export function Clients() {
       <Problem text={error} retry={load} />
       {!!data?.tokens.length && (
         <ul class="card accounts">
-          {data.tokens.map(({ id, name }) => (
+          {data.tokens.map(({ id, name, rights }) => (
             <li key={id} class="row actions">
-              <p>{name}</p>
+              <p>
+                {name} <span class="hint">{rights.join(", ")}</span>
+              </p>
               <Action
                 look="small"
                 label={`Revoke ${name}`}
@@ -41,11 +57,12 @@ export function Clients() {
       )}
       <Form action="Make a token" submit={issue}>
         <Field label="The app’s name" name="name" required />
+        <Choice label="It may" name="rights" options={RIGHTS} />
       </Form>
       {made.value && (
         <>
-          <p class="hint">Run this where the app is. The token is shown only now.</p>
-          <Code text={made.value} />
+          <p class="hint">Give this to the app. It is shown only now.</p>
+          <Code text={made.value} plain />
         </>
       )}
     </>

@@ -6,6 +6,7 @@ import { Choice } from "../../ui/Choice.tsx";
 import { Field } from "../../ui/Field.tsx";
 import { Form, type Values } from "../../ui/Form.tsx";
 import { Problem } from "../../ui/Problem.tsx";
+import { inScope, mayChange, ScopeChoice, ScopeTag } from "../people/Scope.tsx";
 
 const ACTIONS = { allow: "Allow", ask: "Ask first", block: "Block" };
 const LOOKS = { allow: "done", ask: "stopped", block: "failed" };
@@ -16,9 +17,9 @@ const EFFECTS = {
   send: "Those that reach others",
 };
 
-function add({ argument, pattern, effect, ...rule }: Values) {
+function add({ argument, pattern, effect, scope, ...rule }: Values) {
   const conditions = argument ? { [argument.trim()]: pattern } : {};
-  return api("POST", "/policies", { ...rule, effect: effect || null, conditions });
+  return api("POST", inScope("/policies", scope), { ...rule, effect: effect || null, conditions });
 }
 
 export function Policies() {
@@ -41,28 +42,32 @@ export function Policies() {
           <Choice label="Which of them" name="effect" options={EFFECTS} />
           <Field label="Only if this argument" name="argument" hint="Such as body.amount" />
           <Field label="Matches" name="pattern" hint="Such as *@example.com, or > 100" />
+          <ScopeChoice />
         </Form>
       </details>
     </>
   );
 }
 
-function Row({ id, action, tool, effect, conditions }: Policy) {
+function Row({ id, action, tool, effect, conditions, scope }: Policy) {
   const narrowed = Object.entries(conditions).map(([name, pattern]) => `${name} is ${pattern}`);
   if (effect) narrowed.unshift(`the effect is ${effect}`);
   return (
     <li class="row actions">
       <p>
         <span class={`tag ${LOOKS[action]}`}>{ACTIONS[action]}</span> <strong>{tool}</strong>{" "}
-        {!!narrowed.length && <span class="hint">where {narrowed.join(" and ")}</span>}
+        {!!narrowed.length && <span class="hint">where {narrowed.join(" and ")}</span>}{" "}
+        <ScopeTag scope={scope} />
       </p>
-      <Action
-        look="small"
-        label={`Remove policy ${id}`}
-        does={() => api("DELETE", `/policies/${id}`)}
-      >
-        Remove
-      </Action>
+      {mayChange(scope) && (
+        <Action
+          look="small"
+          label={`Remove policy ${id}`}
+          does={() => api("DELETE", inScope(`/policies/${id}`, scope))}
+        >
+          Remove
+        </Action>
+      )}
     </li>
   );
 }

@@ -1,0 +1,95 @@
+import { useSignal } from "@preact/signals";
+import { api } from "../../lib/api.ts";
+import { useResource } from "../../lib/resource.ts";
+import { useAction } from "../../lib/useAction.ts";
+import { status } from "../../state/server.ts";
+import type { Directory, Person } from "../../types.ts";
+import { Action } from "../../ui/Action.tsx";
+import { Code } from "../../ui/Code.tsx";
+import { Field } from "../../ui/Field.tsx";
+import { Form, type Values } from "../../ui/Form.tsx";
+import { Problem } from "../../ui/Problem.tsx";
+import { Remove } from "../../ui/Remove.tsx";
+
+export function Members() {
+  const { data, error, load } = useResource<Directory>("/people", "people");
+  const link = useSignal("");
+
+  async function invite(values: Values) {
+    link.value = (await api<{ link: string }>("POST", "/people", values)).link;
+    await status.load();
+  }
+
+  return (
+    <>
+      <Problem text={error} retry={load} />
+      {!!data?.people.length && (
+        <ul class="card entries">
+          {data.people.map((one) => <Row key={one.id} person={one} workspaces={data.workspaces} />)}
+        </ul>
+      )}
+      <Form key={link.value} action="Invite" submit={invite}>
+        <Field label="Name" name="name" required />
+        <Field label="Mail address" name="email" type="email" hint="Only for single sign-on." />
+      </Form>
+      {link.value && (
+        <>
+          <p class="hint">Give them this link. It works once, within a week.</p>
+          <Code text={link.value} plain />
+        </>
+      )}
+    </>
+  );
+}
+
+function Row({ person, workspaces }: { person: Person; workspaces: string[] }) {
+  const { id, name, role } = person;
+  const { error, run } = useAction();
+  const change = (values: object) => api("PATCH", `/people/${id}`, values);
+  const toggled = (one: string) =>
+    workspaces.filter((each) => person.workspaces.includes(each) !== (each === one));
+  return (
+    <li>
+      <div class="row actions">
+        <p>
+          <strong>
+            <bdi>{name}</bdi>
+          </strong>{" "}
+          <span class="tag">{role}</span>{" "}
+          {person.status !== "active" && <span class="tag stopped">{person.status}</span>}{" "}
+          <span class="hint">{person.email}</span>
+        </p>
+        {id !== "owner" && (
+          <>
+            <Action
+              look="small"
+              does={() => change({ role: role === "admin" ? "member" : "admin" })}
+            >
+              Make {role === "admin" ? "member" : "admin"}
+            </Action>
+            <Remove name={name} path={`/people/${id}`}>
+              They are signed out for good, their reminders stop, and their accounts are
+              disconnected.
+            </Remove>
+          </>
+        )}
+      </div>
+      {!!workspaces.length && (
+        <div class="row actions" role="group" aria-label={`Workspaces of ${name}`}>
+          {workspaces.map((one) => (
+            <label key={one} class="row hint">
+              <input
+                type="checkbox"
+                checked={person.workspaces.includes(one)}
+                onChange={() =>
+                  run(() => change({ workspaces: toggled(one) }))}
+              />
+              {one}
+            </label>
+          ))}
+        </div>
+      )}
+      <Problem text={error} />
+    </li>
+  );
+}

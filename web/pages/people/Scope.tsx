@@ -1,0 +1,20 @@
+import { status } from "../../state/server.ts";
+import { Choice } from "../../ui/Choice.tsx";
+
+const shared = () => status.data.value?.shared ?? [];
+
+export const mayChange = (scope: string) => scope === "personal" || shared().includes(scope);
+export const inScope = (path: string, scope = "personal") =>
+  `${path}?scope=${encodeURIComponent(scope)}`;
+
+/** Only an admin with others to share with sees this. */
+export function ScopeChoice({ onChoose }: { onChoose?: (scope: string) => void }) {
+  if (!shared().length) return null;
+  const names = shared().map((name) => [name, name === "organization" ? "Everyone" : name]);
+  const options = { personal: "Only me", ...Object.fromEntries(names) };
+  return <Choice label="For" name="scope" options={options} onChoose={onChoose} />;
+}
+
+export function ScopeTag({ scope }: { scope: string }) {
+  return scope === "personal" ? null : <span class="tag">from {scope}</span>;
+}
