@@ -7,12 +7,16 @@ from services import runs, scripts
 from services.errors import GoferError
 from services.mail import cards
 from services.memory import conversation
+from services.remote import waits
 from services.sandbox import ScriptResult
 from services.storage import Row, Store, Tx, tables
 from services.toolbox import Caller, approvals
 
 
 async def follow_up(runtime: Runtime, store: Store, job_id: str, card_id: str) -> None:
+    if card_id.startswith(waits.SCRIPT):  # the card was at another Gofer
+        await _on_lone_script(runtime, store, card_id.removeprefix(waits.SCRIPT))
+        return
     card = await attempt(lambda: store.read(approvals.find, card_id))
     if card.tool == cards.TOOL:
         await _on_draft(runtime, store, job_id, card)

@@ -1,8 +1,6 @@
 """The web app: its routes, and the background work that lives as long as it does."""
 
 import asyncio
-import importlib
-import pkgutil
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -12,7 +10,7 @@ from fastapi.staticfiles import StaticFiles
 
 from agents import housekeeping, scheduler, watching, workflows
 from gofer import __version__
-from server import failures, routes
+from server import failures, routing
 from server.access import API, Access, Guard
 from server.parts import Parts
 from server.visitors import Identify, Visitors
@@ -39,8 +37,9 @@ def create_app(
     )
     app.add_middleware(Guard, access=app.state.access)
     failures.install(app)
-    for found in pkgutil.iter_modules(routes.__path__):
-        module = importlib.import_module(f"{routes.__name__}.{found.name}")
+    for router in parts.plugins.routers():
+        app.include_router(router, prefix=API)
+    for module in routing.modules():
         app.include_router(module.router, prefix=API)
         if hasattr(module, "link"):  # opened by a browser or another app, with its own credential
             app.include_router(module.link)
@@ -57,6 +56,7 @@ async def working(parts: Parts) -> AsyncIterator[None]:
             watching.watch_all(parts.runtime),
             housekeeping.prune_hourly(parts.db.clock),
             parts.memory.finder.keep_up(parts.db),
+            parts.remotes.keep_up(parts.db),
         ]
         tasks = list(map(asyncio.create_task, loops))
         try:

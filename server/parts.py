@@ -8,6 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 from urllib.parse import quote
 
+from server.plugins.built_in import built_in
+from server.plugins.registry import PluggedSources, Registry
+from server.sdk.functions import Function
 from server.settings import Settings
 from services import delegating, embedding
 from services.authoring.workshop import Workshop
@@ -16,6 +19,7 @@ from services.calendar import tools as calendar_tools
 from services.clock import Clock, system_clock
 from services.connections import Connector, Identify
 from services.errors import GoferError
+from services.executing import CALL, OneCall
 from services.files.tools import Files
 from services.mail import tools as mail_tools
 from services.mail.accounts import Accounts
@@ -30,18 +34,19 @@ from services.notify.courier import Courier
 from services.people.openid import OpenId
 from services.plans.runner import PlanRunner
 from services.plans.tools import Plans
+from services.remote.remotes import Remotes
 from services.sandbox import Limits, Sandbox
 from services.scripts import Engine, Scripts
 from services.skills.keeping import Skills
-from services.sources.keeping import KINDS, Sources
+from services.sources.keeping import Sources
 from services.sources.shelf import Shelf
-from services.sources.signin import SignIns, providers
-from services.sources.toolkits import Toolkits
+from services.sources.signin import SignIns
 from services.sources.tools import SourceTools
 from services.storage import OWNER, Database, Store
 from services.storage.migrations import migrate
 from services.toolbox import Tool, Toolbox, tools_of
 from services.toolbox.approvals import Approvals
+from services.toolbox.catalog import Catalog
 from services.toolbox.policy_tools import PolicyTools
 from services.triggers import tools as trigger_tools
 from services.vault import Vault, kept_in
@@ -57,6 +62,7 @@ class Parts:
         self.settings = settings
         self._clock = clock
         self._cleanup = AsyncExitStack()
+        self._loading_plugins = False
 
     async def __aenter__(self) -> Self:
         return self
@@ -131,20 +137,53 @@ class Parts:
 
     @cached_property
     def toolbox(self) -> Toolbox:
-        return Toolbox(self.tools, self.cards.approvals, Shelf(self.sources))
+        return Toolbox(self.tools, self.cards.approvals, Shelf(self.sources, self.remotes))
+
+    @cached_property
+    def remotes(self) -> Remotes:
+        private = self.settings.private_origins
+        return Remotes(self.vault, private, lambda: self.toolbox.catalog.names)
 
     @cached_property
     def tools(self) -> list[Tool]:
+        sources = tools_of("sources", SourceTools(self.sources))
+        return [*self._own_tools, *sources, *self._bound(self.plugins.tools)]
+
+    def add_tools(self, tools: list[Tool]) -> None:
+        from server.plugins.checking import check_tools
+
+        if self._loading_plugins:
+            raise GoferError("bad_plugin", "A plugin gives its tools as Plugin(tools=...).")
+        check_tools(tools, self.toolbox.catalog.names)
+        self.tools += self._bound(tools)
+        self.toolbox.catalog = Catalog(self.tools, Shelf(self.sources))
+
+    def _bound(self, tools: list[Tool]) -> list[Tool]:
+        return [tool.bound_to(self) if isinstance(tool, Function) else tool for tool in tools]
+
+    @cached_property
+    def plugins(self) -> Registry:
+        registry = Registry(built_in(self))
+        if self.settings.plugins:
+            from server.sdk.client import Gofer
+
+            taken = {"sources", *Catalog(self._own_tools).names}
+            self._loading_plugins = True
+            registry.load(self.settings.plugins, Gofer.over(self, OWNER), taken)
+            self._loading_plugins = False
+        return registry
+
+    @cached_property
+    def _own_tools(self) -> list[Tool]:
+        """Those that need no plugin to be loaded first."""
         return [
             *tools_of("triggers", trigger_tools),
             *mail_tools.declared(self.cards, self.files.quota),
             *calendar_tools.declared(self.connector, self.cards),
             *tools_of("memory", self.memory),
             *tools_of("facts", facts),
-            *tools_of("sources", SourceTools(self.sources)),
             *tools_of("policies", PolicyTools(lambda: self.toolbox.catalog)),
             *tools_of("plans", self.plans),
-            *self.workshop.tools,
             *tools_of("files", self.files),
             *tools_of("agents", delegating),
             Fetch(self.settings.private_origins),
@@ -152,10 +191,8 @@ class Parts:
 
     @cached_property
     def sources(self) -> Sources:
-        kinds = {**KINDS, "composio": lambda: Toolkits(self.connector)}
-        kinds |= {"custom": lambda: self.workshop.kind, "skills": lambda: self.skills.kind}
-        private = self.settings.private_origins
-        sources = Sources(
+        kinds, private = self.plugins.kinds, self.settings.private_origins
+        sources = PluggedSources(
             kinds, self.sign_ins, private, self.embedder, lambda: self.toolbox.catalog.names
         )
         self._cleanup.push_async_callback(sources.close)
@@ -171,8 +208,7 @@ class Parts:
 
     @cached_property
     def sign_ins(self) -> SignIns:
-        token = self.settings.op_service_account_token
-        sign_ins = SignIns(self.vault, providers.built_in(self.vault, token))
+        sign_ins = SignIns(self.vault, self.plugins.secret_providers)
         _ = self.db  # which must close later, so that a token being renewed is stored
         self._cleanup.push_async_callback(sign_ins.close)
         return sign_ins
@@ -218,6 +254,7 @@ class Parts:
             "typescript": self.workshop.engine,
             "wasm": self.skills.engine,
             "plan": PlanRunner(),
+            CALL: OneCall(),
         }
         return Scripts(self.toolbox, engines)
 

@@ -12,6 +12,7 @@ from server.cli import (
     importing,
     people,
     plans,
+    remote,
     scripts,
     server,
     skills,
@@ -42,6 +43,7 @@ app.add_typer(plans.commands, name="plans")
 app.add_typer(access.policies, name="policies")
 app.add_typer(access.tokens, name="tokens")
 app.add_typer(people.commands, name="people")
+app.add_typer(remote.commands, name="remote")
 app.command()(tools.mcp)
 app.add_typer(importing.commands, name="import")
 

@@ -95,7 +95,7 @@ class Sources:
         link = await self.link(store, name)
         source, home = link.source, store.db.of(link.source.owner)
         if source.owner != store.owner and source.status == "ready":
-            raise _shared(name)
+            raise _shared(source)
         if upload := await home.read(records.part, source.id, "upload"):
             link.uploaded = base64.b64decode(upload)
         try:
@@ -109,7 +109,7 @@ class Sources:
         _refuse_own(name)
         source = await store.read(records.find, name)
         if source.owner != store.owner:
-            raise _shared(name)
+            raise _shared(source)
         await self._release(source)
         await self.sign_ins.forget(store, source)
         await store.write(records.remove, source.id)
@@ -180,8 +180,11 @@ class Sources:
             await close(source.id)
 
 
-def _shared(name: str) -> GoferError:
-    return GoferError("forbidden", f"{name} is shared, so only an admin can change it.")
+def _shared(source: Row) -> GoferError:
+    if remote := source.options.get("remote"):
+        message = f"{source.name} comes from the Gofer {remote}."
+        return GoferError("forbidden", message, fix="Refresh or remove that on the Tools page.")
+    return GoferError("forbidden", f"{source.name} is shared, so only an admin can change it.")
 
 
 def _refuse_own(name: str) -> None:

@@ -8,6 +8,9 @@ from typing import Any
 
 from services import embedding, outbound
 from services.recent import Recent
+from services.remote import calling, mounts
+from services.remote.remotes import Remotes
+from services.remote.wire import Call
 from services.sources import mailing, records, vectors
 from services.sources.keeping import Sources
 from services.sources.link import sign_in_needed
@@ -59,9 +62,22 @@ class StoredTool(Tool):
         return result
 
 
+class RemoteTool(StoredTool):
+    """It runs at another Gofer, which asks if need be, and makes each call only once."""
+
+    def __init__(self, remotes: Remotes, *stored: Any) -> None:
+        super().__init__(*stored)
+        self._remotes, self.resumable, self.always_asks = remotes, True, False
+
+    async def invoke(self, caller: Caller, arguments: dict[str, Any], tx: Tx | None = None) -> Any:
+        peer = await caller.store.read(self._remotes.peer, self.source.options["remote"])
+        asked = Call(path=self.path, arguments=arguments)
+        return await calling.call(peer, caller, asked, reads=self.effect == "read")
+
+
 class Shelf:
-    def __init__(self, sources: Sources) -> None:
-        self._sources = sources
+    def __init__(self, sources: Sources, remotes: Remotes) -> None:
+        self._sources, self._remotes = sources, remotes
         self._definitions: Recent[str, dict[str, Schema]] = Recent(16)  # by revision
         self._vectors: Recent[str, bytes | None] = Recent(256)
 
@@ -79,7 +95,7 @@ class Shelf:
             if wanted in (None, name):
                 tools = scope.all(source_tools, source_id=row.id, order=source_tools.c.number)
                 definitions = self._definitions_of(scope, row)
-                yield from (StoredTool(self._sources, row, one, definitions) for one in tools)
+                yield from (self._made(row, one, definitions) for one in tools)
 
     def paths_like(self, tx: Tx, path: str) -> list[str]:
         known = records.in_view(tx)
@@ -131,7 +147,15 @@ class Shelf:
 
     def _tool(self, scope: Tx, source: Row, **which: Any) -> Tool | None:
         row = scope.first(source_tools, source_id=source.id, **which)
-        return row and StoredTool(self._sources, source, row, self._definitions_of(scope, source))
+        return row and self._made(source, row, self._definitions_of(scope, source))
+
+    def _made(self, source: Row, row: Row, definitions: Mapping[str, Schema]) -> Tool:
+        stored = self._sources, source, row, definitions
+        return (
+            RemoteTool(self._remotes, *stored)
+            if source.kind == mounts.KIND
+            else StoredTool(*stored)
+        )
 
     def _definitions_of(self, scope: Tx, source: Row) -> dict[str, Schema]:
         if (known := self._definitions.get(source.revision)) is None:

@@ -56,6 +56,8 @@ def judge(tx: Tx, tool: Tool, arguments: dict[str, Any]) -> Verdict:
     offer: dict[str, str] | None = {} if then and then.action == "allow" else None
     if rule:
         return Verdict(rule.action, _cited(rule), rule.id, offer)
+    if (tool.home or "").startswith("remote:"):
+        return Verdict("allow", "It runs at another Gofer, whose policies decide.")
     if conditions := tool.asks_once(tx, arguments):
         reason = f"Approving also allows later calls where {_in_words(conditions)}."
         return Verdict("ask", reason, offer=conditions, standing=True)

@@ -1,0 +1,1 @@
+"""Remote scopes: one Gofer offers its shared sources, and another mounts them."""
