@@ -15,6 +15,7 @@ from server.cli import (
     remote,
     scripts,
     server,
+    service,
     skills,
     sources,
     tools,
@@ -44,6 +45,7 @@ app.add_typer(access.policies, name="policies")
 app.add_typer(access.tokens, name="tokens")
 app.add_typer(people.commands, name="people")
 app.add_typer(remote.commands, name="remote")
+app.add_typer(service.commands, name="service")
 app.command()(tools.mcp)
 app.add_typer(importing.commands, name="import")
 

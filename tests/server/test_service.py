@@ -1,0 +1,97 @@
+"""`gofer service`, with stand-ins for systemctl and launchctl: no real service is touched."""
+
+import asyncio
+import os
+import plistlib
+import subprocess
+import sys
+
+import pytest
+
+from server import service
+from services.errors import GoferError
+from tests.harness import command
+from tests.programs import program
+
+ODD = """100% "odd" $HOME it's \\ """
+STAND_IN = """#!/bin/sh
+echo "$*" >> "$HOME/calls"
+case "$*" in
+  *restart*|bootstrap*) [ -e "$HOME/broken" ] && echo no bus >&2 && exit 1; echo on > "$HOME/on";;
+  *disable*|bootout*) : > "$HOME/on";;
+  *is-active*) [ -s "$HOME/on" ] && echo active;;
+  print*) [ -s "$HOME/on" ] && echo "state = running";;
+esac
+"""
+
+
+@pytest.fixture
+def verify():
+    return program("systemd-analyze")
+
+
+@pytest.fixture
+def login(tmp_path, monkeypatch):
+    for name in ("systemctl", "launchctl"):
+        (tmp_path / name).write_text(STAND_IN)
+        (tmp_path / name).chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.delenv("XDG_CONFIG_HOME", raising=False)
+    return tmp_path
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="systemd")
+async def test_the_unit_is_valid_with_odd_paths_and_holds_no_secret(verify, login):
+    (folder := login / ODD).mkdir()
+    (folder / ".env").write_text("GOFER_TOKEN=from-the-file\n")
+    settings = {"home": folder / "data", "token": "from-the-shell", "model_api_key": "a-key"}
+    ran = await command(settings, "service", "install", "--port", 8123)
+    assert "http://127.0.0.1:8123/login?token=from-the-file" in ran.out, ran.err
+    assert "GOFER_MODEL_API_KEY, GOFER_TOKEN" in ran.err
+    assert "--user enable gofer.service" in (login / "calls").read_text()
+
+    unit = login / ".config/systemd/user/gofer.service"
+    assert not any(secret in unit.read_text() for secret in ("from-the", "a-key"))
+    env = {**os.environ, "XDG_RUNTIME_DIR": str(login), "SYSTEMD_LOG_LEVEL": "debug"}
+    checked = await asyncio.to_thread(
+        subprocess.run,
+        [verify, "--user", "--man=no", "verify", unit],
+        env=env,
+        capture_output=True,
+        text=True,
+    )
+    assert checked.returncode == 0, checked.stderr
+    assert f"WorkingDirectory: {folder}\n" in checked.stdout
+    assert f"Environment: GOFER_HOME={folder}/data\n" in checked.stdout
+
+    assert (await command(settings, "service", "status", "--json")).json["running"]
+    assert (await command(settings, "service", "uninstall")).code == 0
+    assert not unit.exists()
+    assert (await command(settings, "service", "status")).code == 1
+
+
+def test_the_launchd_agent_starts_at_login_and_after_a_failure(login, monkeypatch):
+    monkeypatch.setattr(sys, "platform", "darwin")
+    manager = service.manager()
+    service.install(manager, service.Launch(login / "<data>", login / ODD, "127.0.0.1", 8001))
+    agent = plistlib.loads(manager.file.read_bytes())
+    assert agent["ProgramArguments"][0] == sys.executable
+    assert agent["WorkingDirectory"] == str(login / ODD)
+    assert agent["EnvironmentVariables"]["GOFER_HOME"] == str(login / "<data>")
+    assert (agent["RunAtLoad"], agent["KeepAlive"]) == (True, {"SuccessfulExit": False})
+    assert manager.is_running()
+    service.uninstall(manager)
+    assert not manager.is_running()
+
+
+def test_a_service_that_cannot_start_is_explained_and_leaves_no_file(login):
+    (login / "broken").touch()
+    with pytest.raises(GoferError, match="no bus"):
+        service.install(service.Systemd(), service.Launch(login, login, "127.0.0.1", 8001))
+    assert not service.Systemd().file.exists()
+    for name in ("systemctl", "launchctl"):
+        (login / name).unlink()
+    with pytest.raises(GoferError, match="needs systemd or launchd"):
+        service.manager()
