@@ -11,6 +11,7 @@ from services.remote import waits
 from services.sandbox import ScriptResult
 from services.storage import Row, Store, Tx, tables
 from services.toolbox import Caller, approvals
+from services.toolbox.toolbox import VIEW
 
 
 async def follow_up(runtime: Runtime, store: Store, job_id: str, card_id: str) -> None:
@@ -71,7 +72,8 @@ def _on_run(tx: Tx, job_id: str, card: Row) -> None:
 
 async def _on_lone_script(runtime: Runtime, store: Store, script_id: str) -> None:
     """One from a command or a client, which has gone: the server finishes it."""
-    if result := await finish_script(runtime, store, script_id):
+    result = await finish_script(runtime, store, script_id)
+    if result and not script_id.startswith(VIEW):  # a view shows the outcome itself
         text = "The script finished." if result.success else f"The script failed: {result.error}"
         await commit(store, conversation.show, "note", text, warning=not result.success or None)
 

@@ -28,7 +28,7 @@ async def serve(
     loop = asyncio.get_running_loop()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
-    with _sole_server(home := build().home):
+    with sole_server(home := build().home):
         while not stop.is_set():
             backups.apply(home)
             async with build() as parts, running(parts, host, port, suggestions) as address:
@@ -96,7 +96,7 @@ class _Embedded(uvicorn.Server):
 
 
 @contextmanager
-def _sole_server(home: Path) -> Iterator[None]:
+def sole_server(home: Path) -> Iterator[None]:
     """A second launch of DBOS on the same SQLite file would run live steps twice."""
     lock = FileLock(home / "server.lock", blocking=False)
     try:

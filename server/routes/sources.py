@@ -17,6 +17,7 @@ from services.sources import records, toolkits
 from services.sources.link import UPLOADED, is_url
 from services.storage import ORGANIZATION, OWNER, Row, Tx
 from services.toolbox import Caller, policies
+from services.toolbox.catalog import ToolInfo
 from services.toolbox.tool import Effect
 
 router = APIRouter()
@@ -36,6 +37,10 @@ class NewPolicy(BaseModel):
     tool: Text = "*"
     effect: Effect | None = None
     conditions: dict[Text, Text] = Field({}, max_length=20)
+
+
+class Found(BaseModel):
+    tools: list[ToolInfo]
 
 
 class Question(BaseModel):
@@ -95,7 +100,7 @@ async def remove_source(app: App, scope: Scoped, name: str) -> dict[str, bool]:
     return OK
 
 
-@router.get("/tools")
+@router.get("/tools", response_model=Found)
 async def search_tools(
     app: App, store: Mine, q: Text, limit: Annotated[int, Query(ge=1, le=50)] = 10
 ) -> dict[str, Any]:

@@ -15,6 +15,7 @@ SHOWN = {
     "reminder": ("assistant", "reminder"),
     "mail_alert": ("assistant", "alert"),
     "file": ("assistant", "file"),
+    "view": ("assistant", "view"),
     "note": ("system", "note"),
     "card": ("system", "card"),
 }

@@ -6,6 +6,7 @@ from services.remote.peer import Peer
 from services.sources import records
 from services.storage import Job, Row, Tx, new_id, tables
 from services.toolbox import Caller
+from services.toolbox.approvals import EMBEDDED
 from services.toolbox.journal import INSIDE
 
 SCRIPT = "script:"  # begins the argument of a `decided` job that has no card here
@@ -40,7 +41,7 @@ def end(tx: Tx, wait: Row) -> None:
     cause, script_id = f"remote.{new_id()}", wait.value["script_id"]
     if wait.value["run_id"]:
         runs.resume(tx, wait.value["run_id"], cause)
-    else:
+    elif not script_id.startswith(EMBEDDED):  # whose own program resumes it
         tx.enqueue(Job("decided", cause, script_id, SCRIPT + script_id))
 
 

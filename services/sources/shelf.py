@@ -20,10 +20,11 @@ from services.toolbox import Caller, Tool
 from services.toolbox.journal import digest
 from services.toolbox.ranking import Index
 from services.toolbox.tool import Schema
+from services.views import shown
 
 
 class StoredTool(Tool):
-    hidden = listed = is_local = False
+    listed = is_local = False
 
     def __init__(
         self, sources: Sources, source: Row, row: Row, definitions: Mapping[str, Schema]
@@ -33,6 +34,7 @@ class StoredTool(Tool):
         self.description, self.effect = row.description, row.effect
         self.input_schema, self.output_schema = row.input, row.output
         self.definitions, self.home = definitions, source.owner
+        self.hidden = not shown.is_visible(row.binding, "model")
         self.resumable = row.effect == "read" or source.kind in records.OWN
         self.always_asks = row.effect == "send" and mailing.is_sending(self.path, row.description)
 
@@ -98,12 +100,13 @@ class Shelf:
                 yield from (self._made(row, one, definitions) for one in tools)
 
     def paths_like(self, tx: Tx, path: str) -> list[str]:
-        known = records.in_view(tx)
+        known, columns = records.in_view(tx), [source_tools.c.name, source_tools.c.binding]
         return [
             f"{name}.{tool.name}"
             for name in difflib.get_close_matches(path.partition(".")[0], known, 1)
             for scope, row in [known[name]]
-            for tool in scope.all(source_tools, source_id=row.id, columns=[source_tools.c.name])
+            for tool in scope.all(source_tools, source_id=row.id, columns=columns)
+            if shown.is_visible(tool.binding, "model")
         ]
 
     def indexes(self, tx: Tx, terms: Collection[str]) -> dict[str, Index]:

@@ -123,7 +123,8 @@ def _closest(path: str, known: list[str]) -> list[str]:
 
 def _unblocked(tx: Tx, tools: Iterable[Tool]) -> Iterator[Tool]:
     rules = policies.blocking(tx)
-    return (t for t in tools if not any(policies.covers(rule, t.path, t.effect) for rule in rules))
+    shown = (t for t in tools if not t.hidden)
+    return (t for t in shown if not any(policies.covers(rule, t.path, t.effect) for rule in rules))
 
 
 def _info(tool: Tool, signature: str) -> ToolInfo:

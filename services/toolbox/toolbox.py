@@ -6,7 +6,7 @@ from typing import Any
 
 from services.errors import GoferError
 from services.sandbox import Answer, Suspend
-from services.storage import Store, Tx
+from services.storage import Store, Tx, tables
 from services.toolbox import approvals, policies
 from services.toolbox.approvals import Approvals
 from services.toolbox.catalog import Catalog, Shelf
@@ -15,6 +15,7 @@ from services.toolbox.policies import Verdict
 from services.toolbox.tool import Caller, Tool
 
 logger = logging.getLogger(__name__)
+VIEW = "view:"  # begins the id of a script that makes a view's call
 
 
 class Toolbox:
@@ -27,8 +28,9 @@ class Toolbox:
         if recorded := await journal.replay(call):
             return recorded
         store = journal.caller.store
+        examine = self._examine_again if journal.has_begun(call) else self._examine
         try:
-            tool, valid, asks = await store.read(self._examine, journal, call)
+            tool, valid, asks = await store.read(examine, journal, call)
             if asks and (
                 pause := await store.write(self._approvals.admit, journal, call, tool, asks)
             ):
@@ -49,19 +51,32 @@ class Toolbox:
     ) -> tuple[Tool, dict[str, Any], Verdict | None]:
         """The tool, its checked arguments, and the verdict if the call is a matter for a card."""
         by_person = journal.caller.script_id is None
-        tool = self.catalog.find(tx, call.tool, hidden_too=by_person)
+        hidden_too = by_person or journal.script_id.startswith(VIEW)
+        tool = self.catalog.find(tx, call.tool, hidden_too=hidden_too)
         call.effect = tool.effect
         valid = tool.validate(call.arguments)
         if by_person:
             return tool, valid, None
         if journal.has_begun(call) and not tool.resumable:
-            raise _outcome_unknown(tool, "Gofer stopped")
+            raise _outcome_unknown(tool.path, "Gofer stopped")
         verdict = policies.judge(tx, tool, call.arguments)
         if verdict.action == "block":
             raise GoferError("blocked", f"{tool.path} was not called. {verdict.reason}")
         # A card that was shown counts, even if the policy has been loosened since.
         asks = verdict.action == "ask" or approvals.of_call(tx, journal, call)
         return tool, valid, verdict if asks else None
+
+    def _examine_again(
+        self, tx: Tx, journal: Journal, call: Call
+    ) -> tuple[Tool, dict[str, Any], Verdict | None]:
+        """A write that was begun may have been made, even if it would be refused now."""
+        try:
+            return self._examine(tx, journal, call)
+        except GoferError as error:
+            begun = tx.one(tables.calls, script_id=journal.script_id, key=call.key)
+            if begun.effect == "read" or error.code == "outcome_unknown":
+                raise
+            raise _outcome_unknown(call.tool, "The tools or policies changed") from None
 
     async def _make(
         self, journal: Journal, call: Call, tool: Tool, arguments: dict[str, Any]
@@ -74,7 +89,7 @@ class Toolbox:
                 )
             if not await caller.store.write(journal.claim, call):
                 if not tool.resumable:
-                    raise _outcome_unknown(tool, "Gofer stopped")
+                    raise _outcome_unknown(tool.path, "Gofer stopped")
                 caller = replace(caller, resumed=True)
             result = tool.to_json(await tool.invoke(caller, arguments))
         except (GoferError, Suspend):
@@ -84,13 +99,13 @@ class Toolbox:
             if tool.is_local or tool.effect == "read":
                 message = f"{tool.path} failed inside Gofer and changed nothing."
                 raise GoferError("internal", message, fix="The server's log has why.") from None
-            raise _outcome_unknown(tool, "Something failed inside Gofer") from None
+            raise _outcome_unknown(tool.path, "Something failed inside Gofer") from None
         return await journal.finish(call, lambda _: result)
 
 
-def _outcome_unknown(tool: Tool, cause: str) -> GoferError:
+def _outcome_unknown(path: str, cause: str) -> GoferError:
     return GoferError(
         "outcome_unknown",
-        f"{cause} during {tool.path}, so it may or may not have happened.",
+        f"{cause} during {path}, so it may or may not have happened.",
         fix="Check before trying again.",
     )

@@ -2,11 +2,13 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from mcp import Client
 from mcp.types import Tool
 
+from services import jsontext
 from services.errors import GoferError
 from services.sources.kind import Description
 from services.sources.link import Link, Variables
@@ -14,6 +16,8 @@ from services.sources.mcp import translating
 from services.sources.mcp.program import Program
 from services.sources.mcp.remote import FORGOTTEN, Remote
 from services.sources.mcp.session import TIMEOUT, Session
+from services.toolbox.toolbox import VIEW
+from services.views import shown
 
 T = TypeVar("T")
 MAX_PAGES = 1000
@@ -31,7 +35,16 @@ class Mcp:
     async def call(self, link: Link, binding: dict[str, Any], arguments: dict[str, Any]) -> Any:
         name, reads = binding["name"], binding["reads"]
         result = await self._ask(link, lambda mcp: mcp.call_tool(name, arguments), reads=reads)
-        return translating.value(result, link.scrubber)
+        caller = link.caller
+        if (caller.script_id or "").startswith(VIEW):
+            return translating.plain(result)
+        value = translating.value(result, link.scrubber)
+        if "resourceUri" in binding.get("ui", {}) and shown.is_wanted(caller):
+            with suppress(ValueError):  # the call is made, so its value must not be lost
+                whole = link.scrubber.json(jsontext.cleaned(translating.plain(result)))
+                given = {"arguments": arguments, "result": whole}
+                await caller.store.write(shown.add, caller, link.source, binding, **given)
+        return value
 
     async def read_resource(self, link: Link, uri: str) -> list[dict[str, Any]]:
         """Its contents as MCP gives them: `uri`, `mimeType`, `text` or `blob`, and `_meta`."""

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 import anyio
 from mcp import Client
+from mcp.client.extension import advertise
 from mcp.shared.exceptions import ConnectionClosedError, MCPError
 from mcp.types import CONNECTION_CLOSED, PARSE_ERROR, Implementation
 
@@ -14,6 +15,7 @@ from services.sources.link import SECONDS, Link
 from services.sources.mcp.program import Program
 from services.sources.mcp.remote import Failed, Remote
 from services.sources.mcp.translating import mend_listing
+from services.views.shown import MEDIA_TYPE
 
 T = TypeVar("T")
 START_SECONDS = 45  # `npx` and `uvx` may have to download the server first
@@ -81,6 +83,7 @@ class Session:
             client_info=Implementation(name="Gofer", version="1"),
             validate_tool_results=False,  # by then the call is made, and its result is wanted
             cache=None,
+            extensions=[advertise("io.modelcontextprotocol/ui", {"mimeTypes": [MEDIA_TYPE]})],
             middleware=[mend_listing],
         )
         try:

@@ -89,13 +89,23 @@ def _operation(tool: Tool) -> Operation:
     is_hinted = tool.annotations and tool.annotations.read_only_hint
     effect = naming.effect_of_read(tool.name) if is_hinted else "send"
     binding: dict[str, Any] = {"name": tool.name, "reads": effect == "read"}
-    if tool.meta and "ui" in tool.meta:
-        binding["ui"] = tool.meta["ui"]
+    if ui := _ui(tool.meta or {}):
+        binding["ui"] = ui
     takes: Schema = _modern(tool.input_schema)
     Draft202012Validator(Draft202012Validator.META_SCHEMA).validate(takes)
     about = tool.description or tool.title or ""
     gives = _modern(tool.output_schema or {})
     return Operation(naming.identifier(tool.name), about, effect, takes, gives, binding)
+
+
+def _ui(meta: dict[str, Any]) -> dict[str, Any]:
+    """What is usable of a tool's MCP Apps metadata. The flat key is the older spelling."""
+    given = meta["ui"] if isinstance(meta.get("ui"), dict) else {}
+    uri, visibility = given.get("resourceUri", meta.get("ui/resourceUri")), given.get("visibility")
+    ui: dict[str, Any] = {"visibility": visibility} if isinstance(visibility, list) else {}
+    if isinstance(uri, str) and uri.startswith("ui://") and len(uri) <= 500:
+        ui["resourceUri"] = uri
+    return ui
 
 
 def _modern(schema: Any) -> Any:
