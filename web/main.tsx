@@ -5,5 +5,5 @@ import { start } from "./state/sync.ts";
 
 applyTheme();
 start();
-navigator.serviceWorker?.register("/sw.js").catch(() => {});
+navigator.serviceWorker?.register("sw.js").catch(() => {});
 render(<App />, document.getElementById("app")!);

@@ -1,7 +1,8 @@
 import { signal } from "@preact/signals";
 import type { Failure } from "../types.ts";
 
-export const API = "/api/v1";
+/** Relative to the page, which may be under a prefix of another app. */
+export const API = new URL("api/v1", location.href).pathname;
 const TIMEOUT_MS = 60_000;
 
 /** Set by any 401. */

@@ -5,13 +5,13 @@ self.addEventListener("activate", (event) => event.waitUntil(self.clients.claim(
 
 self.addEventListener("push", (event) => {
   const { title, body, tag, link } = event.data.json();
-  const options = { body, tag, icon: "/icon-192.png", data: new URL(link).hash };
+  const options = { body, tag, icon: "icon-192.png", data: new URL(link).hash };
   event.waitUntil(self.registration.showNotification(title, options));
 });
 
 self.addEventListener("notificationclick", (event) => {
   event.notification.close();
-  event.waitUntil(open(`/${event.notification.data}`));
+  event.waitUntil(open(`./${event.notification.data}`));
 });
 
 async function open(address) {

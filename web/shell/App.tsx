@@ -5,12 +5,16 @@ import { reconnecting } from "../state/sync.ts";
 import { Logo } from "../ui/Logo.tsx";
 import { Problem } from "../ui/Problem.tsx";
 import { Navigation } from "./Navigation.tsx";
+import { plugins } from "./plugins.tsx";
 import { route } from "./routes.ts";
 import { SignIn } from "./SignIn.tsx";
 
 export function App() {
   useSignalEffect(() => {
     document.title = `${signedOut.value ? "Sign in" : route.value.title} · Gofer`;
+  });
+  useSignalEffect(() => {
+    if (status.data.value) plugins.load();
   });
   if (signedOut.value) return <SignIn />;
   const current = status.data.value;

@@ -1,6 +1,6 @@
 import { Icon } from "../ui/Icon.tsx";
 import { Logo } from "../ui/Logo.tsx";
-import { type Route, route, ROUTES } from "./routes.ts";
+import { type Route, route, routes } from "./routes.ts";
 
 export function Navigation() {
   return (
@@ -8,7 +8,9 @@ export function Navigation() {
       <p class="brand">
         <Logo size={34} />Gofer
       </p>
-      <ul>{ROUTES.filter((one) => !one.under).map((one) => <Entry key={one.hash} to={one} />)}</ul>
+      <ul>
+        {routes.value.filter((one) => !one.under).map((one) => <Entry key={one.hash} to={one} />)}
+      </ul>
     </nav>
   );
 }

@@ -14,6 +14,7 @@ import { unread } from "../state/conversation.ts";
 import { openCards } from "../state/server.ts";
 import type { Status } from "../types.ts";
 import type { IconName } from "../ui/Icon.tsx";
+import { pluginRoutes } from "./plugins.tsx";
 
 export interface Route {
   hash: string;
@@ -29,7 +30,7 @@ export interface Route {
 const waiting = computed(() => openCards.value.length);
 
 /** In the order of the navigation. The first also answers for an unknown address. */
-export const ROUTES: Route[] = [
+const OWN: Route[] = [
   { hash: "#/", title: "Chat", icon: "chat", View: Chat, badge: unread },
   { hash: "#/approvals", title: "Approvals", icon: "check", View: Approvals, badge: waiting },
   { hash: "#/reminders", title: "Reminders", icon: "bell", View: Reminders },
@@ -41,4 +42,5 @@ export const ROUTES: Route[] = [
   { hash: "#/people", title: "People", icon: "settings", View: People, under: "#/settings" },
 ];
 
-export const route = computed(() => ROUTES.find((one) => one.hash === place.value) ?? ROUTES[0]);
+export const routes = computed(() => [...OWN, ...pluginRoutes.value]);
+export const route = computed(() => routes.value.find((one) => one.hash === place.value) ?? OWN[0]);
