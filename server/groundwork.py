@@ -1,0 +1,86 @@
+"""The parts that all others stand on: the data folder, the database and the ways to sign in."""
+
+import secrets
+from contextlib import AsyncExitStack
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+from urllib.parse import quote
+
+from server.settings import Settings
+from services.clock import Clock, system_clock
+from services.errors import GoferError
+from services.people.openid import OpenId
+from services.storage import OWNER, Database, Store
+from services.storage.migrations import migrate
+from services.vault import Vault, kept_in
+
+
+class Groundwork:
+    def __init__(self, settings: Settings, clock: Clock = system_clock) -> None:
+        self.settings = settings
+        self._clock = clock
+        self._cleanup = AsyncExitStack()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._cleanup.aclose()
+
+    @cached_property
+    def home(self) -> Path:
+        home = self.settings.home.absolute()
+        try:
+            home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            message = f"The data folder {home} cannot be made: {error.strerror}."
+            raise GoferError("bad_home", message, fix="Set GOFER_HOME to another.") from None
+        return home
+
+    @cached_property
+    def token(self) -> str:
+        return self.settings.token or kept_in(self.home / "token", secrets.token_urlsafe)
+
+    def last_address(self) -> str:
+        """Where the server was last reached, for a link that another process gives."""
+        noted = self.home / "address"
+        return self.settings.public_url or (
+            noted.read_text() if noted.exists() else "http://127.0.0.1:8001"
+        )
+
+    def sign_in_link(self, address: str | None) -> str:
+        return f"{address}/login?token={quote(self.token, safe='')}"
+
+    def invitation(self, token: str, address: str) -> str:
+        """The token is after the #, so that a chat app's preview of the link does not use it up."""
+        return f"{address}/#/?join={token}"
+
+    @cached_property
+    def openid(self) -> OpenId | None:
+        s = self.settings
+        if not s.oidc_issuer or not s.oidc_client_id:
+            return None
+        domains = [domain.lower().lstrip("@") for domain in s.oidc_domains]
+        return OpenId(s.oidc_issuer, s.oidc_client_id, s.oidc_client_secret, domains)
+
+    @cached_property
+    def db(self) -> Database:
+        if self.settings.database_url:
+            message = "GOFER_DATABASE_URL is set, but this release stores data only in SQLite."
+            raise GoferError("bad_setting", message, fix="Unset it.")
+        path = self.home / "gofer.db"
+        if not path.exists():
+            path.touch(0o600)
+        db = Database(path, self._clock, self.settings.timezone)
+        self._cleanup.callback(db.close)
+        migrate(db)
+        return db
+
+    @property
+    def store(self) -> Store:
+        return self.db.of(OWNER)
+
+    @cached_property
+    def vault(self) -> Vault:
+        return Vault(self.home / "secret.key")

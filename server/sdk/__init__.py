@@ -1,0 +1,1 @@
+"""Gofer inside another program. Programs import all of it from `gofer`."""

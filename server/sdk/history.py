@@ -1,0 +1,24 @@
+"""What was done, as methods of the SDK."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from services import activity
+
+if TYPE_CHECKING:
+    from server.sdk.client import Gofer
+
+
+@dataclass(frozen=True)
+class History:
+    gofer: "Gofer"
+
+    async def calls(self, tool: str | None = None, limit: int = 30) -> list[dict[str, Any]]:
+        """Tool calls, newest first."""
+        where: dict[str, Any] = dict(agent=None, status=None, tool=tool, before=None, limit=limit)
+        return await self.gofer.store.read(activity.calls_where, **where)
+
+    async def runs(self, agent: str | None = None, limit: int = 30) -> list[dict[str, Any]]:
+        """Agents' runs, newest first."""
+        where: dict[str, Any] = dict(agent=agent, status=None, tool=None, before=None, limit=limit)
+        return await self.gofer.store.read(activity.runs_where, **where)

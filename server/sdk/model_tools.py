@@ -1,0 +1,72 @@
+"""Search and execute, as function tools for a program's own model loop."""
+
+import inspect
+from collections.abc import Awaitable, Callable
+from functools import cached_property
+from typing import TYPE_CHECKING, Annotated, Any
+
+from pydantic import Field
+
+from services import jsontext, scripts
+from services.errors import GoferError
+from services.executing import Approval
+from services.sandbox import ScriptResult
+from services.toolbox import Tool, tool, tools_of
+
+if TYPE_CHECKING:
+    from server.sdk.client import Gofer
+
+Ask = Callable[[Approval], bool | Awaitable[bool]]
+
+
+class ModelTools:
+    def __init__(self, gofer: "Gofer", ask: Ask | None) -> None:
+        self._gofer, self._ask = gofer, ask
+
+    @property
+    def definitions(self) -> list[Any]:
+        """The `tools` of a Chat Completions request."""
+        described = (
+            {"name": name, "description": one.description, "parameters": one.input_schema}
+            for name, one in self._tools.items()
+        )
+        return [{"type": "function", "function": function} for function in described]
+
+    async def call(self, name: str, arguments: str | dict[str, Any]) -> str:
+        """The content of the `tool` message. A model's mistake is told to it, not raised."""
+        if not (one := self._tools.get(name)):
+            return f"Failed: the tools are {' and '.join(self._tools)}."
+        try:
+            given = jsontext.loads(arguments) if isinstance(arguments, str) else arguments
+        except ValueError as error:
+            return f"Failed: the arguments are not JSON: {error}."
+        try:
+            return str(await one.function(**one.validate(given)))
+        except GoferError as error:
+            return f"Failed: {error}"
+
+    @tool(effect="read")
+    async def search(self, query: str, limit: Annotated[int, Field(ge=1, le=50)] = 5) -> str:
+        """Find tools by what they do. A hit's signature is enough to call it from `execute`."""
+        return jsontext.dumps([hit.model_dump() for hit in await self._gofer.search(query, limit)])
+
+    @tool(effect="send")
+    async def execute(self, code: str) -> str:
+        """Run TypeScript that calls the tools that `search` finds, as `await tools.a.b({ c })`.
+
+        It has no network or files, only `tools`. What it returns and prints comes back.
+
+        Args:
+            code: The body of an async function.
+        """
+        result = await self._gofer.run(code)
+        while result.approvals:
+            answer = self._ask(result.approvals[0]) if self._ask else False
+            answer = await answer if inspect.isawaitable(answer) else answer
+            decide = self._gofer.approve if answer is True else self._gofer.decline
+            result = await decide(result.approvals[0])
+        return scripts.report(ScriptResult(**dict(result), variables={}, is_final_answer=False))
+
+    @cached_property
+    def _tools(self) -> dict[str, Tool]:
+        return {one.path: one for one in tools_of("", self)}

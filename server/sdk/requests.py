@@ -1,0 +1,22 @@
+"""What a plugin's routes depend on."""
+
+from typing import Annotated
+
+from fastapi import Depends
+
+from server.routes import App, Mine
+from server.sdk.client import Gofer
+from services.people import directory
+
+
+async def _signed_in(app: App, store: Mine) -> Gofer:
+    return Gofer.over(app, store.owner)
+
+
+async def _admin(app: App, store: Mine) -> Gofer:
+    await store.read(directory.require_admin)
+    return Gofer.over(app, store.owner)
+
+
+SignedIn = Annotated[Gofer, Depends(_signed_in)]
+Admin = Annotated[Gofer, Depends(_admin)]  # anyone else is refused

@@ -1,0 +1,32 @@
+"""Wasm skills, as methods of the SDK."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from services.executing import Result
+from services.skills import keeping, records
+from services.skills.manifest import Manifest
+
+if TYPE_CHECKING:
+    from server.sdk.client import Gofer
+
+
+@dataclass(frozen=True)
+class Skills:
+    _gofer: "Gofer"
+    _kept: keeping.Skills
+
+    async def load(self, id: str, module: bytes, manifest: Any = None) -> dict[str, Any]:
+        """Check a module, and keep it as the tool `skills.<id>`."""
+        return await self._kept.load(self._gofer.store, id, module, manifest)
+
+    async def run(self, id: str, input: Any) -> Result:
+        row = await self._gofer.store.read(records.find, records.given(id))
+        arguments = Manifest(**row.manifest).as_arguments(input)
+        return await self._gofer.call(f"{records.SOURCE}.{row.id}", arguments)
+
+    async def unload(self, id: str) -> None:
+        await self._kept.unload(self._gofer.store, id)
+
+    async def list(self) -> list[dict[str, Any]]:
+        return await self._kept.list(self._gofer.store)

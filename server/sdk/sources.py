@@ -1,0 +1,71 @@
+"""Sources, as methods of the SDK."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from services.errors import GoferError
+from services.people import scopes
+from services.sources import records
+from services.sources.link import is_url
+from services.storage import OWNER, Store, Tx, tables
+
+if TYPE_CHECKING:
+    from server.parts import Parts
+
+
+@dataclass(frozen=True)
+class Sources:
+    _parts: "Parts"
+    _store: Store
+
+    async def add(
+        self,
+        kind: str,
+        name: str,
+        location: str | Path,
+        *,
+        base_url: str | None = None,
+        scope: str | None = None,
+    ) -> None:
+        """Add `tools.<name>.*` from a URL or a file. Adding the same again changes nothing.
+
+        With the `scope` "organization", every person has it.
+        """
+        place = str(Path.cwd() / location) if isinstance(location, Path) else location
+        by_owner = self._store.owner == OWNER
+        if not by_owner and not is_url(place):
+            raise GoferError("forbidden", "Only the owner can add a file or a program.")
+        store = self._store.db.of(await self._store.read(scopes.to_change, scope))
+        old = await store.read(Tx.first, tables.sources, name=name, kind=kind, location=place)
+        if not old or old.options.get("base_url") != base_url:
+            options = {"base_url": base_url}
+            await self._parts.sources.add(store, kind, name, place, options, by_owner=by_owner)
+
+    async def sign_in(
+        self, name: str, method: Literal["key", "bearer", "basic"], secret: str, **more: Any
+    ) -> None:
+        """Keep a source's secret. `more` may hold `provider`, `place`, `key_name` and `user`."""
+        from pydantic import TypeAdapter
+
+        from services.sources.signin.methods import Method
+
+        given = {"name" if key == "key_name" else key: value for key, value in more.items()}
+        given |= {"type": method, "secret": secret}
+        source = await self._store.read(records.find, name)
+        by_owner = self._store.owner == OWNER
+        is_for_all = by_owner and not source.options.get("own_sign_in")
+        store = self._store.db.of(source.owner) if is_for_all else self._store
+        link = await self._parts.sources.link(store, name)
+        link.by_owner = by_owner
+        adapter: TypeAdapter[Method] = TypeAdapter(Method, config={"hide_input_in_errors": True})
+        await self._parts.sign_ins.enter(link, adapter.validate_python(given), "")
+        if source.status != "ready":
+            await self._parts.sources.refresh(store, name)
+
+    async def remove(self, name: str, *, scope: str | None = None) -> None:
+        store = self._store.db.of(await self._store.read(scopes.to_change, scope))
+        await self._parts.sources.remove(store, name)
+
+    async def list(self) -> list[str]:
+        return [row.name for row in await self._store.read(records.added)]
