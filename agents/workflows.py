@@ -17,7 +17,6 @@ from dbos import error as dbos_error
 from agents import batches, decisions, execution, firing, interaction, judging, summarising, upkeep
 from agents.runtime import Runtime
 from services.storage import Job, Store
-from services.storage.database import sqlite_engine
 
 VERSION = "1"
 QUEUES = {"chat": 64, "work": 32}  # how many run at once; slow work must never hold up a reply
@@ -89,7 +88,7 @@ for _name, (_, _body) in WORKFLOWS.items():
 async def running(runtime: Runtime) -> AsyncIterator[None]:
     """Runs stored jobs, unfinished ones first. Only the holder of the folder's lock may."""
     global _engine
-    database = sqlite_engine(runtime.db.path, isolation="IMMEDIATE")
+    database = runtime.db.backend.for_workflows()
     engine = runtime.db.queue = _engine = Engine(runtime, database)
     DBOS(
         config={

@@ -44,11 +44,9 @@ async def _deno(parts: Parts) -> str:
 
 
 async def _database(parts: Parts) -> str:
-    check = "PRAGMA quick_check(1)"
-    verdict = await parts.store.read(lambda tx: tx.connection.exec_driver_sql(check).scalar())
-    if verdict != "ok":
+    if verdict := parts.db.backend.check():
         raise GoferError("bad_database", f"It is damaged ({verdict}).", fix="Restore a backup.")
-    return f"{parts.db.path} is sound and up to date."
+    return f"{parts.db.backend.name} is sound and up to date."
 
 
 async def _model(parts: Parts) -> str:

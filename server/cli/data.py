@@ -24,7 +24,7 @@ def backup(file: NewFile = None) -> None:
     target = file or _dated(Path(), "backup")
 
     async def work(parts: "Parts") -> None:
-        backups.write(parts.db.path.parent, target)
+        backups.write(Path(parts.db.backend.name).parent, target)
 
     with_parts(work)
     print(f"Saved {target}")

@@ -1,6 +1,5 @@
 """How, when and about which mail the person is notified."""
 
-import time
 from datetime import time as TimeOfDay
 from datetime import timedelta
 from typing import Any
@@ -117,5 +116,5 @@ async def phone_code(app: App, store: Mine) -> dict[str, str | None]:
 @router.post("/presence")
 async def presence(store: Mine, body: Presence) -> dict[str, bool]:
     """While a page is in view, only reminders are also sent as notifications."""
-    store.db.live.looking_until[store.owner] = time.monotonic() + LOOKING_SECONDS * body.looking
+    store.db.live.note_looking(store.owner, LOOKING_SECONDS * body.looking)
     return OK

@@ -1,8 +1,6 @@
 """Connections and transactions, kept off the event loop."""
 
 import asyncio
-import os
-import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -15,8 +13,10 @@ from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 import sqlalchemy as sa
 
 from services.clock import Clock
+from services.storage.backend import Backend
 from services.storage.live import Live
-from services.storage.transaction import Job, Row, Tx
+from services.storage.sqlite import Sqlite
+from services.storage.transaction import ORGANIZATION, Job, Row, Tx
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -27,17 +27,12 @@ class Queue(Protocol):
     def wake(self, workflow: str) -> None: ...
 
 
-def sqlite_engine(path: Path, *, isolation: str | None) -> sa.Engine:
-    engine = sa.create_engine(sa.URL.create("sqlite", database=str(path)), max_overflow=-1)
+def _backend(place: Path | str) -> Backend:
+    if isinstance(place, Path):
+        return Sqlite(place)
+    from services.storage.postgres import Postgres  # its driver is slow to import
 
-    @sa.event.listens_for(engine, "connect")
-    def configure(connection: Any, _: Any) -> None:
-        connection.isolation_level = isolation
-        for pragma in ("busy_timeout=30000", "journal_mode=WAL", "foreign_keys=ON"):
-            connection.execute(f"PRAGMA {pragma}")
-        connection.execute("PRAGMA synchronous=NORMAL")  # see `Tx.must_reach_disk`
-
-    return engine
+    return Postgres(place)
 
 
 @cache
@@ -47,15 +42,15 @@ def _first_by(column: sa.Column[Any]) -> sa.Select[Any]:
 
 
 class Database:
-    def __init__(self, path: Path, clock: Clock, default_timezone: str = "UTC") -> None:
-        self.path = path
+    def __init__(self, place: Path | str, clock: Clock, default_timezone: str = "UTC") -> None:
+        """`place` is a SQLite file, or the address of a Postgres."""
+        self.backend = _backend(place)
         self.clock = clock
         self.default_timezone = default_timezone
         self.live = Live()
         self.queue: Queue | None = None  # set by the process that runs workflows
-        self.engine = sqlite_engine(path, isolation=None)
-        # SQLite has one writer, and a queue of one is quicker than its sleep-and-retry.
-        self.writer = ThreadPoolExecutor(1, "db-write")
+        self.engine = self.backend.engine
+        self.writer = ThreadPoolExecutor(self.backend.writers, "db-write")
         self.readers = ThreadPoolExecutor(4, "db-read")
 
     def of(self, owner: str) -> "Store":
@@ -63,19 +58,18 @@ class Database:
 
     @contextmanager
     def transaction(self, owner: str, *, write: bool = True) -> Iterator[Tx]:
-        with self.engine.begin() as connection:
-            connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
-            tx = Tx(connection, owner, self.clock(), self.default_timezone)
+        tx = self._begun(owner, write)
+        with tx.connection as connection:  # which rolls back unless it is committed
             yield tx
             for whose, job in tx.outcome.jobs:
                 assert self.queue, "only the server enqueues work"
                 self.queue.store(connection, whose, job)
+            self.backend.before_commit(tx)
+            connection.commit()
         if self.queue:
             for workflow in {job.workflow for _, job in tx.outcome.jobs}:
                 self.queue.wake(workflow)
-        if tx.must_reach_disk:
-            with Path(f"{self.path}-wal").open("ab") as commits:  # what synchronous=FULL does
-                os.fsync(commits.fileno())
+        self.backend.after_commit(tx)
         for whose in tx.outcome.told:
             self.live.announce(whose)
 
@@ -95,21 +89,25 @@ class Database:
 
     async def _across_owners(self, queries: list[sa.Select[Any]]) -> list[list[Any]]:
         def run() -> list[list[Any]]:
-            with self.engine.connect() as connection:
-                return [list(connection.execute(query)) for query in queries]
+            with self.transaction(ORGANIZATION, write=False) as tx:
+                return [list(tx.connection.execute(query)) for query in queries]
 
         return await asyncio.get_running_loop().run_in_executor(self.readers, run)
 
     async def compact(self) -> None:
-        """Rewrite the file and empty its log, so that no deleted byte stays in either."""
+        await asyncio.get_running_loop().run_in_executor(self.writer, self.backend.compact)
 
-        def run() -> None:
-            with self.engine.connect() as connection:
-                connection.exec_driver_sql("VACUUM")
-                while connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
-                    time.sleep(0.05)  # someone is still reading
-
-        await asyncio.get_running_loop().run_in_executor(self.writer, run)
+    def _begun(self, owner: str, write: bool, again: bool = True) -> Tx:
+        tx = Tx(self.engine.connect(), owner, self.clock(), self.default_timezone)
+        try:
+            self.backend.begin(tx, write)
+        except BaseException as error:
+            tx.connection.close()
+            if again and getattr(error, "connection_invalidated", False):  # the server restarted
+                return self._begun(owner, write, again=False)
+            raise
+        tx.now = self.clock()  # it may have waited for a lock
+        return tx
 
     def close(self) -> None:
         self.writer.shutdown()

@@ -1,8 +1,10 @@
 """What open pages wait on: word of new stored events, and the reply being written."""
 
 import asyncio
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 
 class Watcher:
@@ -25,9 +27,10 @@ class Watcher:
 
 class Live:
     def __init__(self) -> None:
-        self.typing: dict[str, str | None] = {}
+        self.typing: dict[str, str] = {}
         self.looking_until: dict[str, float] = {}  # by owner: a page says that it is in view
         self.closed = False
+        self.tell_others: Callable[[dict[str, Any]], None] = lambda news: None
         self._watchers: set[Watcher] = set()
 
     @contextmanager
@@ -47,14 +50,36 @@ class Live:
 
     def show_typing(self, owner: str, text: str | None) -> None:
         """The whole of the reply so far, or None when none is being written."""
-        self.typing[owner] = text
-        for watcher in self._of(owner):
-            watcher.wake()
+        self._type(owner, text)
+        self.tell_others({"typing": owner, "text": text})
+
+    def note_looking(self, owner: str, seconds: float) -> None:
+        self.hear(news := {"looking": owner, "seconds": seconds})
+        self.tell_others(news)
+
+    def hear(self, news: dict[str, Any]) -> None:
+        """What another process tells. Safe to call from any thread."""
+        for owner in news.get("told", ()):
+            self.announce(owner)
+        if "looking" in news:
+            self.looking_until[news["looking"]] = time.monotonic() + news["seconds"]
+        if owner := news.get("typing"):
+            kept = (self.typing.get(owner) or "")[: news["offset"]]
+            whole = news["text"] is not None and len(kept) == news["offset"]
+            self._type(owner, kept + news["text"] if whole else None)
 
     def close(self) -> None:
         """The server is stopping: streams must end, or it would wait for them."""
         self.closed = True
         for watcher in self._watchers:
+            watcher.wake()
+
+    def _type(self, owner: str, text: str | None) -> None:
+        if text is None:
+            self.typing.pop(owner, None)
+        else:
+            self.typing[owner] = text
+        for watcher in self._of(owner):
             watcher.wake()
 
     def _of(self, owner: str) -> list[Watcher]:

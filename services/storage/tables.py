@@ -1,10 +1,11 @@
 """The schema. A change here needs a migration: see docs/contributing.md."""
 
-from datetime import UTC, datetime
 from typing import Any
 
 import sqlalchemy as sa
-from sqlalchemy import JSON, Boolean, Float, Integer, Text
+from sqlalchemy import JSON, Boolean, Float
+
+from services.storage.columns import Instant, Integer, Text
 
 metadata = sa.MetaData(
     naming_convention={
@@ -13,19 +14,6 @@ metadata = sa.MetaData(
         "pk": "pk_%(table_name)s",
     }
 )
-
-
-class Instant(sa.TypeDecorator[datetime]):
-    """An aware time, stored as UTC."""
-
-    impl = sa.DateTime
-    cache_ok = True
-
-    def process_bind_param(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
-        return value and value.astimezone(UTC).replace(tzinfo=None)
-
-    def process_result_value(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
-        return value and value.replace(tzinfo=UTC)
 
 
 def _table(name: str, *items: sa.schema.SchemaItem, **options: Any) -> sa.Table:
@@ -433,4 +421,7 @@ memberships = _table(
     "memberships",
     _column("scope", Text),  # the owner of a workspace's rows, or of a remote scope's
     sa.PrimaryKeyConstraint("owner", "scope"),
+)
+nodes = _table(  # the processes that share a Postgres
+    "nodes", _key(), _column("role", Text), _column("seen_at", Instant)
 )

@@ -1,7 +1,7 @@
 """One transaction on one owner's rows. This is the only place that filters by owner."""
 
 import secrets
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache, lru_cache
@@ -35,10 +35,13 @@ class Job:
 
 @dataclass
 class Outcome:
-    """What follows a commit."""
+    """What all views of one transaction share."""
 
     jobs: list[tuple[str, Job]] = field(default_factory=list)  # each with its owner
     told: set[str] = field(default_factory=set)  # the owners who have new events
+    # For a database that locks each owner by itself: who is locked, and how to lock another.
+    locked: set[str] = field(default_factory=set)
+    lock: Callable[[str], object] | None = None
 
 
 @dataclass
@@ -53,6 +56,10 @@ class Tx:
     # Every commit survives a kill. One that a power cut must not undo either, such as the claim
     # on a send, sets this and waits for the disk.
     must_reach_disk: bool = False
+
+    @property
+    def is_postgres(self) -> bool:
+        return self.connection.dialect.name == "postgresql"
 
     def scopes(self) -> list["Tx"]:
         """Where the owner's sources and policies come from, nearest first."""
@@ -76,6 +83,10 @@ class Tx:
         columns: Sequence[Any] = (),
         **equal: Any,
     ) -> list[Row]:
+        if order is None and not limit and not columns and self.is_postgres:
+            order = (
+                table.c.get("id") if table.autoincrement_column is not None else table.c.created_at
+            )
         query = _select(table, _shape(equal), limit, tuple(columns), order)
         return list(self._run(query, where, equal))
 
@@ -92,10 +103,12 @@ class Tx:
         return row
 
     def insert(self, table: sa.Table, /, **values: Any) -> Row:
+        self._lock()
         row = {"created_at": self.now, **values, "owner": self.owner}
         return self.connection.execute(_insert(table), row).one()
 
     def insert_many(self, table: sa.Table, rows: Iterable[dict[str, Any]]) -> None:
+        self._lock()
         if owned := [{"created_at": self.now, **row, "owner": self.owner} for row in rows]:
             self.connection.execute(table.insert(), owned)
 
@@ -103,9 +116,11 @@ class Tx:
         self, table: sa.Table, values: dict[str, Any], /, *where: Condition, **equal: Any
     ) -> list[Row]:
         """Returns the rows that changed, so a conditional update is also an atomic claim."""
+        self._lock()
         return list(self._run(_update(table, _shape(equal)), where, equal, values))
 
     def delete(self, table: sa.Table, /, *where: Condition, **equal: Any) -> int:
+        self._lock()
         return self._run(table.delete().where(*_own(table, _shape(equal))), where, equal).rowcount
 
     def enqueue(self, job: Job) -> None:
@@ -118,6 +133,11 @@ class Tx:
         if event.id % 100 == 0:
             self.delete(tables.events, tables.events.c.id <= event.id - KEPT_EVENTS)
         self.outcome.told.add(self.owner)
+
+    def _lock(self) -> None:
+        if self.outcome.lock and self.owner not in self.outcome.locked:
+            self.outcome.lock(self.owner)
+            self.outcome.locked.add(self.owner)
 
     def _run(
         self,

@@ -6,6 +6,7 @@ from services.memory import facts, log, roster, summaries
 from services.model import caching
 from tests.fakes.model import BACKGROUND, GOFER, ask, call, refuse, relay, say, script
 from tests.harness import eventually
+from tests.signin import stored_bytes
 
 
 def chatter(tx, count):
@@ -267,4 +268,4 @@ async def test_forgetting_sees_through_escapes_and_spares_what_only_looks_alike(
     assert (await assistant.post("/memory/forget", words="Ted"))["total"] == 0
     found = await assistant.post("/memory/forget", words='Joe "Z" Smith')
     await assistant.post("/memory/forget", words='Joe "Z" Smith', digest=found["digest"])
-    assert b"Joe" not in assistant.parts.db.path.read_bytes()
+    assert b"Joe" not in stored_bytes(assistant)

@@ -202,7 +202,7 @@ async def test_no_byte_of_removed_text_is_left(parts, say, find):
         tx.delete(log.log, id=ids[0])
         index.remove(tx, ids[:1])
         index.purge(tx)
-    with closing(sqlite3.connect(parts.db.path)) as db:
+    with closing(sqlite3.connect(parts.db.backend.name)) as db:
         db.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
     assert not any(b"qxjun" in path.read_bytes() for path in parts.home.glob("gofer.db*"))
     assert await find("parcel 7", limit=1) == [CHAT[7]]

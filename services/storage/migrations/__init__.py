@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import sqlalchemy as sa
-from filelock import FileLock
 
 from services.errors import GoferError
 from services.storage.database import Database
@@ -13,21 +12,23 @@ HERE = Path(__file__).parent
 
 def migrate(db: Database) -> None:
     known = sorted(path.name.split("_")[0] for path in HERE.glob("versions/[0-9]*.py"))
+    name = db.backend.name
     try:
-        with FileLock(f"{db.path}.migrating"), db.engine.begin() as connection:
+        with db.engine.connect() as connection:
             current = _revision(connection)
-            if current not in (None, *known):
-                raise GoferError(
-                    "newer_data", f"{db.path} was written by a newer Gofer.", fix="Upgrade Gofer."
-                )
-            if current != known[-1]:
-                _upgrade(connection)
+        if current not in (None, *known):
+            message = f"{name} was written by a newer Gofer."
+            raise GoferError("newer_data", message, fix="Upgrade Gofer.")
+        if current != known[-1]:
+            with db.backend.migrating() as connection:
+                _upgrade(connection)  # which does nothing if another process was first
     except sa.exc.DBAPIError as error:
-        raise GoferError(
-            "bad_database",
-            f"The database {db.path} cannot be used: {error.orig}.",
-            fix="Check the folder's permissions and free space, or restore it from a backup.",
-        ) from error
+        cause = str(error.orig).partition("\n")[0]
+        fix = "Check the folder's permissions and free space, or restore it from a backup."
+        if db.engine.name != "sqlite":
+            fix = "Check GOFER_DATABASE_URL, and that the database exists."
+        message = f"The database {name} cannot be used: {cause}."
+        raise GoferError("bad_database", message, fix=fix) from None
 
 
 def _revision(connection: sa.Connection) -> str | None:
@@ -41,5 +42,4 @@ def _upgrade(connection: sa.Connection) -> None:
 
     settings = config.Config(attributes={"connection": connection})
     settings.set_main_option("script_location", str(HERE).replace("%", "%%"))
-    connection.exec_driver_sql("BEGIN IMMEDIATE")  # a kill leaves no half-made schema
     command.upgrade(settings, "head")

@@ -379,7 +379,8 @@ def upgrade() -> None:
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_vectors")),
     )
-    op.execute(
-        "CREATE VIRTUAL TABLE log_words USING fts5("
-        "size UNINDEXED, fingerprint UNINDEXED, words, tokenize='porter ascii', columnsize=0)"
-    )
+    if op.get_bind().dialect.name == "sqlite":
+        op.execute(
+            "CREATE VIRTUAL TABLE log_words USING fts5("
+            "size UNINDEXED, fingerprint UNINDEXED, words, tokenize='porter ascii', columnsize=0)"
+        )

@@ -1,4 +1,4 @@
-"""The full-text index in SQLite's FTS5, which stems the words that it is given.
+"""FTS5, which stems the words that it is given.
 
 A row's number is a hash of its owner followed by its log entry's id. An owner's rows are then one
 range, and reading a word's postings costs nothing for the rows of anyone else.
@@ -7,31 +7,13 @@ range, and reading a word's postings costs nothing for the rows of anyone else.
 import json
 import zlib
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
+from services.storage.fulltext.shapes import NEAR, Indexed, Pattern
 from services.storage.transaction import Tx
 
 MAX_ID = 2**32 - 1
-NEAR = 3  # words that may stand between two that are close
-
-
-@dataclass(frozen=True)
-class Pattern:
-    """Any of the words or phrases, any word that starts with one, or all of them close together."""
-
-    kind: Literal["any", "prefix", "near"]
-    words: tuple[str, ...]
-
-
-class Indexed(NamedTuple):
-    id: int
-    agent_id: int | None
-    tag: str
-    created_at: datetime
-    size: int
-    fingerprint: int
 
 
 def add(tx: Tx, entry_id: int, words: Sequence[str], fingerprint: int) -> None:
@@ -50,16 +32,13 @@ def purge(tx: Tx) -> None:
     _run(tx, "INSERT INTO log_words(log_words) VALUES ('rebuild')")
 
 
-def extent(tx: Tx) -> range:
-    """From the owner's first indexed id to their last."""
+def ends(tx: Tx) -> Any:
     end = "SELECT rowid - :base FROM log_words WHERE rowid BETWEEN :base AND :base + :last"
     sql = f"SELECT ({end} ORDER BY rowid LIMIT 1), ({end} ORDER BY rowid DESC LIMIT 1)"
-    [(first, last)] = _run(tx, sql, last=MAX_ID)
-    return range(0) if first is None else range(first, last + 1)
+    return _run(tx, sql, last=MAX_ID)[0]
 
 
 def postings(tx: Tx, patterns: Sequence[Pattern], within: range, limit: int) -> list[list[int]]:
-    """For each pattern, the ids of the newest entries that match it."""
     sql = """SELECT (SELECT json_group_array(id) FROM (
             SELECT rowid - :base AS id FROM log_words
             WHERE log_words MATCH pattern.value AND rowid BETWEEN :base + :first AND :base + :last
@@ -71,7 +50,6 @@ def postings(tx: Tx, patterns: Sequence[Pattern], within: range, limit: int) -> 
 
 
 def describe(tx: Tx, ids: Collection[int]) -> list[Indexed]:
-    """What ranking needs to know of those entries that are in the index, without their text."""
     sql = """SELECT log.id, agent_id, tag, created_at, size, fingerprint
         FROM json_each(:ids) AS wanted
         CROSS JOIN log ON log.id = wanted.value
@@ -84,14 +62,12 @@ def describe(tx: Tx, ids: Collection[int]) -> list[Indexed]:
     ]
 
 
-def following(tx: Tx, last: int, *, without: Sequence[str], limit: int) -> list[int]:
-    """The next ids in the index, leaving out entries with the given tags."""
+def following(tx: Tx, last: int, without: Sequence[str], limit: int) -> Sequence[Any]:
     sql = """SELECT log.id FROM log_words CROSS JOIN log ON log.id = log_words.rowid - :base
         WHERE log_words.rowid BETWEEN :base + :first AND :base + :last AND log.owner = :owner
         AND tag NOT IN (SELECT value FROM json_each(:tags)) ORDER BY log_words.rowid LIMIT :limit"""
     tags = json.dumps(without)
-    rows = _run(tx, sql, first=last + 1, last=MAX_ID, owner=tx.owner, tags=tags, limit=limit)
-    return [id for (id,) in rows]
+    return _run(tx, sql, first=last + 1, last=MAX_ID, owner=tx.owner, tags=tags, limit=limit)
 
 
 def _expression(pattern: Pattern) -> str:

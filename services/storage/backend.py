@@ -1,0 +1,32 @@
+"""What differs between SQLite and Postgres."""
+
+from contextlib import AbstractContextManager
+from typing import Protocol
+
+import sqlalchemy as sa
+
+from services.storage.transaction import Tx
+
+
+class Backend(Protocol):
+    name: str  # for messages, so with no password
+    engine: sa.Engine
+    writers: int  # how many transactions may write at once
+
+    def begin(self, tx: Tx, write: bool) -> None:
+        """A read sees one moment. An owner's writes happen one at a time."""
+
+    def before_commit(self, tx: Tx) -> None: ...
+
+    def after_commit(self, tx: Tx) -> None: ...
+
+    def migrating(self) -> AbstractContextManager[sa.Connection]:
+        """A transaction that no other process is in."""
+
+    def for_workflows(self) -> sa.Engine: ...
+
+    def compact(self) -> None:
+        """Give up the space of deleted rows."""
+
+    def check(self) -> str | None:
+        """What is damaged, if anything."""
