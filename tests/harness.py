@@ -105,7 +105,7 @@ class Assistant:
             "embeddings": "false",
             **settings,
         }
-        self._running = AsyncExitStack()
+        self.running = AsyncExitStack()
 
     async def start(self, **changes):
         self.settings |= changes
@@ -113,18 +113,18 @@ class Assistant:
         self.port = httpx.URL(self.url).port
         headers = {"Authorization": f"Bearer {TOKEN}"}
         client = httpx.AsyncClient(base_url=f"{self.url}/api/v1", headers=headers, timeout=PATIENCE)
-        self.http = await self._running.enter_async_context(client)
+        self.http = await self.running.enter_async_context(client)
         return self
 
     async def _launch(self):
         parts = Parts(Settings(_env_file=None, **self.settings), self.clock)
-        self.parts = await self._running.enter_async_context(parts)
+        self.parts = await self.running.enter_async_context(parts)
         self.store = parts.store
         running = serving.running(parts, "127.0.0.1", self.port)
-        return await self._running.enter_async_context(running)
+        return await self.running.enter_async_context(running)
 
     async def stop(self):
-        await self._running.aclose()
+        await self.running.aclose()
 
     async def restart(self, **changes):
         await self.stop()
@@ -187,7 +187,7 @@ class Assistant:
     async def rows(self, table, **equal):
         return await self.store.read(Tx.all, getattr(tables, table), **equal)
 
-    async def tool(self, path, **arguments):
+    async def tool(self, path, /, **arguments):
         return await self.parts.toolbox.call_as_person(self.store, path, arguments)
 
     async def run(self, code):
@@ -221,10 +221,10 @@ class Spawned(Assistant):
     async def _launch(self):
         arguments = [*self.arguments, "--port", self.port]
         self.process = await _start(self.settings, *arguments, stdout=asyncio.subprocess.PIPE)
-        self._running.push_async_callback(self._end)
+        self.running.push_async_callback(self._end)
         async with asyncio.timeout(2 * PATIENCE):
             printed = await self.process.stdout.readuntil(b"/login?token=")
-        parts = await self._running.enter_async_context(Parts(Settings(**self.settings)))
+        parts = await self.running.enter_async_context(Parts(Settings(**self.settings)))
         self.store = parts.store
         return re.search(r"(http://\S+)/login", printed.decode())[1]
 

@@ -1,3 +1,4 @@
+import asyncio
 import os
 import shutil
 
@@ -11,3 +12,10 @@ def program(*names):
         if found := shutil.which(name, path=path):
             return found
     (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[0]} is not installed")
+
+
+async def npm_install(folder, *packages):
+    command = [program("npm"), "install", "--silent", "--ignore-scripts", "--prefer-offline"]
+    process = await asyncio.create_subprocess_exec(*command, "--prefix", folder, *packages)
+    if await process.wait():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{packages[0]} cannot be had")

@@ -105,6 +105,7 @@ function Row({ source, reload }: { source: Source; reload: () => Promise<void> }
       {signing.value && (
         <SignIn
           source={source}
+          scope={signing.value}
           onDone={() => reload().then(() => signing.value = "")}
         />
       )}
