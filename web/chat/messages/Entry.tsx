@@ -4,6 +4,7 @@ import { following } from "../scroll.ts";
 import type { ComponentType } from "preact";
 import type { Message } from "../../types.ts";
 import { CardView } from "../../cards/CardView.tsx";
+import { ToolView } from "../views/ToolView.tsx";
 import { Alert } from "./Alert.tsx";
 import { FailedReply } from "./FailedReply.tsx";
 import { Note } from "./Note.tsx";
@@ -12,13 +13,14 @@ import { Reminder } from "./Reminder.tsx";
 import { Reply } from "./Reply.tsx";
 import { Files, Shared } from "./Files.tsx";
 
-const VIEWS: Record<Message["kind"], ComponentType<{ message: Message }>> = {
+const VIEWS: Record<Message["kind"] | "view", ComponentType<{ message: Message }>> = {
   message: OwnMessage,
   reply: Reply,
   reminder: Reminder,
   alert: Alert,
   note: Note,
   file: Shared,
+  view: ToolView,
   error: FailedReply,
   card: ({ message }) => <CardView card={message.card!} />,
 };

@@ -1,0 +1,90 @@
+import { useSignal } from "@preact/signals";
+import { useEffect, useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { API } from "../../lib/api.ts";
+import { resource } from "../../lib/resource.ts";
+import type { Message } from "../../types.ts";
+import { Problem } from "../../ui/Problem.tsx";
+import { scheme } from "./context.ts";
+import { connect, type Opened } from "./host.ts";
+
+const FIGURE = { display: "grid", gap: "0.4rem", margin: "0 0 0 var(--indent)" };
+const FRAME = {
+  width: "100%",
+  border: 0,
+  outline: "1px solid var(--line)",
+  borderRadius: "var(--radius)",
+  background: "var(--raised)",
+};
+
+/** A tool's own view. It is loaded once it is seen, so an old chat starts no servers. */
+export function ToolView({ message }: { message: Message }) {
+  const box = useRef<HTMLElement>(null);
+  const { data, error, load } = useMemo(() => resource<Opened>(`/views/${message.id}`), []);
+  useEffect(() => {
+    const watcher = new IntersectionObserver((seen) => {
+      if (!seen.some((one) => one.isIntersecting)) return;
+      watcher.disconnect();
+      load();
+    });
+    watcher.observe(box.current!);
+    return () => watcher.disconnect();
+  }, []);
+
+  const origins = [...new Set(Object.values(data.value?.csp ?? {}).flat())];
+  const hosts = origins.map((origin) => origin.split("//")[1]).join(", ");
+  return (
+    <figure ref={box} style={FIGURE}>
+      <figcaption class="hint">{message.content}{hosts && ` · may contact ${hosts}`}</figcaption>
+      {data.value && <Frame message={message} opened={data.value} />}
+      <Problem text={error.value} retry={load} />
+    </figure>
+  );
+}
+
+function Frame({ message, opened }: { message: Message; opened: Opened }) {
+  const frame = useRef<HTMLIFrameElement>(null);
+  const height = useSignal(160);
+  const link = useSignal<URL | null>(null);
+
+  useLayoutEffect(() => {
+    const host = connect(frame.current!, message.id, opened, {
+      resize: (pixels) => height.value = pixels,
+      // The first one stays, or a view could swap it under the pointer.
+      offerLink: (url) => link.value ??= url,
+    });
+    const unsubscribe = scheme.subscribe(host.contextChanged);
+    addEventListener("resize", host.contextChanged);
+    return () => {
+      removeEventListener("resize", host.contextChanged);
+      unsubscribe();
+      host.close();
+    };
+  }, [opened]);
+
+  const dismiss = () => setTimeout(() => link.value = null);
+  return (
+    <>
+      <iframe
+        ref={frame}
+        title={message.content}
+        sandbox="allow-scripts allow-forms"
+        src={`${API}/../../view-frame?policy=${encodeURIComponent(opened.policy)}`}
+        style={{ ...FRAME, height: `${height.value}px` }}
+      />
+      {link.value && (
+        <div class="row actions">
+          <a
+            class="button small"
+            href={link.value.href}
+            target="_blank"
+            rel="noopener noreferrer"
+            onClick={dismiss}
+          >
+            Open {link.value.host}
+          </a>
+          <button type="button" class="button small" onClick={dismiss}>Not now</button>
+        </div>
+      )}
+    </>
+  );
+}
