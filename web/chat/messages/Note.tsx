@@ -5,7 +5,7 @@ import type { Message } from "../../types.ts";
 import { Icon } from "../../ui/Icon.tsx";
 import { Problem } from "../../ui/Problem.tsx";
 
-export function Note({ message }: { message: Message }) {
+export function Note({ message }: { message: Message & { link?: string } }) {
   const { busy, error, run } = useAction();
 
   async function undo() {
@@ -18,6 +18,7 @@ export function Note({ message }: { message: Message }) {
       <div class={message.undone ? "note undone" : message.warning ? "note warning" : "note"}>
         <Icon name={message.warning ? "alert" : "check"} />
         <p class="plain" dir="auto">{message.content}</p>
+        {message.link && <a href={message.link} target="_blank" rel="noreferrer">Decide there</a>}
         {message.undone ? <span>Undone</span> : message.undo && (
           <button
             type="button"

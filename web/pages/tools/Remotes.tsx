@@ -1,0 +1,79 @@
+import { api } from "../../lib/api.ts";
+import { useResource } from "../../lib/resource.ts";
+import { Action } from "../../ui/Action.tsx";
+import { Field } from "../../ui/Field.tsx";
+import { Form } from "../../ui/Form.tsx";
+import { Problem } from "../../ui/Problem.tsx";
+
+interface Remote {
+  name: string;
+  url: string;
+  problem: string | null;
+  sources: { name: string; scope: string }[];
+}
+
+export function Remotes() {
+  const { data, error, load } = useResource<{ remotes: Remote[] }>("/remotes", "sources");
+  const remotes = data?.remotes ?? [];
+  return (
+    <>
+      <Problem text={error} retry={load} />
+      {!!remotes.length && (
+        <ul class="card entries">
+          {remotes.map((remote) => <Row key={remote.name} remote={remote} reload={load} />)}
+        </ul>
+      )}
+      <details class="fold">
+        <summary>Use the tools that another Gofer shares</summary>
+        {/* A new key empties the form, token and all, once it has worked. */}
+        <Form
+          key={remotes.length}
+          action="Add Gofer"
+          done="Added."
+          submit={(values) => api("POST", "/remotes", values)}
+        >
+          <Field label="What to call it" name="name" required />
+          <Field label="Its address" name="url" type="url" required />
+          <Field
+            label="Your token there"
+            name="token"
+            type="password"
+            hint="Make one on its Tools page, under Other apps."
+            required
+          />
+        </Form>
+      </details>
+    </>
+  );
+}
+
+function Row({ remote, reload }: { remote: Remote; reload: () => Promise<void> }) {
+  const { name, url, problem, sources } = remote;
+  const shared = sources.map((source) => `${source.name} (${source.scope})`).join(", ");
+  return (
+    <li>
+      <div class="row actions">
+        <p>
+          <strong>{name}</strong> <span class="hint">{url}</span>
+          <br />
+          <span class="hint">{shared || "It shares nothing with you yet."}</span>
+        </p>
+        <Action
+          look="small"
+          label={`Refresh ${name}`}
+          does={() => api("POST", `/remotes/${name}/refresh`).catch(reload)}
+        >
+          Refresh
+        </Action>
+        <Action
+          look="small"
+          label={`Remove ${name}`}
+          does={() => api("DELETE", `/remotes/${name}`)}
+        >
+          Remove
+        </Action>
+      </div>
+      <Problem text={problem ?? ""} />
+    </li>
+  );
+}
