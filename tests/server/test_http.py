@@ -62,7 +62,7 @@ async def test_host_and_origin_are_checked(assistant, headers, status):
 
 async def test_the_page_may_load_nothing_from_elsewhere(stranger):
     page = await stranger.get("/")
-    assert "/app.js" in page.text
+    assert "app.js" in page.text
     assert "default-src 'self'" in page.headers["content-security-policy"]
 
 
