@@ -9,17 +9,18 @@ from typing import Any, Protocol
 
 import sqlalchemy as sa
 
-from services import jsontext, preferences
+from services import flooding, jsontext, preferences
 from services.errors import GoferError
 from services.memory import log, roster
 from services.sandbox import Handler, Script, ScriptResult, Suspend
-from services.storage import Row, Tx, tables
+from services.storage import Row, Tx, leases, tables
 from services.toolbox import Caller, Journal, Toolbox
-from services.toolbox.approvals import WAITING
+from services.toolbox.approvals import EMBEDDED, WAITING
 from services.toolbox.journal import INSIDE, diverged
 
 TYPESCRIPT = "typescript"
 DELEGATED = "waiting_for_child"
+SERVED = "served:"  # begins the id of a program's script that the server finishes
 PAUSES = (WAITING, DELEGATED)
 MAX_NESTING = 4
 REPORT_CHARS = 12_000
@@ -37,11 +38,24 @@ class Engine(Protocol):
 class Scripts:
     toolbox: Toolbox
     engines: Mapping[str, Engine]
+    per_minute: int = 600  # that one person's programs may start
 
     async def run(
         self, caller: Caller, code: str, timeout: float | None = None, language: str = TYPESCRIPT
     ) -> ScriptResult:
-        row, record = await caller.store.write(begin, caller, code, language)
+        script_id = caller.script_id or ""
+        if INSIDE in script_id or not script_id.startswith((EMBEDDED, SERVED)):
+            return await self._run(caller, code, timeout, language)
+        if script_id.startswith(EMBEDDED) and caller.store.db.queue:
+            raise GoferError("conflict", "Only the program that began this script can resume it.")
+        # No queue orders a program's attempts, and a second would take a live write for a lost one.
+        async with leases.held(caller.store, f"script:{script_id}"):
+            return await self._run(caller, code, timeout, language)
+
+    async def _run(
+        self, caller: Caller, code: str, timeout: float | None, language: str
+    ) -> ScriptResult:
+        row, record = await caller.store.write(self.begin, caller, code, language)
         if row.result is not None:
             return ScriptResult(**row.result)
         journal = Journal(replace(caller, language=row.language), record)
@@ -59,6 +73,29 @@ class Scripts:
             result = result.model_copy(update={"error": stand})
         await caller.store.write(_end, caller, row, result)
         return result
+
+    def begin(self, tx: Tx, caller: Caller, code: str, language: str) -> tuple[Row, list[Row]]:
+        if row := tx.first(tables.scripts, id=caller.script_id):
+            return row, tx.all(tables.calls, script_id=row.id)
+        if caller.run_id is None and INSIDE not in (caller.script_id or ""):
+            flooding.check_script(tx, self.per_minute)
+        state = {}
+        if caller.agent_id is not None:
+            state = tx.one(tables.agents, id=caller.agent_id).state
+            if caller.logged:
+                log.append(tx, caller.agent_id, "agent_action", code)
+        row = tx.insert(
+            tables.scripts,
+            id=caller.script_id,
+            run_id=caller.run_id,
+            agent_id=caller.agent_id,
+            code=code,
+            language=language,
+            state=state,
+            seed=secrets.randbits(52),
+            timezone=preferences.timezone(tx).key,
+        )
+        return row, []
 
     async def within(self, caller: Caller, code: str, language: str = TYPESCRIPT) -> Any:
         """What a script returns that is itself a tool's work. That tool must be resumable.
@@ -102,28 +139,6 @@ def report(result: ScriptResult) -> str:
         parts["Failed"] = result.error or ""
     text = "\n".join(f"{label}: {part.rstrip()}" for label, part in parts.items() if part)
     return log.cut(text or 'Returned: ""', REPORT_CHARS)
-
-
-def begin(tx: Tx, caller: Caller, code: str, language: str) -> tuple[Row, list[Row]]:
-    if row := tx.first(tables.scripts, id=caller.script_id):
-        return row, tx.all(tables.calls, script_id=row.id)
-    state = {}
-    if caller.agent_id is not None:
-        state = tx.one(tables.agents, id=caller.agent_id).state
-        if caller.logged:
-            log.append(tx, caller.agent_id, "agent_action", code)
-    row = tx.insert(
-        tables.scripts,
-        id=caller.script_id,
-        run_id=caller.run_id,
-        agent_id=caller.agent_id,
-        code=code,
-        language=language,
-        state=state,
-        seed=secrets.randbits(52),
-        timezone=preferences.timezone(tx).key,
-    )
-    return row, []
 
 
 def _inside(table: sa.Table, script_id: str) -> sa.ColumnElement[bool]:

@@ -14,18 +14,39 @@ Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port
 def serve(
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int | None, typer.Option(min=0, max=65535, help="8001 by default.")] = None,
+    work: Annotated[
+        bool, typer.Option(help="On Postgres, --no-work leaves jobs to workers.")
+    ] = True,
 ) -> None:
     """Run the assistant, and print a link that signs you in."""
+    from server import settings
+
+    _serve("serve" if work else "front", host, settings.port() if port is None else port)
+
+
+@commands.command()
+def worker(
+    host: Annotated[str, typer.Option(help="Where it answers for its health.")] = "127.0.0.1",
+    port: Port = 0,
+) -> None:
+    """Run jobs for the servers on the same Postgres."""
+    _serve("worker", host, port)
+
+
+def _serve(role: str, host: str, port: int) -> None:
     import asyncio
 
     from server import serving, settings
     from server.parts import Parts
 
+    def build() -> Parts:
+        parts = Parts(chosen)
+        parts.role = role
+        return parts
+
     _log_warnings()
     chosen = settings.load()
-    asyncio.run(
-        serving.serve(lambda: Parts(chosen), host, settings.port() if port is None else port)
-    )
+    asyncio.run(serving.serve(build, host, port))
 
 
 @commands.command()
@@ -51,6 +72,28 @@ def doctor(as_json: Json = False) -> None:
         for finding in findings:
             print(f"{'ok  ' if finding.ok else 'FAIL'} {finding.name}: {finding.detail}")
     raise typer.Exit(0 if all(finding.ok for finding in findings) else 1)
+
+
+@commands.command()
+def plugins(as_json: Json = False) -> None:
+    """List the installed plugins: which are on, and why any is broken."""
+    import logging
+
+    from server.parts import Parts
+    from server.plugins.registry import installed
+
+    async def listed(parts: Parts) -> list[dict[str, str | None]]:
+        named, broken = parts.settings.plugins, parts.plugins.broken
+        states = dict.fromkeys(installed(), "off") | dict.fromkeys(named, "enabled")
+        states |= dict.fromkeys(broken, "broken")
+        return [{"name": n, "status": states[n], "cause": broken.get(n)} for n in sorted(states)]
+
+    logging.getLogger(installed.__module__).disabled = True  # the list says the same
+    found = with_parts(listed)
+    if as_json:
+        return print_json(found)
+    lines = ("\t".join(filter(None, plugin.values())) for plugin in found)
+    return print("\n".join(lines) or "No plugins are installed.")
 
 
 def _log_warnings() -> None:

@@ -1,14 +1,15 @@
 """The conversation."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Header, Query, Request
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from agents import inbox
 from server.routes import MAX_ID, OK, App, Id, Mine, Text
+from services import flooding
 from services.errors import GoferError
-from services.memory import conversation
+from services.memory import conversation, log
 from services.storage import Tx
 from services.toolbox.undo import undo
 
@@ -26,7 +27,27 @@ class ChatRequest(BaseModel):
     attachments: list[Text] = Field([], max_length=20)  # ids from POST /files
 
 
-@router.post("/chat/send", status_code=202)
+class Message(BaseModel):
+    model_config = ConfigDict(extra="allow")  # what only some kinds have, such as `card`
+
+    id: int
+    role: Literal["user", "assistant", "system"]
+    kind: str
+    content: str
+    timestamp: str
+
+
+class Sent(BaseModel):
+    ok: bool
+    message: Message
+
+
+class History(BaseModel):
+    messages: list[Message]
+    has_more: bool
+
+
+@router.post("/chat/send", status_code=202, response_model=Sent)
 async def send(
     app: App,
     store: Mine,
@@ -44,6 +65,8 @@ async def send(
 
     def accept(tx: Tx) -> dict[str, Any]:
         key = f"send:{idempotency_key}" if idempotency_key else None
+        if not (key and log.keyed(tx, key)):
+            flooding.check_message(tx, app.settings.messages_per_minute)
         seen = body.seen if request.state.visitor.has("approve") else []  # so, no "send it"
         entry = inbox.add_message(tx, text, key, seen, body.attachments)
         if entry.text != text:
@@ -53,7 +76,7 @@ async def send(
     return {"ok": True, "message": await store.write(accept)}
 
 
-@router.get("/chat/history")
+@router.get("/chat/history", response_model=History)
 async def history(
     store: Mine,
     before: Annotated[int | None, Query(ge=0, le=MAX_ID)] = None,

@@ -1,5 +1,5 @@
 """Requests that wait for the person, each shown as a card. Only `decide` can grant one, and only
-a route that the person signed in to calls it: there is no tool for that.
+a route that the person signed in to, or a program that embeds Gofer, calls it: no tool does.
 """
 
 from dataclasses import dataclass
@@ -19,6 +19,8 @@ from services.toolbox.policies import Verdict
 from services.toolbox.tool import Tool
 
 WAITING = "waiting_for_approval"
+# Begins the id of a script that its own program resumes: a server lacks that program's functions.
+EMBEDDED = "embedded:"
 OPEN = ("waiting", "unknown")  # the person may decide on these; unknown is a send in doubt
 _GRANTED = ("approved", "sending", "used", "sent")
 
@@ -136,5 +138,6 @@ def _redraw(tx: Tx, entry_id: int) -> None:
 def _close(tx: Tx, card: Row, status: str, **values: Any) -> Row:
     log.append(tx, None, "decision", status, card_id=card.id)
     outermost = (card.script_id or card.id).partition(INSIDE)[0]  # one replay of it at a time
-    tx.enqueue(Job("decided", f"{card.id}.{card.digest[:16]}", outermost, card.id))
+    if not outermost.startswith(EMBEDDED):
+        tx.enqueue(Job("decided", f"{card.id}.{card.digest[:16]}", outermost, card.id))
     return change(tx, card.id, status=status, expires_at=None, **values)

@@ -1,0 +1,28 @@
+"""Gofer's own features that use the same hooks as any plugin."""
+
+from typing import TYPE_CHECKING
+
+from server.plugins.plugin import Plugin
+from server.sdk.history import History
+from services.sources.keeping import KINDS
+from services.sources.signin import providers
+from services.sources.toolkits import Toolkits
+
+if TYPE_CHECKING:
+    from server.parts import Parts
+
+
+def built_in(parts: "Parts") -> dict[str, Plugin]:
+    """Routers are named, not imported, since most commands serve none."""
+    places = providers.built_in(parts.vault, parts.settings.op_service_account_token)
+    return {
+        "sources": Plugin(kinds={**KINDS, "composio": lambda: Toolkits(parts.connector)}),
+        "secrets": Plugin(secret_providers=places),
+        "custom": Plugin(
+            kinds={"custom": lambda: parts.workshop.kind},
+            tools=parts.workshop.tools,
+            routers=["server.plugins.custom_routes:router"],
+        ),
+        "skills": Plugin(kinds={"skills": lambda: parts.skills.kind}),
+        "history": Plugin(routers=["server.plugins.history_routes:router"], methods=History),
+    }

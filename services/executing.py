@@ -1,0 +1,132 @@
+"""Scripts that a program begins under an id of its own, and may come back to."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from services import jsontext, scripts
+from services.errors import GoferError
+from services.sandbox import Handler, Script, ScriptResult, Suspend
+from services.scripts import SERVED, Scripts
+from services.storage import Row, Store, Tx, new_id, tables
+from services.toolbox import Caller, approvals
+from services.toolbox.approvals import EMBEDDED
+
+CALL = "call"
+
+
+class Approval(BaseModel):
+    """A call that waits for the person. `digest` binds a decision to what was shown."""
+
+    id: str
+    tool: str
+    arguments: Any
+    digest: str
+
+
+class Result(BaseModel):
+    """How a script ended, or what it waits for."""
+
+    id: str
+    status: Literal["done", "failed", "waiting"]
+    success: bool
+    output: Any = Field(description="What it returned.")
+    error: str | None
+    exit_code: int
+    duration_ms: int
+    stdout: str
+    stderr: str
+    approvals: list[Approval] = Field(description="What it waits for, unless that is elsewhere.")
+
+
+def with_data(code: str, env: Mapping[str, str], files: Mapping[str, str]) -> str:
+    """As globals, which a script may shadow, and on its first line, which keeps its numbers."""
+    data = json.dumps({"env": dict(env), "files": dict(files)}, sort_keys=True)
+    return f"Object.assign(globalThis, JSON.parse({json.dumps(data)})); {code}"
+
+
+@dataclass(frozen=True)
+class Executions:
+    scripts: Scripts
+    store: Store
+
+    async def start(
+        self, code: str, language: str, id: str | None = None, timeout: float | None = None
+    ) -> Result:
+        """The same id again must be the same code: it resumes, or gives the stored result."""
+        id = new_id() if id is None else id
+        if not re.fullmatch(r"[\w.:-]{1,100}", id, re.ASCII):
+            raise GoferError("invalid_request", "An id has up to 100 letters, digits and . : _ -")
+        caller, code = Caller(self.store, self._prefix + id), jsontext.well_formed(code)
+        row, _ = await self.store.write(self.scripts.begin, caller, code, language)
+        if (row.code, row.language) != (code, language):
+            raise GoferError("conflict", "That id was used for other code or data.")
+        return await self.resume(id, timeout)
+
+    async def resume(self, id: str, timeout: float | None = None) -> Result:
+        script_id = self._prefix + id
+        await self.store.read(scripts.progress, script_id)
+        for _ in range(2):  # its card may be decided at the very moment that it stops
+            ran = await self.scripts.run(Caller(self.store, script_id), "", timeout)
+            cards = await self.store.read(self._waiting, script_id)
+            if not (waits := ran.suspended in scripts.PAUSES) or cards:
+                break
+        status = "waiting" if waits else "done" if ran.success else "failed"
+        ended = {"id": id, "status": status, "approvals": cards if waits else []}
+        return Result.model_validate(ran.model_dump() | ended)
+
+    async def waiting(self) -> list[Approval]:
+        return await self.store.read(self._waiting)
+
+    async def decide(self, approval: Approval, approve: bool, comment: str = "") -> Result:
+        def decide(tx: Tx) -> Row:
+            if not (approvals.find(tx, approval.id).script_id or "").startswith(self._prefix):
+                raise GoferError("conflict", "That was not asked here: decide on Gofer's page.")
+            return approvals.decide(tx, approval.id, approve, approval.digest, comment)
+
+        card = await self.store.write(decide)
+        return await self.resume(scripts.outermost(card.script_id).removeprefix(self._prefix))
+
+    @property
+    def _prefix(self) -> str:
+        return f"{SERVED if self.store.db.queue else EMBEDDED}{self.store.owner}:"
+
+    def _waiting(self, tx: Tx, script_id: str | None = None) -> list[Approval]:
+        ours = tables.approvals.c.script_id.startswith(self._prefix, autoescape=True)
+        cards = tx.all(tables.approvals, ours, status="waiting", order=tables.approvals.c.entry_id)
+        return [
+            Approval.model_validate(card, from_attributes=True)
+            for card in cards
+            if script_id in (None, scripts.outermost(card.script_id))
+        ]
+
+
+class OneCall:
+    """The engine of a script that is `[path, arguments]`: it needs no process."""
+
+    async def run(
+        self, caller: Caller, script: Script, handler: Handler, timeout: float | None
+    ) -> ScriptResult:
+        began, output, suspended = caller.store.db.clock(), None, None
+        try:
+            answer = await handler(*json.loads(script.code))
+            output, error = answer.value, answer.error or {}
+        except Suspend as pause:
+            suspended, error = pause.code, {"code": pause.code, "message": pause.message}
+        return ScriptResult(
+            success=not error,
+            output=output,
+            variables={},
+            stdout="",
+            stderr="",
+            error=error.get("message"),
+            exit_code=int(bool(error)),
+            duration_ms=int((caller.store.db.clock() - began).total_seconds() * 1000),
+            is_final_answer=False,
+            suspended=suspended,
+            error_code=error.get("code"),
+        )
