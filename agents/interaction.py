@@ -11,6 +11,7 @@ from agents.loop import Action, Outcome, Transcript, converse
 from agents.prompts import situation
 from agents.runtime import Runtime
 from agents.steps import commit, step
+from services import flooding
 from services.errors import GoferError
 from services.files import attachments
 from services.files.workspace import Workspace
@@ -40,6 +41,7 @@ class Turn:
     generation: int
     rounds: int  # batches so far in this chain,
     sent: set[tuple[str, str]]  # and each of their runs' agent and instructions
+    room: int  # for more runs
     attached: list[str]  # to the messages that it answers
     dispatches: list[tuple[str, str, list[str]]] = field(default_factory=list)
     facts: list[dict[str, Any]] = field(default_factory=list)
@@ -58,6 +60,8 @@ class Turn:
         job = (roster.fold(agent_name), instructions)
         if job in self.sent:
             refusal = "that agent has had these very instructions already"
+        elif len(self.dispatches) >= self.room:
+            refusal = "too many jobs are under way already"
         elif files and len(await self.store.read(attachments.existing, files)) < len(files):
             refusal = "no file in the chat has one of those ids"
         elif self.rounds >= MAX_ROUNDS or len(self.dispatches) >= MAX_DISPATCHES:
@@ -185,6 +189,7 @@ def _begin(tx: Tx, runtime: Runtime, turn_id: str) -> Turn | None:
         generation=max((run.generation for run in reported), default=0),
         rounds=len({run.batch for run in earlier if not run.parent_id}),
         sent={(roster.fold(roster.name_of(tx, r.agent_id)), r.instructions) for r in earlier},
+        room=flooding.room_for_runs(tx),
         attached=[file["id"] for entry in entries for file in entry.attributes.get("files", [])],
     )
 

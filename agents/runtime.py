@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from services.mail.accounts import Accounts
 from services.mail.sending import Sender
@@ -11,6 +12,9 @@ from services.notify.courier import Courier
 from services.sandbox import Sandbox
 from services.scripts import Scripts
 from services.storage import Database
+
+if TYPE_CHECKING:
+    from agents.cluster import Node
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,7 @@ class Tuning:
     straggler_seconds: float
     watch_mail: bool
     mail_poll_seconds: float
+    concurrency: int
 
 
 @dataclass(frozen=True)
@@ -38,4 +43,5 @@ class Runtime:
     sender: Sender
     courier: Courier
     tuning: Tuning
+    node: "Node | None"  # on Postgres
     stop_signals: dict[int, asyncio.Event] = field(default_factory=dict)  # by run

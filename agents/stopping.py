@@ -55,6 +55,11 @@ async def stop_run(runtime: Runtime, store: Store, run_id: int) -> None:
     if not await store.read(Tx.first, runs, id=run_id):
         raise GoferError("not_found", "There is no such run.")
     await store.write(batches.stop, run_id, STOPPED, runtime.tuning.straggler_seconds)
+    interrupt(runtime, run_id)
+    runtime.db.live.tell_others({"stop": run_id})
+
+
+def interrupt(runtime: Runtime, run_id: int) -> None:
     if signal := runtime.stop_signals.get(run_id):
         signal.set()
 

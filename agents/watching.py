@@ -44,7 +44,7 @@ async def _roll_call(runtime: Runtime, tasks: dict[tuple[Any, ...], asyncio.Task
     wanted = {}
     for owner in await runtime.db.owners(connections):
         for row in await runtime.accounts.all(store := runtime.db.of(owner)):
-            if row.status == "active":
+            if row.status == "active" and (not runtime.node or runtime.node.has_share(row.id)):
                 wanted[row.id, row.remote_id] = store
     for key in [key for key, task in tasks.items() if key not in wanted or task.done()]:
         tasks.pop(key).cancel()

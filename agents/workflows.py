@@ -5,21 +5,32 @@ or a new name, and leave VERSION alone.
 """
 
 import asyncio
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager, nullcontext, suppress
 from typing import Any
 
 import sqlalchemy as sa
 from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions
 from dbos import error as dbos_error
 
-from agents import batches, decisions, execution, firing, interaction, judging, summarising, upkeep
+from agents import (
+    batches,
+    decisions,
+    execution,
+    firing,
+    interaction,
+    judging,
+    stopping,
+    summarising,
+    upkeep,
+)
 from agents.runtime import Runtime
 from services.storage import Job, Store
 
 VERSION = "1"
-QUEUES = {"chat": 64, "work": 32}  # how many run at once; slow work must never hold up a reply
+CHAT_AT_ONCE = 64  # in a queue of their own, since slow work must never hold up a reply
 HANDOVER_SECONDS = 0.025
 Body = Callable[[Runtime, Store, str, Any], Awaitable[None]]
 WORKFLOWS: dict[str, tuple[str, Body]] = {
@@ -41,9 +52,12 @@ _engine: "Engine | None" = None
 class Engine:
     """Stores jobs in the caller's transaction, and runs them."""
 
+    dbos: DBOS
+
     def __init__(self, runtime: Runtime, database: sa.Engine) -> None:
         self.runtime = runtime
         self.tasks: set[asyncio.Task[Any]] = set()
+        self._loop = asyncio.get_running_loop()
         self._client = DBOSClient(
             system_database_engine=database, serializer=DBOSPortableJSONSerializer(), lazy=True
         )
@@ -63,6 +77,26 @@ class Engine:
     def wake(self, workflow: str) -> None:
         with suppress(dbos_error.DBOSException):  # stopping: the job waits for the next start
             DBOS.wake_queue(WORKFLOWS[workflow][0])
+
+    def wake_all(self) -> None:
+        for workflow in WORKFLOWS:
+            self.wake(workflow)
+
+    def hear(self, news: dict[str, Any]) -> None:
+        """What another process tells, on the thread that listens for it."""
+        self.runtime.db.live.hear(news)
+        for workflow in WORKFLOWS.keys() & news.get("wake", ()):
+            self.wake(workflow)
+        if "stop" in news:
+            self._loop.call_soon_threadsafe(stopping.interrupt, self.runtime, news["stop"])
+
+    async def drain(self, seconds: float) -> None:
+        """Take no more jobs, and give those under way some time to end."""
+        for stop in self.dbos.background_thread_stop_events:
+            stop.set()
+        deadline = time.monotonic() + seconds
+        while self.tasks and (left := deadline - time.monotonic()) > 0:
+            await asyncio.wait(self.tasks, timeout=left)
 
 
 def _register(name: str, body: Body) -> None:
@@ -85,35 +119,43 @@ for _name, (_, _body) in WORKFLOWS.items():
 
 
 @asynccontextmanager
-async def running(runtime: Runtime) -> AsyncIterator[None]:
-    """Runs stored jobs, unfinished ones first. Only the holder of the folder's lock may."""
+async def running(runtime: Runtime, *, takes_jobs: bool = True) -> AsyncIterator[Engine]:
+    """Runs stored jobs, unfinished ones first. On SQLite, only the holder of its lock may."""
     global _engine
-    database = runtime.db.backend.for_workflows()
+    node, database = runtime.node, runtime.db.backend.for_workflows()
     engine = runtime.db.queue = _engine = Engine(runtime, database)
-    DBOS(
-        config={
-            "name": "gofer",
-            "system_database_url": "sqlite:///gofer",  # only names the dialect
-            "system_database_engine": database,
-            "serializer": DBOSPortableJSONSerializer(),
-            "application_version": VERSION,
-            "log_level": "ERROR",
-        }
-    )
-    try:
-        DBOS.launch()
-        for name, at_once in QUEUES.items():
-            await DBOS.register_queue_async(
-                name, partition_concurrency=1, worker_concurrency=at_once
-            )
-            DBOS.wake_queue(name)
-        yield
-    finally:
-        _engine = None
-        for task in engine.tasks:
-            task.cancel()
-        await asyncio.gather(*engine.tasks, return_exceptions=True)
-        DBOS.destroy()
-        database.dispose()
-        # DBOS made its own threads the loop's default, and has now ended them.
-        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor())
+    async with node.joined(engine.hear) if node else nullcontext():
+        engine.dbos = DBOS(
+            config={
+                "name": "gofer",
+                "system_database_url": f"{database.name}:///gofer",  # only names the dialect
+                "system_database_engine": database,
+                "serializer": DBOSPortableJSONSerializer(),
+                "application_version": VERSION,
+                "executor_id": node.id if node else "local",
+                "use_listen_notify": False,  # for `recv`, which Gofer does not use
+                "log_level": "ERROR",
+            }
+        )
+        heart = None
+        try:
+            if not takes_jobs:
+                DBOS.listen_queues([])
+            DBOS.launch()
+            heart = asyncio.create_task(node.keep_alive()) if node else None
+            for name, at_once in {"chat": CHAT_AT_ONCE, "work": runtime.tuning.concurrency}.items():
+                await DBOS.register_queue_async(
+                    name, partition_concurrency=1, worker_concurrency=at_once
+                )
+            engine.wake_all()
+            yield engine
+        finally:
+            _engine = None
+            tasks = [*engine.tasks, *filter(None, [heart])]
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+            DBOS.destroy()
+            database.dispose()
+            # DBOS made its own threads the loop's default, and has now ended them.
+            asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor())

@@ -3,6 +3,7 @@
 import ipaddress
 from urllib.parse import urlsplit
 
+from sqlalchemy.exc import OperationalError
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import HTTPConnection
@@ -10,7 +11,7 @@ from starlette.responses import Response
 from starlette.routing import get_route_path  # type: ignore[attr-defined]
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from server.failures import refusal
+from server.failures import database_trouble, refusal
 from server.settings import LOOPBACK
 from server.visitors import Visitors
 from services.errors import GoferError
@@ -113,6 +114,8 @@ class Guard:
             await self._access.check(HTTPConnection(scope))
         except GoferError as error:
             app = refusal(error)
+        except OperationalError as error:
+            app = refusal(database_trouble(error))
         return await app(scope, capped, with_headers)
 
 

@@ -13,6 +13,7 @@ from gofer import __version__
 from server import failures, routing
 from server.access import API, Access, Guard
 from server.parts import Parts
+from server.routes import session
 from server.visitors import Identify, Visitors
 
 
@@ -47,10 +48,18 @@ def create_app(
     return app
 
 
+def worker_app(parts: Parts) -> FastAPI:
+    """A worker answers only for its health."""
+    app = FastAPI(openapi_url=None)
+    app.state.parts = parts
+    app.get(f"{API}/health")(session.health)
+    return app
+
+
 @asynccontextmanager
 async def working(parts: Parts) -> AsyncIterator[None]:
     await parts.accounts.all(parts.store)  # takes in the mailbox of the settings
-    async with workflows.running(parts.runtime):
+    async with workflows.running(parts.runtime, takes_jobs=parts.role != "front") as engine:
         loops = [
             scheduler.keep_time(parts.db),
             watching.watch_all(parts.runtime),
@@ -65,3 +74,4 @@ async def working(parts: Parts) -> AsyncIterator[None]:
             for task in tasks:
                 task.cancel()
             await asyncio.wait(tasks)
+            await engine.drain(parts.drain_seconds)

@@ -13,6 +13,7 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 import sqlalchemy as sa
 
+from server import moving
 from services.clock import system_clock
 from services.errors import GoferError
 from services.memory import conversation
@@ -24,13 +25,19 @@ DATABASE, KEY, STAGED = "gofer.db", "secret.key", "restore"
 IN_DOUBT = "This was under way when the backup was made, and may have happened since."
 
 
-def write(home: Path, file: Path) -> None:
+def write(home: Path, file: Path, postgres: Database | None = None) -> None:
+    """A backup of Postgres is a SQLite file too, so either can be restored into either."""
     if file.exists():
         raise GoferError("conflict", f"{file} exists already.", fix="Choose another name.")
     with TemporaryDirectory(dir=file.absolute().parent) as folder:
         copy, partial = Path(folder, DATABASE), Path(folder, "partial")
-        with closing(sqlite3.connect(home / DATABASE, timeout=30)) as database:
-            database.execute("VACUUM INTO ?", [str(copy)])  # one consistent moment
+        if postgres:
+            with closing(Database(copy, system_clock)) as target:
+                migrate(target)
+                moving.replace(postgres, target)
+        else:
+            with closing(sqlite3.connect(home / DATABASE, timeout=30)) as database:
+                database.execute("VACUUM INTO ?", [str(copy)])  # one consistent moment
         partial.touch(0o600)
         with ZipFile(partial, "w", ZIP_DEFLATED) as archive:
             archive.write(copy, DATABASE)
@@ -71,6 +78,17 @@ def apply(home: Path) -> None:
             staged.chmod(0o600)
             staged.replace(home / name)
     shutil.rmtree(home / STAGED, ignore_errors=True)
+
+
+def apply_to(postgres: Database, home: Path) -> None:
+    try:
+        with closing(Database(home / STAGED / DATABASE, system_clock)) as source:
+            moving.replace(source, postgres)
+        if (key := home / STAGED / KEY).exists():
+            key.chmod(0o600)
+            key.replace(home / KEY)
+    finally:
+        shutil.rmtree(home / STAGED)
 
 
 def _end_old_work(db: Database) -> None:

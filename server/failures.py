@@ -1,15 +1,18 @@
 """The one shape of an HTTP error, and the one place where errors are turned into it."""
 
 import json
+import logging
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
+from sqlalchemy.exc import OperationalError
 from starlette.exceptions import HTTPException
 
 from services.errors import GoferError
 from services.jsontext import well_formed
 
+logger = logging.getLogger(__name__)
 STATUS = {
     "unauthorized": 401,
     "bad_host": 403,
@@ -23,6 +26,7 @@ STATUS = {
     "rate_limited": 429,
     "model_unavailable": 502,
     "mail_unavailable": 502,
+    "database_unavailable": 503,
 }
 
 
@@ -32,13 +36,27 @@ def failure(status: int, code: str, message: str, **more: object) -> JSONRespons
 
 
 def refusal(error: GoferError) -> JSONResponse:
-    return failure(STATUS.get(error.code, 400), error.code, str(error))
+    response = failure(STATUS.get(error.code, 400), error.code, str(error))
+    if response.status_code in (429, 503):
+        response.headers["Retry-After"] = "10"
+    return response
+
+
+def database_trouble(error: OperationalError) -> GoferError:
+    cause = str(error.orig).partition("\n")[0]
+    logger.warning("The database failed a request: %s", cause)
+    message = "Gofer's disk is full." if "full" in cause else "Gofer cannot reach its database."
+    return GoferError("database_unavailable", message, fix="Try again shortly.")
 
 
 def install(app: FastAPI) -> None:
     @app.exception_handler(GoferError)
     async def expected(_: Request, error: GoferError) -> JSONResponse:
         return refusal(error)
+
+    @app.exception_handler(OperationalError)
+    async def unstored(_: Request, error: OperationalError) -> JSONResponse:
+        return refusal(database_trouble(error))
 
     @app.exception_handler(RequestValidationError)
     async def malformed(_: Request, error: RequestValidationError) -> JSONResponse:

@@ -1,24 +1,26 @@
 """The parts that all others stand on: the data folder, the database and the ways to sign in."""
 
-import secrets
 from contextlib import AsyncExitStack
 from functools import cached_property
 from pathlib import Path
 from typing import Self
 from urllib.parse import quote
 
+from server import keys
 from server.settings import Settings
 from services.clock import Clock, system_clock
 from services.errors import GoferError
 from services.people.openid import OpenId
 from services.storage import OWNER, Database, Store
 from services.storage.migrations import migrate
-from services.vault import Vault, kept_in
+from services.vault import Vault
 
 
 class Groundwork:
     def __init__(self, settings: Settings, clock: Clock = system_clock) -> None:
         self.settings = settings
+        self.role = "serve"  # or "worker"; or "front", which serves and runs no jobs
+        self.drain_seconds = 0.0  # how long jobs may go on once it is stopping
         self._clock = clock
         self._cleanup = AsyncExitStack()
 
@@ -40,7 +42,13 @@ class Groundwork:
 
     @cached_property
     def token(self) -> str:
-        return self.settings.token or kept_in(self.home / "token", secrets.token_urlsafe)
+        return self._keys[0]
+
+    @cached_property
+    def _keys(self) -> tuple[str, str]:
+        if self.settings.database_url:
+            return keys.shared(self.db, self.home, self.settings.token)
+        return keys.own(self.home, self.settings.token)
 
     def last_address(self) -> str:
         """Where the server was last reached, for a link that another process gives."""
@@ -66,13 +74,10 @@ class Groundwork:
 
     @cached_property
     def db(self) -> Database:
-        if self.settings.database_url:
-            message = "GOFER_DATABASE_URL is set, but this release stores data only in SQLite."
-            raise GoferError("bad_setting", message, fix="Unset it.")
-        path = self.home / "gofer.db"
-        if not path.exists():
+        path, address = self.home / "gofer.db", self.settings.database_url
+        if not address and not path.exists():
             path.touch(0o600)
-        db = Database(path, self._clock, self.settings.timezone)
+        db = Database(address or path, self._clock, self.settings.timezone)
         self._cleanup.callback(db.close)
         migrate(db)
         return db
@@ -83,4 +88,4 @@ class Groundwork:
 
     @cached_property
     def vault(self) -> Vault:
-        return Vault(self.home / "secret.key")
+        return Vault(self._keys[1])

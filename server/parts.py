@@ -1,23 +1,17 @@
 """The one place where objects are built. Each is built when a command first needs it."""
 
-import secrets
-from contextlib import AsyncExitStack
 from datetime import timedelta
 from functools import cached_property
-from pathlib import Path
-from typing import TYPE_CHECKING, Self
-from urllib.parse import quote
+from typing import TYPE_CHECKING
 
 from server.groundwork import Groundwork
 from server.plugins.built_in import built_in
 from server.plugins.registry import PluggedSources, Registry
 from server.sdk.functions import Function
-from server.settings import Settings
 from services import delegating, embedding
 from services.authoring.workshop import Workshop
 from services.calendar import google
 from services.calendar import tools as calendar_tools
-from services.clock import Clock, system_clock
 from services.connections import Connector, Identify
 from services.errors import GoferError
 from services.executing import CALL, OneCall
@@ -32,7 +26,6 @@ from services.memory.search.finding import Search
 from services.memory.tools import Memory
 from services.model.access import ModelAccess
 from services.notify.courier import Courier
-from services.people.openid import OpenId
 from services.plans.runner import PlanRunner
 from services.plans.tools import Plans
 from services.remote.remotes import Remotes
@@ -43,17 +36,16 @@ from services.sources.keeping import Sources
 from services.sources.shelf import Shelf
 from services.sources.signin import SignIns
 from services.sources.tools import SourceTools
-from services.storage import OWNER, Database, Store
-from services.storage.migrations import migrate
+from services.storage import OWNER
 from services.toolbox import Tool, Toolbox, tools_of
 from services.toolbox.approvals import Approvals
 from services.toolbox.catalog import Catalog
 from services.toolbox.policy_tools import PolicyTools
 from services.triggers import tools as trigger_tools
-from services.vault import Vault, kept_in
 from services.web import Fetch
 
 if TYPE_CHECKING:
+    from agents.cluster import Node
     from agents.runtime import Runtime
     from services.model.client import ModelClient
 
@@ -190,7 +182,7 @@ class Parts(Groundwork):
             "plan": PlanRunner(),
             CALL: OneCall(),
         }
-        return Scripts(self.toolbox, engines)
+        return Scripts(self.toolbox, engines, self.settings.scripts_per_minute)
 
     @cached_property
     def workshop(self) -> Workshop:
@@ -231,4 +223,12 @@ class Parts(Groundwork):
             sender,
             self.courier,
             tuning,
+            self._node(),
         )
+
+    def _node(self) -> "Node | None":
+        if not self.settings.database_url:
+            return None
+        from agents.cluster import Node
+
+        return Node(self.db, self.home / "nodes", self.role, self.settings.takeover_seconds)

@@ -1,4 +1,4 @@
-"""Runs the app as the one server of its data folder."""
+"""Runs the app, or a worker, until it is told to stop."""
 
 import asyncio
 import gc
@@ -6,7 +6,6 @@ import signal
 import socket
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, nullcontext, suppress
-from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -15,7 +14,8 @@ from filelock import FileLock, Timeout
 from starlette.types import ASGIApp
 
 from server import backups
-from server.app import create_app, working
+from server.access import API
+from server.app import create_app, worker_app, working
 from server.parts import Parts
 from services.errors import GoferError
 
@@ -23,22 +23,31 @@ from services.errors import GoferError
 async def serve(
     build: Callable[[], Parts], host: str, port: int, suggestions: list[str] | None = None
 ) -> None:
-    """Until SIGINT or SIGTERM. To take a restored backup, it stops and builds everything anew."""
-    stop = asyncio.Event()
+    """Until SIGINT, or SIGTERM, which drains.
+
+    To take a restored backup, or after being given up for dead, it builds everything anew.
+    """
+    stop, signals = asyncio.Event(), []
     loop = asyncio.get_running_loop()
+
+    def heard(number: int, _: Any) -> None:
+        signals.append(number)
+        loop.call_soon_threadsafe(stop.set)
+
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
-    with sole_server(home := build().home):
+        signal.signal(number, heard)
+    with sole_server(build()):
         while not stop.is_set():
-            backups.apply(home)
-            async with build() as parts, running(parts, host, port, suggestions) as address:
-                port = urlsplit(address).port or port
-                link = parts.sign_in_link(parts.courier.address)
-                gc.freeze()  # or a full collection would walk every imported module, in mid-reply
-                print(f"Gofer is running, with its data in {home}\nSign in: {link}", flush=True)
-                while not stop.is_set() and not backups.is_staged(home):
-                    with suppress(TimeoutError):
-                        await asyncio.wait_for(stop.wait(), 1)
+            async with build() as parts:
+                backups.apply(parts.home)
+                async with running(parts, host, port, suggestions) as address:
+                    port = urlsplit(address).port or port
+                    gc.freeze()  # or a full collection would walk every module, in mid-reply
+                    print(_greeting(parts, address), flush=True)
+                    while not stop.is_set() and not _must_start_afresh(parts):
+                        with suppress(TimeoutError):
+                            await asyncio.wait_for(stop.wait(), 1)
+                    parts.drain_seconds = parts.settings.drain_seconds * (signal.SIGTERM in signals)
 
 
 @asynccontextmanager
@@ -46,14 +55,32 @@ async def running(
     parts: Parts, host: str, port: int, suggestions: list[str] | None = None
 ) -> AsyncIterator[str]:
     with bind(host, port) as listener:
-        app = create_app(parts, host, suggestions)
-        parts.courier.address = parts.settings.public_url or _address_of(listener)
-        (parts.home / "address").write_text(parts.courier.address)
+        if parts.role == "worker":
+            app, parts.courier.address = worker_app(parts), parts.last_address()
+        else:
+            app = create_app(parts, host, suggestions)
+            parts.courier.address = parts.settings.public_url or _address_of(listener)
+            (parts.home / "address").write_text(parts.courier.address)
         async with working(parts), listening(app, listener) as address:
             try:
                 yield address
             finally:
                 parts.db.live.close()
+
+
+def _greeting(parts: Parts, address: str) -> str:
+    if parts.role == "worker":
+        return (
+            f"A Gofer worker is running on {parts.db.backend.name}\nHealth: {address}{API}/health"
+        )
+    place = parts.db.backend.name if parts.settings.database_url else parts.home
+    link = parts.sign_in_link(parts.courier.address)
+    return f"Gofer is running, with its data in {place}\nSign in: {link}"
+
+
+def _must_start_afresh(parts: Parts) -> bool:
+    node = parts.runtime.node
+    return node.taken_over if node else backups.is_staged(parts.home)
 
 
 def bind(host: str, port: int) -> socket.socket:
@@ -96,15 +123,21 @@ class _Embedded(uvicorn.Server):
 
 
 @contextmanager
-def sole_server(home: Path) -> Iterator[None]:
+def sole_server(parts: Parts) -> Iterator[None]:
     """A second launch of DBOS on the same SQLite file would run live steps twice."""
-    lock = FileLock(home / "server.lock", blocking=False)
+    if parts.settings.database_url:
+        yield
+        return
+    if parts.role != "serve":
+        fix = "Set GOFER_DATABASE_URL, or run `gofer serve` alone."
+        raise GoferError("bad_setting", "Several processes need Postgres.", fix=fix)
+    lock = FileLock(parts.home / "server.lock", blocking=False)
     try:
         lock.acquire()
     except Timeout:
         raise GoferError(
             "already_running",
-            f"Another Gofer server is already running on {home}.",
+            f"Another Gofer server is already running on {parts.home}.",
             fix="Stop it first, or set GOFER_HOME to another folder.",
         ) from None
     try:

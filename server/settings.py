@@ -96,6 +96,12 @@ class Settings(BaseSettings):
         None, alias="OP_SERVICE_ACCOUNT_TOKEN", repr=False
     )
 
+    concurrency: Count = 64
+    takeover_seconds: Seconds = 20
+    drain_seconds: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 25
+    messages_per_minute: Count = 120
+    scripts_per_minute: Count = 600
+
     conversation_limit: Count = 60
     conversation_chars: Count = 24_000
     embeddings: bool = True

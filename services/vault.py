@@ -1,26 +1,13 @@
 """Secrets at rest: encrypted in the database, under a key that is kept outside it."""
 
-from collections.abc import Callable
-from pathlib import Path
-
 from cryptography.fernet import Fernet, InvalidToken
-from filelock import FileLock
 
 from services.storage import OWNER, Tx, tables
 
 
-def kept_in(path: Path, make: Callable[[], str]) -> str:
-    """The text of a file that only its owner can read, made on first use."""
-    with FileLock(path.with_name("keys.lock")):
-        if not path.exists() or not path.read_text().strip():
-            path.touch(0o600)
-            path.write_text(make())
-        return path.read_text().strip()
-
-
 class Vault:
-    def __init__(self, key_file: Path) -> None:
-        self._cipher = Fernet(kept_in(key_file, lambda: Fernet.generate_key().decode()))
+    def __init__(self, key: str) -> None:
+        self._cipher = Fernet(key)
 
     def get(self, tx: Tx, name: str) -> str | None:
         """None also when the key file was lost, so that the person is asked for it again."""

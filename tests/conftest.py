@@ -7,7 +7,7 @@ from hypothesis import settings
 
 from server.parts import Parts
 from server.settings import Settings
-from tests import apis
+from tests import apis, databases
 from tests.fakes.model import FakeModel
 from tests.harness import Assistant, Clock, Spawned, served
 from tests.mail import fake_composio, with_mailbox
@@ -16,11 +16,18 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--postgres", action="store_true", help="Run on Postgres, not on SQLite.")
+
+
 @pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
     for item in items:
         if {"mailbox", "composio"} & set(item.fixturenames):
             item.add_marker("slow")
+    if config.getoption("--postgres"):  # the rest would only do the same again
+        items[:] = [i for i in items if "home" in i.fixturenames]
+        items[:] = [i for i in items if not i.get_closest_marker("sqlite")]
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -31,7 +38,13 @@ def no_real_settings():
 
 
 @pytest.fixture(scope="session")
-def used_home(tmp_path_factory):
+def postgres():
+    with databases.running() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def used_home(request, tmp_path_factory):
     """A folder that a server has run on once: copying it is quicker than migrating."""
 
     async def run_once(home):
@@ -39,12 +52,20 @@ def used_home(tmp_path_factory):
         await assistant.stop()
         return home
 
-    return asyncio.run(run_once(tmp_path_factory.mktemp("used") / "home"))
+    home = tmp_path_factory.mktemp("used") / "home"
+    if request.config.getoption("--postgres"):
+        databases.URLS[home] = request.getfixturevalue("postgres").create()
+    return asyncio.run(run_once(home))
 
 
 @pytest.fixture
-def home(used_home, tmp_path):
-    return shutil.copytree(used_home, tmp_path / "home")
+def home(request, used_home, tmp_path):
+    home = shutil.copytree(used_home, tmp_path / "home")
+    if used_home in databases.URLS:
+        server = request.getfixturevalue("postgres")
+        databases.URLS[home] = server.create(databases.URLS[used_home])
+        request.addfinalizer(lambda: server.drop(databases.URLS.pop(home)))
+    return home
 
 
 @pytest.fixture
@@ -104,7 +125,14 @@ def clock():
 async def parts(home, clock, overrides):
     """The services with no server."""
     async with Parts(
-        Settings(_env_file=None, home=home, embeddings=False, **overrides), clock
+        Settings(
+            _env_file=None,
+            home=home,
+            database_url=databases.URLS.get(home),
+            embeddings=False,
+            **overrides,
+        ),
+        clock,
     ) as built:
         yield built
 

@@ -18,6 +18,7 @@ from server.parts import Parts
 from server.settings import Settings
 from services.storage import Tx, new_id, tables
 from services.toolbox import Caller
+from tests.databases import URLS
 from tests.fakes.model import KEY
 
 TOKEN = "test-token"
@@ -61,7 +62,7 @@ class Clock:
 def environment(settings):
     own = ("GOFER_", "OPENROUTER_", "COMPOSIO_")
     kept = {name: value for name, value in os.environ.items() if not name.startswith(own)}
-    for name, value in settings.items():
+    for name, value in ({"database_url": URLS.get(settings["home"])} | settings).items():
         name = name.upper()
         kept[name if name.startswith(own) else f"GOFER_{name}"] = str(value or "")
     return kept
@@ -97,7 +98,10 @@ class Assistant:
         self.port = 0
         self.settings = {
             "home": home,
+            "database_url": URLS.get(home, ""),
             "token": TOKEN,
+            "drain_seconds": 0.01,
+            "messages_per_minute": 100_000,
             "model_base_url": model_url,
             "model_api_key": KEY,
             "retry_seconds": 0.01,
@@ -169,7 +173,8 @@ class Assistant:
 
     async def settled(self):
         busy = (
-            "SELECT count(*) FROM workflow_status WHERE status IN ('PENDING', 'ENQUEUED')"
+            f"SELECT count(*) FROM {'dbos.' * bool(self.settings['database_url'])}workflow_status"
+            " WHERE status IN ('PENDING', 'ENQUEUED')"
             " OR (status = 'DELAYED' AND name != 'flush')"
         )
 

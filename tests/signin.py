@@ -45,10 +45,6 @@ def failure(assistant, call):
     return assistant.run(f"try {{ await tools.src.{call} }} {caught}")
 
 
-def stored_bytes(assistant):
-    return b"".join(path.read_bytes() for path in assistant.parts.home.glob("gofer.db*"))
-
-
 def name_origin(assistant, url):
     """As GOFER_PRIVATE_ORIGINS does, without the time that a restart takes."""
     assistant.settings["private_origins"] = url

@@ -32,7 +32,9 @@ export interface Message {
   id: number;
   role: "user" | "assistant" | "system";
   /** A note is the host's own record of a change; an error is a reply that failed. */
-  kind: "message" | "reply" | "reminder" | "note" | "error" | "card" | "alert" | "file";
+  kind: "message" | "reply" | "reminder" | "note" | "error" | "card" | "alert" | "file" | "view";
+  /** On a note about a card that waits at another Gofer. */
+  link?: string;
   files?: Attachment[];
   content: string;
   timestamp: string;

@@ -1,4 +1,4 @@
-"""Backing up, restoring and exporting. All work while the server runs."""
+"""Backing up, restoring, exporting and moving."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -24,7 +24,8 @@ def backup(file: NewFile = None) -> None:
     target = file or _dated(Path(), "backup")
 
     async def work(parts: "Parts") -> None:
-        backups.write(Path(parts.db.backend.name).parent, target)
+        db, _ = parts.db, parts.vault  # so that both files exist
+        backups.write(parts.home, target, db if parts.settings.database_url else None)
 
     with_parts(work)
     print(f"Saved {target}")
@@ -42,6 +43,11 @@ def restore(file: Annotated[Path, typer.Argument(help="A file from `gofer backup
 
     async def work(parts: "Parts") -> None:
         home = parts.home
+        if parts.settings.database_url:
+            kept, _ = _dated(file.parent, "before-restore"), parts.vault
+            backups.stage(home, file, lambda: backups.write(home, kept, parts.db))
+            print(f"Saved the present data as {kept}")
+            return backups.apply_to(parts.db, home)
 
         def keep_present() -> None:
             if not (home / backups.DATABASE).exists():
@@ -84,6 +90,29 @@ def export(file: NewFile = None) -> None:
 
     with_parts(work)
     print(f"Saved {target}")
+
+
+@commands.command("move-to-postgres")
+def move_to_postgres() -> None:
+    """Move everything from the SQLite file into the new database at GOFER_DATABASE_URL."""
+    from contextlib import closing
+
+    from server import backups, moving, serving
+    from server.parts import Parts
+
+    async def work(parts: "Parts") -> int:
+        file = parts.home / backups.DATABASE
+        if not parts.settings.database_url or not file.exists():
+            raise GoferError("bad_setting", f"This needs GOFER_DATABASE_URL, and {file}.")
+        old = Parts(parts.settings.model_copy(update={"database_url": None}))
+        with serving.sole_server(old):
+            with closing(old.db):
+                count = moving.move(old.db, parts.db)
+            _ = parts.vault  # which other machines can then open with the token
+            file.rename(file.with_suffix(".db.moved"))  # or its waiting work could be done twice
+        return count
+
+    print(f"Moved {with_parts(work):,} rows. The old file is kept as {backups.DATABASE}.moved.")
 
 
 def _dated(folder: Path, kind: str) -> Path:

@@ -38,7 +38,7 @@ def mount(
             from server.app import create_app, working
             from server.serving import sole_server
 
-            with sole_server(parts.home):
+            with sole_server(parts):
                 app = create_app(parts, None, identify=identify)
                 async with working(parts):
                     try:

@@ -1,5 +1,6 @@
 """Starting a plan: from a script, from a command, or in the background."""
 
+import random
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from services.toolbox import Caller, Shape, tool
 from services.toolbox.approvals import WAITING
 
 LANGUAGE = "plan"
+AT_ONCE = 16  # of one person's, in the background
 
 
 class StepResult(Shape):
@@ -55,10 +57,10 @@ class Plans:
                 raise GoferError("conflict", "That id was used for another plan.")
             return
         checking.check(tx, self.scripts().toolbox.catalog, plan)
-        scripts.begin(tx, caller, plan.model_dump_json(), LANGUAGE)
+        self.scripts().begin(tx, caller, plan.model_dump_json(), LANGUAGE)
         if background:
             tx.must_reach_disk = True
-            tx.enqueue(Job("script", plan_id, plan_id, caller.script_id))
+            tx.enqueue(Job("script", plan_id, str(random.randrange(AT_ONCE)), caller.script_id))
 
     async def execute(self, store: Store, given: Any, plan_id: str | None = None) -> dict[str, Any]:
         """Run a plan here. If it must wait for an approval, the server finishes it."""

@@ -132,7 +132,7 @@ scripts = _table(
     _column("seed", sa.BigInteger),
     _column("timezone", Text),
     _optional("result", JSON),
-    _index("owner", "run_id"),
+    _index("owner", "run_id", "created_at"),
 )
 calls = _numbered(
     "calls",

@@ -4,6 +4,8 @@ import logging
 from dataclasses import replace
 from typing import Any
 
+from sqlalchemy.exc import OperationalError
+
 from services.errors import GoferError
 from services.sandbox import Answer, Suspend
 from services.storage import Store, Tx, tables
@@ -92,7 +94,7 @@ class Toolbox:
                     raise _outcome_unknown(tool.path, "Gofer stopped")
                 caller = replace(caller, resumed=True)
             result = tool.to_json(await tool.invoke(caller, arguments))
-        except (GoferError, Suspend):
+        except (GoferError, Suspend, OperationalError):  # the last: the script is replayed later
             raise
         except Exception:
             logger.exception("Tool %s crashed", tool.path)

@@ -5,6 +5,7 @@ import zipfile
 import pytest
 from PIL import Image
 
+from tests.databases import stored_bytes
 from tests.fakes.model import after, ask, refuse, relay, say, script
 from tests.harness import eventually
 from tests.mail import mail
@@ -65,13 +66,13 @@ async def test_a_file_too_large_or_unknown_is_refused(assistant):
     assert (big.status_code, unknown.status_code, await assistant.messages()) == (413, 404, [])
 
 
-async def test_forgetting_takes_files_with_it(assistant, model, home):
+async def test_forgetting_takes_files_with_it(assistant, model):
     model.delegates("finalAnswer('Kept')")
     await sends(assistant, "Keep it", await upload(assistant, "a.txt", b"The code is quokka77."))
     found = await assistant.post("/memory/forget", words="quokka77")
     assert [record["text"] for record in found["records"]] == ["attached/a.txt", "a.txt"]
     await assistant.post("/memory/forget", words="quokka77", digest=found["digest"])
-    assert not [file for file in home.glob("gofer.db*") if b"quokka77" in file.read_bytes()]
+    assert b"quokka77" not in stored_bytes(assistant.store)
 
 
 async def test_a_mails_attachment_goes_through_a_workspace_into_a_draft(assistant, mailbox):

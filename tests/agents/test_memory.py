@@ -4,9 +4,9 @@ from dbos import DBOS
 from agents import housekeeping
 from services.memory import facts, log, roster, summaries
 from services.model import caching
+from tests.databases import stored_bytes
 from tests.fakes.model import BACKGROUND, GOFER, ask, call, refuse, relay, say, script
 from tests.harness import eventually
-from tests.signin import stored_bytes
 
 
 def chatter(tx, count):
@@ -268,4 +268,4 @@ async def test_forgetting_sees_through_escapes_and_spares_what_only_looks_alike(
     assert (await assistant.post("/memory/forget", words="Ted"))["total"] == 0
     found = await assistant.post("/memory/forget", words='Joe "Z" Smith')
     await assistant.post("/memory/forget", words='Joe "Z" Smith', digest=found["digest"])
-    assert b"Joe" not in stored_bytes(assistant)
+    assert b"Joe" not in stored_bytes(assistant.store)

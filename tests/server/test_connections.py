@@ -4,6 +4,7 @@ import httpx
 import pytest
 
 from services.errors import GoferError
+from tests.databases import stored_bytes
 from tests.fakes.mail_servers import mail_servers
 from tests.mail import ME, connect, mail
 
@@ -75,7 +76,7 @@ async def test_an_app_password_is_checked_and_stored_encrypted(assistant, home, 
         await servers.deliver(mail())
         assert len((await assistant.tool("mail.search"))["messages"]) == 1
         await assistant.stop()
-    assert b"imap://" not in (home / "gofer.db").read_bytes()
+    assert b"imap://" not in stored_bytes(assistant.store)
 
 
 @pytest.mark.settings(imap_url="", smtp_url=" ", composio_api_key="")

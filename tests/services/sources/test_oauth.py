@@ -10,6 +10,7 @@ from services.sources.signin.methods import OAuth
 from services.sources.signin.providers import Keychain
 from services.storage import tables
 from services.toolbox import Caller
+from tests.databases import stored_bytes
 from tests.fakes.locked_api import LockedApi
 from tests.fakes.mcp_server import FakeMcp
 from tests.fakes.oauth import CLIENT_SECRET, FakeOAuth
@@ -21,7 +22,6 @@ from tests.signin import (
     serving,
     sign_in,
     status,
-    stored_bytes,
     visit,
 )
 
@@ -76,7 +76,7 @@ async def test_a_callback_survives_a_restart_and_works_once(assistant, oauth, ap
     assert "problem" in await visit(callback)
     assert await assistant.run(ME) == {"name": "Ana"}
     for secret in (CLIENT_SECRET, *oauth.valid, *oauth.refresh_tokens):
-        assert secret.encode() not in stored_bytes(assistant)
+        assert secret.encode() not in stored_bytes(assistant.store)
 
 
 async def test_a_failed_attempt_leaves_the_old_sign_in_working(assistant, oauth, signed_in):

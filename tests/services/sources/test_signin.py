@@ -9,9 +9,10 @@ from types import SimpleNamespace
 import pytest
 
 from services.storage import leases, tables
+from tests.databases import stored_bytes
 from tests.fakes.locked_api import LockedApi
 from tests.fakes.mcp_server import FakeMcp
-from tests.signin import add, enter, failure, name_origin, serving, sign_in, status, stored_bytes
+from tests.signin import add, enter, failure, name_origin, serving, sign_in, status
 
 SECRET = "planted/s3cret+4f9a77"
 BASIC = base64.b64encode(f"ana:{SECRET}".encode()).decode()
@@ -124,7 +125,7 @@ async def test_a_planted_secret_turns_up_nowhere(assistant, model, caplog, kind,
     # The stand-ins run in this process, and the SDK's server logs what it is sent.
     log = [r.getMessage() for r in caplog.records if not r.name.startswith(("mcp.server", "sse_"))]
     places = [reply, moved, log, model.requests, other.seen(), await assistant.rows("calls")]
-    for found in (*map(repr, places), stored_bytes(assistant).decode("latin-1")):
+    for found in (*map(repr, places), stored_bytes(assistant.store).decode("latin-1")):
         assert "4f9a77" not in found
         assert base64.b64encode(SECRET.encode()).decode()[:20] not in found
 

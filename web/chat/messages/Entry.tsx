@@ -13,7 +13,7 @@ import { Reminder } from "./Reminder.tsx";
 import { Reply } from "./Reply.tsx";
 import { Files, Shared } from "./Files.tsx";
 
-const VIEWS: Record<Message["kind"] | "view", ComponentType<{ message: Message }>> = {
+const VIEWS: Record<Message["kind"], ComponentType<{ message: Message }>> = {
   message: OwnMessage,
   reply: Reply,
   reminder: Reminder,

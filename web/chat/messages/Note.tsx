@@ -5,7 +5,7 @@ import type { Message } from "../../types.ts";
 import { Icon } from "../../ui/Icon.tsx";
 import { Problem } from "../../ui/Problem.tsx";
 
-export function Note({ message }: { message: Message & { link?: string } }) {
+export function Note({ message }: { message: Message }) {
   const { busy, error, run } = useAction();
 
   async function undo() {

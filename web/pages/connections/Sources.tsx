@@ -36,7 +36,7 @@ export function Sources() {
 function Row({ source, reload }: { source: Source; reload: () => Promise<void> }) {
   const { name, kind, scope, status, warnings } = source;
   const linked = query.value.get("source") === name;
-  const mine = mayChange(scope);
+  const mine = mayChange(scope) && kind !== "remote";
   const holder = source.own_sign_in ? "personal" : scope;
   const wanting = status !== "ready" || (source.own_sign_in && !source.sign_in);
   // The scope whose sign-in is being entered.

@@ -24,6 +24,10 @@ def upgrade() -> None:
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_nodes")),
     )
+    op.drop_index("ix_scripts_owner_run_id")
+    op.create_index(
+        "ix_scripts_owner_run_id_created_at", "scripts", ["owner", "run_id", "created_at"]
+    )
     if op.get_bind().dialect.name == "sqlite":
         return
     for table in TABLES.split():
