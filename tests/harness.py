@@ -228,10 +228,13 @@ class Spawned(Assistant):
         self.process = await _start(self.settings, *arguments, stdout=asyncio.subprocess.PIPE)
         self.running.push_async_callback(self._end)
         async with asyncio.timeout(2 * PATIENCE):
-            printed = await self.process.stdout.readuntil(b"/login?token=")
+            await self.process.stdout.readuntil(b" is running")
+            printed = await self.process.stdout.readuntil(
+                (b"/login?token=", b"/api/v1/health")["worker" in arguments]
+            )
         parts = await self.running.enter_async_context(Parts(Settings(**self.settings)))
         self.store = parts.store
-        return re.search(r"(http://\S+)/login", printed.decode())[1]
+        return re.search(r"(http://\S+)/(login|api)", printed.decode())[1]
 
     async def _end(self):
         if self.process.returncode is None:
