@@ -11,7 +11,7 @@ async def main(names: list[str]) -> bool:
     found = [module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)])]
     met = True
     print("| Measure | Result | Target | From |\n|---|---|---|---|")
-    for name in names or sorted(set(found) - {"__main__", "common"}):
+    for name in names or sorted(set(found) - {"__main__", "common", "crowd"}):
         async for figure in importlib.import_module(f"benchmarks.{name}").measure():
             print(figure.row(), flush=True)
             met &= figure.met

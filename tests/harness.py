@@ -172,6 +172,9 @@ class Assistant:
         return (await self.get("/triggers"))["triggers"]
 
     async def settled(self):
+        await eventually(self.is_idle)
+
+    async def is_idle(self):
         busy = (
             f"SELECT count(*) FROM {'dbos.' * bool(self.settings['database_url'])}workflow_status"
             " WHERE status IN ('PENDING', 'ENQUEUED')"
@@ -181,7 +184,7 @@ class Assistant:
         def idle(tx):
             return not tx.connection.exec_driver_sql(busy).scalar() and not tx.first(tables.inbox)
 
-        await eventually(lambda: self.store.read(idle))
+        return await self.store.read(idle)
 
     async def at(self, time):
         """Move the clock, and let all that is then due happen."""

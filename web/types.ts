@@ -308,6 +308,8 @@ export interface Source {
   problem: string | null;
   warnings: string[];
   schemes: Scheme[];
+  /** Where its secret can be kept. */
+  providers: string[];
   sign_in: { type: string; provider: string } | null;
 }
 

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 from server.plugins.plugin import Plugin
 from services.errors import GoferError
-from services.sources.keeping import Sources
 from services.sources.kind import Kind
 from services.sources.signin.providers import Provider
 from services.toolbox import Tool
@@ -72,14 +71,3 @@ class Registry:
 
     def routers(self) -> list["APIRouter"]:
         return [router for one in self.enabled.values() for router in routers_of(one)]
-
-
-class PluggedSources(Sources):
-    """A source outlives the plugin that gave its kind."""
-
-    async def kind(self, name: str) -> Kind:
-        if name not in self.makers:
-            fix = f"The kinds are: {', '.join(self.makers)}. If a plugin added it, that plugin is"
-            fix += " now off, removed or broken: `gofer plugins` says which."
-            raise GoferError("invalid_arguments", f"There is no kind of source {name!r}.", fix=fix)
-        return await super().kind(name)

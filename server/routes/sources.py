@@ -150,6 +150,7 @@ def view(tx: Tx, app: Parts, row: Row) -> dict[str, Any]:
         "own_sign_in": bool(row.options.get("own_sign_in")) or row.kind == "composio",
         "location": row.location.removeprefix(UPLOADED) if may_change else "",
         "origin": outbound.origin(address) if is_url(address) else None,
+        "providers": list(app.plugins.secret_providers)[: None if tx.owner == OWNER else 1],
         "status": status,
         "sign_in": sign_in,
     }

@@ -135,7 +135,8 @@ class Sources:
 
     async def kind(self, name: str) -> Kind:
         if name not in self.makers:
-            fix = f"The kinds are: {', '.join(self.makers)}."
+            fix = f"The kinds are: {', '.join(self.makers)}. If a plugin added it, that plugin is"
+            fix += " now off, removed or broken: `gofer plugins` says which."
             raise GoferError("invalid_arguments", f"There is no kind of source {name!r}.", fix=fix)
         if name not in self._kinds:
             self._kinds.setdefault(name, await asyncio.to_thread(self.makers[name]))

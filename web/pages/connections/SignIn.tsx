@@ -15,7 +15,7 @@ const METHODS = {
   client: "Client",
 };
 const PLACES = { header: "A header", query: "The query", cookie: "A cookie" };
-const PROVIDERS = {
+const PROVIDERS: Record<string, string> = {
   database: "Gofer’s database, encrypted",
   keychain: "The system keychain",
   "1password": "1Password (enter an op:// reference as the secret)",
@@ -72,7 +72,9 @@ export function SignIn(
               label="Keep it in"
               name="provider"
               value={source.sign_in?.provider}
-              options={PROVIDERS}
+              options={Object.fromEntries(
+                source.providers.map((one) => [one, PROVIDERS[one] ?? one]),
+              )}
             />
           </div>
         </details>
@@ -96,7 +98,7 @@ function Placing({ scheme, isProgram }: { scheme?: Scheme; isProgram: boolean })
 
 function Client({ type }: { type: Method }) {
   const hint = type === "oauth"
-    ? `Of an OAuth app whose redirect address is ${location.origin}/signed-in.`
+    ? `Of an OAuth app whose redirect address is ${new URL("signed-in", location.href)}.`
     : undefined;
   return (
     <>
