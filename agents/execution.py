@@ -9,10 +9,10 @@ from agents.loop import Action, Outcome, Transcript, converse
 from agents.runtime import Runtime
 from agents.steps import attempt, commit, step
 from agents.stopping import Leash
-from services import connections, jsontext, preferences, scripts
+from services import connections, jsontext, monitoring, preferences, scripts
 from services.errors import GoferError
 from services.files.workspace import Workspace
-from services.mail import accounts, voice
+from services.mail import voice
 from services.memory import log, roster, xml
 from services.model.reply import Message
 from services.sandbox import ScriptResult
@@ -91,8 +91,10 @@ async def carry_out(runtime: Runtime, store: Store, job_id: str, agent_id: int) 
     run = await commit(store, _begin, runtime, job_id, agent_id)
     if run is None:
         return  # stopped while it was queued, or finished already
+    monitoring.note(turn=run.row.batch, run=run.row.id)
     with run.leash:
         status, response = await _work(run)
+    monitoring.note(outcome=status)
     kept = vars(run.transcript) if status == "waiting" else None
     patience = runtime.tuning.straggler_seconds
     await commit(store, batches.finish, run.row.id, status, response, patience, kept)
@@ -140,7 +142,7 @@ def _opening(tx: Tx, runtime: Runtime, run: Row) -> Transcript:
     types = runtime.scripts.toolbox.catalog.types(tx)
     system = f"{prompts.text('execution')}\n\n```ts\n{types}\n```"
     context = [xml.element("your_name", roster.name_of(tx, run.agent_id))]
-    context += map(voice.for_prompt, connections.listed(tx, *accounts.KINDS))
+    context += map(voice.for_prompt, connections.listed(tx, *connections.MAILBOXES))
     context.append(Workspace(tx, run.agent_id).for_prompt())
     messages = prompts.opening(tx, runtime.tuning, system, run.agent_id, [request], context)
     return Transcript(messages, MODEL_CALLS)

@@ -11,7 +11,7 @@ from agents.loop import Action, Outcome, Transcript, converse
 from agents.prompts import situation
 from agents.runtime import Runtime
 from agents.steps import commit, step
-from services import flooding
+from services import flooding, monitoring
 from services.errors import GoferError
 from services.files import attachments
 from services.files.workspace import Workspace
@@ -95,11 +95,11 @@ class Turn:
         """
         try:
             caller, limit = Caller(self.store), 8 if query else 40
-            found = await self.runtime.memory.search(caller, query, since, until, limit)
-        except GoferError as error:
-            return Outcome(
-                str(error).replace("`from`", "`since`").replace("`to`", "`until`"), False, True
+            found = await self.runtime.memory.find(
+                caller, query, dict(since=since, until=until), limit
             )
+        except GoferError as error:
+            return Outcome(str(error), must_be_read=True)
         named = situation.agents(await self.store.read(roster.matching, query, 10))
         passages = [situation.passage(one, beside=bool(query)) for one in found]
         return Outcome("\n".join([*passages, named]).strip() or "Nothing found.", False, True)
@@ -152,6 +152,7 @@ ACTIONS = [
 
 
 async def take_turn(runtime: Runtime, store: Store, turn_id: str, _: None) -> None:
+    monitoring.note(turn=turn_id)
     turn = await commit(store, _begin, runtime, turn_id)
     if turn is None:
         return  # answered already
@@ -161,6 +162,7 @@ async def take_turn(runtime: Runtime, store: Store, turn_id: str, _: None) -> No
     except GoferError as error:
         failure = str(error)
         turn.dispatches.clear()  # the person is told to ask again
+    monitoring.note(outcome="failed" if failure else "done")
     try:
         await commit(store, _end, turn, failure)
     finally:

@@ -51,10 +51,7 @@ async def _database(parts: Parts) -> str:
 
 async def _model(parts: Parts) -> str:
     settings, access = parts.settings, parts.model.access
-    key = await parts.store.read(access.key)
-    if not key and access.is_openrouter:
-        fix = "Enter one on the page, or set OPENROUTER_API_KEY."
-        raise GoferError("no_model_key", "There is no key.", fix=fix)
+    key = await access.required_key(parts.store)
     offered = await parts.model.check(key, settings.interaction_model)
     known = {*offered, *(str(name).removesuffix(":latest") for name in offered)}  # as Ollama lists
     wanted = {settings.interaction_model, settings.execution_model}
@@ -72,7 +69,7 @@ async def _mail(parts: Parts) -> str:
     rows = await parts.accounts.all(parts.store)
     for row in rows:
         async with parts.accounts.opened(parts.store, row) as mailbox:
-            await getattr(mailbox, "check", mailbox.labels)()
+            await mailbox.check()
     if not rows:
         return "Not connected. Use the Connections page, or set GOFER_IMAP_URL and GOFER_SMTP_URL."
     return f"Signed in to {', '.join(row.name for row in rows)}."

@@ -15,6 +15,7 @@ from services.vault import Vault
 
 KEY = "composio-key"
 TOOLKIT = "composio:"  # begins the kind of a connection that only a source uses
+MAILBOXES = ("gmail", "imap", "configured", "sample")  # configured: by GOFER_IMAP_URL
 PENDING = ("INITIALIZING", "INITIATED")
 Identify = Callable[[Composio, str], Awaitable[str]]
 
@@ -126,7 +127,7 @@ def keep(tx: Tx, /, kind: str, name: str, **values: Any) -> Row:
     identity = {"kind": kind, "name": name.lower() if "@" in name else name}
     row = tx.first(connections, **identity)
     row = row or tx.insert(connections, **identity, status="new", details={})
-    return mark(tx, row.id, "active", due_at=tx.now, **values)
+    return mark(tx, row.id, "active", due_at=tx.now if kind in MAILBOXES else None, **values)
 
 
 def mark(tx: Tx, /, connection_id: int, status: str, **values: Any) -> Row:

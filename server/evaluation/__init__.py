@@ -16,7 +16,6 @@ from server.evaluation import world
 from server.evaluation.tasks import NOW, Task
 from server.parts import Parts
 from server.settings import Settings
-from services.errors import GoferError
 from services.memory import log
 from services.storage import Tx, tables
 
@@ -40,10 +39,7 @@ class Score:
 
 async def run(real: Parts, tasks: list[Task]) -> AsyncIterator[Score]:
     """Of the real set-up, only the model's settings and key are used."""
-    key = real.settings.model_key or await real.store.read(real.model.access.key)
-    if not key and real.model.access.is_openrouter:
-        fix = "Enter one on the page, or set OPENROUTER_API_KEY."
-        raise GoferError("no_model_key", "There is no model key.", fix=fix)
+    key = await real.model.access.required_key(real.store)
     await real.model.check(key, real.settings.interaction_model)
     own = {"model_api_key": key, "timezone": str(NOW.tzinfo), "embeddings": False}
     chosen: dict[str, Any] = real.settings.model_dump(include=_CARRIED) | own

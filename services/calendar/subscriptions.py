@@ -33,7 +33,7 @@ class Subscriptions:
         def keep(tx: Tx) -> Row:
             row = connections.keep(tx, KIND, name)
             self.vault.put(tx, connections.secret_name(row.id), url)
-            return connections.mark(tx, row.id, "active", due_at=None)
+            return row
 
         return await store.write(keep), reading
 

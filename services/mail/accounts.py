@@ -6,12 +6,11 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
 from services import connections
-from services.connections import Connector
+from services.connections import MAILBOXES, Connector
 from services.errors import GoferError
 from services.mail.mailbox import Mailbox
 from services.storage import OWNER, Row, Store, Tx
 
-KINDS = ("gmail", "imap", "configured", "sample")  # configured: by GOFER_IMAP_URL
 Urls = tuple[str, str | None]
 
 
@@ -23,9 +22,9 @@ class Accounts:
     _open: dict[object, Mailbox] = field(default_factory=dict)
 
     async def all(self, store: Store) -> list[Row]:
-        rows = await store.read(connections.listed, *KINDS)
+        rows = await store.read(connections.listed, *MAILBOXES)
         given = self._given() if store.owner == OWNER else {}
-        if {row.kind: row.name for row in rows if row.kind in KINDS[2:]} != given:
+        if {row.kind: row.name for row in rows if row.kind in MAILBOXES[2:]} != given:
             return await store.write(_follow_settings, given)
         return rows
 
@@ -114,9 +113,9 @@ def public_id(account: Row, own_id: str) -> str:
 
 
 def _follow_settings(tx: Tx, given: dict[str, str]) -> list[Row]:
-    for row in connections.listed(tx, *KINDS[2:]):
+    for row in connections.listed(tx, *MAILBOXES[2:]):
         if given.get(row.kind) != row.name:
             connections.mark(tx, row.id, "removed", due_at=None, cursor=None)
     for kind, address in given.items():
         connections.keep(tx, kind, address)
-    return connections.listed(tx, *KINDS)
+    return connections.listed(tx, *MAILBOXES)

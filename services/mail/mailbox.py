@@ -81,6 +81,9 @@ class Mailbox(Protocol):
     async def thread(self, thread_id: str) -> list[Stored]:
         """Oldest first, without drafts."""
 
+    async def check(self) -> None:
+        """Raises unless the sign-in works, for sending too."""
+
     async def labels(self) -> list[str]: ...
 
     async def relabel(

@@ -62,6 +62,9 @@ class SampleMailbox:
             return found
         raise GoferError("not_found", "There is no such thread.", fix="Search again.")
 
+    async def check(self) -> None:
+        pass
+
     async def labels(self) -> list[str]:
         used = {label for message in self._messages.values() for label in message.labels}
         return [*SYSTEM, *sorted(used.difference(SYSTEM))]

@@ -45,8 +45,15 @@ class Memory:
         limit: Annotated[int, Field(ge=1, le=500)] = 10,
     ) -> list[Passage]:
         """Search the whole conversation and every agent's log, by words, local times or both."""
+        return await self.find(caller, query, {"from": from_, "to": to}, limit)
+
+    async def find(
+        self, caller: Caller, query: str, period: dict[str, str | None], limit: int
+    ) -> list[Passage]:
+        """`period` is a start and an end, by the names that the asker knows them by."""
+        start, end = period.items()
         zone, now = await caller.store.read(preferences.timezone), caller.store.db.clock()
-        since, until = _time("from", from_, zone, now), _time("to", to, zone, now)
+        since, until = _time(*start, zone, now, False), _time(*end, zone, now, True)
         hits = await self.finder.find(caller.store, query, since=since, until=until, limit=limit)
         return await caller.store.read(lambda tx: [_passage(tx, hit, zone) for hit in hits])
 
@@ -73,13 +80,15 @@ class Memory:
         return await caller.store.read(read)
 
 
-def _time(field: str, text: str | None, zone: ZoneInfo, now: datetime) -> datetime | None:
+def _time(
+    field: str, text: str | None, zone: ZoneInfo, now: datetime, is_end: bool
+) -> datetime | None:
     if not (text := (text or "").strip()):
         return None
     if text.lower() == "now":
         return now + timedelta(seconds=1)
     try:
-        whole_day = field == "to" and re.fullmatch(r"\d{4}-\d\d-\d\d", text)
+        whole_day = is_end and re.fullmatch(r"\d{4}-\d\d-\d\d", text)
         return parse_time(f"{text}T23:59:59" if whole_day else text, zone)
     except GoferError:
         message = f'`{field}` must be a local time such as "2027-03-01T18:00", a date, or "now".'

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
 
-from services.storage import Tx, tables
+from services.errors import GoferError
+from services.storage import Store, Tx, tables
 from services.vault import Vault
 
 
@@ -20,6 +21,14 @@ class ModelAccess:
 
     def key(self, tx: Tx) -> str | None:
         return self.environment_key or self.vault.get_or_owners(tx, self._secret_name)
+
+    async def required_key(self, store: Store) -> str | None:
+        """None is good enough only for a server other than OpenRouter."""
+        key = self.environment_key or await store.read(self.key)
+        if not key and self.is_openrouter:
+            fix = "Enter one in Settings, or set OPENROUTER_API_KEY, then try again."
+            raise GoferError("no_model_key", "There is no model key yet.", fix=fix)
+        return key
 
     def keep_key(self, tx: Tx, key: str | None) -> None:
         self.vault.put(tx, self._secret_name, key)

@@ -9,6 +9,7 @@ from urllib.parse import quote, urlencode
 
 from services.errors import GoferError
 from services.outbound.addresses import origin, parsed
+from services.outbound.scrubbing import Scrubber
 
 if TYPE_CHECKING:
     from httpx2 import URL, AsyncBaseTransport, Request
@@ -75,7 +76,8 @@ async def fetch(
         auth = httpx2.BasicAuth(first.username, first.password)
         own = next(auth.auth_flow(httpx2.Request("GET", first, headers=own))).headers
     code = "unreachable" if method == "GET" else "no_answer"
-    answer = None
+    answer, scrubber = None, Scrubber()
+    scrubber.add(*signature.secrets if signature else ())
     try:
         # A bare transport, since a client would log the address and obey proxy settings.
         async with asyncio.timeout(seconds), Guarded(named) as transport:
@@ -86,7 +88,7 @@ async def fetch(
                 if signature and not answer:
                     signature.sign(request)
                 answer = await _read(transport, request, target, max_bytes)
-                onward = _onward(answer, method, target) if follow else None
+                onward = _onward(answer, method, target, scrubber) if follow else None
                 if onward is None:
                     return answer
                 target = onward
@@ -101,14 +103,15 @@ async def fetch(
     raise GoferError(code, f"{target.host} could not be read: {cause}.")
 
 
-def _onward(answer: Fetched, method: str, url: "URL") -> "URL | None":
+def _onward(answer: Fetched, method: str, url: "URL", scrubber: Scrubber) -> "URL | None":
     """A write is repeated only where it was meant to go, and is not followed once it is done."""
     if not 300 < answer.status < 400 or "location" not in answer.headers:
         return None
+    location = scrubber.json(answer.headers["location"])  # it often repeats the query, key and all
     if method in ("GET", "HEAD"):
-        return parsed(answer.headers["location"], url)
+        return parsed(location, url)
     if answer.status in (307, 308):
-        target = parsed(answer.headers["location"], url)
+        target = parsed(location, url)
         return target if origin(target) == origin(url) else None
     return None
 

@@ -7,8 +7,8 @@ from pydantic import BaseModel
 
 from services import jsontext, outbound
 from services.errors import GoferError
+from services.outbound.scrubbing import Scrubber
 from services.sources.link import MAX_DESCRIPTION_BYTES
-from services.sources.scrubbing import Scrubber
 
 M = TypeVar("M", bound=BaseModel)
 QUICK_SECONDS = 4

@@ -9,7 +9,7 @@ from typing import Any, Protocol
 from services import outbound
 from services.errors import GoferError
 from services.outbound import Fetched, Signature
-from services.sources.scrubbing import Scrubber
+from services.outbound.scrubbing import Scrubber
 from services.storage import Row
 from services.toolbox.tool import Caller
 
@@ -62,11 +62,11 @@ class Link:
         given: dict[str, Any] = dict(method=method, headers=headers, body=body, named=self.named)
         given |= dict(max_bytes=max_bytes, seconds=SECONDS)
         signature = await self.signature()
-        answer = await self._fetch(url, signature, given)
+        answer = await outbound.fetch(url, signature=signature, **given)
         signed = signature and signature.origin == outbound.origin(url)
         direct = answer.url == str(outbound.parsed(url))
         if answer.status == 401 and signed and direct and (new := await self.signature(signature)):
-            answer = await self._fetch(url, new, given)
+            answer = await outbound.fetch(url, signature=new, **given)
         if answer.status == 401 and signed and not direct:
             message = f"{self.source.name} redirects to {answer.url}, where no secret may follow."
             raise GoferError("redirected", message, fix="Add the source by its final address.")
@@ -95,19 +95,6 @@ class Link:
 
     def sign_in_needed(self) -> GoferError:
         return sign_in_needed(self.source.name)
-
-    async def _fetch(self, url: str, signature: Signature | None, given: dict[str, Any]) -> Fetched:
-        """A redirect often repeats the query, key and all, so its address is scrubbed first."""
-        if not signature or given["method"] not in ("GET", "HEAD"):  # a write keeps to its origin
-            return await outbound.fetch(url, signature=signature, **given)
-        answer = await outbound.fetch(url, signature=signature, follow=False, **given)
-        if not 300 < answer.status < 400 or "location" not in answer.headers:
-            return answer
-        location = self.scrubber.json(answer.headers["location"])
-        target = str(outbound.parsed(location, outbound.parsed(url)))
-        if outbound.origin(target) != outbound.origin(url):
-            given = {**given, "headers": None}
-        return await outbound.fetch(target, **given)
 
     def _may_refer_to(self, path: str) -> bool:
         is_file = not self.is_remote and not self.source.location.startswith(UPLOADED)

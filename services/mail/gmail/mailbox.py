@@ -29,6 +29,9 @@ class GmailMailbox:
     async def thread(self, thread_id: str) -> list[Stored]:
         return await self._reader.thread(thread_id)
 
+    async def check(self) -> None:
+        await self.labels()
+
     async def labels(self) -> list[str]:
         return list((await self._labels.all()).values())
 

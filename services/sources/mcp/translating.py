@@ -12,11 +12,11 @@ from mcp_types.version import LATEST_HANDSHAKE_VERSION
 from pydantic import BaseModel
 
 from services.errors import GoferError
+from services.outbound.scrubbing import Scrubber
 from services.sources import naming
 from services.sources.command import Command
 from services.sources.kind import Description, Operation
 from services.sources.link import Link
-from services.sources.scrubbing import Scrubber
 from services.toolbox.tool import Schema
 
 _BY_NAME = ("properties", "patternProperties", "$defs", "dependentSchemas")

@@ -9,8 +9,8 @@ from typing import Any
 from services import outbound
 from services.errors import GoferError
 from services.outbound import Fetched
+from services.outbound.scrubbing import Scrubber
 from services.sources.link import Link
-from services.sources.scrubbing import Scrubber
 from services.sources.signin.records import OAuthApp, Pending, Tokens
 
 MAX_BYTES = 1_000_000
