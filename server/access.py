@@ -18,7 +18,8 @@ from services.errors import GoferError
 
 API = "/api/v1"
 MCP = "/mcp"
-OPEN = (f"{API}/health", f"{API}/session")
+OPEN = (f"{API}/health", f"{API}/ready", f"{API}/session")
+PROBES = (f"{API}/health", f"{API}/ready", f"{API}/metrics")  # asked for under any name
 MAX_BODY_BYTES = 4_000_000
 MAX_UPLOAD_BYTES = 25_000_000
 UPLOADS = (f"{API}/files", f"{API}/skills", f"{API}/sources")
@@ -46,12 +47,12 @@ class Access:
         response.set_cookie(name, value, COOKIE_SECONDS, httponly=True, secure=secure)
 
     async def check(self, request: HTTPConnection) -> None:
-        if not self._knows_host(_host(request)):
+        path = get_route_path(request.scope)
+        if path not in PROBES and not self._knows_host(_host(request)):
             message = "Gofer does not answer to this host name. Set GOFER_PUBLIC_URL to it."
             raise GoferError("bad_host", message)
         if not self._knows_origin(request):
             raise GoferError("bad_origin", "Requests from other sites are refused.")
-        path = get_route_path(request.scope)
         if path != MCP and (not path.startswith(API) or path in OPEN):
             return
         visitor = request.state.visitor = await self.visitors.of(request)

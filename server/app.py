@@ -12,9 +12,11 @@ from agents import housekeeping, scheduler, watching, workflows
 from gofer import __version__
 from server import failures, routing
 from server.access import API, Access, Guard
+from server.operating.measuring import Timing
 from server.parts import Parts
-from server.routes import session
+from server.routes import probes
 from server.visitors import Identify, Visitors
+from services import monitoring
 
 
 def create_app(
@@ -31,13 +33,8 @@ def create_app(
         docs_url=None,
         redoc_url=None,
     )
-    app.state.parts = parts
     app.state.suggestions = suggestions
-    app.state.access = Access(
-        Visitors(parts.db, parts.token, identify), host, parts.settings.public_url
-    )
-    app.add_middleware(Guard, access=app.state.access)
-    failures.install(app)
+    _equip(app, parts, host, identify)
     for router in parts.plugins.routers():
         app.include_router(router, prefix=API)
     for module in routing.modules():
@@ -49,11 +46,21 @@ def create_app(
 
 
 def worker_app(parts: Parts) -> FastAPI:
-    """A worker answers only for its health."""
     app = FastAPI(openapi_url=None)
-    app.state.parts = parts
-    app.get(f"{API}/health")(session.health)
+    _equip(app, parts, None, None)
+    app.include_router(probes.router, prefix=API)
     return app
+
+
+def _equip(app: FastAPI, parts: Parts, host: str | None, identify: Identify | None) -> None:
+    app.state.parts = parts
+    app.state.access = Access(
+        Visitors(parts.db, parts.token, identify), host, parts.settings.public_url
+    )
+    app.add_middleware(Guard, access=app.state.access)
+    app.add_middleware(Timing)
+    failures.install(app)
+    monitoring.registry()
 
 
 @asynccontextmanager

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from server.groundwork import Groundwork
 from server.plugins.built_in import built_in
-from server.plugins.registry import PluggedSources, Registry
+from server.plugins.registry import Registry
 from server.sdk.functions import Function
 from services import delegating, embedding
 from services.authoring.workshop import Workshop
@@ -14,7 +14,9 @@ from services.calendar import google
 from services.calendar import tools as calendar_tools
 from services.connections import Connector, Identify
 from services.errors import GoferError
-from services.executing import CALL, OneCall
+from services.executing import CALL, MODULE, OneCall, OneModule
+from services.executors.pool import Pool
+from services.executors.remote import RemoteSandbox, RemoteWasm
 from services.files.tools import Files
 from services.mail import tools as mail_tools
 from services.mail.accounts import Accounts
@@ -29,9 +31,10 @@ from services.notify.courier import Courier
 from services.plans.runner import PlanRunner
 from services.plans.tools import Plans
 from services.remote.remotes import Remotes
-from services.sandbox import Limits, Sandbox
+from services.sandbox import Sandbox
 from services.scripts import Engine, Scripts
 from services.skills.keeping import Skills
+from services.skills.runner import WasmRunner
 from services.sources.keeping import Sources
 from services.sources.shelf import Shelf
 from services.sources.signin import SignIns
@@ -54,10 +57,21 @@ class Parts(Groundwork):
     _loading_plugins = False
 
     @cached_property
+    def executors(self) -> Pool | None:
+        if not self.settings.executors:
+            return None
+        if not self.settings.executor_token:
+            message = "GOFER_EXECUTORS needs GOFER_EXECUTOR_TOKEN."
+            raise GoferError("bad_setting", message, fix="Set it to the executors' token.")
+        pool = Pool(self.settings.executors, self.settings.executor_token)
+        self._cleanup.push_async_callback(pool.close)
+        return pool
+
+    @cached_property
     def sandbox(self) -> Sandbox:
-        s = self.settings
-        limits = Limits(s.script_seconds, s.script_memory_mb, s.script_output_bytes, s.script_calls)
-        sandbox = Sandbox(self.home / "deno", limits)
+        if self.executors:
+            return RemoteSandbox(self.executors, self.settings.script_limits)
+        sandbox = Sandbox(self.home / "deno", self.settings.script_limits)
         self._cleanup.push_async_callback(sandbox.close)
         return sandbox
 
@@ -118,7 +132,7 @@ class Parts(Groundwork):
     @cached_property
     def sources(self) -> Sources:
         kinds, private = self.plugins.kinds, self.settings.private_origins
-        sources = PluggedSources(
+        sources = Sources(
             kinds, self.sign_ins, private, self.embedder, lambda: self.toolbox.catalog.names
         )
         self._cleanup.push_async_callback(sources.close)
@@ -178,6 +192,8 @@ class Parts(Groundwork):
     def scripts(self) -> Scripts:
         engines: dict[str, Engine] = {
             "typescript": self.workshop.engine,
+            "javascript": self.workshop.engine,
+            MODULE: OneModule(self.skills.runner),
             "wasm": self.skills.engine,
             "plan": PlanRunner(),
             CALL: OneCall(),
@@ -191,9 +207,9 @@ class Parts(Groundwork):
 
     @cached_property
     def skills(self) -> Skills:
-        s = self.settings
-        caps = s.skill_seconds, s.skill_memory_mb, s.script_calls
-        return Skills(self.home / "wasm", *caps, lambda: self.scripts)
+        caps, pool = self.settings.skill_caps, self.executors
+        runner = RemoteWasm(pool, caps) if pool else WasmRunner(self.home / "wasm", caps)
+        return Skills(runner, lambda: self.scripts)
 
     @cached_property
     def model(self) -> "ModelClient":

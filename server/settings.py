@@ -5,7 +5,7 @@ import sys
 from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
@@ -14,6 +14,8 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from server import envfile
 from services.errors import GoferError
+from services.sandbox import Limits
+from services.skills.wire import Caps
 from services.triggers.recurrence import zone
 
 OPENROUTER = "https://openrouter.ai/api/v1"
@@ -46,11 +48,14 @@ def _listed(given: Any) -> Any:
 
 Address = Annotated[str, AfterValidator(_web_address)]
 Secret = Annotated[str, AfterValidator(_header_safe)]
+Lower = BeforeValidator(lambda given: given.lower() if isinstance(given, str) else given)
 Count = Annotated[int, Field(gt=0)]
 Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
 
-class Settings(BaseSettings):
+class Sandboxing(BaseSettings):
+    """All that an executor reads."""
+
     model_config = SettingsConfigDict(
         env_prefix="GOFER_",
         env_ignore_empty=True,
@@ -58,6 +63,35 @@ class Settings(BaseSettings):
         validate_by_name=True,
     )
 
+    executor_token: Secret | None = Field(None, repr=False)
+    log_format: Annotated[Literal["text", "json"], Lower] = "text"
+    log_level: Annotated[Literal["debug", "info", "warning", "error"] | None, Lower] = None
+    drain_seconds: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 25
+
+    script_seconds: Seconds = 60
+    script_memory_mb: Count = 512
+    script_output_bytes: Count = 1_000_000
+    script_calls: Count = 1000
+    skill_seconds: Seconds = 10
+    skill_memory_mb: Count = 128
+
+    @model_validator(mode="before")
+    @classmethod
+    def _blank_is_unset(cls, given: dict[str, Any]) -> dict[str, Any]:
+        tidy = {name: v.strip() if isinstance(v, str) else v for name, v in given.items()}
+        return {name: value for name, value in tidy.items() if value != ""}
+
+    @property
+    def script_limits(self) -> Limits:
+        memory, output = self.script_memory_mb, self.script_output_bytes
+        return Limits(self.script_seconds, memory, output, self.script_calls)
+
+    @property
+    def skill_caps(self) -> Caps:
+        return Caps(self.skill_seconds, self.skill_memory_mb, self.script_calls)
+
+
+class Settings(Sandboxing):
     home: Annotated[Path, AfterValidator(Path.expanduser)] = user_data_path("gofer", False)
     database_url: str | None = Field(None, repr=False)
     token: Secret | None = Field(None, repr=False)
@@ -98,7 +132,7 @@ class Settings(BaseSettings):
 
     concurrency: Count = 64
     takeover_seconds: Seconds = 20
-    drain_seconds: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 25
+    executors: Annotated[list[Address], NoDecode, BeforeValidator(_listed)] = []
     messages_per_minute: Count = 120
     scripts_per_minute: Count = 600
 
@@ -108,21 +142,9 @@ class Settings(BaseSettings):
     run_seconds: Seconds = 600
     straggler_seconds: Seconds = 10
 
-    script_seconds: Seconds = 60
-    script_memory_mb: Count = 512
-    script_output_bytes: Count = 1_000_000
-    script_calls: Count = 1000
-    skill_seconds: Seconds = 10
-    skill_memory_mb: Count = 128
     workspace_mb: Count = 200
     npm_registry: Address | None = None
     jsr_registry: Address | None = None
-
-    @model_validator(mode="before")
-    @classmethod
-    def _blank_is_unset(cls, given: dict[str, Any]) -> dict[str, Any]:
-        tidy = {name: v.strip() if isinstance(v, str) else v for name, v in given.items()}
-        return {name: value for name, value in tidy.items() if value != ""}
 
     @property
     def model_key(self) -> str | None:
@@ -142,11 +164,14 @@ def load(**given: Any) -> Settings:
     try:
         return Settings(**values | given)
     except ValidationError as error:
-        problem = error.errors()[0]
-        field = str(problem["loc"][0])
-        cause = problem["msg"].removeprefix("Value error, ")
-        message = f"The setting {_NAMES.get(field, field)} is wrong: {cause}."
-        raise GoferError("bad_setting", message) from None
+        raise wrong_setting(error) from None
+
+
+def wrong_setting(error: ValidationError) -> GoferError:
+    problem = error.errors()[0]
+    field = str(problem["loc"][0])
+    cause = problem["msg"].removeprefix("Value error, ")
+    return GoferError("bad_setting", f"The setting {_NAMES.get(field, field)} is wrong: {cause}.")
 
 
 def port() -> int:

@@ -1,9 +1,10 @@
 """Scripts that a program begins under an id of its own, and may come back to."""
 
+import base64
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
@@ -12,11 +13,12 @@ from services import jsontext, scripts
 from services.errors import GoferError
 from services.sandbox import Handler, Script, ScriptResult, Suspend
 from services.scripts import SERVED, Scripts
+from services.skills.runner import WasmRunner
 from services.storage import Row, Store, Tx, new_id, tables
 from services.toolbox import Caller, approvals
 from services.toolbox.approvals import EMBEDDED
 
-CALL = "call"
+CALL, MODULE = "call", "module"
 
 
 class Approval(BaseModel):
@@ -103,6 +105,20 @@ class Executions:
             for card in cards
             if script_id in (None, scripts.outermost(card.script_id))
         ]
+
+
+@dataclass(frozen=True)
+class OneModule:
+    """The engine of a script that is `[a Wasm module in base64, its input]`. It has no tools."""
+
+    runner: WasmRunner
+
+    async def run(
+        self, caller: Caller, script: Script, handler: Handler, timeout: float | None
+    ) -> ScriptResult:
+        module, stdin = json.loads(script.code)
+        fed = replace(script, code=stdin)
+        return await self.runner.run(base64.b64decode(module), fed, handler, timeout)
 
 
 class OneCall:

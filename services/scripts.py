@@ -1,6 +1,7 @@
 """Runs a script, a plan or a skill against the toolbox, so that running it again resumes it."""
 
 import secrets
+import time
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -9,20 +10,22 @@ from typing import Any, Protocol
 
 import sqlalchemy as sa
 
-from services import flooding, jsontext, preferences
+from services import flooding, jsontext, monitoring, preferences
 from services.errors import GoferError
 from services.memory import log, roster
-from services.sandbox import Handler, Script, ScriptResult, Suspend
+from services.sandbox import Handler, Interrupted, Script, ScriptResult, Suspend
+from services.skills.runner import result as result_of
 from services.storage import Row, Tx, leases, tables
 from services.toolbox import Caller, Journal, Toolbox
 from services.toolbox.approvals import EMBEDDED, WAITING
 from services.toolbox.journal import INSIDE, diverged
 
-TYPESCRIPT = "typescript"
+TYPESCRIPT, JAVASCRIPT = "typescript", "javascript"
 DELEGATED = "waiting_for_child"
 SERVED = "served:"  # begins the id of a program's script that the server finishes
 PAUSES = (WAITING, DELEGATED)
 MAX_NESTING = 4
+ATTEMPTS = 3  # at a script whose executors fail: it may be what brings them down
 REPORT_CHARS = 12_000
 
 
@@ -58,11 +61,12 @@ class Scripts:
         row, record = await caller.store.write(self.begin, caller, code, language)
         if row.result is not None:
             return ScriptResult(**row.result)
-        journal = Journal(replace(caller, language=row.language), record)
-        clock_ms = int(row.created_at.timestamp() * 1000)
-        script = Script(row.code, row.state, clock_ms, row.seed, row.timezone)
-        handler = partial(self.toolbox.call, journal)
-        result = await self.engines[row.language].run(caller, script, handler, timeout)
+        began = time.monotonic()
+        result, journal = await self._play(caller, row, record, timeout)
+        outcome = (
+            "waiting" if result.suspended in PAUSES else "done" if result.success else "failed"
+        )
+        monitoring.timed("script_seconds", began, row.language, outcome)
         if result.suspended in PAUSES:
             return result  # it has no end yet: what it waits for runs it again
         if result.success and journal.skipped_a_write:
@@ -73,6 +77,23 @@ class Scripts:
             result = result.model_copy(update={"error": stand})
         await caller.store.write(_end, caller, row, result)
         return result
+
+    async def _play(
+        self, caller: Caller, row: Row, record: list[Row], timeout: float | None
+    ) -> tuple[ScriptResult, Journal]:
+        clock_ms = int(row.created_at.timestamp() * 1000)
+        script = Script(row.code, row.state, clock_ms, row.seed, row.timezone, None, row.language)
+        for _ in range(ATTEMPTS):
+            journal = Journal(replace(caller, language=row.language), record)
+            handler = partial(self.toolbox.call, journal)
+            try:
+                engine = self.engines[row.language]
+                return await engine.run(caller, script, handler, timeout), journal
+            except Interrupted as error:
+                monitoring.count("script_failovers")
+                failure = error.final()
+                record = await caller.store.read(Tx.all, tables.calls, script_id=row.id)
+        return result_of(script, None, failure), journal
 
     def begin(self, tx: Tx, caller: Caller, code: str, language: str) -> tuple[Row, list[Row]]:
         if row := tx.first(tables.scripts, id=caller.script_id):

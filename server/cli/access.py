@@ -67,7 +67,9 @@ def explain(
 @tokens.command("add")
 def add_token(
     name: str,
-    rights: Annotated[str, typer.Option(help="Some of: tools,read,chat,approve.")] = "tools",
+    rights: Annotated[
+        str, typer.Option(help="Some of: tools,read,chat,approve,metrics.")
+    ] = "tools",
     as_json: Json = False,
 ) -> None:
     """Make a token, and print it once."""

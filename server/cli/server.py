@@ -1,6 +1,6 @@
 """Starting Gofer, and finding out why it will not work."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -33,10 +33,43 @@ def worker(
     _serve("worker", host, port)
 
 
+@commands.command()
+def executor(
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Port = 8002,
+    languages: Annotated[str, typer.Option(help="Those it runs.")] = "typescript,javascript,wasm",
+    capacity: Annotated[int, typer.Option(min=1, max=10_000, help="Scripts at once.")] = 16,
+) -> None:
+    """Run sandboxes for other Gofers, with no access to their data."""
+    from server import executor
+
+    executor.serve(host, port, languages.replace(",", " ").split() or [""], capacity)
+
+
+@commands.command()
+def executors(as_json: Json = False) -> None:
+    """List the executors in GOFER_EXECUTORS, with their languages and status."""
+    from server.parts import Parts
+
+    async def listed(parts: Parts) -> list[dict[str, Any]]:
+        return await parts.executors.status() if parts.executors else []
+
+    found = with_parts(listed)
+    if as_json:
+        return print_json(found)
+    lines = (
+        f"{one['url']}\t{one['status']}\t"
+        + (one["problem"] or f"{','.join(one['languages'])}\t{one['load']} of {one['capacity']}")
+        for one in found
+    )
+    return print("\n".join(lines) or "There are no executors: scripts run on this machine.")
+
+
 def _serve(role: str, host: str, port: int) -> None:
     import asyncio
 
     from server import serving, settings
+    from server.operating import logs
     from server.parts import Parts
 
     def build() -> Parts:
@@ -44,8 +77,8 @@ def _serve(role: str, host: str, port: int) -> None:
         parts.role = role
         return parts
 
-    _log_warnings()
     chosen = settings.load()
+    logs.configure(chosen.log_format, chosen.log_level)
     asyncio.run(serving.serve(build, host, port))
 
 
@@ -55,8 +88,9 @@ def demo(port: Port = 8001) -> None:
     import asyncio
 
     from server import demo
+    from server.operating import logs
 
-    _log_warnings()
+    logs.configure()
     asyncio.run(demo.serve(port))
 
 
@@ -94,9 +128,3 @@ def plugins(as_json: Json = False) -> None:
         return print_json(found)
     lines = ("\t".join(filter(None, plugin.values())) for plugin in found)
     return print("\n".join(lines) or "No plugins are installed.")
-
-
-def _log_warnings() -> None:
-    import logging
-
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")

@@ -1,4 +1,4 @@
-"""Signing in and out, and the health check."""
+"""Signing in and out."""
 
 import json
 from contextlib import suppress
@@ -22,11 +22,6 @@ FLOW_COOKIE, FLOW_SECONDS = "openid_flow", 900
 
 class Credentials(BaseModel):
     token: Text
-
-
-@router.get("/health")
-async def health() -> dict[str, Any]:
-    return {"ok": True, "service": "gofer", "version": __version__}
 
 
 @router.get("/meta")

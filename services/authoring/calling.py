@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from services.authoring import saved
-from services.scripts import TYPESCRIPT, Scripts
+from services.scripts import JAVASCRIPT, TYPESCRIPT, Scripts
 from services.sources.kind import Description
 from services.sources.link import Link
 
@@ -19,7 +19,7 @@ class Custom:
         return await link.caller.store.read(saved.description)
 
     async def call(self, link: Link, binding: dict[str, Any], arguments: dict[str, Any]) -> Any:
-        if link.caller.language == TYPESCRIPT:
+        if link.caller.language in (TYPESCRIPT, JAVASCRIPT):
             return binding  # the engine adds that version's code, and the calling script runs it
         program = await link.caller.store.read(saved.program, **binding)
         return await self.scripts().within(link.caller, script_for(program, arguments))

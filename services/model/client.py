@@ -9,7 +9,7 @@ from typing import Any
 
 import openai
 
-from services import jsontext
+from services import jsontext, monitoring
 from services.model import caching, errors, usage
 from services.model.access import ModelAccess
 from services.model.errors import ModelError
@@ -45,23 +45,20 @@ class ModelClient:
         on_text: Callable[[str], None] = lambda text: None,
     ) -> Message:
         """The assistant's message. `on_text` gets all the text so far; a retry starts it again."""
-        key = self.access.environment_key or await store.read(self.access.key)
-        if not key and self.access.is_openrouter:
-            raise ModelError(
-                "no_model_key",
-                "I have no model key yet, so I can't answer.",
-                fix="Enter one in Settings, or set OPENROUTER_API_KEY, then ask again.",
-            )
+        key = await self.access.required_key(store)
         attempt, give_up_at = 0, time.monotonic() + 1.5 * self._timeout  # so, two silent calls
         while True:
             attempt += 1
             reply, sent = Reply(), self._routed(request)
+            began, outcome = time.monotonic(), "interrupted"
             try:
                 on_text("")
                 await self._stream(sent, key, reply, on_text)
                 message: Message = jsontext.cleaned(reply.message())
+                outcome = "ok"
                 return message
             except ModelError as error:
+                outcome = error.code
                 if "alternate" in str(error) and not self._alternate_roles:
                     self._alternate_roles = True  # Gemma's and Mistral's chat templates
                     continue
@@ -80,6 +77,7 @@ class ModelClient:
                 logger.warning("Model call %d of %d failed: %s", attempt, ATTEMPTS, error)
                 wait = max(error.wait, self._backoff * 2 ** (attempt - 1) * random.uniform(0.5, 1))
             finally:
+                _measure(began, outcome, reply.usage)
                 if reply.usage or reply.finish_reason:
                     model = reply.model or sent["model"]
                     await store.write(usage.record, model, reply.usage, cause)
@@ -158,6 +156,14 @@ class ModelClient:
             wait = float(after) if after.replace(".", "", 1).isdecimal() else 0
             return errors.from_response(error.status_code, error.body, key, wait)
         return errors.from_response(None, error.body, key)
+
+
+def _measure(began: float, outcome: str, used: dict[str, Any]) -> None:
+    monitoring.count("model_calls", outcome)
+    monitoring.timed("model_call_seconds", began)
+    for kind, name in {"input": "prompt_tokens", "output": "completion_tokens"}.items():
+        if isinstance(tokens := used.get(name), int) and tokens > 0:
+            monitoring.count("model_tokens", kind, amount=tokens)
 
 
 def _add(reply: Reply, chunk: Any, key: str | None) -> None:

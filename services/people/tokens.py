@@ -10,7 +10,7 @@ from services.errors import GoferError
 from services.storage import Database, Row, Tx, new_id
 from services.storage.tables import tokens
 
-Right = Literal["tools", "read", "chat", "approve"]
+Right = Literal["tools", "read", "chat", "approve", "metrics"]
 SESSION, LINK = "session", "link"  # in place of rights
 PREFIX = "gofer_"
 

@@ -1,14 +1,21 @@
 """The tool calls of one script. A call may be a write, so one that has begun is never cancelled."""
 
 import asyncio
+from typing import Any, Protocol
 
 from services.sandbox.messages import Call
-from services.sandbox.process import Process
 from services.sandbox.script import Handler, Suspend
 
 
+class Running(Protocol):
+    """A script's process, on this machine or another."""
+
+    def send(self, message: dict[str, Any]) -> None: ...
+    def kill(self) -> None: ...
+
+
 class Calls:
-    def __init__(self, process: Process, handler: Handler) -> None:
+    def __init__(self, process: Running, handler: Handler) -> None:
         self._process = process
         self._handler = handler
         self._in_flight: set[asyncio.Task[None]] = set()

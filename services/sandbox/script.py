@@ -6,6 +6,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from services.errors import GoferError
+
 
 @dataclass(frozen=True)
 class Limits:
@@ -25,6 +27,7 @@ class Script:
     seed: int
     timezone: str
     modules: dict[str, Any] | None = None  # what it may import: `Modules` in runner/modules.ts
+    language: str = "typescript"  # or javascript, which matters only in choosing an executor
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,14 @@ class Suspend(Exception):
         super().__init__(message)
         self.code = code
         self.message = message
+
+
+class Interrupted(Exception):
+    """The machine that ran the script failed. Its calls have finished, so it can be replayed."""
+
+    def final(self) -> GoferError:
+        message = "An executor failed each time that this was tried."
+        return GoferError("no_executor", message, fix="`gofer executors` shows their state.")
 
 
 class ScriptResult(BaseModel):

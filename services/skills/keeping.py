@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from services import jsontext
@@ -13,20 +12,12 @@ from services.skills import binary, records
 from services.skills.engine import SkillEngine, SkillKind
 from services.skills.manifest import Manifest, conform, read
 from services.skills.runner import WasmRunner, hash_of
-from services.skills.wire import Caps
 from services.storage import Store
 
 
 class Skills:
-    def __init__(
-        self,
-        cache: Path,
-        seconds: float,
-        memory_mb: int,
-        calls: int,
-        scripts: Callable[[], Scripts],
-    ) -> None:
-        self.runner = WasmRunner(cache, Caps(seconds, memory_mb, calls))
+    def __init__(self, runner: WasmRunner, scripts: Callable[[], Scripts]) -> None:
+        self.runner = runner
         self.engine, self.kind = SkillEngine(self.runner), SkillKind(scripts)
         self._plans = Plans(scripts)
 

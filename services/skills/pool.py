@@ -19,7 +19,7 @@ from services.skills.wire import SIZES, Message, over, packed
 
 AT_ONCE, KEPT_IDLE, IDLE_SECONDS = 8, 2, 300
 INHERITED = ("PYTHON", "LD_LIBRARY_PATH")  # what Python needs in order to start, and no secret
-_depth = ContextVar("depth", default=0)
+depth = ContextVar("depth", default=0)  # how many sandboxes wait for the one that starts now
 
 
 class Worker:
@@ -74,16 +74,16 @@ class Pool:
     @asynccontextmanager
     async def worker(self, keep: bool = True) -> AsyncIterator[Worker]:
         """One that is left by an exception may be in the middle of anything, so it is ended."""
-        async with self._places[_depth.get()]:
+        async with self._places[depth.get()]:
             worker = (keep and self._take()) or Worker(*self._settings)
-            outer = _depth.set(_depth.get() + 1)
+            outer = depth.set(depth.get() + 1)
             try:
                 yield worker
             except BaseException:
                 keep = False
                 raise
             finally:
-                _depth.reset(outer)
+                depth.reset(outer)
                 if keep and len(self._idle) < KEPT_IDLE:
                     worker.expiry = asyncio.get_running_loop().call_later(
                         IDLE_SECONDS, worker.close

@@ -73,6 +73,11 @@ def result(script: Script, output: Any, failure: GoferError | Suspend | None) ->
     )
 
 
+def undeclared(path: str) -> Answer:
+    message = f"The skill's manifest does not declare {path[:100]}, so it was not called."
+    return Answer(0, error={"code": "undeclared_tool", "message": message})
+
+
 @lru_cache(4)
 def hash_of(module: bytes) -> str:
     return hashlib.sha256(module).hexdigest()
@@ -97,8 +102,7 @@ class _Calls:
 
     async def _make(self, path: str, arguments: bytes) -> Answer:
         if path not in self._tools:
-            message = f"The skill's manifest does not declare {path[:100]}, so it was not called."
-            return Answer(0, error={"code": "undeclared_tool", "message": message})
+            return undeclared(path)
         try:
             parsed = await asyncio.to_thread(jsontext.loads, arguments or b"{}")
         except ValueError as error:

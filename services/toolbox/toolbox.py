@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlalchemy.exc import OperationalError
 
+from services import monitoring
 from services.errors import GoferError
 from services.sandbox import Answer, Suspend
 from services.storage import Store, Tx, tables
@@ -36,10 +37,14 @@ class Toolbox:
             if asks and (
                 pause := await store.write(self._approvals.admit, journal, call, tool, asks)
             ):
+                monitoring.count("tool_calls", call.effect, "waiting")
                 raise pause
-            return await self._make(journal, call, tool, valid)
+            answer = await self._make(journal, call, tool, valid)
         except GoferError as error:
-            return await journal.fail(call, error)
+            answer = await journal.fail(call, error)
+        # No await from here: answers must return in the journal's order.
+        monitoring.count("tool_calls", call.effect, "error" if answer.error else "ok")
+        return answer
 
     async def call_as_person(self, store: Store, path: str, arguments: Any) -> Any:
         """What a button on a page does. Returns the tool's result or raises its error."""

@@ -1,6 +1,7 @@
 import { Page } from "../ui/Page.tsx";
 import { Sections } from "../ui/Sections.tsx";
 import { Clients } from "./tools/Clients.tsx";
+import { Executors } from "./tools/Executors.tsx";
 import { Find } from "./tools/Find.tsx";
 import { Policies } from "./tools/Policies.tsx";
 import { Packages } from "./tools/Packages.tsx";
@@ -22,6 +23,7 @@ export function Tools() {
   return (
     <Page title="Tools" lead="What Gofer can do, and when it asks you first.">
       <Sections parts={PARTS} />
+      <Executors />
     </Page>
   );
 }

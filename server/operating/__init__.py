@@ -1,0 +1,1 @@
+"""What whoever operates Gofer sees of it: logs, readiness and metrics."""
