@@ -35,6 +35,9 @@ async def keep_time(db: Database) -> None:
                     await db.of(owner).write(zones.rewind)
             last = now
             await asyncio.sleep(await tick(db))
+        except sa.exc.OperationalError as error:
+            logger.warning("Waiting for the database: %s", error.orig)
+            await asyncio.sleep(LONGEST_SLEEP)
         except Exception:
             logger.exception("The timers cannot be read")
             await asyncio.sleep(LONGEST_SLEEP)

@@ -1,13 +1,15 @@
 """Small background jobs: learning how the person writes, and reaching them."""
 
 from datetime import timedelta
+from functools import partial
+from typing import Any
 
 from agents.runtime import Runtime
 from agents.steps import attempt, commit
 from services import connections
 from services.errors import GoferError
 from services.mail import voice
-from services.storage import Job, Store, Tx, tables
+from services.storage import Job, Row, Store, Tx, tables
 
 RELEARN = timedelta(days=7)
 
@@ -20,11 +22,15 @@ def start_due(tx: Tx) -> None:
 
 async def learn_voice(runtime: Runtime, store: Store, job_id: str, connection_id: int) -> None:
     accounts = runtime.accounts
-    for account in await accounts.all(store):
+
+    async def learn(account: Row) -> Any:
+        async with accounts.opened(store, account) as mailbox:
+            return await voice.learn(mailbox)
+
+    for account in await attempt(lambda: accounts.all(store)):
         if account.id == connection_id:
             try:
-                async with accounts.opened(store, account) as mailbox:
-                    learned = await attempt(lambda: voice.learn(mailbox))
+                learned = await attempt(partial(learn, account))
             except GoferError:
                 again = {"due_at": store.db.clock() + timedelta(hours=1)}
                 await commit(store, Tx.update, tables.connections, again, id=connection_id)

@@ -5,6 +5,8 @@ import logging
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from sqlalchemy.exc import OperationalError
+
 from services.errors import GoferError
 from services.mail import cards
 from services.mail.cards import Cards
@@ -33,7 +35,9 @@ class Sender:
                 try:
                     await self._attempt(store, card)
                 except GoferError as error:
-                    await store.write(self._not_sent, card, f"Not sent. {error}")
+                    await store.insist(self._not_sent, card, f"Not sent. {error}")
+                except OperationalError:
+                    raise  # the approval stands, and is taken up once the database is back
                 except Exception:
                     logger.exception("Sending crashed")
                     if (await store.read(approvals.find, card_id)).status == "approved":
@@ -85,7 +89,7 @@ class Sender:
                 logger.warning("A send ended in doubt: %r", error)
                 return None
         problem = f"The server refused {', '.join(refused)}." if refused else None
-        return await store.write(_end, card, "sent", problem)
+        return await store.insist(_end, card, "sent", problem)
 
     async def _investigate(self, store: Store, card: Row) -> None:
         for wait in LOOKS:
@@ -99,7 +103,8 @@ class Sender:
         return await store.write(self._not_sent, card, cards.DOUBT, doubted=True)
 
     def _not_sent(self, tx: Tx, card: Row, problem: str, *, doubted: bool = False) -> None:
-        if approvals.find(tx, card.id).status == "sent":
+        now = approvals.find(tx, card.id)
+        if now.status == "sent" or now.digest != card.digest:  # or it has been reopened already
             return
         doubted = doubted or card.details.get("doubted", False)
         details = card.details | {"problem": problem, "doubted": doubted}
@@ -120,6 +125,8 @@ def _claim(tx: Tx, card: Row) -> bool:
 
 
 def _end(tx: Tx, card: Row, status: str, problem: str | None) -> None:
+    if approvals.find(tx, card.id).status == status:
+        return
     approvals.change(tx, card.id, status=status, details=card.details | {"problem": problem})
     title = cards.title(card.arguments)
     text = f"Sent {title}. {problem or ''}" if status == "sent" else f"{title}: {problem}"

@@ -8,6 +8,13 @@ import sqlalchemy as sa
 from services.storage.transaction import Tx
 
 
+class TakenOver(sa.exc.OperationalError):
+    """Others have given this process up for dead, and have its work. It may write no more."""
+
+    def __init__(self) -> None:
+        super().__init__(None, None, Exception("this process's work has been taken over"))
+
+
 class Backend(Protocol):
     name: str  # for messages, so with no password
     engine: sa.Engine

@@ -1,6 +1,7 @@
 """Connections and transactions, kept off the event loop."""
 
 import asyncio
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -13,13 +14,14 @@ from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 import sqlalchemy as sa
 
 from services.clock import Clock
-from services.storage.backend import Backend
+from services.storage.backend import Backend, TakenOver
 from services.storage.live import Live
 from services.storage.sqlite import Sqlite
 from services.storage.transaction import ORGANIZATION, Job, Row, Tx
 
 P = ParamSpec("P")
 T = TypeVar("T")
+INSIST_SECONDS = 300
 
 
 class Queue(Protocol):
@@ -49,6 +51,7 @@ class Database:
         self.default_timezone = default_timezone
         self.live = Live()
         self.queue: Queue | None = None  # set by the process that runs workflows
+        self.is_stopping = False  # so nobody should wait for it any more
         self.engine = self.backend.engine
         self.writer = ThreadPoolExecutor(self.backend.writers, "db-write")
         self.readers = ThreadPoolExecutor(4, "db-read")
@@ -98,7 +101,10 @@ class Database:
         await asyncio.get_running_loop().run_in_executor(self.writer, self.backend.compact)
 
     def _begun(self, owner: str, write: bool, again: bool = True) -> Tx:
-        tx = Tx(self.engine.connect(), owner, self.clock(), self.default_timezone)
+        try:
+            tx = Tx(self.engine.connect(), owner, self.clock(), self.default_timezone)
+        except sa.exc.TimeoutError as error:  # every connection is waiting for the server
+            raise sa.exc.OperationalError(None, None, error) from None
         try:
             self.backend.begin(tx, write)
         except BaseException as error:
@@ -131,6 +137,23 @@ class Store:
         self, work: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs
     ) -> T:
         return await self._run(lambda tx: work(tx, *args, **kwargs), write=True)
+
+    async def insist(
+        self, work: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """A write that waits out an outage, for news that would be lost with the caller.
+
+        A commit's answer can be lost too, so `work` must recognise its own rows.
+        """
+        deadline = time.monotonic() + INSIST_SECONDS
+        while True:
+            try:
+                return await self.write(work, *args, **kwargs)
+            except sa.exc.OperationalError as error:
+                is_over = self.db.is_stopping or time.monotonic() > deadline
+                if is_over or isinstance(error, TakenOver):
+                    raise
+            await asyncio.sleep(0.25)
 
     async def _run(self, work: Callable[[Tx], T], *, write: bool) -> T:
         def transact() -> T:

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from datetime import timedelta
 
-from sqlalchemy.exc import IntegrityError
+from sqlalchemy.exc import IntegrityError, OperationalError
 
 from services.storage.database import Store
 from services.storage.tables import leases
@@ -32,7 +32,8 @@ async def held(store: Store, name: str, seconds: float = 15) -> AsyncIterator[No
     async def extend() -> None:
         while True:
             await asyncio.sleep(seconds / 3)
-            await store.write(lambda tx: tx.update(leases, {"until": tx.now + term}, **mine))
+            with suppress(OperationalError):  # the next may be in time
+                await store.write(lambda tx: tx.update(leases, {"until": tx.now + term}, **mine))
 
     extending = asyncio.create_task(extend())
     try:
@@ -41,4 +42,5 @@ async def held(store: Store, name: str, seconds: float = 15) -> AsyncIterator[No
         yield
     finally:
         extending.cancel()
-        await store.write(Tx.delete, leases, **mine)
+        with suppress(OperationalError):  # it runs out, and the block's result stands
+            await store.write(Tx.delete, leases, **mine)

@@ -10,25 +10,21 @@ from contextlib import contextmanager
 from decimal import Decimal
 from typing import Any
 
+import psycopg
 import sqlalchemy as sa
 from psycopg.adapt import Loader
 
 from services.errors import GoferError
+from services.storage.backend import TakenOver
 from services.storage.transaction import Tx, new_id
 
 CHANNEL = "gofer"
 # A process that is paused in mid-transaction must not keep its locks.
 IDLE_MS = 15_000
+IDLED = "25P03"  # the error that it then gets
 _LOCK = "SELECT pg_advisory_xact_lock(hashtextextended(%(owner)s, 0))"
 _WRITE = f"{_LOCK}, set_config('idle_in_transaction_session_timeout', '{IDLE_MS}', true)"
 _IS_ALIVE = "SELECT EXISTS (SELECT FROM nodes WHERE id = %(node)s)"
-
-
-class TakenOver(sa.exc.OperationalError):
-    """Others have given this process up for dead, and have its work. It may write no more."""
-
-    def __init__(self) -> None:
-        super().__init__(None, None, Exception("this process's work has been taken over"))
 
 
 class Postgres:
@@ -93,7 +89,19 @@ class Postgres:
                 connection.execute(setting)
                 connection.commit()
 
+        sa.event.listen(engine, "handle_error", _as_outage)
         return engine
+
+
+def _as_outage(context: sa.engine.ExceptionContext) -> Exception | None:
+    """A session that was ended for idling, as in a paused process, gives an `InternalError`."""
+    error = context.original_exception
+    if getattr(error, "sqlstate", None) != IDLED and not (
+        context.is_disconnect and isinstance(error, psycopg.InterfaceError)
+    ):
+        return None
+    context.is_disconnect = True
+    return sa.exc.OperationalError(None, None, error, connection_invalidated=True)
 
 
 class _Number(Loader):

@@ -1,6 +1,7 @@
 """One file, for one machine."""
 
 import os
+import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +12,8 @@ import sqlalchemy as sa
 from filelock import FileLock
 
 from services.storage.transaction import Tx
+
+NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
 
 
 class Sqlite:
@@ -38,7 +41,16 @@ class Sqlite:
             yield connection
 
     def for_workflows(self) -> sa.Engine:
-        return self._engine("IMMEDIATE")
+        engine = self._engine("IMMEDIATE")
+
+        @sa.event.listens_for(engine, "handle_error")
+        def wait_for_room(context: sa.engine.ExceptionContext) -> None:
+            # DBOS waits out a lost connection. At any other error it drops the job, whose
+            # partition then stays blocked.
+            if getattr(context.original_exception, "sqlite_errorcode", 0) & 0xFF in NO_ROOM:
+                context.is_disconnect = True
+
+        return engine
 
     def compact(self) -> None:
         """Rewrites the file and empties its log, so that no deleted byte stays in either."""

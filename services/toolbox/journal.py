@@ -53,6 +53,7 @@ class Journal:
         self._progress = asyncio.Condition()
         self._in_order = asyncio.Lock()
         self._diverged = False
+        self._writes: set[str] = set()  # the keys of those claimed here
 
     @property
     def skipped_a_write(self) -> bool:
@@ -97,7 +98,9 @@ class Journal:
 
     def claim(self, tx: Tx, call: Call) -> bool:
         """Record that a call is about to be made. False if it was claimed before."""
-        tx.must_reach_disk = call.effect != "read"
+        if call.effect != "read":
+            tx.must_reach_disk = True
+            self._writes.add(call.key)
         return self._row(tx, call) is None and self._start(tx, call) is not None
 
     async def finish(self, call: Call, work: Callable[[Tx], Any]) -> Answer:
@@ -115,8 +118,10 @@ class Journal:
             end = {"status": status, "position": self._position, "finished_at": tx.now}
             return tx.update(calls, {**end, "result": work(tx)}, id=row.id)[0]
 
+        # Only this process knows how an outside write ended: a replay could but call it unknown.
+        store = self.caller.store
         async with self._in_order:
-            row = await self.caller.store.write(record)
+            row = await (store.insist if call.key in self._writes else store.write)(record)
             self._position += 1
             return _answer(row)
 
