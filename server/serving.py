@@ -1,9 +1,13 @@
 """Runs the app, or a worker, until it is told to stop."""
 
 import asyncio
+import errno
 import gc
+import logging
+import os
 import signal
 import socket
+import threading
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, nullcontext, suppress
 from typing import Any
@@ -11,13 +15,18 @@ from urllib.parse import urlsplit
 
 import uvicorn
 from filelock import FileLock, Timeout
+from sqlalchemy.exc import OperationalError
 from starlette.types import ASGIApp
 
 from server import backups
 from server.access import API
 from server.app import create_app, worker_app, working
+from server.failures import database_trouble
 from server.parts import Parts
 from services.errors import GoferError
+
+logger = logging.getLogger(__name__)
+TIDYING_SECONDS = 10  # for stopping, once jobs have had their time
 
 
 async def serve(
@@ -27,27 +36,58 @@ async def serve(
 
     To take a restored backup, or after being given up for dead, it builds everything anew.
     """
-    stop, signals = asyncio.Event(), []
-    loop = asyncio.get_running_loop()
-
-    def heard(number: int, _: Any) -> None:
-        signals.append(number)
-        loop.call_soon_threadsafe(stop.set)
-
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, heard)
-    with sole_server(build()):
+    first, has_run = build(), False
+    stop = _Stop(first.settings.drain_seconds)
+    with sole_server(first):
         while not stop.is_set():
-            async with build() as parts:
-                backups.apply(parts.home)
-                async with running(parts, host, port, suggestions) as address:
-                    port = urlsplit(address).port or port
-                    gc.freeze()  # or a full collection would walk every module, in mid-reply
-                    print(_greeting(parts, address), flush=True)
-                    while not stop.is_set() and not _must_start_afresh(parts):
-                        with suppress(TimeoutError):
-                            await asyncio.wait_for(stop.wait(), 1)
-                    parts.drain_seconds = parts.settings.drain_seconds * (signal.SIGTERM in signals)
+            try:
+                async with build() as parts:
+                    backups.apply(parts.home)
+                    async with running(parts, host, port, suggestions) as address:
+                        port, has_run = urlsplit(address).port or port, True
+                        gc.freeze()  # or a full collection would walk every module, in mid-reply
+                        print(_greeting(parts, address), flush=True)
+                        while not stop.is_set() and not _must_start_afresh(parts):
+                            await stop.within(1)
+                        parts.drain_seconds = stop.drain_seconds
+            except (OperationalError, OSError, GoferError) as error:
+                failure = database_trouble(error) if isinstance(error, OperationalError) else error
+                # At a first start someone is watching, and the cause may be a wrong setting.
+                if not has_run or not _may_pass(failure):
+                    raise failure from None
+                logger.warning("Waiting to start afresh: %s", failure)
+                await stop.within(2)
+
+
+def _may_pass(error: OSError | GoferError) -> bool:
+    if isinstance(error, OSError):
+        return error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    return error.code in ("bad_database", "database_unavailable")
+
+
+class _Stop(asyncio.Event):
+    """Set by a signal, from which the process has only so long to live."""
+
+    def __init__(self, drain_seconds: float) -> None:
+        super().__init__()
+        self.drain_seconds, self._allowed = 0.0, drain_seconds
+        self._running = asyncio.get_running_loop()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, self._heard)
+
+    async def within(self, seconds: float) -> None:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self.wait(), seconds)
+
+    def _heard(self, number: int, _: Any) -> None:
+        if number == signal.SIGTERM:
+            self.drain_seconds = self._allowed
+        # DBOS's threads wait for a lost database without end. Nothing needs a tidy exit.
+        last = threading.Timer(self.drain_seconds + TIDYING_SECONDS, os._exit, [1])
+        last.daemon = True
+        last.start()
+        with suppress(RuntimeError):  # the loop has ended
+            self._running.call_soon_threadsafe(self.set)
 
 
 @asynccontextmanager
