@@ -1,8 +1,9 @@
 """The interaction agent. A turn commits its reply and the runs that it starts together."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from pydantic import StringConstraints
 
@@ -10,7 +11,7 @@ from agents import asking, inbox, prompts, stopping
 from agents.loop import Action, Outcome, Transcript, converse
 from agents.prompts import situation
 from agents.runtime import Runtime
-from agents.steps import commit, step
+from agents.steps import attempt, commit, step
 from services import flooding, monitoring
 from services.errors import GoferError
 from services.files import attachments
@@ -26,6 +27,7 @@ from services.toolbox import Caller
 MODEL_CALLS = 5
 MAX_DISPATCHES = 16
 MAX_ROUNDS = 5  # batches that may follow from one message, so that results cannot loop for ever
+T = TypeVar("T")
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=80)]
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
@@ -62,7 +64,7 @@ class Turn:
             refusal = "that agent has had these very instructions already"
         elif len(self.dispatches) >= self.room:
             refusal = "too many jobs are under way already"
-        elif files and len(await self.store.read(attachments.existing, files)) < len(files):
+        elif files and len(await self._read(attachments.existing, files)) < len(files):
             refusal = "no file in the chat has one of those ids"
         elif self.rounds >= MAX_ROUNDS or len(self.dispatches) >= MAX_DISPATCHES:
             refusal = "this request has used all the jobs that it may"
@@ -95,12 +97,14 @@ class Turn:
         """
         try:
             caller, limit = Caller(self.store), 8 if query else 40
-            found = await self.runtime.memory.find(
-                caller, query, dict(since=since, until=until), limit
+            found = await attempt(
+                lambda: self.runtime.memory.find(
+                    caller, query, dict(since=since, until=until), limit
+                )
             )
         except GoferError as error:
             return Outcome(str(error), must_be_read=True)
-        named = situation.agents(await self.store.read(roster.matching, query, 10))
+        named = situation.agents(await self._read(roster.matching, query, 10))
         passages = [situation.passage(one, beside=bool(query)) for one in found]
         return Outcome("\n".join([*passages, named]).strip() or "Nothing found.", False, True)
 
@@ -114,7 +118,7 @@ class Turn:
         if not self.said:
             return Outcome("Not stored: only the person can ask for that.", must_be_read=True)
         try:
-            await self.store.read(facts.check, fact, replaces)
+            await self._read(facts.check, fact, replaces)
         except GoferError as error:
             return Outcome(str(error), must_be_read=True)
         quoted = [number for number, text in self.said.items() if facts.is_quoted(fact, text)]
@@ -126,6 +130,9 @@ class Turn:
         if quoted:
             return Outcome("Stored.", ends=bool(self.transcript.texts()))
         return Outcome("Not stored yet: it waits on a card for their approval.", must_be_read=True)
+
+    async def _read(self, work: Callable[..., T], *arguments: Any) -> T:
+        return await attempt(lambda: self.store.read(work, *arguments))
 
     async def ask(self, request: dict[str, Any]) -> Message:
         request = {"model": self.runtime.tuning.interaction_model, **request}

@@ -25,8 +25,12 @@ from agents import (
     stopping,
     summarising,
     upkeep,
+    wreckage,
 )
 from agents.runtime import Runtime
+from agents.steps import commit
+from services import monitoring
+from services.errors import GoferError
 from services.storage import Job, Store
 
 VERSION = "1"
@@ -107,7 +111,13 @@ def _register(name: str, body: Body) -> None:
         engine.tasks.add(task)
         task.add_done_callback(engine.tasks.discard)
         task.add_done_callback(lambda _: engine.wake(name))  # the next of this partition
-        await body(engine.runtime, engine.runtime.db.of(owner), job_id, argument)
+        store = engine.runtime.db.of(owner)
+        try:
+            with monitoring.job(name):
+                await body(engine.runtime, store, job_id, argument)
+        except GoferError as error:
+            await commit(store, wreckage.clear, name, job_id, argument, str(error))
+            raise
         # Recording this workflow's end would compete for the lock with starting its successor.
         await asyncio.sleep(HANDOVER_SECONDS)
 
@@ -134,6 +144,7 @@ async def running(runtime: Runtime, *, takes_jobs: bool = True) -> AsyncIterator
                 "application_version": VERSION,
                 "executor_id": node.id if node else "local",
                 "use_listen_notify": False,  # for `recv`, which Gofer does not use
+                "notification_listener_polling_interval_sec": 0.1,  # stopping waits for one
                 "log_level": "ERROR",
             }
         )
@@ -150,7 +161,7 @@ async def running(runtime: Runtime, *, takes_jobs: bool = True) -> AsyncIterator
             engine.wake_all()
             yield engine
         finally:
-            _engine = None
+            _engine, runtime.db.is_stopping = None, True
             tasks = [*engine.tasks, *filter(None, [heart])]
             for task in tasks:
                 task.cancel()
