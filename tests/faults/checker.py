@@ -1,0 +1,67 @@
+"""Holds the outcome to the promises. It sees only what the API and the stand-ins show."""
+
+from collections import Counter
+
+from tests.faults.plan import MAIL
+
+ENDINGS = {"approve": ("sent", "unknown"), "decline": ("declined",), "leave": ("waiting",)}
+
+
+async def check(people, outside):
+    """The broken promises, and how the jobs ended."""
+    problems, tally = [], Counter()
+    for person in people:
+        history, cards = await person.read_all()
+        problems += _conversation(person, history)
+        done, doubted = (Counter(person.told(w, history=history)) for w in ("done", "doubt"))
+        shown = Counter(m["content"] for m in history if m["kind"] == "reminder")
+        for name, job in person.jobs.items():
+            if job.kind != "chat" and (reports := done[name] + doubted[name]) != 1:
+                problems.append(f"{name} was reported {reports} times")
+            if job.kind == "pay":
+                problems += _payment(name, outside.paid[name], done[name])
+                tally["payments in doubt" if doubted[name] else "payments made"] += 1
+            elif job.kind == "remind":
+                problems += [f"{name} was shown {shown[name]} times"] * (shown[name] != 1)
+                tally["reminders shown"] += shown[name]
+            elif job.kind in MAIL:
+                times = [when for subject, when in outside.sent if subject == name]
+                problems += _mail(job, cards.get(name, []), times)
+                tally.update(f"mail {card['status']}" for card in cards.get(name, []))
+        tally["messages answered"] += len(person.told("heard", history=history))
+    return problems, tally
+
+
+def _conversation(person, history):
+    sent = list(person.jobs)
+    stored = [message["content"] for message in history if message["kind"] == "message"]
+    for verb, found in {
+        "stored": stored,
+        "answered": person.told("heard", history=history),
+    }.items():
+        counts = Counter(found)
+        yield from (f"{job} was {verb} {counts[job]} times" for job in sent if counts[job] != 1)
+        if found != sent and counts == Counter(sent):
+            yield f"the messages from {sent[0]} on were {verb} out of order"
+    for message in history:
+        if message["kind"] == "error" or "failed=" in message["content"]:
+            yield f"a failure was shown: {message['content'][:400]}"
+
+
+def _payment(name, times, is_reported_done):
+    if times > 1:
+        yield f"{name} was paid {times} times"
+    if is_reported_done and not times:
+        yield f"{name} was reported as paid, and was not"
+
+
+def _mail(job, cards, times):
+    if len(times) > 1:
+        yield f"{job.text} was sent {len(times)} times"
+    if times and (job.approved_at is None or times[0] < job.approved_at):
+        yield f"{job.text} was sent unapproved"
+    statuses = [card["status"] for card in cards]
+    if len(cards) != 1 or statuses[0] not in ENDINGS[job.kind]:
+        yield f"{job.text} has cards that are {statuses}"
+    elif statuses == ["sent"] and not times:
+        yield f"{job.text} is shown as sent, and was not"

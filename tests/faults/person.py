@@ -1,0 +1,92 @@
+"""Someone who uses Gofer over HTTP, through any server, and tries again until it answers."""
+
+import asyncio
+import re
+import time
+from collections import deque
+
+import httpx
+
+from tests.harness import TOKEN
+from tests.mail import connect
+
+UNHEARD = 8  # messages sent ahead of their replies; a turn starts only so many jobs
+
+
+class Person:
+    def __init__(self, http, servers, jobs):
+        self.jobs = {job.text: job for job in jobs}
+        self.to_send = asyncio.Queue()
+        self.history = []
+        self._http, self._servers = http, deque(servers)
+
+    async def settle_in(self, name, outside):
+        owner = {"Authorization": f"Bearer {TOKEN}"}
+        invited = await self._ask("POST", "/people", json={"name": name}, headers=owner)
+        await self.post("/session", token=invited["token"])
+        document = f"{outside.bank_url}/openapi.json"
+        await self.post("/sources", kind="openapi", name="bank", location=document)
+        await self.post("/policies", action="allow", tool="bank.*")
+        outside.mailbox(f"{name}@example.com")
+        await connect(self, outside.composio, f"{name}@example.com")
+
+    async def keep_sending(self):
+        while job := await self.to_send.get():
+            while sum(j.accepted for j in self.jobs.values()) - len(self.told("heard")) >= UNHEARD:
+                await asyncio.sleep(0.1)
+            body = {"messages": [{"role": "user", "content": job.text}]}
+            await self._ask("POST", "/chat/send", json=body, headers={"Idempotency-Key": job.text})
+            job.accepted = True
+
+    async def keep_deciding(self):
+        while True:
+            await self.catch_up()
+            for card in (await self._ask("GET", "/approvals"))["approvals"]:
+                job = self.jobs[card["arguments"]["subject"]]
+                if job.kind == "approve":  # again if it failed, but not if it is in doubt
+                    job.approved_at = job.approved_at or time.monotonic()
+                if job.kind != "leave":
+                    await self.post(
+                        f"/approvals/{card['id']}", decision=job.kind, digest=card["digest"]
+                    )
+            await asyncio.sleep(0.4)
+
+    async def catch_up(self):
+        known = self.history[-1]["id"] if self.history else 0
+        self.history += await self._since(known, 15)
+
+    async def read_all(self):
+        """What the checker goes by: all of it afresh, with each card as it now stands."""
+        history, cards = await self._since(0, 1000), {}
+        for card in filter(None, (message.get("card") for message in history)):
+            cards.setdefault(card["arguments"]["subject"], []).append(card)
+        return history, cards
+
+    def told(self, *words, history=None):
+        """The jobs of which a reply said one of these words, in order."""
+        replies = [m["content"] for m in history or self.history if m["kind"] == "reply"]
+        return re.findall(rf"\b(?:{'|'.join(words)})=(\w+:\d+)", " ".join(replies))
+
+    async def post(self, path, /, **body):
+        return await self._ask("POST", path, json=body)
+
+    async def _since(self, known, limit):
+        found, more = [], {}
+        while True:
+            page = await self._ask("GET", "/chat/history", params={"limit": limit, **more})
+            found = page["messages"] + found
+            if not page["has_more"] or found[0]["id"] <= known:
+                return [message for message in found if message["id"] > known]
+            more = {"before": found[0]["id"]}
+
+    async def _ask(self, method, path, **options):
+        while True:
+            self._servers.rotate()
+            try:
+                answer = await self._http.request(method, self._servers[0] + path, **options)
+                if answer.status_code not in (429, 500, 503):
+                    assert answer.is_success, f"{method} {path}: {answer.text}"
+                    return answer.json()
+            except httpx.TransportError:
+                pass
+            await asyncio.sleep(0.1)

@@ -1,0 +1,63 @@
+"""What a seed decides: the jobs, and the faults with their victims and lengths."""
+
+import random
+from dataclasses import dataclass
+from itertools import cycle, islice
+
+PEOPLE = 5
+KINDS = ["chat", "pay", "remind", "approve", "pay", "decline", "approve", "leave"]
+MAIL = ("approve", "decline", "leave")  # by what the person does with the card
+FAULTS = [
+    *("kill", "mail_after", "full_disk", "long_pause", "model_5xx", "restart_database"),
+    *("mail_before", "terminate", "model_cut", "short_pause", "mail_refused", "kill"),
+]
+
+
+@dataclass
+class Job:
+    number: int
+    person: int
+    kind: str
+    accepted: bool = False
+    approved_at: float | None = None
+
+    @property
+    def text(self):
+        return f"{self.kind}:{self.number}"
+
+
+@dataclass(frozen=True)
+class Fault:
+    kind: str
+    delay: float  # after its share of the jobs is let go
+    victim: int
+    length: float  # from 0 to 1
+    meanwhile: str | None  # what befalls the victim while the database is away
+
+
+def jobs(seed, count):
+    chance = random.Random(f"jobs {seed}")
+    kinds = _dealt(chance, KINDS, count)
+    return [Job(n, chance.randrange(PEOPLE), kind) for n, kind in enumerate(kinds, 1)]
+
+
+def faults(seed, count, postgres):
+    chance = random.Random(f"faults {seed}")
+    kinds = [kind for kind in FAULTS if postgres or kind != "restart_database"]
+    return [
+        Fault(
+            kind,
+            delay=chance.uniform(0, 0.8),
+            victim=chance.randrange(3 if postgres else 1),
+            length=chance.random(),
+            meanwhile=chance.choice([None, None, None, None, "kill", "terminate"]),
+        )
+        for kind in _dealt(chance, kinds, count)
+    ]
+
+
+def _dealt(chance, kinds, count):
+    """Shuffled, not drawn, so that a short run meets every kind."""
+    dealt = list(islice(cycle(kinds), count))
+    chance.shuffle(dealt)
+    return dealt

@@ -1,0 +1,82 @@
+"""Carries out a fault, and then lifts it."""
+
+import asyncio
+import signal
+from contextlib import suppress
+from dataclasses import dataclass
+
+import psycopg
+
+from tests.databases import Postgres
+from tests.faults.disk import Disk
+from tests.faults.outside import Outside
+from tests.faults.processes import Process
+
+TAKEOVER = 2  # seconds
+SIGNALS = {"kill": signal.SIGKILL, "terminate": signal.SIGTERM}
+ADMIN = {"host": "127.0.0.1", "user": "gofer", "dbname": "postgres"}
+
+
+@dataclass
+class Striker:
+    processes: list[Process]
+    outside: Outside
+    disk: Disk
+    postgres: Postgres | None
+
+    async def strike(self, fault):
+        victim = self.processes[fault.victim]
+        if fault.kind.startswith("model"):
+            self.outside.model_errors += [fault.kind] * 3
+        elif fault.kind.startswith("mail"):
+            self.outside.mail_errors.append(fault.kind)
+        elif fault.kind == "full_disk":
+            with self.disk.full([process.pid for process in self.processes]):
+                ending = await self._outage(fault, victim)
+            await self._revive_database()
+            await ending
+        elif fault.kind == "restart_database":
+            await self._revive_database()
+            await asyncio.to_thread(self.postgres.stop, "immediate")
+            ending = await self._outage(fault, victim)
+            await self._revive_database()
+            await ending
+        else:
+            await victim.up.wait()
+            await self._hit(fault, victim)
+
+    async def _hit(self, fault, victim):
+        if fault.kind in SIGNALS:
+            # Half the time it stays away until others must take over.
+            stays_away = self.postgres and fault.length > 0.5
+            return await victim.end(SIGNALS[fault.kind], rest=2 * TAKEOVER if stays_away else 0)
+        share = fault.length / 2 if fault.kind == "short_pause" else 1.5 + fault.length
+        victim.signal(signal.SIGSTOP)
+        try:
+            await asyncio.sleep(share * TAKEOVER)
+        finally:
+            victim.signal(signal.SIGCONT)
+
+    async def _outage(self, fault, victim):
+        """With a process ended meanwhile, it lasts until that has tried to start again."""
+        await asyncio.sleep(0.5 + 1.5 * fault.length)
+        if not fault.meanwhile:
+            return asyncio.ensure_future(asyncio.sleep(0))
+        ending = asyncio.create_task(victim.end(SIGNALS[fault.meanwhile]))
+        await asyncio.sleep(3)
+        return ending
+
+    async def _revive_database(self):
+        """Postgres also ends by itself, when it cannot write its log."""
+        while self.postgres:
+            with suppress(AssertionError):  # it is running, or still ending
+                await asyncio.to_thread(self.postgres.start)
+            if await asyncio.to_thread(self._answers):
+                return
+            await asyncio.sleep(0.2)
+
+    def _answers(self):
+        with suppress(psycopg.OperationalError):
+            psycopg.connect(port=self.postgres.port, **ADMIN).close()
+            return True
+        return False
