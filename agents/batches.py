@@ -7,12 +7,12 @@ from agents import inbox
 from agents.runtime import Runtime
 from agents.steps import commit
 from services.memory import log, roster
-from services.runs import children, resume
 from services.storage import Job, Row, Store, Tx, new_id
 from services.storage.tables import ACTIVE_RUN, UNFINISHED_RUN, runs
 from services.toolbox import approvals
 from services.toolbox.journal import tools_used
 from services.triggers import firings
+from services.work.runs import children, resume
 
 ENDED = runs.c.status.in_(("done", "failed", "stopped", "waiting"))
 RESPONSE_CHARS = 8000

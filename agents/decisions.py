@@ -3,7 +3,6 @@
 from agents import batches
 from agents.runtime import Runtime
 from agents.steps import attempt, commit
-from services import runs, scripts
 from services.errors import GoferError
 from services.mail import cards
 from services.memory import conversation
@@ -12,6 +11,7 @@ from services.sandbox import ScriptResult
 from services.storage import Row, Store, Tx, tables
 from services.toolbox import Caller, approvals
 from services.toolbox.toolbox import VIEW
+from services.work import runs, scripts
 
 
 async def follow_up(runtime: Runtime, store: Store, job_id: str, card_id: str) -> None:

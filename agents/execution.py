@@ -9,7 +9,8 @@ from agents.loop import Action, Outcome, Transcript, converse
 from agents.runtime import Runtime
 from agents.steps import attempt, commit, step
 from agents.stopping import Leash
-from services import connections, jsontext, monitoring, preferences, scripts
+from services import monitoring, preferences
+from services.accounts import connections
 from services.errors import GoferError
 from services.files.workspace import Workspace
 from services.mail import voice
@@ -18,7 +19,9 @@ from services.model.reply import Message
 from services.sandbox import ScriptResult
 from services.storage import Row, Store, Tx
 from services.storage.tables import runs
+from services.text import jsontext
 from services.toolbox import Caller
+from services.work import scripts
 
 MODEL_CALLS = 8
 SAME_FAILURES = 3

@@ -5,15 +5,16 @@ from itertools import islice
 
 from agents.runtime import Runtime
 from agents.steps import attempt, commit
-from services import jsontext, preferences
+from services import preferences
 from services.errors import GoferError
 from services.mail.accounts import Accounts
 from services.memory import conversation
-from services.runs import agent_or, dispatch
 from services.storage import Job, Row, Store, Tx, new_id
 from services.storage.tables import UNFINISHED_RUN, runs, triggers
 from services.storage.tables import firings as past_firings
+from services.text import jsontext
 from services.triggers import firings, records
+from services.work.runs import agent_or, dispatch
 
 LATE = timedelta(seconds=30)
 MAX_CATCH_UP = 50

@@ -12,17 +12,18 @@ from agents.loop import Action, Outcome, Transcript, converse
 from agents.prompts import situation
 from agents.runtime import Runtime
 from agents.steps import attempt, commit, step
-from services import flooding, monitoring
+from services import monitoring
 from services.errors import GoferError
 from services.files import attachments
 from services.files.workspace import Workspace
 from services.memory import conversation, facts, log, roster
 from services.memory.facts import Fact
 from services.model.reply import Message
-from services.runs import dispatch
 from services.storage import Store, Tx
 from services.storage.tables import runs
 from services.toolbox import Caller
+from services.work import flooding
+from services.work.runs import dispatch
 
 MODEL_CALLS = 5
 MAX_DISPATCHES = 16

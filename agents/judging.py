@@ -7,11 +7,12 @@ from typing import Any
 from agents import asking, prompts
 from agents.runtime import Runtime
 from agents.steps import commit
-from services import jsontext, preferences
+from services import preferences
 from services.errors import GoferError
 from services.memory import conversation, xml
 from services.storage import Job, Store, Tx, new_id
 from services.storage.tables import arrivals
+from services.text import jsontext
 
 BATCH = 20
 RETRY = timedelta(minutes=30)

@@ -1,8 +1,8 @@
 """Removes a person. Nothing more runs in their name, and nothing of theirs can be signed in to."""
 
 from agents import batches
-from services import connections
-from services.connections import Connector
+from services.accounts import connections
+from services.accounts.connections import Connector
 from services.errors import GoferError
 from services.people import audit, directory
 from services.storage import ORGANIZATION, Store, Tx, tables

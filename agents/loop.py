@@ -5,9 +5,9 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from services import jsontext
 from services.errors import GoferError
 from services.model.reply import Message
+from services.text import jsontext
 from services.toolbox import Tool
 
 EMPTY = "Your reply was empty. Answer in text, or call a tool."

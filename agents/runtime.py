@@ -10,8 +10,8 @@ from services.memory.tools import Memory
 from services.model.client import ModelClient
 from services.notify.courier import Courier
 from services.sandbox import Sandbox
-from services.scripts import Scripts
 from services.storage import Database
+from services.work.scripts import Scripts
 
 if TYPE_CHECKING:
     from agents.cluster import Node

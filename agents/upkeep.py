@@ -6,7 +6,7 @@ from typing import Any
 
 from agents.runtime import Runtime
 from agents.steps import attempt, commit
-from services import connections
+from services.accounts import connections
 from services.errors import GoferError
 from services.mail import voice
 from services.storage import Job, Row, Store, Tx, tables

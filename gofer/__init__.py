@@ -15,8 +15,6 @@ if TYPE_CHECKING:
     from server.sdk.requests import Admin as Admin
     from server.sdk.requests import SignedIn as SignedIn
     from services.errors import GoferError as GoferError
-    from services.executing import Approval as Approval
-    from services.executing import Result as Result
     from services.sources.kind import Description as Description
     from services.sources.kind import Kind as Kind
     from services.sources.kind import Operation as Operation
@@ -24,6 +22,8 @@ if TYPE_CHECKING:
     from services.sources.signin.providers import Provider as Provider
     from services.storage import Store as Store
     from services.toolbox import tool as tool
+    from services.work.executing import Approval as Approval
+    from services.work.executing import Result as Result
 
 __version__ = "0.1.0"
 _EXPORTS = {
@@ -33,7 +33,7 @@ _EXPORTS = {
     "server.sdk.model_tools": ["ModelTools"],
     "server.sdk.requests": ["Admin", "SignedIn"],
     "services.errors": ["GoferError"],
-    "services.executing": ["Approval", "Result"],
+    "services.work.executing": ["Approval", "Result"],
     "services.sources.kind": ["Description", "Kind", "Operation"],
     "services.sources.link": ["Link"],
     "services.sources.signin.providers": ["Provider"],

@@ -84,14 +84,15 @@ class Access:
 
 
 class Guard:
-    """Middleware. It also caps the body and adds the security headers."""
+    """Middleware. It also caps the body, adds the security headers and fills `request.state`."""
 
-    def __init__(self, app: ASGIApp, access: Access) -> None:
-        self._app, self._access = app, access
+    def __init__(self, app: ASGIApp, access: Access, **state: object) -> None:
+        self._app, self._access, self._state = app, access, state | {"access": access}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             return await self._app(scope, receive, send)
+        scope["state"] = scope.get("state", {}) | self._state
         received, is_upload = 0, get_route_path(scope).startswith(UPLOADS)
         cap = MAX_UPLOAD_BYTES if is_upload else MAX_BODY_BYTES
 

@@ -3,10 +3,12 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import lru_cache
 from pathlib import Path
 
-from fastapi import FastAPI
+from fastapi import APIRouter, FastAPI
 from fastapi.staticfiles import StaticFiles
+from starlette.types import ASGIApp
 
 from agents import housekeeping, scheduler, watching, workflows
 from gofer import __version__
@@ -24,8 +26,24 @@ def create_app(
     host: str | None,
     suggestions: list[str] | None = None,
     identify: Identify | None = None,
-) -> FastAPI:
-    """`suggestions` marks the demo."""
+) -> ASGIApp:
+    """`suggestions` marks the demo. A worker answers only for its health."""
+    access = Access(Visitors(parts.db, parts.token, identify), host, parts.settings.public_url)
+    routes = _probes() if parts.role == "worker" else _routes(Added(parts.plugins.routers()))
+    monitoring.registry()
+    return Timing(Guard(routes, access, parts=parts, suggestions=suggestions))
+
+
+class Added(list[APIRouter]):
+    """Plugins' routers, as the key of a cache."""
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(tuple(map(id, self)))
+
+
+@lru_cache(1)
+def _routes(added: Added) -> FastAPI:
+    """They hold no state and are slow to build, so a server that starts afresh keeps them."""
     app = FastAPI(
         title="Gofer",
         version=__version__,
@@ -33,9 +51,8 @@ def create_app(
         docs_url=None,
         redoc_url=None,
     )
-    app.state.suggestions = suggestions
-    _equip(app, parts, host, identify)
-    for router in parts.plugins.routers():
+    failures.install(app)
+    for router in added:
         app.include_router(router, prefix=API)
     for module in routing.modules():
         app.include_router(module.router, prefix=API)
@@ -45,22 +62,10 @@ def create_app(
     return app
 
 
-def worker_app(parts: Parts) -> FastAPI:
-    app = FastAPI(openapi_url=None)
-    _equip(app, parts, None, None)
+def _probes() -> FastAPI:
+    failures.install(app := FastAPI(openapi_url=None))
     app.include_router(probes.router, prefix=API)
     return app
-
-
-def _equip(app: FastAPI, parts: Parts, host: str | None, identify: Identify | None) -> None:
-    app.state.parts = parts
-    app.state.access = Access(
-        Visitors(parts.db, parts.token, identify), host, parts.settings.public_url
-    )
-    app.add_middleware(Guard, access=app.state.access)
-    app.add_middleware(Timing)
-    failures.install(app)
-    monitoring.registry()
 
 
 @asynccontextmanager

@@ -24,12 +24,12 @@ from server import failures
 from server.operating import logs
 from server.settings import Sandboxing, wrong_setting
 from services.errors import GoferError
-from services.executing import with_data
 from services.executors.host import Host
 from services.executors.request import Execution, known
 from services.executors.wire import API, Capabilities, Job
 from services.sandbox import Sandbox, Script
 from services.skills.runner import WasmRunner
+from services.work.executing import with_data
 
 MAX_BODY_BYTES = 200_000_000
 CAPS = ("script_", "skill_")

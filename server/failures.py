@@ -10,7 +10,7 @@ from sqlalchemy.exc import OperationalError
 from starlette.exceptions import HTTPException
 
 from services.errors import GoferError
-from services.jsontext import well_formed
+from services.text.jsontext import well_formed
 
 logger = logging.getLogger(__name__)
 STATUS = {

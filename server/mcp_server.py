@@ -9,10 +9,10 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.types import Receive, Scope, Send
 
 from gofer import __version__
-from services import jsontext
 from services.errors import GoferError
-from services.lending import Lent
+from services.text import jsontext
 from services.toolbox import tools_of
+from services.work.lending import Lent
 
 
 def build(lent: Lent) -> Server[Any]:

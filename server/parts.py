@@ -8,13 +8,12 @@ from server.groundwork import Groundwork
 from server.plugins.built_in import built_in
 from server.plugins.registry import Registry
 from server.sdk.functions import Function
-from services import delegating, embedding
+from services import embedding
+from services.accounts.connections import Connector, Identify
 from services.authoring.workshop import Workshop
 from services.calendar import google
 from services.calendar import tools as calendar_tools
-from services.connections import Connector, Identify
 from services.errors import GoferError
-from services.executing import CALL, MODULE, OneCall, OneModule
 from services.executors.pool import Pool
 from services.executors.remote import RemoteSandbox, RemoteWasm
 from services.files.tools import Files
@@ -27,30 +26,32 @@ from services.memory import facts
 from services.memory.search.finding import Search
 from services.memory.tools import Memory
 from services.model.access import ModelAccess
+from services.model.client import ModelClient
 from services.notify.courier import Courier
 from services.plans.runner import PlanRunner
 from services.plans.tools import Plans
 from services.remote.remotes import Remotes
 from services.sandbox import Sandbox
-from services.scripts import Engine, Scripts
 from services.skills.keeping import Skills
 from services.skills.runner import WasmRunner
 from services.sources.keeping import Sources
 from services.sources.shelf import Shelf
 from services.sources.signin import SignIns
 from services.sources.tools import SourceTools
+from services.sources.web import Fetch
 from services.storage import OWNER
 from services.toolbox import Tool, Toolbox, tools_of
 from services.toolbox.approvals import Approvals
 from services.toolbox.catalog import Catalog
 from services.toolbox.policy_tools import PolicyTools
 from services.triggers import tools as trigger_tools
-from services.web import Fetch
+from services.work import delegating
+from services.work.executing import CALL, MODULE, OneCall, OneModule
+from services.work.scripts import Engine, Scripts
 
 if TYPE_CHECKING:
     from agents.cluster import Node
     from agents.runtime import Runtime
-    from services.model.client import ModelClient
 
 
 class Parts(Groundwork):
@@ -212,9 +213,7 @@ class Parts(Groundwork):
         return Skills(runner, lambda: self.scripts)
 
     @cached_property
-    def model(self) -> "ModelClient":
-        from services.model.client import ModelClient  # `openai` is slow to import
-
+    def model(self) -> ModelClient:
         s = self.settings
         access = ModelAccess(s.model_base_url, s.model_key, self.vault)
         client = ModelClient(

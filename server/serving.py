@@ -20,7 +20,7 @@ from starlette.types import ASGIApp
 
 from server import backups
 from server.access import API
-from server.app import create_app, worker_app, working
+from server.app import create_app, working
 from server.failures import database_trouble
 from server.parts import Parts
 from services.errors import GoferError
@@ -45,8 +45,10 @@ async def serve(
                     backups.apply(parts.home)
                     async with running(parts, host, port, suggestions) as address:
                         port, has_run = urlsplit(address).port or port, True
-                        gc.freeze()  # or a full collection would walk every module, in mid-reply
                         print(_greeting(parts, address), flush=True)
+                        if parts.role != "front":
+                            await parts.model.wire()  # before the first message needs it
+                        gc.freeze()  # or a full collection would walk every module, in mid-reply
                         while not stop.is_set() and not _must_start_afresh(parts):
                             await stop.within(1)
                         parts.drain_seconds = stop.drain_seconds
@@ -96,7 +98,7 @@ async def running(
 ) -> AsyncIterator[str]:
     with bind(host, port) as listener:
         if parts.role == "worker":
-            app, parts.courier.address = worker_app(parts), parts.last_address()
+            app, parts.courier.address = create_app(parts, None), parts.last_address()
         else:
             app = create_app(parts, host, suggestions)
             parts.courier.address = parts.settings.public_url or _address_of(listener)

@@ -1,4 +1,5 @@
 import asyncio
+import gc
 import os
 import shutil
 
@@ -49,13 +50,15 @@ def used_home(request, tmp_path_factory):
 
     async def run_once(home):
         assistant = await Assistant(home, "http://127.0.0.1").start()
+        await assistant.parts.model.wire()
         await assistant.stop()
-        return home
 
     home = tmp_path_factory.mktemp("used") / "home"
     if request.config.getoption("--postgres"):
         databases.URLS[home] = request.getfixturevalue("postgres").create()
-    return asyncio.run(run_once(home))
+    asyncio.run(run_once(home))
+    gc.freeze()  # as a server does, or collections would take a good part of each test
+    return home
 
 
 @pytest.fixture

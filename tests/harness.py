@@ -62,7 +62,7 @@ class Clock:
 def environment(settings):
     own = ("GOFER_", "OPENROUTER_", "COMPOSIO_")
     kept = {name: value for name, value in os.environ.items() if not name.startswith(own)}
-    for name, value in ({"database_url": URLS.get(settings["home"])} | settings).items():
+    for name, value in ({"database_url": URLS.get(settings.get("home"))} | settings).items():
         name = name.upper()
         kept[name if name.startswith(own) else f"GOFER_{name}"] = str(value or "")
     return kept

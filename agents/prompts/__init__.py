@@ -7,7 +7,8 @@ from functools import cache
 from pathlib import Path
 
 from agents.runtime import Tuning
-from services import connections, preferences
+from services import preferences
+from services.accounts import connections
 from services.memory import facts, log, summaries, xml
 from services.memory.search import finding
 from services.model.reply import Message

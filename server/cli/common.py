@@ -34,8 +34,8 @@ def print_json(value: Any) -> None:
 
 
 def json_option(name: str, text: str) -> Any:
-    from services import jsontext
     from services.errors import GoferError
+    from services.text import jsontext
 
     try:
         return jsontext.loads(text)
@@ -45,7 +45,7 @@ def json_option(name: str, text: str) -> Any:
 
 def read_text(file: Path) -> str:
     """`-` is standard input."""
-    from services import textfile
+    from services.text import textfile
 
     data = sys.stdin.buffer.read() if str(file) == "-" else file.read_bytes()
     return textfile.decode(data, str(file))

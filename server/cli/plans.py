@@ -35,7 +35,7 @@ def show(id: str, as_json: Json = False) -> None:
 
 
 def _show(ended: dict[str, Any], as_json: bool) -> None:
-    from services import jsontext
+    from services.text import jsontext
 
     if as_json:
         print_json(ended)

@@ -42,7 +42,7 @@ def types(source: Source = None) -> None:
 def mcp() -> None:
     """Serve your tools to an MCP client, over standard input and output."""
     from server import mcp_server
-    from services.lending import Lent
+    from services.work.lending import Lent
 
     async def work(parts: "Parts") -> None:
         await mcp_server.over_stdio(Lent(parts.scripts, parts.store, "stdio", parts.last_address()))

@@ -6,9 +6,10 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
 from server.routes import MAX_ID, OK, Id, Mine
-from services import activity, preferences
+from services import preferences
 from services.model import caps, usage
 from services.storage import Tx
+from services.work import activity
 
 router = APIRouter()
 Dollars = Annotated[float | None, Field(ge=0, allow_inf_nan=False)]

@@ -10,16 +10,16 @@ from fastapi.responses import RedirectResponse
 from pydantic import BeforeValidator
 
 from server.parts import Parts
-from services import jsontext
 from services.errors import GoferError
-from services.jsontext import well_formed
 from services.outbound.addresses import refuse_private
 from services.people import audit, scopes
 from services.storage import OWNER, Store, Tx
+from services.text import jsontext
+from services.text.jsontext import well_formed
 
 
 async def _parts(request: Request) -> Parts:
-    parts: Parts = request.app.state.parts
+    parts: Parts = request.state.parts
     return parts
 
 

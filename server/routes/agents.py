@@ -6,9 +6,9 @@ from fastapi import APIRouter, Request
 
 from agents import stopping
 from server.routes import OK, App, Id, Mine, json_of
-from services import activity
 from services.errors import GoferError
 from services.memory import roster
+from services.work import activity
 
 router = APIRouter()
 

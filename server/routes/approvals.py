@@ -7,9 +7,9 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from server.routes import App, Mine, Text
 from services.errors import GoferError
-from services.executing import Approval
 from services.memory.conversation import card_view
 from services.toolbox import approvals
+from services.work.executing import Approval
 
 router = APIRouter()
 

@@ -7,11 +7,11 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from agents import inbox
 from server.routes import MAX_ID, OK, App, Id, Mine, Text
-from services import flooding
 from services.errors import GoferError
 from services.memory import conversation, log
 from services.storage import Tx
 from services.toolbox.undo import undo
+from services.work import flooding
 
 router = APIRouter()
 

@@ -8,7 +8,7 @@ from fastapi.responses import RedirectResponse
 from pydantic import BaseModel, Field
 
 from server.routes import OK, App, Id, Mine, Text, address_of, check_reach, to_page
-from services import connections
+from services.accounts import connections
 from services.errors import GoferError
 from services.storage import Tx, tables
 

@@ -7,9 +7,9 @@ from fastapi import APIRouter, Header
 from sse_starlette import EventSourceResponse
 
 from server.routes import Mine
-from services import jsontext
 from services.storage import Store, Tx
 from services.storage.tables import events
+from services.text import jsontext
 
 router = APIRouter()
 PAGE = 200

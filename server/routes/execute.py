@@ -6,9 +6,9 @@ from typing import Any
 from fastapi import APIRouter
 
 from server.routes import App, Mine
-from services.executing import MODULE, Executions, Result, with_data
 from services.executors.request import Execution, known
 from services.people import directory
+from services.work.executing import MODULE, Executions, Result, with_data
 
 router = APIRouter()
 

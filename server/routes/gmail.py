@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from server.routes import App, Mine, Text
 from server.routes.connections import callback_url
-from services import connections
+from services.accounts import connections
 from services.errors import GoferError
 from services.storage import Row, Tx, tables
 

@@ -10,8 +10,8 @@ from starlette.types import Receive, Scope, Send
 
 from server.access import MCP
 from server.routes import OK, App, Mine, Text
-from services.lending import Lent
 from services.people import tokens
+from services.work.lending import Lent
 
 router = APIRouter()
 link = APIRouter(include_in_schema=False)

@@ -47,14 +47,14 @@ async def ways_in(app: App) -> dict[str, bool]:
 @router.post("/session")
 async def sign_in(request: Request, response: Response, body: Credentials) -> dict[str, bool]:
     """Takes the owner's token, or that of an invitation."""
-    access = request.app.state.access
+    access = request.state.access
     access.set_cookie(request, response, await access.visitors.sign_in(request, body.token))
     return OK
 
 
 @router.delete("/session")
 async def sign_out(request: Request, response: Response) -> dict[str, bool]:
-    await request.app.state.access.visitors.sign_out(request, response)
+    await request.state.access.visitors.sign_out(request, response)
     return OK
 
 
@@ -84,7 +84,7 @@ async def come_from_provider(
     except GoferError as problem:
         return to_page(request, f"?problem={quote(str(problem))}")
     response, cookie = to_page(request), await app.db.of(person).write(directory.begin_session)
-    request.app.state.access.set_cookie(request, response, cookie)
+    request.state.access.set_cookie(request, response, cookie)
     response.delete_cookie(FLOW_COOKIE)
     return response
 

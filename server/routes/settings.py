@@ -27,7 +27,7 @@ class Key(BaseModel):
 
 @router.get("/status")
 async def status(app: App, store: Mine, request: Request) -> dict[str, Any]:
-    suggestions = request.app.state.suggestions
+    suggestions = request.state.suggestions
     names = {
         "interaction": app.settings.interaction_model,
         "execution": app.settings.execution_model,

@@ -5,8 +5,8 @@ from typing import Any
 from fastapi import APIRouter, Request
 
 from server.routes import OK, App, Mine, json_of
-from services import jsontext
 from services.errors import GoferError
+from services.text import jsontext
 
 router = APIRouter()
 

@@ -10,7 +10,7 @@ from server.parts import Parts
 from server.routes import OK, App, Id, Mine, Scoped, Text
 from server.routes.connections import callback_url
 from services import outbound
-from services.connections import TOOLKIT
+from services.accounts.connections import TOOLKIT
 from services.errors import GoferError
 from services.people import directory, scopes
 from services.sources import records, toolkits

@@ -14,14 +14,15 @@ from server.sdk.model_tools import Ask, ModelTools
 from server.sdk.skills import Skills
 from server.sdk.sources import Sources
 from server.settings import Settings, load
-from services import jsontext, preferences
+from services import preferences
 from services.errors import GoferError
-from services.executing import CALL, Approval, Executions, Result, with_data
 from services.people import directory
-from services.scripts import TYPESCRIPT
 from services.storage import OWNER, Store
+from services.text import jsontext
 from services.toolbox import Caller
 from services.toolbox.catalog import ToolInfo
+from services.work.executing import CALL, Approval, Executions, Result, with_data
+from services.work.scripts import TYPESCRIPT
 
 if TYPE_CHECKING:
     from fastapi import FastAPI

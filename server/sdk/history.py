@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from services import activity
+from services.work import activity
 
 if TYPE_CHECKING:
     from server.sdk.client import Gofer

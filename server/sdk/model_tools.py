@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import Field
 
-from services import jsontext, scripts
 from services.errors import GoferError
-from services.executing import Approval
 from services.sandbox import ScriptResult
+from services.text import jsontext
 from services.toolbox import Tool, tool, tools_of
+from services.work import scripts
+from services.work.executing import Approval
 
 if TYPE_CHECKING:
     from server.sdk.client import Gofer

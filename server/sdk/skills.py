@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from services.executing import Result
 from services.skills import keeping, records
 from services.skills.manifest import Manifest
+from services.work.executing import Result
 
 if TYPE_CHECKING:
     from server.sdk.client import Gofer

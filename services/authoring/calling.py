@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from services.authoring import saved
-from services.scripts import JAVASCRIPT, TYPESCRIPT, Scripts
 from services.sources.kind import Description
 from services.sources.link import Link
+from services.work.scripts import JAVASCRIPT, TYPESCRIPT, Scripts
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from services import jsontext
 from services.errors import GoferError
 from services.sandbox.process import spawn
+from services.text import jsontext
 
 BUILT = Path(__file__).parent / "built"
 SECONDS = 40

@@ -11,9 +11,9 @@ from services.authoring import saved
 from services.authoring.calling import script_for
 from services.authoring.checking import Checker, Mistake
 from services.errors import GoferError
-from services.scripts import Scripts
 from services.storage import Row, Tx
 from services.toolbox import Caller, Shape, tool
+from services.work.scripts import Scripts
 
 Name = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,59}$")]
 Source = Annotated[str, Field(max_length=200_000)]

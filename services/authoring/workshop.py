@@ -12,8 +12,8 @@ from services.authoring.packages import Packages
 from services.authoring.registry import Registry
 from services.authoring.tools import CustomTools
 from services.sandbox import Sandbox
-from services.scripts import Scripts
 from services.toolbox import tools_of
+from services.work.scripts import Scripts
 
 
 class Workshop:

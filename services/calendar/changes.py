@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 from urllib.parse import quote
 from zoneinfo import ZoneInfo
 
-from services import connections, preferences
+from services import preferences
+from services.accounts import connections
+from services.accounts.composio import ComposioError
+from services.accounts.connections import Connector
 from services.calendar.agenda import Entry, Span
 from services.calendar.google import CALENDARS, KIND, Google, Json, events_path, times_of
-from services.composio import ComposioError
-from services.connections import Connector
 from services.errors import GoferError
 from services.storage import Store
 from services.toolbox import Caller

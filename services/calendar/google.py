@@ -7,10 +7,10 @@ from typing import Any
 from urllib.parse import quote
 from zoneinfo import ZoneInfo
 
-from services import connections
+from services.accounts import connections
+from services.accounts.composio import Composio
+from services.accounts.connections import Connector
 from services.calendar.agenda import MAX_ENTRIES, Agenda, Entry, Span, too_many
-from services.composio import Composio
-from services.connections import Connector
 from services.errors import GoferError
 from services.storage import Row, Store
 

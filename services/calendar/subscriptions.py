@@ -7,7 +7,8 @@ from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
-from services import connections, outbound, preferences
+from services import outbound, preferences
+from services.accounts import connections
 from services.calendar.agenda import Agenda, Span
 from services.errors import GoferError
 from services.storage import OWNER, Row, Store, Tx

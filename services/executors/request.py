@@ -9,8 +9,8 @@ from pydantic import BaseModel, BeforeValidator, Field
 
 from services.errors import GoferError
 from services.executors.wire import Language
-from services.jsontext import well_formed
 from services.skills import binary
+from services.text.jsontext import well_formed
 
 LANGUAGES: tuple[str, ...] = get_args(Language)
 Text = Annotated[str, BeforeValidator(lambda v: well_formed(v) if isinstance(v, str) else v)]

@@ -10,7 +10,6 @@ from typing import Any
 
 import httpx
 
-from services import jsontext
 from services.errors import GoferError
 from services.executors import wire
 from services.executors.host import NOTHING
@@ -20,6 +19,7 @@ from services.sandbox.calls import Calls
 from services.sandbox.execution import CUT, MAX_ARGUMENT_BYTES, MAX_STATE_BYTES
 from services.sandbox.messages import MAX_BYTES, Call
 from services.skills.runner import result
+from services.text import jsontext
 
 GRACE_SECONDS = 10  # beyond the time cap, for the executor to start a process and to report
 MAX_ERROR_CHARS = 8000

@@ -8,9 +8,9 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, TypeAdapter
 
-from services import jsontext
 from services.sandbox import Script, ScriptResult
 from services.sandbox.messages import Call
+from services.text import jsontext
 
 API = "/api/v1"
 BEAT_SECONDS = 1.0

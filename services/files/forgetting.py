@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from services import textfile
 from services.files import attachments, blobs
 from services.storage import Row, Tx, tables
+from services.text import textfile
 
 
 def holding(tx: Tx, holds: Callable[[str], bool]) -> list[tuple[str, Row]]:

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
-from services import documents, textfile
 from services.errors import GoferError
 from services.files import blobs
+from services.text import documents, textfile
 
 DELIMITERS = ",;\t|"
 SAMPLE_ROWS = 200

@@ -5,8 +5,8 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
-from services import connections
-from services.connections import MAILBOXES, Connector
+from services.accounts import connections
+from services.accounts.connections import MAILBOXES, Connector
 from services.errors import GoferError
 from services.mail.mailbox import Mailbox
 from services.storage import OWNER, Row, Store, Tx

@@ -5,11 +5,11 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from services import jsontext
 from services.errors import GoferError
 from services.memory.search import words
 from services.storage import Row, Tx
 from services.storage.tables import agents
+from services.text import jsontext
 
 MAX_STATE_BYTES = 1_000_000
 _BRIEF = [agents.c.id, agents.c.name, agents.c.about, agents.c.used_at, agents.c.parent_id]

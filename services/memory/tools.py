@@ -8,13 +8,14 @@ from zoneinfo import ZoneInfo
 
 from pydantic import Field
 
-from services import activity, preferences
+from services import preferences
 from services.errors import GoferError
 from services.memory import log, roster
 from services.memory.search.finding import Hit, Search
 from services.storage import Row, Tx
 from services.toolbox import Caller, Shape, tool
 from services.triggers.recurrence import parse_time
+from services.work import activity
 
 TEXT_CHARS = 2000
 NEIGHBOUR_CHARS = 300

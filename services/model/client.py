@@ -1,20 +1,23 @@
-"""One streamed model call, with retries."""
+"""One model call, with its retries and its fallback."""
 
 import asyncio
+import importlib
 import logging
 import random
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import openai
-
-from services import jsontext, monitoring
+from services import monitoring
 from services.model import caching, errors, usage
 from services.model.access import ModelAccess
 from services.model.errors import ModelError
 from services.model.reply import Message, Reply
 from services.storage import Store
+from services.text import jsontext
+
+if TYPE_CHECKING:
+    from services.model.wire import Wire
 
 logger = logging.getLogger(__name__)
 ATTEMPTS = 5
@@ -32,10 +35,14 @@ class ModelClient:
         self._fallback = fallback
         self._down_until: dict[str, float] = {}  # by model
         self._alternate_roles = False
-        # The key is sent with each request. The SDK insists on one here, and would otherwise
-        # read OPENAI_API_KEY and send it to this server.
-        self._sdk = openai.AsyncOpenAI(base_url=access.base_url, api_key="none", max_retries=0)
-        self._create = self._sdk.chat.completions.with_streaming_response.create
+        self._wire: Wire | None = None
+
+    async def wire(self) -> "Wire":
+        """Importing the SDK takes a third of a start, so it is left until Gofer is up."""
+        if self._wire is None:
+            module = await asyncio.to_thread(importlib.import_module, "services.model.wire")
+            self._wire = self._wire or module.Wire(self.access.base_url, self._timeout)
+        return self._wire
 
     async def ask(
         self,
@@ -88,12 +95,7 @@ class ModelClient:
         if key and not (key.isascii() and key.isprintable() and " " not in key):
             raise ModelError("bad_model_key", "That is not an API key.", fix="Paste the key alone.")
         path = "/key" if self.access.is_openrouter else "/models"  # its /models needs no key
-        options: openai.RequestOptions = {"headers": _authorization(key), "timeout": 15}
-        try:
-            answer = await self._sdk.get(path, cast_to=object, options=options)
-        except openai.APIError as error:
-            if getattr(error, "status_code", None) not in (404, 405, 501):
-                raise self._explain(error, key) from None
+        if (answer := await (await self.wire()).get(path, key)) is None:
             hello = {"model": model, "messages": [{"role": "user", "content": "Say OK."}]}
             await self._stream(hello, key, Reply(), lambda text: None)  # it has no list to ask for
             return []
@@ -103,7 +105,8 @@ class ModelClient:
         return [model.get("id") for model in listed] if isinstance(listed, list) else []
 
     async def close(self) -> None:
-        await self._sdk.close()
+        if self._wire:
+            await self._wire.close()
 
     def _routed(self, request: dict[str, Any]) -> dict[str, Any]:
         if self._down_until.get(request["model"], 0) < time.monotonic():
@@ -120,42 +123,7 @@ class ModelClient:
         if self._alternate_roles:
             request = {**request, "messages": _alternating(request["messages"])}
         request = caching.marked(request, by_block=self.access.is_openrouter)
-        try:
-            # Keep-alive comments reset the SDK's read timeout, so the whole call has its own.
-            async with (
-                asyncio.timeout(self._timeout),
-                self._create(
-                    model=request["model"],
-                    messages=[],
-                    stream=True,
-                    stream_options={"include_usage": True},
-                    extra_body=request,  # as it is: the SDK's walk over typed messages is slow
-                    extra_headers=_authorization(key),
-                ) as response,
-            ):
-                if "json" in response.headers.get("content-type", ""):
-                    _add(reply, await response.json(), key)  # an error, or a reply in one piece
-                else:
-                    async for chunk in await response.parse(to=openai.AsyncStream[object]):
-                        _add(reply, chunk, key)
-                        on_text(reply.text_so_far())
-        except TimeoutError:
-            raise errors.unavailable(f"no full reply in {self._timeout:g} seconds") from None
-        except openai.APIError as error:
-            raise self._explain(error, key) from None
-        except (ValueError, TypeError, AttributeError):
-            raise errors.unavailable("its reply is not a chat completion") from None
-        if reply.finish_reason in (None, "error"):
-            raise errors.unavailable("its reply broke off")
-
-    def _explain(self, error: openai.APIError, key: str | None) -> ModelError:
-        if isinstance(error, openai.APIConnectionError):
-            return errors.unavailable(f"no connection to {self._sdk.base_url.host}")
-        if isinstance(error, openai.APIStatusError):
-            after = error.response.headers.get("retry-after", "")
-            wait = float(after) if after.replace(".", "", 1).isdecimal() else 0
-            return errors.from_response(error.status_code, error.body, key, wait)
-        return errors.from_response(None, error.body, key)
+        await (await self.wire()).stream(request, key, reply, on_text)
 
 
 def _measure(began: float, outcome: str, used: dict[str, Any]) -> None:
@@ -164,18 +132,6 @@ def _measure(began: float, outcome: str, used: dict[str, Any]) -> None:
     for kind, name in {"input": "prompt_tokens", "output": "completion_tokens"}.items():
         if isinstance(tokens := used.get(name), int) and tokens > 0:
             monitoring.count("model_tokens", kind, amount=tokens)
-
-
-def _add(reply: Reply, chunk: Any, key: str | None) -> None:
-    chunk = chunk[0] if isinstance(chunk, list) and chunk else chunk
-    for holder in (chunk, *(chunk.get("choices") or [])):
-        if holder.get("error"):
-            raise errors.from_response(None, holder["error"], key)
-    reply.add(chunk)
-
-
-def _authorization(key: str | None) -> dict[str, str]:
-    return {"Authorization": f"Bearer {key or 'none'}"}
 
 
 def _alternating(messages: list[Message]) -> list[Message]:

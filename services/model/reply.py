@@ -8,7 +8,7 @@ import re
 import secrets
 from typing import Any
 
-from services.jsontext import dumps, well_formed
+from services.text.jsontext import dumps, well_formed
 
 Message = dict[str, Any]
 _TAGS = ("think", "thinking", "thought")

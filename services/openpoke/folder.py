@@ -12,11 +12,11 @@ from tempfile import TemporaryDirectory
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from services import textfile
 from services.errors import GoferError
-from services.jsontext import well_formed
 from services.openpoke import logs
 from services.openpoke.logs import Entry
+from services.text import textfile
+from services.text.jsontext import well_formed
 from services.triggers.recurrence import zone
 
 CONVERSATION = "conversation/poke_conversation.log"

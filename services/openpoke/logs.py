@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
-from services import textfile
+from services.text import textfile
 
 _LINE = re.compile(r'<(\w+)(?:\s+timestamp="([^"]*)")?[^>]*>([^<]*)</\1>')
 NAMED_LINES = 10

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote_plus, urlencode
 
-from services import jsontext, outbound
+from services import outbound
 from services.errors import GoferError
 from services.people import audit, directory
 from services.storage import ORGANIZATION, Tx, tables
+from services.text import jsontext
 
 ALGORITHMS = ["RS256", "RS384", "RS512", "PS256", "ES256", "ES384", "EdDSA", "Ed25519"]
 LEEWAY = 120

@@ -6,14 +6,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from services import scripts
 from services.errors import GoferError
 from services.plans import checking
 from services.plans.plan import Plan, Step, parse
-from services.scripts import Scripts
 from services.storage import Job, Store, Tx, new_id, tables
 from services.toolbox import Caller, Shape, tool
 from services.toolbox.approvals import WAITING
+from services.work import scripts
+from services.work.scripts import Scripts
 
 LANGUAGE = "plan"
 AT_ONCE = 16  # of one person's, in the background

@@ -3,7 +3,6 @@
 import asyncio
 import time
 
-from services import scripts
 from services.errors import GoferError
 from services.people import scopes
 from services.plans import single
@@ -14,6 +13,7 @@ from services.storage import Row, Store, Tx, tables
 from services.toolbox import approvals, policies
 from services.toolbox.catalog import Catalog
 from services.toolbox.journal import digest
+from services.work import scripts
 
 PATIENCE = 20  # seconds for which a request is held while its call runs
 

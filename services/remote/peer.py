@@ -5,10 +5,11 @@ from typing import TypeVar
 
 from pydantic import BaseModel
 
-from services import jsontext, outbound
+from services import outbound
 from services.errors import GoferError
 from services.outbound.scrubbing import Scrubber
 from services.sources.link import MAX_DESCRIPTION_BYTES
+from services.text import jsontext
 
 M = TypeVar("M", bound=BaseModel)
 QUICK_SECONDS = 4

@@ -1,6 +1,5 @@
 """Scripts that wait for a call at a mounted Gofer, and their waking once it has ended."""
 
-from services import runs
 from services.memory import conversation, log
 from services.remote.peer import Peer
 from services.sources import records
@@ -8,6 +7,7 @@ from services.storage import Job, Row, Tx, new_id, tables
 from services.toolbox import Caller
 from services.toolbox.approvals import EMBEDDED
 from services.toolbox.journal import INSIDE
+from services.work import runs
 
 SCRIPT = "script:"  # begins the argument of a `decided` job that has no card here
 

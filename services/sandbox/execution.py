@@ -6,12 +6,12 @@ import time
 from dataclasses import dataclass
 from typing import Any
 
-from services import jsontext
 from services.sandbox import messages
 from services.sandbox.calls import Calls
 from services.sandbox.messages import Call, Done, Print
 from services.sandbox.process import Process
 from services.sandbox.script import Handler, Limits, Script, ScriptResult
+from services.text import jsontext
 
 MAX_STATE_BYTES = 1_000_000
 MAX_ARGUMENT_BYTES = 200_000_000  # In all: the host holds them, outside the script's memory cap.

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
-from services import jsontext
+from services.text import jsontext
 
 MARK = b"\x1e"  # Opens a message. JSON never holds it, so stray output cannot run into one.
 MAX_BYTES = 48_000_000

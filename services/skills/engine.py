@@ -6,16 +6,16 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from services import jsontext
 from services.errors import GoferError
 from services.recent import Recent
 from services.sandbox import Handler, Script, ScriptResult
-from services.scripts import Scripts
 from services.skills import records
 from services.skills.manifest import Manifest, conform
 from services.skills.runner import WasmRunner, result
 from services.sources.kind import Description
+from services.text import jsontext
 from services.toolbox import Caller
+from services.work.scripts import Scripts
 
 if TYPE_CHECKING:
     from services.sources.link import Link

@@ -4,15 +4,15 @@ import asyncio
 from collections.abc import Callable
 from typing import Any
 
-from services import jsontext
 from services.errors import GoferError
 from services.plans.tools import Plans
-from services.scripts import Scripts
 from services.skills import binary, records
 from services.skills.engine import SkillEngine, SkillKind
 from services.skills.manifest import Manifest, conform, read
 from services.skills.runner import WasmRunner, hash_of
 from services.storage import Store
+from services.text import jsontext
+from services.work.scripts import Scripts
 
 
 class Skills:

@@ -4,10 +4,10 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field, ValidationError
 
-from services import jsontext
 from services.errors import GoferError
 from services.skills import binary
 from services.sources.kind import Operation
+from services.text import jsontext
 from services.toolbox.tool import Schema, Shape, problems
 
 SECTION = "gofer.manifest"

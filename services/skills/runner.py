@@ -9,12 +9,12 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from services import jsontext
 from services.errors import GoferError
 from services.sandbox import Answer, Handler, Script, ScriptResult, Suspend
 from services.skills import binary
 from services.skills.pool import Pool, Worker
 from services.skills.wire import Caps, Message, over
+from services.text import jsontext
 
 
 class WasmRunner:

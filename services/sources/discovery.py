@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from services import jsontext
 from services.errors import GoferError
 from services.sources import documents, naming, payloads
 from services.sources.documents import flag, mapping, prose, refusal
@@ -18,6 +17,7 @@ from services.sources.openapi.operations import closed
 from services.sources.openapi.paths import PLACEHOLDER
 from services.sources.openapi.schemas import MAX_DEPTH
 from services.sources.openapi.servers import needs_base_url
+from services.text import jsontext
 from services.toolbox.tool import Effect, Schema
 
 Node = dict[str, Any]

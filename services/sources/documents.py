@@ -5,10 +5,10 @@ import math
 import re
 from typing import Any
 
-from services import textfile
 from services.errors import GoferError
-from services.jsontext import well_formed
 from services.sources import yamltext
+from services.text import textfile
+from services.text.jsontext import well_formed
 
 _KINDS = {
     "openapi": "an OpenAPI description",

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from types import SimpleNamespace
 from typing import Any
 
-from services import jsontext, outbound
+from services import outbound
 from services.embedding import Embedder
 from services.errors import GoferError
 from services.outbound import addresses
@@ -17,6 +17,7 @@ from services.sources.kind import Description, Kind
 from services.sources.link import Link, is_url
 from services.sources.signin import SignIns
 from services.storage import Row, Store, Tx, new_id, tables
+from services.text import jsontext
 from services.toolbox import Caller
 
 MAX_TOOLS = 20_000

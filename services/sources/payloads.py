@@ -6,10 +6,10 @@ from contextlib import suppress
 from email.message import Message
 from typing import Any
 
-from services import jsontext, textfile
 from services.errors import GoferError
 from services.outbound import Fetched
 from services.sources.documents import loose_json
+from services.text import jsontext, textfile
 from services.toolbox.tool import Schema
 
 EXCERPT = 600

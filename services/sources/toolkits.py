@@ -6,9 +6,9 @@ from typing import Any
 
 from pydantic.alias_generators import to_camel
 
-from services import connections
-from services.composio import ComposioError
-from services.connections import TOOLKIT, Connector
+from services.accounts import connections
+from services.accounts.composio import ComposioError
+from services.accounts.connections import TOOLKIT, Connector
 from services.errors import GoferError
 from services.sources import mailing, naming
 from services.sources.kind import Description, Operation

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
-from services import jsontext
 from services.errors import GoferError
 from services.memory import conversation, log
 from services.notify import outbox
 from services.sandbox import Suspend
 from services.storage import Job, Row, Tx, new_id, tables
 from services.storage.tables import approvals
+from services.text import jsontext
 from services.toolbox import policies
 from services.toolbox.journal import INSIDE, Call, Journal, digest
 from services.toolbox.policies import Verdict

@@ -14,11 +14,11 @@ from decimal import Decimal, InvalidOperation
 from types import SimpleNamespace
 from typing import Any, Literal
 
-from services import jsontext
 from services.errors import GoferError
 from services.people.scopes import PERSONAL, label
 from services.storage import Row, Tx
 from services.storage.tables import policies
+from services.text import jsontext
 from services.toolbox.tool import Effect, Tool
 
 Action = Literal["allow", "ask", "block"]

@@ -3,16 +3,17 @@
 import base64
 from typing import Any
 
-from services import jsontext, scripts
 from services.errors import GoferError
 from services.plans import single
 from services.plans.tools import LANGUAGE
-from services.scripts import Scripts
 from services.sources.keeping import Sources
 from services.storage import Store, Tx, new_id, tables
+from services.text import jsontext
 from services.toolbox import Caller
 from services.toolbox.toolbox import VIEW
 from services.views import shown
+from services.work import scripts
+from services.work.scripts import Scripts
 
 MAX_WAITING = 3  # cards of one view
 

@@ -51,8 +51,9 @@ async def test_it_is_refused_beside_dbos(assistant, tmp_path):
         host_of(tmp_path / "other")
 
 
-async def test_it_is_refused_if_another_gofer_holds_the_folder(home):
-    with sole_server(home), pytest.raises(gofer.GoferError, match="already running"):
+@pytest.mark.sqlite
+async def test_it_is_refused_if_another_gofer_holds_the_folder(home, parts):
+    with sole_server(parts), pytest.raises(gofer.GoferError, match="already running"):
         async with started(host_of(home)):
             pass
 

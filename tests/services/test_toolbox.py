@@ -6,9 +6,9 @@ import pytest
 from deno import find_deno_bin
 
 from services.errors import GoferError
-from services.scripts import Scripts
 from services.storage import Tx, tables
 from services.toolbox import Caller, Toolbox, journal, tool, tools_of
+from services.work.scripts import Scripts
 
 
 @dataclass

@@ -11,8 +11,8 @@ from typing import Any
 
 from icalendar.parser import Contentline
 
-from services import textfile
 from services.errors import GoferError
+from services.text import textfile
 
 MAX_BYTES = 20_000_000
 MAX_COMPONENTS = 100_000

@@ -5,10 +5,10 @@ from typing import Annotated, Any
 from pydantic import StringConstraints
 
 from services import preferences
+from services.accounts.connections import Connector
 from services.calendar import changes
 from services.calendar.agenda import Entry, Span
 from services.calendar.tools.reading import Event, view
-from services.connections import Connector
 from services.errors import GoferError
 from services.memory import conversation
 from services.storage import Tx, tables

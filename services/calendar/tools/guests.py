@@ -5,11 +5,11 @@ from typing import Annotated
 from pydantic import Field
 
 from services import preferences
+from services.accounts.connections import Connector
 from services.calendar import changes
 from services.calendar.agenda import Span
 from services.calendar.tools.editing import Notes, Title
 from services.calendar.tools.reading import Event, view
-from services.connections import Connector
 from services.errors import GoferError
 from services.mail import drafting
 from services.mail.cards import Cards

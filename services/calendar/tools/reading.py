@@ -7,10 +7,11 @@ from typing import Annotated
 
 from pydantic import Field
 
-from services import connections, preferences
+from services import preferences
+from services.accounts import connections
+from services.accounts.connections import Connector
 from services.calendar import agenda, google, subscriptions
 from services.calendar.agenda import MAX_DAYS, Agenda, Entry, Span
-from services.connections import Connector
 from services.errors import GoferError
 from services.storage import Row, Store
 from services.toolbox import Caller, Shape, tool

@@ -3,7 +3,7 @@
 import base64
 from typing import Any
 
-from services.composio import IN_FLIGHT, ComposioError
+from services.accounts.composio import IN_FLIGHT, ComposioError
 from services.errors import GoferError
 from services.mail.gmail.api import Api, checked, decoded, id_of, together, unless_gone
 from services.mail.gmail.reading import Reader

@@ -1,7 +1,7 @@
 import asyncio
 from collections.abc import Sequence
 
-from services.composio import Composio
+from services.accounts.composio import Composio
 from services.mail.gmail import history
 from services.mail.gmail.api import Api
 from services.mail.gmail.drafts import Drafts

@@ -6,8 +6,8 @@ from email.errors import HeaderParseError
 from email.header import decode_header
 from email.message import Message
 
-from services import textfile
 from services.mail.mailbox import Contact
+from services.text import textfile
 
 _WORDS = re.compile(r"(?:=\?[^?\s]+\?[bBqQ]\?[^?]*\?=\s*)*=\?[^?\s]+\?[bBqQ]\?[^?]*\?=")
 _TOKENS = re.compile(r'"(?:\\.|[^"\\])*"(?:@[^\s,;<]+)?|\([^()@]*\)|<[^<>]*>|[,;:]|[^\s,;:<"()]+')

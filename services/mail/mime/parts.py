@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from email.message import EmailMessage
 from typing import Any, cast
 
-from services import html, textfile
 from services.mail.mime import headers
+from services.text import html, textfile
 
 BODY = ("text/plain", "text/html")
 # Headers stay as they came: folding them again can change what they mean.

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import Field
 
-from services import documents, preferences
+from services import preferences
 from services.errors import GoferError
 from services.files.paths import name_for
 from services.files.tools import FileInfo, info
@@ -19,6 +19,7 @@ from services.mail.mime import headers, parts, quotes
 from services.mail.query import tidy
 from services.memory.log import cut
 from services.storage import Row
+from services.text import documents
 from services.toolbox import Caller, Shape, tool
 
 TEXT_CHARS = 200_000

@@ -12,7 +12,6 @@ from graphql import (
     get_introspection_query,
 )
 
-from services import jsontext
 from services.errors import GoferError
 from services.sources import documents, payloads
 from services.sources.documents import mapping, prose, refusal
@@ -20,6 +19,7 @@ from services.sources.graphql import selections
 from services.sources.graphql.operations import describe
 from services.sources.kind import Description
 from services.sources.link import MAX_DESCRIPTION_BYTES, MAX_RESPONSE_BYTES, Link
+from services.text import jsontext
 
 _FILES = (".graphql", ".graphqls", ".gql", ".sdl", ".json", ".txt")
 _HEADERS = {

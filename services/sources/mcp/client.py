@@ -8,7 +8,6 @@ from typing import Any, TypeVar
 from mcp import Client
 from mcp.types import Tool
 
-from services import jsontext
 from services.errors import GoferError
 from services.sources.kind import Description
 from services.sources.link import Link, Variables
@@ -16,6 +15,7 @@ from services.sources.mcp import translating
 from services.sources.mcp.program import Program
 from services.sources.mcp.remote import FORGOTTEN, Remote
 from services.sources.mcp.session import TIMEOUT, Session
+from services.text import jsontext
 from services.toolbox.toolbox import VIEW
 from services.views import shown
 

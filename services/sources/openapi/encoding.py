@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote, quote_plus
 
-from services import jsontext
 from services.sources.documents import mapping
 from services.sources.openapi import styles
 from services.sources.payloads import content, header, is_json
+from services.text import jsontext
 
 OCTETS = "application/octet-stream"
 Part = tuple[dict[str, str], bytes]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from services import jsontext
+from services.text import jsontext
 
 How = dict[str, Any]
 Escape = Callable[[str], str]

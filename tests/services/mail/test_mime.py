@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from pypdf import PdfWriter
 from pypdf.generic import ContentStream, DictionaryObject, NameObject
 
-from services import documents, html
 from services.errors import GoferError
 from services.mail.mailbox import Contact
 from services.mail.mime import headers, parts, quotes, writing
+from services.text import documents, html
 
 ME = Contact("", "me@example.com")
 NOW = datetime(2027, 1, 1, tzinfo=UTC)

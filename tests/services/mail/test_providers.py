@@ -8,8 +8,8 @@ from email.utils import make_msgid
 
 import pytest
 
+from services.accounts.composio import Composio
 from services.clock import system_clock
-from services.composio import Composio
 from services.errors import GoferError
 from services.mail.gmail import GmailMailbox
 from services.mail.imap import ImapMailbox

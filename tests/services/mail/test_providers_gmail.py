@@ -6,8 +6,8 @@ import sys
 import httpx
 import pytest
 
-from services import composio as module
-from services.composio import Composio
+from services.accounts import composio as module
+from services.accounts.composio import Composio
 from services.mail.gmail import address_of, history
 from services.mail.gmail.api import BASE
 from services.mail.mailbox import Contact, MaybeSent
@@ -123,7 +123,8 @@ async def test_requests_are_those_of_the_typed_sdk_and_answers_fit_its_models(se
 @pytest.mark.slow
 def test_the_sdks_models_are_never_imported():
     script = (
-        "import sys; from services.composio import Composio; client = Composio('key', None);"
+        "import sys; from services.accounts.composio import Composio;"
+        "client = Composio('key', None);"
         "assert not any('composio_client' in name for name in sys.modules); client._open();"
         "assert not any('pydantic_gen' in name or name == 'composio' for name in sys.modules)"
     )

@@ -6,11 +6,12 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from services import documents, outbound
+from services import outbound
 from services.errors import GoferError
 from services.outbound.requests import MAX_REDIRECTS
 from services.storage import Tx
 from services.storage.tables import log
+from services.text import documents
 from services.toolbox import Caller, Shape, Tool, policies
 
 PAGE_CHARS = 100_000

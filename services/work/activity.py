@@ -4,7 +4,6 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from services import jsontext, scripts
 from services.clock import elapsed_ms
 from services.errors import GoferError
 from services.memory import log, roster
@@ -12,7 +11,9 @@ from services.model import usage
 from services.sandbox import ScriptResult
 from services.storage import Row, Tx, tables
 from services.storage.tables import ACTIVE_RUN, calls, runs
+from services.text import jsontext
 from services.toolbox.journal import tools_used
+from services.work import scripts
 
 SHOWN_CHARS = 4000
 

@@ -4,7 +4,7 @@ import codecs
 from contextlib import suppress
 
 from services.errors import GoferError
-from services.jsontext import well_formed
+from services.text.jsontext import well_formed
 
 _MARKS = {
     codecs.BOM_UTF8: "utf-8-sig",

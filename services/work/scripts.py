@@ -10,15 +10,17 @@ from typing import Any, Protocol
 
 import sqlalchemy as sa
 
-from services import flooding, jsontext, monitoring, preferences
+from services import monitoring, preferences
 from services.errors import GoferError
 from services.memory import log, roster
 from services.sandbox import Handler, Interrupted, Script, ScriptResult, Suspend
 from services.skills.runner import result as result_of
 from services.storage import Row, Tx, leases, tables
+from services.text import jsontext
 from services.toolbox import Caller, Journal, Toolbox
 from services.toolbox.approvals import EMBEDDED, WAITING
 from services.toolbox.journal import INSIDE, diverged
+from services.work import flooding
 
 TYPESCRIPT, JAVASCRIPT = "typescript", "javascript"
 DELEGATED = "waiting_for_child"

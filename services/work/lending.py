@@ -7,12 +7,12 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from services import scripts
 from services.sandbox import ScriptResult
-from services.scripts import Scripts
 from services.storage import Store, new_id
 from services.toolbox import Caller, tool
 from services.toolbox.approvals import WAITING
+from services.work import scripts
+from services.work.scripts import Scripts
 
 PATIENCE = 20  # seconds that `result` waits for a script that has been approved
 

@@ -9,14 +9,15 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-from services import jsontext, scripts
 from services.errors import GoferError
 from services.sandbox import Handler, Script, ScriptResult, Suspend
-from services.scripts import SERVED, Scripts
 from services.skills.runner import WasmRunner
 from services.storage import Row, Store, Tx, new_id, tables
+from services.text import jsontext
 from services.toolbox import Caller, approvals
 from services.toolbox.approvals import EMBEDDED
+from services.work import scripts
+from services.work.scripts import SERVED, Scripts
 
 CALL, MODULE = "call", "module"
 

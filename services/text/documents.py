@@ -3,8 +3,9 @@
 import asyncio
 from pathlib import Path
 
-from services import html, subprograms, textfile
+from services import subprograms
 from services.errors import GoferError
+from services.text import html, textfile
 
 PDF_SECONDS = 30
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from services import preferences
-from services.composio import Composio
+from services.accounts.composio import Composio
 from services.errors import GoferError
 from services.storage import Row, Store, Tx, new_id
 from services.storage.tables import connection_attempts, connections

@@ -4,16 +4,16 @@ from typing import Annotated
 
 from pydantic import Field, StringConstraints
 
-from services import runs
 from services.errors import GoferError
 from services.files import attachments, paths
 from services.files.workspace import Workspace
 from services.memory import log, roster
 from services.sandbox import Suspend
-from services.scripts import DELEGATED
 from services.storage import Row, Tx, tables
 from services.toolbox import Caller, Shape, tool
 from services.toolbox.journal import tools_used
+from services.work import runs
+from services.work.scripts import DELEGATED
 
 MAX_DEPTH = 2
 MAX_CHILDREN = 8  # of all generations, that may follow from one message or firing

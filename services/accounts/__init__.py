@@ -1,0 +1,1 @@
+"""A person's accounts elsewhere, and Composio, which signs in to them."""

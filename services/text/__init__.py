@@ -1,0 +1,1 @@
+"""Bytes from outside as text or JSON, however they were saved."""

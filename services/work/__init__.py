@@ -1,0 +1,1 @@
+"""Scripts and runs: starting, resuming, limiting and showing them, whoever asks."""
