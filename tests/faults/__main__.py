@@ -24,7 +24,9 @@ logs, began = Path(tempfile.mkdtemp(prefix="gofer-faults-")), time.monotonic()
 print(f"The processes' logs are in {logs}", flush=True)
 report = asyncio.run(run(logs, **vars(options)))
 print(f"\nSeed {options.seed}: {options.jobs} jobs and {report.faults.total()} faults", end=" ")
-print(f"in {time.monotonic() - began:.0f} s. The disk was filled by {report.full_disk}.")
+print(f"in {time.monotonic() - began:.0f} s.")
+if not report.can_fill:
+    print("No tmpfs could be mounted, so no fault was a full disk.")
 for name, count in [*sorted(report.faults.items()), *sorted(report.outcome.items())]:
     print(f"{count:6} {name}")
 print("\n".join(report.problems) or "Every promise held.")

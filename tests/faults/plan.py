@@ -41,9 +41,10 @@ def jobs(seed, count):
     return [Job(n, chance.randrange(PEOPLE), kind) for n, kind in enumerate(kinds, 1)]
 
 
-def faults(seed, count, postgres):
+def faults(seed, count, postgres, can_fill):
     chance = random.Random(f"faults {seed}")
     kinds = [kind for kind in FAULTS if postgres or kind != "restart_database"]
+    kinds = [kind for kind in kinds if can_fill or kind != "full_disk"]
     return [
         Fault(
             kind,

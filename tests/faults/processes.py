@@ -25,10 +25,6 @@ class Process:
         self._log, self._problems = log, problems
         self._process, self._told_to_end, self._rest = None, False, 0
 
-    @property
-    def pid(self):
-        return self._process.pid
-
     async def keep_running(self):
         try:
             while True:

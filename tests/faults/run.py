@@ -37,14 +37,14 @@ class Report:
     problems: list[str] = field(default_factory=list)
     faults: Counter = field(default_factory=Counter)
     outcome: Counter = field(default_factory=Counter)
-    full_disk: str = ""
+    can_fill: bool = False
 
 
-async def run(logs, *, seed, jobs, faults, postgres=False, journal=True, mount=True):
+async def run(logs, *, seed, jobs, faults, postgres=False, journal=True):
     """`logs` is a folder for what the processes print."""
     report, work = Report(), [plan.Job(0, 0, "pay"), *plan.jobs(seed, jobs - 1)]
     async with AsyncExitStack() as stack:
-        space = stack.enter_context(disk.made(mount))
+        space = stack.enter_context(disk.made())
         server = stack.enter_context(_postgres(space.folder / "postgres")) if postgres else None
         outside = await stack.enter_async_context(Outside().running())
         settings = SETTINGS | outside.composio.settings | {"model_base_url": outside.model_url}
@@ -78,14 +78,15 @@ async def run(logs, *, seed, jobs, faults, postgres=False, journal=True, mount=T
                 tasks += map(group.create_task, [person.keep_sending(), person.keep_deciding()])
             striker = Striker(processes, outside, space, server)
             try:
-                await _play(striker, people, work, plan.faults(seed, faults, postgres), report)
+                planned = plan.faults(seed, faults, postgres, space.can_fill)
+                await _play(striker, people, work, planned, report)
             except TimeoutError:
                 report.problems.append("Gofer made no more progress")
             async with asyncio.timeout(3 * STUCK_SECONDS):
                 await _judge(people, outside, report)
             for task in tasks:
                 task.cancel()
-        report.full_disk = space.method
+        report.can_fill = space.can_fill
         report.outcome["starts refused"] = sum(one.refused_starts for one in processes)
     return report
 
@@ -133,6 +134,8 @@ async def _judge(people, outside, report):
 
 
 def _may_mend(problems):
+    if any("a failure" in problem for problem in problems):
+        return False
     return any(" 0 times" in problem or "has cards" in problem for problem in problems)
 
 

@@ -31,7 +31,7 @@ class Striker:
         elif fault.kind.startswith("mail"):
             self.outside.mail_errors.append(fault.kind)
         elif fault.kind == "full_disk":
-            with self.disk.full([process.pid for process in self.processes]):
+            with self.disk.full():
                 ending = await self._outage(fault, victim)
             await self._revive_database()
             await ending

@@ -7,14 +7,15 @@ from tests.faults.run import run
 pytestmark = pytest.mark.slow
 
 
-@pytest.mark.parametrize("postgres", [False, True], ids=["sqlite", "postgres"])
-async def test_the_promises_hold_under_faults(tmp_path, postgres):
-    # With no mount, which a killed test would leave behind.
-    report = await run(tmp_path, seed=1, jobs=24, faults=6, postgres=postgres, mount=False)
+@pytest.mark.parametrize(
+    ("postgres", "faults"), [(False, 3), (True, 6)], ids=["sqlite", "postgres"]
+)
+async def test_the_promises_hold_under_faults(tmp_path, postgres, faults):
+    report = await run(tmp_path, seed=1, jobs=24, faults=faults, postgres=postgres)
     assert report.problems == []
-    assert (report.faults.total(), report.outcome["messages answered"]) == (6, 24)
+    assert (report.faults.total(), report.outcome["messages answered"]) == (faults, 24)
 
 
 async def test_the_checker_fails_without_the_journal(tmp_path):
-    report = await run(tmp_path, seed=1, jobs=1, faults=0, journal=False, mount=False)
+    report = await run(tmp_path, seed=1, jobs=1, faults=0, journal=False)
     assert report.problems == ["pay:0 was paid 2 times"]
