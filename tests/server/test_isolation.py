@@ -13,7 +13,8 @@ from tests.mail import connect, mail
 from tests.people import join
 
 MARK = "quokka"  # is in all that the first person has, but in none of their ids
-ADDRESS = re.compile("url|server|endpoint|location|address", re.I)  # these get no id to dial
+# These get no id, which would be dialled or compiled.
+BLANK = re.compile("url|server|endpoint|location|address|^source$|^code$", re.I)
 SKILL = '(module (memory (export "memory") 1) (func (export "_start")))'
 # What the first person has no row in: the organization's, and what is too brief to be caught.
 UNUSED = {
@@ -85,7 +86,7 @@ def filled(schema, value, definitions, name=""):
             return int(value) if value.isdecimal() else 1
         case "boolean":
             return False
-    return "" if ADDRESS.search(name) else value
+    return "" if BLANK.search(name) else value
 
 
 def requests(document, ids):
@@ -120,10 +121,7 @@ async def called(person, ids):
     for tool in person.parts.tools:
         shared = tool.input_schema.get("$defs", {})
         tries = {json.dumps(filled(tool.input_schema, one, shared)) for one in ids}
-        # These two would only compile each id, at a second apiece.
-        for arguments in sorted(tries)[
-            : 1 if "source" in tool.input_schema["properties"] else None
-        ]:
+        for arguments in tries:
             try:
                 said.append(await person.tool(tool.path, **json.loads(arguments)))
             except Exception as error:
@@ -137,6 +135,7 @@ async def called(person, ids):
 
 @pytest.mark.slow
 async def test_no_route_or_tool_reads_or_changes_what_is_anothers(assistant, model, composio):
+    await assistant.restart(npm_registry=composio.url)  # which has no packages
     first, second = await join(assistant, "First"), await join(assistant, "Second", "admin")
     async with apis.bank() as bank:
         assistant.parts.sources.private_origins = [bank.url]

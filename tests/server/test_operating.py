@@ -7,7 +7,7 @@ import pytest
 import sqlalchemy as sa
 from prometheus_client.parser import text_string_to_metric_families
 
-from server.app import worker_app
+from server.app import create_app
 from server.operating import logs
 from server.sdk.functions import tools
 from tests.fakes.model import refuse
@@ -82,8 +82,9 @@ async def test_only_admins_and_their_metrics_tokens_see_metrics(assistant):
         return (await http.get(path, headers=headers)).status_code
 
     member = await join(assistant, "Ana")
+    assistant.parts.role = "worker"
     async with (
-        served(worker_app(assistant.parts)) as url,
+        served(create_app(assistant.parts, None)) as url,
         httpx.AsyncClient(base_url=f"{url}/api/v1") as worker,
     ):
         assert (await worker.get("/metrics")).status_code == 401
