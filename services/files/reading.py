@@ -48,8 +48,7 @@ def table(name: str, content: str, header: bool) -> tuple[list[str], list[dict[s
         if "unexpected end" in str(error):
             raise GoferError("bad_table", f"{name} has a quote that is never closed.") from None
         rows = list(_rows(content, delimiter))
-    if header and rows:
-        rows = rows[_first_row(rows) :]
+    rows = list(filter(_width, rows[_first_row(rows) if header else 0 :]))
     width = max(map(_width, rows), default=0)
     columns = _named(rows.pop(0) if header and rows else [], width)
     return columns, [dict(zip(columns, row + [""] * width, strict=False)) for row in rows]
@@ -66,8 +65,7 @@ def decimal_mark(rows: list[dict[str, str]]) -> str | None:
 
 def _rows(content: str, delimiter: str, strict: bool = False) -> Iterator[list[str]]:
     lines = io.StringIO(content, newline="")
-    read = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
-    return filter(_width, read)
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
 
 
 def _width(row: list[str]) -> int:
@@ -78,9 +76,11 @@ def _delimiter(content: str) -> str:
     """The one that splits most rows alike. A comma loses a tie, since it may be a decimal mark."""
 
     def fit(delimiter: str) -> tuple[int, bool, int]:
-        widths = [len(row) for row in islice(_rows(content[:200_000], delimiter), SAMPLE_ROWS)]
+        rows = list(islice(filter(_width, _rows(content[:200_000], delimiter)), SAMPLE_ROWS))
+        widths = list(map(len, rows))
         width, count = max(Counter(widths).items(), key=lambda pair: pair[::-1], default=(0, 0))
-        is_table = width > 2 or (width == 2 and widths[0] > 1)
+        is_titled = count > 1 and _is_heading(rows[1]) and not all(map(_is_heading, rows[2:]))
+        is_table = width > 2 or (width == 2 and (widths[0] > 1 or (widths[1] > 1 and is_titled)))
         return count * is_table, delimiter != ",", width
 
     if fit(best := max(DELIMITERS, key=fit))[0]:
@@ -92,8 +92,18 @@ def _delimiter(content: str) -> str:
 
 def _first_row(rows: list[list[str]]) -> int:
     """Banks put a title and a few facts above the table."""
-    usual = Counter(map(_width, rows[:SAMPLE_ROWS])).most_common(1)[0][0]
-    return next(n for n, row in enumerate(rows) if usual < 3 or _width(row) > usual / 2)
+    widths = list(map(_width, rows[:SAMPLE_ROWS]))
+    usual = max(widths, key=lambda width: (width * widths.count(width), width), default=0)
+    full = next((n for n, width in enumerate(widths) if width >= usual), 0)
+    is_set_off = full and (not widths[full - 1] or len(rows[full - 1]) == 1)
+    if is_set_off and _is_heading(rows[full]):
+        return full
+    usual = max(filter(None, widths), key=widths.count, default=0)
+    return next((n for n, width in enumerate(widths) if usual < 3 or width > usual / 2), 0)
+
+
+def _is_heading(row: list[str]) -> bool:
+    return not any(re.match(r"\W*\d", cell) for cell in row)
 
 
 def _named(cells: list[str], width: int) -> list[str]:

@@ -1,6 +1,7 @@
 """Bytes as text, however an editor or a mail program saved them. Every line ends in LF."""
 
 import codecs
+import re
 from contextlib import suppress
 
 from services.errors import GoferError
@@ -16,6 +17,7 @@ _MARKS = {
 # What mail programs mean by these labels.
 _WIDER = {"gb2312": "gb18030", "gbk": "gb18030", "shift_jis": "cp932", "ks_c_5601-1987": "cp949"}
 _OFTEN_WRONG = ("us-ascii", "iso-8859-1", "windows-1252")
+_RUN = re.compile(rb"(?:[\x81-\x9f][\x40-\xfc]){2,}|[\x80-\xff]{3,}")  # the first is Shift JIS
 
 
 def decode(data: bytes, name: str) -> str:
@@ -40,8 +42,16 @@ def _guess(data: bytes, declared: str) -> str:
     if b"\xc3" in sample and declared == "utf-8":
         return "utf-8"  # with a stray byte
     mostly_ascii = sum(byte > 127 or not byte for byte in sample) < len(sample) / 4
-    if mostly_ascii or declared in _OFTEN_WRONG[1:]:
+    # Accents stand alone, and another script comes in runs, however many figures surround it.
+    in_runs = sum(map(len, _RUN.findall(sample)))
+    is_latin = in_runs < max(20, sum(byte > 127 for byte in sample) / 3)
+    if (mostly_ascii and is_latin) or declared in _OFTEN_WRONG[1:]:
         return "cp1252"  # detection is unreliable for a few accents
+    if re.search(rb"(?:[\x82\x83][\x40-\xf1]){3}", sample):
+        return "cp932"  # kana, which detection takes for Korean when there are few
+    if mostly_ascii:
+        words = re.split(rb"[\x00-\x2f:;]", sample)[:-1]  # the last may be cut in a letter
+        data = b" ".join(word for word in words if not word.isascii()) or data
     import charset_normalizer
 
     best = charset_normalizer.from_bytes(data).best()

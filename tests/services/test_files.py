@@ -107,11 +107,23 @@ async def test_csv_is_read_as_spreadsheets_save_it(saved, encoding):
             [{"a": "1", "a_2": "2", "column3": "3"}, {"a": "4", "a_2": "", "column3": ""}],
         ),
         ("Statement\n\na,b,c\n1,2,3\n", [{"a": "1", "b": "2", "c": "3"}]),
+        ("IBAN;DE1\nSum;1,5\nBank;X\n\na;b;c\n1;2;3\n", [{"a": "1", "b": "2", "c": "3"}]),
+        ("Table 1\na,b\n1,2\n3,4\n", [{"a": "1", "b": "2"}, {"a": "3", "b": "4"}]),
+        ("Name\nDoe, J\nRoe, K\n", [{"Name": "Doe, J"}, {"Name": "Roe, K"}]),
         ('a, b\n5" disk, "x, y"', [{"a": '5" disk', "b": "x, y"}]),
     ],
 )
 def test_odd_tables_lose_no_cell(saved, rows):
     assert reading.table("t", saved, True)[1] == rows
+
+
+@pytest.mark.parametrize(
+    ("payee", "encoding"),
+    [("Магазин продуктов", "cp1251"), ("振込 セブンイレブン", "cp932"), ("“Été” Größe", "cp1252")],
+)
+async def test_an_encoding_is_told_though_most_of_the_file_is_figures(payee, encoding):
+    saved = f"2024-02-01 10:00:00;2024-02-02 10:00:00;{payee};-1234,50;100200,50\n" * 9
+    assert await reading.text("t", saved.encode(encoding)) == saved
 
 
 @pytest.mark.parametrize(
