@@ -7,14 +7,18 @@ from datetime import timedelta
 
 from dbos import DBOS
 
+from agents import batches
 from services.clock import Clock
 from services.errors import GoferError
+from services.memory import forgetting
 from services.storage import Store, Tx, tables
+from services.work import scripts
 
 logger = logging.getLogger(__name__)
 KEPT = timedelta(days=7)
 FINISHED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
 PATIENCE_SECONDS = 15
+FORGOTTEN = "Stopped, since part of it was forgotten. Tool calls made before that stand."
 
 
 async def prune_hourly(clock: Clock) -> None:
@@ -28,6 +32,15 @@ async def prune_hourly(clock: Clock) -> None:
 
 async def is_busy(store: Store) -> bool:
     return bool(await _ids(["PENDING", "ENQUEUED"], prefix=f"{store.owner}:"))
+
+
+def forget(tx: Tx, words: str, confirmed: str) -> None:
+    """Waiting work that has lost part of its record ends, since it could not be replayed."""
+    run_ids, script_ids = forgetting.forget(tx, words, confirmed)
+    for run_id in sorted(run_ids):  # parents first, or a child's end would wake them
+        batches.stop(tx, run_id, FORGOTTEN, 0, report=False)
+    for script_id in set(map(scripts.outermost, script_ids)):
+        scripts.abandon(tx, FORGOTTEN, id=script_id)
 
 
 async def erase(store: Store, work: Callable[[Tx], None]) -> None:

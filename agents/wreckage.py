@@ -4,6 +4,7 @@ from agents import batches
 from services.memory import conversation
 from services.storage import Tx
 from services.storage.tables import inbox, runs
+from services.work import scripts
 
 
 def clear(tx: Tx, workflow: str, job_id: str, argument: int | str | None, why: str) -> None:
@@ -16,6 +17,8 @@ def clear(tx: Tx, workflow: str, job_id: str, argument: int | str | None, why: s
         )
         if run:
             batches.finish(tx, run.id, "failed", why, 0)
+    elif workflow == "script":
+        scripts.abandon(tx, why, id=argument)
 
 
 def _clear_turn(tx: Tx, turn: str, why: str) -> None:

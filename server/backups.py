@@ -20,6 +20,7 @@ from services.memory import conversation
 from services.storage import Database, Tx, tables
 from services.storage.migrations import migrate
 from services.toolbox import approvals
+from services.work import scripts
 
 DATABASE, KEY, STAGED = "gofer.db", "secret.key", "restore"
 IN_DOUBT = "This was under way when the backup was made, and may have happened since."
@@ -99,7 +100,8 @@ def _end_old_work(db: Database) -> None:
             connection.exec_driver_sql(
                 f"UPDATE workflow_status SET status = 'CANCELLED' WHERE {unfinished}"
             )
-        owners = connection.scalars(sa.select(tables.log.c.owner).distinct()).all()
+        busy = sa.union(sa.select(tables.log.c.owner), sa.select(tables.scripts.c.owner))
+        owners = connection.scalars(busy).all()
     for owner in owners:
         with db.transaction(owner) as tx:
             _end_owners_work(tx)
@@ -108,6 +110,7 @@ def _end_old_work(db: Database) -> None:
 def _end_owners_work(tx: Tx) -> None:
     stopped = {"status": "stopped", "response": IN_DOUBT, "transcript": None, "delivered": True}
     count = len(tx.update(tables.runs, stopped, tables.UNFINISHED_RUN)) + tx.delete(tables.inbox)
+    count += scripts.abandon(tx, IN_DOUBT)
     for card in approvals.listed(tx, "waiting", "approved", "sending"):
         if card.script_id:
             approvals.change(tx, card.id, status="withdrawn", expires_at=None)

@@ -68,7 +68,7 @@ async def forget(store: Mine, body: Forgetting) -> dict[str, Any]:
     """With no digest, only lists what matches. With that list's digest, forgets it."""
     if (confirmed := body.digest) is None:
         return await store.read(forgetting.preview, body.words)
-    await housekeeping.erase(store, lambda tx: forgetting.forget(tx, body.words, confirmed))
+    await housekeeping.erase(store, lambda tx: housekeeping.forget(tx, body.words, confirmed))
     return dict(OK)
 
 

@@ -66,7 +66,8 @@ def preview(tx: Tx, words: str) -> dict[str, Any]:
     return {"records": records, "total": total, "copies": copies, "digest": _digest(found, named)}
 
 
-def forget(tx: Tx, words: str, confirmed: str) -> None:
+def forget(tx: Tx, words: str, confirmed: str) -> tuple[set[int], set[str]]:
+    """Gives the runs and the scripts that have lost part of their record, for the caller to end."""
     found, named = _matches(tx, words), _files(tx, words)
     if _digest(found, named) != confirmed:
         raise GoferError(
@@ -89,6 +90,10 @@ def forget(tx: Tx, words: str, confirmed: str) -> None:
     # These hold whole drafts, encoded, where no words can be looked for.
     tx.delete(tables.undos, tool="mail.restoreDraft")
     tx.delete(tables.calls, tool="mail.restoreDraft")
+    parts = [row for row in found[tables.calls] + found[tables.approvals] if row.script_id]
+    runs = {row.run_id for row in parts + found[tables.scripts] if row.run_id}
+    scripts = {row.script_id for row in parts} | {row.id for row in found[tables.scripts]}
+    return runs | {row.id for row in found[tables.runs]}, scripts
 
 
 def clear_chat(tx: Tx) -> None:
@@ -162,8 +167,6 @@ def _consequences(table: sa.Table, row: Row, blanked: dict[str, Any]) -> dict[st
         return {"status": "withdrawn", "expires_at": None}
     if table is tables.preferences:
         return {"value": {"enabled": row.value["enabled"]}}  # back to the default rule
-    if table is tables.runs and row.status == "waiting":
-        return {"status": "stopped", "transcript": None}
     return {}
 
 

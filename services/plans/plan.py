@@ -45,6 +45,8 @@ def parse(given: Any) -> Plan:
     """Takes a plan, a list of steps or one step."""
     if not given or (isinstance(given, dict) and given.get("steps", True) in ([], None)):
         raise GoferError("no_plan", "No plan was given: it needs at least one step.")
+    if not isinstance(given, dict | list):
+        raise invalid(["It must be a JSON object with `steps`"])
     if isinstance(given, dict) and "steps" not in given:
         given = [{"id": "step", **given}]
     try:
@@ -82,7 +84,7 @@ def found_in(value: Any, reference: list[str]) -> Any:
     for part in reference:
         if isinstance(value, dict) and part in value:
             value = value[part]
-        elif isinstance(value, list) and part.isdecimal() and int(part[:9]) < len(value):
+        elif isinstance(value, list) and part in map(str, range(len(value))):
             value = value[int(part)]
         else:
             raise GoferError("bad_reference", f"There is nothing at {'.'.join(reference)}.")

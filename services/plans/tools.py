@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from services.errors import GoferError
-from services.plans import checking
+from services.memory.forgetting import GONE
+from services.plans import checking, single
 from services.plans.plan import Plan, Step, parse
 from services.storage import Job, Store, Tx, new_id, tables
 from services.toolbox import Caller, Shape, tool
@@ -53,7 +54,7 @@ class Plans:
             raise GoferError("invalid_request", "An id has up to 100 letters, digits, . _ and -.")
         plan, caller = parse(given), Caller(store, _script_id(store.owner, plan_id))
         if known := tx.first(tables.scripts, id=caller.script_id):
-            if Plan.model_validate_json(known.code) != plan:
+            if known.code == GONE or Plan.model_validate_json(known.code) != plan:
                 raise GoferError("conflict", "That id was used for another plan.")
             return
         checking.check(tx, self.scripts().toolbox.catalog, plan)
@@ -75,9 +76,10 @@ class Plans:
             self.scripts().toolbox.catalog.find(tx, path).validate(arguments)
 
         await store.read(check)
-        step = {"id": "call", "tool": path, "arguments": {"$from": "context.input"}}
-        ended = await self.execute(store, {"steps": [step], "context": {"input": arguments}})
-        if ended["status"] == "waiting":
+        ended = await self.execute(store, single.plan(path, arguments))
+        if ended["error"]:
+            raise GoferError("outcome_unknown", ended["error"])
+        if not ended["steps"]:
             fix = f"Decide on its card. `gofer plans show {ended['id']}` then gives the result."
             raise GoferError(WAITING, f"{path} waits for your approval.", fix=fix)
         if error := ended["steps"]["call"].get("error"):
@@ -88,12 +90,12 @@ class Plans:
 def outcome(tx: Tx, plan_id: str) -> dict[str, Any]:
     script, cards = scripts.progress(tx, _script_id(tx.owner, plan_id))
     if script.result:
-        ended = script.result["output"]
-        status = "done" if script.result["success"] and ended["success"] else "failed"
+        ended = script.result["output"] or {}  # none if it was abandoned
+        status = "done" if script.result["success"] and ended.get("success") else "failed"
         return {
             "id": plan_id,
             "status": status,
-            "steps": ended["steps"],
+            "steps": ended.get("steps", {}),
             "error": script.result["error"],
         }
     status = "waiting" if "waiting" in cards else "running"

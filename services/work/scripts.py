@@ -17,7 +17,7 @@ from services.sandbox import Handler, Interrupted, Script, ScriptResult, Suspend
 from services.skills.runner import result as result_of
 from services.storage import Row, Tx, leases, tables
 from services.text import jsontext
-from services.toolbox import Caller, Journal, Toolbox
+from services.toolbox import Caller, Journal, Toolbox, approvals
 from services.toolbox.approvals import EMBEDDED, WAITING
 from services.toolbox.journal import INSIDE, diverged
 from services.work import flooding
@@ -25,6 +25,7 @@ from services.work import flooding
 TYPESCRIPT, JAVASCRIPT = "typescript", "javascript"
 DELEGATED = "waiting_for_child"
 SERVED = "served:"  # begins the id of a program's script that the server finishes
+SHARED = ("plan:", "cli:", "lent:")  # a card may be decided while one of these still runs
 PAUSES = (WAITING, DELEGATED)
 MAX_NESTING = 4
 ATTEMPTS = 3  # at a script whose executors fail: it may be what brings them down
@@ -49,12 +50,13 @@ class Scripts:
         self, caller: Caller, code: str, timeout: float | None = None, language: str = TYPESCRIPT
     ) -> ScriptResult:
         script_id = caller.script_id or ""
-        if INSIDE in script_id or not script_id.startswith((EMBEDDED, SERVED)):
+        if INSIDE in script_id or not script_id.startswith((EMBEDDED, SERVED, *SHARED)):
             return await self._run(caller, code, timeout, language)
         if script_id.startswith(EMBEDDED) and caller.store.db.queue:
             raise GoferError("conflict", "Only the program that began this script can resume it.")
         # No queue orders a program's attempts, and a second would take a live write for a lost one.
-        async with leases.held(caller.store, f"script:{script_id}"):
+        seconds = 4 if script_id.startswith(SHARED) else 15  # that it waits after a crash
+        async with leases.held(caller.store, f"script:{script_id}", seconds):
             return await self._run(caller, code, timeout, language)
 
     async def _run(
@@ -150,6 +152,18 @@ def progress(tx: Tx, script_id: str) -> tuple[Row, set[str]]:
         raise GoferError("not_found", "Nothing with that id was begun here.")
     cards = tx.all(tables.approvals, _inside(tables.approvals, script_id))
     return script, {card.status for card in cards}
+
+
+def abandon(tx: Tx, why: str, **which: Any) -> int:
+    """End unfinished scripts that belong to no run, so that nothing takes them up again."""
+    rows = [row for row in tx.all(tables.scripts, run_id=None, **which) if row.result is None]
+    for row in rows:
+        blank = Script("", {}, 0, 0, row.timezone, None, row.language)
+        ended = result_of(blank, None, GoferError("outcome_unknown", why))
+        tx.update(tables.scripts, {"result": ended.model_dump(), "state": {}}, id=row.id)
+        for card in tx.all(tables.approvals, _inside(tables.approvals, row.id), status="waiting"):
+            approvals.change(tx, card.id, status="withdrawn", expires_at=None)
+    return len(rows)
 
 
 def report(result: ScriptResult) -> str:

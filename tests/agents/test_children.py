@@ -62,3 +62,16 @@ async def test_stopping_a_parent_stops_its_child(assistant, model):
     await assistant.settled()
     assert [run.status for run in await assistant.rows("runs")] == ["stopped", "stopped"]
     assert await assistant.rows("calls", tool="triggers.list") == []
+
+
+async def test_forgetting_what_a_waiting_child_holds_frees_its_parent(assistant, model, bank):
+    job = "{ name: 'a', instructions: 'Pay.' }"
+    model.delegates(f"finalAnswer((await tools.agents.delegate({job})).response)")
+    model.agent("Helper/a", script("await tools.bank.createPayment({ body: { to: [] } }) // Zanzi"))
+    await assistant.hears("Pay")
+    model.gofer(relay)
+    found = await assistant.post("/memory/forget", words="Zanzi")
+    await assistant.post("/memory/forget", words="Zanzi", digest=found["digest"])
+    await assistant.settled()
+    assert [run.status for run in await assistant.rows("runs", parent_id=None)] == ["done"]
+    assert await assistant.cards() == []

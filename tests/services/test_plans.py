@@ -3,6 +3,7 @@ import json
 
 import pytest
 
+from server import backups
 from tests import apis
 from tests.fakes.model import relay
 from tests.harness import eventually
@@ -91,6 +92,31 @@ async def test_an_agents_plan_waits_for_approval_and_repeats_nothing(assistant, 
         [7],
         1,
     )
+
+
+async def test_an_approval_given_while_another_step_runs_waits_for_it(assistant, bank):
+    bank.together = held = asyncio.Barrier(2)
+    begun = await assistant.post("/plans", steps=[step("b", "bank.getBalance"), pay("p", 3)])
+    [card] = await eventually(assistant.cards)
+    await assistant.post(f"/approvals/{card['id']}", decision="approve", digest=card["digest"])
+    await asyncio.sleep(0.3)
+    assert held.n_waiting == 1  # a second attempt would have made the call again
+    await held.wait()
+    await ended(assistant, begun["id"], "done")
+    assert bank.paid == [3]
+
+
+@pytest.mark.parametrize("cause", ["forgetting", "restoring"])
+async def test_a_waiting_plan_that_cannot_go_on_ends(assistant, bank, cause):
+    begun = await assistant.post("/plans", steps=[pay("p", 3)], context={"note": "Zanzibar"})
+    await assistant.settled()
+    if cause == "restoring":
+        await assistant.store.write(backups._end_owners_work)
+    else:
+        found = await assistant.post("/memory/forget", words="Zanzibar")
+        await assistant.post("/memory/forget", words="Zanzibar", digest=found["digest"])
+    assert (await assistant.get(f"/plans/{begun['id']}"))["status"] == "failed"
+    assert await assistant.cards() == []
 
 
 async def test_a_trigger_runs_a_plan_with_no_model(assistant):
