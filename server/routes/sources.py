@@ -64,6 +64,8 @@ async def list_sources(app: App, store: Mine) -> dict[str, Any]:
 async def add_source(app: App, scope: Scoped, body: NewSource) -> dict[str, Any]:
     location, file, by_owner = body.location.strip(), None, scope.person.owner == OWNER
     if body.file is not None:
+        if body.kind in ("mcp", "composio"):  # an MCP location that is no URL would be run
+            raise GoferError("invalid_request", f"A source of the kind {body.kind} takes no file.")
         location, file = UPLOADED + location, _decoded(body.file)
     elif body.kind not in ("mcp", "composio") and not is_url(location):
         raise GoferError("bad_url", "Give an http or https address, or upload the file.")

@@ -124,7 +124,7 @@ class Sources:
             result = await kind.call(link, tool.binding, arguments)
         except GoferError as error:
             message = link.scrubber.json(str(error))
-            if error.code == "no_answer" and tool.effect != "read":
+            if error.code in ("no_answer", "too_large") and tool.effect != "read":
                 fix = "It may or may not have happened. Check before trying again."
                 raise GoferError("outcome_unknown", message, fix=fix) from None
             raise GoferError(error.code, message) from None

@@ -36,7 +36,8 @@ class StoredTool(Tool):
         self.definitions, self.home = definitions, source.owner
         self.hidden = not shown.is_visible(row.binding, "model")
         self.resumable = row.effect == "read" or source.kind in records.OWN
-        self.always_asks = row.effect == "send" and mailing.is_sending(self.path, row.description)
+        about = self.path, row.description, source.about.get("title") or ""
+        self.always_asks = row.effect == "send" and mailing.is_sending(*about)
 
     @cached_property
     def target(self) -> str:  # type: ignore[override]

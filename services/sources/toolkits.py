@@ -41,7 +41,7 @@ class Toolkits:
             raise GoferError("not_found", f"Composio has no toolkit {slug} with any tools.")
         description = Description([], title=tools[0]["toolkit"]["name"])
         for tool in tools:
-            if mailing.is_sending(tool["slug"], tool["description"]):
+            if mailing.is_sending(tool["slug"], tool["description"], description.title):
                 description.warnings.append(f"{tool['slug']} is left out: mail is draft-first.")
             else:
                 description.operations.append(_operation(slug, tool))

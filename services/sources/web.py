@@ -51,10 +51,11 @@ class Fetch(Tool):
         raise GoferError("unreachable", f"{_site(url)} redirects too often.")
 
     def facts(self, arguments: dict[str, Any]) -> dict[str, Any]:
-        return arguments | {"site": _site(arguments["url"])} if "url" in arguments else arguments
+        url = arguments.get("url")
+        return arguments | {"site": _site(str(url))} if url else arguments
 
     def asks_once(self, tx: Tx, arguments: dict[str, Any]) -> dict[str, str] | None:
-        url = arguments.get("url")
+        url = str(arguments.get("url") or "")
         return None if url and _was_typed(tx, url) else {"site": _site(url) if url else "the same"}
 
 

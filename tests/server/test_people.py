@@ -147,3 +147,9 @@ async def test_failed_sign_ins_are_rate_limited_without_locking_out_who_is_in(as
     for token in [*map(str, range(10)), TOKEN]:
         last = await assistant.http.get("/status", headers=bearer(token) | elsewhere)
     assert last.status_code == 429
+
+
+async def test_a_file_does_not_get_a_members_program_past_the_check(assistant):
+    ana = await join(assistant, "Ana")
+    source = {"kind": "mcp", "name": "x", "location": "x", "file": ""}
+    assert "takes no file" in (await ana.http.post("/sources", json=source)).json()["error"]

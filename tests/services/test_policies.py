@@ -1,5 +1,6 @@
 import pytest
 
+from services.sources import mailing
 from tests.apis import attempt
 from tests.fakes.model import relay
 
@@ -111,3 +112,8 @@ async def test_a_built_in_tool_can_be_made_to_ask(assistant):
     assert len(await assistant.triggers()) == 1
     assert (await explained(assistant, "triggers.create"))["action"] == "allow"
     assert (await explained(assistant, "triggers.delete"))["action"] == "ask"
+
+
+def test_a_mail_service_need_not_mention_mail_in_each_tool():
+    assert mailing.is_sending("g.usersMessagesSend", "Sends the specified message.", "Gmail API")
+    assert not mailing.is_sending("chat.messagesSend", "Sends the specified message.", "Chat API")
