@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from services.errors import GoferError
-from services.sources import records
+from services.sources import records, toolkits
 from services.sources.keeping import Sources
 from services.sources.link import is_url, sign_in_link
 from services.storage import Row, Tx
@@ -17,7 +17,7 @@ class Source(Shape):
     title: str
     tool_count: int
     needs_sign_in: bool
-    """If so, give the person `signInLink`. A call may also turn out to need it."""
+    """If so, give the person `signInLink` before any write. Some reads may work without."""
     sign_in_link: str
     """Markdown. The person types a key there, or signs in. Never ask for a key in the chat."""
     warnings: list[str]
@@ -49,14 +49,13 @@ class SourceTools:
             fix = "Only the person can add a file or a program, on the Connections page."
             raise GoferError("invalid_arguments", "`location` must be a URL.", fix=fix)
         options = {"base_url": base_url}
-        return _view(
-            await self.sources.add(caller.store, kind, name, location, options, by_owner=False)
-        )
+        row = await self.sources.add(caller.store, kind, name, location, options, by_owner=False)
+        return await caller.store.read(self._view, row)
 
     @tool(effect="send", listed=False)
     async def refresh(self, caller: Caller, name: str) -> Source:
         """Load a source's description again, to get its new tools."""
-        return _view(await self.sources.refresh(caller.store, name))
+        return await caller.store.read(self._view, await self.sources.refresh(caller.store, name))
 
     @tool(effect="send", listed=False)
     async def remove(self, caller: Caller, name: str) -> None:
@@ -66,16 +65,18 @@ class SourceTools:
     @tool(effect="read", listed=False)
     def list_(self, tx: Tx) -> list[Source]:
         """The connected services and APIs, each with the link for entering its key or password."""
-        return [_view(row) for row in records.added(tx)]
+        return [self._view(tx, row) for row in records.added(tx)]
 
-
-def _view(row: Row) -> Source:
-    return Source(
-        name=row.name,
-        kind=row.kind,
-        title=row.about.get("title", ""),
-        tool_count=row.tool_count,
-        needs_sign_in=row.status != "ready",
-        sign_in_link=sign_in_link(row.name),
-        warnings=row.about.get("warnings", [])[:5],
-    )
+    def _view(self, tx: Tx, row: Row) -> Source:
+        is_unsigned = row.about.get("schemes") and not self.sources.sign_ins.status(tx, row)
+        if row.kind == "composio":
+            is_unsigned = not toolkits.account_of(tx, row)
+        return Source(
+            name=row.name,
+            kind=row.kind,
+            title=row.about.get("title", ""),
+            tool_count=row.tool_count,
+            needs_sign_in=row.status != "ready" or bool(is_unsigned),
+            sign_in_link=sign_in_link(row.name),
+            warnings=row.about.get("warnings", [])[:5],
+        )
