@@ -3,7 +3,6 @@
 import asyncio
 import importlib
 import importlib.util
-import json
 import random
 import re
 import sys
@@ -14,41 +13,11 @@ from types import ModuleType
 from typing import Any
 from urllib.parse import quote
 
-from services.errors import GoferError
+from services.accounts.errors import ComposioError, from_composio, from_google, from_prose
 
 IN_FLIGHT = 10  # what Composio advises for Google
 BACKOFF = (0.5, 2.0, 6.0)
 LONGEST_WAIT = 30
-
-SAYS = {
-    "bad_composio_key": "Composio does not accept the API key. Copy it again from its dashboard.",
-    "composio_permission": (
-        "The Composio API key lacks a permission, and a key's permissions cannot be changed."
-        ' In Composio\'s dashboard, make a key that has "Proxy execute" and may also execute tools'
-        " and manage auth configs and connected accounts. Then use that key."
-    ),
-    "connection_expired": (
-        "Google no longer accepts this sign-in. Reconnect the account in Settings,"
-        " and allow all that it asks for."
-    ),
-    "rate_limited": "Google or Composio is limiting requests, or the plan is used up. Try later.",
-    "mail_unavailable": "Google could not be reached through Composio. Try again later.",
-    "not_found": "Google has nothing with that id. Search again for a current one.",
-    "bad_address": "Google does not accept one of the addresses. Correct it.",
-    "too_large": "This is larger than Google accepts. Remove an attachment, or link to it.",
-    "mail_refused": "Google or Composio refused the request.",
-}
-
-
-class ComposioError(GoferError):
-    """The request was certainly not carried out, unless `unknown` is set."""
-
-    def __init__(
-        self, code: str, detail: str = "", *, status: int = 0, unknown: bool = False
-    ) -> None:
-        super().__init__(code, SAYS[code], fix=f"({detail[:300]})" if detail else "")
-        self.detail, self.status, self.unknown = detail, status, unknown
-        self.retry_after = 0.0
 
 
 @dataclass(frozen=True)
@@ -110,9 +79,10 @@ class Composio:
         async def once() -> Any:
             answer = await self.run(account_id, "proxy", request)
             status, data = answer.get("status"), answer.get("data")
-            if isinstance(status, int | float) and 200 <= status < 300:
+            status = int(status) if isinstance(status, int | float) else 502
+            if 200 <= status < 300:
                 return data or {}
-            raise self._googles(int(status) if isinstance(status, int | float) else 502, data)
+            raise from_google(status, data, self._key)
 
         return await (_retried(once) if method == "GET" else once())
 
@@ -133,10 +103,7 @@ class Composio:
             if answer.get("successful"):
                 data = answer.get("data") or {}
                 return data.get("response_data", data)
-            prose = str(answer.get("error"))
-            found = re.search(r"(?<![\w=/-])[45]\d\d(?![\w/-])", prose)
-            guess = 404 if re.search("not ?found", prose, re.I) else 502
-            raise self._googles(int(found[0]) if found else guess, prose)
+            raise from_prose(str(answer.get("error")), self._key)
 
         return await (_retried(once) if read else once())
 
@@ -186,7 +153,7 @@ class Composio:
             async with self._slots:
                 answer = await getattr(client, method)(f"/api/v3.1/{path}", **request)
         except Exception as error:  # the SDK can also fail on the answer to a finished write
-            raise self._composios(error) from None
+            raise from_composio(error, self._key) from None
         if not isinstance(answer, dict):
             raise ComposioError("mail_unavailable", "the answer was not JSON", unknown=True)
         return answer
@@ -197,47 +164,6 @@ class Composio:
         client, auth = _sdk()
         place = {"base_url": self._base_url} if self._base_url else {}
         return client(auth=auth(self._key), max_retries=0, **place)
-
-    def _composios(self, error: Any) -> ComposioError:
-        status = getattr(error, "status_code", 0)
-        if status < 400:
-            cause = type(error.__cause__ or error).__name__
-            unsent = cause in ("ConnectError", "ConnectTimeout", "PoolTimeout")
-            return ComposioError("mail_unavailable", cause, unknown=not unsent)
-        unknown = status >= 500 or status == 408
-        code = {
-            401: "bad_composio_key",
-            402: "rate_limited",
-            403: "composio_permission",
-            413: "too_large",
-            429: "rate_limited",
-        }.get(status, "mail_unavailable" if unknown else "mail_refused")
-        failure = ComposioError(code, self._detail(error.body), status=status, unknown=unknown)
-        wait = error.response.headers.get("retry-after", "")
-        failure.retry_after = float(wait) if wait.isdecimal() else 0
-        return failure
-
-    def _googles(self, status: int, body: Any) -> ComposioError:
-        said = json.dumps(body).lower()
-        if status == 429 or (status == 403 and re.search("limit ?exceeded|quota", said)):
-            code = "rate_limited"
-        elif status == 401 or (status == 403 and "insufficient" in said):
-            code = "connection_expired"
-        elif status in (404, 410) or (status == 400 and "invalid id" in said):
-            code = "not_found"
-        elif status == 413 or (status == 400 and "too large" in said):
-            code = "too_large"
-        elif status == 400 and re.search("invalid (to|cc|bcc) header|recipient address", said):
-            code = "bad_address"
-        else:
-            code = "mail_refused" if 400 <= status < 500 and status != 408 else "mail_unavailable"
-        unknown = code == "mail_unavailable"
-        return ComposioError(code, self._detail(body), status=status, unknown=unknown)
-
-    def _detail(self, body: Any) -> str:
-        while isinstance(body, dict):
-            body = body.get("error") or body.get("message")
-        return str(body or "").replace(self._key, "[key]")
 
 
 def _account(account_id: str) -> str:

@@ -7,8 +7,8 @@ from zoneinfo import ZoneInfo
 
 from services import preferences
 from services.accounts import connections
-from services.accounts.composio import ComposioError
 from services.accounts.connections import Connector
+from services.accounts.errors import ComposioError
 from services.calendar.agenda import Entry, Span
 from services.calendar.google import CALENDARS, KIND, Google, Json, events_path, times_of
 from services.errors import GoferError

@@ -7,8 +7,8 @@ from typing import Any
 from pydantic.alias_generators import to_camel
 
 from services.accounts import connections
-from services.accounts.composio import ComposioError
 from services.accounts.connections import TOOLKIT, Connector
+from services.accounts.errors import ComposioError
 from services.errors import GoferError
 from services.sources import mailing, naming
 from services.sources.kind import Description, Operation

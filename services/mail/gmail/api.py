@@ -7,7 +7,8 @@ from collections.abc import Awaitable, Iterable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from services.accounts.composio import Composio, ComposioError
+from services.accounts.composio import Composio
+from services.accounts.errors import ComposioError
 
 BASE = "https://gmail.googleapis.com/gmail/v1/users/me"
 

@@ -3,7 +3,8 @@
 import base64
 from typing import Any
 
-from services.accounts.composio import IN_FLIGHT, ComposioError
+from services.accounts.composio import IN_FLIGHT
+from services.accounts.errors import ComposioError
 from services.errors import GoferError
 from services.mail.gmail.api import Api, checked, decoded, id_of, together, unless_gone
 from services.mail.gmail.reading import Reader

@@ -2,7 +2,7 @@
 
 import time
 
-from services.accounts.composio import ComposioError
+from services.accounts.errors import ComposioError
 from services.mail.gmail.api import Api, id_of, together, unless_gone
 from services.mail.gmail.reading import Reader
 from services.mail.mailbox import Arrivals

@@ -4,7 +4,7 @@ import re
 from datetime import UTC, datetime
 from typing import Any
 
-from services.accounts.composio import ComposioError
+from services.accounts.errors import ComposioError
 from services.errors import GoferError
 from services.mail.gmail.api import Api, checked, decoded, id_of, together, unless_gone
 from services.mail.gmail.labels import Labels
