@@ -51,6 +51,8 @@ def from_composio(error: Any, key: str) -> ComposioError:
         413: "too_large",
         429: "rate_limited",
     }.get(status, "mail_unavailable" if unknown else "mail_refused")
+    # That 413 is about the answer, so the request itself has been carried out.
+    unknown = unknown or "Upstream_PayloadTooLarge" in str(error.body)
     failure = ComposioError(code, _detail(error.body, key), status=status, unknown=unknown)
     wait = error.response.headers.get("retry-after", "")
     failure.retry_after = float(wait) if wait.isdecimal() else 0

@@ -37,6 +37,10 @@ class Failure(Exception):
         self.response = JSONResponse(body, status, headers)
 
 
+def answer_too_large():
+    return Failure(413, "The tool response payload is too large.", "Upstream_PayloadTooLarge")
+
+
 async def _cut_off(scope, receive, send):
     """The server closes a connection whose answer is left unfinished."""
     headers = [(b"content-length", b"100")]
@@ -59,6 +63,7 @@ class FakeComposio:
         self.url = None
         self.latency = 0
         self.proxy_allowed = True
+        self.largest_answer = float("inf")  # of a slug, in bytes; the real cap is not published
         self.apis = {GMAIL: gmail_api, PEOPLE: people_api}
         self.auth_configs = []
         self.accounts = {}
@@ -272,4 +277,6 @@ class FakeComposio:
             return {"data": {}, "error": prose, "successful": False, "log_id": "log_1"}
         if data is None:
             raise Failure(404, f"Tool {slug} not found")
+        if len(json.dumps(data)) > self.largest_answer:
+            raise answer_too_large()
         return {"data": data, "error": None, "successful": True, "log_id": "log_1"}

@@ -71,7 +71,13 @@ async def gmail_api(gmail, method, path, params, body):
         case "GET", "messages", name, "attachments", handle:
             data = _content(list(gmail.message(name).mime.walk())[int(handle.split("-")[0])])
             return {"size": len(data), "data": encoded(data)}
+        case "GET", "threads", name:
+            if not (found := [m for m in gmail.messages.values() if m.thread == name]):
+                raise not_found()
+            return {"id": name, "messages": [shaped(m, params.get("format")) for m in found]}
         case "POST", "messages", "batchModify":
+            if len(body["ids"]) > 1000:
+                raise GoogleError(400, "Too many ids", "invalidArgument")
             add, remove = body.get("addLabelIds", []), body.get("removeLabelIds", [])
             for label in add + remove:
                 if label not in gmail.labels or label in ("SENT", "DRAFT"):

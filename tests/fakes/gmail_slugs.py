@@ -62,6 +62,8 @@ def _search(gmail, given):
     end = int(token) + given.get("max_results", 1)
     form = "full" if given.get("include_payload") else "minimal"
     page = [_message(message, form) for message in _unsorted(found[int(token) : end])]
+    if given.get("ids_only"):
+        page = [{key: message[key] for key in ("messageId", "threadId")} for message in page]
     data = {"nextPageToken": str(end) if end < len(found) else "", "resultSizeEstimate": len(found)}
     return data | ({"messages": page} if page else {})
 

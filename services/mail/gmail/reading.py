@@ -1,6 +1,10 @@
-"""Search and reading. These go by slug: one call brings a whole page of mail."""
+"""Search and reading. These go by slug: one call brings a whole page of mail.
+
+Composio caps a slug's answer, and fifty ordinary mails can pass the cap. Then they come singly.
+"""
 
 import re
+from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime
 from typing import Any
 
@@ -26,14 +30,12 @@ class Reader:
             "query": query if drafts else f"{query} -in:drafts".strip(),
             "include_spam_trash": bool({"spam", "trash", "bin", "anywhere"}.intersection(named)),
             "max_results": min(limit, 500),
-            "include_payload": True,
-            "verbose": True,
         }
         token, promised = page, False
         for _ in range(EMPTY_PAGES):
-            data = await self._list(page_token=token, **arguments)
+            data, messages = await self._page(page_token=token, **arguments)
             token = data.get("nextPageToken") or None
-            if messages := await self._all(data):
+            if messages:
                 return Page(messages[::-1], token)
             # Composio can answer with no mail while it says that there is some.
             promised = promised or bool(data.get("resultSizeEstimate"))
@@ -42,11 +44,12 @@ class Reader:
         return Page([], token, incomplete=promised or bool(token))
 
     async def get(self, message_id: str, *, whole: bool = False) -> Stored:
+        path, slug = f"messages/{checked(message_id)}", "FETCH_MESSAGE_BY_MESSAGE_ID"
         if whole:
-            message = await self._api.get(f"messages/{checked(message_id)}", format="raw")
+            message = await self._api.get(path, format="raw")
         else:
-            slug = "FETCH_MESSAGE_BY_MESSAGE_ID"
-            message = await self._api.read(slug, message_id=checked(message_id), format="full")
+            message = await _if_it_fits(self._api.read(slug, message_id=message_id, format="full"))
+            message = message or await self._api.get(path, format="full")
         return await self._stored({"id": message_id, **message})
 
     async def thread(self, thread_id: str) -> list[Stored]:
@@ -54,14 +57,26 @@ class Reader:
         tokens: list[str | None] = [None]
         while True:
             slug = "FETCH_MESSAGE_BY_THREAD_ID"
-            data = await self._api.read(slug, thread_id=checked(thread_id), page_token=tokens[-1])
-            found |= {m.id: m for m in await self._all(data) if "DRAFT" not in m.labels}
+            request = self._api.read(slug, thread_id=checked(thread_id), page_token=tokens[-1])
+            if (data := await _if_it_fits(request)) is not None:
+                messages = await _all(data, self._stored)
+            else:
+                data = await self._api.get(f"threads/{thread_id}", format="minimal")
+                messages = await _all(data, self._fetched)
+            found |= {m.id: m for m in messages if "DRAFT" not in m.labels}
             if (token := data.get("nextPageToken") or None) in tokens:
                 break
             tokens.append(token)
         if not found:
             raise ComposioError("not_found")
         return sorted(found.values(), key=lambda message: message.received)
+
+    async def _page(self, **arguments: Any) -> tuple[dict[str, Any], list[Stored]]:
+        data = await _if_it_fits(self._list(include_payload=True, verbose=True, **arguments))
+        if data is not None:
+            return data, await _all(data, self._stored)
+        data = await self._list(ids_only=True, include_payload=False, verbose=False, **arguments)
+        return data, await _all(data, self._fetched)
 
     async def _list(self, **arguments: Any) -> Any:
         try:
@@ -72,9 +87,8 @@ class Reader:
             message = f"Gmail does not accept that search or page ({error.detail[:300]})."
             raise GoferError("unsupported_query", message, fix="Try a simpler one.") from None
 
-    async def _all(self, data: dict[str, Any]) -> list[Stored]:
-        found = await together(unless_gone(self._stored(m)) for m in data.get("messages") or [])
-        return sorted(filter(None, found), key=lambda message: (message.received, message.id))
+    async def _fetched(self, listed: dict[str, Any]) -> Stored:
+        return await self.get(id_of(listed))
 
     async def _stored(self, message: dict[str, Any]) -> Stored:
         name = id_of(message)
@@ -90,3 +104,17 @@ class Reader:
         labels = await self._labels.names(message.get("labelIds") or [])
         received = time_of(message) or datetime.fromtimestamp(0, UTC)
         return Stored(name, message.get("threadId") or name, labels, received, mime)
+
+
+async def _all(data: dict[str, Any], read: Callable[[Any], Awaitable[Stored]]) -> list[Stored]:
+    found = await together(unless_gone(read(m)) for m in data.get("messages") or [])
+    return sorted(filter(None, found), key=lambda message: (message.received, message.id))
+
+
+async def _if_it_fits(request: Awaitable[Any]) -> Any:
+    try:
+        return await request
+    except ComposioError as error:
+        if error.code != "too_large":
+            raise
+        return None

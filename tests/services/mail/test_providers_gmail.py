@@ -11,7 +11,7 @@ from services.accounts.composio import Composio
 from services.mail.gmail import address_of, history
 from services.mail.gmail.api import BASE
 from services.mail.mailbox import Contact, MaybeSent
-from tests.fakes.composio import KEY, Failure, FakeComposio
+from tests.fakes.composio import KEY, Failure, FakeComposio, answer_too_large
 from tests.fakes.gmail import GoogleError
 from tests.fakes.mail_servers import Drop
 from tests.harness import served
@@ -144,6 +144,7 @@ async def test_reads_are_retried_and_writes_are_not(account):
         (Failure(429, "Slow down"), "rate_limited", False),
         (limited, "rate_limited", False),
         (Failure(413, "Too big"), "too_large", False),
+        (answer_too_large(), "too_large", True),
         (GoogleError(401, "Invalid Credentials"), "connection_expired", False),
         (Failure(504, "Upstream timeout"), "mail_unavailable", True),
         (GoogleError(500, "Backend Error"), "mail_unavailable", True),
@@ -174,6 +175,17 @@ async def test_empty_pages_are_followed_and_never_pass_for_no_mail(account):
     assert (await box.search("", 10)).incomplete
     gmail.empty_pages = 0
     assert not (await box.search("nothing", 10)).incomplete
+
+
+async def test_mail_that_is_too_much_for_one_answer_comes_singly(account):
+    box, fake, gmail = account
+    fake.largest_answer = 10_000
+    await gmail.deliver(mail("First", "A line.\n" * 500, Message_ID="<a@x>"), received=ago(hours=1))
+    await gmail.deliver(mail("Too long even alone", "A line.\n" * 2000, In_Reply_To="<a@x>"))
+    messages = (await box.search("", 50)).messages
+    assert subjects(messages) == ["Too long even alone", "First"]
+    assert messages[0].mime.get_content().count("A line.") == 2000
+    assert subjects(await box.thread(messages[0].thread_id)) == ["First", "Too long even alone"]
 
 
 async def test_a_send_that_the_sdk_trips_over_is_in_doubt_and_then_found(account, monkeypatch):
