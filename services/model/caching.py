@@ -16,7 +16,7 @@ def marked(request: dict[str, Any], *, by_block: bool) -> dict[str, Any]:
         return request | MARK
     system, *rest = request["messages"]
     messages = [{**system, "content": [_block(system["content"]) | MARK]}, *rest]
-    if rest[0]["content"].endswith("</history>"):
+    if isinstance(rest[0]["content"], str) and rest[0]["content"].endswith("</history>"):
         # A hit must end on a block's edge, so each entry is a block.
         blocks = list(map(_block, re.split(r"(?=\n<)", rest[0]["content"])))
         blocks[-2] |= MARK

@@ -36,7 +36,10 @@ def from_response(status: int | None, body: Any, key: str | None, wait: float = 
     error = error if isinstance(error, dict) else {"message": error}
     if status is None:
         status = int(error["code"]) if re.fullmatch(r"\d{3}", str(error.get("code"))) else 502
+    about = metadata if isinstance(metadata := error.get("metadata"), dict) else {}
     said = str(error.get("message") or "no reason given")
+    if about.get("raw"):  # OpenRouter's own message is then only "Provider returned error"
+        said = f"{said}: {about['raw']}"
     said = " ".join((said.replace(key, "…") if key else said).split())[:300].rstrip(".")
     if status == 401 or _BAD_KEY.search(str(error)):
         return ModelError(
@@ -44,6 +47,8 @@ def from_response(status: int | None, body: Any, key: str | None, wait: float = 
             "The model server refused the API key." if key else "The model server needs a key.",
             fix="Enter a working key in Settings, or set GOFER_MODEL_API_KEY.",
         )
+    if about.get("limit_source") == "openrouter_in_flight_budget":
+        return unavailable(f"{status}: {said}", wait)  # a 402 that passes as other calls end
     if status == 402 or _NO_CREDIT.search(str(error)):
         return ModelError(
             "no_credit",

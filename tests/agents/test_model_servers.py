@@ -67,6 +67,7 @@ async def test_leading_thoughts_are_never_shown(assistant, model, tag):
     "failure",
     [
         refuse(429, "Slow down", **{"Retry-After": "0"}),
+        refuse(402, "Too much in flight", {"limit_source": "openrouter_in_flight_budget"}),
         refuse(503, "No provider"),
         JSONResponse({"error": {"code": 502, "message": "Inside a 200"}}),
         HTMLResponse("<h1>Sign in to the hotel Wi-Fi</h1>"),
@@ -98,6 +99,12 @@ async def test_a_lasting_failure_is_said_with_the_results_that_it_held_up(assist
     [answer] = await assistant.hears("Go")
     assert "not answering" in answer
     assert "The answer is 4." in answer
+
+
+async def test_a_providers_own_reason_is_passed_on(assistant, model):
+    model.gofer(refuse(400, "Provider returned error", {"raw": "Tools are not supported"}))
+    [answer] = await assistant.hears("Hi")
+    assert "Tools are not supported" in answer
 
 
 async def test_an_empty_balance_is_said_at_once(assistant, model):

@@ -53,8 +53,9 @@ def after(gate, reply):
     return Stream([gate, *reply.deltas], reply.finish)
 
 
-def refuse(status, message, **headers):
-    return JSONResponse({"error": {"code": status, "message": message}}, status, headers)
+def refuse(status, message, metadata=None, **headers):
+    error = {"code": status, "message": message} | ({"metadata": metadata} if metadata else {})
+    return JSONResponse({"error": error}, status, headers)
 
 
 def relay(request):
