@@ -121,7 +121,8 @@ def _register(name: str, body: Body) -> None:
         # Recording this workflow's end would compete for the lock with starting its successor.
         await asyncio.sleep(HANDOVER_SECONDS)
 
-    DBOS.workflow(name=name)(workflow)
+    # By default DBOS drops a job after 100 restarts, and its rows would then wait for ever.
+    DBOS.workflow(name=name, max_recovery_attempts=None)(workflow)
 
 
 for _name, (_, _body) in WORKFLOWS.items():
