@@ -14,13 +14,21 @@ async def run(program: Path, data: bytes, seconds: float) -> str:
         sys.executable, "-P", program, stdin=pipe, stdout=pipe, stderr=pipe
     )
     try:
-        out, err = await asyncio.wait_for(process.communicate(data), seconds)
+        out, err = await talk_to(process, data, seconds)
     except TimeoutError:
         raise GoferError("timeout", f"it took more than {seconds:g} seconds") from None
+    if process.returncode:
+        raise GoferError("failed", err.decode(errors="replace").strip().rpartition("\n")[2][:200])
+    return out.decode()
+
+
+async def talk_to(
+    process: asyncio.subprocess.Process, data: bytes, seconds: float
+) -> tuple[bytes, bytes]:
+    """Its output and its error output. It has ended afterwards, even on a `TimeoutError`."""
+    try:
+        return await asyncio.wait_for(process.communicate(data), seconds)
     finally:
         if process.returncode is None:
             process.kill()
             await process.wait()
-    if process.returncode:
-        raise GoferError("failed", err.decode(errors="replace").strip().rpartition("\n")[2][:200])
-    return out.decode()

@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from services import subprograms
 from services.errors import GoferError
 from services.sandbox.process import spawn
 from services.text import jsontext
@@ -36,13 +37,9 @@ class Compiler:
         async with self._turns:
             child = await spawn(BUILT / "compiler.js", self.cache.absolute(), MEMORY_MB, "UTC")
             try:
-                said, _ = await asyncio.wait_for(child.communicate(data), SECONDS)
+                said, _ = await subprograms.talk_to(child, data, SECONDS)
             except TimeoutError:
                 raise GoferError("limit", f"Compiling was stopped after {SECONDS} s.") from None
-            finally:
-                if child.returncode is None:
-                    child.kill()
-                    await child.wait()
         if b"out of memory" in said and child.returncode:
             raise GoferError("limit", f"Compiling was stopped at {MEMORY_MB} MB of memory.")
         if child.returncode:
