@@ -1,5 +1,5 @@
 import { useSignal } from "@preact/signals";
-import type { Card } from "../types.ts";
+import type { Card } from "../types/cards.ts";
 import { Action } from "../ui/Action.tsx";
 import { Code } from "../ui/Code.tsx";
 import { Field } from "../ui/Field.tsx";

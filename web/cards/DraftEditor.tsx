@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import { api } from "../lib/api.ts";
-import type { Card } from "../types.ts";
+import type { Card } from "../types/cards.ts";
 import { Field } from "../ui/Field.tsx";
 import { Form, type Values } from "../ui/Form.tsx";
 

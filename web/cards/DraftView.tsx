@@ -1,6 +1,6 @@
 import { Fragment } from "preact";
 import { fileSize } from "../lib/format.ts";
-import type { Card } from "../types.ts";
+import type { Card } from "../types/cards.ts";
 
 /** Never shortened or scrolled inside: what is approved must all be in view. */
 export function DraftView({ card }: { card: Card }) {

@@ -1,5 +1,5 @@
 import { api } from "../lib/api.ts";
-import type { Card } from "../types.ts";
+import type { Card } from "../types/cards.ts";
 
 /** The digest is that of the card on screen, so a newer version is never approved unseen. */
 export function decide(

@@ -4,7 +4,7 @@ import { count, stopwatch } from "../lib/format.ts";
 import { useAction } from "../lib/useAction.ts";
 import { now } from "../state/clock.ts";
 import { runs } from "../state/server.ts";
-import type { Run } from "../types.ts";
+import type { Run } from "../types/work.ts";
 import { Problem } from "../ui/Problem.tsx";
 
 /** The agents at work now. */

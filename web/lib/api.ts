@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import type { Failure } from "../types.ts";
+import type { Failure } from "../types/server.ts";
 
 /** Relative to the page, which may be under a prefix of another app. */
 export const API = new URL("api/v1", location.href).pathname;

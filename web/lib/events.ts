@@ -1,4 +1,4 @@
-import type { Events } from "../types.ts";
+import type { Events } from "../types/chat.ts";
 import { API } from "./api.ts";
 
 export type Handlers = { [Name in keyof Events]: (data: Events[Name]) => void };

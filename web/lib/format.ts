@@ -1,4 +1,4 @@
-import type { Usage } from "../types.ts";
+import type { Usage } from "../types/work.ts";
 
 export function count(amount: number, noun: string): string {
   return `${amount.toLocaleString()} ${noun}${amount === 1 ? "" : "s"}`;

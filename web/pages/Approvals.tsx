@@ -2,7 +2,7 @@ import { useSignal } from "@preact/signals";
 import { CardView } from "../cards/CardView.tsx";
 import { decide, isMail } from "../cards/decide.ts";
 import { approvals, openCards } from "../state/server.ts";
-import type { Card } from "../types.ts";
+import type { Card } from "../types/cards.ts";
 import { Action } from "../ui/Action.tsx";
 import { Icon } from "../ui/Icon.tsx";
 import { Page } from "../ui/Page.tsx";

@@ -5,7 +5,7 @@ import { Suggestions } from "../chat/Suggestions.tsx";
 import { Working } from "../chat/Working.tsx";
 import { unread } from "../state/conversation.ts";
 import { openCards } from "../state/server.ts";
-import type { Status } from "../types.ts";
+import type { Status } from "../types/server.ts";
 import { ModelKeyForm } from "../ui/ModelKeyForm.tsx";
 
 export function Chat({ status }: { status: Status }) {

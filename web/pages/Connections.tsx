@@ -1,9 +1,10 @@
 import { Calendars } from "../calendars/Calendars.tsx";
 import { query } from "../state/address.ts";
 import { connections } from "../state/server.ts";
-import type { Status } from "../types.ts";
+import type { Status } from "../types/server.ts";
 import { Page } from "../ui/Page.tsx";
 import { Problem } from "../ui/Problem.tsx";
+import { Section } from "../ui/Sections.tsx";
 import { Accounts } from "./connections/Accounts.tsx";
 import { Google } from "./connections/Google.tsx";
 import { Imap } from "./connections/Imap.tsx";
@@ -20,22 +21,18 @@ export function Connections({ status }: { status: Status }) {
       {status.demo && <p class="muted">The demo has a sample mailbox, and connects no other.</p>}
       {data && !status.demo && (
         <>
-          <section class="setting">
-            <h2>Google</h2>
+          <Section title="Google">
             <Google data={data} />
-          </section>
-          <section class="setting">
-            <h2>Any mailbox</h2>
+          </Section>
+          <Section title="Any mailbox">
             <Imap />
-          </section>
-          <section class="setting">
-            <h2>Any calendar</h2>
+          </Section>
+          <Section title="Any calendar">
             <Calendars />
-          </section>
-          <section class="setting">
-            <h2>Other services</h2>
+          </Section>
+          <Section title="Other services">
             <Sources />
-          </section>
+          </Section>
         </>
       )}
     </Page>

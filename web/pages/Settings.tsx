@@ -5,35 +5,32 @@ import { useAction } from "../lib/useAction.ts";
 import { forgetUnsent } from "../state/outbox.ts";
 import { resources } from "../state/server.ts";
 import { theme, THEMES } from "../state/theme.ts";
-import type { Status } from "../types.ts";
+import type { Status } from "../types/server.ts";
 import { ModelKeyForm } from "../ui/ModelKeyForm.tsx";
 import { Page } from "../ui/Page.tsx";
 import { Problem } from "../ui/Problem.tsx";
+import { Section } from "../ui/Sections.tsx";
 import { Segments } from "../ui/Segments.tsx";
 import { Notifying } from "./settings/Notifying.tsx";
 
 export function Settings({ status }: { status: Status }) {
   return (
     <Page title="Settings">
-      <section class="setting">
-        <h2>Model</h2>
+      <Section title="Model">
         {status.demo
           ? <p class="muted">The demo’s model is scripted and needs no key.</p>
           : <Model model={status.model} />}
-      </section>
-      <section class="setting">
-        <h2>Time</h2>
+      </Section>
+      <Section title="Time">
         <TimeZone current={status.timezone} />
-      </section>
+      </Section>
       <Notifying />
-      <section class="setting">
-        <h2>Appearance</h2>
+      <Section title="Appearance">
         <Segments label="Theme" options={THEMES as Record<string, string>} chosen={theme} />
-      </section>
-      <section class="setting">
-        <h2>This browser</h2>
+      </Section>
+      <Section title="This browser">
         <SignOut />
-      </section>
+      </Section>
       <p class="hint">
         Gofer {status.version}
         {status.is_admin && !status.demo && (

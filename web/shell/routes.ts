@@ -12,7 +12,7 @@ import { Tools } from "../pages/Tools.tsx";
 import { place } from "../state/address.ts";
 import { unread } from "../state/conversation.ts";
 import { openCards } from "../state/server.ts";
-import type { Status } from "../types.ts";
+import type { Status } from "../types/server.ts";
 import type { IconName } from "../ui/Icon.tsx";
 import { pluginRoutes } from "./plugins.tsx";
 

@@ -1,6 +1,6 @@
 import { batch, signal } from "@preact/signals";
 import { api, sentence } from "../lib/api.ts";
-import type { Events, Message } from "../types.ts";
+import type { Events, Message } from "../types/chat.ts";
 
 interface Page {
   messages: Message[];

@@ -1,7 +1,7 @@
 import { effect, signal } from "@preact/signals";
 import { api, sentence } from "../lib/api.ts";
 import { stored } from "../lib/stored.ts";
-import type { Attachment, Message } from "../types.ts";
+import type { Attachment, Message } from "../types/chat.ts";
 import { receive } from "./conversation.ts";
 import { openCards } from "./server.ts";
 

@@ -1,7 +1,10 @@
 import { computed } from "@preact/signals";
 import { browserZone, calendarIn } from "../lib/calendar.ts";
 import { resource } from "../lib/resource.ts";
-import type { Card, Connections, Run, Status } from "../types.ts";
+import type { Card } from "../types/cards.ts";
+import type { Status } from "../types/server.ts";
+import type { Connections } from "../types/tools.ts";
+import type { Run } from "../types/work.ts";
 
 export const status = resource<Status>("/status");
 export const runs = resource<{ runs: Run[] }>("/runs");

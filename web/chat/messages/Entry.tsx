@@ -2,7 +2,7 @@ import { computed } from "@preact/signals";
 import { query } from "../../state/address.ts";
 import { following } from "../scroll.ts";
 import type { ComponentType } from "preact";
-import type { Message } from "../../types.ts";
+import type { Message } from "../../types/chat.ts";
 import { CardView } from "../../cards/CardView.tsx";
 import { ToolView } from "../views/ToolView.tsx";
 import { Alert } from "./Alert.tsx";

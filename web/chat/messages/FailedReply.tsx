@@ -1,4 +1,4 @@
-import type { Message } from "../../types.ts";
+import type { Message } from "../../types/chat.ts";
 import { Icon } from "../../ui/Icon.tsx";
 import { WorkDisclosure } from "../work/WorkDisclosure.tsx";
 import { Time } from "./Time.tsx";

@@ -1,6 +1,6 @@
 import { API } from "../../lib/api.ts";
 import { fileSize } from "../../lib/format.ts";
-import type { Attachment, Message } from "../../types.ts";
+import type { Attachment, Message } from "../../types/chat.ts";
 import { Icon } from "../../ui/Icon.tsx";
 import { Logo } from "../../ui/Logo.tsx";
 

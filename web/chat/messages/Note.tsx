@@ -1,7 +1,7 @@
 import { api } from "../../lib/api.ts";
 import { useAction } from "../../lib/useAction.ts";
 import { receive } from "../../state/conversation.ts";
-import type { Message } from "../../types.ts";
+import type { Message } from "../../types/chat.ts";
 import { Icon } from "../../ui/Icon.tsx";
 import { Problem } from "../../ui/Problem.tsx";
 

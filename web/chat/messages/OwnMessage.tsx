@@ -1,4 +1,4 @@
-import type { Message } from "../../types.ts";
+import type { Message } from "../../types/chat.ts";
 import { Time } from "./Time.tsx";
 
 export function OwnMessage({ message }: { message: Message }) {

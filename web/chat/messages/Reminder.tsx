@@ -1,6 +1,6 @@
 import { thisMinute } from "../../state/clock.ts";
 import { calendar } from "../../state/server.ts";
-import type { Message } from "../../types.ts";
+import type { Message } from "../../types/chat.ts";
 import { Icon } from "../../ui/Icon.tsx";
 import { Snooze } from "../../pages/reminders/Snooze.tsx";
 import { Time } from "./Time.tsx";

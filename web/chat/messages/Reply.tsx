@@ -1,4 +1,4 @@
-import type { Message } from "../../types.ts";
+import type { Message } from "../../types/chat.ts";
 import { Logo } from "../../ui/Logo.tsx";
 import { Markdown } from "../../ui/Markdown.tsx";
 import { WorkDisclosure } from "../work/WorkDisclosure.tsx";

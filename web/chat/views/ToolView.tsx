@@ -2,7 +2,7 @@ import { useSignal } from "@preact/signals";
 import { useEffect, useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { API } from "../../lib/api.ts";
 import { resource } from "../../lib/resource.ts";
-import type { Message } from "../../types.ts";
+import type { Message } from "../../types/chat.ts";
 import { Problem } from "../../ui/Problem.tsx";
 import { scheme } from "./context.ts";
 import { connect, type Opened } from "./host.ts";

@@ -1,5 +1,5 @@
 import { duration, spending } from "../../lib/format.ts";
-import type { RunDetail } from "../../types.ts";
+import type { RunDetail } from "../../types/work.ts";
 import { ScriptSteps } from "./ScriptSteps.tsx";
 
 export function RunCard({ run }: { run: RunDetail }) {

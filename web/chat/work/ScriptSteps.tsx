@@ -1,6 +1,6 @@
 import { duration } from "../../lib/format.ts";
 import { calendar } from "../../state/server.ts";
-import type { Script, ToolCall } from "../../types.ts";
+import type { Script, ToolCall } from "../../types/work.ts";
 import { Code } from "../../ui/Code.tsx";
 import { Icon } from "../../ui/Icon.tsx";
 

@@ -3,12 +3,13 @@ import { RunCard } from "../../chat/work/RunCard.tsx";
 import { Call } from "../../chat/work/ScriptSteps.tsx";
 import { useResource } from "../../lib/resource.ts";
 import { calendar } from "../../state/server.ts";
-import type { Run, RunDetail, ToolCall } from "../../types.ts";
+import type { Run, RunDetail, ToolCall } from "../../types/work.ts";
 import { Choice } from "../../ui/Choice.tsx";
 import { Field } from "../../ui/Field.tsx";
 import { Form, type Values } from "../../ui/Form.tsx";
 import { Icon } from "../../ui/Icon.tsx";
 import { Problem } from "../../ui/Problem.tsx";
+import { Section } from "../../ui/Sections.tsx";
 import { Segments } from "../../ui/Segments.tsx";
 
 const PAGE = 30;
@@ -21,13 +22,10 @@ const STATUSES = {
 export function History() {
   const kind = useSignal<keyof typeof KINDS>("runs");
   return (
-    <section class="setting">
-      <h2>History</h2>
-      <div class="stack">
-        <Segments label="Show" options={KINDS} chosen={kind} />
-        <Filtered key={kind.value} kind={kind.value} />
-      </div>
-    </section>
+    <Section title="History">
+      <Segments label="Show" options={KINDS} chosen={kind} />
+      <Filtered key={kind.value} kind={kind.value} />
+    </Section>
   );
 }
 

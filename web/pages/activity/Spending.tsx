@@ -2,10 +2,11 @@ import { useSignal } from "@preact/signals";
 import { api } from "../../lib/api.ts";
 import { count, dollars } from "../../lib/format.ts";
 import { useResource } from "../../lib/resource.ts";
-import type { Spent, SpentOn } from "../../types.ts";
+import type { Spent, SpentOn } from "../../types/work.ts";
 import { Field } from "../../ui/Field.tsx";
 import { Form, type Values } from "../../ui/Form.tsx";
 import { Problem } from "../../ui/Problem.tsx";
+import { Section } from "../../ui/Sections.tsx";
 import { Segments } from "../../ui/Segments.tsx";
 
 const GROUPS = { day: "Day", model: "Model", agent: "Agent", trigger: "Trigger" };
@@ -24,20 +25,16 @@ export function Spending() {
 
   return (
     <>
-      <section class="setting">
-        <h2>Last 30 days</h2>
-        <div class="stack">
-          <p>
-            Today <strong>{dollars(spent.daily)}</strong>
-            {outOf(caps.daily)} · This month <strong>{dollars(spent.monthly)}</strong>
-            {outOf(caps.monthly)}
-          </p>
-          <Segments label="Spending by" options={GROUPS} chosen={group} />
-          <Bars rows={group.value === "day" ? by.day.toReversed() : by[group.value]} />
-        </div>
-      </section>
-      <section class="setting">
-        <h2>Caps</h2>
+      <Section title="Last 30 days">
+        <p>
+          Today <strong>{dollars(spent.daily)}</strong>
+          {outOf(caps.daily)} · This month <strong>{dollars(spent.monthly)}</strong>
+          {outOf(caps.monthly)}
+        </p>
+        <Segments label="Spending by" options={GROUPS} chosen={group} />
+        <Bars rows={group.value === "day" ? by.day.toReversed() : by[group.value]} />
+      </Section>
+      <Section title="Caps">
         <Form action="Save caps" submit={save} done="Saved.">
           <p class="muted">
             Background work stops at 80% of a cap, and the chat at 100%. Reminders always fire. Only
@@ -53,7 +50,7 @@ export function Spending() {
             />
           </div>
         </Form>
-      </section>
+      </Section>
     </>
   );
 }

@@ -1,6 +1,7 @@
 import { api } from "../../lib/api.ts";
-import type { Connections } from "../../types.ts";
+import type { Connections } from "../../types/tools.ts";
 import { Action } from "../../ui/Action.tsx";
+import { Section } from "../../ui/Sections.tsx";
 import { CONNECT, signIn } from "./Google.tsx";
 
 const KINDS: Record<string, string> = {
@@ -14,8 +15,7 @@ const KINDS: Record<string, string> = {
 
 export function Accounts({ accounts }: { accounts: Connections["connections"] }) {
   return (
-    <section class="setting">
-      <h2>Connected</h2>
+    <Section title="Connected">
       <ul class="card accounts">
         {accounts.map(({ id, kind, name, status }) => (
           <li key={id} class="row actions">
@@ -43,6 +43,6 @@ export function Accounts({ accounts }: { accounts: Connections["connections"] })
           </li>
         ))}
       </ul>
-    </section>
+    </Section>
   );
 }

@@ -1,6 +1,6 @@
 import { api } from "../../lib/api.ts";
 import { connections } from "../../state/server.ts";
-import type { Connections } from "../../types.ts";
+import type { Connections } from "../../types/tools.ts";
 import { Action } from "../../ui/Action.tsx";
 import { SecretForm } from "../../ui/SecretForm.tsx";
 

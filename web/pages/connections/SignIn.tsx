@@ -1,6 +1,6 @@
 import { useSignal } from "@preact/signals";
 import { api } from "../../lib/api.ts";
-import type { Scheme, Source } from "../../types.ts";
+import type { Scheme, Source } from "../../types/tools.ts";
 import { Choice } from "../../ui/Choice.tsx";
 import { Field } from "../../ui/Field.tsx";
 import { Form, type Values } from "../../ui/Form.tsx";

@@ -3,7 +3,7 @@ import { api } from "../../lib/api.ts";
 import { count } from "../../lib/format.ts";
 import { useResource } from "../../lib/resource.ts";
 import { query } from "../../state/address.ts";
-import type { Source } from "../../types.ts";
+import type { Source } from "../../types/tools.ts";
 import { Action } from "../../ui/Action.tsx";
 import { Problem } from "../../ui/Problem.tsx";
 import { Remove } from "../../ui/Remove.tsx";

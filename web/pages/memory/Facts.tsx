@@ -2,7 +2,7 @@ import { useSignal } from "@preact/signals";
 import { api } from "../../lib/api.ts";
 import { useResource } from "../../lib/resource.ts";
 import { calendar } from "../../state/server.ts";
-import type { Fact } from "../../types.ts";
+import type { Fact } from "../../types/memory.ts";
 import { Action } from "../../ui/Action.tsx";
 import { Field } from "../../ui/Field.tsx";
 import { Form } from "../../ui/Form.tsx";

@@ -2,7 +2,7 @@ import { useSignal } from "@preact/signals";
 import { api } from "../../lib/api.ts";
 import { count } from "../../lib/format.ts";
 import { calendar } from "../../state/server.ts";
-import type { Matches } from "../../types.ts";
+import type { Matches } from "../../types/memory.ts";
 import { Action } from "../../ui/Action.tsx";
 import { Field } from "../../ui/Field.tsx";
 import { Form, type Values } from "../../ui/Form.tsx";

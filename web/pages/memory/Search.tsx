@@ -1,7 +1,7 @@
 import { useSignal } from "@preact/signals";
 import { useResource } from "../../lib/resource.ts";
 import { calendar } from "../../state/server.ts";
-import type { Passage } from "../../types.ts";
+import type { Passage } from "../../types/memory.ts";
 import { Field } from "../../ui/Field.tsx";
 import { Form, type Values } from "../../ui/Form.tsx";
 import { Problem } from "../../ui/Problem.tsx";

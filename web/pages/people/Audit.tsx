@@ -1,6 +1,6 @@
 import { useResource } from "../../lib/resource.ts";
 import { calendar } from "../../state/server.ts";
-import type { Change } from "../../types.ts";
+import type { Change } from "../../types/people.ts";
 
 export function Audit() {
   const entries = useResource<{ entries: Change[] }>("/audit", "people").data?.entries ?? [];

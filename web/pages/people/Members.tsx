@@ -3,7 +3,7 @@ import { api } from "../../lib/api.ts";
 import { useResource } from "../../lib/resource.ts";
 import { useAction } from "../../lib/useAction.ts";
 import { status } from "../../state/server.ts";
-import type { Directory, Person } from "../../types.ts";
+import type { Directory, Person } from "../../types/people.ts";
 import { Action } from "../../ui/Action.tsx";
 import { Code } from "../../ui/Code.tsx";
 import { Field } from "../../ui/Field.tsx";
@@ -34,7 +34,7 @@ export function Members() {
       </Form>
       {link.value && (
         <>
-          <p class="hint">Give them this link. It works once, within a week.</p>
+          <p class="hint">Give them this link{link.value.includes("join=") && ". It works once, within a week"}.</p>
           <Code text={link.value} plain />
         </>
       )}

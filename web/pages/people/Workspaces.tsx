@@ -1,7 +1,7 @@
 import { api } from "../../lib/api.ts";
 import { useResource } from "../../lib/resource.ts";
 import { status } from "../../state/server.ts";
-import type { Directory } from "../../types.ts";
+import type { Directory } from "../../types/people.ts";
 import { Field } from "../../ui/Field.tsx";
 import { Form } from "../../ui/Form.tsx";
 import { Remove } from "../../ui/Remove.tsx";

@@ -2,7 +2,7 @@ import { Fragment } from "preact";
 import { useResource } from "../../lib/resource.ts";
 import { thisMinute } from "../../state/clock.ts";
 import { calendar } from "../../state/server.ts";
-import type { AgendaItem } from "../../types.ts";
+import type { AgendaItem } from "../../types/triggers.ts";
 
 export function Agenda() {
   const items = useResource<{ agenda: AgendaItem[] }>("/agenda", "triggers").data?.agenda;

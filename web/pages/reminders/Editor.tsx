@@ -1,5 +1,5 @@
 import { api } from "../../lib/api.ts";
-import type { Trigger } from "../../types.ts";
+import type { Trigger } from "../../types/triggers.ts";
 import { Choice } from "../../ui/Choice.tsx";
 import { Field } from "../../ui/Field.tsx";
 import { Form, type Values } from "../../ui/Form.tsx";

@@ -3,7 +3,7 @@ import { spending } from "../../lib/format.ts";
 import { useResource } from "../../lib/resource.ts";
 import { thisMinute } from "../../state/clock.ts";
 import { calendar } from "../../state/server.ts";
-import type { Firing } from "../../types.ts";
+import type { Firing } from "../../types/triggers.ts";
 import { Problem } from "../../ui/Problem.tsx";
 
 const OUTCOMES: Record<string, string> = {

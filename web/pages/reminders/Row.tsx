@@ -3,7 +3,7 @@ import { api } from "../../lib/api.ts";
 import { useAction } from "../../lib/useAction.ts";
 import { thisMinute } from "../../state/clock.ts";
 import { calendar } from "../../state/server.ts";
-import type { Trigger } from "../../types.ts";
+import type { Trigger } from "../../types/triggers.ts";
 import { Action } from "../../ui/Action.tsx";
 import { Confirm } from "../../ui/Confirm.tsx";
 import { Problem } from "../../ui/Problem.tsx";

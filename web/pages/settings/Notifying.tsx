@@ -1,12 +1,13 @@
 import { api } from "../../lib/api.ts";
 import { useResource } from "../../lib/resource.ts";
-import type { Notifications } from "../../types.ts";
+import type { Notifications } from "../../types/server.ts";
 import { Action } from "../../ui/Action.tsx";
 import { Choice } from "../../ui/Choice.tsx";
 import { Field } from "../../ui/Field.tsx";
 import { Form, type Values } from "../../ui/Form.tsx";
 import { Problem } from "../../ui/Problem.tsx";
 import { SecretForm } from "../../ui/SecretForm.tsx";
+import { Section } from "../../ui/Sections.tsx";
 import { Phone } from "./Phone.tsx";
 import { subscribe } from "./push.ts";
 
@@ -25,29 +26,25 @@ export function Notifying() {
   if (!data) return <Problem text={error} retry={load} />;
   return (
     <>
-      <section class="setting">
-        <h2>Notifications</h2>
-        <div class="stack">
-          <p class="muted">
-            Gofer can reach you only while it runs: a sleeping laptop fires nothing until it wakes.
-          </p>
-          <Channels channels={data.channels} />
-          <div class="row actions">
-            <Action does={() => subscribe(data.push_key)}>Notify this device</Action>
-          </div>
-          <details class="fold">
-            <summary>Use ntfy, Telegram, Slack or another service</summary>
-            <SecretForm label="Apprise URL" action="Add" submit={addApprise} />
-            <p class="hint">
-              Such as <code>ntfys://ntfy.sh/TOPIC</code> or{" "}
-              <code>tgram://TOKEN/CHAT</code>. That service sees the notifications’ text.
-            </p>
-          </details>
-          <Phone address={data.public_url} />
+      <Section title="Notifications">
+        <p class="muted">
+          Gofer can reach you only while it runs: a sleeping laptop fires nothing until it wakes.
+        </p>
+        <Channels channels={data.channels} />
+        <div class="row actions">
+          <Action does={() => subscribe(data.push_key)}>Notify this device</Action>
         </div>
-      </section>
-      <section class="setting">
-        <h2>Quiet hours</h2>
+        <details class="fold">
+          <summary>Use ntfy, Telegram, Slack or another service</summary>
+          <SecretForm label="Apprise URL" action="Add" submit={addApprise} />
+          <p class="hint">
+            Such as <code>ntfys://ntfy.sh/TOPIC</code> or{" "}
+            <code>tgram://TOKEN/CHAT</code>. That service sees the notifications’ text.
+          </p>
+        </details>
+        <Phone address={data.public_url} />
+      </Section>
+      <Section title="Quiet hours">
         <Form action="Save hours" submit={saveQuietHours} done="Saved.">
           <p class="muted">
             Notifications wait, except for reminders that you set for those hours.
@@ -57,10 +54,9 @@ export function Notifying() {
             <Field label="Until" name="end" type="time" value={data.quiet_hours?.end} />
           </div>
         </Form>
-      </section>
+      </Section>
       {data.important_mail && (
-        <section class="setting">
-          <h2>Important mail</h2>
+        <Section title="Important mail">
           <Form action="Save rule" submit={saveRule} done="Saved.">
             <Choice
               label="Announce it"
@@ -70,7 +66,7 @@ export function Notifying() {
             />
             <Field label="What counts" name="rule" value={data.important_mail.rule} rows={4} />
           </Form>
-        </section>
+        </Section>
       )}
     </>
   );

@@ -1,7 +1,7 @@
 import { useSignal } from "@preact/signals";
 import { api } from "../../lib/api.ts";
 import { useResource } from "../../lib/resource.ts";
-import type { Token } from "../../types.ts";
+import type { Token } from "../../types/tools.ts";
 import { Action } from "../../ui/Action.tsx";
 import { Choice } from "../../ui/Choice.tsx";
 import { Code } from "../../ui/Code.tsx";

@@ -1,6 +1,6 @@
 import { useResource } from "../../lib/resource.ts";
 import { Action } from "../../ui/Action.tsx";
-import { Sections } from "../../ui/Sections.tsx";
+import { Section } from "../../ui/Sections.tsx";
 
 interface Executor {
   url: string;
@@ -14,17 +14,16 @@ interface Executor {
 export function Executors() {
   const { data, load } = useResource<{ executors: Executor[] }>("/executors");
   if (!data?.executors.length) return null;
-  const List = () => (
-    <>
+  return (
+    <Section title="Executors">
       <ul class="card entries">
         {data.executors.map((executor) => <Row key={executor.url} {...executor} />)}
       </ul>
       <div class="row actions">
         <Action look="small" does={load}>Check again</Action>
       </div>
-    </>
+    </Section>
   );
-  return <Sections parts={{ Executors: List }} />;
 }
 
 function Row({ url, problem, languages, load, capacity }: Executor) {

@@ -1,6 +1,6 @@
 import { useSignal } from "@preact/signals";
 import { api } from "../../lib/api.ts";
-import type { ToolInfo } from "../../types.ts";
+import type { ToolInfo } from "../../types/tools.ts";
 import { Code } from "../../ui/Code.tsx";
 import { Field } from "../../ui/Field.tsx";
 import { Form, type Values } from "../../ui/Form.tsx";

@@ -1,6 +1,6 @@
 import { api } from "../../lib/api.ts";
 import { useResource } from "../../lib/resource.ts";
-import type { Policy } from "../../types.ts";
+import type { Policy } from "../../types/tools.ts";
 import { Action } from "../../ui/Action.tsx";
 import { Choice } from "../../ui/Choice.tsx";
 import { Field } from "../../ui/Field.tsx";

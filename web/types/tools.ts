@@ -1,0 +1,62 @@
+// Accounts, sources and their tools, and who may use them.
+
+/** GET /connections */
+export interface Connections {
+  connections: { id: number; kind: string; name: string; status: "active" | "expired" }[];
+  has_composio_key: boolean;
+  composio_key_is_fixed: boolean;
+}
+
+/** A way of signing in that a source's description offers. */
+export interface Scheme {
+  type: "key" | "bearer" | "basic" | "oauth" | "client";
+  place?: "header" | "query" | "cookie" | "env";
+  name?: string;
+  authorization_url?: string;
+  token_url?: string;
+  scopes?: string[];
+}
+
+/** GET /sources gives `{sources, kinds}`. */
+export interface Source {
+  name: string;
+  kind: string;
+  location: string;
+  scope: string;
+  own_sign_in: boolean;
+  /** The only place to which its secret goes. Null for a program. */
+  origin: string | null;
+  status: "ready" | "needs_sign_in";
+  tool_count: number;
+  /** Why the last refresh failed. */
+  problem: string | null;
+  warnings: string[];
+  schemes: Scheme[];
+  /** Where its secret can be kept. */
+  providers: string[];
+  sign_in: { type: string; provider: string } | null;
+}
+
+/** GET /tools?q= gives `{tools}`. */
+export interface ToolInfo {
+  path: string;
+  description: string;
+  signature: string;
+}
+
+/** GET /policies gives `{policies}`. */
+export interface Policy {
+  id: number;
+  action: "allow" | "ask" | "block";
+  tool: string;
+  effect: "read" | "write" | "send" | null;
+  conditions: Record<string, string>;
+  scope: string;
+}
+
+/** GET /tokens gives `{tokens}`. */
+export interface Token {
+  id: string;
+  name: string;
+  rights: string[];
+}
