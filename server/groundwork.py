@@ -60,9 +60,9 @@ class Groundwork:
     def sign_in_link(self, address: str | None) -> str:
         return f"{address}/login?token={quote(self.token, safe='')}"
 
-    def invitation(self, token: str, address: str) -> str:
+    def invitation(self, token: str | None, address: str) -> str:
         """The token is after the #, so that a chat app's preview of the link does not use it up."""
-        return f"{address}/#/?join={token}"
+        return f"{address}/#/?join={token}" if token else f"{address}/openid"
 
     @cached_property
     def openid(self) -> OpenId | None:

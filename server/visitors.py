@@ -16,10 +16,11 @@ from services.recent import Recent
 from services.storage import OWNER, Database, Tx
 
 GUESSES, GUESS_SECONDS = 10, 300
+_UNREAD = "export|sources|tokens|people|audit|calendar/feed|notifications/phone|remote/|mcp"
 # What each right opens, as "METHOD path". A person may do the rest, and no token.
 RIGHTS = {
     "tools": r"\w+ /mcp|POST /execute|GET /tools|\w+ /remote/.*",
-    "read": r"GET /(?!export|tokens|people|audit|calendar/feed|notifications/phone|remote/|mcp"
+    "read": r"GET /(?!export|sources|tokens|people|audit|calendar/feed|notifications/phone|remote/|mcp"
     r"|metrics|executors).*",
     "chat": r"POST /(chat/send|files)|GET /(chat/history|events|files/.*)",
     "approve": r"\w+ /approvals(/.*)?",

@@ -24,7 +24,7 @@ def invite(
 
     async def work(parts: "Parts") -> str:
         made = await parts.store.write(
-            directory.invite, name, "admin" if admin else "member", email
+            directory.invite, name, "admin" if admin else "member", email * bool(parts.openid)
         )
         return parts.invitation(made["token"], parts.last_address())
 

@@ -48,7 +48,7 @@ async def list_people(store: Mine) -> dict[str, Any]:
 @router.post("/people", status_code=201)
 async def invite(app: App, store: Mine, request: Request, body: Invitation) -> dict[str, Any]:
     """The `link` works once, within a week."""
-    made = await store.write(directory.invite, **body.model_dump())
+    made = await store.write(directory.invite, body.name, body.role, body.email * bool(app.openid))
     return made | {"link": app.invitation(made["token"], address_of(app, request))}
 
 

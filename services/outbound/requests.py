@@ -58,13 +58,14 @@ async def fetch(
     signature: Signature | None = None,
     named: Collection[str] = (),
     follow: bool = True,
+    changes: bool = False,
     max_bytes: int = 10_000_000,
     seconds: float = 20,
 ) -> Fetched:
     """The origins of the `named` URLs may be private. `headers` and `body` go only to its own.
 
     The error's code is `unreachable` if the request was not sent, and `no_answer` if it may have
-    been carried out. A GET is simply `unreachable`.
+    been carried out. A GET is simply `unreachable`, unless it `changes` something.
     """
     import httpx2
 
@@ -75,7 +76,7 @@ async def fetch(
     if first.userinfo:
         auth = httpx2.BasicAuth(first.username, first.password)
         own = next(auth.auth_flow(httpx2.Request("GET", first, headers=own))).headers
-    code = "unreachable" if method == "GET" else "no_answer"
+    code = "unreachable" if method == "GET" and not changes else "no_answer"
     answer, scrubber = None, Scrubber()
     scrubber.add(*signature.secrets if signature else ())
     try:

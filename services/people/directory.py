@@ -52,13 +52,14 @@ def list_owner(tx: Tx) -> None:
 
 
 def invite(tx: Tx, name: str, role: Role = "member", email: str = "") -> dict[str, Any]:
+    """With an `email` they come in through OpenID Connect, and no admin ever holds their key."""
     require_admin(tx)
     email = email.strip().lower()
     if email and any(row.email == email for row in everyone(tx)):
         raise GoferError("conflict", f"{email} has been invited already.")
     row = add(tx, name, "invited", role, email=email or None)
     audit.record(tx, f"Invited {name} as {role}.")
-    return view(tx, row) | {"token": link_for(tx, row.id, INVITATION)}
+    return view(tx, row) | {"token": None if email else link_for(tx, row.id, INVITATION)}
 
 
 def link_for(tx: Tx, person_id: str, lifetime: timedelta) -> str:

@@ -78,7 +78,6 @@ class OpenId:
         for row in directory.everyone(tx):
             if email and row.email == email and not row.subject and row.status != "leaving":
                 tx.of(ORGANIZATION).update(tables.people, {"subject": subject}, id=row.id)
-                tx.of(row.id).delete(tables.tokens)  # whoever invited them has seen their link
                 return str(row.id)
         if "*" not in self.domains and not (email and email.rpartition("@")[2] in self.domains):
             who = email or "An account with no verified address"

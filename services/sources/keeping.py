@@ -120,6 +120,7 @@ class Sources:
 
     async def call(self, caller: Caller, source: Row, tool: Row, arguments: dict[str, Any]) -> Any:
         link, kind = self._link(caller, source), await self.kind(source.kind)
+        link.changes = tool.effect != "read"
         try:
             result = await kind.call(link, tool.binding, arguments)
         except GoferError as error:

@@ -38,6 +38,7 @@ class Link:
     signer: Signer
     named: list[str]  # URLs whose origins may be private
     uploaded: bytes | None = None
+    changes: bool = False  # whether the call that it is for does, whatever its method
     by_owner: bool = True  # whether what is typed for it is the word of the machine's owner
     scrubber: Scrubber = field(default_factory=Scrubber)
 
@@ -60,7 +61,7 @@ class Link:
     ) -> Fetched:
         """Any answer but a 401, which is tried once more if the sign-in can be renewed."""
         given: dict[str, Any] = dict(method=method, headers=headers, body=body, named=self.named)
-        given |= dict(max_bytes=max_bytes, seconds=SECONDS)
+        given |= dict(max_bytes=max_bytes, seconds=SECONDS, changes=self.changes)
         signature = await self.signature()
         answer = await outbound.fetch(url, signature=signature, **given)
         signed = signature and signature.origin == outbound.origin(url)

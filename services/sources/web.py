@@ -51,8 +51,8 @@ class Fetch(Tool):
         raise GoferError("unreachable", f"{_site(url)} redirects too often.")
 
     def facts(self, arguments: dict[str, Any]) -> dict[str, Any]:
-        url = arguments.get("url")
-        return arguments | {"site": _site(str(url))} if url else arguments
+        url = str(arguments.get("url") or "")
+        return arguments | {"url": _address(url), "site": _site(url)} if url else arguments
 
     def asks_once(self, tx: Tx, arguments: dict[str, Any]) -> dict[str, str] | None:
         url = str(arguments.get("url") or "")

@@ -53,7 +53,7 @@ async def test_who_may_come_in_through_a_real_provider(assistant, provider):
     for _ in range(2):
         assert await sign_in(assistant, "ana@staff.example") is False
     assert await sign_in(assistant, "boss@else.example") is True
-    assert (await assistant.http.post("/session", json={"token": boss["token"]})).status_code == 401
+    assert (boss["token"], boss["link"]) == (None, f"{assistant.url}/openid")
     [*_, ana] = people = (await assistant.get("/people"))["people"]
     assert len(people) == 3
     await assistant.http.delete(f"/people/{ana['id']}")

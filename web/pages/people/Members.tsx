@@ -34,7 +34,9 @@ export function Members() {
       </Form>
       {link.value && (
         <>
-          <p class="hint">Give them this link{link.value.includes("join=") && ". It works once, within a week"}.</p>
+          <p class="hint">
+            Give them this link{link.value.includes("join=") && ". It works once, within a week"}.
+          </p>
           <Code text={link.value} plain />
         </>
       )}
