@@ -20,8 +20,8 @@ _UNREAD = "export|sources|tokens|people|audit|calendar/feed|notifications/phone|
 # What each right opens, as "METHOD path". A person may do the rest, and no token.
 RIGHTS = {
     "tools": r"\w+ /mcp|POST /execute|GET /tools|\w+ /remote/.*",
-    "read": r"GET /(?!export|sources|tokens|people|audit|calendar/feed|notifications/phone|remote/|mcp"
-    r"|metrics|executors).*",
+    "read": r"GET /(?!export|sources|tokens|people|audit|calendar/feed|notifications/phone"
+    r"|remote/|mcp|metrics|executors).*",
     "chat": r"POST /(chat/send|files)|GET /(chat/history|events|files/.*)",
     "approve": r"\w+ /approvals(/.*)?",
     "metrics": r"GET /metrics",
