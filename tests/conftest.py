@@ -17,6 +17,10 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_xdist_auto_num_workers(config):
+    return (os.cpu_count() or 1) * 2  # half of a test's time is spent waiting for other processes
+
+
 def pytest_addoption(parser):
     parser.addoption("--postgres", action="store_true", help="Run on Postgres, not on SQLite.")
 

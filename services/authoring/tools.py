@@ -16,7 +16,7 @@ from services.toolbox import Caller, Shape, tool
 from services.work.scripts import Scripts
 
 Name = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,59}$")]
-Source = Annotated[str, Field(min_length=1, max_length=200_000)]
+Source = Annotated[str, Field(max_length=200_000)]
 Number = Annotated[int, Field(ge=1, le=10**9)]
 
 

@@ -77,6 +77,7 @@ async def test_a_reminder_outlives_a_kill(spawned, model):
     assert await eventually(lambda: spawned.said("reminder")) == ["Stretch"]
 
 
+@pytest.mark.sqlite
 async def test_a_second_server_is_refused_and_other_commands_work_beside_the_first(spawned):
     second = await spawned.command("serve", "--port", 0)
     assert second.code == 1

@@ -146,7 +146,9 @@ async def test_forgetting_leaves_no_byte_behind(assistant, model, home, prompt_s
 
     def holders():
         files = [file for file in home.rglob("*") if file.is_file()]
-        return [file.name for file in files if b"zanzib" in file.read_bytes().lower()]
+        held = {file.name: file.read_bytes() for file in files}
+        held["the database"] = stored_bytes(assistant.store)
+        return [name for name, data in held.items() if b"zanzib" in data.lower()]
 
     found = await assistant.post("/memory/forget", words="zanzibar-öl")
     assert holders()

@@ -10,6 +10,7 @@ from wasmtime import wat2wasm
 
 import gofer
 from tests import apis
+from tests.databases import URLS
 
 PAY = """await tools.shop.reserve({ itemName: "tea" })
 return tools.shop.charge({ amount: await tools.bank.getBalance() })"""
@@ -29,7 +30,7 @@ class Shop:
         return {"charged": amount}
 
     def opened(self, home):
-        g = gofer.Gofer(home, embeddings=False)
+        g = gofer.Gofer(home, database_url=URLS.get(home), embeddings=False)
         g.add_tools("shop", self.reserve, self.charge)
         return g
 

@@ -12,6 +12,7 @@ from tests.harness import Assistant, command, eventually
 pytestmark = pytest.mark.slow
 
 
+@pytest.mark.sqlite
 async def test_backup_and_restore_work_while_the_server_runs(spawned, model, tmp_path):
     gate = asyncio.Event()
     model.gofer(say("First"), after(gate, say("Second")), say("Third"))

@@ -81,6 +81,7 @@ async def test_doctor_says_what_to_fix(gofer, model):
     assert (await gofer("doctor", **server, execution_model="fake")).code == 0
 
 
+@pytest.mark.sqlite
 async def test_a_damaged_database_is_named_and_left_alone(gofer, home):
     (home / "gofer.db").write_bytes(b"not a database" * 100)
     ran = await gofer("serve", "--port", 0)

@@ -89,6 +89,11 @@ def filled(schema, value, definitions, name=""):
     return "" if BLANK.search(name) else value
 
 
+def worth_trying(arguments, value):
+    """Each try at a TypeScript file starts the compiler, so those get only a saved tool's name."""
+    return value == "saved" or not (isinstance(arguments, dict) and "source" in arguments)
+
+
 def requests(document, ids):
     found, shared = {}, document["components"]["schemas"]
     for path, methods in document["paths"].items():
@@ -102,7 +107,8 @@ def requests(document, ids):
             body = content and filled(content["schema"], value, shared)
             url = re.sub(r"\{.*?}", lambda _, value=value: value, path.removeprefix("/api/v1"))
             request = {"method": method, "url": url, "params": query, "json": body}
-            found[json.dumps(request)] = request
+            if worth_trying(body, value):
+                found[json.dumps(request)] = request
     return sorted(found.values(), key=lambda request: request["method"] != "get")
 
 
@@ -120,7 +126,8 @@ async def called(person, ids):
     said = []
     for tool in person.parts.tools:
         shared = tool.input_schema.get("$defs", {})
-        tries = {json.dumps(filled(tool.input_schema, one, shared)) for one in ids}
+        filled_in = {one: filled(tool.input_schema, one, shared) for one in ids}
+        tries = {json.dumps(given) for one, given in filled_in.items() if worth_trying(given, one)}
         for arguments in tries:
             try:
                 said.append(await person.tool(tool.path, **json.loads(arguments)))

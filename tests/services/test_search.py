@@ -1,5 +1,3 @@
-import sqlite3
-from contextlib import closing
 from datetime import date, datetime, timedelta
 
 import pytest
@@ -10,6 +8,7 @@ from services import preferences
 from services.memory import log, roster
 from services.memory.search import dates, index
 from services.memory.search.finding import Search, related
+from tests.databases import stored_bytes
 
 CHAT = [f"Parcel {n} is due at the depot" for n in range(200)]
 
@@ -202,7 +201,6 @@ async def test_no_byte_of_removed_text_is_left(parts, say, find):
         tx.delete(log.log, id=ids[0])
         index.remove(tx, ids[:1])
         index.purge(tx)
-    with closing(sqlite3.connect(parts.db.backend.name)) as db:
-        db.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
-    assert not any(b"qxjun" in path.read_bytes() for path in parts.home.glob("gofer.db*"))
+    await parts.db.compact()
+    assert b"qxjun" not in stored_bytes(parts.store)
     assert await find("parcel 7", limit=1) == [CHAT[7]]

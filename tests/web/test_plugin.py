@@ -7,6 +7,7 @@ from starlette.responses import PlainTextResponse
 
 import gofer
 from tests.apis import attempt
+from tests.databases import URLS
 from tests.descriptions import Recorder
 from tests.harness import served
 from tests.people import join
@@ -44,7 +45,8 @@ async def test_its_page_tools_routes_and_methods_share_one_persons_notes(
     await accessible()
 
     assert await (await join(assistant, "Ben")).get("/notes") == []
-    async with gofer.Gofer(assistant.parts.home, plugins=["notes"]) as g:
+    home = assistant.parts.home
+    async with gofer.Gofer(home, database_url=URLS.get(home), plugins=["notes"]) as g:
         assert await g.plugin(Notes).read() == ["Buy tea", "Call Ana"]
 
 
