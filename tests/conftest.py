@@ -18,7 +18,7 @@ settings.load_profile("seeded")
 
 
 def pytest_xdist_auto_num_workers(config):
-    return (os.cpu_count() or 1) * 2  # half of a test's time is spent waiting for other processes
+    return min((os.cpu_count() or 1) + 1, 8)  # one more, since tests also wait for processes
 
 
 def pytest_addoption(parser):
