@@ -15,7 +15,7 @@ from services.executors.wire import Beat, End, Job
 from services.sandbox import Answer, Handler, Limits, Sandbox, Script, ScriptResult, Suspend
 from services.sandbox.messages import Call
 from services.skills import pool
-from services.skills.runner import WasmRunner, result
+from services.skills.runner import WasmRunner
 from services.skills.wire import Caps
 
 NOTHING = Script("", {}, 0, 0, "UTC")
@@ -112,8 +112,8 @@ class Host:
         try:
             await self._wasm.check(module)
         except GoferError as error:
-            return result(NOTHING, None, error)
-        return result(NOTHING, None, None)
+            return ScriptResult.of({}, None, error)
+        return ScriptResult.of({})
 
 
 async def _no_tools(path: str, argument: Any) -> Answer:

@@ -15,7 +15,6 @@ from services.executors.host import NOTHING
 from services.executors.session import Session
 from services.executors.wire import Capabilities, Job
 from services.sandbox import Handler, Interrupted, Limits, ScriptResult
-from services.skills.runner import result
 
 logger = logging.getLogger(__name__)
 SILENCE_SECONDS = 5 * wire.BEAT_SECONDS
@@ -155,4 +154,4 @@ def _refusal(response: httpx.Response) -> str:
 
 def _unrun(job: Job, why: str) -> ScriptResult:
     error = GoferError("no_executor", why, fix="An admin can see more with `gofer executors`.")
-    return result(job.script or NOTHING, None, error)
+    return ScriptResult.of((job.script or NOTHING).state, None, error)

@@ -18,7 +18,6 @@ from services.sandbox import Handler, Interrupted, Limits, ScriptResult
 from services.sandbox.calls import Calls
 from services.sandbox.execution import CUT, MAX_ARGUMENT_BYTES, MAX_STATE_BYTES
 from services.sandbox.messages import MAX_BYTES, Call
-from services.skills.runner import result
 from services.text import jsontext
 
 GRACE_SECONDS = 10  # beyond the time cap, for the executor to start a process and to report
@@ -50,14 +49,14 @@ class Session:
             with suppress(httpx.HTTPError, ValueError):
                 ended = listening.result() if listening in done else None
         except GoferError as error:
-            ended = result(self._script, None, error)
+            ended = ScriptResult.of(self._script.state, None, error)
         finally:
             for task in tasks:
                 task.cancel()
             await self._calls.finish()
         if pause := self._calls.suspension:
             printed = ended.model_dump(include={"stdout", "stderr"}) if ended else {}
-            ended = result(self._script, None, pause).model_copy(update=printed)
+            ended = ScriptResult.of(self._script.state, None, pause).model_copy(update=printed)
         if ended is None:
             raise Interrupted
         return ended.model_copy(update={"duration_ms": round((time.monotonic() - began) * 1000)})

@@ -19,19 +19,8 @@ class PlanRunner:
     ) -> ScriptResult:
         began, run = time.monotonic(), _Run(Plan.model_validate_json(script.code), handler)
         steps = await run.all()
-        pause = run.pause
-        return ScriptResult(
-            success=not pause,
-            output={"success": all(s["status"] == "done" for s in steps.values()), "steps": steps},
-            variables=script.state,
-            stdout="",
-            stderr="",
-            error=pause.message if pause else None,
-            exit_code=int(bool(pause)),
-            duration_ms=round((time.monotonic() - began) * 1000),
-            is_final_answer=False,
-            suspended=pause.code if pause else None,
-        )
+        output = {"success": all(s["status"] == "done" for s in steps.values()), "steps": steps}
+        return ScriptResult.of(script.state, output, run.pause, began)
 
 
 class _Run:

@@ -1,8 +1,9 @@
 """What goes into the sandbox and what comes out."""
 
+import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from pydantic import BaseModel
 
@@ -69,6 +70,29 @@ class ScriptResult(BaseModel):
     is_final_answer: bool
     suspended: str | None = None
     error_code: str | None = None
+
+    @classmethod
+    def of(
+        cls,
+        state: dict[str, Any],
+        output: Any = None,
+        failure: GoferError | Suspend | None = None,
+        began: float | None = None,
+    ) -> Self:
+        """For what printed nothing and left its state as it was. `began` is a monotonic time."""
+        return cls(
+            success=not failure,
+            output=output,
+            variables=state,
+            stdout="",
+            stderr="",
+            error=str(failure) if failure else None,
+            exit_code=int(bool(failure)),
+            duration_ms=round((time.monotonic() - began) * 1000) if began else 0,
+            is_final_answer=False,
+            suspended=failure.code if isinstance(failure, Suspend) else None,
+            error_code=failure.code if failure else None,
+        )
 
 
 Handler = Callable[[str, Any], Awaitable[Answer]]

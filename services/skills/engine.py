@@ -11,7 +11,7 @@ from services.recent import Recent
 from services.sandbox import Handler, Script, ScriptResult
 from services.skills import records
 from services.skills.manifest import Manifest, conform
-from services.skills.runner import WasmRunner, result
+from services.skills.runner import WasmRunner
 from services.sources.kind import Description
 from services.text import jsontext
 from services.toolbox import Caller
@@ -58,5 +58,5 @@ class SkillEngine:
             if ended.success:
                 await asyncio.to_thread(conform, ended.output, manifest.output, "output")
         except GoferError as error:
-            return result(script, None, error)
+            return ScriptResult.of(script.state, None, error)
         return ended

@@ -54,23 +54,7 @@ class WasmRunner:
         except ChildProcessError as error:
             failure = GoferError("skill_failed", f"{error}.")
         measured = {"stderr": stderr, "duration_ms": round((time.monotonic() - began) * 1000)}
-        return result(script, output, failure).model_copy(update=measured)
-
-
-def result(script: Script, output: Any, failure: GoferError | Suspend | None) -> ScriptResult:
-    return ScriptResult(
-        success=not failure,
-        output=output,
-        variables=script.state,
-        stdout="",
-        stderr="",
-        error=str(failure) if failure else None,
-        exit_code=int(bool(failure)),
-        duration_ms=0,
-        is_final_answer=False,
-        suspended=failure.code if isinstance(failure, Suspend) else None,
-        error_code=failure.code if failure else None,
-    )
+        return ScriptResult.of(script.state, output, failure).model_copy(update=measured)
 
 
 def undeclared(path: str) -> Answer:

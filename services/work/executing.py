@@ -3,6 +3,7 @@
 import base64
 import json
 import re
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal
@@ -128,22 +129,10 @@ class OneCall:
     async def run(
         self, caller: Caller, script: Script, handler: Handler, timeout: float | None
     ) -> ScriptResult:
-        began, output, suspended = caller.store.db.clock(), None, None
+        began = time.monotonic()
         try:
             answer = await handler(*json.loads(script.code))
-            output, error = answer.value, answer.error or {}
         except Suspend as pause:
-            suspended, error = pause.code, {"code": pause.code, "message": pause.message}
-        return ScriptResult(
-            success=not error,
-            output=output,
-            variables={},
-            stdout="",
-            stderr="",
-            error=error.get("message"),
-            exit_code=int(bool(error)),
-            duration_ms=int((caller.store.db.clock() - began).total_seconds() * 1000),
-            is_final_answer=False,
-            suspended=suspended,
-            error_code=error.get("code"),
-        )
+            return ScriptResult.of({}, None, pause, began)
+        error = GoferError(answer.error["code"], answer.error["message"]) if answer.error else None
+        return ScriptResult.of({}, answer.value, error, began)

@@ -14,7 +14,6 @@ from services import monitoring, preferences
 from services.errors import GoferError
 from services.memory import log, roster
 from services.sandbox import Handler, Interrupted, Script, ScriptResult, Suspend
-from services.skills.runner import result as result_of
 from services.storage import Row, Tx, leases, tables
 from services.text import jsontext
 from services.toolbox import Caller, Journal, Toolbox, approvals
@@ -97,7 +96,7 @@ class Scripts:
                 monitoring.count("script_failovers")
                 failure = error.final()
                 record = await caller.store.read(Tx.all, tables.calls, script_id=row.id)
-        return result_of(script, None, failure), journal
+        return ScriptResult.of(script.state, None, failure), journal
 
     def begin(self, tx: Tx, caller: Caller, code: str, language: str) -> tuple[Row, list[Row]]:
         if row := tx.first(tables.scripts, id=caller.script_id):
@@ -158,8 +157,7 @@ def abandon(tx: Tx, why: str, **which: Any) -> int:
     """End unfinished scripts that belong to no run, so that nothing takes them up again."""
     rows = [row for row in tx.all(tables.scripts, run_id=None, **which) if row.result is None]
     for row in rows:
-        blank = Script("", {}, 0, 0, row.timezone, None, row.language)
-        ended = result_of(blank, None, GoferError("outcome_unknown", why))
+        ended = ScriptResult.of({}, None, GoferError("outcome_unknown", why))
         tx.update(tables.scripts, {"result": ended.model_dump(), "state": {}}, id=row.id)
         for card in tx.all(tables.approvals, _inside(tables.approvals, row.id), status="waiting"):
             approvals.change(tx, card.id, status="withdrawn", expires_at=None)
