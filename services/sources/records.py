@@ -8,6 +8,7 @@ from services.sources.kind import Description
 from services.storage import Row, Tx, new_id
 from services.storage.tables import source_parts, source_terms, source_tools, sources
 from services.toolbox.ranking import Postings, indexed
+from services.toolbox.typescript import in_code
 
 OWN = ("custom", "skills")  # each is a source's name and its kind, and is kept up by `publish`
 NAMED_IN_PROMPT = 20
@@ -52,7 +53,7 @@ def check_name(tx: Tx, name: str, reserved: set[str]) -> None:
 def for_prompt(tx: Tx) -> list[str]:
     rows = sorted((row for _, row in in_view(tx).values()), key=lambda row: row.created_at)
     shown = [
-        f"tools.{row.name}" + " (needs sign-in)" * (row.status != "ready")
+        in_code(row.name) + " (needs sign-in)" * (row.status != "ready")
         for row in rows[-NAMED_IN_PROMPT:]
     ]
     return shown + [f"{len(rows) - len(shown)} more sources"] * (len(rows) > len(shown))

@@ -102,7 +102,7 @@ class Catalog:
         near = (self.find(tx, one) for one in _closest(path, known))
         fix = "Find one with tools.search({ query })."
         if meant := next(_unblocked(tx, near), None):
-            fix = f"Did you mean tools.{meant.path}?"
+            fix = f"Did you mean {typescript.in_code(meant.path)}?"
         raise GoferError("unknown_tool", f"There is no tool {path}.", fix=fix)
 
     @cached_property

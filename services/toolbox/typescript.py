@@ -83,6 +83,13 @@ def declarations(tools: Iterable[Tool]) -> str:
     return _noted([*lines, f"declare const tools: {root.body()}"])
 
 
+def in_code(path: str) -> str:
+    """As a script writes it: `tools.mail.search`, but `tools["my-api"].list`."""
+    return "tools" + "".join(
+        f'["{part}"]' if "-" in part else f".{part}" for part in path.split(".")
+    )
+
+
 def signature(tool: Tool, budget: int = 4000) -> str:
     """One tool with the types that it needs: enough to write the call.
 
@@ -102,7 +109,7 @@ class _Draft:
         self._stubs: list[str] = []
         at = Place(tool.input_schema, tool.definitions, detail.arguments, detail.depth)
         about = comment(shortened(tool.description, max(2 * detail.arguments, 200)))
-        self._method = f"{about}tools.{tool.path}({_argument(self._writer, at)})"
+        self._method = f"{about}{in_code(tool.path)}({_argument(self._writer, at)})"
         self._left = budget - len(self._method) - len(": Promise<unknown>")
         has_room = self._left > budget // 3 or (self._left > 0 and not self._writer.waiting)
         has_inputs = self._define(detail.inputs) and self._left >= 0

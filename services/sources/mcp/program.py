@@ -72,6 +72,7 @@ class Program:
 
     async def _start(self) -> asyncio.subprocess.Process:
         pipe, words = asyncio.subprocess.PIPE, self._command.words
+        folder = self.link.source.options.get("cwd")  # where the command was typed
         try:
             return await asyncio.create_subprocess_exec(
                 *words,
@@ -79,6 +80,7 @@ class Program:
                 stdout=pipe,
                 stderr=pipe,
                 env=self._env,
+                cwd=folder if folder and await anyio.Path(folder).is_dir() else None,
                 limit=MAX_RESPONSE_BYTES,
                 start_new_session=True,
             )

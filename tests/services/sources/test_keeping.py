@@ -158,6 +158,8 @@ async def test_the_commands_work_beside_a_running_server(assistant):
         added = await assistant.command("sources", "add", "openapi", "my-bank", bank.document)
         assert added.out == "my-bank has 3 tools.\n"
         assert await assistant.run("return await tools['my-bank'].getBalance()") == 7
+    [hit] = (await assistant.get("/tools", q="how much money", limit=1))["tools"]
+    assert 'tools["my-bank"].getBalance(' in hit["signature"]
     found = await assistant.command("tools", "search", "how much money", "--limit", 1, "--json")
     assert [one["path"] for one in found.json] == ["my-bank.getBalance"]
     assert (await assistant.command("policies", "add", "block", "*.send*")).code == 0

@@ -206,3 +206,9 @@ async def test_the_reference_server_time(assistant):
     await add(assistant, "mcp", await fetched(program("uvx"), "mcp-server-time@2026.10.19"))
     now = await assistant.run("return await tools.src.get_current_time({ timezone: 'Asia/Tokyo' })")
     assert now["datetime"].endswith("+09:00")
+
+
+async def test_a_program_runs_where_its_command_was_typed(assistant, tmp_path):
+    (tmp_path / "start.sh").write_text(f"exec {PROGRAM}")
+    await add(assistant, "mcp", "sh start.sh", cwd=str(tmp_path))
+    assert await assistant.run(NOTE) == "Noted"
