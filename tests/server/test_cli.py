@@ -89,6 +89,7 @@ async def test_a_damaged_database_is_named_and_left_alone(gofer, home):
     assert (home / "gofer.db").read_bytes() == b"not a database" * 100
 
 
+@pytest.mark.sqlite
 async def test_the_demo_does_each_thing_that_it_suggests(home):
     demo = Spawned(home, "")
     demo.arguments = ("demo",)

@@ -9,7 +9,7 @@ from server.settings import Settings
 from tests.fakes.model import GOFER, KEY, ask, call, relay, say, script
 from tests.harness import command
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.sqlite]
 
 HELPERS = """
 const { mail, triggers } = tools
