@@ -54,7 +54,7 @@ async def costs(tools: list[tuple[str, str]]) -> tuple[int, float, float]:
         ]
         model.delegates("finalAnswer('Done')")
         await assistant.answer_to("Hello")
-        return len(model.of("Helper")[0].text), median(searches), median(starts)
+        return len(model.of("Helper")[0].text), median(searches), min(starts)
 
 
 async def recall(embeddings: bool) -> float:

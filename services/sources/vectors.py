@@ -10,16 +10,16 @@ from services.storage import Row, Store, Tx
 from services.storage.tables import source_tools, sources
 from services.toolbox.ranking import spaced
 
-NAME_SHARE = 0.3
+NAME_SHARE = 0.6
 BATCH = 32  # so that a search need not wait for a whole source
 
 
 async def of_tools(embedder: Embedder, tools: Sequence[tuple[str, str]]) -> bytes | None:
-    """For each name and description. The name is short, so it is also embedded alone."""
+    """For each name and description. Embedded together, a short name would count for too little."""
     made: list[bytes] = []
     for start in range(0, len(tools), BATCH):
         batch = [(spaced(name), text) for name, text in tools[start : start + BATCH]]
-        whole = await embedder.embed([f"{name}: {text}" for name, text in batch])
+        whole = await embedder.embed([text or name for name, text in batch])
         names = await embedder.embed([name for name, _ in batch])
         if whole is None or names is None:
             return None
