@@ -15,7 +15,7 @@ from fastapi.responses import StreamingResponse
 
 from services.executors import pool, session, wire
 from services.executors.host import NOTHING
-from services.skills.runner import result
+from services.sandbox import ScriptResult
 from tests.apis import attempt
 from tests.fakes.model import relay
 from tests.harness import _start, eventually, served
@@ -157,7 +157,7 @@ def calls(path, number=1):
 
 
 def ends(**claimed):
-    return [wire.End.of(result(NOTHING, None, None).model_copy(update=claimed))]
+    return [wire.End.of(ScriptResult.of(NOTHING.state, None, None).model_copy(update=claimed))]
 
 
 async def test_the_node_holds_an_executor_to_the_caps(assistant, monkeypatch):
