@@ -1,18 +1,41 @@
-"""Takes back a change that the host noted in the chat."""
+"""Takes back a change that the host noted in the chat.
+
+A note names a hidden tool and its arguments. That tool reverses the one change, or raises an error
+that says why it can't, and then the note goes on offering Undo.
+"""
 
 from services.errors import GoferError
 from services.memory import conversation, log
-from services.storage import Store, Tx, tables
+from services.storage import Row, Store, Tx, leases, tables
+from services.toolbox.tool import Caller
 from services.toolbox.toolbox import Toolbox
 
 
 async def undo(toolbox: Toolbox, store: Store, note_id: int) -> None:
-    row = await store.read(Tx.first, tables.undos, id=note_id)
-    if row is None:
-        raise GoferError("not_found", "There is nothing to undo there.")
-    if not row.used:
-        await toolbox.call_as_person(store, row.tool, row.arguments)
-        await store.write(_mark_used, note_id)
+    """However often it is asked for, and from however many tabs, it happens once."""
+    if await store.write(_undo_here, toolbox, store, note_id):
+        return
+    async with leases.held(store, f"undo:{note_id}"):
+        if not (row := await store.read(_find, note_id)).used:
+            await toolbox.call_as_person(store, row.tool, row.arguments)
+            await store.insist(_mark_used, note_id)
+
+
+def _undo_here(tx: Tx, toolbox: Toolbox, store: Store, note_id: int) -> bool:
+    """A change in Gofer's own database is reversed by the transaction that marks its note."""
+    if (row := _find(tx, note_id)).used:
+        return True
+    tool = toolbox.catalog.find(tx, row.tool, hidden_too=True)
+    if tool.is_local:
+        tool.invoke(Caller(store), tool.validate(row.arguments), tx)
+        _mark_used(tx, note_id)
+    return tool.is_local
+
+
+def _find(tx: Tx, note_id: int) -> Row:
+    if row := tx.first(tables.undos, id=note_id):
+        return row
+    raise GoferError("not_found", "That can no longer be undone, so nothing was changed.")
 
 
 def _mark_used(tx: Tx, note_id: int) -> None:
