@@ -13,6 +13,7 @@ from services.storage import Job, Row, Store, Tx, new_id
 from services.storage.tables import UNFINISHED_RUN, runs, triggers
 from services.storage.tables import firings as past_firings
 from services.text import jsontext
+from services.toolbox.origins import Origin
 from services.triggers import firings, records
 from services.work.runs import agent_or, dispatch
 
@@ -86,6 +87,7 @@ def fire(
         "\n".join(filter(None, lines)),
         batch=batch,
         chain=batch,
+        origin=Origin("mail" if trigger.when_mail else "timer"),
         trigger_id=trigger.id,
         code=code,
         generation=trigger.generation + 1,

@@ -7,10 +7,16 @@ from services.files import attachments
 from services.memory import conversation, log
 from services.storage import Job, Row, Tx, tables
 from services.storage.tables import inbox
+from services.toolbox import origins
 
 
 def add_message(
-    tx: Tx, text: str, key: str | None, seen: list[str] | None = None, attached: Sequence[str] = ()
+    tx: Tx,
+    text: str,
+    key: str | None,
+    seen: list[str] | None = None,
+    attached: Sequence[str] = (),
+    token_id: str | None = None,
 ) -> Row:
     """Store a person's message with its turn. The same key again stores nothing."""
     if key and (known := log.keyed(tx, key)):
@@ -21,7 +27,7 @@ def add_message(
     conversation.refresh(tx, entry)
     tx.must_reach_disk = True
     if files or not send_it.handles(tx, entry, seen):
-        tx.insert(inbox, id=entry.id)
+        tx.insert(inbox, id=entry.id, token_id=token_id)
         _ring(tx, str(entry.id))
     return entry
 
@@ -29,7 +35,8 @@ def add_message(
 def add_results(tx: Tx, entries: dict[int, Row]) -> None:
     """`entries` holds each run's entry in the conversation's log."""
     for run_id, entry in entries.items():
-        tx.insert(inbox, id=entry.id, run_id=run_id)
+        origin = origins.of(tx.one(tables.runs, id=run_id))
+        tx.insert(inbox, id=entry.id, run_id=run_id, **vars(origin))
     _ring(tx, str(entry.id))
 
 
@@ -43,7 +50,7 @@ def claim(tx: Tx, turn: str, characters: int) -> list[Row]:
     if own is None or own.turn is not None:
         return [tx.one(tables.log, id=row.id) for row in rows if row.turn == turn]
     entries = []
-    for row in [row for row in rows if row.turn is None]:
+    for row in [row for row in rows if row.turn is None and origins.may_share_a_turn(row, own)]:
         entry = tx.one(tables.log, id=row.id)
         characters -= len(entry.text)
         if characters < 0 and row.id > own.id and row.run_id is None:
@@ -56,6 +63,10 @@ def claim(tx: Tx, turn: str, characters: int) -> list[Row]:
 def runs_of(tx: Tx, turn: str) -> list[Row]:
     ids = [row.run_id for row in tx.all(inbox, turn=turn) if row.run_id]
     return [tx.one(tables.runs, id=run_id) for run_id in sorted(ids)]
+
+
+def origin_of(tx: Tx, turn: str) -> origins.Origin:
+    return origins.merged(tx.all(inbox, turn=turn))
 
 
 def release(tx: Tx, turn: str) -> bool:

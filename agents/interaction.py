@@ -22,6 +22,7 @@ from services.model.reply import Message
 from services.storage import Store, Tx
 from services.storage.tables import runs
 from services.toolbox import Caller
+from services.toolbox.origins import Origin
 from services.work import flooding
 from services.work.runs import dispatch
 
@@ -41,6 +42,7 @@ class Turn:
     transcript: Transcript
     chain: str
     said: dict[int, str]  # the person's messages that this turn answers
+    origin: Origin
     generation: int
     rounds: int  # batches so far in this chain,
     sent: set[tuple[str, str]]  # and each of their runs' agent and instructions
@@ -77,6 +79,8 @@ class Turn:
 
     async def stop_agent(self, agent_name: Name) -> Outcome:
         """Stop the jobs that an agent is working on. What it has done already stays done."""
+        if self.origin.origin == "mail":
+            return Outcome("Not stopped: only the person can ask for that.", must_be_read=True)
         count = await step(
             "stop", lambda: stopping.stop_agent(self.runtime, self.store, agent_name)
         )
@@ -196,6 +200,7 @@ def _begin(tx: Tx, runtime: Runtime, turn_id: str) -> Turn | None:
         Transcript(messages, MODEL_CALLS),
         chain,
         said,
+        inbox.origin_of(tx, turn_id),
         generation=max((run.generation for run in reported), default=0),
         rounds=len({run.batch for run in earlier if not run.parent_id}),
         sent={(roster.fold(roster.name_of(tx, r.agent_id)), r.instructions) for r in earlier},
@@ -233,4 +238,6 @@ def _end(tx: Tx, turn: Turn, failure: str | None) -> None:
         given = [(row.name, row) for row in attachments.existing(tx, attached)]
         instructions += attachments.deliver(Workspace(tx, agent.id), given, "the person")
         more = {"generation": turn.generation, "attached": attached or None}
-        dispatch(tx, agent, instructions, batch=turn.id, chain=turn.chain, **more)
+        dispatch(
+            tx, agent, instructions, batch=turn.id, chain=turn.chain, origin=turn.origin, **more
+        )

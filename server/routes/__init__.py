@@ -12,8 +12,8 @@ from pydantic import BeforeValidator
 from server.parts import Parts
 from services.errors import GoferError
 from services.outbound.addresses import refuse_private
-from services.people import audit, scopes
-from services.storage import OWNER, Store, Tx
+from services.people import audit, directory, scopes
+from services.storage import ORGANIZATION, OWNER, Store, Tx
 from services.text import jsontext
 from services.text.jsontext import well_formed
 
@@ -57,6 +57,12 @@ MAX_ID = 2**63 - 1
 Id = Annotated[int, Path(ge=0, le=MAX_ID)]
 Text = Annotated[str, BeforeValidator(lambda v: well_formed(v) if isinstance(v, str) else v)]
 OK = {"ok": True}
+
+
+def visible_scopes(tx: Tx) -> list[Tx]:
+    """An admin also sees the workspaces that they are not in."""
+    shared = [ORGANIZATION, *scopes.names(tx)] if directory.is_admin(tx) else []
+    return [tx, *(tx.of(scopes.to_change(tx, name)) for name in shared)]
 
 
 async def json_of(request: Request) -> Any:

@@ -1,4 +1,4 @@
-"""Sources, their tools, and the policies over them."""
+"""Sources and their tools."""
 
 import base64
 from typing import Annotated, Any
@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query, Request
 from pydantic import BaseModel, Field
 
 from server.parts import Parts
-from server.routes import OK, App, Id, Mine, Scoped, Text
+from server.routes import OK, App, Mine, Scoped, Text, visible_scopes
 from server.routes.connections import callback_url
 from services import outbound
 from services.accounts.connections import TOOLKIT
@@ -15,10 +15,9 @@ from services.errors import GoferError
 from services.people import directory, scopes
 from services.sources import records, toolkits
 from services.sources.link import UPLOADED, is_url
-from services.storage import ORGANIZATION, OWNER, Row, Tx
+from services.storage import OWNER, Row, Tx
 from services.toolbox import Caller, policies
 from services.toolbox.catalog import ToolInfo
-from services.toolbox.tool import Effect
 
 router = APIRouter()
 
@@ -32,26 +31,14 @@ class NewSource(BaseModel):
     own_sign_in: bool = False  # of a shared source: each person signs in as themselves
 
 
-class NewPolicy(BaseModel):
-    action: policies.Action
-    tool: Text = "*"
-    effect: Effect | None = None
-    conditions: dict[Text, Text] = Field({}, max_length=20)
-
-
 class Found(BaseModel):
     tools: list[ToolInfo]
-
-
-class Question(BaseModel):
-    path: Text
-    arguments: dict[str, Any] = {}
 
 
 @router.get("/sources")
 async def list_sources(app: App, store: Mine) -> dict[str, Any]:
     def views(tx: Tx) -> list[dict[str, Any]]:
-        rows = {row.id: row for scope in _visible(tx) for row in records.added(scope)}
+        rows = {row.id: row for scope in visible_scopes(tx) for row in records.added(scope)}
         return [view(tx, app, row) for row in rows.values()]
 
     return {
@@ -109,34 +96,6 @@ async def search_tools(
     return {"tools": await app.toolbox.catalog.search(Caller(store), q, limit)}
 
 
-@router.get("/policies")
-async def list_policies(store: Mine) -> dict[str, Any]:
-    def views(tx: Tx) -> list[dict[str, Any]]:
-        found = (rules for scope in _visible(tx) for rules in policies.in_view(scope))
-        return list({rule.id: policies.view(rule) for rules in found for rule in rules}.values())
-
-    return {"policies": await store.read(views)}
-
-
-@router.post("/policies", status_code=201)
-async def add_policy(scope: Scoped, body: NewPolicy) -> dict[str, Any]:
-    rule = await scope.store.write(policies.add, **body.model_dump())
-    await scope.changed("policies", f"Added the policy “{policies.sentence(rule)}”")
-    return policies.view(rule)
-
-
-@router.delete("/policies/{policy_id}")
-async def remove_policy(scope: Scoped, policy_id: Id) -> dict[str, bool]:
-    rule = await scope.store.write(policies.remove, policy_id)
-    await scope.changed("policies", f"Removed the policy “{policies.sentence(rule)}”")
-    return OK
-
-
-@router.post("/policies/explain")
-async def explain(app: App, store: Mine, body: Question) -> Any:
-    return await app.toolbox.call_as_person(store, "policies.explain", body.model_dump())
-
-
 def view(tx: Tx, app: Parts, row: Row) -> dict[str, Any]:
     shown = {name: getattr(row, name) for name in ("name", "kind", "tool_count", "problem")}
     address = row.about.get("base_url") or row.options.get("base_url") or row.location
@@ -156,12 +115,6 @@ def view(tx: Tx, app: Parts, row: Row) -> dict[str, Any]:
         "status": status,
         "sign_in": sign_in,
     }
-
-
-def _visible(tx: Tx) -> list[Tx]:
-    """An admin also sees the workspaces that they are not in."""
-    shared = [ORGANIZATION, *scopes.names(tx)] if directory.is_admin(tx) else []
-    return [tx, *(tx.of(scopes.to_change(tx, name)) for name in shared)]
 
 
 def _check_policy(tx: Tx, app: Parts, arguments: dict[str, Any]) -> None:

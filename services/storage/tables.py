@@ -39,6 +39,11 @@ def _optional(name: str, kind: Any) -> sa.Column[Any]:
     return sa.Column(name, JSON(none_as_null=True) if kind is JSON else kind)
 
 
+def _origin() -> list[sa.Column[Any]]:
+    """See `toolbox.origins`."""
+    return [_column("origin", Text, server_default="person"), _optional("token_id", Text)]
+
+
 def _index(*columns: str) -> sa.Index:
     return sa.Index(None, *columns)
 
@@ -90,9 +95,11 @@ inbox = _table(
     _key(Integer),  # the id in the log of what has yet to be answered
     _optional("turn", Text),
     _optional("run_id", Integer),
+    *_origin(),
 )
 runs = _numbered(
     "runs",
+    *_origin(),
     _column("agent_id", Integer),
     _column("batch", Text),
     _column("chain", Text),  # the message or firing that all this work goes back to
@@ -110,6 +117,7 @@ runs = _numbered(
     _column("delivered", Boolean, default=False),
     _optional("parent_id", Integer),  # the run that handed this one part of its job
     _optional("attached", JSON),  # the ids of the attachments that came with it
+    _optional("held_until", Instant),  # when the spending cap that holds it back ends
     _optional("started_at", Instant),
     _optional("finished_at", Instant),
     _index("owner", "status", "agent_id"),
@@ -118,6 +126,7 @@ runs = _numbered(
     _index("owner", "batch"),
     _index("owner", "chain"),
     _index("owner", "parent_id"),
+    _index("held_until"),
 )
 ACTIVE_RUN = runs.c.status.in_(("queued", "running"))
 UNFINISHED_RUN = ACTIVE_RUN | (runs.c.status == "waiting")
@@ -126,6 +135,7 @@ scripts = _table(
     _key(),
     _optional("run_id", Integer),
     _optional("agent_id", Integer),
+    _optional("token_id", Text),  # of the program that began it, if one did
     _column("code", Text),
     _column("language", Text, server_default="typescript"),
     _column("state", JSON),
@@ -203,6 +213,14 @@ firings = _numbered(
     _column("outcome", Text),
     _optional("run_id", Integer),
     _index("owner", "trigger_id", "id"),
+)
+mail_matches = _numbered(  # mail that has set a task off, and waits to be handed to it
+    "mail_matches",
+    _column("trigger_id", Text),
+    _column("mail_id", Text),
+    _column("due_at", Instant),
+    _index("due_at"),
+    _index("owner", "trigger_id"),
 )
 approvals = _table(
     "approvals",
@@ -323,7 +341,15 @@ policies = _numbered(
     _column("tool", Text),
     _optional("effect", Text),
     _column("conditions", JSON),
+    _optional("source_id", Text),  # the one source for which an "allow" was given
     _index("owner"),
+)
+addresses = _table(  # web addresses that no model made up
+    "addresses",
+    _column("hash", Text),
+    _column("is_approved", Boolean),  # for fetching; any other was only quoted from outside
+    sa.PrimaryKeyConstraint("owner", "hash"),
+    _index("owner", "created_at"),
 )
 tokens = _table(
     "tokens",

@@ -40,6 +40,7 @@ class Caller:
     script_id: str | None = None
     run_id: int | None = None
     agent_id: int | None = None
+    token_id: str | None = None  # of the program that begins the script, if one does
     logged: bool = True  # a script trigger's thousand quiet runs would crowd its agent's log
     language: str = ""  # of the script that makes the call
     call_id: str = ""  # the same in every replay of one call

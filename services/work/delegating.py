@@ -10,7 +10,7 @@ from services.files.workspace import Workspace
 from services.memory import log, roster
 from services.sandbox import Suspend
 from services.storage import Row, Tx, tables
-from services.toolbox import Caller, Shape, tool
+from services.toolbox import Caller, Shape, origins, tool
 from services.toolbox.journal import tools_used
 from services.work import runs
 from services.work.scripts import DELEGATED
@@ -75,7 +75,7 @@ def _begin(
     agent = roster.hire_child(tx, run.agent_id, name)
     given = [(paths.name_for(path), own.find(path)) for path in files]
     instructions += attachments.deliver(Workspace(tx, agent.id, run.id), given, "your parent")
-    lineage = dict(parent_id=run.id, generation=run.generation)
+    lineage = dict(parent_id=run.id, generation=run.generation, origin=origins.of(run))
     child = runs.dispatch(tx, agent, instructions, batch=key, chain=run.chain, **lineage)
     log.append(tx, run.agent_id, "sent_to_agent", instructions, key=key, run=child.id, agent=name)
     return child

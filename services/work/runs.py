@@ -5,11 +5,21 @@ from typing import Any
 from services.memory import roster
 from services.storage import Job, Row, Tx, new_id
 from services.storage.tables import UNFINISHED_RUN, runs
+from services.toolbox.origins import BY_PERSON, Origin
 
 
-def dispatch(tx: Tx, agent: Row, instructions: str, *, batch: str, chain: str, **more: Any) -> Row:
+def dispatch(
+    tx: Tx,
+    agent: Row,
+    instructions: str,
+    *,
+    batch: str,
+    chain: str,
+    origin: Origin = BY_PERSON,
+    **more: Any,
+) -> Row:
     given = {"agent_id": agent.id, "instructions": instructions, "batch": batch, "chain": chain}
-    run = tx.insert(runs, **given, **more, status="queued")
+    run = tx.insert(runs, **given, **vars(origin), **more, status="queued")
     tx.enqueue(Job("run", str(run.id), str(agent.id), agent.id))
     tx.emit("changed", what="runs")
     return run
