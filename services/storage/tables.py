@@ -265,7 +265,12 @@ arrivals = _numbered(
     _index("due_at"),
     _index("owner", "created_at"),
 )
-channels = _numbered("channels", _column("kind", Text), _column("name", Text))
+channels = _numbered(
+    "channels",
+    _column("kind", Text),
+    _column("name", Text),
+    _optional("token_id", Text),  # the sign-in that a browser's subscription ends with
+)
 deliveries = _numbered(
     "deliveries",
     _column("channel_id", Integer),
@@ -358,6 +363,8 @@ tokens = _table(
     _column("hash", Text),
     _column("rights", JSON),
     _optional("expires_at", Instant),
+    _optional("used_at", Instant),
+    _optional("made_by", Text),  # the person who made a sign-in link
     sa.UniqueConstraint("hash"),
 )
 leases = _table(

@@ -15,6 +15,7 @@ def upgrade() -> None:
     _origins()
     _held_work()
     _policies()
+    _devices()
 
 
 def _create(name: str, *items: Any, key: tuple[str, ...] = ("id",), **options: Any) -> None:
@@ -67,3 +68,9 @@ def _policies() -> None:
     columns = _required("hash", Text), _required("is_approved", sa.Boolean)
     _create("addresses", *columns, key=("owner", "hash"))
     _index("addresses", "owner", "created_at")
+
+
+def _devices() -> None:
+    op.add_column("tokens", sa.Column("used_at", Instant))
+    op.add_column("tokens", sa.Column("made_by", Text))
+    op.add_column("channels", sa.Column("token_id", Text))
