@@ -5,6 +5,7 @@ import { useAction } from "../lib/useAction.ts";
 import { now } from "../state/clock.ts";
 import { runs } from "../state/server.ts";
 import type { Run } from "../types/work.ts";
+import { Button } from "../ui/Button.tsx";
 import { Problem } from "../ui/Problem.tsx";
 
 /** The agents at work now. */
@@ -29,6 +30,13 @@ export function Working() {
   );
 }
 
+/** "mail.createDraft" reads as "create draft (mail)". */
+function inWords(tool: string): string {
+  const [source, ...names] = tool.split(".");
+  const words = names.join(" ").replace(/(?<=[a-z\d])(?=[A-Z])|_+/g, " ").toLowerCase().trim();
+  return words ? `${words} (${source})` : source;
+}
+
 function ActiveRun({ run }: { run: Run }) {
   const action = useAction();
   const queued = run.status === "queued";
@@ -45,21 +53,22 @@ function ActiveRun({ run }: { run: Run }) {
         <p title={run.instructions}>
           <strong>{run.agent}</strong>{" "}
           <span>
-            {run.calls ? `${count(run.calls, "step")}, now ${run.last_tool}` : run.instructions}
+            {run.last_tool
+              ? `${count(run.calls ?? 0, "step")}, now: ${inWords(run.last_tool)}`
+              : run.instructions}
           </span>
         </p>
         <span class="hint elapsed">
           {queued ? "Queued" : stopwatch(now.value - Date.parse(run.created_at))}
         </span>
-        <button
-          type="button"
+        <Button
           class="button small"
-          aria-label={`Stop ${run.agent}`}
-          aria-disabled={action.busy}
+          label={`Stop ${run.agent}`}
+          busy={action.busy}
           onClick={() => action.run(stop)}
         >
           Stop
-        </button>
+        </Button>
       </div>
       <Problem text={action.error} />
     </li>

@@ -1,4 +1,5 @@
 import { signal } from "@preact/signals";
+import { scrollByPage } from "../lib/tapGuard.ts";
 
 /** Whether the log keeps its latest line in view. */
 export const following = signal(true);
@@ -18,6 +19,7 @@ export function manageScroll(log: HTMLElement, onNearStart: () => void): () => v
   let anchorTop = 0;
 
   const toEnd = () => log.scrollHeight - log.clientHeight - log.scrollTop;
+  const scrollToEnd = () => scrollByPage(() => log.scrollTop = log.scrollHeight);
 
   // One function serves scrolling and resizing, so it does not matter which is reported first.
   function settle() {
@@ -27,7 +29,7 @@ export function manageScroll(log: HTMLElement, onNearStart: () => void): () => v
 
     const shift = anchor?.isConnected ? anchor.offsetTop - anchorTop : 0;
     if (following.value) {
-      if (toEnd() > 1) log.scrollTop = log.scrollHeight;
+      if (toEnd() > 1) scrollToEnd();
     } else if (shift) log.scrollTop += shift;
 
     lastTop = log.scrollTop;
@@ -45,7 +47,7 @@ export function manageScroll(log: HTMLElement, onNearStart: () => void): () => v
   following.value = true;
   const unsubscribe = following.subscribe((follow) => {
     if (!follow) return;
-    log.scrollTop = log.scrollHeight;
+    scrollToEnd();
     lastTop = log.scrollTop;
   });
   const sizes = new ResizeObserver(settle);

@@ -1,28 +1,30 @@
 import type { ComponentChildren } from "preact";
 import { useAction } from "../lib/useAction.ts";
+import { Button } from "./Button.tsx";
 import { Problem } from "./Problem.tsx";
 
 interface Props {
   does: () => Promise<unknown>;
   look?: string;
   label?: string;
+  meaning?: string;
   children: ComponentChildren;
 }
 
 /** A button that makes a request, and shows its failure. */
-export function Action({ does, look = "", label, children }: Props) {
+export function Action({ does, look = "", label, meaning, children }: Props) {
   const { busy, error, run } = useAction();
   return (
     <>
-      <button
-        type="button"
+      <Button
         class={`button ${look}`}
-        aria-label={label}
-        aria-disabled={busy}
+        label={label}
+        meaning={meaning}
+        busy={busy}
         onClick={() => run(does)}
       >
         {children}
-      </button>
+      </Button>
       <Problem text={error} />
     </>
   );

@@ -1,5 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useId, useLayoutEffect, useRef } from "preact/hooks";
+import { Button } from "./Button.tsx";
 
 interface Props {
   question: string;
@@ -24,7 +25,7 @@ export function Confirm({ question, action, onAnswer, children }: Props) {
       {children}
       <form method="dialog">
         <button type="submit" class="button">Cancel</button>
-        <button type="submit" class="button danger" value="yes">{action}</button>
+        <Button type="submit" class="button danger" value="yes" meaning={question}>{action}</Button>
       </form>
     </dialog>
   );

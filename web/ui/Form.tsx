@@ -1,6 +1,7 @@
 import { useSignal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { useAction } from "../lib/useAction.ts";
+import { Button } from "./Button.tsx";
 import { Problem } from "./Problem.tsx";
 
 export type Values = Record<string, string>;
@@ -33,7 +34,7 @@ export function Form({ action, submit, cancel, done, children }: Props) {
     <form class="stack" onSubmit={onSubmit} onInput={() => worked.value = false}>
       {children}
       <div class="row actions">
-        <button type="submit" class="button primary" aria-disabled={busy}>{action}</button>
+        <Button type="submit" class="button primary" busy={busy}>{action}</Button>
         {cancel && <button type="button" class="button" onClick={cancel}>Cancel</button>}
         <span class="hint" role="status">{worked.value && done}</span>
       </div>

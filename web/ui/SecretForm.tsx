@@ -1,6 +1,7 @@
 import { useSignal } from "@preact/signals";
 import { useId } from "preact/hooks";
 import { useAction } from "../lib/useAction.ts";
+import { Button } from "./Button.tsx";
 import { Problem } from "./Problem.tsx";
 
 interface Props {
@@ -36,9 +37,9 @@ export function SecretForm({ label, action, submit }: Props) {
           value={secret.value}
           onInput={(event) => secret.value = event.currentTarget.value}
         />
-        <button type="submit" class="button primary" aria-disabled={busy}>
+        <Button type="submit" class="button primary" busy={busy}>
           {busy ? "Checking…" : action}
-        </button>
+        </Button>
       </div>
       <Problem text={error} />
     </form>

@@ -1,4 +1,5 @@
 import { computed } from "@preact/signals";
+import { scrollByPage } from "../../lib/tapGuard.ts";
 import { query } from "../../state/address.ts";
 import { following } from "../scroll.ts";
 import type { ComponentType } from "preact";
@@ -31,7 +32,7 @@ const linked = computed(() => Number(query.value.get("message")));
 function reveal(element: HTMLElement | null) {
   if (!element) return;
   following.value = false;
-  requestAnimationFrame(() => element.scrollIntoView({ block: "center" }));
+  requestAnimationFrame(() => scrollByPage(() => element.scrollIntoView({ block: "center" })));
 }
 
 export function Entry({ message }: { message: Message }) {

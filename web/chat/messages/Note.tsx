@@ -2,6 +2,7 @@ import { api } from "../../lib/api.ts";
 import { useAction } from "../../lib/useAction.ts";
 import { receive } from "../../state/conversation.ts";
 import type { Message } from "../../types/chat.ts";
+import { Button } from "../../ui/Button.tsx";
 import { Icon } from "../../ui/Icon.tsx";
 import { Problem } from "../../ui/Problem.tsx";
 
@@ -20,14 +21,13 @@ export function Note({ message }: { message: Message }) {
         <p class="plain" dir="auto">{message.content}</p>
         {message.link && <a href={message.link} target="_blank" rel="noreferrer">Decide there</a>}
         {message.undone ? <span>Undone</span> : message.undo && (
-          <button
-            type="button"
+          <Button
             class="link"
-            aria-disabled={busy}
+            busy={busy}
             onClick={() => run(undo)}
           >
             Undo
-          </button>
+          </Button>
         )}
       </div>
       <Problem text={error} />

@@ -2,6 +2,7 @@ import { useSignal } from "@preact/signals";
 import { useEffect, useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { API } from "../../lib/api.ts";
 import { resource } from "../../lib/resource.ts";
+import { useTapGuard } from "../../lib/tapGuard.ts";
 import type { Message } from "../../types/chat.ts";
 import { Problem } from "../../ui/Problem.tsx";
 import { scheme } from "./context.ts";
@@ -73,18 +74,26 @@ function Frame({ message, opened }: { message: Message; opened: Opened }) {
       />
       {link.value && (
         <div class="row actions">
-          <a
-            class="button small"
-            href={link.value.href}
-            target="_blank"
-            rel="noopener noreferrer"
-            onClick={dismiss}
-          >
-            Open {link.value.host}
-          </a>
+          <OpenLink to={link.value} onClick={dismiss} />
           <button type="button" class="button small" onClick={dismiss}>Not now</button>
         </div>
       )}
     </>
+  );
+}
+
+function OpenLink({ to, onClick }: { to: URL; onClick: () => void }) {
+  const guard = useTapGuard<HTMLAnchorElement>(to.href);
+  return (
+    <a
+      class="button small"
+      href={to.href}
+      target="_blank"
+      rel="noopener noreferrer"
+      onClick={onClick}
+      {...guard}
+    >
+      Open {to.host}
+    </a>
   );
 }

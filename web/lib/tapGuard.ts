@@ -1,0 +1,167 @@
+// The one rule for a control that acts: it is live only once it has stood still, with the same
+// meaning, for a moment. So a tap that was aimed at something else never lands on it.
+
+import { type Signal, useSignal } from "@preact/signals";
+import { useLayoutEffect, useRef } from "preact/hooks";
+
+/** Longer than the gap in a double tap, and shorter than it takes to read and decide. */
+const STILL_MS = 500;
+const NOTICE_MS = 3000;
+const IGNORED = "Nothing was done: that button had only just appeared or moved. Tap it again.";
+
+interface Snapshot {
+  meaning: string;
+  onScreen: [x: number, y: number];
+  /** Where it is with all scrolling undone, and how far what holds it can scroll. */
+  inLayout: [x: number, y: number, room: number];
+}
+
+interface Control {
+  live: Signal<boolean>;
+  last: Snapshot;
+  since: number;
+  /** It was just used, so a further tap is the rest of a double tap and needs no notice. */
+  used: boolean;
+  /** The meaning that it had when the present press began, or null if it was not live then. */
+  pressed?: string | null;
+}
+
+const controls = new Map<HTMLElement, Control>();
+let frame = 0;
+
+function snapshot(element: HTMLElement): Snapshot {
+  const { x, y } = element.getBoundingClientRect();
+  const inLayout: Snapshot["inLayout"] = [x, y, 0];
+  for (let outer = element.parentElement; outer; outer = outer.parentElement) {
+    inLayout[0] += outer.scrollLeft;
+    inLayout[1] += outer.scrollTop;
+    inLayout[2] += outer.scrollHeight - outer.clientHeight;
+  }
+  const isCovered = document.querySelector("dialog[open]")?.contains(element) === false;
+  const meaning = [element.dataset.meaning, element.ariaLabel, element.textContent, isCovered];
+  return { meaning: meaning.join("\n"), onScreen: [x, y], inLayout };
+}
+
+const differ = (a: number[], b: number[]) => a.some((one, at) => Math.abs(one - b[at]) > 1);
+
+/** The person's own scrolling moves nothing under them unexpectedly, so it does not count. */
+function measure(element: HTMLElement, control: Control, pageScrolled = false) {
+  const before = control.last, now = control.last = snapshot(element);
+  const moved = differ(before.onScreen, now.onScreen) &&
+    (pageScrolled || differ(before.inLayout, now.inLayout));
+  if (moved || before.meaning !== now.meaning) restart(control);
+  else if (performance.now() - control.since >= STILL_MS) {
+    control.live.value = true;
+    control.used = false;
+  }
+}
+
+function restart(control: Control) {
+  control.since = performance.now();
+  control.live.value = false;
+  measureSoon();
+}
+
+/** Frames are asked for only while a control is waiting, so an idle page costs nothing. */
+function measureSoon() {
+  frame ||= requestAnimationFrame(() => {
+    frame = 0;
+    controls.forEach((control, element) => measure(element, control));
+    if ([...controls.values()].some(({ live }) => !live.peek())) measureSoon();
+  });
+}
+
+/** Scrolls on the page's own behalf, which counts as moving every control that it carries. */
+export function scrollByPage(scroll: () => void) {
+  controls.forEach((control, element) => measure(element, control));
+  scroll();
+  controls.forEach((control, element) => measure(element, control, true));
+}
+
+function controlAt({ target }: Event): [HTMLElement, Control] | undefined {
+  return [...controls].find(([element]) => element.contains(target as Node));
+}
+
+function onPress(event: Event) {
+  const found = controlAt(event);
+  if (!found) return;
+  const [element, control] = found;
+  measure(element, control);
+  control.pressed = control.live.peek() ? control.last.meaning : null;
+}
+
+function onKeyDown(event: KeyboardEvent) {
+  if (event.key !== "Enter" && event.key !== " ") return;
+  if (!event.repeat) return onPress(event);
+  const submits = event.key === "Enter" && event.target instanceof HTMLInputElement;
+  if (submits || controlAt(event)) event.preventDefault();
+}
+
+function onClick(event: MouseEvent) {
+  const found = controlAt(event);
+  if (!found) return;
+  const [element, control] = found;
+  // Enter in a field clicks its form's button, but was aimed at the field.
+  const field = document.activeElement;
+  if (!event.detail && field instanceof HTMLInputElement && field.form?.contains(element)) return;
+  if (control.pressed === undefined) onPress(event);
+  const counts = control.pressed === snapshot(element).meaning;
+  control.pressed = undefined;
+  if (!counts) {
+    event.preventDefault();
+    event.stopPropagation();
+  }
+  if (!control.used) tell(element, counts ? "" : IGNORED);
+  control.used ||= counts;
+  restart(control); // however long a run of taps goes on, it counts at most once
+}
+
+const notice = Object.assign(document.createElement("p"), {
+  className: "tap-notice",
+  role: "alert",
+});
+let noticeTimer: ReturnType<typeof setTimeout> | undefined;
+
+function tell(near: HTMLElement, text: string) {
+  // An open dialog covers everything that is not inside it.
+  if (text) (near.closest("dialog") ?? document.body).append(notice);
+  else notice.remove();
+  notice.textContent = text;
+  clearTimeout(noticeTimer);
+  noticeTimer = setTimeout(() => notice.remove(), NOTICE_MS);
+}
+
+addEventListener("pointerdown", onPress, true);
+addEventListener("pointercancel", () => controls.forEach((one) => one.pressed = undefined), true);
+addEventListener("keydown", onKeyDown, true);
+addEventListener("click", onClick, true);
+for (const name of ["resize", "scroll"]) addEventListener(name, measureSoon, true);
+document.addEventListener("load", measureSoon, true);
+new MutationObserver(measureSoon).observe(document.body, {
+  subtree: true,
+  childList: true,
+  characterData: true,
+  attributes: true,
+});
+
+/**
+ * The props that put a button or a link under the rule. `meaning` is whatever it acts on that its
+ * own words do not say, such as a card's digest.
+ */
+export function useTapGuard<T extends HTMLElement>(meaning?: string, busy = false) {
+  const ref = useRef<T>(null);
+  const live = useSignal(false);
+  useLayoutEffect(() => {
+    const element = ref.current!;
+    const control = { live, last: snapshot(element), since: 0, used: false };
+    controls.set(element, control);
+    restart(control);
+    return () => void controls.delete(element);
+  }, []);
+  return {
+    ref,
+    "data-meaning": meaning,
+    "data-settling": !live.value && !busy ? "" : undefined,
+    "aria-disabled": busy || !live.value,
+  };
+}

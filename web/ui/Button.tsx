@@ -1,0 +1,20 @@
+import type { ComponentChildren } from "preact";
+import { useTapGuard } from "../lib/tapGuard.ts";
+
+interface Props {
+  class?: string;
+  type?: "button" | "submit";
+  value?: string;
+  label?: string;
+  busy?: boolean;
+  /** What it acts on, if that can change while its words stay the same. */
+  meaning?: string;
+  onClick?: () => void;
+  children: ComponentChildren;
+}
+
+/** Every button that changes or sends something. A plain one may only open, close or move about. */
+export function Button({ label, busy, meaning, type = "button", ...rest }: Props) {
+  const guard = useTapGuard<HTMLButtonElement>(meaning, busy);
+  return <button class="button" type={type} aria-label={label} {...rest} {...guard} />;
+}
