@@ -1,12 +1,14 @@
 """Removes a person. Nothing more runs in their name, and nothing of theirs can be signed in to."""
 
-from agents import batches
 from services.accounts import connections
 from services.accounts.connections import Connector
 from services.errors import GoferError
-from services.people import audit, directory
+from services.people import audit, directory, revocation
 from services.storage import ORGANIZATION, Store, Tx, tables
 from services.toolbox import approvals
+from services.work import cancellation, scripts
+
+REMOVED = "The person was removed."
 
 
 async def remove(store: Store, connector: Connector, person_id: str) -> list[str]:
@@ -19,29 +21,41 @@ async def remove(store: Store, connector: Connector, person_id: str) -> list[str
         except GoferError:
             failed.append(row.kind)
     if not failed:  # or their own Composio key is needed to try again
-        await store.write(_finish, person_id)
+        await store.write(finish, person_id)
     return failed
 
 
 def _stop_all(tx: Tx, person_id: str) -> None:
-    person, theirs = directory.changeable(tx, person_id), tx.of(person_id)
+    audit.record(tx, f"Removed {directory.changeable(tx, person_id).name}.")
+    lock_out(tx, person_id)
+
+
+def lock_out(tx: Tx, person_id: str) -> None:
+    theirs = tx.of(person_id)
+    tx.must_reach_disk = True
     tx.of(ORGANIZATION).update(tables.people, {"status": "leaving"}, id=person_id)
-    audit.record(tx, f"Removed {person.name}.")
+    for row in theirs.all(tables.tokens):
+        revocation.end(theirs, row.id)
+    for other in directory.everyone(tx):  # An admin may have kept a link that they made.
+        if tx.of(other.id).first(tables.tokens, made_by=person_id):
+            tx.of(other.id).delete(tables.tokens, made_by=person_id)
+    theirs.emit("changed", what="tokens")  # which wakes their streams
     theirs.update(tables.triggers, {"status": "paused", "next_trigger": None}, status="active")
     for run in theirs.all(tables.runs, tables.UNFINISHED_RUN):
-        batches.stop(theirs, run.id, "The person was removed.", 0, report=False)
+        cancellation.end_run(theirs, run.id, REMOVED)
+    scripts.abandon(theirs, REMOVED)
     for card in approvals.listed(theirs, *approvals.OPEN, "approved"):
         approvals.change(theirs, card.id, status="withdrawn", expires_at=None)
     theirs.update(tables.arrivals, {"pending": None, "due_at": None})
     for row in connections.listed(theirs):
         connections.mark(theirs, row.id, "expired", due_at=None)
-    for table in (tables.tokens, tables.memberships, tables.channels, tables.deliveries):
+    for table in (tables.mail_matches, tables.memberships, tables.channels, tables.deliveries):
         theirs.delete(table)
     theirs.delete(tables.inbox)
     theirs.insert(tables.policies, action="block", tool="*", conditions={})  # for what is running
 
 
-def _finish(tx: Tx, person_id: str) -> None:
+def finish(tx: Tx, person_id: str) -> None:
     for table in (tables.secrets, tables.connection_attempts):
         tx.of(person_id).delete(table)
     tx.of(ORGANIZATION).update(tables.people, {"status": "removed"}, id=person_id)

@@ -1,6 +1,7 @@
 """Who may come in: the checks that every request passes before it reaches a route."""
 
 import ipaddress
+from functools import partial
 from urllib.parse import urlsplit
 
 from sqlalchemy.exc import OperationalError
@@ -11,6 +12,7 @@ from starlette.responses import Response
 from starlette.routing import get_route_path  # type: ignore[attr-defined]
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from server.cutoff import Cutoff
 from server.failures import database_trouble, refusal
 from server.settings import LOOPBACK
 from server.visitors import Visitors
@@ -40,7 +42,9 @@ class Access:
         self._bound_host = bound_host
         self._public = urlsplit((public_url or "").lower())
 
-    def set_cookie(self, request: HTTPConnection, response: Response, value: str) -> None:
+    def set_cookie(self, request: HTTPConnection, response: Response, value: str | None) -> None:
+        if value is None:
+            return
         proxied = self._public.scheme == "https" and _host(request) == self._public.hostname
         secure = proxied or request.url.scheme == "https"
         name = self.visitors.cookie_name
@@ -111,9 +115,12 @@ class Guard:
                     headers.setdefault(name, value)
             await send(message)
 
-        app = self._app
+        app, request = self._app, HTTPConnection(scope)
         try:
-            await self._access.check(HTTPConnection(scope))
+            await self._access.check(request)
+            visitor = scope["state"].get("visitor")
+            if visitor and (visitor.token_id or visitor.is_hosted):
+                app = Cutoff(app, partial(self._access.visitors.is_current, request, visitor))
         except GoferError as error:
             app = refusal(error)
         except OperationalError as error:

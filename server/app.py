@@ -19,6 +19,7 @@ from server.parts import Parts
 from server.routes import probes
 from server.visitors import Identify, Visitors
 from services import monitoring
+from services.people import devices
 
 
 def create_app(
@@ -70,6 +71,7 @@ def _probes() -> FastAPI:
 
 @asynccontextmanager
 async def working(parts: Parts) -> AsyncIterator[None]:
+    await parts.store.write(devices.follow_owners_token, parts.vault, parts.token)
     await parts.accounts.all(parts.store)  # takes in the mailbox of the settings
     async with workflows.running(parts.runtime, takes_jobs=parts.role != "front") as engine:
         loops = [

@@ -99,7 +99,7 @@ def list_tokens(as_json: Json = False) -> None:
 
 @tokens.command()
 def revoke(id: str) -> None:
-    """Revoke a token."""
-    from services.people import tokens
+    """Revoke a token, and end its streams, its waiting cards and its unfinished work."""
+    from services.people import revocation
 
-    with_parts(lambda parts: parts.store.write(tokens.revoke, id))
+    with_parts(lambda parts: parts.store.write(revocation.revoke, id))

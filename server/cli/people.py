@@ -33,15 +33,12 @@ def invite(
 
 @commands.command()
 def link(id: str) -> None:
-    """Print a new link for someone who is locked out. The audit log records it."""
-    from services.people import audit, directory
-
-    def make(tx: "Tx") -> str:
-        audit.record(tx, f"Made a new sign-in link for {directory.changeable(tx, id).name}.")
-        return directory.link_for(tx, id, directory.INVITATION)
+    """Print a new link for someone who is locked out. They are told, and it is audited."""
+    from services.people import directory
 
     async def work(parts: "Parts") -> str:
-        return parts.invitation(await parts.store.write(make), parts.last_address())
+        token = await parts.store.write(directory.new_link, id)
+        return parts.invitation(token, parts.last_address())
 
     print(with_parts(work))
 

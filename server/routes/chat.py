@@ -67,8 +67,11 @@ async def send(
         key = f"send:{idempotency_key}" if idempotency_key else None
         if not (key and log.keyed(tx, key)):
             flooding.check_message(tx, app.settings.messages_per_minute)
-        seen = body.seen if request.state.visitor.has("approve") else []  # so, no "send it"
-        entry = inbox.add_message(tx, text, key, seen, body.attachments)
+        visitor = request.state.visitor
+        if not visitor.is_current(tx):
+            raise GoferError("unauthorized", "This sign-in has ended, so nothing was sent.")
+        seen = body.seen if visitor.has("approve") else []  # so, no "send it"
+        entry = inbox.add_message(tx, text, key, seen, body.attachments, visitor.program)
         if entry.text != text:
             raise GoferError("conflict", "That Idempotency-Key was used for another message.")
         return conversation.view(tx, entry)

@@ -3,11 +3,12 @@
 from collections.abc import AsyncIterator
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Header
+from fastapi import APIRouter, Header, Request
 from sse_starlette import EventSourceResponse
 
 from server.routes import Mine
-from services.storage import Store, Tx
+from server.visitors import Visitor
+from services.storage import Row, Store, Tx
 from services.storage.tables import events
 from services.text import jsontext
 
@@ -18,10 +19,10 @@ POLL_SECONDS = 2
 
 @router.get("/events")
 async def follow(
-    store: Mine, after: str = "", last_event_id: Annotated[str, Header()] = ""
+    store: Mine, request: Request, after: str = "", last_event_id: Annotated[str, Header()] = ""
 ) -> EventSourceResponse:
     last, stale = await store.read(_resume_point, last_event_id or after)
-    return EventSourceResponse(_stream(store, last, stale), sep="\n")
+    return EventSourceResponse(_stream(store, request.state.visitor, last, stale), sep="\n")
 
 
 def _resume_point(tx: Tx, seen: str) -> tuple[int, bool]:
@@ -33,17 +34,26 @@ def _resume_point(tx: Tx, seen: str) -> tuple[int, bool]:
     return last, bool(seen)
 
 
-async def _stream(store: Store, last: int, stale: bool) -> AsyncIterator[dict[str, Any]]:
+def _news(tx: Tx, visitor: Visitor, last: int) -> list[Row] | None:
+    """None once the sign-in has ended. That is looked at last, so no later event gets past it."""
+    rows = tx.all(events, events.c.id > last, order=events.c.id, limit=PAGE)
+    return rows if visitor.is_current(tx) else None
+
+
+async def _stream(
+    store: Store, visitor: Visitor, last: int, stale: bool
+) -> AsyncIterator[dict[str, Any]]:
     live, shown = store.db.live, None
     with live.watch(store.owner) as watcher:
         yield _event("hello", {"stale": stale}, last)
         while not live.closed:
             typing = live.typing.get(store.owner)  # read first: `done` must follow the message
+            watcher.has_events |= bool(typing) and shown is None  # so the sign-in is checked
             while watcher.has_events:
                 watcher.has_events = False
-                rows = await store.read(
-                    Tx.all, events, events.c.id > last, order=events.c.id, limit=PAGE
-                )
+                if (rows := await store.read(_news, visitor, last)) is None:
+                    yield _event("signed_out", {})
+                    return
                 watcher.has_events |= len(rows) == PAGE
                 for row in rows:
                     last = row.id

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Request
 
 from server.routes import App, Mine
 from services.executors.request import Execution, known
@@ -14,7 +14,7 @@ router = APIRouter()
 
 
 @router.post("/execute")
-async def execute(app: App, store: Mine, body: Execution) -> Result:
+async def execute(app: App, store: Mine, request: Request, body: Execution) -> Result:
     """Answers when the script ends or needs an approval. After the decision, Gofer finishes it."""
     language, cap = known(body.language), app.settings.script_seconds
     if language == "wasm":
@@ -23,7 +23,8 @@ async def execute(app: App, store: Mine, body: Execution) -> Result:
     else:
         code = with_data(body.code, body.env or {}, body.files or {})
     timeout = body.timeout and min(body.timeout, cap)
-    return await Executions(app.scripts, store).start(code, language, body.id, timeout)
+    executions = Executions(app.scripts, store, request.state.visitor.program)
+    return await executions.start(code, language, body.id, timeout)
 
 
 @router.get("/executors")

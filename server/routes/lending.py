@@ -10,7 +10,7 @@ from starlette.types import Receive, Scope, Send
 
 from server.access import MCP
 from server.routes import OK, App, Mine, Text
-from services.people import tokens
+from services.people import revocation, tokens
 from services.work.lending import Lent
 
 router = APIRouter()
@@ -37,7 +37,7 @@ class Protocol(Response):
 @link.post(MCP)
 async def speak_mcp(app: App, store: Mine, request: Request) -> Response:
     client = request.state.visitor.token_id
-    return Protocol(Lent(app.scripts, store, client, app.courier.address or ""))
+    return Protocol(Lent(app.scripts, store, client, app.courier.address or "", client))
 
 
 @link.get(MCP)
@@ -57,5 +57,5 @@ async def issue(store: Mine, body: NewToken) -> dict[str, Any]:
 
 @router.delete("/tokens/{token_id}")
 async def revoke(store: Mine, token_id: str) -> dict[str, bool]:
-    await store.write(tokens.revoke, token_id)
+    await store.write(revocation.revoke, token_id)
     return OK

@@ -1,18 +1,17 @@
 """How, when and about which mail the person is notified."""
 
 from datetime import time as TimeOfDay
-from datetime import timedelta
 from typing import Any
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Request
 from pydantic import BaseModel, Field
 
 from agents import judging
-from server.routes import OK, App, Id, Mine, Text, check_reach
+from server.routes import OK, App, Id, Mine, Text, address_of, check_reach
 from services import preferences
 from services.notify import courier
-from services.people import directory
-from services.storage import OWNER, Tx, tables
+from services.people import devices
+from services.storage import Tx, tables
 
 router = APIRouter()
 LOOKING_SECONDS = 45
@@ -26,6 +25,10 @@ class Push(BaseModel):
     name: Text = Field(max_length=100)
     endpoint: Text = Field(pattern="^https?://", max_length=2000)
     keys: dict[str, str]
+
+
+class Endpoint(BaseModel):
+    endpoint: Text = Field(max_length=2000)
 
 
 class QuietHours(BaseModel):
@@ -65,15 +68,23 @@ async def add_apprise(app: App, store: Mine, body: Apprise) -> dict[str, bool]:
 
 
 @router.post("/notifications/push")
-async def add_push(app: App, store: Mine, body: Push) -> dict[str, bool]:
+async def add_push(app: App, store: Mine, request: Request, body: Push) -> dict[str, bool]:
     await check_reach(app, store, body.endpoint)
-    await app.courier.add(store, "push", body.name, body.model_dump(exclude={"name"}))
+    target, device = body.model_dump(exclude={"name"}), request.state.visitor.token_id
+    await app.courier.add(store, "push", body.name, target, device)
     return OK
 
 
+@router.put("/notifications/push")
+async def adopt_push(app: App, store: Mine, request: Request, body: Endpoint) -> dict[str, bool]:
+    """Ties a browser's subscription to its sign-in, and says whether it is this person's at all."""
+    device = request.state.visitor.token_id
+    return {"is_yours": await store.write(app.courier.adopt, body.endpoint, device)}
+
+
 @router.delete("/notifications/{channel_id}")
-async def remove(app: App, store: Mine, channel_id: Id) -> dict[str, bool]:
-    await store.write(app.courier.remove, channel_id)
+async def remove(store: Mine, channel_id: Id) -> dict[str, bool]:
+    await store.write(courier.remove, channel_id)
     return OK
 
 
@@ -100,17 +111,16 @@ async def set_mail_rule(store: Mine, body: MailRule) -> dict[str, bool]:
 
 
 @router.get("/notifications/phone")
-async def phone_code(app: App, store: Mine) -> dict[str, str | None]:
-    """The sign-in link as a QR code."""
+async def phone_code(app: App, store: Mine, request: Request) -> dict[str, str | None]:
+    """A link that signs another device in, once, within ten minutes. With a public address, also
+    its QR code.
+    """
     import segno
 
-    if not (address := app.settings.public_url):
-        return {"image": None}
-    link = app.sign_in_link(address)
-    if store.owner != OWNER:
-        token = await store.write(directory.link_for, store.owner, timedelta(minutes=15))
-        link = app.invitation(token, address)
-    return {"image": segno.make(link).svg_data_uri(scale=5, light="#fff")}
+    token = await store.write(devices.link, store.owner, devices.CODE)
+    link = app.invitation(token, address_of(app, request))
+    image = segno.make(link).svg_data_uri(scale=5, light="#fff")
+    return {"link": link, "image": image if app.settings.public_url else None}
 
 
 @router.post("/presence")

@@ -52,6 +52,20 @@ async def invite(app: App, store: Mine, request: Request, body: Invitation) -> d
     return made | {"link": app.invitation(made["token"], address_of(app, request))}
 
 
+@router.post("/people/{person_id}/link", status_code=201)
+async def new_link(app: App, store: Mine, request: Request, person_id: str) -> dict[str, str]:
+    """For someone who is locked out. They are told, and the audit log records it."""
+
+    def make(tx: Tx) -> str:
+        if directory.has_provider(person := directory.changeable(tx, person_id)):
+            message = f"{person.name} uses single sign-on, and a link would get around that."
+            raise GoferError("conflict", message, fix="They can sign in there again.")
+        return directory.new_link(tx, person_id)
+
+    token = await store.write(make)
+    return {"token": token, "link": app.invitation(token, address_of(app, request))}
+
+
 @router.patch("/people/{person_id}")
 async def change(store: Mine, person_id: str, body: Change) -> dict[str, Any]:
     def apply(tx: Tx) -> dict[str, Any]:

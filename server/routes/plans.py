@@ -17,7 +17,7 @@ async def start(
 ) -> dict[str, Any]:
     """Takes `{steps, context}`. Once this returns, the plan is sound and will be run."""
     plan, plan_id = await json_of(request), idempotency_key or new_id()
-    await store.write(app.plans.begin, store, plan, plan_id, True)
+    await store.write(app.plans.begin, store, plan, plan_id, True, request.state.visitor.program)
     return await store.read(outcome, plan_id)
 
 

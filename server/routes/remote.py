@@ -41,7 +41,7 @@ async def make_call(app: App, store: Mine, request: Request, call_id: CallId) ->
         asked = Call.model_validate(await json_of(request))
     except ValidationError as error:
         raise GoferError("invalid_request", f"The call is wrong at {problems(error)}.") from None
-    return await offering.call(store, app.plans, call_id, asked)
+    return await offering.call(store, app.plans, call_id, asked, request.state.visitor.program)
 
 
 @router.get("/remote/calls/{call_id}")

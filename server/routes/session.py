@@ -1,4 +1,4 @@
-"""Signing in and out."""
+"""Signing in and out, and the devices that are signed in."""
 
 import json
 from contextlib import suppress
@@ -10,9 +10,9 @@ from fastapi.responses import RedirectResponse
 from pydantic import BaseModel
 
 from gofer import __version__
-from server.routes import OK, App, Text, address_of, to_page
+from server.routes import OK, App, Mine, Text, address_of, to_page
 from services.errors import GoferError
-from services.people import directory
+from services.people import devices, directory
 from services.people.openid import OpenId
 
 router = APIRouter()
@@ -58,6 +58,18 @@ async def sign_out(request: Request, response: Response) -> dict[str, bool]:
     return OK
 
 
+@router.get("/devices")
+async def list_devices(store: Mine, request: Request) -> dict[str, Any]:
+    listed = await store.read(devices.listed, request.state.visitor.token_id)
+    return {"devices": listed, "links_made": await store.read(directory.links_made)}
+
+
+@router.delete("/devices/{device_id}")
+async def sign_device_out(store: Mine, device_id: str) -> dict[str, bool]:
+    await store.write(devices.sign_out, device_id)
+    return OK
+
+
 @link.get("/openid")
 async def go_to_provider(app: App, request: Request) -> Response:
     try:
@@ -81,9 +93,10 @@ async def come_from_provider(
             raise GoferError("sign_in_failed", f"The sign-in did not finish: {cause}.")
         provider = _provider(app)
         person = await app.store.write(provider.person_for, await provider.claims(flow, code))
+        cookie = await request.state.access.visitors.admit(request, person)
     except GoferError as problem:
         return to_page(request, f"?problem={quote(str(problem))}")
-    response, cookie = to_page(request), await app.db.of(person).write(directory.begin_session)
+    response = to_page(request)
     request.state.access.set_cookie(request, response, cookie)
     response.delete_cookie(FLOW_COOKIE)
     return response

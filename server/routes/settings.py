@@ -34,6 +34,7 @@ async def status(app: App, store: Mine, request: Request) -> dict[str, Any]:
     }
     return {
         "version": __version__,
+        "sign_in": request.state.visitor.sign_in,
         "timezone": (await store.read(preferences.timezone)).key,
         "demo": suggestions and {"suggestions": suggestions},
         "model": await store.read(app.model.access.status) | names,

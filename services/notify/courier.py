@@ -36,26 +36,35 @@ class Courier:
         private = ec.derive_private_key(int.from_bytes(self._push_secret(tx)), ec.SECP256R1())
         return _base64(private.public_key().public_bytes(*point))
 
-    async def add(self, store: Store, kind: str, name: str, target: Any) -> None:
-        """Sends a first notification, and keeps the channel only if that works."""
+    async def add(
+        self, store: Store, kind: str, name: str, target: Any, device: str | None = None
+    ) -> None:
+        """Sends a first notification, and keeps the channel only if that works.
+
+        The channel of a `device` ends with that sign-in.
+        """
         hello = {"title": "Gofer", "body": "Notifications will come here.", "link": self.address}
         await self._send(store, kind, target, {**hello, "tag": "hello"})
 
         def keep(tx: Tx) -> None:
+            if device and not tx.first(tables.tokens, id=device):
+                raise GoferError("unauthorized", "This device has been signed out.")
             for old in tx.all(channels, kind=kind):
                 if self._target(tx, old.id) == target:
-                    self.remove(tx, old.id)
-            row = tx.insert(channels, kind=kind, name=name)
+                    remove(tx, old.id)
+            row = tx.insert(channels, kind=kind, name=name, token_id=device)
             self.vault.put(tx, f"channel:{row.id}", json.dumps(target))
             tx.emit("changed", what="notifications")
 
         await store.write(keep)
 
-    def remove(self, tx: Tx, channel_id: int) -> None:
-        tx.delete(channels, id=channel_id)
-        tx.delete(deliveries, channel_id=channel_id)
-        self.vault.put(tx, f"channel:{channel_id}", None)
-        tx.emit("changed", what="notifications")
+    def adopt(self, tx: Tx, endpoint: str, device: str | None) -> bool:
+        """Ties the subscription with this address to a sign-in, if it is this person's."""
+        for row in tx.all(channels, kind="push"):
+            if (self._target(tx, row.id) or {}).get("endpoint") == endpoint:
+                tx.update(channels, {"token_id": device}, id=row.id)
+                return True
+        return False
 
     async def deliver(self, store: Store, delivery_id: int) -> None:
         """At least once: a crash between sending and recording repeats a notification."""
@@ -126,6 +135,13 @@ class Courier:
             number = ec.generate_private_key(ec.SECP256R1()).private_numbers().private_value
             self.vault.put(tx, "push-key", secret := number.to_bytes(32).hex())
         return bytes.fromhex(secret)
+
+
+def remove(tx: Tx, channel_id: int) -> None:
+    tx.delete(channels, id=channel_id)
+    tx.delete(deliveries, channel_id=channel_id)
+    tx.delete(tables.secrets, name=f"channel:{channel_id}")
+    tx.emit("changed", what="notifications")
 
 
 def listed(tx: Tx) -> list[dict[str, Any]]:

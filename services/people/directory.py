@@ -3,14 +3,16 @@
 from datetime import timedelta
 from typing import Any, Literal
 
+from services import preferences
 from services.errors import GoferError
-from services.people import audit, tokens
-from services.storage import ORGANIZATION, OWNER, Row, Tx, new_id, tables
+from services.memory import conversation
+from services.people import audit, devices
+from services.storage import ORGANIZATION, OWNER, Row, Tx, new_id
 from services.storage.tables import memberships, people
 
 Role = Literal["admin", "member"]
 INVITATION = timedelta(days=7)
-SESSION = timedelta(days=400)
+LINKS_REMEMBERED = 5
 
 
 def everyone(tx: Tx) -> list[Row]:
@@ -32,6 +34,11 @@ def find(tx: Tx, person_id: str) -> Row:
 def is_admin(tx: Tx) -> bool:
     row = tx.of(ORGANIZATION).first(people, id=tx.owner, role="admin", status="active")
     return tx.owner == OWNER or row is not None
+
+
+def has_left(tx: Tx) -> bool:
+    row = tx.of(ORGANIZATION).first(people, id=tx.owner)
+    return row is not None and row.status in ("leaving", "removed")
 
 
 def require_admin(tx: Tx) -> None:
@@ -59,19 +66,38 @@ def invite(tx: Tx, name: str, role: Role = "member", email: str = "") -> dict[st
         raise GoferError("conflict", f"{email} has been invited already.")
     row = add(tx, name, "invited", role, email=email or None)
     audit.record(tx, f"Invited {name} as {role}.")
-    return view(tx, row) | {"token": None if email else link_for(tx, row.id, INVITATION)}
+    return view(tx, row) | {"token": None if email else devices.link(tx, row.id, INVITATION)}
 
 
-def link_for(tx: Tx, person_id: str, lifetime: timedelta) -> str:
-    """What signs this person in, once. No route gives an admin one for someone who has joined."""
-    return str(tokens.issue(tx.of(person_id), "Link", [tokens.LINK], lifetime)["token"])
+def new_link(tx: Tx, person_id: str) -> str:
+    """For someone who is locked out. Whoever opens it is signed in as them, so they are told.
+
+    The record in their preferences is one that no route can delete, as it could a note.
+    """
+    person, theirs = changeable(tx, person_id), tx.of(person_id)
+    if person.status == "leaving":
+        raise GoferError("conflict", f"{person.name} is being removed, so no link was made.")
+    audit.record(tx, f"Made a new sign-in link for {person.name}.")
+    if person.status == "active":
+        admin = find(tx, tx.owner).name
+        made = [{"by": admin, "at": tx.now.isoformat()}, *links_made(theirs)]
+        preferences.put(theirs, "links_made", made[:LINKS_REMEMBERED])
+        text = (
+            f"{admin} made a link that signs in as you. If you did not ask for it, cancel it or"
+            " sign its device out in Settings."
+        )
+        conversation.show(theirs, "note", text, warning=True)
+    return devices.link(tx, person_id, INVITATION)
 
 
-def begin_session(tx: Tx, link_id: str | None = None) -> str:
-    if link_id and not tx.delete(tables.tokens, id=link_id):
-        raise GoferError("unauthorized", "That link has been used already.")
-    tx.of(ORGANIZATION).update(people, {"status": "active"}, id=tx.owner, status="invited")
-    return str(tokens.issue(tx, "Browser", [tokens.SESSION], SESSION)["token"])
+def links_made(tx: Tx) -> list[dict[str, str]]:
+    """Who has made a link that signs in as this person, and when. The latest is first."""
+    return list(preferences.get(tx, "links_made", []))
+
+
+def has_provider(person: Row) -> bool:
+    """Whether OpenID Connect or a host program says who they are."""
+    return bool(person.subject or person.email)
 
 
 def known_as(tx: Tx, subject: str) -> Row | None:
@@ -99,4 +125,5 @@ def changeable(tx: Tx, person_id: str) -> Row:
 def view(tx: Tx, row: Row) -> dict[str, Any]:
     joined = [one.scope.partition(":") for one in tx.of(row.id).all(memberships)]
     shown = {name: getattr(row, name) for name in ("id", "name", "email", "role", "status")}
+    shown["has_provider"] = has_provider(row)
     return shown | {"workspaces": [name for kind, _, name in joined if kind == "workspace"]}

@@ -6,23 +6,24 @@ from collections.abc import Collection
 from datetime import timedelta
 from typing import Any, Literal
 
-from services.errors import GoferError
+from services.sandbox import Suspend
 from services.storage import Database, Row, Tx, new_id
 from services.storage.tables import tokens
 
 Right = Literal["tools", "read", "chat", "approve", "metrics"]
 SESSION, LINK = "session", "link"  # in place of rights
 PREFIX = "gofer_"
+REVOKED = "Stopped, since the token that asked for it was revoked. What it had done stands."
+USE_PRECISION = timedelta(minutes=5)  # so that not every request is a write
 
 
 def issue(
-    tx: Tx, name: str, rights: Collection[str], lifetime: timedelta | None = None
+    tx: Tx, name: str, rights: Collection[str], lifetime: timedelta | None = None, **more: Any
 ) -> dict[str, Any]:
     """The only time that the token itself is seen."""
     token = PREFIX + secrets.token_urlsafe()
-    tx.delete(tokens, tokens.c.expires_at <= tx.now)
     kept = dict(hash=_hash(token), rights=sorted(rights), expires_at=lifetime and tx.now + lifetime)
-    row = tx.insert(tokens, id=new_id(), name=name, **kept)
+    row = tx.insert(tokens, id=new_id(), name=name, **kept, **more)
     tx.emit("changed", what="tokens")
     return view(row) | {"token": token}
 
@@ -34,18 +35,32 @@ async def find(db: Database, token: str) -> Row | None:
 
 def listed(tx: Tx) -> list[dict[str, Any]]:
     rows = tx.all(tokens, order=tokens.c.created_at)
-    return [view(row) for row in rows if row.rights not in ([SESSION], [LINK])]
+    return [view(row) for row in rows if is_programs(row)]
 
 
-def revoke(tx: Tx, token_id: str) -> None:
-    if not tx.delete(tokens, id=token_id):
-        raise GoferError("not_found", "There is no such token.")
-    tx.emit("changed", what="tokens")
+def is_programs(row: Row) -> bool:
+    return row.rights not in ([SESSION], [LINK])
+
+
+def exists(tx: Tx, token_id: str) -> bool:
+    row = tx.first(tokens, id=token_id)
+    return row is not None and (not row.expires_at or tx.now < row.expires_at)
+
+
+def check_work(tx: Tx, token_id: str | None) -> None:
+    """Stops a script at its next call once the token that asked for it is gone."""
+    if token_id and not exists(tx, token_id):
+        raise Suspend("revoked", REVOKED)
+
+
+def note_use(tx: Tx, token_id: str, **more: Any) -> None:
+    tx.update(tokens, {"used_at": tx.now, **more}, id=token_id)
 
 
 def view(row: Row) -> dict[str, Any]:
-    made = row.created_at.isoformat()
-    return {"id": row.id, "name": row.name, "rights": row.rights, "created_at": made}
+    times = {"created_at": row.created_at, "used_at": row.used_at}
+    shown = {"id": row.id, "name": row.name, "rights": row.rights}
+    return shown | {name: time and time.isoformat() for name, time in times.items()}
 
 
 def _hash(token: str) -> str:

@@ -48,11 +48,22 @@ class Plans:
             await caller.store.read(checking.check, self.scripts().toolbox.catalog, plan)
         return PlanResult(**await self.scripts().within(caller, plan.model_dump_json(), LANGUAGE))
 
-    def begin(self, tx: Tx, store: Store, given: Any, plan_id: str, background: bool) -> None:
+    def begin(
+        self,
+        tx: Tx,
+        store: Store,
+        given: Any,
+        plan_id: str,
+        background: bool,
+        token_id: str | None = None,
+    ) -> None:
         """Check a plan and store it. The same id again must be the same plan, and adds nothing."""
         if not re.fullmatch(r"[\w.-]{1,100}", plan_id, re.ASCII):
             raise GoferError("invalid_request", "An id has up to 100 letters, digits, . _ and -.")
-        plan, caller = parse(given), Caller(store, _script_id(store.owner, plan_id))
+        plan, caller = (
+            parse(given),
+            Caller(store, _script_id(store.owner, plan_id), token_id=token_id),
+        )
         if known := tx.first(tables.scripts, id=caller.script_id):
             if known.code == GONE or Plan.model_validate_json(known.code) != plan:
                 raise GoferError("conflict", "That id was used for another plan.")

@@ -43,15 +43,16 @@ def offer(tx: Tx, catalog: Catalog, name: str) -> Offer:
     return Offer(title=source.about.get("title", ""), tools=offered, definitions=definitions)
 
 
-async def call(store: Store, plans: Plans, call_id: str, asked: Call) -> Progress:
+async def call(
+    store: Store, plans: Plans, call_id: str, asked: Call, token_id: str | None
+) -> Progress:
     """Makes the call in the background, unless that id has been made already."""
 
     def begin(tx: Tx) -> None:
         if progress(tx, call_id).status == "unknown":
             _check(tx, plans.scripts().toolbox.catalog, asked)
-        plans.begin(
-            tx, store, single.plan(asked.path, asked.arguments), CALL_PREFIX + call_id, True
-        )
+        plan = single.plan(asked.path, asked.arguments)
+        plans.begin(tx, store, plan, CALL_PREFIX + call_id, True, token_id)
 
     await store.write(begin)
     began = time.monotonic()

@@ -57,6 +57,7 @@ def with_data(code: str, env: Mapping[str, str], files: Mapping[str, str]) -> st
 class Executions:
     scripts: Scripts
     store: Store
+    token_id: str | None = None  # of the program, if it came with one
 
     async def start(
         self, code: str, language: str, id: str | None = None, timeout: float | None = None
@@ -65,7 +66,8 @@ class Executions:
         id = new_id() if id is None else id
         if not re.fullmatch(r"[\w.:-]{1,100}", id, re.ASCII):
             raise GoferError("invalid_request", "An id has up to 100 letters, digits and . : _ -")
-        caller, code = Caller(self.store, self._prefix + id), jsontext.well_formed(code)
+        caller = Caller(self.store, self._prefix + id, token_id=self.token_id)
+        code = jsontext.well_formed(code)
         row, _ = await self.store.write(self.scripts.begin, caller, code, language)
         if (row.code, row.language) != (code, language):
             raise GoferError("conflict", "That id was used for other code or data.")

@@ -23,6 +23,7 @@ class Lent:
     store: Store
     client: str  # only the client that began a script can collect its result
     address: str  # of the page on which the person decides
+    token_id: str | None = None  # of the client, if it came with one
 
     @tool(effect="read")
     async def search(self, query: str, limit: Annotated[int, Field(ge=1, le=50)] = 5) -> Any:
@@ -44,7 +45,8 @@ class Lent:
             code: The body of an async function.
         """
         run_id = new_id()
-        ran = await self.scripts.run(Caller(self.store, self._script_id(run_id)), code)
+        caller = Caller(self.store, self._script_id(run_id), token_id=self.token_id)
+        ran = await self.scripts.run(caller, code)
         return self._waiting(run_id) if ran.suspended == WAITING else _ended(run_id, ran)
 
     @tool(effect="read")

@@ -1,5 +1,4 @@
 import httpx
-import pytest
 
 from tests.fakes.model import say
 from tests.harness import TOKEN
@@ -81,13 +80,6 @@ async def test_not_even_an_admin_reaches_the_machine_or_its_network(assistant, b
     ]:
         refused = (await ana.http.request(method, path, json=body)).json()
         assert refused["code"] in ("forbidden", "private_address"), path
-
-
-@pytest.mark.settings(public_url="https://gofer.example")
-async def test_a_members_phone_code_is_their_own(assistant):
-    ana = await join(assistant, "Ana")
-    assert await ana.get("/notifications/phone") != await assistant.get("/notifications/phone")
-    assert [row.rights for row in await ana.rows("tokens", name="Link")] == [["link"]]
 
 
 async def test_removing_a_person_stops_their_triggers_and_revokes_their_connections(

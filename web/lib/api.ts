@@ -5,8 +5,10 @@ import type { Failure } from "../types/server.ts";
 export const API = new URL("api/v1", location.href).pathname;
 const TIMEOUT_MS = 60_000;
 
-/** Set by any 401. */
+/** Set once this tab's sign-in has ended, or if it has none. It never goes back. */
 export const signedOut = signal(false);
+/** Sent with each request, so that none is answered for a person who has signed in since. */
+export const ownSignIn = signal("");
 
 /** Calls the server. A failure throws an error whose message is a sentence for the person. */
 export async function api<T = unknown>(
@@ -16,6 +18,7 @@ export async function api<T = unknown>(
   headers: Record<string, string> = {},
 ): Promise<T> {
   let response: Response, text: string;
+  if (ownSignIn.peek()) headers = { ...headers, "Gofer-Sign-In": ownSignIn.peek() };
   try {
     response = await fetch(API + path, {
       method,
@@ -27,7 +30,8 @@ export async function api<T = unknown>(
   } catch {
     throw new Error("Gofer can’t be reached. Check that it is running, then try again.");
   }
-  if (response.status === 401) signedOut.value = true;
+  // A wrong link says nothing about the sign-in that the browser has.
+  if (response.status === 401 && path !== "/session") signedOut.value = true;
   if (!response.ok) throw new Error(explain(response.status, text));
   return text ? JSON.parse(text) : undefined as T;
 }

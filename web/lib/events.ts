@@ -1,5 +1,5 @@
 import type { Events } from "../types/chat.ts";
-import { API } from "./api.ts";
+import { API, ownSignIn } from "./api.ts";
 
 export type Handlers = { [Name in keyof Events]: (data: Events[Name]) => void };
 
@@ -19,7 +19,8 @@ export function listen(handlers: Handlers, onDrop: () => void): () => void {
   function connect() {
     clearTimeout(timer);
     const after = lastId;
-    source = new EventSource(`${API}/events${after && `?after=${encodeURIComponent(after)}`}`);
+    const query = new URLSearchParams({ after, "gofer-sign-in": ownSignIn.peek() });
+    source = new EventSource(`${API}/events?${query}`);
     const routes: Handlers = {
       ...handlers,
       hello({ stale }) {

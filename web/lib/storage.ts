@@ -7,17 +7,18 @@ const HOLDER = `gofer.signIn${location.pathname}`;
 
 /** The sign-in that this tab shows. Null before it is known, and empty once it has ended. */
 let own: string | null = null;
+const holderAtLoad = holder();
 
 /** A tab that has yet to hear of its sign-in's end must not write into the next person's. */
 export function mayStore(key: string): boolean {
   return key === THEME || (own !== "" && (own === null || own === holder()));
 }
 
-/** Gives the storage to this sign-in, and says whose it was. Another's is emptied first. */
-export function takeStorage(signIn: string): "own" | "nobody's" | "another's" {
+/** Gives the storage to this sign-in. False if it was another's, so that the tab must reload. */
+export function takeStorage(signIn: string): boolean {
   const before = holder();
-  const isAnothers = before !== null && before !== signIn;
-  if (isAnothers) emptyStorage();
+  if (before !== null && before !== signIn) emptyStorage();
+  const isAnothers = [before, holderAtLoad].some((one) => one !== null && one !== signIn);
   // What this tab has read already is the other's too, so it may not write that back.
   own = isAnothers ? "" : signIn;
   try {
@@ -25,16 +26,21 @@ export function takeStorage(signIn: string): "own" | "nobody's" | "another's" {
   } catch {
     // Storage is blocked, so nothing is kept for anyone.
   }
-  return isAnothers ? "another's" : before ? "own" : "nobody's";
+  return !isAnothers;
 }
 
 /** Empties the storage, unless a later sign-in has it already. Says whether one had held it. */
 export function releaseStorage(): boolean {
   const before = holder();
-  const isOurs = own === null || before === null || own === before;
+  const isOurs = before === null || before === (own ?? holderAtLoad);
   own = "";
   if (isOurs) emptyStorage();
   return isOurs && before !== null;
+}
+
+/** Called when another tab signs out, or in. */
+export function onNewHolder(listener: () => void) {
+  addEventListener("storage", ({ key }) => key === HOLDER && listener());
 }
 
 function holder(): string | null {

@@ -2,7 +2,6 @@ import { useSignal } from "@preact/signals";
 import { api } from "../lib/api.ts";
 import { browserZone } from "../lib/calendar.ts";
 import { useAction } from "../lib/useAction.ts";
-import { forgetUnsent } from "../state/outbox.ts";
 import { resources } from "../state/server.ts";
 import { theme, THEMES } from "../state/theme.ts";
 import type { Status } from "../types/server.ts";
@@ -11,6 +10,7 @@ import { Page } from "../ui/Page.tsx";
 import { Problem } from "../ui/Problem.tsx";
 import { Section } from "../ui/Sections.tsx";
 import { Segments } from "../ui/Segments.tsx";
+import { Devices } from "./settings/Devices.tsx";
 import { Notifying } from "./settings/Notifying.tsx";
 
 export function Settings({ status }: { status: Status }) {
@@ -28,8 +28,8 @@ export function Settings({ status }: { status: Status }) {
       <Section title="Appearance">
         <Segments label="Theme" options={THEMES as Record<string, string>} chosen={theme} />
       </Section>
-      <Section title="This browser">
-        <SignOut />
+      <Section title="Devices">
+        <Devices />
       </Section>
       <p class="hint">
         Gofer {status.version}
@@ -130,25 +130,5 @@ function TimeZone({ current }: { current: string }) {
       </p>
       <Problem text={error} />
     </form>
-  );
-}
-
-function SignOut() {
-  const { busy, error, run } = useAction();
-
-  async function signOut() {
-    await api("DELETE", "/session");
-    forgetUnsent();
-    // Leaves nothing of the conversation in memory.
-    location.replace(location.pathname);
-  }
-
-  return (
-    <div>
-      <button type="button" class="button" aria-disabled={busy} onClick={() => run(signOut)}>
-        Sign out
-      </button>
-      <Problem text={error} />
-    </div>
   );
 }

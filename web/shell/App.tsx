@@ -1,5 +1,6 @@
 import { useSignalEffect } from "@preact/signals";
-import { signedOut } from "../lib/api.ts";
+import { ownSignIn, signedOut } from "../lib/api.ts";
+import { query } from "../state/address.ts";
 import { status } from "../state/server.ts";
 import { reconnecting } from "../state/sync.ts";
 import { Logo } from "../ui/Logo.tsx";
@@ -16,9 +17,9 @@ export function App() {
   useSignalEffect(() => {
     if (status.data.value) plugins.load();
   });
-  if (signedOut.value) return <SignIn />;
+  if (signedOut.value || query.value.has("join")) return <SignIn />;
   const current = status.data.value;
-  if (!current) return <Starting />;
+  if (!current || !ownSignIn.value) return <Starting />;
   const { View } = route.value;
   return (
     <div class="shell">

@@ -5,6 +5,7 @@ import { type Handlers, listen } from "../lib/events.ts";
 import { changed } from "../lib/resource.ts";
 import { latestError, loadLatest, receive, receiveTyping, typing } from "./conversation.ts";
 import { resources, status } from "./server.ts";
+import { followSignIn } from "./signIn.ts";
 
 export const reconnecting = signal(false);
 
@@ -17,6 +18,9 @@ const handlers: Handlers = {
     for (const resource of Object.values(resources)) resource.load();
     changed("");
     reportPresence();
+  },
+  signed_out() {
+    signedOut.value = true;
   },
   message: receive,
   typing: receiveTyping,
@@ -45,6 +49,7 @@ function reportPresence() {
 
 /** Keeps the page in step with the server for as long as the person is signed in. */
 export function start() {
+  followSignIn();
   for (const name of ["focus", "blur", "visibilitychange"]) addEventListener(name, reportPresence);
   setInterval(() => document.hasFocus() && reportPresence(), 30_000);
   effect(() => {

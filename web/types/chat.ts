@@ -41,6 +41,8 @@ export interface Attachment {
 /** GET /events: the data of each named event. */
 export interface Events {
   /** Sent first on every connection. `stale` means that events were missed: load everything. */
+  /** The last of a stream whose sign-in or token has ended. */
+  signed_out: Record<string, never>;
   hello: { stale: boolean };
   /** A new message, or a changed one with the same id. */
   message: Message;

@@ -11,6 +11,8 @@ export interface Failure {
 /** GET /status */
 export interface Status {
   version: string;
+  /** Names the sign-in that asked. */
+  sign_in: string;
   timezone: string;
   /** Set when the model is scripted. */
   demo: { suggestions: string[] } | null;

@@ -6,6 +6,7 @@ import { status } from "../../state/server.ts";
 import type { Directory, Person } from "../../types/people.ts";
 import { Action } from "../../ui/Action.tsx";
 import { Code } from "../../ui/Code.tsx";
+import { Confirm } from "../../ui/Confirm.tsx";
 import { Field } from "../../ui/Field.tsx";
 import { Form, type Values } from "../../ui/Form.tsx";
 import { Problem } from "../../ui/Problem.tsx";
@@ -47,6 +48,15 @@ export function Members() {
 function Row({ person, workspaces }: { person: Person; workspaces: string[] }) {
   const { id, name, role } = person;
   const { error, run } = useAction();
+  const asking = useSignal(false);
+  const link = useSignal("");
+
+  function onAnswer(yes: boolean) {
+    asking.value = false;
+    if (!yes) return;
+    run(async () => link.value = (await api<{ link: string }>("POST", `/people/${id}/link`)).link);
+  }
+
   const change = (values: object) => api("PATCH", `/people/${id}`, values);
   const toggled = (one: string) =>
     workspaces.filter((each) => person.workspaces.includes(each) !== (each === one));
@@ -69,6 +79,16 @@ function Row({ person, workspaces }: { person: Person; workspaces: string[] }) {
             >
               Make {role === "admin" ? "member" : "admin"}
             </Action>
+            {person.status !== "leaving" && !person.has_provider && (
+              <button
+                type="button"
+                class="button small"
+                aria-label={`New link for ${name}`}
+                onClick={() => asking.value = true}
+              >
+                New link
+              </button>
+            )}
             <Remove name={name} path={`/people/${id}`}>
               They are signed out for good, their reminders stop, and their accounts are
               disconnected.
@@ -90,6 +110,21 @@ function Row({ person, workspaces }: { person: Person; workspaces: string[] }) {
             </label>
           ))}
         </div>
+      )}
+      {asking.value && (
+        <Confirm question={`Make a new link for ${name}?`} action="Make link" onAnswer={onAnswer}>
+          <p>
+            Whoever opens it is signed in as{" "}
+            <bdi>{name}</bdi>, and can read their chat and mail. They are told that you made it, and
+            the audit log records it.
+          </p>
+        </Confirm>
+      )}
+      {link.value && (
+        <>
+          <p class="hint">Give this link to them alone. It works once, within a week.</p>
+          <Code text={link.value} plain />
+        </>
       )}
       <Problem text={error} />
     </li>

@@ -1,14 +1,7 @@
-import { useSignal } from "@preact/signals";
-import { api } from "../../lib/api.ts";
-import { Action } from "../../ui/Action.tsx";
+import { DeviceCode } from "./DeviceCode.tsx";
 
 export function Phone({ address }: { address: string | null }) {
-  const code = useSignal("");
   const secure = address?.startsWith("https://");
-
-  async function show() {
-    code.value = (await api<{ image: string }>("GET", "/notifications/phone")).image;
-  }
 
   return (
     <details class="fold">
@@ -24,9 +17,8 @@ export function Phone({ address }: { address: string | null }) {
           )}
         </li>
         <li>
-          <p>Scan the code with your phone. It signs in as you, so show it to nobody else.</p>
-          {secure && !code.value && <Action look="small" does={show}>Show the code</Action>}
-          {code.value && <img src={code.value} alt="A QR code of your sign-in link" />}
+          <p>Scan a code with your phone.</p>
+          {secure && <DeviceCode />}
         </li>
         <li>In the phone’s browser, choose “Add to Home Screen”, and open Gofer from there.</li>
         <li>There, in Settings, tap “Notify this device”.</li>

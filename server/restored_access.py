@@ -1,0 +1,61 @@
+"""A restore brings back data, never access: whoever can get in now still can, and nobody else."""
+
+import logging
+from typing import Any
+
+import sqlalchemy as sa
+
+from agents import leaving
+from services.people import directory, revocation
+from services.storage import ORGANIZATION, OWNER, Database, Tx, tables
+
+logger = logging.getLogger(__name__)
+Rows = list[dict[str, Any]]
+
+
+def carry_over(present: Database | None, restored: Database) -> None:
+    """With no `present` data to say what has ended since the backup, every token ends."""
+    tokens, people = _access(present)
+    with restored.transaction(ORGANIZATION) as tx:
+        _follow_people(tx, people)
+        living = {token["id"] for token in tokens}
+        for row in tx.connection.execute(tables.tokens.select()).all():
+            if row.id not in living:
+                revocation.end(tx.of(row.owner), row.id)
+        tx.connection.execute(tables.tokens.delete())
+        known = {OWNER, *(person.id for person in directory.everyone(tx))}
+        for token in tokens:
+            if token["owner"] in known:
+                tx.of(token["owner"]).insert(tables.tokens, **token)
+
+
+def _follow_people(tx: Tx, people: Rows) -> None:
+    """Someone who was removed could otherwise come back through single sign-on."""
+    for person in people:
+        if not (restored := tx.first(tables.people, id=person["id"])):
+            if person["status"] in ("leaving", "removed"):
+                directory.list_owner(tx)
+                tx.insert(tables.people, **person | {"status": "removed"})
+            continue
+        tx.update(tables.people, {k: person[k] for k in ("role", "subject")}, id=restored.id)
+        if person["status"] == "active":
+            tx.update(tables.people, {"status": "active"}, id=restored.id, status="invited")
+        elif person["status"] != "invited" and restored.status != "removed":
+            leaving.lock_out(tx, restored.id)
+            leaving.finish(tx, restored.id)
+
+
+def _access(db: Database | None) -> tuple[Rows, Rows]:
+    """The tokens and the people. A damaged database, which is a reason to restore, gives none."""
+    if db is None:
+        return [], []
+    try:
+        with db.transaction(ORGANIZATION, write=False) as tx:
+            tokens, people = (
+                [dict(row._mapping) for row in tx.connection.execute(table.select())]
+                for table in (tables.tokens, tables.people)
+            )
+    except sa.exc.DatabaseError:
+        logger.warning("The present sign-ins cannot be read, so everyone must sign in again.")
+        return [], []
+    return tokens, people
