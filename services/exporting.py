@@ -15,6 +15,7 @@ from services.storage import Store, Tx, tables
 INTERNAL = (
     *(tables.secrets, tables.tokens, tables.connection_attempts, tables.leases),
     *(tables.events, tables.inbox, tables.vectors, tables.source_terms, tables.source_parts),
+    *(tables.intents, tables.restarts, tables.file_versions),
     *(tables.blobs, tables.skills),  # written as files
 )
 

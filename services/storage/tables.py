@@ -142,7 +142,9 @@ scripts = _table(
     _column("seed", sa.BigInteger),
     _column("timezone", Text),
     _optional("result", JSON),
+    _optional("trim_at", Instant),  # set while its result is large
     _index("owner", "run_id", "created_at"),
+    _index("trim_at"),
 )
 calls = _numbered(
     "calls",
@@ -156,7 +158,11 @@ calls = _numbered(
     _optional("result", JSON),
     _optional("position", Integer),  # the order in which the script got its answers
     _optional("finished_at", Instant),
+    # Set while a large result is kept whole. Of a script's calls with one hash, one holds it.
+    _optional("result_hash", Text),
+    _optional("notice", Text),  # what its script is told beside the result
     sa.UniqueConstraint("owner", "script_id", "key"),
+    _index("result_hash"),
     _index("owner", "run_id"),
 )
 model_calls = _numbered(
@@ -236,6 +242,7 @@ approvals = _table(
     _optional("run_id", Integer),
     _optional("script_id", Text),  # the script that waits; none waits for a draft
     _optional("call_key", Text),
+    _optional("token_id", Text),  # of the program that asked, if one did
     _index("expires_at"),
     _index("owner", "status"),
     _index("owner", "run_id"),
@@ -264,6 +271,17 @@ arrivals = _numbered(
     sa.UniqueConstraint("owner", "message_id"),
     _index("due_at"),
     _index("owner", "created_at"),
+)
+intents = _table(  # what remains to be done about a write to a mailbox
+    "intents",
+    _column("id", Text),
+    _column("kind", Text),
+    _column("details", JSON),
+    _optional("raw", sa.LargeBinary),  # a mail that has left, until it is filed in Sent
+    _column("attempts", Integer),
+    _optional("due_at", Instant),
+    sa.PrimaryKeyConstraint("owner", "id"),
+    _index("due_at"),
 )
 channels = _numbered(
     "channels",
@@ -346,7 +364,7 @@ policies = _numbered(
     _column("tool", Text),
     _optional("effect", Text),
     _column("conditions", JSON),
-    _optional("source_id", Text),  # the one source for which an "allow" was given
+    _optional("source_ids", JSON),  # the sources that bore its name when an "allow" was given
     _index("owner"),
 )
 addresses = _table(  # web addresses that no model made up
@@ -366,6 +384,12 @@ tokens = _table(
     _optional("used_at", Instant),
     _optional("made_by", Text),  # the person who made a sign-in link
     sa.UniqueConstraint("hash"),
+)
+restarts = _table(  # of jobs that were under way when their process died
+    "restarts",
+    _key(),  # the workflow's
+    _column("deaths", Integer),  # since it last made progress
+    _column("progress", Integer),
 )
 leases = _table(
     "leases",
@@ -401,6 +425,18 @@ file_changes = _numbered(
     _optional("run_id", Integer),
     _index("owner", "workspace", "id"),
 )
+file_versions = _numbered(  # what was deleted or replaced, kept for Undo
+    "file_versions",
+    _column("workspace", Integer),
+    _column("path", Text),
+    _column("hash", Text),
+    _column("size", Integer),
+    _column("purpose", Text),
+    _column("finished", Boolean),
+    _optional("replaced_by", Text),  # the hash of what took its place
+    _index("owner", "workspace"),
+    _index("owner", "hash"),
+)
 attachments = _table(
     "attachments",
     _key(),
@@ -409,6 +445,8 @@ attachments = _table(
     _column("hash", Text),
     _column("size", Integer),
     _optional("entry_id", Integer),  # null until its message is sent
+    _optional("workspace", Integer),  # the one that shared it, whose quota it counts against
+    _index("owner", "workspace"),
     _index("owner", "hash"),
     _index("owner", "entry_id"),
 )

@@ -16,6 +16,8 @@ def upgrade() -> None:
     _held_work()
     _policies()
     _devices()
+    _intents()
+    _bounds()
 
 
 def _create(name: str, *items: Any, key: tuple[str, ...] = ("id",), **options: Any) -> None:
@@ -64,13 +66,86 @@ def _held_work() -> None:
 
 
 def _policies() -> None:
-    op.add_column("policies", sa.Column("source_id", Text))
+    op.add_column("policies", sa.Column("source_ids", sa.JSON))
     columns = _required("hash", Text), _required("is_approved", sa.Boolean)
     _create("addresses", *columns, key=("owner", "hash"))
     _index("addresses", "owner", "created_at")
+
+    bind, stored = op.get_bind(), sa.MetaData()
+    policies, approvals, sources = (
+        sa.Table(name, stored, autoload_with=bind) for name in ("policies", "approvals", "sources")
+    )
+    cards = bind.execute(sa.select(approvals).where(approvals.c.script_id.is_not(None))).all()
+    # Approving one address used to allow its whole site, which nobody chose.
+    implied = [
+        (card.owner, card.tool, card.details["always"])
+        for card in cards
+        if card.details.get("standing") and card.status in ("approved", "used")
+    ]
+    named = bind.execute(sa.select(sources.c.name, sources.c.id)).all()
+    for rule in bind.execute(sa.select(policies).where(policies.c.action == "allow")).all():
+        name, this = rule.tool.partition(".")[0].casefold(), policies.c.id == rule.id
+        if (rule.owner, rule.tool, rule.conditions) in implied:
+            bind.execute(policies.delete().where(this))
+        elif "*" not in name:
+            ids = [source.id for source in named if source.name.casefold() == name]
+            bind.execute(policies.update().where(this).values(source_ids=ids))
+    for card in cards:
+        if card.status == "waiting":  # its offer to always allow does not say what it allows
+            details = card.details | {"always": None, "standing": False}
+            details |= {"why": ""} if card.details.get("standing") else {}
+            change = approvals.update().where(approvals.c.id == card.id)
+            bind.execute(change.values(details=details))
 
 
 def _devices() -> None:
     op.add_column("tokens", sa.Column("used_at", Instant))
     op.add_column("tokens", sa.Column("made_by", Text))
     op.add_column("channels", sa.Column("token_id", Text))
+    op.add_column("approvals", sa.Column("token_id", Text))
+
+
+def _intents() -> None:
+    _create(
+        "intents",
+        _required("id", Text),
+        _required("kind", Text),
+        _required("details", sa.JSON),
+        sa.Column("raw", sa.LargeBinary),
+        _required("attempts", Integer),
+        sa.Column("due_at", Instant),
+        key=("owner", "id"),
+    )
+    _index("intents", "due_at")
+
+
+def _bounds() -> None:
+    counts = _required("deaths", Integer), _required("progress", Integer)
+    _create("restarts", _required("id", Text), *counts)
+    _create(
+        "file_versions",
+        _required("id", Integer),
+        _required("workspace", Integer),
+        _required("path", Text),
+        _required("hash", Text),
+        _required("size", Integer),
+        _required("purpose", Text),
+        _required("finished", sa.Boolean),
+        sa.Column("replaced_by", Text),
+        sqlite_autoincrement=True,
+    )
+    _index("file_versions", "owner", "workspace")
+    _index("file_versions", "owner", "hash")
+    op.add_column("attachments", sa.Column("workspace", Integer))
+    _index("attachments", "owner", "workspace")
+    op.add_column("calls", sa.Column("result_hash", Text))
+    op.add_column("calls", sa.Column("notice", Text))
+    op.add_column("scripts", sa.Column("trim_at", Instant))
+    # What is large already is marked, for the server to trim once no replay needs it.
+    op.execute(
+        "UPDATE calls SET result_hash = 'old:' || id WHERE length(CAST(result AS TEXT)) > 8000"
+        " OR length(CAST(arguments AS TEXT)) > 8000"
+    )
+    op.execute("UPDATE scripts SET trim_at = created_at WHERE length(CAST(result AS TEXT)) > 50000")
+    _index("calls", "result_hash")
+    _index("scripts", "trim_at")
