@@ -30,7 +30,7 @@ async def follow_up(runtime: Runtime, store: Store, job_id: str, card_id: str) -
 
 
 async def _on_draft(runtime: Runtime, store: Store, job_id: str, card: Row) -> None:
-    if card.status in ("approved", "sending"):
+    if card.status in ("approved", "sending", "sent"):
         await attempt(lambda: runtime.sender.send(store, card.id))
     elif card.status == "declined" and card.comment:
         await commit(store, _pass_comment_on, f"declined:{job_id}", card)

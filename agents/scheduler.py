@@ -8,6 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from agents import firing, judging, upkeep
+from services.mail import intents
 from services.notify import outbox
 from services.storage import Database, Tx, tables
 from services.toolbox import approvals
@@ -21,6 +22,7 @@ TIMERS: list[tuple[sa.Column[Any], Callable[[Tx], None]]] = [
     (tables.connections.c.due_at, upkeep.start_due),
     (tables.arrivals.c.due_at, judging.start_due),
     (tables.deliveries.c.due_at, outbox.start_due),
+    (tables.intents.c.due_at, intents.start_due),
 ]
 
 

@@ -1,4 +1,4 @@
-"""Small background jobs: learning how the person writes, and reaching them."""
+"""Small background jobs: learning how the person writes, reaching them, tidying their mailbox."""
 
 from datetime import timedelta
 from functools import partial
@@ -8,7 +8,7 @@ from agents.runtime import Runtime
 from agents.steps import attempt, commit
 from services.accounts import connections
 from services.errors import GoferError
-from services.mail import voice
+from services.mail import cleanup, intents, label_changes, voice
 from services.storage import Job, Row, Store, Tx, tables
 
 RELEARN = timedelta(days=7)
@@ -40,3 +40,13 @@ async def learn_voice(runtime: Runtime, store: Store, job_id: str, connection_id
 
 async def notify(runtime: Runtime, store: Store, job_id: str, delivery_id: int) -> None:
     await attempt(lambda: runtime.courier.deliver(store, delivery_id))
+
+
+async def carry_out_intent(runtime: Runtime, store: Store, job_id: str, intent_id: str) -> None:
+    async def work(intent: Row) -> None:
+        if intent.kind == label_changes.KIND:
+            await label_changes.LabelChange(runtime.accounts, store, intent.id).settle(intent)
+        else:
+            await cleanup.carry_out(runtime.sender.cards, store, intent)
+
+    await attempt(lambda: intents.attempt(store, intent_id, work, runtime.sender.pace))

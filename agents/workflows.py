@@ -22,6 +22,7 @@ from agents import (
     firing,
     interaction,
     judging,
+    restarts,
     stopping,
     summarising,
     upkeep,
@@ -48,6 +49,7 @@ WORKFLOWS: dict[str, tuple[str, Body]] = {
     "judge": ("work", judging.judge),
     "summarise": ("work", summarising.summarise),
     "learn": ("work", upkeep.learn_voice),
+    "intent": ("work", upkeep.carry_out_intent),
 }
 
 _engine: "Engine | None" = None
@@ -61,6 +63,7 @@ class Engine:
     def __init__(self, runtime: Runtime, database: sa.Engine) -> None:
         self.runtime = runtime
         self.tasks: set[asyncio.Task[Any]] = set()
+        self.suspects = asyncio.Lock()
         self._loop = asyncio.get_running_loop()
         self._client = DBOSClient(
             system_database_engine=database, serializer=DBOSPortableJSONSerializer(), lazy=True
@@ -114,14 +117,18 @@ def _register(name: str, body: Body) -> None:
         store = engine.runtime.db.of(owner)
         try:
             with monitoring.job(name):
-                await body(engine.runtime, store, job_id, argument)
+                job = restarts.Started(name, job_id, argument)
+                async with restarts.counted(store, job, engine.suspects):
+                    await body(engine.runtime, store, job_id, argument)
         except GoferError as error:
             await commit(store, wreckage.clear, name, job_id, argument, str(error))
+            if error.code == restarts.CODE:
+                await commit(store, wreckage.give_up, engine.runtime, name, argument, str(error))
             raise
         # Recording this workflow's end would compete for the lock with starting its successor.
         await asyncio.sleep(HANDOVER_SECONDS)
 
-    # By default DBOS drops a job after 100 restarts, and its rows would then wait for ever.
+    # DBOS's own limit counts harmless restarts too, and leaves a job's rows waiting for ever.
     DBOS.workflow(name=name, max_recovery_attempts=None)(workflow)
 
 

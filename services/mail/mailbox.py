@@ -2,10 +2,10 @@
 
 A failure is a `GoferError` that says what to do next. Its code is one of `connection_expired`,
 `rate_limited`, `mail_unavailable`, `not_found`, `unsupported_query`, `unsupported_label`,
-`bad_address`, `too_large` or `mail_refused`. Reads are retried here; writes never are.
+`bad_address`, `too_large` or `mail_refused`. Reads are retried here; a send never is.
 """
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from email.message import EmailMessage
@@ -56,6 +56,10 @@ class Relabelled:
     removed: list[str]
 
 
+Recorder = Callable[[list[Relabelled]], Awaitable[None]]
+Claim = Callable[[], Awaitable[None]]
+
+
 @dataclass(frozen=True)
 class Contact:
     name: str
@@ -87,9 +91,16 @@ class Mailbox(Protocol):
     async def labels(self) -> list[str]: ...
 
     async def relabel(
-        self, ids: Sequence[str], add: Sequence[str], remove: Sequence[str]
+        self,
+        ids: Sequence[str],
+        add: Sequence[str],
+        remove: Sequence[str],
+        record: Recorder | None = None,
     ) -> list[Relabelled]:
-        """By name; a new one is made. Removing INBOX archives. Refuses TRASH, SPAM, SENT, DRAFT."""
+        """By name; a new one is made. Removing INBOX archives. Refuses TRASH, SPAM, SENT, DRAFT.
+
+        `record` is told what will change, if anything will, before any of it does.
+        """
 
     async def drafts(self, limit: int) -> list[StoredDraft]: ...
 
@@ -105,12 +116,16 @@ class Mailbox(Protocol):
     async def delete_draft(self, draft_id: str) -> None:
         """Does nothing if that is no longer a draft."""
 
-    async def send(self, draft: StoredDraft) -> list[str]:
-        """Send exactly `draft.raw`, with one attempt; keep one copy in Sent; drop the draft.
+    async def send(self, draft: StoredDraft, claim: Claim | None = None) -> list[str]:
+        """Send exactly `draft.raw`, with one attempt. `file_sent` must follow.
 
+        `claim` is awaited at the last moment at which raising still keeps the mail back.
         Returns the recipients that the server refused while it took the others. Raises
         `MaybeSent`, or another `GoferError` only when it is certain that nothing left.
         """
+
+    async def file_sent(self, draft: StoredDraft) -> None:
+        """Leave one copy in Sent, and no draft. It may be repeated."""
 
     async def was_sent(self, marker: str, thread_id: str | None) -> bool:
         """One look in Sent for a message with this MARKER."""

@@ -12,7 +12,17 @@ from services.clock import Clock
 from services.errors import GoferError
 from services.mail.imap.headers import parsed, people, recipients, thread_of, without_bcc
 from services.mail.labels import SYSTEM, changeable, difference, label_key
-from services.mail.mailbox import MARKER, Arrivals, Contact, Page, Relabelled, Stored, StoredDraft
+from services.mail.mailbox import (
+    MARKER,
+    Arrivals,
+    Claim,
+    Contact,
+    Page,
+    Recorder,
+    Relabelled,
+    Stored,
+    StoredDraft,
+)
 from services.mail.mime.headers import joined
 from services.mail.query import parse, selects
 
@@ -70,7 +80,11 @@ class SampleMailbox:
         return [*SYSTEM, *sorted(used.difference(SYSTEM))]
 
     async def relabel(
-        self, ids: Sequence[str], add: Sequence[str], remove: Sequence[str]
+        self,
+        ids: Sequence[str],
+        add: Sequence[str],
+        remove: Sequence[str],
+        record: Recorder | None = None,
     ) -> list[Relabelled]:
         known = {label_key(name): name for name in await self.labels()}
         adding = {key: known.get(key, name) for key, name in changeable(add).items()}
@@ -78,9 +92,13 @@ class SampleMailbox:
         for message in [await self.get(name) for name in dict.fromkeys(ids)]:
             added, removed = difference(message.labels, adding, removing)
             if added or removed:
-                kept = [label for label in message.labels if label not in removed]
-                self._messages[message.id] = replace(message, labels=kept + added)
                 changes.append(Relabelled(message.id, added, removed))
+        if changes and record:
+            await record(changes)
+        for change in changes:
+            message = self._messages[change.id]
+            kept = [label for label in message.labels if label not in change.removed]
+            self._messages[change.id] = replace(message, labels=kept + change.added)
         return changes
 
     async def drafts(self, limit: int) -> list[StoredDraft]:
@@ -101,12 +119,17 @@ class SampleMailbox:
         if await self.find_draft(draft_id, None):
             del self._messages[draft_id], self._raw[draft_id]
 
-    async def send(self, draft: StoredDraft) -> list[str]:
+    async def send(self, draft: StoredDraft, claim: Claim | None = None) -> list[str]:
         recipients(parsed(draft.raw))
+        if claim:
+            await claim()
         self.sent.append(parsed(without_bcc(draft.raw)))
         self.add(draft.raw, ["SENT"])
         await self.delete_draft(draft.id)
         return []
+
+    async def file_sent(self, draft: StoredDraft) -> None:
+        """Sending has done both."""
 
     async def was_sent(self, marker: str, thread_id: str | None) -> bool:
         return any(joined(m.mime, MARKER).strip() == marker for m in self._labelled("SENT"))

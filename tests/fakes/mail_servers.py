@@ -4,6 +4,7 @@ import asyncio
 import grp
 import os
 import pwd
+import re
 import socket
 import tempfile
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
@@ -99,6 +100,9 @@ class MailServers:
         self.files_sent_mail = False
         self.latency = 0  # seconds added to each IMAP round trip
         self.on_command = None  # sees what Gofer says to Dovecot, and may raise Drop
+        self.on_answer = None  # awaited with the last command, before Gofer hears that it worked
+        self.on_recipient = None  # awaited before SMTP accepts a recipient
+        self.is_away = False  # IMAP hangs up on whatever it is told
         self.commands = b""
         self.downloaded = 0
         self.port = port
@@ -155,6 +159,8 @@ class MailServers:
             writer.transport.abort()
 
     async def handle_RCPT(self, server, session, envelope, address, options):
+        if self.on_recipient:
+            await self.on_recipient()
         if address in self.unknown_recipients:
             return "550 5.1.1 No such user"
         envelope.rcpt_tos.append(address)
@@ -184,16 +190,24 @@ class MailServers:
         return AuthResult(success=right, handled=False)
 
     async def _relay(self, reader, writer):
+        command = b""
+
         async def carry(source, sink, outward):
+            nonlocal command
             with suppress(OSError, Drop):
-                while data := await source.read(2**16):
+                while (data := await source.read(2**16)) and not self.is_away:
                     if outward:
+                        command += data[:1000]
                         self.commands += data[:1000]
                         if self.on_command:
                             self.on_command(data)
                         await asyncio.sleep(self.latency * data.endswith(b"\n"))
                     else:
                         self.downloaded += len(data)
+                        if re.search(rb"(?m)^\w+ OK ", data):
+                            answered, command = command, b""
+                            if self.on_answer:
+                                await self.on_answer(answered)
                     sink.write(data)
             sink.close()
 

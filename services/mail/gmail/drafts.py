@@ -43,16 +43,29 @@ class Drafts:
                 await self._api.write("PUT", f"drafts/{checked(replacing)}", body)
                 return replacing
             except ComposioError as error:
+                if error.unknown:  # the same content twice does no harm
+                    await self._api.write("PUT", f"drafts/{replacing}", body)
+                    return replacing
                 if not _not_a_draft(error):
                     raise
             # Gmail also says that of some live reply drafts, which then have to be made anew.
             headers = parsed(raw, headers_only=True)
             old = await self.find(replacing, joined(headers, MARKER).strip())
             replacing = old.id if old else None
-        made = await self._api.write("POST", "drafts", body)
+        made = await self._create(raw, body, replacing)
         if replacing:
             await self.delete(replacing)
-        return str(made["id"])
+        return made
+
+    async def _create(self, raw: bytes, body: Any, replacing: str | None) -> str:
+        try:
+            return str((await self._api.write("POST", "drafts", body))["id"])
+        except ComposioError as error:
+            marker = joined(parsed(raw, headers_only=True), MARKER).strip()
+            made = await self.find(None, marker) if error.unknown else None
+            if made is None or made.id == replacing:
+                raise
+            return made.id
 
     async def delete(self, draft_id: str) -> None:
         if await self._live(draft_id, "minimal"):

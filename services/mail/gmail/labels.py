@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from services.errors import GoferError
 from services.mail.gmail.api import Api, checked, together
 from services.mail.labels import changeable, difference, label_key
-from services.mail.mailbox import Relabelled
+from services.mail.mailbox import Recorder, Relabelled
 
 BATCH = 1000
 
@@ -30,7 +30,11 @@ class Labels:
             return [self._names.setdefault(label, label) for label in ids]
 
     async def change(
-        self, ids: Sequence[str], add: Sequence[str], remove: Sequence[str]
+        self,
+        ids: Sequence[str],
+        add: Sequence[str],
+        remove: Sequence[str],
+        record: Recorder | None = None,
     ) -> list[Relabelled]:
         adding, removing = changeable(add), changeable(remove)
         ids = [checked(name) for name in dict.fromkeys(ids)]
@@ -48,6 +52,8 @@ class Labels:
             "addLabelIds": [known.get(name) or await self._make(name) for name in gained],
             "removeLabelIds": [known.get(name, name) for name in lost],
         }
+        if changes and record:
+            await record(changes)
         for start in range(0, len(changes), BATCH):
             batch = [change.id for change in changes[start : start + BATCH]]
             await self._api.write("POST", "messages/batchModify", {"ids": batch, **body})

@@ -8,7 +8,16 @@ from services.mail.gmail.drafts import Drafts
 from services.mail.gmail.labels import Labels
 from services.mail.gmail.people import People
 from services.mail.gmail.reading import Reader
-from services.mail.mailbox import Arrivals, Contact, Page, Relabelled, Stored, StoredDraft
+from services.mail.mailbox import (
+    Arrivals,
+    Claim,
+    Contact,
+    Page,
+    Recorder,
+    Relabelled,
+    Stored,
+    StoredDraft,
+)
 
 
 class GmailMailbox:
@@ -36,9 +45,13 @@ class GmailMailbox:
         return list((await self._labels.all()).values())
 
     async def relabel(
-        self, ids: Sequence[str], add: Sequence[str], remove: Sequence[str]
+        self,
+        ids: Sequence[str],
+        add: Sequence[str],
+        remove: Sequence[str],
+        record: Recorder | None = None,
     ) -> list[Relabelled]:
-        return await self._labels.change(ids, add, remove)
+        return await self._labels.change(ids, add, remove, record)
 
     async def drafts(self, limit: int) -> list[StoredDraft]:
         return await self._drafts.newest(limit)
@@ -52,9 +65,14 @@ class GmailMailbox:
     async def delete_draft(self, draft_id: str) -> None:
         await self._drafts.delete(draft_id)
 
-    async def send(self, draft: StoredDraft) -> list[str]:
+    async def send(self, draft: StoredDraft, claim: Claim | None = None) -> list[str]:
+        if claim:
+            await claim()  # Gmail itself sends one draft only once, however late this request is
         await self._drafts.send(draft)
         return []  # Gmail takes every recipient or none, and bounces later
+
+    async def file_sent(self, draft: StoredDraft) -> None:
+        """Gmail does both as it sends."""
 
     async def was_sent(self, marker: str, thread_id: str | None) -> bool:
         return await self._drafts.was_sent(marker, thread_id)

@@ -24,11 +24,20 @@ def find(session: Session, draft_id: str | None, marker: str | None) -> StoredDr
 
 
 def save(session: Session, raw: bytes, replacing: str | None) -> str:
-    """The new version is stored before the old one goes, so a failure loses nothing."""
+    """The new version is stored before the old one goes, so a failure loses nothing.
+
+    If an earlier try stored it and never heard back, that copy is kept and no other is made.
+    """
     folder = session.ensure("DRAFT")
     validity = session.open(folder, write=True)[b"UIDVALIDITY"]
     marker = joined(parsed(raw, headers_only=True), MARKER).strip()
-    old = set(_by_id(session, validity, replacing) or _marked(session, MARKER, marker)[-1:])
+    marked = _marked(session, MARKER, marker)
+    old = set(_by_id(session, validity, replacing) or marked[-1:])
+    if marked and old != {marked[-1]}:
+        for stored in _read(session, validity, marked[-1:]):
+            if _content(stored.raw) == _content(raw):
+                session.remove(sorted(old))
+                return stored.id
     earlier = [] if session.client.has_capability("UIDPLUS") else session.search()
     answer = session.append(folder, raw, rb"\Draft", rb"\Seen")
     session.open(folder, write=True)
@@ -97,4 +106,14 @@ def _read(session: Session, validity: int, uids: list[int]) -> list[StoredDraft]
     return [
         StoredDraft(f"{validity}-{uid}", thread_of(parsed(raw, headers_only=True)), raw)
         for uid, raw in sorted(raws.items(), reverse=True)
+    ]
+
+
+def _content(raw: bytes) -> list[object]:
+    """What stays the same when one draft is composed twice."""
+    mime = parsed(raw)
+    leaves = [part for part in mime.walk() if not part.is_multipart()]
+    return [
+        *(joined(mime, name) for name in ("From", "To", "Cc", "Bcc", "Subject")),
+        *((part.get_filename(), str(part.get_payload()).splitlines()) for part in leaves),
     ]

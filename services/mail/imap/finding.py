@@ -49,12 +49,22 @@ def locate(session: Session, ids: Collection[str], hints: Hints) -> dict[str, He
             look(folder, uids)
     for folder in session.folders if wanted else []:
         if wanted and session.try_open(folder):
-            times = {datetime.fromtimestamp(int(name[:8], 16), UTC) for name in wanted}
-            near = session.search(*since(min(times)), *before(max(times)))
-            dated = session.fetch(near, "INTERNALDATE")
-            look(folder, [uid for uid, data in dated.items() if time_of(data) in times])
+            look(folder, _received_with(session, wanted))
     remember(hints, found.values())
     return found
+
+
+def within(session: Session, folder: Folder, ids: set[str]) -> set[str]:
+    """Those of `ids` that this folder holds."""
+    session.open(folder)
+    return ids & {held.stored.id for held in load(session, folder, _received_with(session, ids))}
+
+
+def _received_with(session: Session, ids: set[str]) -> list[int]:
+    """The open folder's messages that came at the times with which these ids begin."""
+    times = {datetime.fromtimestamp(int(name[:8], 16), UTC) for name in ids}
+    dated = session.fetch(session.search(*since(min(times)), *before(max(times))), "INTERNALDATE")
+    return [uid for uid, data in dated.items() if time_of(data) in times]
 
 
 def whole(session: Session, message_id: str, hints: Hints) -> Stored:

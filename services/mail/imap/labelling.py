@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from services.errors import GoferError
-from services.mail.imap.finding import Hints, locate, missing
+from services.mail.imap.finding import Hints, locate, missing, within
 from services.mail.imap.folders import INBOX, Folder, keyword, keywords
 from services.mail.imap.library import BROKEN, ImapError
 from services.mail.imap.messages import Held
@@ -31,9 +31,13 @@ def labels(session: Session) -> list[str]:
     return [*SYSTEM, *sorted(own.difference(SYSTEM))]
 
 
-def relabel(
+Steps = dict[Plan, list[Held]]
+
+
+def prepare(
     session: Session, ids: Sequence[str], add: Sequence[str], remove: Sequence[str], hints: Hints
-) -> list[Relabelled]:
+) -> tuple[list[Relabelled], Steps]:
+    """What would change, and how."""
     adding, removing = changeable(add), changeable(remove)
     if adding.keys() - SYSTEM:
         spelling = {label_key(name): name for name in labels(session)}
@@ -46,14 +50,17 @@ def relabel(
         added, removed = difference(held.stored.labels, adding, removing)
         if added or removed:
             changes.append(Relabelled(held.stored.id, added, removed))
-            plans[_plan(session, held, added, removed)].append(held.uid)
-    work = [(p, u[i : i + CHUNK]) for p, u in plans.items() for i in range(0, len(u), CHUNK)]
+            plans[_plan(session, held, added, removed)].append(held)
+    return changes, plans
+
+
+def carry_out(session: Session, steps: Steps) -> None:
+    work = [(p, u[i : i + CHUNK]) for p, u in steps.items() for i in range(0, len(u), CHUNK)]
     # New keywords are what servers refuse, so they are all set before anything else changes.
-    for plan, uids in work:
-        _set_keywords(session, plan, uids)
-    for plan, uids in work:
-        _apply(session, plan, uids)
-    return changes
+    for plan, messages in work:
+        _set_keywords(session, plan, [held.uid for held in messages])
+    for plan, messages in work:
+        _apply(session, plan, messages)
 
 
 def _plan(session: Session, held: Held, added: list[str], removed: list[str]) -> Plan:
@@ -98,7 +105,8 @@ def _set_keywords(session: Session, plan: Plan, uids: list[int]) -> None:
     raise GoferError("unsupported_label", message, fix="Try a shorter name, or a star.")
 
 
-def _apply(session: Session, plan: Plan, uids: list[int]) -> None:
+def _apply(session: Session, plan: Plan, messages: list[Held]) -> None:
+    uids, copied = [held.uid for held in messages], _copied_already(session, plan, messages)
     session.open(plan.source, write=True)
     on = [flag for flag in plan.on if flag.startswith(b"\\")]
     if plan.source != plan.target == INBOX and _keeps(session, plan.source, RESTORED):
@@ -110,4 +118,15 @@ def _apply(session: Session, plan: Plan, uids: list[int]) -> None:
     if plan.source != plan.target and plan.source.role == "ALL":
         session.client.copy(uids, plan.target.name)  # leaving All Mail would be deletion
     elif plan.source != plan.target:
-        session.move(uids, plan.target)
+        session.remove(copied)
+        if rest := [uid for uid in uids if uid not in copied]:
+            session.move(rest, plan.target)
+
+
+def _copied_already(session: Session, plan: Plan, messages: list[Held]) -> list[int]:
+    """Without MOVE, an attempt that was cut off can have left a message in both folders."""
+    can_move = session.client.has_capability("MOVE")
+    if can_move or plan.source == plan.target or "ALL" in (plan.source.role, plan.target.role):
+        return []
+    there = within(session, plan.target, {held.stored.id for held in messages})
+    return [held.uid for held in messages if held.stored.id in there]

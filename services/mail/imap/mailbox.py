@@ -1,5 +1,4 @@
 import asyncio
-import logging
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
@@ -8,14 +7,21 @@ from services.mail.imap import drafts, finding, labelling, searching, smtp, watc
 from services.mail.imap.messages import Held
 from services.mail.imap.pool import SIZE, Pool
 from services.mail.imap.urls import parse_url
-from services.mail.mailbox import Arrivals, Contact, Page, Relabelled, Stored, StoredDraft
+from services.mail.mailbox import (
+    Arrivals,
+    Claim,
+    Contact,
+    Page,
+    Recorder,
+    Relabelled,
+    Stored,
+    StoredDraft,
+)
 from services.mail.query import parse
 
 # These put a copy in Sent themselves, a moment after they have taken the mail.
 SELF_FILING = (".gmail.com", ".googlemail.com", ".office365.com", ".outlook.com", ".zoho.com")
 FILING_PAUSES = (0.5, 1.0, 2.0, 4.0)
-
-log = logging.getLogger(__name__)
 
 
 class ImapMailbox:
@@ -63,9 +69,17 @@ class ImapMailbox:
         return await self._pool.read(labelling.labels)
 
     async def relabel(
-        self, ids: Sequence[str], add: Sequence[str], remove: Sequence[str]
+        self,
+        ids: Sequence[str],
+        add: Sequence[str],
+        remove: Sequence[str],
+        record: Recorder | None = None,
     ) -> list[Relabelled]:
-        return await self._pool.write(labelling.relabel, ids, add, remove, self._hints)
+        changes, steps = await self._pool.write(labelling.prepare, ids, add, remove, self._hints)
+        if changes and record:
+            await record(changes)
+        await self._pool.write(labelling.carry_out, steps)
+        return changes
 
     async def drafts(self, limit: int) -> list[StoredDraft]:
         return await self._pool.read(drafts.newest, limit)
@@ -74,26 +88,22 @@ class ImapMailbox:
         return await self._pool.read(drafts.find, draft_id, marker)
 
     async def save_draft(self, raw: bytes, thread_id: str | None, replacing: str | None) -> str:
-        return await self._pool.write(drafts.save, raw, replacing)
+        return await self._pool.repeat(drafts.save, raw, replacing)
 
     async def delete_draft(self, draft_id: str) -> None:
-        await self._pool.write(drafts.delete, draft_id)
+        await self._pool.repeat(drafts.delete, draft_id)
 
-    async def send(self, draft: StoredDraft) -> list[str]:
+    async def send(self, draft: StoredDraft, claim: Claim | None = None) -> list[str]:
         if not self._smtp:
             message = f"{self.address} has no SMTP server, so nothing was sent."
             raise GoferError("mail_refused", message, fix="Add one in Settings.")
-        refused = await smtp.send(self._smtp, self.address, draft.raw)
-        # The mail has left, so nothing from here on may look like a failure to send.
+        return await smtp.send(self._smtp, self.address, draft.raw, claim)
+
+    async def file_sent(self, draft: StoredDraft) -> None:
         try:
-            await self._file(draft.raw, wait=self._smtp.host.endswith(SELF_FILING))
-        except Exception as error:
-            log.warning("A mail was sent, but not filed in Sent: %s", error)
-        try:
-            await self.delete_draft(draft.id)
-        except Exception as error:
-            log.warning("A mail was sent, but its draft was not removed: %s", error)
-        return refused
+            await self._file(draft.raw, bool(self._smtp and self._smtp.host.endswith(SELF_FILING)))
+        finally:
+            await self._pool.write(drafts.delete, draft.id)  # also when Sent is full
 
     async def _file(self, raw: bytes, wait: bool) -> None:
         for pause in FILING_PAUSES if wait else ():

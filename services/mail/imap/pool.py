@@ -88,6 +88,8 @@ class Pool:
             await asyncio.sleep(pause)
         return await self._start(work, arguments, False)
 
+    repeat = read  # for a write that recognises what an earlier try has done
+
     async def write(self, work: Callable[..., T], *arguments: Any) -> T:
         """One attempt, on a connection that has just been seen to work."""
         return await self._start(work, arguments, True)

@@ -1,10 +1,12 @@
-"""Handing a message to the SMTP server, once. Only a failure during DATA leaves any doubt."""
+"""Handing a message to the SMTP server, once. Only a failure at the last line leaves doubt."""
 
 import asyncio
+import re
 import ssl
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from email.utils import parseaddr
+from typing import Any, cast
 
 from aiosmtplib import (
     SMTP,
@@ -13,12 +15,14 @@ from aiosmtplib import (
     SMTPException,
     SMTPRecipientRefused,
     SMTPResponseException,
+    SMTPServerDisconnected,
+    SMTPStatus,
 )
 
 from services.errors import GoferError
 from services.mail.imap.headers import parsed, recipients, without_bcc
 from services.mail.imap.urls import Server
-from services.mail.mailbox import MaybeSent
+from services.mail.mailbox import Claim, MaybeSent
 from services.mail.mime.headers import joined
 
 DATA_TIMEOUT = 300
@@ -54,7 +58,7 @@ async def signed_in(server: Server) -> AsyncIterator[SMTP]:
         client.close()
 
 
-async def send(server: Server, own_address: str, raw: bytes) -> list[str]:
+async def send(server: Server, own_address: str, raw: bytes, claim: Claim | None) -> list[str]:
     """Returns the recipients that were refused while others were taken."""
     mime = parsed(raw, headers_only=True)
     everyone, sender = recipients(mime), parseaddr(joined(mime, "From"))[1] or own_address
@@ -62,7 +66,10 @@ async def send(server: Server, own_address: str, raw: bytes) -> list[str]:
     try:
         async with signed_in(server) as client:
             refused = await _envelope(client, server, sender, everyone, data)
-            await _data(client, server, data)
+            await _upload(client, data)
+            if claim:
+                await claim()
+            await _commit(client, server)
     except MaybeSent:
         raise
     except GoferError as error:
@@ -95,9 +102,30 @@ async def _envelope(
     return list(refusals)
 
 
-async def _data(client: SMTP, server: Server, data: bytes) -> None:
+async def _upload(client: SMTP, data: bytes) -> None:
+    """All but the final dot, without which a server delivers nothing.
+
+    The library's `data` would send that too, and leave no moment for the claim.
+    """
+    answer = await client.execute_command(b"DATA")
+    if answer.code != SMTPStatus.start_input:
+        raise SMTPDataError(answer.code, answer.message)
+    lines = b"".join(line + b"\r\n" for line in data.splitlines())
+    if client.protocol:
+        client.protocol.write(re.sub(rb"(?m)^\.", b"..", lines))
+    async with asyncio.timeout(DATA_TIMEOUT):
+        while client.is_connected and cast(Any, client.transport).get_write_buffer_size():
+            await asyncio.sleep(0.02)
+
+
+async def _commit(client: SMTP, server: Server) -> None:
+    """Nothing here waits before the dot is written, so the claim is still fresh."""
+    if not client.is_connected:
+        raise SMTPServerDisconnected("Connection lost")
     try:
-        await client.data(data, timeout=DATA_TIMEOUT)
+        answer = await client.execute_command(b".", timeout=DATA_TIMEOUT)
+        if answer.code != SMTPStatus.completed:
+            raise SMTPDataError(answer.code, answer.message)
     except Exception as error:
         if isinstance(error, SMTPDataError) and 400 <= error.code < 600:
             raise

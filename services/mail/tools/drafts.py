@@ -13,7 +13,7 @@ from services.mail.cards import Cards, content_of
 from services.mail.mime import headers, letters
 from services.mail.mime.parts import File
 from services.mail.mime.writing import Letter, contact
-from services.storage import Row, Tx
+from services.storage import Row, Tx, tables
 from services.toolbox import Caller, Shape, tool
 
 People = Annotated[
@@ -133,6 +133,8 @@ class Drafts:
             async with self._accounts.opened(caller.store, account) as mailbox:
                 for draft in await mailbox.drafts(limit):
                     card_id, known = await drafting.card_for(caller.store, account, mailbox, draft)
+                    if known and await caller.store.read(_is_sent, card_id):
+                        continue  # it is about to be deleted
                     name = card_id if known else public_id(account, draft.id)
                     found.append(_draft(name, content_of(draft), "Not sent."))
         return found
@@ -164,6 +166,10 @@ async def _files(caller: Caller, given: Attached) -> list[File]:
         return File(name_for(one.path), kind, data, 0, "utf-8" if is_utf8 else None)
 
     return [await caller.store.read(load, one) for one in given]
+
+
+def _is_sent(tx: Tx, card_id: str) -> bool:
+    return bool(tx.first(tables.approvals, id=card_id, status="sent"))
 
 
 def _parsed(**fields: tuple[str, ...] | None) -> dict[str, Any]:

@@ -6,11 +6,12 @@ from typing import Annotated
 
 from pydantic import Field
 
-from services.mail.accounts import Accounts, public_id
+from services.errors import GoferError
+from services.mail.accounts import Accounts
+from services.mail.label_changes import LabelChange, by_account, labels_of
 from services.mail.mailbox import Relabelled
-from services.memory import conversation
-from services.storage import Row, Store
 from services.toolbox import Caller, Shape, tool
+from services.toolbox.journal import digest
 
 Ids = Annotated[list[str], Field(max_length=1000)]
 
@@ -54,11 +55,23 @@ class Labels:
     @tool(effect="write", hidden=True)
     async def restore_labels(self, caller: Caller, changes: list[Relabelled]) -> None:
         """Undo exactly what changed, message by message."""
-        groups = defaultdict(list)
+        groups, restored = defaultdict(list), 0
         for change in changes:
             groups[tuple(change.removed), tuple(change.added)].append(change.id)
         for (add, remove), ids in groups.items():
-            await self._relabel(caller.store, ids, add, remove, [])
+            for account, own_ids in await by_account(self.accounts, caller.store, ids):
+                async with self.accounts.opened(caller.store, account) as mailbox:
+                    try:
+                        await mailbox.relabel(own_ids, add, remove)
+                    except GoferError as error:
+                        if error.code != "not_found":
+                            raise
+                        own_ids = list(await labels_of(mailbox, own_ids))  # some were deleted
+                        await mailbox.relabel(own_ids, add, remove)
+                restored += len(own_ids)
+        if not restored:
+            message = "Those messages are no longer in your mailbox, so nothing was undone."
+            raise GoferError("conflict", message)
 
     async def _change(
         self,
@@ -68,32 +81,5 @@ class Labels:
         remove: tuple[str, ...],
         verb: str,
     ) -> Changed:
-        done: list[Relabelled] = []
-        try:
-            await self._relabel(caller.store, ids, add, remove, done)
-        finally:
-            if done:  # also when a second account failed
-                text = f"{verb}: {len(done)} message{'s' * (len(done) != 1)}"
-                undo = ("mail.restoreLabels", {"changes": [vars(change) for change in done]})
-                await caller.store.write(conversation.note, text, undo=undo)
-        return Changed(changed=len(done))
-
-    async def _relabel(
-        self,
-        store: Store,
-        ids: list[str],
-        add: tuple[str, ...],
-        remove: tuple[str, ...],
-        done: list[Relabelled],
-    ) -> None:
-        groups: dict[int, tuple[Row, list[str]]] = {}
-        for item_id in dict.fromkeys(ids):
-            account, own_id = await self.accounts.locate(store, item_id)
-            groups.setdefault(account.id, (account, []))[1].append(own_id)
-        for account, own_ids in groups.values():
-            async with self.accounts.opened(store, account) as mailbox:
-                for change in await mailbox.relabel(own_ids, add, remove):
-                    if change.added or change.removed:
-                        done.append(
-                            Relabelled(public_id(account, change.id), change.added, change.removed)
-                        )
+        change = LabelChange(self.accounts, caller.store, digest(caller.call_id)[:32])
+        return Changed(changed=await change.make(ids, add, remove, verb))

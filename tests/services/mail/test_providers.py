@@ -259,6 +259,8 @@ async def test_sending_delivers_once_files_once_and_drops_the_draft(pair):
     draft = await drafted(box, outgoing(".\nBcc: in the body", Bcc=", ".join(hidden)))
     assert not await box.was_sent("card-1", draft.thread_id)
     assert await box.send(draft) == []
+    await box.file_sent(draft)
+    await box.file_sent(draft)
     [delivery] = outside.sent
     assert delivery.recipients in (None, ["ana@example.com", *hidden])
     assert b"hidden" not in delivery.message.as_bytes()
@@ -268,6 +270,18 @@ async def test_sending_delivers_once_files_once_and_drops_the_draft(pair):
     assert (await found(box, "in:sent"), await outside.drafts()) == (["Plans"], [])
     assert await box.was_sent("card-1", None)
     assert not await box.was_sent("card", None)
+
+
+async def test_a_claim_that_fails_keeps_the_mail_back(pair):
+    box, outside = pair
+
+    async def claim():
+        raise LookupError
+
+    with pytest.raises(LookupError):
+        await box.send(await drafted(box, outgoing()), claim)
+    await box.check()
+    assert outside.sent == []
 
 
 async def test_mail_to_nobody_is_not_sent(pair):

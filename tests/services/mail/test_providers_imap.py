@@ -149,7 +149,7 @@ async def test_folders_are_found_by_flag_or_name_or_made(tmp_path, folders, sent
     async with imap_account(tmp_path, folders=folders) as (box, servers):
         await servers.deliver(mail("Old"))
         await box.relabel([(await only(box)).id], [], ["INBOX"])
-        await box.send(await drafted(box, outgoing()))
+        await box.file_sent(await drafted(box, outgoing()))
         listed = {name for _, _, name in await servers.imap(lambda client: client.list_folders())}
         assert listed == {"INBOX", "Archive", "Drafts", sent}
         assert len(await servers.folder(sent)) == len(await servers.folder("Archive")) == 1
@@ -261,10 +261,11 @@ async def test_lost_connections_are_replaced(account):
     assert await drafted(box, outgoing())
 
 
-async def test_sent_mail_is_filed_once_and_failing_to_file_is_not_failing_to_send(account):
+async def test_sent_mail_is_filed_once_and_its_draft_goes_even_if_filing_fails(account):
     box, servers = account
     servers.files_sent_mail = True
-    await box.send(await drafted(box, outgoing()))
+    await box.send(draft := await drafted(box, outgoing()))
+    await box.file_sent(draft)
     assert len(await servers.folder("Sent")) == 1
     servers.files_sent_mail, draft = False, await drafted(box, outgoing(marker="card-2"))
 
@@ -273,8 +274,8 @@ async def test_sent_mail_is_filed_once_and_failing_to_file_is_not_failing_to_sen
             raise Drop
 
     servers.on_command = no_appends
-    assert await box.send(draft) == []
-    assert (len(servers.sent), await servers.drafts()) == (2, [])
+    assert (await failure(box.file_sent(draft))).code == "mail_unavailable"
+    assert await servers.drafts() == []
 
 
 async def test_smtp_refusals_are_told_apart(tmp_path):
