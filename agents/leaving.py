@@ -49,7 +49,13 @@ def lock_out(tx: Tx, person_id: str) -> None:
     theirs.update(tables.arrivals, {"pending": None, "due_at": None})
     for row in connections.listed(theirs):
         connections.mark(theirs, row.id, "expired", due_at=None)
-    for table in (tables.mail_matches, tables.memberships, tables.channels, tables.deliveries):
+    for table in (
+        tables.mail_matches,
+        tables.intents,
+        tables.memberships,
+        tables.channels,
+        tables.deliveries,
+    ):
         theirs.delete(table)
     theirs.delete(tables.inbox)
     theirs.insert(tables.policies, action="block", tool="*", conditions={})  # for what is running

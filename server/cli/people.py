@@ -20,11 +20,11 @@ def invite(
     email: Annotated[str, typer.Option(help="Lets them in through OpenID Connect.")] = "",
 ) -> None:
     """Print a link that lets someone in, once."""
-    from services.people import directory
+    from services.people import invitations
 
     async def work(parts: "Parts") -> str:
         made = await parts.store.write(
-            directory.invite, name, "admin" if admin else "member", email * bool(parts.openid)
+            invitations.invite, name, "admin" if admin else "member", email * bool(parts.openid)
         )
         return parts.invitation(made["token"], parts.last_address())
 
@@ -34,10 +34,10 @@ def invite(
 @commands.command()
 def link(id: str) -> None:
     """Print a new link for someone who is locked out. They are told, and it is audited."""
-    from services.people import directory
+    from services.people import invitations
 
     async def work(parts: "Parts") -> str:
-        token = await parts.store.write(directory.new_link, id)
+        token = await parts.store.write(invitations.new_link, id)
         return parts.invitation(token, parts.last_address())
 
     print(with_parts(work))

@@ -58,9 +58,9 @@ async def edit_fact(app: App, store: Mine, fact_id: Id, body: Fact) -> dict[str,
 
 
 @router.delete("/memory/facts/{fact_id}")
-async def delete_fact(app: App, store: Mine, fact_id: Id) -> dict[str, bool]:
-    await app.toolbox.call_as_person(store, "facts.drop", {"id": fact_id})
-    return OK
+async def delete_fact(store: Mine, fact_id: Id) -> dict[str, Any]:
+    """`POST /undo/{undo}` puts it back."""
+    return {"ok": True, "undo": await store.write(facts.delete, fact_id)}
 
 
 @router.post("/memory/forget")

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, StringConstraints
 from agents import leaving
 from server.routes import MAX_ID, OK, App, Mine, Text, address_of
 from services.errors import GoferError
-from services.people import audit, directory, scopes
+from services.people import audit, directory, invitations, scopes
 from services.storage import Tx
 
 Name = Annotated[Text, StringConstraints(strip_whitespace=True, min_length=1, max_length=80)]
@@ -48,7 +48,9 @@ async def list_people(store: Mine) -> dict[str, Any]:
 @router.post("/people", status_code=201)
 async def invite(app: App, store: Mine, request: Request, body: Invitation) -> dict[str, Any]:
     """The `link` works once, within a week."""
-    made = await store.write(directory.invite, body.name, body.role, body.email * bool(app.openid))
+    made = await store.write(
+        invitations.invite, body.name, body.role, body.email * bool(app.openid)
+    )
     return made | {"link": app.invitation(made["token"], address_of(app, request))}
 
 
@@ -60,7 +62,7 @@ async def new_link(app: App, store: Mine, request: Request, person_id: str) -> d
         if directory.has_provider(person := directory.changeable(tx, person_id)):
             message = f"{person.name} uses single sign-on, and a link would get around that."
             raise GoferError("conflict", message, fix="They can sign in there again.")
-        return directory.new_link(tx, person_id)
+        return invitations.new_link(tx, person_id)
 
     token = await store.write(make)
     return {"token": token, "link": app.invitation(token, address_of(app, request))}

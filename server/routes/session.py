@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from gofer import __version__
 from server.routes import OK, App, Mine, Text, address_of, to_page
 from services.errors import GoferError
-from services.people import devices, directory
+from services.people import devices, invitations
 from services.people.openid import OpenId
 
 router = APIRouter()
@@ -61,7 +61,7 @@ async def sign_out(request: Request, response: Response) -> dict[str, bool]:
 @router.get("/devices")
 async def list_devices(store: Mine, request: Request) -> dict[str, Any]:
     listed = await store.read(devices.listed, request.state.visitor.token_id)
-    return {"devices": listed, "links_made": await store.read(directory.links_made)}
+    return {"devices": listed, "links_made": await store.read(invitations.links_made)}
 
 
 @router.delete("/devices/{device_id}")

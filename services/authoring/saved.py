@@ -40,20 +40,36 @@ def add(tx: Tx, name: str, source: str, compiled: dict[str, Any], call_id: str) 
     version, details = len(known) + 1, {**compiled, "call_id": call_id}
     values = dict(name=name, version=version, source=source, details=details)
     row = tx.insert(custom_tools, is_current=False, **values)
-    switch(tx, name, version, f"Saved the tool {name}, version {version}.")
+    old = next((f", in place of version {one.version}" for one in known if one.is_current), "")
+    switch(tx, name, version, f"Saved the tool {name}, version {version}{old}.")
     return row
 
 
 def switch(tx: Tx, name: str, version: int | None, note: str) -> None:
     """Make a version, or none, the one that is called, and note that in the chat with Undo."""
-    before = tx.update(custom_tools, {"is_current": False}, name=name, is_current=True)
+    undo = {"name": name, "left": version, "before": _version_in_use(tx, name)}
+    _use(tx, name, version)
+    conversation.note(tx, note, undo=("customTools.restore", undo))
+
+
+def restore(tx: Tx, name: str, left: int | None, before: int | None) -> None:
+    if (now := _version_in_use(tx, name)) not in (left, before):
+        since = "has been removed since" if now is None else f"is at version {now} now"
+        message = f"The tool {name} {since}, so it was left as it is."
+        raise GoferError("conflict", message, fix="Undo the later change first.")
+    _use(tx, name, before)
+
+
+def _version_in_use(tx: Tx, name: str) -> int | None:
+    row = tx.first(custom_tools, name=name, is_current=True)
+    return int(row.version) if row else None
+
+
+def _use(tx: Tx, name: str, version: int | None) -> None:
+    tx.update(custom_tools, {"is_current": False}, name=name, is_current=True)
     if version is not None:
         tx.update(custom_tools, {"is_current": True}, name=name, version=version)
     records.publish(tx, SOURCE, description(tx))
-    undo: tuple[str, dict[str, Any]] = "customTools.remove", {"name": name}
-    if before:
-        undo = "customTools.rollBack", {"name": name, "version": before[0].version}
-    conversation.note(tx, note, undo=undo)
     tx.emit("changed", what="custom")
 
 

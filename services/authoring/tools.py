@@ -123,6 +123,11 @@ class CustomTools:
         saved.find(tx, name)
         saved.switch(tx, name, None, f"Removed the tool {name}.")
 
+    @tool(effect="write", hidden=True)
+    def restore(self, tx: Tx, name: Name, left: Number | None, before: Number | None) -> None:
+        """Undo the change that `left` this version, or none, in use."""
+        saved.restore(tx, name, left, before)
+
 
 def _summary(row: Row) -> SavedTool:
     path, description = f"{saved.SOURCE}.{row.name}", row.details["description"]

@@ -30,6 +30,8 @@ from services.storage import Row, Store, Tx, tables
 from services.toolbox import Caller, approvals
 from services.toolbox.journal import digest
 
+DELETED = "deleted"  # in place of a draft's fingerprint
+
 
 @dataclass(frozen=True)
 class Held:
@@ -76,7 +78,7 @@ class Drafting:
             else:
                 raw = await asyncio.to_thread(writing.compose, new, held.card_id, now)
             if held.is_foreign and caller.script_id:
-                await caller.store.write(_note_undo, "changed", held)
+                await caller.store.write(_note_undo, "changed", held, await _fingerprint(raw))
             draft = await _saved(
                 held.mailbox, raw, held.card_id, held.draft.thread_id, held.draft.id
             )
@@ -91,20 +93,42 @@ class Drafting:
 
     async def delete(self, caller: Caller, draft_id: str) -> None:
         async with self._held(caller.store, draft_id) as held:
-            await caller.store.write(_note_undo, "deleted", held)
+            await caller.store.write(_note_undo, "deleted", held, DELETED)
             await held.mailbox.delete_draft(held.draft.id)
             await caller.store.write(_withdraw, held.card_id)
 
     async def restore(
-        self, store: Store, draft_id: str, card_id: str, thread_id: str | None, raw: str
+        self,
+        store: Store,
+        draft_id: str,
+        card_id: str,
+        thread_id: str | None,
+        raw: str,
+        left: str | None = None,
+        offered: bool = False,
     ) -> None:
+        """Puts a draft back as `raw`, if it is still as the change `left` it.
+
+        `offered` says that its card was waiting then.
+        """
         account, own_id = await self.cards.accounts.locate(store, draft_id)
-        async with self.cards.accounts.opened(store, account) as mailbox:
-            current = await mailbox.find_draft(own_id, card_id)
-            await mailbox.save_draft(
-                base64.b64decode(raw), thread_id, current.id if current else None
-            )
-        await store.write(_withdraw, card_id)
+        before = StoredDraft(own_id, thread_id, base64.b64decode(raw))
+        async with self.cards.holding(card_id), self.cards.accounts.opened(store, account) as box:
+            card = await store.read(_card, card_id)
+            if card and card.status in LOCKED:
+                raise GoferError("conflict", "You have approved that draft since, so it stays.")
+            draft = await draft_of(box, card) if card else None
+            draft = draft or await box.find_draft(own_id, card_id)
+            if await _needs_restoring(draft, before, card, left):
+                draft = await _saved(
+                    box, before.raw, card_id, thread_id, draft.id if draft else None
+                )
+        assert draft
+        if offered and card and card.status != "declined":
+            await self.cards.show(store, card_id, account, draft, in_place=card.status == "waiting")
+        else:
+            location = public_id(account, draft.id)
+            await store.write(_withdraw, card_id, location)
 
     async def _show(self, caller: Caller, held: Held, draft: StoredDraft) -> Row:
         by_person = caller.script_id is None
@@ -161,9 +185,9 @@ async def card_for(
             return card_id, False
         if (
             card
-            and card.status != "sent"
             and (own := await draft_of(mailbox, card))
             and own.id == draft.id
+            and (card.status != "sent" or await is_as_shown(draft, card))
         ):
             return card_id, True
     return fresh[-1], False
@@ -189,21 +213,46 @@ async def _saved(
     raise GoferError("not_found", "The mailbox took the draft but then lost it. Nothing was sent.")
 
 
-def _origin(caller: Caller) -> dict[str, int | None]:
-    return {"run_id": caller.run_id}
+def _origin(caller: Caller) -> dict[str, int | str | None]:
+    return {"run_id": caller.run_id, "token_id": caller.token_id}
 
 
-def _note_undo(tx: Tx, verb: str, held: Held) -> None:
+async def _fingerprint(raw: bytes) -> str:
+    """It leaves out the sender, which a provider may write in its own way."""
+    content = await asyncio.to_thread(content_of, StoredDraft("", None, raw))
+    return digest(content | {"from": None})
+
+
+async def _needs_restoring(
+    draft: StoredDraft | None, before: StoredDraft, card: Row | None, left: str | None
+) -> bool:
+    """Refuses if that would lose later words. An older note does not say what its change left."""
+    now = await _fingerprint(draft.raw) if draft else DELETED
+    if now == await _fingerprint(before.raw):
+        return False
+    if left == now or (not left and (not draft or (card and await is_as_shown(draft, card)))):
+        return True
+    if not draft:
+        raise GoferError("conflict", "That draft has been deleted since, so nothing was changed.")
+    raise GoferError("conflict", "That draft has changed again since, so it was left as it is.")
+
+
+def _note_undo(tx: Tx, verb: str, held: Held, left: str) -> None:
     before = {"draftId": public_id(held.account, held.draft.id), "cardId": held.card_id}
     is_reply = "In-Reply-To" in parts.parse(held.draft.raw)  # or its thread goes with it
     saved = {
         "threadId": held.draft.thread_id if is_reply else None,
         "raw": base64.b64encode(held.draft.raw).decode(),
+        "left": left,
+        "offered": bool(held.card and held.card.status == "waiting"),
     }
     text = f"Draft {verb}: {title(content_of(held.draft))}"
     conversation.note(tx, text, undo=("mail.restoreDraft", before | saved))
 
 
-def _withdraw(tx: Tx, card_id: str) -> None:
+def _withdraw(tx: Tx, card_id: str, location: str | None = None) -> None:
+    """The card keeps the draft's new `location`, by which an earlier change is undone."""
+    if location and (card := _card(tx, card_id)):
+        approvals.change(tx, card_id, details=card.details | {"draft": location})
     if tx.first(tables.approvals, id=card_id, status="waiting"):
         approvals.change(tx, card_id, status="withdrawn", expires_at=None)

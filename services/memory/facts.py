@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from datetime import datetime
 from typing import Annotated, Any
 
 from pydantic import StringConstraints
@@ -42,7 +43,7 @@ def check(tx: Tx, text: str, replaces: int | None) -> Row | None:
     """The fact that is replaced."""
     known = {fact.id: fact for fact in listed(tx)}
     if replaces is not None and replaces not in known:
-        raise GoferError("not_found", f"There is no fact {replaces}.")
+        raise GoferError("not_found", "That fact has been changed or deleted since.")
     if len(text) + sum(len(f.text) for f in known.values() if f.id != replaces) > MAX_CHARS:
         message = f"Facts may take {MAX_CHARS:,} characters in all, so this one was not stored."
         raise GoferError("too_large", message, fix="Delete or shorten some on the Memory page.")
@@ -61,7 +62,14 @@ def is_quoted(fact: str, message: str) -> bool:
 
 
 def propose(
-    tx: Tx, cards: Approvals, /, text: str, source: str, replaces: int | None, entry_id: int
+    tx: Tx,
+    cards: Approvals,
+    /,
+    text: str,
+    source: str,
+    replaces: int | None,
+    entry_id: int,
+    token_id: str | None = None,
 ) -> None:
     """Words that the person did not type may come from a mail, so those wait on a card."""
     if source == "said":
@@ -72,9 +80,8 @@ def propose(
     old = replaces and tx.first(facts, id=replaces)
     title = f"Remember this{f', in place of “{old.text}”' if old else ''}?"
     details = {"title": title, "fact": text}
-    cards.ask(
-        tx, new_id(), f"{title} {text}", tool="facts.keep", arguments=arguments, details=details
-    )
+    card = {"tool": "facts.keep", "arguments": arguments, "details": details, "token_id": token_id}
+    cards.ask(tx, new_id(), f"{title} {text}", **card)
 
 
 @tool(effect="write", hidden=True)
@@ -86,16 +93,44 @@ def keep(
         tx.delete(facts, id=old.id)
     row = tx.insert(facts, text=text, source=source, entry_id=entry_id)
     tx.emit("changed", what="facts")
+    undo = "facts.drop", {"id": row.id, "before": old and _kept(old)}
     if source != "written":
-        before = old and {"text": old.text, "source": old.source, "entry_id": old.entry_id}
-        conversation.note(
-            tx, f"Remembered: {text}", undo=("facts.drop", {"id": row.id, "before": before})
-        )
+        conversation.note(tx, f"Remembered: {text}", undo=undo)
+    elif old and old.text != text:
+        conversation.note(tx, f"Fact changed: {text}", undo=undo)
+
+
+def delete(tx: Tx, fact_id: int) -> int | None:
+    """Gives the note that offers Undo, unless the fact was gone already."""
+    if not (fact := tx.first(facts, id=fact_id)):
+        return None
+    tx.delete(facts, id=fact.id)
+    tx.emit("changed", what="facts")
+    undo = "facts.restore", {"before": _kept(fact)}
+    conversation.note(tx, f"Fact deleted: {fact.text}", undo=undo)
+    return int(tx.one(tables.undos, order=tables.undos.c.id.desc(), limit=1).id)
 
 
 @tool(effect="write", hidden=True)
 def drop(tx: Tx, id: int, before: dict[str, Any] | None = None) -> None:
-    """Delete a fact, and put back the one `before` it."""
-    if tx.delete(facts, id=id) and before:
-        tx.insert(facts, **before)
+    """Undo the keeping of a fact, and put back the one `before` it."""
+    if not tx.delete(facts, id=id):
+        message = "That fact has been changed or deleted since, so nothing was undone."
+        raise GoferError("conflict", message, fix="Edit or delete it on the Memory page.")
     tx.emit("changed", what="facts")
+    if before:
+        restore(tx, before)
+
+
+@tool(effect="write", hidden=True)
+def restore(tx: Tx, before: dict[str, Any]) -> None:
+    """Put a fact back under its own id, so that the change before can be undone too."""
+    if not check(tx, before["text"], None):
+        made = datetime.fromisoformat(before["created_at"]) if "created_at" in before else tx.now
+        tx.insert(facts, **before | {"created_at": made})
+        tx.emit("changed", what="facts")
+
+
+def _kept(fact: Row) -> dict[str, Any]:
+    kept = {name: getattr(fact, name) for name in ("id", "text", "source", "entry_id")}
+    return kept | {"created_at": fact.created_at.isoformat()}

@@ -43,7 +43,11 @@ def _end_work(tx: Tx, token: Row) -> None:
     """A draft of the token's stays in the mailbox. Only its card goes."""
     runs = tx.all(tables.runs, token_id=token.id, columns=[tables.runs.c.id])
     run_ids = {run.id for run in runs}
-    cards = [card for card in approvals.listed(tx, "waiting") if card.run_id in run_ids]
+    cards = [
+        card
+        for card in approvals.listed(tx, "waiting")
+        if card.token_id == token.id or card.run_id in run_ids
+    ]
     unfinished = tx.all(tables.runs, tables.UNFINISHED_RUN, token_id=token.id)
     cancellation.withdraw(tx, cards, REVOKED)
     for run in unfinished:

@@ -151,10 +151,17 @@ class Drafts:
 
     @tool(effect="write", hidden=True)
     async def restore_draft(
-        self, caller: Caller, draft_id: str, card_id: str, thread_id: str | None, raw: str
+        self,
+        caller: Caller,
+        draft_id: str,
+        card_id: str,
+        thread_id: str | None,
+        raw: str,
+        left: str | None = None,
+        offered: bool = False,
     ) -> None:
         """Undo an agent's change to a draft, or its deletion."""
-        await self._drafting.restore(caller.store, draft_id, card_id, thread_id, raw)
+        await self._drafting.restore(caller.store, draft_id, card_id, thread_id, raw, left, offered)
 
 
 async def _files(caller: Caller, given: Attached) -> list[File]:

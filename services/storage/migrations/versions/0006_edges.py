@@ -1,5 +1,6 @@
 """Origins, known addresses, and policies that are bound to their source."""
 
+import re
 from typing import Any
 
 import sqlalchemy as sa
@@ -16,6 +17,7 @@ def upgrade() -> None:
     _held_work()
     _policies()
     _devices()
+    _saved_tool_notes()
     _intents()
     _bounds()
 
@@ -103,6 +105,25 @@ def _devices() -> None:
     op.add_column("tokens", sa.Column("made_by", Text))
     op.add_column("channels", sa.Column("token_id", Text))
     op.add_column("approvals", sa.Column("token_id", Text))
+    # The id of an MCP client's script names its token.
+    op.execute(
+        "UPDATE scripts SET token_id = substr(id, 6, 12) WHERE substr(id, 1, 5) = 'lent:'"
+        " AND substr(id, 6, 12) IN (SELECT id FROM tokens)"
+    )
+
+
+def _saved_tool_notes() -> None:
+    """Their Undo now checks which version the change left, which only their text said."""
+    bind, stored = op.get_bind(), sa.MetaData()
+    undos, log = (sa.Table(name, stored, autoload_with=bind) for name in ("undos", "log"))
+    old = undos.c.tool.in_(("customTools.remove", "customTools.rollBack"))
+    notes = sa.select(undos.c.id, undos.c.arguments, log.c.text).join(log, log.c.id == undos.c.id)
+    for note in bind.execute(notes.where(old)).all():
+        left = re.search(r" version (\d+)\.$", note.text)
+        arguments = {"name": note.arguments["name"], "before": note.arguments.get("version")}
+        arguments["left"] = int(left[1]) if left else None
+        change = undos.update().where(undos.c.id == note.id)
+        bind.execute(change.values(tool="customTools.restore", arguments=arguments))
 
 
 def _intents() -> None:
