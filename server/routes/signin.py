@@ -7,11 +7,15 @@ from fastapi import APIRouter, Request
 from fastapi.responses import RedirectResponse
 
 from server.routes import OK, App, Scoped, address_of, to_page
+from server.routes.sources import Named
+from services.accounts import connections
+from services.accounts.connections import TOOLKIT
 from services.errors import GoferError
 from services.sources.link import Link
+from services.sources.signin import placing
 from services.sources.signin.flows import CALLBACK
 from services.sources.signin.methods import Method
-from services.storage import OWNER, Store, Tx
+from services.storage import OWNER, Tx
 
 router = APIRouter()
 link = APIRouter(include_in_schema=False)
@@ -19,28 +23,34 @@ link = APIRouter(include_in_schema=False)
 
 @router.put("/sources/{name}/sign-in")
 async def sign_in_to_source(
-    app: App, scope: Scoped, request: Request, name: str, body: Method
+    app: App, scope: Scoped, row: Named, request: Request, body: Method, origin: str | None = None
 ) -> dict[str, Any]:
-    """For the OAuth code flow the answer has a `redirect_url`, to be opened in a browser."""
-    source = await app.sources.link(scope.store, name)
+    """For the OAuth code flow the answer has a `redirect_url`, to be opened in a browser.
+
+    `origin` is where the person was told that the secret would go. It goes there or nowhere.
+    """
+    if origin and origin != placing.destination(row):
+        message = f"{row.name} is no longer at the address that was shown, so nothing was kept."
+        raise GoferError("conflict", message, fix="Reload the page, and look at its new address.")
+    source = app.sources.link_to(scope.store, row)
     source.by_owner = scope.person.owner == OWNER
     url = await app.sign_ins.enter(source, body, address_of(app, request) + CALLBACK)
-    await scope.changed("sources", f"Set the sign-in of {name}")
+    await scope.changed("sources", f"Set the sign-in of {row.name}")
     if url:
         return {"ok": True, "redirect_url": url}
-    try:
-        await _load(app, scope.store, source)
-    except GoferError as error:
-        if error.code == "sign_in_needed":  # whose own text is for an agent
-            raise GoferError(error.code, f"{name} did not accept this sign-in.") from None
-        raise GoferError(error.code, f"The sign-in is kept, but: {error}") from None
+    await _load(app, source)
     return OK
 
 
 @router.delete("/sources/{name}/sign-in")
-async def sign_out_of_source(app: App, scope: Scoped, name: str) -> dict[str, bool]:
-    await app.sign_ins.sign_out(await app.sources.link(scope.store, name))
-    await scope.changed("sources", f"Removed the sign-in of {name}")
+async def sign_out_of_source(app: App, scope: Scoped, row: Named) -> dict[str, bool]:
+    if row.kind == "composio":
+        for account in await scope.person.read(connections.listed, TOOLKIT + row.location.lower()):
+            await app.connector.disconnect(scope.person, account)
+    else:
+        await app.sign_ins.sign_out(app.sources.link_to(scope.store, row))
+        await scope.changed("sources", f"Removed the sign-in of {row.name}")
+    await scope.person.write(Tx.emit, "changed", what="sources")
     return OK
 
 
@@ -55,20 +65,27 @@ async def signed_in(
 ) -> RedirectResponse:
     """Where the browser lands after OAuth. The one-time state is its credential."""
     try:
-        store, pending = await app.sign_ins.flows.claim(app.db, state)
+        store, row, pending = await app.sign_ins.flows.claim(app.db, state)
         if not code:
             raise GoferError("sign_in_refused", f"The sign-in did not finish: {error[:60]}.")
-        source = await app.sources.link(store, pending.source)
+        source = app.sources.link_to(store, row)
         await app.sign_ins.flows.complete(source, pending, code, iss)
-        await _load(app, store, source)
+        await _load(app, source)
     except GoferError as problem:
         query = urlencode({"problem": str(problem)})
         return to_page(request, f"connections?{query}")
     return to_page(request, "connections")
 
 
-async def _load(app: App, store: Store, signed: Link) -> None:
+async def _load(app: App, signed: Link) -> None:
     """A member's own sign-in does not change which tools everyone has."""
+    store, source = signed.caller.store, signed.source
     await store.write(Tx.emit, "changed", what="sources")
-    if signed.source.owner == store.owner or signed.source.status != "ready":
-        await app.sources.refresh(store, signed.source.name)
+    try:
+        if source.owner == store.owner or source.status != "ready":
+            await app.sources.reload(app.sources.link_to(store, source))
+    except GoferError as error:
+        if error.code == "sign_in_needed":  # whose own text is for an agent
+            message = f"{source.name} did not accept this sign-in."
+            raise GoferError(error.code, message, fix="Check it, and try again.") from None
+        raise GoferError(error.code, f"The sign-in is kept, but: {error}") from None

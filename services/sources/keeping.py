@@ -23,6 +23,7 @@ from services.toolbox import Caller
 MAX_TOOLS = 20_000
 DESCRIPTION_CHARS = 4000
 LOAD_SECONDS = 180
+LOCKED = "It was not refreshed, because it wants a sign-in."
 
 
 def _imported(path: str) -> Callable[[], Kind]:
@@ -92,23 +93,33 @@ class Sources:
         return await self._embedded(store, await store.write(insert))
 
     async def refresh(self, store: Store, name: str) -> Row:
-        """If it fails, the old tools stay."""
         link = await self.link(store, name)
-        source, home = link.source, store.db.of(link.source.owner)
-        if source.owner != store.owner and source.status == "ready":
-            raise _shared(source)
+        check_may_refresh(store, link.source)
+        return await self.reload(link)
+
+    async def reload(self, link: Link) -> Row:
+        """If it fails, the old tools stay."""
+        source, home = link.source, link.caller.store.db.of(link.source.owner)
         if upload := await home.read(records.part, source.id, "upload"):
             link.uploaded = base64.b64decode(upload)
         try:
-            keep = await self._load(link, first=bool(source.named) and not source.revision)
+            async with self.sign_ins.trying(link, loads=True):
+                keep = await self._load(link, first=bool(source.named) and not source.revision)
         except GoferError as error:
-            await home.write(records.change, source.id, problem=str(error))
+            # The error's own text is for an agent, and one person's sign-in is not everyone's.
+            if error.code != "sign_in_needed":
+                await home.write(records.change, source.id, problem=str(error))
+            elif source.status == "ready" and not source.options.get("own_sign_in"):
+                await home.write(records.change, source.id, problem=LOCKED)
             raise
         return await self._embedded(home, await home.write(keep))
 
     async def remove(self, store: Store, name: str) -> None:
         _refuse_own(name)
-        source = await store.read(records.find, name)
+        await self.remove_row(store, await store.read(records.find, name))
+
+    async def remove_row(self, store: Store, source: Row) -> None:
+        _refuse_own(source.name)
         if source.owner != store.owner:
             raise _shared(source)
         await self._release(source)
@@ -116,13 +127,17 @@ class Sources:
         await store.write(records.remove, source.id)
 
     async def link(self, store: Store, name: str) -> Link:
-        return self._link(Caller(store), await store.read(records.find, name))
+        return self.link_to(store, await store.read(records.find, name))
+
+    def link_to(self, store: Store, source: Row) -> Link:
+        return self._link(Caller(store), source)
 
     async def call(self, caller: Caller, source: Row, tool: Row, arguments: dict[str, Any]) -> Any:
         link, kind = self._link(caller, source), await self.kind(source.kind)
         link.changes = tool.effect != "read"
         try:
-            result = await kind.call(link, tool.binding, arguments)
+            async with self.sign_ins.trying(link):
+                result = await kind.call(link, tool.binding, arguments)
         except GoferError as error:
             message = link.scrubber.json(str(error))
             if error.code in ("no_answer", "too_large") and tool.effect != "read":
@@ -181,6 +196,12 @@ class Sources:
     async def _release(self, source: Row) -> None:
         if close := getattr(self._kinds.get(source.kind), "close", None):
             await close(source.id)
+
+
+def check_may_refresh(store: Store, source: Row) -> None:
+    """Anyone may load a shared source that has yet to get its tools."""
+    if source.owner != store.owner and source.status == "ready":
+        raise _shared(source)
 
 
 def _shared(source: Row) -> GoferError:

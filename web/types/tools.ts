@@ -19,6 +19,7 @@ export interface Scheme {
 
 /** GET /sources gives `{sources, kinds}`. */
 export interface Source {
+  id: string;
   name: string;
   kind: string;
   location: string;
@@ -34,7 +35,11 @@ export interface Source {
   schemes: Scheme[];
   /** Where its secret can be kept. */
   providers: string[];
+  /** Null too when it is known not to work. */
   sign_in: { type: string; provider: string } | null;
+  sign_in_state: "untried" | "accepted" | "refused" | "expired" | "moved" | null;
+  /** False if the person is not in its workspace, or a nearer source has its name. */
+  in_use: boolean;
 }
 
 /** GET /tools?q= gives `{tools}`. */

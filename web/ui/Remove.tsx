@@ -7,6 +7,10 @@ import { Problem } from "./Problem.tsx";
 
 interface Props {
   name: string;
+  /** The button's word, if not "Remove". */
+  action?: string;
+  /** What is asked, if not the word and the name. */
+  label?: string;
   /** What is deleted. */
   path: string;
   /** What follows from it. */
@@ -14,7 +18,9 @@ interface Props {
 }
 
 /** A button that asks before it removes something for good. */
-export function Remove({ name, path, children }: Props) {
+export function Remove(
+  { name, action = "Remove", label = `${action} ${name}`, path, children }: Props,
+) {
   const asking = useSignal(false);
   const { error, run } = useAction();
 
@@ -28,14 +34,14 @@ export function Remove({ name, path, children }: Props) {
       <button
         type="button"
         class="button small"
-        aria-label={`Remove ${name}`}
+        aria-label={label}
         onClick={() => asking.value = true}
       >
-        Remove
+        {action}
       </button>
       <Problem text={error} />
       {asking.value && (
-        <Confirm question={`Remove ${name}?`} action="Remove" onAnswer={onAnswer}>
+        <Confirm question={`${label}?`} action={action} onAnswer={onAnswer}>
           <p>{children}</p>
         </Confirm>
       )}

@@ -10,7 +10,7 @@ from services.sources.signin import oauth, placing
 from services.sources.signin.methods import OAuth
 from services.sources.signin.records import Credential, OAuthApp, Pending, Records
 from services.sources.signin.renewing import apps_store, changing
-from services.storage import Database, Store
+from services.storage import Database, Row, Store, tables
 
 CALLBACK = "/signed-in"
 PENDING = timedelta(minutes=15)
@@ -38,7 +38,6 @@ class Flows:
         store = link.caller.store
         pending = Pending(
             origin=origin,
-            source=link.source.name,
             state=f"{store.owner}.{link.source.id}.{secrets.token_urlsafe()}",
             verifier=secrets.token_urlsafe(48),
             callback=callback,
@@ -50,15 +49,16 @@ class Flows:
         await self._records.swap(store, Pending, link.source.id, pending)
         return oauth.authorization_url(pending)
 
-    async def claim(self, db: Database, state: str) -> tuple[Store, Pending]:
-        """Whose flow a callback belongs to. It works once."""
+    async def claim(self, db: Database, state: str) -> tuple[Store, Row, Pending]:
+        """Whose flow a callback belongs to, and for which source. It works once."""
         owner, source_id, _ = ["", "", *state.rsplit(".", 2)][-3:]
         store = db.of(owner)
         found = await store.read(self._records.get, Pending, source_id)
         if found and hmac.compare_digest(found.state.encode(), state.encode()):
             taken = await self._records.swap(store, Pending, source_id, None)
-            if taken == found and db.clock() < found.until:
-                return store, found
+            source = await db.find(tables.sources.c.id, source_id)
+            if source and taken == found and db.clock() < found.until:
+                return store, source, found
         raise GoferError("sign_in_expired", "This sign-in is used or too old.", fix="Start again.")
 
     async def complete(self, link: Link, pending: Pending, code: str, issuer: str | None) -> None:
@@ -124,7 +124,12 @@ class Flows:
             await records.discard(home, app.secret if secret else None)
             raise
         credential = Credential(
-            origin=app.origin, secret=kept, type=kind, provider=provider, app_id=app.id
+            origin=app.origin,
+            secret=kept,
+            type=kind,
+            provider=provider,
+            app_id=app.id,
+            state="accepted",
         )
         async with changing(holder, link.source.id):
             await records.swap(home, OAuthApp, link.source.id, app)

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Mapping
-from typing import ClassVar, TypeVar
+from typing import ClassVar, Literal, TypeVar
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
@@ -13,6 +13,8 @@ from services.storage import Store, Tx, new_id
 from services.vault import Vault
 
 logger = logging.getLogger(__name__)
+# What the service last made of a sign-in. It is `expired` once its renewal was refused.
+State = Literal["untried", "accepted", "refused", "expired"]
 
 
 class Kept(BaseModel):
@@ -40,6 +42,8 @@ class Credential(Record):
     place: Place = "header"
     name: str = ""  # of the key, or the user
     app_id: str = ""
+    state: State = "untried"
+    refused_by_load: bool = False  # so a description that loads shows that it works again
 
 
 class OAuthApp(Record):
@@ -63,7 +67,6 @@ class Pending(Record):
 
     slot = "pending"
 
-    source: str
     state: str = Field(repr=False)
     verifier: str = Field(repr=False)
     callback: str
@@ -106,6 +109,15 @@ class Records:
         if old and not (new and new.secret == old.secret):
             await self.discard(store, old.secret)
         return old
+
+    def amend(self, tx: Tx, source_id: str, tried: Credential, **changes: object) -> bool:
+        """Records how a sign-in fared, unless it has been replaced or has expired meanwhile."""
+        now = self.get(tx, Credential, source_id)
+        if not now or not now.secret or now.secret != tried.secret:
+            return False
+        text = now.model_copy(update=changes).model_dump_json()
+        self._vault.put(tx, f"signin:{source_id}:{Credential.slot}", text)
+        return True
 
     def provider(self, name: str) -> Provider:
         if name not in self._providers:

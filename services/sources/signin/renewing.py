@@ -10,7 +10,7 @@ from services.sources.signin import oauth
 from services.sources.signin.placing import holders_store, owners_store
 from services.sources.signin.providers import DEFAULT
 from services.sources.signin.records import Credential, OAuthApp, Records, Tokens
-from services.storage import Store, leases
+from services.storage import Store, Tx, leases
 
 
 def apps_store(link: Link, kind: str) -> Store:
@@ -63,7 +63,9 @@ class Renewer:
             if tokens := await self._ask(link, credential, stale):
                 await self._save(link, credential, tokens)
             else:
-                await records.swap(holder, Credential, source_id, None)
+                expired = credential.model_copy(update={"secret": None, "state": "expired"})
+                await records.swap(holder, Credential, source_id, expired)
+                await holder.write(Tx.emit, "changed", what="sources")
             return tokens
 
     async def _ask(self, link: Link, credential: Credential, stale: Tokens) -> Tokens | None:

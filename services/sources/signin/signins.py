@@ -1,6 +1,9 @@
 """Entering, using and forgetting a source's sign-in."""
 
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager, suppress
+
+from sqlalchemy.exc import OperationalError
 
 from services.errors import GoferError
 from services.outbound import Signature
@@ -9,7 +12,7 @@ from services.sources.signin import placing
 from services.sources.signin.flows import Flows
 from services.sources.signin.methods import Basic, Bearer, Key, Method, OAuth
 from services.sources.signin.providers import DEFAULT, Provider
-from services.sources.signin.records import Credential, OAuthApp, Pending, Records
+from services.sources.signin.records import Credential, OAuthApp, Pending, Records, State
 from services.sources.signin.renewing import Renewer, changing
 from services.storage import Row, Store, Tx, tables
 from services.vault import Vault
@@ -34,13 +37,35 @@ class SignIns:
         return None if signature == rejected else signature
 
     def status(self, tx: Tx, source: Row) -> dict[str, str] | None:
-        """None also when the source has moved away from where the sign-in was for."""
-        if not source.options.get("own_sign_in"):
-            tx = tx.of(source.owner)
-        credential = self._records.get(tx, Credential, source.id)
-        if not credential or credential.origin != placing.destination(source):
+        """The sign-in, unless it is known not to work."""
+        credential = self._held(tx, source)
+        if not credential or self.state(tx, source) not in ("untried", "accepted"):
             return None
         return {"type": credential.type, "provider": credential.provider}
+
+    def state(self, tx: Tx, source: Row) -> str | None:
+        """A `State`, or `moved` if the source has left where the sign-in was for."""
+        if not (credential := self._held(tx, source)):
+            return None
+        return credential.state if credential.origin == placing.destination(source) else "moved"
+
+    @asynccontextmanager
+    async def trying(self, link: Link, *, loads: bool = False) -> AsyncIterator[None]:
+        """Notes what the service makes of the sign-in during a call, or while it `loads`."""
+        source = link.source
+        tried = await link.caller.store.read(self._held, source)
+        try:
+            yield
+        except GoferError as error:
+            if tried and error.code == "sign_in_needed":
+                await self._note(link, tried, "refused", refused_by_load=loads)
+            raise
+        # Most descriptions are public, and so prove nothing about a key.
+        is_from_api = source.kind in ("mcp", "graphql") and link.is_remote
+        if tried and (
+            not loads or is_from_api or source.status != "ready" or tried.refused_by_load
+        ):
+            await self._note(link, tried, "accepted", refused_by_load=False)
 
     async def enter(self, link: Link, given: Method, callback: str) -> str | None:
         """Gives the address to open in a browser, if the method needs one."""
@@ -76,6 +101,19 @@ class SignIns:
         """Waits for a refresh that is under way, whose token would otherwise be lost."""
         await self._renewer.close()
 
+    def _held(self, tx: Tx, source: Row) -> Credential | None:
+        holder = tx if source.options.get("own_sign_in") else tx.of(source.owner)
+        return self._records.get(holder, Credential, source.id)
+
+    async def _note(self, link: Link, tried: Credential, state: State, **more: bool) -> None:
+        def note(tx: Tx) -> None:
+            if self._records.amend(tx, link.source.id, tried, state=state, **more):
+                tx.of(link.caller.store.owner).emit("changed", what="sources")
+
+        if tried.state != state:
+            with suppress(OperationalError):  # The call's own outcome matters more.
+                await placing.holders_store(link).write(note)
+
     async def _keep(self, link: Link, given: Key | Bearer | Basic, origin: str) -> None:
         records, store = self._records, placing.holders_store(link)
         credential = Credential(origin=origin, type=given.type, provider=given.provider)
@@ -102,4 +140,7 @@ class SignIns:
 
 def _check_holder(link: Link) -> None:
     if placing.holders_store(link).owner != link.caller.store.owner:
-        raise GoferError("forbidden", f"{link.source.name} is shared: an admin signs in to it.")
+        raise GoferError(
+            "forbidden",
+            f"{link.source.name} is shared: an admin signs in to it, on the Connections page.",
+        )

@@ -157,7 +157,7 @@ async def test_each_person_signs_in_with_the_owners_app(assistant, oauth, signed
 
     url = await sign_ins.enter(link, OAuth(type="oauth"), f"{assistant.url}/signed-in")
     answer = URL(await visit(url)).params
-    store, pending = await sign_ins.flows.claim(db, answer["state"])
+    store, _, pending = await sign_ins.flows.claim(db, answer["state"])
     await sign_ins.flows.complete(link, pending, answer["code"], None)
     assert store.owner == "ben" and await link.signature() not in (None, owners)
 

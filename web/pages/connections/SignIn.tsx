@@ -5,7 +5,7 @@ import { Choice } from "../../ui/Choice.tsx";
 import { Field } from "../../ui/Field.tsx";
 import { Form, type Values } from "../../ui/Form.tsx";
 import { Segments } from "../../ui/Segments.tsx";
-import { inScope } from "../people/Scope.tsx";
+import { pathOf } from "./paths.ts";
 
 const METHODS = {
   bearer: "Token",
@@ -36,7 +36,7 @@ export function SignIn(
 
   async function submit({ Method: _, scopes, ...values }: Values) {
     const body = { ...values, type, scopes: scopes?.match(/[^\s,]+/g) ?? undefined };
-    const path = inScope(`/sources/${encodeURIComponent(source.name)}/sign-in`, scope);
+    const path = pathOf(source, scope, "/sign-in");
     const { redirect_url } = await api<{ redirect_url?: string }>("PUT", path, body);
     if (redirect_url) location.assign(redirect_url);
     else onDone();

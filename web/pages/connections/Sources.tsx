@@ -7,9 +7,19 @@ import type { Source } from "../../types/tools.ts";
 import { Action } from "../../ui/Action.tsx";
 import { Problem } from "../../ui/Problem.tsx";
 import { Remove } from "../../ui/Remove.tsx";
-import { inScope, mayChange, ScopeTag } from "../people/Scope.tsx";
+import { mayChange, ScopeTag } from "../people/Scope.tsx";
 import { AddSource, KINDS } from "./AddSource.tsx";
+import { pathOf } from "./paths.ts";
 import { SignIn } from "./SignIn.tsx";
+
+/** The look and the words of a sign-in's tag, and what to do about it. */
+const STATES = {
+  untried: ["", "sign-in saved, not tried yet", ""],
+  accepted: ["done", "signed in", ""],
+  refused: ["failed", "sign-in refused", "The service did not accept the sign-in."],
+  expired: ["failed", "sign-in expired", "The service would not renew the sign-in."],
+  moved: ["failed", "sign-in not used", "The source has moved to another address."],
+};
 
 export function Sources() {
   const { data, error, load } = useResource<{ sources: Source[]; kinds: string[] }>(
@@ -25,7 +35,7 @@ export function Sources() {
       <Problem text={error} retry={load} />
       {!!data?.sources.length && (
         <ul class="card entries">
-          {data.sources.map((one) => <Row key={one.scope + one.name} source={one} reload={load} />)}
+          {data.sources.map((one) => <Row key={one.id} source={one} reload={load} />)}
         </ul>
       )}
       {data && <AddSource kinds={data.kinds} />}
@@ -34,18 +44,22 @@ export function Sources() {
 }
 
 function Row({ source, reload }: { source: Source; reload: () => Promise<void> }) {
-  const { name, kind, scope, status, warnings } = source;
-  const linked = query.value.get("source") === name;
+  const { name, kind, scope, status, warnings, sign_in_state: state } = source;
+  const linked = query.value.get("source") === name && source.in_use;
   const mine = mayChange(scope) && kind !== "remote";
   const holder = source.own_sign_in ? "personal" : scope;
   const wanting = status !== "ready" || (source.own_sign_in && !source.sign_in);
   // The scope whose sign-in is being entered.
   const signing = useSignal(linked && kind !== "composio" && mayChange(holder) ? holder : "");
-  const path = `/sources/${name}`;
+  const maySignIn = mine || source.own_sign_in;
+  const [look, tag, trouble] = state
+    ? STATES[state]
+    : ["stopped", wanting ? "needs a sign-in" : source.schemes.length ? "not signed in" : "", ""];
 
   async function signIn() {
     if (kind !== "composio") return signing.value = signing.value ? "" : holder;
-    location.href = (await api<{ redirect_url: string }>("POST", `${path}/connect`)).redirect_url;
+    const path = pathOf(source, holder, "/connect");
+    location.href = (await api<{ redirect_url: string }>("POST", path)).redirect_url;
   }
 
   return (
@@ -53,8 +67,7 @@ function Row({ source, reload }: { source: Source; reload: () => Promise<void> }
       <div class="row actions">
         <p>
           <strong>{name}</strong> <ScopeTag scope={scope} />{" "}
-          {wanting && <span class="tag stopped">needs a sign-in</span>}
-          {!wanting && source.sign_in && <span class="tag done">signed in</span>}
+          {tag && <span class={`tag ${look}`}>{tag}</span>}
           <br />
           <span class="hint">
             {[KINDS[kind]?.name ?? kind, count(source.tool_count, "tool"), source.location].filter(
@@ -62,7 +75,7 @@ function Row({ source, reload }: { source: Source; reload: () => Promise<void> }
             ).join(", ")}
           </span>
         </p>
-        {(mine || source.own_sign_in) && (
+        {maySignIn && (
           <Action
             look={wanting ? "small primary" : "small"}
             label={`Sign in to ${name}`}
@@ -70,6 +83,18 @@ function Row({ source, reload }: { source: Source; reload: () => Promise<void> }
           >
             Sign in
           </Action>
+        )}
+        {maySignIn && state && (
+          <Remove
+            action="Sign out"
+            name={name}
+            label={`Sign out of ${name}`}
+            path={pathOf(source, holder, "/sign-in")}
+          >
+            {holder === "personal" ? "Your" : "Everyone’s"}{" "}
+            agents can’t use it until someone signs in again. Gofer deletes the key or the token
+            that it has.
+          </Remove>
         )}
         {mine && (
           <>
@@ -85,17 +110,27 @@ function Row({ source, reload }: { source: Source; reload: () => Promise<void> }
             <Action
               look="small"
               label={`Refresh ${name}`}
-              does={() => api("POST", inScope(`${path}/refresh`, scope)).catch(reload)}
+              does={() => api("POST", pathOf(source, scope, "/refresh")).catch(reload)}
             >
               Refresh
             </Action>
-            <Remove name={name} path={inScope(path, scope)}>
+            <Remove name={name} path={pathOf(source, scope)}>
               Its tools and its sign-in go with it.
             </Remove>
           </>
         )}
       </div>
-      <Problem text={source.problem ?? ""} />
+      <Problem
+        text={trouble
+          ? `${trouble} ${maySignIn ? "Sign" : "Ask an admin to sign"} in again.`
+          : source.problem ?? ""}
+      />
+      {!source.in_use && (
+        <p class="hint">
+          Your own agents don’t use this one: you are not in its workspace, or another source has
+          its name.
+        </p>
+      )}
       {!!warnings.length && (
         <details class="fold">
           <summary>{warnings.length} left out</summary>
@@ -104,6 +139,7 @@ function Row({ source, reload }: { source: Source; reload: () => Promise<void> }
       )}
       {signing.value && (
         <SignIn
+          key={source.origin}
           source={source}
           scope={signing.value}
           onDone={() => reload().then(() => signing.value = "")}
