@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from agents import send_it
+from agents import failed_turns, send_it
 from services.files import attachments
 from services.memory import conversation, log
 from services.storage import Job, Row, Tx, tables
@@ -17,6 +17,7 @@ def add_message(
     seen: list[str] | None = None,
     attached: Sequence[str] = (),
     token_id: str | None = None,
+    unsaved: Sequence[str] = (),
 ) -> Row:
     """Store a person's message with its turn. The same key again stores nothing."""
     if key and (known := log.keyed(tx, key)):
@@ -26,7 +27,11 @@ def add_message(
     attachments.bind(tx, entry)
     conversation.refresh(tx, entry)
     tx.must_reach_disk = True
-    if files or not send_it.handles(tx, entry, seen):
+    is_handled = not files and (
+        send_it.handles(tx, entry, seen, unsaved)
+        or failed_turns.retry_if_asked(tx, entry, token_id)
+    )
+    if not is_handled:
         tx.insert(inbox, id=entry.id, token_id=token_id)
         _ring(tx, str(entry.id))
     return entry
@@ -44,6 +49,7 @@ def claim(tx: Tx, turn: str, characters: int) -> list[Row]:
     """The entries that a turn answers: the same ones each time, and none once it has ended.
 
     A turn is named for the entry that rang for it. It takes later messages too, while they fit.
+    A retry's entries are claimed for it already.
     """
     rows = tx.all(inbox, order=inbox.c.id)
     own = next((row for row in rows if str(row.id) == turn), None)

@@ -7,7 +7,7 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import StringConstraints
 
-from agents import asking, inbox, prompts, stopping
+from agents import asking, failed_turns, inbox, prompts, stopping
 from agents.loop import Action, Outcome, Transcript, converse
 from agents.prompts import situation
 from agents.runtime import Runtime
@@ -21,6 +21,7 @@ from services.memory.facts import Fact
 from services.model.reply import Message
 from services.storage import Store, Tx
 from services.storage.tables import runs
+from services.text import visible
 from services.toolbox import Caller
 from services.toolbox.origins import Origin
 from services.work import flooding
@@ -122,6 +123,8 @@ class Turn:
         """
         if not self.said:
             return Outcome("Not stored: only the person can ask for that.", must_be_read=True)
+        if not (fact := visible.clean(fact).strip()):
+            return Outcome("Not stored: it holds nothing that can be read.", must_be_read=True)
         try:
             await self._read(facts.check, fact, replaces)
         except GoferError as error:
@@ -151,7 +154,7 @@ class Turn:
             attached=self.attached,
             on_text=partial(self.runtime.db.live.show_typing, self.store.owner),
         )
-        return await step("model", call)
+        return await step("model", lambda: failed_turns.unless_stopped(self.store, self.id, call()))
 
 
 ACTIONS = [
@@ -170,10 +173,10 @@ async def take_turn(runtime: Runtime, store: Store, turn_id: str, _: None) -> No
         return  # answered already
     try:
         ended = await converse(turn, ACTIONS) or turn.dispatches
-        failure = None if ended else "The model went round in circles, so I stopped it."
+        circles = GoferError("no_answer", "The model went round in circles, so I stopped it.")
+        failure = None if ended else circles
     except GoferError as error:
-        failure = str(error)
-        turn.dispatches.clear()  # the person is told to ask again
+        failure = error
     monitoring.note(outcome="failed" if failure else "done")
     try:
         await commit(store, _end, turn, failure)
@@ -187,7 +190,8 @@ def _begin(tx: Tx, runtime: Runtime, turn_id: str) -> Turn | None:
         return None
     said = {entry.id: entry.text for entry in entries if entry.tag == "user_message"}
     reported = [] if said else inbox.runs_of(tx, turn_id)
-    chain = reported[-1].chain if reported else turn_id
+    is_retry = all(str(entry.id) != turn_id for entry in entries)
+    chain = reported[-1].chain if reported else str(entries[0].id) if is_retry else turn_id
     earlier = tx.all(runs, chain=chain) if reported else []
     context = situation.of(tx, " ".join(said.values()))
     messages = prompts.opening(
@@ -209,8 +213,15 @@ def _begin(tx: Tx, runtime: Runtime, turn_id: str) -> Turn | None:
     )
 
 
-def _end(tx: Tx, turn: Turn, failure: str | None) -> None:
+def _end(tx: Tx, turn: Turn, failure: GoferError | None) -> None:
     reported = [(run, roster.name_of(tx, run.agent_id)) for run in inbox.runs_of(tx, turn.id)]
+    texts = list(dict.fromkeys(turn.transcript.texts()))
+    if not texts and not turn.dispatches and any(run.status == "failed" for run, _ in reported):
+        # A model may not keep a failure to itself.
+        failure = failure or GoferError("no_answer", "That did not work.")
+    if failure:
+        failed_turns.record(tx, turn.id, str(failure), failure.code)
+        return
     if not inbox.release(tx, turn.id):
         return
     work: dict[str, Any] = {"turn": turn.id, "key": f"turn:{turn.id}"}
@@ -219,13 +230,7 @@ def _end(tx: Tx, turn: Turn, failure: str | None) -> None:
             tx.update(runs, {"reported_by": turn.id}, id=run.id)
         work["runs"] = [run.id for run, _ in reported]
         work["agents"] = list(dict.fromkeys(name for _, name in reported))
-    texts = list(dict.fromkeys(turn.transcript.texts()))
-    if not texts and not turn.dispatches and any(run.status == "failed" for run, _ in reported):
-        failure = failure or "That did not work."  # a model may not keep a failure to itself
-    if failure:
-        unread = [f"{name} reported: {log.cut(run.response, 2000)}" for run, name in reported]
-        conversation.show(tx, "error", "\n\n".join([failure, *unread]), **work)
-    elif texts:
+    if texts:
         conversation.show(tx, "reply", "\n\n".join(texts), **work)
     elif turn.waited is not None:
         log.append(tx, None, "wait", turn.waited)

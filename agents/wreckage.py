@@ -1,6 +1,6 @@
 """What a job that crashed leaves behind. It is cleared, or it would wait, unseen, for ever."""
 
-from agents import batches
+from agents import batches, failed_turns
 from agents.runtime import Runtime
 from services.mail import cards, intents
 from services.memory import conversation
@@ -74,6 +74,5 @@ def _give_up_card(tx: Tx, runtime: Runtime, card: Row) -> None:
 
 
 def _clear_turn(tx: Tx, turn: str, why: str) -> None:
-    unclaimed = inbox.c.turn.is_(None) & (inbox.c.id <= int(turn))
-    if tx.delete(inbox, unclaimed | (inbox.c.turn == turn)):
-        conversation.show(tx, "error", why, turn=turn)
+    tx.update(inbox, {"turn": turn}, inbox.c.turn.is_(None) & (inbox.c.id <= int(turn)))
+    failed_turns.record(tx, turn, why)

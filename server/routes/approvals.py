@@ -1,17 +1,25 @@
 """The person's decisions."""
 
+import asyncio
+import re
 from typing import Any, Literal
+from urllib.parse import quote
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Response
 from pydantic import BaseModel, ConfigDict, Field
 
-from server.routes import App, Mine, Text
+from server.routes import App, Id, Mine, Text
+from server.routes.files import INERT
 from services.errors import GoferError
-from services.memory.conversation import card_view
+from services.mail import cards
+from services.mail.mime import parts
+from services.memory.card_view import card_view
+from services.text import visible
 from services.toolbox import approvals
 from services.work.executing import Approval
 
 router = APIRouter()
+PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 
 
 class Card(Approval):
@@ -49,8 +57,8 @@ class Edit(BaseModel):
 @router.get("/approvals", response_model=Cards)
 async def waiting(store: Mine, doubted: bool = False) -> dict[str, Any]:
     """`doubted` adds the mail that may have been sent, which no program should approve blindly."""
-    cards = await store.read(approvals.listed, *(approvals.OPEN if doubted else ["waiting"]))
-    return {"approvals": list(map(card_view, cards))}
+    found = await store.read(approvals.listed, *(approvals.OPEN if doubted else ["waiting"]))
+    return {"approvals": list(map(card_view, found))}
 
 
 @router.get("/approvals/{card_id}", response_model=Card)
@@ -73,3 +81,37 @@ async def edit_draft(app: App, store: Mine, card_id: str, body: Edit) -> dict[st
     changes = body.model_dump(exclude={"digest"}, exclude_none=True)
     await app.toolbox.call_as_person(store, "mail.updateDraft", {"draftId": card_id, **changes})
     return await one(store, card_id)
+
+
+@router.get("/approvals/{card_id}/attachments/{number}")
+async def attachment(
+    app: App, store: Mine, card_id: str, number: Id, digest: Text, marked: bool = False
+) -> Response:
+    """The bytes that would leave. `marked` spells out what cannot be seen in a text."""
+    draft = await cards.as_shown(app.accounts, store, card_id, digest)
+
+    def read() -> Response:
+        if not (found := parts.files(parts.parse(draft.raw))[number : number + 1]):
+            raise GoferError("not_found", "The draft has no such attachment.")
+        file, text = found[0], found[0].as_text()
+        if text is None:
+            return _inert(file.data, file.name, file.type if file.type in PICTURES else None)
+        if marked:
+            return _inert(visible.marked(text).encode(), file.name)
+        charset = file.charset if re.fullmatch(r"[\w-]+", file.charset or "", re.ASCII) else "utf-8"
+        return _inert(file.data, file.name, f"text/plain; charset={charset}")
+
+    return await asyncio.to_thread(read)
+
+
+@router.get("/approvals/{card_id}/source")
+async def source(app: App, store: Mine, card_id: str, digest: Text) -> Response:
+    """The whole message, as the mailbox holds it."""
+    return _inert((await cards.as_shown(app.accounts, store, card_id, digest)).raw, "draft.eml")
+
+
+def _inert(data: bytes, name: str, kind: str | None = "text/plain") -> Response:
+    """Text and pictures open in the browser, never as a page. Anything else is downloaded."""
+    place = f"{'inline' if kind else 'attachment'}; filename*=UTF-8''{quote(name, safe='')}"
+    headers = INERT | {"Content-Disposition": place, "Cache-Control": "no-store"}
+    return Response(data, media_type=kind or "application/octet-stream", headers=headers)

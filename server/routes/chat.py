@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Header, Query, Request
 from pydantic import BaseModel, ConfigDict, Field
 
-from agents import inbox
+from agents import failed_turns, inbox
 from server.routes import MAX_ID, OK, App, Id, Mine, Text
 from services.errors import GoferError
 from services.memory import conversation, log
@@ -24,6 +24,7 @@ class ChatMessage(BaseModel):
 class ChatRequest(BaseModel):
     messages: list[ChatMessage]
     seen: list[str] | None = None  # the digests of the cards on screen, for a typed "send it"
+    unsaved: list[str] = Field([], max_length=1000)  # the ids of those with an unsaved edit
     attachments: list[Text] = Field([], max_length=20)  # ids from POST /files
 
 
@@ -71,12 +72,28 @@ async def send(
         if not visitor.is_current(tx):
             raise GoferError("unauthorized", "This sign-in has ended, so nothing was sent.")
         seen = body.seen if visitor.has("approve") else []  # so, no "send it"
-        entry = inbox.add_message(tx, text, key, seen, body.attachments, visitor.program)
+        entry = inbox.add_message(
+            tx, text, key, seen, body.attachments, visitor.program, body.unsaved
+        )
         if entry.text != text:
             raise GoferError("conflict", "That Idempotency-Key was used for another message.")
         return conversation.view(tx, entry)
 
     return {"ok": True, "message": await store.write(accept)}
+
+
+@router.post("/chat/retry/{message_id}", status_code=202)
+async def retry(store: Mine, message_id: Id) -> dict[str, bool]:
+    """Answers again what the turn behind this error did not. Asking twice retries once."""
+    await store.write(failed_turns.retry_by_id, message_id)
+    return OK
+
+
+@router.post("/chat/stop")
+async def stop(store: Mine) -> dict[str, bool]:
+    """Ends the turn that is under way, if there is one. Later messages go on."""
+    await store.write(failed_turns.stop)
+    return OK
 
 
 @router.get("/chat/history", response_model=History)

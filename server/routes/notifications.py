@@ -7,9 +7,9 @@ from fastapi import APIRouter, Request
 from pydantic import BaseModel, Field
 
 from agents import judging
-from server.routes import OK, App, Id, Mine, Text, address_of, check_reach
+from server.routes import MAX_ID, OK, App, Id, Mine, Text, address_of, check_reach
 from services import preferences
-from services.notify import courier
+from services.notify import courier, outbox
 from services.people import devices
 from services.storage import Tx, tables
 
@@ -43,6 +43,7 @@ class MailRule(BaseModel):
 
 class Presence(BaseModel):
     looking: bool
+    seen: int | None = Field(None, ge=0, le=MAX_ID)  # the latest message that the page has shown
 
 
 @router.get("/notifications")
@@ -125,6 +126,8 @@ async def phone_code(app: App, store: Mine, request: Request) -> dict[str, str |
 
 @router.post("/presence")
 async def presence(store: Mine, body: Presence) -> dict[str, bool]:
-    """While a page is in view, only reminders are also sent as notifications."""
+    """What a page in view has shown needs no notification, unless it is a reminder."""
     store.db.live.note_looking(store.owner, LOOKING_SECONDS * body.looking)
+    if body.looking and body.seen:
+        await store.write(outbox.drop_seen, body.seen)
     return OK

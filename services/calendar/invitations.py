@@ -12,7 +12,8 @@ from services.calendar.ics.components import Component, Property
 from services.calendar.ics.zones import Zones
 from services.errors import GoferError
 from services.mail.mailbox import Contact
-from services.mail.mime.headers import one_line, visible
+from services.mail.mime.headers import one_line
+from services.text import visible
 from services.toolbox.journal import digest
 
 MAX_EVENTS = 100
@@ -67,7 +68,7 @@ class Request:
         texts = {"SUMMARY": self.title, "LOCATION": self.location, "DESCRIPTION": self.notes}
         for name, text in texts.items():
             if text:
-                meeting.add(name, visible(text))
+                meeting.add(name, visible.clean(text))
         asked = {"PARTSTAT": "NEEDS-ACTION", "RSVP": "TRUE"}
         people = [("ORGANIZER", self.organizer, {}), *(("ATTENDEE", g, asked) for g in self.guests)]
         for role, person, more in people:

@@ -12,9 +12,10 @@ from weakref import WeakValueDictionary
 from services.errors import GoferError
 from services.mail.accounts import Accounts, public_id
 from services.mail.mailbox import MARKER, Mailbox, StoredDraft
-from services.mail.mime import headers, parts
+from services.mail.mime import extras, headers, parts
 from services.storage import Row, Store, Tx, tables
-from services.toolbox import approvals
+from services.text import visible
+from services.toolbox import approvals, origins
 from services.toolbox.approvals import Approvals
 
 TOOL = "mail.send"
@@ -54,8 +55,9 @@ class Cards:
         arguments = {"draftId": card_id, **await asyncio.to_thread(content_of, draft)}
         async with self.accounts.opened(store, account) as mailbox:
             strangers = await _never_written_to(mailbox, draft)
-        stored = {"draft": public_id(account, draft.id), "thread": draft.thread_id}
+        stored: dict[str, Any] = {"draft": public_id(account, draft.id), "thread": draft.thread_id}
         stored["marker"] = _marker_of(draft, card_id)
+        stored["marked_files"] = await asyncio.to_thread(_files_that_hide_text, draft)
         details = {"problem": None, "new_recipients": strangers, **stored, **details}
 
         def put(tx: Tx) -> Row:
@@ -66,12 +68,11 @@ class Cards:
             doubt = {"status": "unknown"} if kept.get("doubted") else {}
             if doubt:
                 details["problem"] = DOUBT
-            values: dict[str, Any] = {
-                **doubt,
-                "arguments": arguments,
-                "details": kept | details,
-                **(origin or {}),
-            }
+            values: dict[str, Any] = {**doubt, "arguments": arguments, "details": kept | details}
+            if origin:
+                values["run_id"] = origin["run_id"]
+                asker = origins.asked_by(tx, origin["run_id"], origin.get("script_id"))
+                values["details"]["asked_by"] = asker
             if old and old.status == "waiting" and old.arguments == arguments:
                 return approvals.change(tx, card_id, details=old.details | stored)
             if in_place:
@@ -100,6 +101,8 @@ def content_of(draft: StoredDraft) -> dict[str, Any]:
         content["replyTo"] = reply_to
     if re.findall(r"\w+", formatted) != re.findall(r"\w+", body):
         content["formattedBody"] = formatted  # another program wrote two versions that differ
+    if more := extras.of(mime, f"{body}\n{formatted}"):
+        content["extras"] = more
     hashed = hashlib.sha256(headers.text(mime, "In-Reply-To").encode())
     for part in parts.leaves(mime):
         hashed.update(hashlib.sha256(parts.content(part).replace(b"\r\n", b"\n").rstrip()).digest())
@@ -116,6 +119,18 @@ async def draft_of(mailbox: Mailbox, card: Row) -> StoredDraft | None:
     return await mailbox.find_draft(own_id, card.details["marker"])
 
 
+async def as_shown(accounts: Accounts, store: Store, card_id: str, seen: str) -> StoredDraft:
+    """The draft that approving this version of a card would send."""
+    card = await store.read(approvals.find, card_id)
+    if card.tool == TOOL and card.digest == seen:
+        account, _ = await accounts.locate(store, card.details["draft"])
+        async with accounts.opened(store, account) as mailbox:
+            draft = await draft_of(mailbox, card)
+        if draft and await is_as_shown(draft, card):
+            return draft
+    raise GoferError("conflict", "That draft has changed or gone since its card was shown.")
+
+
 def head_of(draft: StoredDraft, name: str) -> str:
     return headers.text(parts.parse(draft.raw[:100_000]), name)
 
@@ -127,6 +142,11 @@ def title(arguments: dict[str, Any]) -> str:
 
 def summary(arguments: dict[str, Any]) -> str:
     return f"Draft {title(arguments)}\n\n{arguments['body']}"
+
+
+def _files_that_hide_text(draft: StoredDraft) -> list[int]:
+    texts = [file.as_text() or "" for file in parts.files(parts.parse(draft.raw))]
+    return [number for number, text in enumerate(texts) if visible.hides_anything(text)]
 
 
 def _marker_of(draft: StoredDraft, card_id: str) -> str:

@@ -214,7 +214,7 @@ async def _saved(
 
 
 def _origin(caller: Caller) -> dict[str, int | str | None]:
-    return {"run_id": caller.run_id, "token_id": caller.token_id}
+    return {"run_id": caller.run_id, "token_id": caller.token_id, "script_id": caller.script_id}
 
 
 async def _fingerprint(raw: bytes) -> str:

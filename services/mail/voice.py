@@ -8,6 +8,7 @@ from services.mail.mailbox import Mailbox
 from services.mail.mime import headers, parts, quotes
 from services.memory import xml
 from services.storage import Row
+from services.text import visible
 
 SAMPLES = 2
 SAMPLE_CHARS = 300
@@ -19,7 +20,7 @@ async def learn(mailbox: Mailbox) -> dict[str, Any]:
     own = [quotes.fold(parts.body(mime, prefer="text/plain"), "") for mime in sent]
     # What others wrote must not reach every prompt.
     texts = [re.split(r"(?m)^(?:>|-{3,}|Begin forwarded|\[quoted)", t)[0].strip() for t in own]
-    texts = [headers.visible(text) for text in texts if text]
+    texts = [visible.characters(text) for text in texts if text]
     signature = _signature(texts)
     samples = [text.removesuffix(signature).strip()[:SAMPLE_CHARS] for text in texts]
     return {

@@ -1,9 +1,9 @@
 """The part of the conversation's log that the person sees."""
 
-import json
 from typing import Any
 
 from services.memory import log
+from services.memory.card_view import card_view
 from services.notify import outbox
 from services.storage import Row, Tx, tables
 
@@ -53,24 +53,16 @@ def view(tx: Tx, entry: Row) -> dict[str, Any]:
     message |= {"timestamp": entry.created_at.isoformat(), **entry.attributes}
     if entry.tag == "note" and (undo := tx.first(tables.undos, id=entry.id)):
         message |= {"undo": str(undo.id), "undone": undo.used}
+    if message.pop("unanswered", None):
+        message["retried"] = was_retried(tx, entry)
     if entry.tag == "card" and (card := tx.first(tables.approvals, id=message["card_id"])):
         message["card"] = card_view(card) if card.entry_id == entry.id else None
     return message
 
 
-def card_view(card: Row) -> dict[str, Any]:
-    fields = ("id", "tool", "arguments", "digest", "status", "comment")
-    internal = ("draft", "thread", "marker", "revised", "target")
-    details = {name: value for name, value in card.details.items() if name not in internal}
-    # As text too, since a browser would round large integers.
-    exact = (
-        json.dumps(card.arguments, ensure_ascii=False, indent=2)
-        if card.tool != "mail.send"
-        else None
-    )
-    expiry = card.expires_at and card.expires_at.isoformat()
-    return (
-        {name: getattr(card, name) for name in fields}
-        | details
-        | {"text": exact, "expires_at": expiry}
-    )
+def retry_key(error: Row) -> str:
+    return f"retry:{error.id}"
+
+
+def was_retried(tx: Tx, error: Row) -> bool:
+    return log.keyed(tx, retry_key(error)) is not None

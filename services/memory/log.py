@@ -11,7 +11,8 @@ from services.storage.tables import log
 
 PAGE = 500
 NEWEST_FIRST = log.c.id.desc()
-PAGE_ONLY = ("turn", "runs", "agents")  # attributes that would only cost a model tokens
+# Attributes that would only cost a model tokens.
+PAGE_ONLY = ("turn", "runs", "agents", "cause", "unanswered", "from_host")
 
 
 def append(

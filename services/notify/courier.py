@@ -82,14 +82,13 @@ class Courier:
         if not (row := tx.first(deliveries, id=delivery_id, status="waiting")):
             return None
         entry = tx.first(tables.log, id=row.entry_id)
-        stale = not entry or (
-            entry.tag == "card"
-            and not tx.first(tables.approvals, entry_id=entry.id, status="waiting")
-        )
-        if not entry or stale or (looking and entry.tag != "reminder"):
+        if not entry or outbox.is_needless(tx, entry, row.channel_id):
             tx.delete(deliveries, id=row.id)
             return None
-        if (later := outbox.may_go_at(tx, entry, tx.now)) > tx.now:
+        wanted = tx.now
+        if looking and entry.tag != "reminder":
+            wanted = max(wanted, entry.created_at + outbox.CONFIRM_WITHIN)
+        if (later := outbox.may_go_at(tx, entry, wanted)) > tx.now:
             tx.update(deliveries, {"due_at": later}, id=row.id)
             return None
         place = "#/approvals" if entry.tag == "card" else f"#/?message={entry.id}"

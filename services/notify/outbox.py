@@ -4,9 +4,11 @@ from datetime import UTC, datetime, time, timedelta
 
 from services import preferences
 from services.storage import Job, Row, Tx, new_id
-from services.storage.tables import channels, deliveries
+from services.storage.tables import approvals, channels, deliveries, log
 
 LEASE = timedelta(minutes=10)
+# How long a page that was in view has to confirm an entry. It may have gone offline since.
+CONFIRM_WITHIN = timedelta(seconds=15)
 
 
 def consider(tx: Tx, entry: Row) -> None:
@@ -23,6 +25,27 @@ def consider(tx: Tx, entry: Row) -> None:
             tx.insert(
                 deliveries, channel_id=channel.id, entry_id=entry.id, status="waiting", due_at=due
             )
+
+
+def drop_seen(tx: Tx, latest: int) -> None:
+    """A page in view has shown the entries up to `latest`. Reminders are sent all the same."""
+    for row in tx.all(deliveries, deliveries.c.entry_id <= latest, status="waiting", attempts=0):
+        if not tx.first(log, id=row.entry_id, tag="reminder"):
+            tx.delete(deliveries, id=row.id)
+
+
+def is_needless(tx: Tx, entry: Row, channel_id: int) -> bool:
+    """A card that has been decided, or the reply that only follows up on cards just announced."""
+    if entry.tag == "card":
+        return not tx.first(approvals, entry_id=entry.id, status="waiting")
+
+    def has_announced_card(run_id: int) -> bool:
+        entries = [card.entry_id for card in tx.all(approvals, run_id=run_id, status="waiting")]
+        announced = deliveries.c.entry_id.in_(entries) & (deliveries.c.status != "failed")
+        return tx.first(deliveries, announced, channel_id=channel_id) is not None
+
+    runs = entry.attributes.get("runs") if entry.tag == "reply" else None
+    return bool(runs) and all(map(has_announced_card, runs or ()))
 
 
 def start_due(tx: Tx) -> None:

@@ -2,6 +2,7 @@
 a route that the person signed in to, or a program that embeds Gofer, calls it: no tool does.
 """
 
+import re
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
@@ -12,8 +13,8 @@ from services.notify import outbox
 from services.sandbox import Suspend
 from services.storage import Job, Row, Tx, new_id, tables
 from services.storage.tables import approvals
-from services.text import jsontext
-from services.toolbox import policies
+from services.text import fields, jsontext
+from services.toolbox import origins, policies
 from services.toolbox.journal import INSIDE, Call, Journal, digest
 from services.toolbox.policies import Verdict
 from services.toolbox.tool import Tool
@@ -22,6 +23,8 @@ WAITING = "waiting_for_approval"
 # Begins the id of a script that its own program resumes: a server lacks that program's functions.
 EMBEDDED = "embedded:"
 OPEN = ("waiting", "unknown")  # the person may decide on these; unknown is a send in doubt
+HEADING_CHARS = 80
+_ONLY_A_ROUTE = re.compile(r"[A-Z]+ /\S*")  # stands in where an API describes nothing
 _GRANTED = ("approved", "sending", "used", "sent")
 
 
@@ -55,13 +58,17 @@ class Approvals:
         """Use up this call's approval, or ask for one. The key holds the arguments' hash."""
         card = of_call(tx, journal, call)
         if card is None:
-            details = {"title": log.cut(tool.description, 400), "site": tool.site}
+            details = _in_words(tool, call.arguments)
+            run_id = journal.caller.run_id
+            details["asked_by"] = origins.asked_by(tx, run_id, journal.script_id)
             details |= {"why": verdict.reason, "target": tool.target}
             offer = {"always": verdict.offer, "standing": verdict.standing}
             origin = {"script_id": journal.script_id, "call_key": call.key}
             values = {"tool": call.tool, "arguments": call.arguments, "details": details | offer}
-            summary = f"{call.tool} {log.cut(jsontext.dumps(call.arguments), 4000)}"
-            card = self.ask(tx, new_id(), summary, **origin, **values, run_id=journal.caller.run_id)
+            # The first line is for the person, in a notification. The second is for the model.
+            summary = ": ".join(filter(None, [details["service"], details["action"]]))
+            summary += f"\n{call.tool} {log.cut(jsontext.dumps(call.arguments), 4000)}"
+            card = self.ask(tx, new_id(), summary, **origin, **values, run_id=run_id)
         if card.status == "waiting":
             return Suspend(WAITING, f"{call.tool} has not run: it waits for the person's approval.")
         if card.status not in _GRANTED:
@@ -72,6 +79,20 @@ class Approvals:
             raise GoferError("tool_changed", message, fix="Call it again to ask anew.")
         change(tx, card.id, status="used")
         return None
+
+
+def _in_words(tool: Tool, arguments: Any) -> dict[str, Any]:
+    """What the card says of a call. It is stored, so that it outlasts a change to the tool."""
+    source, _, name = tool.path.partition(".")
+    about = "" if _ONLY_A_ROUTE.fullmatch(tool.description) else tool.description
+    action = fields.first_sentence(about.removeprefix("Deprecated. "))
+    return {
+        "action": action if 0 < len(action) <= HEADING_CHARS else fields.in_words(name or source),
+        "title": log.cut(about, 400),
+        "service": fields.in_words(source) if tool.home else None,
+        "site": tool.site,
+        "labels": fields.labels(tool.input_schema, tool.definitions, arguments),
+    }
 
 
 def of_call(tx: Tx, journal: Journal, call: Call) -> Row | None:
@@ -136,7 +157,9 @@ def _redraw(tx: Tx, entry_id: int) -> None:
 
 
 def _close(tx: Tx, card: Row, status: str, **values: Any) -> Row:
-    log.append(tx, None, "decision", status, card_id=card.id)
+    left = status == "declined" and card.details.get("doubted")
+    said = "left as it is, and it may have been sent" if left else status
+    log.append(tx, None, "decision", said, card_id=card.id)
     outermost = (card.script_id or card.id).partition(INSIDE)[0]  # one replay of it at a time
     if not outermost.startswith(EMBEDDED):
         tx.enqueue(Job("decided", f"{card.id}.{card.digest[:16]}", outermost, card.id))

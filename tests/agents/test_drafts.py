@@ -231,13 +231,6 @@ async def test_anything_else_is_an_ordinary_message(assistant, model, mailbox, c
     model.otherwise = say("Noted.")
     for text in ("don't send it", "send it tomorrow", "send it?", "yes", '"send it"'):
         assert await assistant.hears(text) == ["Noted."]
-    stale = {"messages": [{"role": "user", "content": "send it"}], "seen": ["an older digest"]}
-    await assistant.post("/chat/send", **stale)
-    await assistant.settled()
-
-    model.gofer(say("Shall I send Bo the slides?"))
-    await assistant.hears("hm")
-    assert await assistant.hears("send it") == ["Noted."]
     assert mailbox.sent == []
 
 

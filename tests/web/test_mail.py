@@ -47,7 +47,7 @@ async def test_several_cards_go_together_and_the_last_by_typing(
         await page.get_by_label(f"Select “Re: {subject}”").check()
     await accessible()
     await page.get_by_role("button", name="Send 2 selected").click()
-    await expect(page.locator(".request")).to_have_count(1)
+    await expect(page.locator("[data-status=sent]")).to_have_count(2)
 
     await page.get_by_role("link", name="Chat").click()
     await type_in("send it")

@@ -1,15 +1,20 @@
 import { useSignal } from "@preact/signals";
+import { editsOf, ownEdit } from "../state/edits.ts";
 import type { Card } from "../types/cards.ts";
 import { Action } from "../ui/Action.tsx";
-import { Code } from "../ui/Code.tsx";
 import { Field } from "../ui/Field.tsx";
 import { Form } from "../ui/Form.tsx";
 import { Icon } from "../ui/Icon.tsx";
-import { decide, isMail } from "./decide.ts";
+import { decide, heading, isMail, isOpen } from "./decide.ts";
 import { DraftEditor } from "./DraftEditor.tsx";
 import { DraftView } from "./DraftView.tsx";
+import { Exact, hasMarks } from "./Exact.tsx";
+import { RequestView } from "./RequestView.tsx";
+import { UnsavedEdit } from "./UnsavedEdit.tsx";
 
-const STATUS: Record<Card["status"], [text: string, look: string]> = {
+type Status = [text: string, look: string];
+
+const STATUS: Record<Card["status"], Status> = {
   waiting: ["Waiting for you", "stopped"],
   approved: ["Approved", "done"],
   used: ["Approved", "done"],
@@ -21,28 +26,54 @@ const STATUS: Record<Card["status"], [text: string, look: string]> = {
   withdrawn: ["Withdrawn", ""],
   expired: ["Expired", ""],
 };
+const LEFT = "You chose not to try again. Only the recipient can say whether it arrived.";
+
+function statusOf(card: Card): Status {
+  if (isMail(card) && card.status === "approved") return STATUS.sending;
+  if (card.status === "sent" && card.refused?.length) return ["Partly sent", "failed"];
+  if (card.status === "waiting" && card.problem) return ["Not sent", "failed"];
+  return STATUS[card.status];
+}
 
 export function CardView({ card }: { card: Card }) {
   const mode = useSignal<"view" | "edit" | "comment">("view");
-  const open = card.status === "waiting" || card.status === "unknown";
-  const [status, look] = STATUS[card.status];
+  const open = isOpen(card);
+  const [status, look] = statusOf(card);
   const close = () => mode.value = "view";
-  const editing = open && mode.value === "edit";
+  const own = ownEdit(card);
+  const editing = card.status === "waiting" && (mode.value === "edit" || !!own);
+  const problem = card.left ? LEFT : card.problem;
   return (
     <div class={open ? "card request open" : "card request"} data-status={card.status}>
       <p class="row heading">
         <Icon name={isMail(card) ? "mail" : "plug"} />
-        <strong>{isMail(card) ? "Mail" : card.fact ? "Memory" : card.tool}</strong>
+        <strong>{heading(card)}</strong>
         <span class={`tag ${look}`}>{status}</span>
       </p>
-      {card.problem && <p class="problem">{card.problem}</p>}
       {editing
-        ? <DraftEditor card={card} close={close} />
-        : isMail(card)
-        ? <DraftView card={card} />
-        : <Request card={card} />}
+        // Once typed in, it stays open even if the text is put back as it was.
+        ? (
+          <div onInput={() => mode.value = "edit"}>
+            <DraftEditor card={card} close={close} />
+          </div>
+        )
+        : <Content card={card} />}
+      {card.asked_by && <p class="hint" dir="auto">Asked by {card.asked_by}.</p>}
+      {editsOf(card).filter((edit) => !editing || edit !== own).map((edit) => (
+        <UnsavedEdit key={edit.tab} edit={edit} open={card.status === "waiting"} mine={!!own} />
+      ))}
       {card.comment && <p class="hint">You said: {card.comment}</p>}
-      {open && mode.value === "view" && <Choices card={card} choose={(to) => mode.value = to} />}
+      {/* The outcome takes the buttons' place, since the top of a long card is out of view. */}
+      <div class="outcome" role="status">
+        {problem && <p class="problem">{problem}</p>}
+        {!open && !problem && <p class="hint">{outcomeOf(card)}</p>}
+      </div>
+      {open && !editing && mode.value !== "comment" && (
+        <Choices
+          card={card}
+          choose={(to) => mode.value = to}
+        />
+      )}
       {open && mode.value === "comment" && (
         <Form
           action="Decline"
@@ -56,13 +87,31 @@ export function CardView({ card }: { card: Card }) {
   );
 }
 
-function Request({ card }: { card: Card }) {
+function outcomeOf(card: Card): string {
+  if (card.status === "sent") return "Your mail server has taken it.";
+  if (!["approved", "sending", "used"].includes(card.status)) {
+    return isMail(card) ? "It did not leave." : "It was not done.";
+  }
+  return isMail(card) ? "It is on its way." : "You said yes to this.";
+}
+
+function Content({ card }: { card: Card }) {
   return (
     <>
-      <p>{card.title}</p>
-      {card.fact ? <p class="plain letter" dir="auto">{card.fact}</p> : <Code text={card.text!} />}
-      {card.why && card.status === "waiting" && (
-        <p class="hint">{card.site && `This goes to ${card.site}. `}{card.why}</p>
+      {isMail(card) ? <DraftView card={card} /> : card.fact
+        ? (
+          <>
+            <p>{card.title}</p>
+            <p class="plain letter" dir="auto">
+              <Exact text={card.fact} />
+            </p>
+          </>
+        )
+        : <RequestView card={card} />}
+      {hasMarks([card.shown, card.fields, card.fact]) && (
+        <p class="hint">
+          Each highlighted code stands for an invisible character, which goes with the rest.
+        </p>
       )}
     </>
   );
@@ -80,13 +129,15 @@ function Choices({ card, choose }: { card: Card; choose: (mode: "edit" | "commen
     </button>
   );
   return (
-    // The key drops an old failure when the card is shown anew.
+    // When the card is shown anew, the key drops an old failure and makes its buttons wait again.
     <div class="row actions" key={card.digest}>
       <Action look={doubted ? "" : "primary"} does={() => decide(card, "approve")}>
         {doubted ? "Send again" : isMail(card) ? "Send" : "Approve"}
       </Action>
-      {card.always && !card.standing && (
-        <Action does={() => decide(card, "approve", { always: true })}>Always allow this</Action>
+      {card.always && (
+        <Action does={() => decide(card, "approve", { always: true })}>
+          {card.allows ?? "Always allow this"}
+        </Action>
       )}
       {isMail(card) && !doubted && button("Edit", "edit")}
       {isMail(card)

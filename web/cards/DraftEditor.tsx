@@ -1,8 +1,15 @@
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { api } from "../lib/api.ts";
+import { changesTo, discard, keep, LABELS, ownEdit, type Texts, textsOf } from "../state/edits.ts";
 import type { Card } from "../types/cards.ts";
 import { Field } from "../ui/Field.tsx";
 import { Form, type Values } from "../ui/Form.tsx";
+import { DraftView } from "./DraftView.tsx";
+
+type Input = HTMLInputElement | HTMLTextAreaElement;
+
+/** A revision moves the card to the end of the chat, and the caret must go with it. */
+let caret: { card: string; name: string; at: number | null } | null = null;
 
 /** Splits at commas and semicolons outside quotes. */
 function people(text: string): string[] {
@@ -10,21 +17,73 @@ function people(text: string): string[] {
 }
 
 export function DraftEditor({ card, close }: { card: Card; close: () => void }) {
-  const [{ arguments: draft, digest }] = useState(card);
+  const box = useRef<HTMLDivElement>(null);
+  const edit = ownEdit(card);
+  const texts = { ...textsOf(card), ...edit?.changes };
+  const revised = edit && Object.keys(changesTo(card, edit.base)).length > 0;
 
-  async function save({ to, cc, bcc, subject, body }: Values) {
-    const lists = { to: people(to), cc: people(cc), bcc: people(bcc) };
-    await api("PATCH", `/approvals/${card.id}`, { digest, ...lists, subject, body });
+  useLayoutEffect(() => {
+    const fields = box.current!;
+    if (caret?.card === card.id) {
+      const input = fields.querySelector<Input>(`[name=${caret.name}]`)!;
+      input.focus();
+      input.setSelectionRange(caret.at, caret.at);
+    }
+    caret = null;
+    return () => {
+      const { name, selectionEnd: at } = document.activeElement as Input;
+      if (name && fields.contains(document.activeElement)) caret = { card: card.id, name, at };
+    };
+  }, []);
+
+  function onInput({ target }: Event) {
+    keep(card, Object.fromEntries(new FormData((target as Input).form!)) as Texts);
+  }
+
+  function end() {
+    discard(ownEdit(card));
     close();
   }
 
+  async function save(values: Values) {
+    const changes = Object.entries(changesTo(card, values))
+      .map(([name, text]) => [name, name === "subject" || name === "body" ? text : people(text)]);
+    if (changes.length) {
+      const body = { digest: card.digest, ...Object.fromEntries(changes) };
+      await api("PATCH", `/approvals/${card.id}`, body);
+    }
+    // The person may have typed on in the meantime.
+    const later = Object.entries(ownEdit(card)?.changes ?? {});
+    if (later.every(([name, text]) => text === values[name])) end();
+  }
+
   return (
-    <Form action="Save draft" submit={save} cancel={close}>
-      <Field label="To" name="to" value={draft.to.join(", ")} />
-      <Field label="Cc" name="cc" value={draft.cc.join(", ")} />
-      <Field label="Bcc" name="bcc" value={draft.bcc.join(", ")} />
-      <Field label="Subject" name="subject" value={draft.subject} />
-      <Field label="Body" name="body" value={draft.body} rows={8} />
-    </Form>
+    <div class="stack" ref={box} onInput={onInput}>
+      {revised && (
+        <section class="version" aria-label="The saved draft">
+          <p class="problem" role="status">
+            The draft changed while you were editing. It now reads:
+          </p>
+          <DraftView card={card} />
+        </section>
+      )}
+      {revised && <p class="hint">Your version, not saved yet:</p>}
+      <Form
+        action={revised ? "Save my version" : "Save draft"}
+        submit={save}
+        cancel={end}
+        cancelText={revised ? "Discard my version" : undefined}
+      >
+        {Object.entries(LABELS).map(([name, label]) => (
+          <Field
+            key={name}
+            label={label}
+            name={name}
+            value={texts[name as keyof Texts]}
+            rows={name === "body" ? 8 : undefined}
+          />
+        ))}
+      </Form>
+    </div>
   );
 }

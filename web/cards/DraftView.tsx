@@ -1,26 +1,37 @@
 import { Fragment } from "preact";
+import { API } from "../lib/api.ts";
 import { fileSize } from "../lib/format.ts";
 import type { Card } from "../types/cards.ts";
+import { isOpen } from "./decide.ts";
+import { Exact } from "./Exact.tsx";
 
 /** Never shortened or scrolled inside: what is approved must all be in view. */
 export function DraftView({ card }: { card: Card }) {
-  const draft = card.arguments;
+  const draft = card.shown!;
   const lists = { To: draft.to, Cc: draft.cc, Bcc: draft.bcc, "Reply to": draft.replyTo ?? [] };
-  const isNew = (person: string) =>
-    card.new_recipients?.includes(person.replace(/^.*<|>$/g, "").toLowerCase());
+  const isAmong = (addresses: string[] | undefined, person: string) =>
+    addresses?.some((one) => one.toLowerCase() === person.replace(/^.*<|>$/g, "").toLowerCase());
   return (
     <>
       <dl class="facts">
         <dt>From</dt>
-        <dd>{draft.from}</dd>
+        <dd>
+          <Exact text={draft.from} />
+        </dd>
         {Object.entries(lists).filter(([, people]) => people.length).map(([label, people]) => (
           <Fragment key={label}>
             <dt>{label}</dt>
             <dd>
               {people.map((person) => (
                 <div key={person}>
-                  <bdi>{person}</bdi>{" "}
-                  {isNew(person) && <span class="tag stopped">new recipient</span>}
+                  <bdi>
+                    <Exact text={person} />
+                  </bdi>{" "}
+                  {isAmong(card.refused, person)
+                    ? <span class="tag failed">refused</span>
+                    : isAmong(card.new_recipients, person) && (
+                      <span class="tag stopped">new recipient</span>
+                    )}
                 </div>
               ))}
             </dd>
@@ -28,21 +39,69 @@ export function DraftView({ card }: { card: Card }) {
         ))}
         <dt>Subject</dt>
         <dd dir="auto">
-          <strong>{draft.subject || "(no subject)"}</strong>
+          <strong>
+            <Exact text={draft.subject || "(no subject)"} />
+          </strong>
         </dd>
       </dl>
-      <p class="plain letter" dir="auto">{draft.body}</p>
+      <p class="plain letter" dir="auto">
+        <Exact text={draft.body} />
+      </p>
       {draft.formattedBody !== undefined && (
         <>
           <p class="hint">Its formatted version, which most people will see, reads:</p>
-          <p class="plain letter" dir="auto">{draft.formattedBody}</p>
+          <p class="plain letter" dir="auto">
+            <Exact text={draft.formattedBody} />
+          </p>
         </>
       )}
-      {draft.attachments.map(({ name, size }) => (
+      {draft.attachments.map(({ name, type, size }, number) => (
         <p key={name} class="attachment">
-          Attached: <bdi>{name}</bdi> <span class="hint">{fileSize(size)}</span>
+          Attached: <Opens card={card} path={`attachments/${number}`} text={name} />{" "}
+          <span class="hint">{type}, {fileSize(size)}</span>
+          {isOpen(card) && card.marked_files?.includes(number) && (
+            <span class="warning">
+              It holds characters or spaces that can’t be seen.{" "}
+              <Opens card={card} path={`attachments/${number}`} text="Show them" marked />
+            </span>
+          )}
         </p>
       ))}
+      {draft.extras && (
+        <>
+          <p class="hint">This also goes with it:</p>
+          <dl class="fields">
+            {draft.extras.map(({ name, value }, at) => (
+              <Fragment key={at}>
+                <dt>
+                  <Exact text={name} />
+                </dt>
+                <dd dir="auto">
+                  <Exact text={value} />
+                </dd>
+              </Fragment>
+            ))}
+          </dl>
+        </>
+      )}
+      {card.foreign && isOpen(card) && (
+        <p class="hint">
+          <Opens card={card} path="source" text="Open the whole message as text" />
+        </p>
+      )}
     </>
+  );
+}
+
+/** The address names the digest, so it gives this version's bytes or nothing. */
+function Opens(
+  { card, path, text, marked }: { card: Card; path: string; text: string; marked?: boolean },
+) {
+  if (!isOpen(card)) return <bdi>{text}</bdi>;
+  const query = `digest=${card.digest}${marked ? "&marked=true" : ""}`;
+  return (
+    <a href={`${API}/approvals/${card.id}/${path}?${query}`} target="_blank" rel="noreferrer">
+      <bdi>{text}</bdi>
+    </a>
   );
 }

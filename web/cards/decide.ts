@@ -11,3 +11,8 @@ export function decide(
 }
 
 export const isMail = (card: Card) => card.text === null;
+
+export const isOpen = ({ status, left }: Card) =>
+  status === "waiting" || (status === "unknown" && !left);
+
+export const heading = (card: Card) => isMail(card) ? "Mail" : card.fact ? "Memory" : card.action;

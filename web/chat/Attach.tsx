@@ -1,4 +1,4 @@
-import { attach, attached, uploading } from "../state/outbox.ts";
+import { attach, attached, detach, dismiss, refused, uploading } from "../state/outbox.ts";
 import { Icon } from "../ui/Icon.tsx";
 
 export function Attach() {
@@ -20,18 +20,34 @@ export function Attach() {
   );
 }
 
+export function Refused() {
+  return (
+    <>
+      {refused.value.map(({ name, why }) => (
+        <p key={name} class="problem" role="alert">
+          <Icon name="alert" />
+          <span>
+            <bdi>{name}</bdi> was not attached. {why}{" "}
+            <button type="button" class="link" onClick={() => dismiss(name)}>Dismiss</button>
+          </span>
+        </p>
+      ))}
+    </>
+  );
+}
+
 export function Pending() {
   if (!attached.value.length && !uploading.value) return null;
   return (
     <ul class="files pending">
-      {attached.value.map(({ id, name }) => (
-        <li key={id} class="file">
-          <bdi>{name}</bdi>
+      {attached.value.map((file) => (
+        <li key={file.id} class="file">
+          <bdi>{file.name}</bdi>
           <button
             type="button"
             class="link"
-            aria-label={`Remove ${name}`}
-            onClick={() => attached.value = attached.value.filter((file) => file.id !== id)}
+            aria-label={`Remove ${file.name}`}
+            onClick={() => detach(file)}
           >
             <Icon name="cross" />
           </button>

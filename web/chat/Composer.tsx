@@ -10,8 +10,9 @@ import {
 } from "../state/outbox.ts";
 import { Icon } from "../ui/Icon.tsx";
 import { Problem } from "../ui/Problem.tsx";
-import { Attach, Pending } from "./Attach.tsx";
+import { Attach, Pending, Refused } from "./Attach.tsx";
 import { following } from "./scroll.ts";
+import { Waiting } from "./Waiting.tsx";
 
 const touch = matchMedia("(hover: none) and (pointer: coarse)");
 
@@ -52,7 +53,9 @@ export function Composer({ limit }: { limit: number }) {
       onPaste={(event) => take(event, event.clipboardData)}
       onDrop={(event) => take(event, event.dataTransfer)}
     >
+      <Waiting />
       <Problem text={sendError.value} />
+      <Refused />
       <Pending />
       <div class="composer">
         <Attach />

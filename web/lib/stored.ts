@@ -1,24 +1,57 @@
 import { type Signal, signal } from "@preact/signals";
+import { newKey } from "./keys.ts";
 import { mayStore } from "./storage.ts";
 
-/** A signal that outlives a reload, where the browser allows storage. */
+const TAB_KEY = "gofer.tab";
+const knownTab = quietly(() => sessionStorage.getItem(TAB_KEY));
+
+/** Names this tab, also after a reload. */
+export const tab = knownTab ?? newKey();
+quietly(() => sessionStorage.setItem(TAB_KEY, tab));
+
+/** A signal that outlives a reload and is the same in every tab, where the browser allows that. */
 export function stored<T>(name: string, initial: T): Signal<T> {
   const key = `gofer.${name}`;
-  const value = signal(initial);
-  try {
-    value.value = JSON.parse(localStorage.getItem(key) ?? "null") ?? initial;
-  } catch {
-    // Storage is blocked or corrupt: start from the initial value.
-  }
-  value.subscribe((current) => {
-    if (!mayStore(key)) return;
-    try {
-      const text = JSON.stringify(current);
-      if (text === JSON.stringify(initial)) localStorage.removeItem(key);
-      else localStorage.setItem(key, text);
-    } catch {
-      // Storage is blocked or full: the value still lasts as long as the page.
-    }
+  const value = signal(read(key, initial));
+  let heard: T | undefined;
+  value.subscribe((current) => current !== heard && write(key, current, initial));
+  addEventListener("storage", (event) => {
+    if (event.key === key) value.value = heard = read(key, initial);
   });
   return value;
+}
+
+/** One that each tab has for itself. A new tab takes over what another, perhaps closed, has left. */
+export function storedForTab<T>(name: string, initial: T): Signal<T> {
+  const key = `gofer.${name}.${tab}`;
+  const isOfAnyTab = (one: string) => `${one}.`.startsWith(`gofer.${name}.`);
+  const left = !knownTab && quietly(() => Object.keys(localStorage).find(isOfAnyTab));
+  const value = signal(read(left || key, initial));
+  if (left) write(left, initial, initial);
+  value.subscribe((current) => write(key, current, initial));
+  // If this tab's was taken over while it was still open, it is put back.
+  for (const event of ["pagehide", "focus"]) {
+    addEventListener(event, () => write(key, value.peek(), initial));
+  }
+  return value;
+}
+
+function read<T>(key: string, initial: T): T {
+  return quietly(() => JSON.parse(localStorage.getItem(key) ?? "null")) ?? initial;
+}
+
+function write<T>(key: string, value: T, initial: T) {
+  if (!mayStore(key)) return;
+  const text = JSON.stringify(value);
+  if (text === JSON.stringify(initial)) quietly(() => localStorage.removeItem(key));
+  else quietly(() => localStorage.setItem(key, text));
+}
+
+/** Storage may be blocked, full or corrupt. A value then lasts as long as the page. */
+function quietly<T>(use: () => T): T | undefined {
+  try {
+    return use();
+  } catch {
+    return undefined;
+  }
 }

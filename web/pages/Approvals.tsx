@@ -1,6 +1,8 @@
-import { useSignal } from "@preact/signals";
+import { useSignal, useSignalEffect } from "@preact/signals";
 import { CardView } from "../cards/CardView.tsx";
-import { decide, isMail } from "../cards/decide.ts";
+import { decide, heading, isMail } from "../cards/decide.ts";
+import { api } from "../lib/api.ts";
+import { unsaved } from "../state/edits.ts";
 import { approvals, openCards } from "../state/server.ts";
 import type { Card } from "../types/cards.ts";
 import { Action } from "../ui/Action.tsx";
@@ -8,14 +10,55 @@ import { Icon } from "../ui/Icon.tsx";
 import { Page } from "../ui/Page.tsx";
 import { Problem } from "../ui/Problem.tsx";
 
+const UNDER_WAY = ["waiting", "unknown", "approved", "sending"];
+
+const nameOf = (card: Card) =>
+  isMail(card)
+    ? `“${card.shown!.subject || "(no subject)"}”`
+    : card.fact
+    ? `“${card.fact}”`
+    : heading(card);
+
+/** The open cards, and in their old places those that were decided while this page was open. */
+function useCards(): Card[] {
+  const cards = useSignal(openCards.peek());
+  useSignalEffect(() => {
+    const open = openCards.value;
+    let current = true;
+    const put = (newer: Card[]) => {
+      const all = [...cards.peek(), ...newer];
+      if (current) cards.value = [...new Map(all.map((card) => [card.id, card])).values()];
+    };
+    put(open);
+    for (const { id, status } of cards.peek()) {
+      if (!UNDER_WAY.includes(status) || open.some((card) => card.id === id)) continue;
+      // If this fails, the list's next load asks again.
+      api<Card>("GET", `/approvals/${id}`).then((card) => put([card]), () => {});
+    }
+    return () => current = false;
+  });
+  return cards.value;
+}
+
 export function Approvals() {
   // By digest, so that a card which changes after it was ticked is no longer ticked.
   const ticked = useSignal<string[]>([]);
-  const cards = openCards.value;
-  const chosen = cards.filter(({ digest }) => ticked.value.includes(digest));
+  const cards = useCards();
+  const chosen = cards.filter((card) =>
+    card.status === "waiting" && ticked.value.includes(card.digest)
+  );
 
   function tick({ digest }: Card, on: boolean) {
     ticked.value = on ? [...ticked.value, digest] : ticked.value.filter((one) => one !== digest);
+  }
+
+  async function approveChosen() {
+    const edited = chosen.find(({ id }) => unsaved.value.includes(id));
+    if (edited) {
+      const why = `${nameOf(edited)} has an edit that is not saved. Save or discard it first.`;
+      throw new Error(`Nothing was sent: ${why}`);
+    }
+    await Promise.all(chosen.map((card) => decide(card, "approve")));
   }
 
   return (
@@ -33,14 +76,15 @@ export function Approvals() {
       <div class="stack">
         {cards.map((card) => (
           <div key={card.id}>
-            {cards.length > 1 && card.status === "waiting" && (
-              <label class="row tick">
+            {cards.length > 1 && (
+              <label class={card.status === "waiting" ? "row tick" : "row tick spent"}>
                 <input
                   type="checkbox"
                   checked={chosen.includes(card)}
-                  onChange={(event) => tick(card, event.currentTarget.checked)}
+                  onChange={(event) =>
+                    tick(card, event.currentTarget.checked)}
                 />
-                Select {isMail(card) ? `“${card.arguments.subject}”` : card.tool}
+                Select {nameOf(card)}
               </label>
             )}
             <CardView card={card} />
@@ -49,7 +93,7 @@ export function Approvals() {
       </div>
       {chosen.length > 0 && (
         <div class="row actions together">
-          <Action look="primary" does={() => Promise.all(chosen.map((c) => decide(c, "approve")))}>
+          <Action look="primary" meaning={chosen.map((c) => c.digest).join()} does={approveChosen}>
             {chosen.every(isMail) ? "Send" : "Approve"} {chosen.length} selected
           </Action>
         </div>

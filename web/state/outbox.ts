@@ -1,24 +1,39 @@
 import { effect, signal } from "@preact/signals";
 import { api, sentence } from "../lib/api.ts";
-import { stored } from "../lib/stored.ts";
+import { newKey } from "../lib/keys.ts";
+import { storedForTab } from "../lib/stored.ts";
 import type { Attachment, Message } from "../types/chat.ts";
 import { receive } from "./conversation.ts";
+import { unsaved } from "./edits.ts";
 import { openCards } from "./server.ts";
 
 /** The text in the message box. It stays there until the server has it. */
-export const draft = stored("draft", "");
+export const draft = storedForTab("draft", "");
 export const sendError = signal("");
 
 /** The files that will go with it. The server has them already. */
-export const attached = stored<Attachment[]>("attached", []);
+export const attached = storedForTab<Attachment[]>("attached", []);
 export const uploading = signal(0);
 const MAX_FILE_BYTES = 20_000_000;
 
+/** The files that were picked but will not go. Each stays until dismissed, or the message goes. */
+export const refused = signal<{ name: string; why: string }[]>([]);
+
+export function dismiss(name: string) {
+  refused.value = refused.value.filter((file) => file.name !== name);
+}
+
+export function detach({ id }: Attachment) {
+  attached.value = attached.value.filter((file) => file.id !== id);
+  // If this fails, the server drops the file by itself later.
+  api("DELETE", `/files/${id}`).catch(() => {});
+}
+
 export async function attach(file: File) {
-  sendError.value = "";
+  dismiss(file.name);
   uploading.value++;
   try {
-    if (file.size > MAX_FILE_BYTES) throw new Error(`${file.name} is over 20 MB.`);
+    if (file.size > MAX_FILE_BYTES) throw new Error("It is over 20 MB.");
     const made = await api<Attachment>(
       "POST",
       `/files?name=${encodeURIComponent(file.name)}`,
@@ -26,7 +41,7 @@ export async function attach(file: File) {
     );
     attached.value = [...attached.value, made];
   } catch (failure) {
-    sendError.value = sentence(failure);
+    refused.value = [...refused.value, { name: file.name, why: sentence(failure) }];
   } finally {
     uploading.value--;
   }
@@ -36,7 +51,7 @@ export async function attach(file: File) {
 export const sending = signal<string | null>(null);
 
 /** A send whose answer was lost may have been stored, so its retry must carry the same key. */
-const unconfirmed = stored<{ text: string; key: string } | null>("unconfirmed", null);
+const unconfirmed = storedForTab<{ text: string; key: string } | null>("unconfirmed", null);
 
 /** The cards as they were when the person began to type: "send it" can mean no later version. */
 let seen: string[] = [];
@@ -44,12 +59,6 @@ effect(() => {
   const cards = openCards.value;
   if (!draft.value.trim()) seen = cards.map((card) => card.digest);
 });
-
-/** `crypto.randomUUID` is absent on plain-http origins. */
-function newKey(): string {
-  const bytes = crypto.getRandomValues(new Uint8Array(16));
-  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
-}
 
 /** Resolves to whether the server stored the text. */
 export async function send(text: string, attachments: string[] = []): Promise<boolean> {
@@ -61,7 +70,12 @@ export async function send(text: string, attachments: string[] = []): Promise<bo
   sending.value = text;
   sendError.value = "";
   try {
-    const body = { messages: [{ role: "user", content: text }], seen, attachments };
+    const body = {
+      messages: [{ role: "user", content: text }],
+      seen,
+      unsaved: unsaved.value,
+      attachments,
+    };
     const headers = { "Idempotency-Key": key };
     receive((await api<{ message: Message }>("POST", "/chat/send", body, headers)).message);
     if (unconfirmed.value?.key === key) unconfirmed.value = null;
@@ -78,14 +92,9 @@ export async function sendDraft() {
   const text = draft.value.trim();
   const ids = attached.value.map((file) => file.id);
   if (uploading.value || !await send(text, ids)) return;
+  refused.value = [];
   attached.value = attached.value.filter((file) => !ids.includes(file.id));
   // The person may have typed on in the meantime.
   const current = draft.value.trimStart();
   if (current.startsWith(text)) draft.value = current.slice(text.length).trimStart();
-}
-
-export function forgetUnsent() {
-  draft.value = "";
-  attached.value = [];
-  unconfirmed.value = null;
 }

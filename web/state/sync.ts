@@ -3,7 +3,14 @@ import { api, signedOut } from "../lib/api.ts";
 import { browserZone } from "../lib/calendar.ts";
 import { type Handlers, listen } from "../lib/events.ts";
 import { changed } from "../lib/resource.ts";
-import { latestError, loadLatest, receive, receiveTyping, typing } from "./conversation.ts";
+import {
+  latestError,
+  loadLatest,
+  messages,
+  receive,
+  receiveTyping,
+  typing,
+} from "./conversation.ts";
 import { resources, status } from "./server.ts";
 import { followSignIn } from "./signIn.ts";
 
@@ -22,7 +29,10 @@ const handlers: Handlers = {
   signed_out() {
     signedOut.value = true;
   },
-  message: receive,
+  message(message) {
+    receive(message);
+    if (message.role !== "user" && isLooking()) reportPresence();
+  },
   typing: receiveTyping,
   changed({ what }) {
     resources[what as keyof typeof resources]?.load();
@@ -42,9 +52,12 @@ async function reportZone() {
   await status.load();
 }
 
+const isLooking = () => !document.hidden && document.hasFocus();
+
+/** Only what a page in view confirms goes without a notification. */
 function reportPresence() {
-  const looking = !document.hidden && document.hasFocus();
-  if (!signedOut.value) api("POST", "/presence", { looking }).catch(() => {});
+  const presence = { looking: isLooking(), seen: messages.value.at(-1)?.id };
+  if (!signedOut.value) api("POST", "/presence", presence).catch(() => {});
 }
 
 /** Keeps the page in step with the server for as long as the person is signed in. */

@@ -11,6 +11,16 @@ export interface Draft {
   /** The HTML version's text, when it says something else. */
   formattedBody?: string;
   attachments: { name: string; type: string; size: number }[];
+  /** Headers and parts that another program added. */
+  extras?: { name: string; value: string }[];
+}
+
+/** One argument of a call: a value, or a group of them. */
+export interface CardField {
+  label: string;
+  hint?: string | null;
+  value?: string;
+  fields?: CardField[];
 }
 
 /**
@@ -20,16 +30,23 @@ export interface Draft {
 export interface Card {
   id: string;
   tool: string;
-  /** A `Draft` for mail.send. For any other tool, show `text`. */
+  /** A `Draft` for mail.send. For any other tool, `text` has them exactly. */
   arguments: Draft;
+  /** What to show: a draft or a call's fields, with whatever is invisible spelled out. */
+  shown?: Draft;
+  fields?: CardField[];
+  /** What a call does, in a few words, and the source that it belongs to. */
+  action?: string;
+  service?: string | null;
+  asked_by?: string;
   text: string | null;
   title?: string;
   /** Where the call goes, and why it asks. */
   site?: string | null;
   why?: string;
-  /** Set if `always: true` may be sent with an approval. With `standing`, that is implied. */
+  /** Set if `always: true` may be sent with an approval. `allows` says what that does. */
   always?: Record<string, string> | null;
-  standing?: boolean;
+  allows?: string;
   /** On a proposal to remember something. */
   fact?: string;
   digest: string;
@@ -47,6 +64,12 @@ export interface Card {
   comment: string | null;
   expires_at: string | null;
   problem?: string | null;
+  /** The person chose not to try again with a mail that may have been sent. */
+  left?: boolean;
+  /** The addresses that the server refused while it took the others. */
+  refused?: string[];
+  /** The numbers of the attachments whose text has something invisible. */
+  marked_files?: number[];
   new_recipients?: string[];
   /** The draft was not written by Gofer, so declining leaves it in the mailbox. */
   foreign?: boolean;

@@ -26,6 +26,10 @@ export interface Message {
   undone?: boolean;
   /** On a note that tells of trouble. */
   warning?: boolean;
+  /** On an error that POST /chat/retry/{id} can try again: whether it has been. */
+  retried?: boolean;
+  /** On an error: its code, which is "stopped" if the person ended the turn. */
+  cause?: string;
   /** Null once the card has moved further down. */
   card?: Card | null;
 }

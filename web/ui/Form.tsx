@@ -10,13 +10,14 @@ interface Props {
   action: string;
   submit: (values: Values) => Promise<unknown>;
   cancel?: () => void;
+  cancelText?: string;
   /** Shown once it has worked. */
   done?: string;
   children: ComponentChildren;
 }
 
 /** Keeps what was typed when submitting fails. */
-export function Form({ action, submit, cancel, done, children }: Props) {
+export function Form({ action, submit, cancel, cancelText = "Cancel", done, children }: Props) {
   const { busy, error, run } = useAction();
   const worked = useSignal(false);
 
@@ -35,7 +36,7 @@ export function Form({ action, submit, cancel, done, children }: Props) {
       {children}
       <div class="row actions">
         <Button type="submit" class="button primary" busy={busy}>{action}</Button>
-        {cancel && <button type="button" class="button" onClick={cancel}>Cancel</button>}
+        {cancel && <Button onClick={cancel}>{cancelText}</Button>}
         <span class="hint" role="status">{worked.value && done}</span>
       </div>
       <Problem text={error} />

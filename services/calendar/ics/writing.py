@@ -9,8 +9,8 @@ import icalendar
 
 from services.calendar.ics import series
 from services.calendar.ics.reminders import OWN
-from services.mail.mime.headers import visible
 from services.storage import Row
+from services.text import visible
 from services.triggers import records
 from services.triggers.recurrence import Schedule
 from services.triggers.recurrence.lines import MAX_DATES, Lines
@@ -64,14 +64,16 @@ def _event(row: Row, lines: Lines, now: datetime) -> icalendar.Event:
         elapsed = rule and rule.counts_elapsed_time
         return series.instant(wall, tz) if elapsed or wall.fold else wall.replace(tzinfo=tz)
 
-    text = visible(row.title or ("Script" if row.kind == "script" else row.payload))
+    text = visible.characters(row.title or ("Script" if row.kind == "script" else row.payload))
     summary = " ".join(text.split())[:200]
     values = {
         "UID": f"{row.id}{OWN}",
         "DTSTAMP": now.astimezone(UTC),
         "DTSTART": written(series.start_of(lines)),
         "SUMMARY": summary,
-        "DESCRIPTION": row.kind != "script" and summary != row.payload and visible(row.payload),
+        "DESCRIPTION": row.kind != "script"
+        and summary != row.payload
+        and visible.characters(row.payload),
         "RRULE": rule and icalendar.vRecur.from_ical(str(replace(rule, until=None))),
         "TRANSP": "TRANSPARENT",
         "X-GOFER-KIND": row.kind.upper(),

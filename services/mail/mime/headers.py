@@ -8,20 +8,15 @@ from email.message import Message
 
 from services.mail.mailbox import Contact
 from services.text import textfile
+from services.text.visible import characters, clean
 
 _WORDS = re.compile(r"(?:=\?[^?\s]+\?[bBqQ]\?[^?]*\?=\s*)*=\?[^?\s]+\?[bBqQ]\?[^?]*\?=")
 _TOKENS = re.compile(r'"(?:\\.|[^"\\])*"(?:@[^\s,;<]+)?|\([^()@]*\)|<[^<>]*>|[,;:]|[^\s,;:<"()]+')
-_ZERO_WIDTH = "\u00ad\u034f\u200b\u202a-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f"
-_INVISIBLE = re.compile(f"[\x00-\x08\x0b\x0e-\x1f\x7f{_ZERO_WIDTH}]|(?<!\\w)\u200c")
-
-
-def visible(text: str) -> str:
-    """Without the characters that a model would read but a person would not see."""
-    return _INVISIBLE.sub("", text)
+visible = characters
 
 
 def one_line(text: str) -> str:
-    return " ".join(visible(text).split())
+    return clean(" ".join(characters(text).split()))
 
 
 def text(mime: Message, name: str) -> str:
@@ -61,9 +56,14 @@ def _name(words: list[str]) -> str:
     return _decoded(" ".join(unquoted).replace(" ,", ","))
 
 
+def plain_name(name: str) -> str:
+    """A name as a card shows it, which is also how it is written, so that the two cannot differ."""
+    return one_line(name.replace('"', "'").replace("\\", "")).replace(" ,", ",")
+
+
 def shown(contact: Contact) -> str:
     """In the form that `writing.contact` reads back."""
-    name = contact.name.replace('"', "'").replace("\\", "")
+    name = plain_name(contact.name)
     name = f'"{name}"' if re.search(r"[,;:<>@()\[\]]", name) else name
     return f"{name} <{contact.address}>" if name else contact.address
 
@@ -72,17 +72,29 @@ def listed(mime: Message, *names: str) -> list[str]:
     return [shown(contact) for contact in people(mime, *names)]
 
 
+def as_written(mime: Message) -> list[tuple[str, str]]:
+    """Every header, decoded, with all that it holds."""
+    return [(name, _unencoded(_unfolded(str(value)))) for name, value in mime.raw_items()]
+
+
 def _raw(mime: Message, name: str) -> list[str]:
-    values = [str(value) for key, value in mime.raw_items() if key.lower() == name.lower()]
-    as_bytes = [value[:200_000].encode("utf-8", "surrogateescape") for value in values]
-    return [" ".join(textfile.lenient(value).split()) for value in as_bytes]
+    return [_unfolded(str(value)) for key, value in mime.raw_items() if key.lower() == name.lower()]
+
+
+def _unfolded(value: str) -> str:
+    as_bytes = value[:200_000].encode("utf-8", "surrogateescape")
+    return re.sub(r"[ \t\r\n]+", " ", textfile.lenient(as_bytes)).strip(" ")
 
 
 def _decoded(raw: str) -> str:
+    return one_line(_unencoded(raw))
+
+
+def _unencoded(raw: str) -> str:
     def words(found: re.Match[str]) -> str:
         with suppress(HeaderParseError):
             parts = decode_header(found[0])
             return "".join(p if isinstance(p, str) else textfile.lenient(p, c) for p, c in parts)
         return found[0]
 
-    return one_line(_WORDS.sub(words, raw))
+    return _WORDS.sub(words, raw)

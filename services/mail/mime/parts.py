@@ -5,6 +5,7 @@ import email.policy
 import mimetypes
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from email.message import EmailMessage
 from typing import Any, cast
@@ -25,6 +26,13 @@ class File:
     size: int
     charset: str | None = None
 
+    def as_text(self) -> str | None:
+        """None unless it is text, whatever its name and type say."""
+        if b"\0" not in self.data and not self.data.startswith(b"%PDF-"):
+            with suppress(UnicodeDecodeError):
+                return self.data.decode("utf-8-sig")
+        return textfile.lenient(self.data, self.charset) if self.type.startswith("text/") else None
+
 
 def parse(raw: bytes) -> EmailMessage:
     return email.message_from_bytes(raw, policy=POLICY)
@@ -33,15 +41,13 @@ def parse(raw: bytes) -> EmailMessage:
 def body(mime: EmailMessage, *, prefer: str = "text/html", whole: bool = False) -> str:
     """HTML is preferred since it is what the person sees: a plain twin may say anything."""
     if _is_container(mime):
-        children = _children(mime)
+        inner = children(mime)
         if mime.get_content_type() != "multipart/alternative":
             return "\n\n".join(
-                filter(None, (body(child, prefer=prefer, whole=whole) for child in children))
+                filter(None, (body(child, prefer=prefer, whole=whole) for child in inner))
             )
-        children.sort(key=lambda child: all(p.get_content_type() != prefer for p in leaves(child)))
-        return next(
-            filter(None, (body(child, prefer=prefer, whole=whole) for child in children)), ""
-        )
+        inner.sort(key=lambda child: all(p.get_content_type() != prefer for p in leaves(child)))
+        return next(filter(None, (body(child, prefer=prefer, whole=whole) for child in inner)), "")
     if not _is_body(mime):
         return ""
     text = textfile.lenient(content(mime), mime.get_content_charset())
@@ -69,12 +75,12 @@ def files(mime: EmailMessage) -> list[File]:
 
 def file_name(text: str) -> str:
     text = textfile.lenient(text.encode("utf-8", "surrogateescape"))
-    return re.sub(r"[/\\]|=\?", "_", headers.one_line(text))[-200:] or "unnamed"
+    return re.sub(r"[/\\]|=\?", "_", headers.one_line(headers.one_line(text)[-200:])) or "unnamed"
 
 
 def leaves(mime: EmailMessage) -> Iterator[EmailMessage]:
     if _is_container(mime):
-        for child in _children(mime):
+        for child in children(mime):
             yield from leaves(child)
     else:
         yield mime
@@ -82,7 +88,7 @@ def leaves(mime: EmailMessage) -> Iterator[EmailMessage]:
 
 def content(part: EmailMessage) -> bytes:
     if part.is_multipart():  # an attached message
-        return b"".join(child.as_bytes(policy=POLICY) for child in _children(part))
+        return b"".join(child.as_bytes(policy=POLICY) for child in cast(Any, part.get_payload()))
     return cast(bytes, part.get_payload(decode=True) or b"")
 
 
@@ -90,8 +96,8 @@ def _is_container(mime: EmailMessage) -> bool:
     return mime.get_content_maintype() == "multipart" and mime.is_multipart()
 
 
-def _children(mime: EmailMessage) -> list[EmailMessage]:
-    return list(cast(Any, mime.get_payload()))
+def children(mime: EmailMessage) -> list[EmailMessage]:
+    return list(cast(Any, mime.get_payload())) if _is_container(mime) else []
 
 
 def _is_body(part: EmailMessage) -> bool:

@@ -12,6 +12,7 @@ from services.errors import GoferError
 from services.mail.mailbox import MARKER, Contact
 from services.mail.mime import headers, parts
 from services.mail.mime.parts import File
+from services.text import visible
 
 MAX_BYTES = 25_000_000  # encoded, as Gmail counts
 _ATOM = r"[A-Za-z0-9!#$%&'*+/=?^_`{|}~-]+"
@@ -69,7 +70,7 @@ def compose(letter: Letter, marker: str, now: datetime) -> bytes:
     for name, value in values.items():
         if value:
             mime.set_raw(name, value)
-    mime.set_content(headers.visible(letter.body))
+    mime.set_content(visible.clean(letter.body))
     for file in letter.files:
         _attach(mime, file)
     raw = stamped(mime.as_bytes(), marker, now)
@@ -125,7 +126,7 @@ def _attach(mime: EmailMessage, file: File) -> None:
 def _people(contacts: Sequence[Contact]) -> str:
     def written(person: Contact) -> str:
         address = contact(person.address).address
-        name = _encoded(person.name, plain=r"[ !#-\[\]-~]*")
+        name = _encoded(headers.plain_name(person.name), plain=r"[ !#-\[\]-~]*")
         quoted = name if name.startswith("=?") else f'"{name}"'
         return f"{quoted} <{address}>" if name else address
 

@@ -14,6 +14,7 @@ from services.mail.mime import headers, letters
 from services.mail.mime.parts import File
 from services.mail.mime.writing import Letter, contact
 from services.storage import Row, Tx, tables
+from services.text import visible
 from services.toolbox import Caller, Shape, tool
 
 People = Annotated[
@@ -167,7 +168,7 @@ class Drafts:
 async def _files(caller: Caller, given: Attached) -> list[File]:
     def load(tx: Tx, one: TextFile | OwnFile) -> File:
         if isinstance(one, TextFile):
-            return File(one.name, one.type, one.text.encode(), 0, "utf-8")
+            return File(one.name, one.type, _seen(one.text).encode(), 0, "utf-8")
         data, kind = Workspace.of(tx, caller).read(one.path), type_of(one.path)
         is_utf8 = kind.startswith("text/") and data.decode(errors="ignore").encode() == data
         return File(name_for(one.path), kind, data, 0, "utf-8" if is_utf8 else None)
@@ -177,6 +178,13 @@ async def _files(caller: Caller, given: Attached) -> list[File]:
 
 def _is_sent(tx: Tx, card_id: str) -> bool:
     return bool(tx.first(tables.approvals, id=card_id, status="sent"))
+
+
+def _seen(text: str) -> str:
+    """Its line ends stay, since some formats need theirs, and so does a spreadsheet's BOM."""
+    kept = visible.characters(text)
+    kept = kept.replace("\n", "\r\n") if "\r\n" in text else kept
+    return "\ufeff" * text.startswith("\ufeff") + kept
 
 
 def _parsed(**fields: tuple[str, ...] | None) -> dict[str, Any]:

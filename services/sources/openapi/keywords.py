@@ -26,7 +26,7 @@ _UNSAFE = re.compile(r"^/.*/[a-z]*$|\[\[|\[:|--|&&|\|\||~~|[+*}?]\)+[+*{]")
 
 def plain(node: dict[str, Any]) -> Schema:
     schema = _types(node) | _bounds(node)
-    for key in ("description", "format"):
+    for key in ("title", "description", "format"):
         if text := prose(node.get(key)):
             schema[key] = text
     schema |= {key: True for key in ("readOnly", "writeOnly", "deprecated") if flag(node.get(key))}

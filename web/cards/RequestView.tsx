@@ -1,0 +1,52 @@
+import { Fragment } from "preact";
+import type { Card, CardField } from "../types/cards.ts";
+import { Code } from "../ui/Code.tsx";
+import { Exact } from "./Exact.tsx";
+
+/** A call to a service, with every one of its arguments. */
+export function RequestView({ card }: { card: Card }) {
+  const place = card.service && card.site
+    ? `${card.service} (${card.site})`
+    : card.service ?? card.site;
+  const more = card.title?.replace(`${card.action}`, "").replace(/^\.\s*/, "");
+  return (
+    <>
+      {more && <p class="hint">{card.title!.startsWith(card.action!) ? more : card.title}</p>}
+      {card.fields?.length ? <Fields fields={card.fields} /> : <p>It takes no details.</p>}
+      {place && <p class="hint">This goes to {place}.</p>}
+      {card.why && <p class="hint">{card.why}</p>}
+      <details>
+        <summary class="hint">Exact arguments</summary>
+        <Code text={`${card.tool} ${card.text}`} />
+      </details>
+    </>
+  );
+}
+
+function Fields({ fields }: { fields: CardField[] }) {
+  // The items of a plain list need no numbers to be told apart.
+  const isPlainList = fields.every(({ label, value }) => /^\d+\.$/.test(label) && value);
+  if (isPlainList && fields.every(({ label }, at) => label === `${at + 1}.`)) {
+    return (
+      <ul class={fields.length > 1 ? "values" : "values single"}>
+        {fields.map(({ label, value }) => (
+          <li key={label} dir="auto">
+            <Exact text={value!} />
+          </li>
+        ))}
+      </ul>
+    );
+  }
+  return (
+    <dl class="fields">
+      {fields.map(({ label, hint, value, fields }, at) => (
+        <Fragment key={at}>
+          <dt>
+            <Exact text={label} /> {hint && <span class="hint">{hint}</span>}
+          </dt>
+          <dd dir="auto">{fields ? <Fields fields={fields} /> : <Exact text={value!} />}</dd>
+        </Fragment>
+      ))}
+    </dl>
+  );
+}

@@ -1,0 +1,54 @@
+// What the person has typed into a draft's card and not saved. Each tab has its own for a card.
+
+import { computed } from "@preact/signals";
+import { stored, tab } from "../lib/stored.ts";
+import type { Card } from "../types/cards.ts";
+
+export const LABELS = { to: "To", cc: "Cc", bcc: "Bcc", subject: "Subject", body: "Body" };
+export type Name = keyof typeof LABELS;
+export type Texts = Record<Name, string>;
+
+export interface Edit {
+  card: string;
+  tab: string;
+  /** The draft as it was when the edit began. */
+  base: Texts;
+  /** Only the fields that were changed, so that the others follow a revision. */
+  changes: Partial<Texts>;
+}
+
+const edits = stored<Edit[]>("edits", []);
+
+/** The ids of the cards that have an unsaved edit, in any tab. */
+export const unsaved = computed(() => [...new Set(edits.value.map((edit) => edit.card))]);
+
+export const ownEdit = ({ id }: Card) =>
+  edits.value.find((edit) => edit.card === id && edit.tab === tab);
+
+export const editsOf = ({ id }: Card) => edits.value.filter((edit) => edit.card === id);
+
+export function textsOf({ arguments: { to, cc, bcc, subject, body } }: Card): Texts {
+  return { to: to.join(", "), cc: cc.join(", "), bcc: bcc.join(", "), subject, body };
+}
+
+/** Those of `texts` that the card does not have. */
+export function changesTo(card: Card, texts: Partial<Texts>): Partial<Texts> {
+  const saved = textsOf(card);
+  const changed = Object.entries(texts).filter(([name, text]) => text !== saved[name as Name]);
+  return Object.fromEntries(changed);
+}
+
+export function keep(card: Card, texts: Texts) {
+  const old = ownEdit(card), changes = changesTo(card, texts);
+  const edit = { card: card.id, tab, base: old?.base ?? textsOf(card), changes };
+  const others = edits.value.filter((one) => one !== old);
+  edits.value = Object.keys(changes).length ? [...others, edit] : others;
+}
+
+export function discard(edit: Edit | undefined) {
+  edits.value = edits.value.filter((one) => one !== edit);
+}
+
+export function takeOver(edit: Edit) {
+  edits.value = edits.value.map((one) => one === edit ? { ...one, tab } : one);
+}
