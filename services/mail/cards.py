@@ -70,8 +70,8 @@ class Cards:
                 details["problem"] = DOUBT
             values: dict[str, Any] = {**doubt, "arguments": arguments, "details": kept | details}
             if origin:
-                values["run_id"] = origin["run_id"]
-                asker = origins.asked_by(tx, origin["run_id"], origin.get("script_id"))
+                values |= {"run_id": origin["run_id"], "token_id": origin["token_id"]}
+                asker = origins.asked_by(tx, origin["run_id"], origin["script_id"])
                 values["details"]["asked_by"] = asker
             if old and old.status == "waiting" and old.arguments == arguments:
                 return approvals.change(tx, card_id, details=old.details | stored)

@@ -12,7 +12,6 @@ from services.text.visible import characters, clean
 
 _WORDS = re.compile(r"(?:=\?[^?\s]+\?[bBqQ]\?[^?]*\?=\s*)*=\?[^?\s]+\?[bBqQ]\?[^?]*\?=")
 _TOKENS = re.compile(r'"(?:\\.|[^"\\])*"(?:@[^\s,;<]+)?|\([^()@]*\)|<[^<>]*>|[,;:]|[^\s,;:<"()]+')
-visible = characters
 
 
 def one_line(text: str) -> str:

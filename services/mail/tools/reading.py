@@ -19,7 +19,7 @@ from services.mail.mime import headers, parts, quotes
 from services.mail.query import tidy
 from services.memory.log import cut
 from services.storage import Row
-from services.text import documents
+from services.text import documents, visible
 from services.toolbox import Caller, Shape, tool
 
 TEXT_CHARS = 200_000
@@ -141,7 +141,7 @@ class Reading:
         """Read a message's attachment: text, PDF or a calendar invitation."""
         file = await self._attachment(caller, id, name)
         text = await documents.text_of(file.name, file.type, file.data, file.charset)
-        return Text(text=cut(headers.visible(text), 10 * TEXT_CHARS))
+        return Text(text=cut(visible.characters(text), 10 * TEXT_CHARS))
 
     @tool(effect="write", resumable=True)
     async def save_attachment(self, caller: Caller, id: str, name: str, path: str = "") -> FileInfo:
@@ -164,7 +164,7 @@ class Reading:
 def view(account: Row, stored: Stored, zone: ZoneInfo, quoted: bool = False) -> Mail:
     mime, subject = stored.mime, headers.text(stored.mime, "Subject")
     try:
-        text, files = cut(headers.visible(parts.body(mime)), TEXT_CHARS), parts.files(mime)
+        text, files = cut(visible.characters(parts.body(mime)), TEXT_CHARS), parts.files(mime)
     except (RecursionError, ValueError, LookupError, AttributeError):  # must not spoil a search
         text, files = "[this message is too malformed to read]", []
     text = text if quoted else quotes.fold(text, subject)
