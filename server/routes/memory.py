@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 from starlette.background import BackgroundTask
 
 from agents import housekeeping
+from agents.forgetting import forget as forget_words
 from server.routes import OK, App, Id, Mine, Text
 from services import exporting
 from services.memory import facts, forgetting
@@ -24,6 +25,7 @@ class Fact(BaseModel):
 class Forgetting(BaseModel):
     words: Text = Field(max_length=2000)
     digest: str | None = None
+    ids: list[Text] | None = None  # of the records to forget; by default, those listed as ticked
 
 
 @router.get("/memory/search")
@@ -65,10 +67,12 @@ async def delete_fact(store: Mine, fact_id: Id) -> dict[str, Any]:
 
 @router.post("/memory/forget")
 async def forget(store: Mine, body: Forgetting) -> dict[str, Any]:
-    """With no digest, only lists what matches. With that list's digest, forgets it."""
+    """With no digest, only lists what matches. With that list's digest, forgets those
+    of its records that are ticked.
+    """
     if (confirmed := body.digest) is None:
         return await store.read(forgetting.preview, body.words)
-    await housekeeping.erase(store, lambda tx: housekeeping.forget(tx, body.words, confirmed))
+    await housekeeping.erase(store, lambda tx: forget_words(tx, body.words, confirmed, body.ids))
     return dict(OK)
 
 

@@ -1,4 +1,4 @@
-"""Custom tools as they are stored. No version is ever deleted, since a replay may need it."""
+"""Custom tools as they are stored. A replay may need any version, so only forgetting deletes."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ from services.memory import conversation
 from services.sources import records
 from services.sources.kind import Description, Operation
 from services.storage import Row, Tx
-from services.storage.tables import custom_tools
+from services.storage.tables import custom_tools, undos
 
 SOURCE = "custom"
 
@@ -58,6 +58,15 @@ def restore(tx: Tx, name: str, left: int | None, before: int | None) -> None:
         message = f"The tool {name} {since}, so it was left as it is."
         raise GoferError("conflict", message, fix="Undo the later change first.")
     _use(tx, name, before)
+
+
+def erase(tx: Tx, name: str) -> None:
+    """Every version, for a person who wants something in it forgotten."""
+    tx.delete(custom_tools, name=name)
+    for row in tx.all(undos, tool="customTools.restore"):
+        if row.arguments["name"] == name:
+            tx.delete(undos, id=row.id)
+    _use(tx, name, None)
 
 
 def _version_in_use(tx: Tx, name: str) -> int | None:

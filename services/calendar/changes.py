@@ -67,15 +67,22 @@ async def account(connector: Connector, store: Store, address: str | None) -> Go
 
 
 async def find(connector: Connector, store: Store, event_id: str) -> Found:
+    found = await look_up(connector, store, event_id)
+    if found and not found.event.get("recurrence"):
+        return found
+    message = f"{event_id[:80]!r} is not an event in a Google Calendar, so nothing was changed."
+    raise GoferError("not_found", message, fix="calendar.events gives the ids.")
+
+
+async def look_up(connector: Connector, store: Store, event_id: str) -> Found | None:
     parts = re.fullmatch(r"(\d+)~(.*@.*|primary)~([\w-]+)", event_id)
     for row in await store.read(connections.listed, KIND):
         if parts and str(row.id) == parts[1]:
             google = Google(connector, store, row)
             event = await _get(google, events_path(parts[2], parts[3]))
-            if event and event.get("status") != "cancelled" and not event.get("recurrence"):
+            if event and event.get("status") != "cancelled":
                 return Found(google, parts[2], event, await store.read(preferences.timezone))
-    message = f"{event_id[:80]!r} is not an event in a Google Calendar, so nothing was changed."
-    raise GoferError("not_found", message, fix="calendar.events gives the ids.")
+    return None
 
 
 async def add(google: Google, caller: Caller, span: Span, fields: Json) -> Entry:

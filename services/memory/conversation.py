@@ -28,11 +28,12 @@ def show(tx: Tx, /, tag: str, text: str, **attributes: Any) -> Row:
     return entry
 
 
-def note(tx: Tx, /, text: str, *, undo: tuple[str, dict[str, Any]], **attributes: Any) -> None:
-    """The host's own record of a change, with the tool call that takes it back."""
+def note(tx: Tx, /, text: str, *, undo: tuple[str, dict[str, Any]], **attributes: Any) -> int:
+    """The host's own record of a change, with the tool call that takes it back. Gives its id."""
     entry = log.append(tx, None, "note", text, **attributes)
     tx.insert(tables.undos, id=entry.id, tool=undo[0], arguments=undo[1])
     refresh(tx, entry)
+    return int(entry.id)
 
 
 def refresh(tx: Tx, entry: Row) -> None:

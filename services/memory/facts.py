@@ -107,8 +107,7 @@ def delete(tx: Tx, fact_id: int) -> int | None:
     tx.delete(facts, id=fact.id)
     tx.emit("changed", what="facts")
     undo = "facts.restore", {"before": _kept(fact)}
-    conversation.note(tx, f"Fact deleted: {fact.text}", undo=undo)
-    return int(tx.one(tables.undos, order=tables.undos.c.id.desc(), limit=1).id)
+    return conversation.note(tx, f"Fact deleted: {fact.text}", undo=undo)
 
 
 @tool(effect="write", hidden=True)

@@ -1,99 +1,70 @@
 """The one exception to append-only. Only a route calls this: no agent has a tool for it.
 
-Log entries, facts, triggers and files that hold the words are deleted. Elsewhere, each piece of
-text that holds them is replaced whole, since what surrounds a phrase is often the secret itself.
+Of the records that the person ticks, log entries, facts, triggers and files are deleted. Elsewhere,
+each piece of text that holds the words is replaced whole, since what surrounds a phrase is often
+the secret itself.
 """
 
-import html
-import re
-import unicodedata
 from collections.abc import Collection
 from typing import Any
 
 import sqlalchemy as sa
 
+from services.authoring import saved
 from services.errors import GoferError
 from services.files import attachments
 from services.files import forgetting as files
+from services.memory import mentions
+from services.memory.mentions import BLANKED, Mention
+from services.memory.phrases import Phrase
 from services.memory.search import index
 from services.storage import Row, Tx, tables
 from services.toolbox import approvals
 from services.toolbox.journal import digest
 
 GONE = "[forgotten]"
-MIN_CHARS = 2
-SHOWN = 200
 PAGE = 2000
-DELETED = {
-    tables.log: ("text", "attributes"),
-    tables.facts: ("text",),
-    tables.triggers: ("payload", "title", "when_mail", "unless_mail", "imported"),
-    tables.summaries: ("text",),
-    tables.undos: ("arguments",),
-    tables.policies: ("conditions",),
-    tables.file_changes: ("path", "action", "purpose"),
-}
-BLANKED = {
-    tables.agents: ("name", "about", "state"),
-    tables.runs: ("instructions", "response", "code", "transcript"),
-    tables.scripts: ("code", "state", "result"),
-    tables.calls: ("arguments", "result"),
-    tables.approvals: ("arguments", "details", "comment"),
-    tables.arrivals: ("pending",),
-    tables.files: ("purpose",),
-    tables.connections: ("details",),
-    tables.preferences: ("value",),
-}
 
 
 def preview(tx: Tx, words: str) -> dict[str, Any]:
-    found = _matches(tx, words)
-    main = [(table, row) for table in list(DELETED)[:3] for row in found[table]]
-    records = [
-        {
-            "kind": row.tag if table is tables.log else table.name.removesuffix("s"),
-            "text": _around(getattr(row, DELETED[table][0]), words),
-            "timestamp": row.created_at.isoformat(),
-        }
-        for table, row in main[:SHOWN]
-    ]
-    copies, named = sum(map(len, found.values())) - len(main), _files(tx, words)
-    records += [
-        {"kind": "file", "text": name, "timestamp": row.created_at.isoformat()}
-        for name, row in named[:SHOWN]
-    ]
-    total = len(main) + len(named)
-    return {"records": records, "total": total, "copies": copies, "digest": _digest(found, named)}
+    """`total` counts the records that can be deleted, and `copies` those that can be blanked."""
+    found = mentions.find(tx, Phrase(words))
+    copies = sum(one.table in BLANKED for one in found)
+    counts = {"total": len(found) - copies, "copies": copies}
+    return {"records": [one.view() for one in found], **counts, "digest": _digest(found)}
 
 
-def forget(tx: Tx, words: str, confirmed: str) -> tuple[set[int], set[str]]:
-    """Gives the runs and the scripts that have lost part of their record, for the caller to end."""
-    found, named = _matches(tx, words), _files(tx, words)
-    if _digest(found, named) != confirmed:
-        raise GoferError(
-            "conflict", "Other records match now, so nothing was forgotten. Look again."
-        )
-    needle = _needle(words)
-    for table, names in BLANKED.items():
-        for row in found[table]:
-            blanked = {
-                name: _blanked(getattr(row, name), needle, _has_own_keys(table, name))
-                for name in names
-            }
+def forget(
+    tx: Tx, words: str, confirmed: str, ids: Collection[str] | None = None
+) -> tuple[set[int], set[str]]:
+    """Forgets the listed records with these `ids`, or else those that were listed as ticked.
+
+    Gives the runs and the scripts that have lost part of their record, for the caller to end.
+    """
+    found = mentions.find(tx, phrase := Phrase(words))
+    wanted = {one.id for one in found if one.is_ticked} if ids is None else set(ids)
+    if _digest(found) != confirmed or wanted - {one.id for one in found}:
+        message = "Other records match now, so nothing was forgotten."
+        raise GoferError("conflict", message, fix="Look again.")
+
+    def rows(*of: sa.Table | None) -> list[Row]:
+        return [one.row for one in found if one.id in wanted and one.table in of]
+
+    for table in BLANKED:
+        for row in rows(table):
             key = {column.name: getattr(row, column.name) for column in table.primary_key}
-            tx.update(table, blanked | _consequences(table, row, blanked), **key)
-    files.delete(tx, [row for _, row in named])
-    erase_entries(tx, found[tables.log])
-    for table in DELETED:
-        for row in found[table]:
+            tx.update(table, _without(phrase, table, row), **key)
+    files.delete(tx, rows(None))
+    for name in {row.name for row in rows(tables.custom_tools)}:
+        saved.erase(tx, name)
+    for table in mentions.DELETED.keys() - {tables.log, tables.custom_tools}:
+        for row in rows(table):
             tx.delete(table, id=row.id)
-    # These hold whole drafts, encoded, where no words can be looked for.
-    tx.delete(tables.undos, tool="mail.restoreDraft")
-    tx.delete(tables.calls, tool="mail.restoreDraft")
-    parts = [row for row in found[tables.calls] + found[tables.approvals] if row.script_id]
-    runs = {row.run_id for row in parts + found[tables.scripts] if row.run_id}
-    scripts = {row.script_id for row in parts} | {row.id for row in found[tables.scripts]}
-    return runs | {row.id for row in found[tables.runs]}, scripts
+    erase_entries(tx, rows(tables.log))
+    parts = [row for row in rows(tables.calls, tables.approvals) if row.script_id]
+    runs = {row.run_id for row in parts + rows(tables.scripts) if row.run_id}
+    scripts = {row.script_id for row in parts} | {row.id for row in rows(tables.scripts)}
+    return runs | {row.id for row in rows(tables.runs)}, scripts
 
 
 def clear_chat(tx: Tx) -> None:
@@ -116,91 +87,41 @@ def erase_entries(tx: Tx, entries: Collection[Row]) -> None:
     # A summary may say it in other words. It is written again from what is left.
     for agent_id in {entry.agent_id for entry in entries}:
         tx.delete(tables.summaries, agent_id=agent_id)
+    tx.delete(tables.addresses)  # A hash would confirm a guess at an address.
     index.purge(tx)
     tx.delete(tables.events)
     tx.emit("hello", stale=True)
 
 
-def _matches(tx: Tx, words: str) -> dict[sa.Table, list[Row]]:
-    needle = _needle(words)
-
-    def holds(table: sa.Table, row: Row, name: str) -> bool:
-        value = getattr(row, name)
-        if table is tables.preferences and row.name != "important_mail":
-            return False
-        if name == "attributes":  # the rest are Gofer's own
-            value = [
-                value.get("agent"),
-                value.get("agents"),
-                [f["name"] for f in value.get("files", [])],
-            ]
-        return bool(_blanked(value, needle, _has_own_keys(table, name)) != value)
-
-    return {
-        table: [row for row in tx.each(table) if any(holds(table, row, name) for name in names)]
-        for table, names in (DELETED | BLANKED).items()
-    }
-
-
-def _files(tx: Tx, words: str) -> list[tuple[str, Row]]:
-    needle = _needle(words)
-    return files.holding(tx, lambda text: _blanked(text, needle, False) != text)
-
-
-def _needle(words: str) -> re.Pattern[str]:
-    if len(text := _folded(words)) < MIN_CHARS:
-        raise GoferError("invalid_request", f"Give at least {MIN_CHARS} characters to look for.")
-    is_short_word = re.fullmatch("[a-z]{1,4}", text)  # "Ted" is not in "created"
-    return re.compile(("(?<![a-z])" if is_short_word else "") + re.escape(text))
-
-
-def _has_own_keys(table: sa.Table, name: str) -> bool:
-    """Whether a script, and not Gofer, chose the keys of this JSON."""
-    return name == "state" or table is tables.calls
-
-
-def _consequences(table: sa.Table, row: Row, blanked: dict[str, Any]) -> dict[str, Any]:
-    """What has lost part of its content must not go on."""
-    if table is tables.agents and blanked["name"] != row.name:
-        return {"name": f"Forgotten {row.id}", "folded_name": f"forgotten{row.id}"}
-    if table is tables.approvals and row.status in approvals.OPEN:
-        return {"status": "withdrawn", "expires_at": None}
+def _without(phrase: Phrase, table: sa.Table, row: Row) -> dict[str, Any]:
+    """A record's new values. What has lost part of its content must not go on."""
     if table is tables.preferences:
         return {"value": {"enabled": row.value["enabled"]}}  # back to the default rule
-    return {}
+    if table is tables.connections:
+        return {"details": {name: value for name, value in row.details.items() if name != "voice"}}
+    values = {
+        name: _blanked(getattr(row, name), phrase, mentions.has_own_keys(table, name))
+        for name in BLANKED[table][1:]
+    }
+    if table is tables.agents and values["name"] != row.name:
+        values |= {"name": f"Forgotten {row.id}", "folded_name": f"forgotten{row.id}"}
+    if table is tables.approvals and row.status in approvals.OPEN:
+        values |= {"status": "withdrawn", "expires_at": None}
+    if table is tables.calls and mentions.holds_draft(row):
+        values["arguments"] = None
+    return values
 
 
-def _blanked(value: Any, needle: re.Pattern[str], keys: bool) -> Any:
+def _blanked(value: Any, phrase: Phrase, keys: bool) -> Any:
     if isinstance(value, dict):
-        kept = [key for key in value if not (keys and needle.search(_folded(key)))]
-        return {key: _blanked(value[key], needle, keys or key == "output") for key in kept}
+        kept = [key for key in value if not (keys and phrase.is_in(key))]
+        return {key: _blanked(value[key], phrase, keys or key == "output") for key in kept}
     if isinstance(value, list):
-        return [_blanked(item, needle, keys) for item in value]
+        return [_blanked(item, phrase, keys) for item in value]
     if value is None or isinstance(value, bool):
         return value
-    text = str(value)  # a number may be a PIN
-    return (
-        GONE if needle.search(_folded(text)) or needle.search(_folded(_unescaped(text))) else value
-    )
+    return GONE if phrase.is_in(str(value)) else value
 
 
-def _unescaped(text: str) -> str:
-    """As it was before it was put in code, JSON or XML."""
-    if "\\" not in text and "&" not in text:
-        return ""
-    text = re.sub(r"\\+u([0-9a-fA-F]{4})", lambda found: chr(int(found[1], 16)), text)
-    return html.unescape(re.sub(r"\\+[nrt]", " ", text).replace("\\", ""))
-
-
-def _folded(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
-
-
-def _around(text: str, words: str) -> str:
-    start = max(text.casefold().find(words.strip().casefold()) - 100, 0)
-    return "…" * (start > 0) + text[start : start + 300]
-
-
-def _digest(found: dict[sa.Table, list[Row]], named: list[tuple[str, Row]]) -> str:
-    ids = [[row.id for row in found[table]] for table in list(DELETED)[:3]]
-    return digest([ids, [name for name, _ in named]])
+def _digest(found: list[Mention]) -> str:
+    return digest([[one.id, one.is_ticked, *vars(one.match).values()] for one in found])

@@ -95,6 +95,11 @@ def restore(tx: Tx, trigger_id: str, revision: str | None, before: dict[str, Any
     return True
 
 
+def from_json(kept: dict[str, Any]) -> dict[str, Any]:
+    """A row as a note keeps it for Undo."""
+    return kept | {name: kept[name] and datetime.fromisoformat(kept[name]) for name in _TIMES}
+
+
 def horizon(tx: Tx, row: Row) -> datetime:
     """The time after which a trigger may fire."""
     return max(tx.now, row.last_due or tx.now)
@@ -133,6 +138,8 @@ def _changed(tx: Tx, verb: str | None, row: Row, before: Row | None, revision: s
     kept = before and {name: _as_json(getattr(before, name)) for name in _KEPT}
     undo = ("triggers.restore", {"id": row.id, "revision": revision, "before": kept})
     text = f"{row.kind.capitalize()} {verb}: {label(row)} · {describe(row)}"
+    if revision and label(row) != row.payload:  # A title can hide what it really does.
+        text += f"\n{row.payload}"
     conversation.note(tx, text, undo=undo, trigger=row.id)
 
 

@@ -70,7 +70,7 @@ async def test_forgetting_takes_files_with_it(assistant, model):
     model.delegates("finalAnswer('Kept')")
     await sends(assistant, "Keep it", await upload(assistant, "a.txt", b"The code is quokka77."))
     found = await assistant.post("/memory/forget", words="quokka77")
-    assert [record["text"] for record in found["records"]] == ["attached/a.txt", "a.txt"]
+    assert [record["about"] for record in found["records"]] == ["attached/a.txt", "a.txt"]
     await assistant.post("/memory/forget", words="quokka77", digest=found["digest"])
     assert b"quokka77" not in stored_bytes(assistant.store)
 

@@ -2,8 +2,10 @@ import { useEffect, useId } from "preact/hooks";
 import { api } from "../lib/api.ts";
 import { resource } from "../lib/resource.ts";
 import { Action } from "../ui/Action.tsx";
+import { ConfirmedAction } from "../ui/ConfirmedAction.tsx";
 import { Problem } from "../ui/Problem.tsx";
 
+const STOPS = "The address stops working for good, in every calendar app that has it.";
 const feed = resource<{ url: string | null }>("/calendar/feed");
 const change = (method: "POST" | "DELETE") => () => api(method, "/calendar/feed").then(feed.load);
 
@@ -21,14 +23,34 @@ export function Feed() {
             <input id={id} readOnly value={url} onFocus={(event) => event.currentTarget.select()} />
             <p class="hint">
               Subscribe to it in a calendar app that can reach this Gofer. Anyone who has it can
-              read your reminders. After a reset, the old address stops working.
+              read your reminders.
             </p>
           </div>
         )
         : <p class="hint">A private feed shows your reminders in any calendar app.</p>}
       <div class="row actions">
-        <Action does={change("POST")}>{url ? "Reset address" : "Create feed"}</Action>
-        {url && <Action does={change("DELETE")}>Turn off feed</Action>}
+        {url
+          ? (
+            <>
+              <ConfirmedAction
+                action="Reset address"
+                label="Reset address"
+                look="button"
+                does={change("POST")}
+              >
+                {STOPS}
+              </ConfirmedAction>
+              <ConfirmedAction
+                action="Turn off feed"
+                label="Turn off feed"
+                look="button"
+                does={change("DELETE")}
+              >
+                {STOPS}
+              </ConfirmedAction>
+            </>
+          )
+          : <Action does={change("POST")}>Create feed</Action>}
       </div>
     </>
   );

@@ -5,6 +5,8 @@ import { useAction } from "../lib/useAction.ts";
 import { resources } from "../state/server.ts";
 import { theme, THEMES } from "../state/theme.ts";
 import type { Status } from "../types/server.ts";
+import { Button } from "../ui/Button.tsx";
+import { ConfirmedAction } from "../ui/ConfirmedAction.tsx";
 import { ModelKeyForm } from "../ui/ModelKeyForm.tsx";
 import { Page } from "../ui/Page.tsx";
 import { Problem } from "../ui/Problem.tsx";
@@ -71,23 +73,14 @@ function Model({ model }: { model: Status["model"] }) {
 }
 
 function StoredKey() {
-  const { busy, error, run } = useAction();
-
-  async function remove() {
-    await api("DELETE", "/model/key");
-    await resources.status.load();
-  }
-
+  const remove = () => api("DELETE", "/model/key").then(resources.status.load);
   return (
-    <>
-      <p>
-        A key is stored; saving another replaces it.{" "}
-        <button type="button" class="link" aria-disabled={busy} onClick={() => run(remove)}>
-          Remove key
-        </button>
-      </p>
-      <Problem text={error} />
-    </>
+    <div>
+      A key is stored; saving another replaces it.{" "}
+      <ConfirmedAction action="Remove key" label="Remove key" look="link" does={remove}>
+        Gofer keeps no copy, so you would have to enter it again.
+      </ConfirmedAction>
+    </div>
   );
 }
 
@@ -121,7 +114,7 @@ function TimeZone({ current }: { current: string }) {
             <option key={zone} value={zone}>{zone.replaceAll("_", " ")}</option>
           ))}
         </select>
-        <button type="submit" class="button" aria-disabled={busy}>Save zone</button>
+        <Button type="submit" busy={busy}>Save zone</Button>
       </div>
       <p class="hint" role="status">
         {saved.value && !chosen.value

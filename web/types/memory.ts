@@ -20,9 +20,23 @@ export interface Passage {
   after: string | null;
 }
 
+/** A record that holds the words to forget. */
+export interface Mention {
+  id: string;
+  kind: string;
+  /** The match, between the text before it and after it. */
+  match: [string, string, string];
+  about: string;
+  timestamp: string;
+  action: "delete" | "blank";
+  /** Gofer goes on acting on it, as on a policy or a live reminder. */
+  standing: boolean;
+  ticked: boolean;
+}
+
 /** POST /memory/forget, with no digest. */
 export interface Matches {
-  records: { kind: string; text: string; timestamp: string }[];
+  records: Mention[];
   total: number;
   copies: number;
   digest: string;

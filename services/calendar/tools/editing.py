@@ -5,9 +5,11 @@ from typing import Annotated, Any
 from pydantic import StringConstraints
 
 from services import preferences
+from services.accounts import connections
 from services.accounts.connections import Connector
 from services.calendar import changes
 from services.calendar.agenda import Entry, Span
+from services.calendar.google import KIND
 from services.calendar.tools.reading import Event, view
 from services.errors import GoferError
 from services.memory import conversation
@@ -16,6 +18,7 @@ from services.toolbox import Caller, tool
 
 Title = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500)]
 Notes = Annotated[str, StringConstraints(strip_whitespace=True, max_length=8000)]
+TEXTS = ("summary", "location", "description")  # as Google names them
 
 
 class Editing:
@@ -36,9 +39,9 @@ class Editing:
         """To Google Calendar. With guests: search for inviteGuests, or draftInvitation by mail."""
         google = await changes.account(self._connector, caller.store, account)
         span = Span.parse(start, end, await caller.store.read(preferences.timezone))
-        fields = {"summary": title, "location": location, "description": notes}
+        fields = dict(zip(TEXTS, (title, location, notes), strict=True))
         entry = await changes.add(google, caller, span, fields)
-        await caller.store.write(_note, caller, "added", entry, None)
+        await caller.store.write(_note, caller, "added", entry, None, list(fields.values()))
         return view(entry)
 
     @tool(effect="write", resumable=True)
@@ -62,26 +65,52 @@ class Editing:
 
     @tool(effect="write", hidden=True)
     async def restore_event(
-        self, caller: Caller, id: str, left: tuple[str, str], before: tuple[str, str] | None
+        self,
+        caller: Caller,
+        id: str,
+        left: tuple[str, str],
+        before: tuple[str, str] | None,
+        text: list[str] | None = None,
     ) -> None:
-        """Undo an event's move, or with no `before` its adding."""
-        found = await changes.find(self._connector, caller.store, id)
+        """Undo an event's move, or with no `before` its adding, if it still has that `text`."""
+        if not (found := await self._still_there(caller, id)):
+            if before:
+                raise GoferError("conflict", "That event has been deleted since.")
+            return
         now = found.entry.span
         if before and now == Span.parse(*before, found.tz):
             return
-        if now != Span.parse(*left, found.tz) or await found.reaches_others():
+        is_edited = text is not None and text != [found.event.get(name, "") for name in TEXTS]
+        is_edited |= bool(found.event.get("recurrence"))
+        if is_edited or now != Span.parse(*left, found.tz) or await found.reaches_others():
             raise GoferError("conflict", "That has changed again since, so it was left as it is.")
         if before:
             await changes.move(found, caller, Span.parse(*before, found.tz), tell=False)
         else:
             await found.google.call("DELETE", found.path, sendUpdates="none")
 
+    async def _still_there(self, caller: Caller, event_id: str) -> changes.Found | None:
+        accounts = await caller.store.read(connections.listed, KIND)
+        if event_id.partition("~")[0] not in [str(account.id) for account in accounts]:
+            message = "That calendar is no longer connected, so nothing was undone."
+            raise GoferError("conflict", message, fix="Connect it again first.")
+        return await changes.look_up(self._connector, caller.store, event_id)
 
-def _note(tx: Tx, caller: Caller, verb: str, entry: Entry, before: Span | None) -> None:
+
+def _note(
+    tx: Tx,
+    caller: Caller,
+    verb: str,
+    entry: Entry,
+    before: Span | None,
+    texts: list[str] | None = None,
+) -> None:
     path = "calendar.restoreEvent"
     undo: dict[str, Any] = {"id": entry.id, "left": list(entry.span.texts())}
     undo["before"] = before and list(before.texts())
-    if caller.resumed and any(row.arguments == undo for row in tx.all(tables.undos, tool=path)):
+    if caller.resumed and any(
+        undo.items() <= row.arguments.items() for row in tx.all(tables.undos, tool=path)
+    ):
         return
     text = f"Event {verb}: {entry.title} · {entry.span.in_words()}"
-    conversation.note(tx, text, undo=(path, undo))
+    conversation.note(tx, text, undo=(path, undo | {"text": texts}))

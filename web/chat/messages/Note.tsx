@@ -8,6 +8,8 @@ import { Problem } from "../../ui/Problem.tsx";
 
 export function Note({ message }: { message: Message }) {
   const { busy, error, run } = useAction();
+  // The rest is, for example, a task's instructions, which may be long.
+  const [headline, ...rest] = message.content.split("\n");
 
   async function undo() {
     await api("POST", `/undo/${encodeURIComponent(message.undo!)}`);
@@ -18,7 +20,10 @@ export function Note({ message }: { message: Message }) {
     <>
       <div class={message.undone ? "note undone" : message.warning ? "note warning" : "note"}>
         <Icon name={message.warning ? "alert" : "check"} />
-        <p class="plain" dir="auto">{message.content}</p>
+        <div>
+          <p class="plain" dir="auto">{headline}</p>
+          {rest.length > 0 && <p class="plain rest" dir="auto" tabindex={0}>{rest.join("\n")}</p>}
+        </div>
         {message.link && <a href={message.link} target="_blank" rel="noreferrer">Decide there</a>}
         {message.undone ? <span>Undone</span> : message.undo && (
           <Button

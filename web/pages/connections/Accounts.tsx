@@ -1,6 +1,6 @@
-import { api } from "../../lib/api.ts";
 import type { Connections } from "../../types/tools.ts";
 import { Action } from "../../ui/Action.tsx";
+import { Remove } from "../../ui/Remove.tsx";
 import { Section } from "../../ui/Sections.tsx";
 import { CONNECT, signIn } from "./Google.tsx";
 
@@ -32,13 +32,10 @@ export function Accounts({ accounts }: { accounts: Connections["connections"] })
               </Action>
             )}
             {kind !== "configured" && kind !== "sample" && (
-              <Action
-                look="small"
-                label={`Disconnect ${name}`}
-                does={() => api("DELETE", `/connections/${id}`)}
-              >
-                Disconnect
-              </Action>
+              <Remove action="Disconnect" name={name} path={`/connections/${id}`}>
+                Gofer deletes its sign-in, and can’t use it until you connect it again. Nothing in
+                the account itself is deleted.
+              </Remove>
             )}
           </li>
         ))}

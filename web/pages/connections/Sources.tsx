@@ -5,6 +5,7 @@ import { useResource } from "../../lib/resource.ts";
 import { query } from "../../state/address.ts";
 import type { Source } from "../../types/tools.ts";
 import { Action } from "../../ui/Action.tsx";
+import { ConfirmedAction } from "../../ui/ConfirmedAction.tsx";
 import { Problem } from "../../ui/Problem.tsx";
 import { Remove } from "../../ui/Remove.tsx";
 import { mayChange, ScopeTag } from "../people/Scope.tsx";
@@ -85,16 +86,15 @@ function Row({ source, reload }: { source: Source; reload: () => Promise<void> }
           </Action>
         )}
         {maySignIn && state && (
-          <Remove
+          <ConfirmedAction
             action="Sign out"
-            name={name}
             label={`Sign out of ${name}`}
-            path={pathOf(source, holder, "/sign-in")}
+            does={() => api("DELETE", pathOf(source, holder, "/sign-in"))}
           >
             {holder === "personal" ? "Your" : "Everyone’s"}{" "}
             agents can’t use it until someone signs in again. Gofer deletes the key or the token
             that it has.
-          </Remove>
+          </ConfirmedAction>
         )}
         {mine && (
           <>

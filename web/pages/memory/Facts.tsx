@@ -13,12 +13,34 @@ const SOURCES = { said: "You said it", confirmed: "You approved it", written: "Y
 export function Facts() {
   const { data, error, load } = useResource<{ facts: Fact[] }>("/memory/facts", "facts");
   const added = useSignal(0);
+  const deleted = useSignal<{ text: string; undo: number | null } | null>(null);
+
+  async function remove({ id, text }: Fact) {
+    const { undo } = await api<{ undo: number | null }>("DELETE", `/memory/facts/${id}`);
+    deleted.value = { text, undo };
+  }
+
+  async function undo() {
+    await api("POST", `/undo/${deleted.value!.undo}`);
+    deleted.value = null;
+  }
+
   return (
     <>
       <p class="muted">Always kept in mind. In the chat, say “remember that I’m vegetarian”.</p>
       <Problem text={error} retry={load} />
       {!!data?.facts.length && (
-        <ul class="card accounts">{data.facts.map((one) => <Row key={one.id} fact={one} />)}</ul>
+        <ul class="card accounts">
+          {data.facts.map((one) => <Row key={one.id} fact={one} remove={() => remove(one)} />)}
+        </ul>
+      )}
+      {deleted.value?.undo && (
+        <div class="row actions" role="status">
+          <p>
+            Deleted “<bdi>{deleted.value.text}</bdi>”.
+          </p>
+          <Action key={deleted.value.undo} look="small" does={undo}>Undo</Action>
+        </div>
       )}
       <Form
         key={added.value}
@@ -31,7 +53,8 @@ export function Facts() {
   );
 }
 
-function Row({ fact: { id, text, source, timestamp, said } }: { fact: Fact }) {
+function Row({ fact, remove }: { fact: Fact; remove: () => Promise<void> }) {
+  const { id, text, source, timestamp, said } = fact;
   const editing = useSignal(false);
   const path = `/memory/facts/${id}`;
   if (editing.value) {
@@ -65,7 +88,7 @@ function Row({ fact: { id, text, source, timestamp, said } }: { fact: Fact }) {
       >
         Edit
       </button>
-      <Action look="small" label={`Delete: ${text}`} does={() => api("DELETE", path)}>
+      <Action look="small" label={`Delete: ${text}`} does={remove}>
         Delete
       </Action>
     </li>

@@ -1,64 +1,83 @@
 import { useSignal } from "@preact/signals";
 import { api } from "../../lib/api.ts";
 import { count } from "../../lib/format.ts";
-import { calendar } from "../../state/server.ts";
-import type { Matches } from "../../types/memory.ts";
+import type { Matches, Mention } from "../../types/memory.ts";
 import { Action } from "../../ui/Action.tsx";
 import { Field } from "../../ui/Field.tsx";
 import { Form, type Values } from "../../ui/Form.tsx";
+import { Mentions } from "./Mentions.tsx";
+
+const GROUPS: [string, string, (one: Mention) => boolean][] = [
+  ["Still in use", "These go on working unless you tick them.", (one) => one.standing],
+  [
+    "With other accents",
+    "These may be another word, so they stay unless you tick them.",
+    (one) => !one.standing && !one.ticked,
+  ],
+  ["To delete", "Each is deleted whole.", (one) => one.ticked && one.action === "delete"],
+  [
+    "Copies in agents’ work",
+    "Each piece of text that holds the words is blanked.",
+    (one) => one.ticked && one.action === "blank",
+  ],
+];
 
 export function Forget() {
   const found = useSignal<Matches & { words: string } | null>(null);
+  const ticked = useSignal(new Set<string>());
+  const outcome = useSignal("");
   const times = useSignal(0);
 
   async function look({ words }: Values) {
-    found.value = { ...await api<Matches>("POST", "/memory/forget", { words }), words };
+    found.value = null;
+    outcome.value = "";
+    const matches = await api<Matches>("POST", "/memory/forget", { words });
+    ticked.value = new Set(matches.records.filter((one) => one.ticked).map((one) => one.id));
+    found.value = { ...matches, words };
   }
 
   async function forget() {
-    const { words, digest } = found.value!;
-    await api("POST", "/memory/forget", { words, digest });
+    const { words, digest, records } = found.value!;
+    const ids = [...ticked.value];
+    await api("POST", "/memory/forget", { words, digest, ids });
+    const left = records.length - ids.length;
+    outcome.value = left ? `Forgotten. You kept ${count(left, "record")}.` : "Forgotten.";
     found.value = null;
     times.value++;
   }
 
-  const matches = found.value;
+  const records = found.value?.records;
   return (
     <>
       <p class="muted">
-        Removes every record that holds some text, down to the bytes on disk. It cannot reach
-        backups and exports, your mailbox, notifications already sent, what your model provider or
-        Composio has kept, or the same thing said in other words.
+        Finds whole words, and removes the records that you tick, down to the bytes on disk. It
+        cannot reach backups and exports, your mailbox, notifications already sent, what your model
+        provider or Composio has kept, or the same thing said in other words.
       </p>
       <Form key={times.value} action="Find matches" submit={look}>
         <Field label="Text to forget" name="words" required />
       </Form>
       <p role="status">
-        {matches
-          ? `${count(matches.total, "record")} will be deleted, and the text removed from ${
-            count(matches.copies, "other place")
-          }.`
-          : times.value > 0 && "Forgotten."}
+        {!records
+          ? outcome.value
+          : records.length
+          ? `${ticked.value.size.toLocaleString()} of ${count(records.length, "record")} ticked.`
+          : "Nothing holds those words."}
       </p>
-      {!!matches?.total && (
-        <ul class="card accounts">
-          {matches.records.map(({ kind, text, timestamp }, index) => (
-            <li key={index}>
-              <p class="hint">
-                {kind.replace("_", " ")}, {calendar.value.dayAndTime(timestamp, Date.now())}
-              </p>
-              <p class="plain" dir="auto">{text}</p>
-            </li>
-          ))}
-          {matches.total > matches.records.length && (
-            <li>And {count(matches.total - matches.records.length, "more record")}.</li>
-          )}
-        </ul>
-      )}
-      {matches && matches.total + matches.copies > 0 && (
-        <div class="row actions">
-          <Action look="danger" does={forget}>Forget for good</Action>
-        </div>
+      {records &&
+        GROUPS.map(([title, hint, holds]) => (
+          <Mentions key={title} {...{ title, hint, ticked }} records={records.filter(holds)} />
+        ))}
+      {records && ticked.value.size > 0 && (
+        <>
+          <p class="hint">
+            This cannot be undone. Summaries are written again from what is left, and Gofer asks
+            again before it opens web addresses that it knew.
+          </p>
+          <div class="row actions">
+            <Action look="danger" does={forget}>Forget for good</Action>
+          </div>
+        </>
       )}
     </>
   );

@@ -6,7 +6,7 @@ import { status } from "../../state/server.ts";
 import type { Directory, Person } from "../../types/people.ts";
 import { Action } from "../../ui/Action.tsx";
 import { Code } from "../../ui/Code.tsx";
-import { Confirm } from "../../ui/Confirm.tsx";
+import { ConfirmedAction } from "../../ui/ConfirmedAction.tsx";
 import { Field } from "../../ui/Field.tsx";
 import { Form, type Values } from "../../ui/Form.tsx";
 import { Problem } from "../../ui/Problem.tsx";
@@ -48,15 +48,9 @@ export function Members() {
 function Row({ person, workspaces }: { person: Person; workspaces: string[] }) {
   const { id, name, role } = person;
   const { error, run } = useAction();
-  const asking = useSignal(false);
   const link = useSignal("");
-
-  function onAnswer(yes: boolean) {
-    asking.value = false;
-    if (!yes) return;
-    run(async () => link.value = (await api<{ link: string }>("POST", `/people/${id}/link`)).link);
-  }
-
+  const makeLink = async () =>
+    link.value = (await api<{ link: string }>("POST", `/people/${id}/link`)).link;
   const change = (values: object) => api("PATCH", `/people/${id}`, values);
   const toggled = (one: string) =>
     workspaces.filter((each) => person.workspaces.includes(each) !== (each === one));
@@ -80,14 +74,11 @@ function Row({ person, workspaces }: { person: Person; workspaces: string[] }) {
               Make {role === "admin" ? "member" : "admin"}
             </Action>
             {person.status !== "leaving" && !person.has_provider && (
-              <button
-                type="button"
-                class="button small"
-                aria-label={`New link for ${name}`}
-                onClick={() => asking.value = true}
-              >
-                New link
-              </button>
+              <ConfirmedAction action="New link" label={`New link for ${name}`} does={makeLink}>
+                Whoever opens it is signed in as{" "}
+                <bdi>{name}</bdi>, and can read their chat and mail. They are told that you made it,
+                and the audit log records it.
+              </ConfirmedAction>
             )}
             <Remove name={name} path={`/people/${id}`}>
               They are signed out for good, their reminders stop, and their accounts are
@@ -110,15 +101,6 @@ function Row({ person, workspaces }: { person: Person; workspaces: string[] }) {
             </label>
           ))}
         </div>
-      )}
-      {asking.value && (
-        <Confirm question={`Make a new link for ${name}?`} action="Make link" onAnswer={onAnswer}>
-          <p>
-            Whoever opens it is signed in as{" "}
-            <bdi>{name}</bdi>, and can read their chat and mail. They are told that you made it, and
-            the audit log records it.
-          </p>
-        </Confirm>
       )}
       {link.value && (
         <>

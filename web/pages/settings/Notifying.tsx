@@ -6,6 +6,7 @@ import { Choice } from "../../ui/Choice.tsx";
 import { Field } from "../../ui/Field.tsx";
 import { Form, type Values } from "../../ui/Form.tsx";
 import { Problem } from "../../ui/Problem.tsx";
+import { Remove } from "../../ui/Remove.tsx";
 import { SecretForm } from "../../ui/SecretForm.tsx";
 import { Section } from "../../ui/Sections.tsx";
 import { Phone } from "./Phone.tsx";
@@ -81,13 +82,9 @@ function Channels({ channels }: { channels: Notifications["channels"] }) {
           <p>
             <strong>{name}</strong>
           </p>
-          <Action
-            look="small"
-            label={`Remove ${name}`}
-            does={() => api("DELETE", `/notifications/${id}`)}
-          >
-            Remove
-          </Action>
+          <Remove name={name} path={`/notifications/${id}`}>
+            Notifications no longer go there, until you set it up again.
+          </Remove>
           <Problem text={problem ?? ""} />
         </li>
       ))}

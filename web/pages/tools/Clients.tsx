@@ -2,12 +2,12 @@ import { useSignal } from "@preact/signals";
 import { api } from "../../lib/api.ts";
 import { useResource } from "../../lib/resource.ts";
 import type { Token } from "../../types/tools.ts";
-import { Action } from "../../ui/Action.tsx";
 import { Choice } from "../../ui/Choice.tsx";
 import { Code } from "../../ui/Code.tsx";
 import { Field } from "../../ui/Field.tsx";
 import { Form, type Values } from "../../ui/Form.tsx";
 import { Problem } from "../../ui/Problem.tsx";
+import { Remove } from "../../ui/Remove.tsx";
 
 const RIGHTS = {
   tools: "Use my tools",
@@ -44,13 +44,10 @@ export function Clients() {
               <p>
                 {name} <span class="hint">{rights.join(", ")}</span>
               </p>
-              <Action
-                look="small"
-                label={`Revoke ${name}`}
-                does={() => api("DELETE", `/tokens/${id}`)}
-              >
-                Revoke
-              </Action>
+              <Remove action="Revoke" name={name} path={`/tokens/${id}`}>
+                It stops working at once. Its waiting cards are withdrawn, and its unfinished work
+                is stopped.
+              </Remove>
             </li>
           ))}
         </ul>

@@ -5,6 +5,7 @@ import { Action } from "../../ui/Action.tsx";
 import { Field } from "../../ui/Field.tsx";
 import { Form, type Values } from "../../ui/Form.tsx";
 import { Problem } from "../../ui/Problem.tsx";
+import { Remove } from "../../ui/Remove.tsx";
 
 interface Package {
   name: string;
@@ -43,20 +44,23 @@ export function Packages() {
 function Row({ name, version, allowed, pins }: Package) {
   const pinned = Object.keys(pins).length;
   const origin = pinned ? `${count(pinned, "package")} pinned by hash` : "comes with Gofer";
-  const verb = allowed ? "Remove" : "Put back";
   return (
     <li class="row actions">
       <p>
         {!allowed && <span class="tag stopped">Removed</span>} <strong>{name}</strong>{" "}
         <span class="hint">{version}, {origin}</span>
       </p>
-      <Action
-        look="small"
-        label={`${verb} ${name}`}
-        does={() => allowed ? api("DELETE", `/packages/${name}`) : install({ name, version })}
-      >
-        {verb}
-      </Action>
+      {allowed
+        ? (
+          <Remove name={name} path={`/packages/${name}`}>
+            Scripts and saved tools that import it will fail.
+          </Remove>
+        )
+        : (
+          <Action look="small" label={`Put back ${name}`} does={() => install({ name, version })}>
+            Put back
+          </Action>
+        )}
     </li>
   );
 }

@@ -4,6 +4,7 @@ import { Action } from "../../ui/Action.tsx";
 import { Field } from "../../ui/Field.tsx";
 import { Form } from "../../ui/Form.tsx";
 import { Problem } from "../../ui/Problem.tsx";
+import { Remove } from "../../ui/Remove.tsx";
 
 interface Remote {
   name: string;
@@ -65,13 +66,7 @@ function Row({ remote, reload }: { remote: Remote; reload: () => Promise<void> }
         >
           Refresh
         </Action>
-        <Action
-          look="small"
-          label={`Remove ${name}`}
-          does={() => api("DELETE", `/remotes/${name}`)}
-        >
-          Remove
-        </Action>
+        <Remove name={name} path={`/remotes/${name}`}>Its tools and its token go with it.</Remove>
       </div>
       <Problem text={problem ?? ""} />
     </li>

@@ -3,9 +3,11 @@ import { api } from "../../lib/api.ts";
 import { useResource } from "../../lib/resource.ts";
 import { Action } from "../../ui/Action.tsx";
 import { Code } from "../../ui/Code.tsx";
+import { Confirm } from "../../ui/Confirm.tsx";
 import { Field } from "../../ui/Field.tsx";
 import { Form, type Values } from "../../ui/Form.tsx";
 import { Problem } from "../../ui/Problem.tsx";
+import { Remove } from "../../ui/Remove.tsx";
 
 interface Tool {
   name: string;
@@ -100,9 +102,9 @@ function Versions({ name, current }: { name: string; current: number }) {
         <button type="button" class="button small" onClick={() => editing.value = true}>
           Edit
         </button>
-        <Action look="small" label={`Remove ${name}`} does={() => api("DELETE", path)}>
-          Remove
-        </Action>
+        <Remove name={name} path={path}>
+          Triggers that call it will fail. The note in the chat can undo this.
+        </Remove>
       </div>
     </div>
   );
@@ -110,40 +112,66 @@ function Versions({ name, current }: { name: string; current: number }) {
 
 function Editor({ name, source, cancel }: { name?: string; source: string; cancel?: () => void }) {
   const [text, checked] = [useSignal(source), useSignal<Checked | null>(null)];
+  const taken = useSignal<{ tool: Tool; answer: (yes: boolean) => void } | null>(null);
 
   async function check() {
     checked.value = await api<Checked>("POST", "/custom/check", { source: text.value });
   }
 
-  function save(values: Values) {
+  async function save(values: Values) {
     checked.value = null;
-    const path = `/custom/${encodeURIComponent(name ?? values.name.trim())}`;
-    return api("PUT", path, { source: text.value });
+    const wanted = name ?? values.name.trim();
+    const { tools } = name ? { tools: [] } : await api<{ tools: Tool[] }>("GET", "/custom");
+    const tool = tools.find((one) => one.name === wanted);
+    if (tool && !await new Promise((answer) => taken.value = { tool, answer })) {
+      throw new Error("Nothing was saved. Choose another name.");
+    }
+    await api("PUT", `/custom/${encodeURIComponent(wanted)}`, { source: text.value });
+  }
+
+  function onAnswer(yes: boolean) {
+    taken.value?.answer(yes);
+    taken.value = null;
   }
 
   return (
-    <Form action="Save tool" submit={save} cancel={cancel} done="Saved.">
-      {!name && <Field label="Tool’s name" name="name" hint="Such as totalByMonth" required />}
-      <div class="field">
-        <textarea
-          aria-label={`Source of ${name ?? "the new tool"}`}
-          style={{ font: "0.85rem/1.5 var(--mono)" }}
-          rows={12}
-          spellcheck={false}
-          value={text.value}
-          onInput={(event) => {
-            text.value = event.currentTarget.value;
-            checked.value = null;
-          }}
-        />
-      </div>
-      <div class="row actions">
-        <Action look="small" does={check}>Check</Action>
-        <span class="hint" role="status">{checked.value?.ok && "No errors."}</span>
-      </div>
-      {checked.value?.errors.map(({ line, message }, index) => (
-        <Problem key={index} text={`Line ${line}: ${message}`} />
-      ))}
-    </Form>
+    <>
+      <Form action="Save tool" submit={save} cancel={cancel} done="Saved.">
+        {!name && <Field label="Tool’s name" name="name" hint="Such as totalByMonth" required />}
+        <div class="field">
+          <textarea
+            aria-label={`Source of ${name ?? "the new tool"}`}
+            style={{ font: "0.85rem/1.5 var(--mono)" }}
+            rows={12}
+            spellcheck={false}
+            value={text.value}
+            onInput={(event) => {
+              text.value = event.currentTarget.value;
+              checked.value = null;
+            }}
+          />
+        </div>
+        <div class="row actions">
+          <Action look="small" does={check}>Check</Action>
+          <span class="hint" role="status">{checked.value?.ok && "No errors."}</span>
+        </div>
+        {checked.value?.errors.map(({ line, message }, index) => (
+          <Problem key={index} text={`Line ${line}: ${message}`} />
+        ))}
+      </Form>
+      {taken.value && (
+        <Confirm
+          question={`Replace ${taken.value.tool.name}?`}
+          action="Replace"
+          onAnswer={onAnswer}
+        >
+          <p>A tool has that name already: {taken.value.tool.description}</p>
+          <p>
+            Whatever calls it would run your new code. Version {taken.value.tool.version}{" "}
+            is kept, to go back to.
+          </p>
+        </Confirm>
+      )}
+    </>
   );
 }

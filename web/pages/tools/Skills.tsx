@@ -1,10 +1,10 @@
 import { useSignal } from "@preact/signals";
 import { api } from "../../lib/api.ts";
 import { useResource } from "../../lib/resource.ts";
-import { Action } from "../../ui/Action.tsx";
 import { Field } from "../../ui/Field.tsx";
 import { Form, type Values } from "../../ui/Form.tsx";
 import { Problem } from "../../ui/Problem.tsx";
+import { Remove } from "../../ui/Remove.tsx";
 
 interface Skill {
   id: string;
@@ -58,9 +58,9 @@ function Row({ id, description, tools }: Skill) {
           <strong>{id}</strong> {description}{" "}
           <span class="hint">May call {tools.join(", ") || "no tools"}.</span>
         </p>
-        <Action look="small" label={`Unload ${id}`} does={() => api("DELETE", `/skills/${id}`)}>
-          Unload
-        </Action>
+        <Remove action="Unload" name={id} path={`/skills/${id}`}>
+          Its module is deleted, and whatever calls it fails until you load it again.
+        </Remove>
       </div>
       <details class="fold">
         <summary>Run {id}</summary>
