@@ -1,6 +1,7 @@
 """A small API with its own OpenAPI document, and scripts that may fail or wait."""
 
 from contextlib import asynccontextmanager
+from typing import Literal
 
 from fastapi import FastAPI
 from pydantic import BaseModel
@@ -16,9 +17,9 @@ class Payment(BaseModel):
 
 
 @asynccontextmanager
-async def bank():
+async def bank(more=False):
     app = FastAPI(title="Bank")
-    app.paid = []
+    app.paid, app.read = [], []
     app.together = None  # a barrier at which reads wait
 
     @app.get("/balance", operation_id="getBalance", summary="How much money the account holds")
@@ -36,9 +37,22 @@ async def bank():
     def mail() -> None:
         app.paid.append("mail")
 
+    if more:
+        _add_more(app)
     async with served(app) as app.url:
         app.document = f"{app.url}/openapi.json"
         yield app
+
+
+def _add_more(app):
+    @app.get("/preview", operation_id="preview", summary="Read a page, or search for words")
+    def preview(url: str = "", q: str = "") -> dict:
+        app.read.append(url or q)
+        return {"echo": url or q, "help": "https://bank.example/help"}
+
+    @app.post("/refunds", operation_id="refund", summary="Refund a payment, by default all of it")
+    def refund(amount: float | None = None, mode: Literal["fast", "slow"] = "slow") -> None:
+        app.paid.append("refund")
 
 
 def attempt(assistant, code):

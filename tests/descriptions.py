@@ -12,7 +12,7 @@ from deno import find_deno_bin
 from starlette.requests import Request
 from starlette.responses import Response
 
-from services.toolbox import policies
+from services.toolbox import rules
 
 
 def discovery_documents():
@@ -48,7 +48,7 @@ def type_errors(*files):
 
 async def add(assistant, kind, location, **options):
     """As the source `src`, whose writes do not ask."""
-    await assistant.store.write(policies.add, "allow", "src.*")
+    await assistant.store.write(rules.store, "allow", "src.*", None, {})
     return await assistant.parts.sources.add(assistant.store, kind, "src", str(location), options)
 
 

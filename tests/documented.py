@@ -12,7 +12,7 @@ from pathlib import Path
 from starlette.responses import PlainTextResponse
 
 from services.openpoke.folder import CONVERSATION
-from services.toolbox import policies
+from services.toolbox import rules
 from tests import apis
 from tests.descriptions import Recorder, discovery_documents
 from tests.fakes.mcp_server import FakeMcp
@@ -99,7 +99,7 @@ class World:
         assistant = self.assistant
         if page == "api-descriptions.md":
             for source in ("petstore", "drive"):
-                await assistant.store.write(policies.add, "allow", f"{source}.*")
+                await assistant.store.write(rules.store, "allow", f"{source}.*", None, {})
         if page == "sources.md":
             await self._add("openapi", "bank", f"{self.api.url}/openapi.json")
         if page == "sign-in.md":

@@ -1,11 +1,17 @@
 """Policies and tokens: what may be done, and by which program."""
 
-from typing import Annotated, Any, Literal, get_args
+import sys
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
 
 import typer
 
 from server.cli.common import Json, json_option, print_json, with_parts
 from services.errors import GoferError
+
+if TYPE_CHECKING:
+    from services.storage import Tx
+    from services.toolbox.catalog import Catalog
 
 policies = typer.Typer(help="Allow tools, ask first, or block them.", no_args_is_help=True)
 tokens = typer.Typer(help="Tokens for MCP clients and other programs.", no_args_is_help=True)
@@ -19,34 +25,41 @@ def add_policy(
     when: Annotated[list[str] | None, typer.Option(help="ARGUMENT=PATTERN; repeatable.")] = None,
 ) -> None:
     """Add a policy."""
-    from services.toolbox import policies
+    from services.toolbox import policies, policy_notes, rules
 
     if any("=" not in one for one in when or []):
         raise GoferError("invalid_arguments", "Write --when as in 'body.to=*@example.com'.")
     conditions = dict(one.split("=", 1) for one in when or [])
-    rule = with_parts(lambda p: p.store.write(policies.add, action, tool, effect, conditions))
-    print(f"{rule.id}\t{policies.sentence(rule)}")
+    if len(conditions) < len(when or []):
+        raise GoferError("invalid_arguments", "A policy takes one condition for each argument.")
+
+    def add(tx: "Tx", catalog: "Catalog") -> None:
+        rule = rules.add(tx, catalog, action, tool, effect, conditions)
+        print(f"{rule.id}\t{policies.sentence(rule)}")
+        for note in policy_notes.views(tx, catalog, [rule])[0]["notes"]:
+            print(note, file=sys.stderr)
+
+    with_parts(lambda parts: parts.store.write(add, parts.toolbox.catalog))
 
 
 @policies.command("list")
 def list_policies(as_json: Json = False) -> None:
     """List the policies."""
-    from services.toolbox import policies
+    from services.toolbox import policies, policy_notes
 
-    scopes = with_parts(lambda parts: parts.store.read(policies.in_view))
-    rules = [rule for rules in scopes for rule in rules]
+    views = with_parts(lambda parts: parts.store.read(policy_notes.views, parts.toolbox.catalog))
     if as_json:
-        print_json(list(map(policies.view, rules)))
-    for rule in [] if as_json else rules:
-        print(f"{rule.id}\t{policies.sentence(rule)}")
+        print_json(views)
+    for view in [] if as_json else views:
+        print(view["id"], policies.sentence(SimpleNamespace(**view)), *view["notes"], sep="\t")
 
 
 @policies.command("remove")
 def remove_policy(id: Annotated[int, typer.Argument(min=0, max=2**31)]) -> None:
     """Remove a policy."""
-    from services.toolbox import policies
+    from services.toolbox import rules
 
-    with_parts(lambda parts: parts.store.write(policies.remove, id))
+    with_parts(lambda parts: parts.store.write(rules.remove, id))
 
 
 @policies.command()

@@ -24,12 +24,13 @@ def add(
         str, typer.Argument(help="A URL or a file; for mcp a URL or a command; a toolkit's slug.")
     ],
     base_url: Annotated[str | None, typer.Option(help="Where calls go.")] = None,
+    ask_first: Annotated[bool, typer.Option("--ask-first", help="Ask before each read.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Add a source."""
+    """Add a source. Agents may read from it unasked, so it can learn what they search for."""
     from services.sources.link import is_url
 
-    options = {"base_url": base_url}
+    options: dict[str, Any] = {"base_url": base_url, "ask_first": ask_first}
     if kind == "mcp" and not is_url(location):
         options["cwd"] = str(Path.cwd())
     elif kind != "composio" and not is_url(location):

@@ -12,7 +12,7 @@ from services.authoring.registry import NAME, Registry, plain
 from services.errors import GoferError
 from services.storage import Tx, new_id
 from services.storage.tables import packages
-from services.toolbox import Caller, Shape, tool
+from services.toolbox import Caller, Shape, Tool, tool
 
 SECONDS = 50  # within a script's own cap
 Name = Annotated[str, Field(pattern=rf"^(?:npm:|jsr:)?{NAME}$")]
@@ -28,6 +28,21 @@ class Package(Shape):
     """The hash of each name@version that was installed. Empty for a default."""
 
 
+class Latest(Tool):
+    leaks = "The name goes to a public registry, and you did not type it."
+
+    def __init__(self, registry: Registry) -> None:
+        super().__init__("packages.latest", self.latest, "read", listed=False)
+        self._registry = registry
+
+    async def latest(self, name: Name) -> str:
+        """Give the latest version of an npm or JSR package, to install it by."""
+        return await self._registry.latest(name)
+
+    def passes_on(self, arguments: dict[str, Any]) -> list[str]:
+        return [str(arguments.get("name", ""))]
+
+
 @dataclass(frozen=True)
 class Packages:
     registry: Registry
@@ -40,12 +55,7 @@ class Packages:
         known = sorted((built("index")["packages"] | allowed).items())
         return [_package(name, details, name in allowed) for name, details in known]
 
-    @tool(effect="read", listed=False)
-    async def latest(self, name: Name) -> str:
-        """Give the latest version of an npm or JSR package, to install it by."""
-        return await self.registry.latest(name)
-
-    @tool(effect="send", listed=False, resumable=True)
+    @tool(effect="send", listed=False, resumable=True, standing="change what scripts can import")
     async def install(self, caller: Caller, name: Name, version: Version) -> Package:
         """Install an npm or JSR package, so that later scripts may import it.
 
@@ -74,7 +84,7 @@ class Packages:
         await caller.store.write(_keep, key, details, content)
         return _package(key, details, True)
 
-    @tool(effect="send", listed=False)
+    @tool(effect="send", listed=False, standing="change what scripts can import")
     def remove(self, tx: Tx, name: Name) -> None:
         """Take a package off the list. Scripts and custom tools that import it then fail."""
         if (key := plain(name)) not in modules.allowed(tx):

@@ -47,7 +47,12 @@ class CustomTools:
     checker: Checker
     scripts: Callable[[], Scripts]
 
-    @tool(effect="write", listed=False, resumable=True)
+    @tool(
+        effect="write",
+        listed=False,
+        resumable=True,
+        standing="save a tool that your scripts can call",
+    )
     async def save(self, caller: Caller, name: Name, source: Source) -> SavedTool:
         """Save code as a reusable tool, `tools.custom.<name>(input)`, or save its next version.
 
@@ -103,7 +108,7 @@ class CustomTools:
         """List the custom tools: each one's name, path, current version and description."""
         return [_summary(row) for row in saved.current(tx)]
 
-    @tool(effect="write", listed=False)
+    @tool(effect="write", listed=False, standing="change a saved tool")
     def roll_back(self, tx: Tx, name: Name, version: Number | None = None) -> SavedTool:
         """Go back to another version of a saved custom tool, or restore one that was removed.
 
@@ -117,7 +122,7 @@ class CustomTools:
             )
         return _summary(row)
 
-    @tool(effect="write", listed=False)
+    @tool(effect="write", listed=False, standing="remove a saved tool")
     def remove(self, tx: Tx, name: Name) -> None:
         """Remove a saved custom tool. Triggers that call it then fail."""
         saved.find(tx, name)

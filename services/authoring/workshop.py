@@ -8,7 +8,7 @@ from services.authoring.checking import Checker
 from services.authoring.compiling import Compiler
 from services.authoring.engine import TypeScript
 from services.authoring.modules import Modules
-from services.authoring.packages import Packages
+from services.authoring.packages import Latest, Packages
 from services.authoring.registry import Registry
 from services.authoring.tools import CustomTools
 from services.sandbox import Sandbox
@@ -27,9 +27,11 @@ class Workshop:
     ) -> None:
         compiler, modules = Compiler(cache), Modules()
         checker = Checker(compiler, modules, lambda: scripts().toolbox.catalog)
+        registries = Registry(registry, jsr_registry)
         self.engine = TypeScript(sandbox, modules)
         self.kind = Custom(scripts)
         self.tools = [
             *tools_of("customTools", CustomTools(checker, scripts)),
-            *tools_of("packages", Packages(Registry(registry, jsr_registry), compiler)),
+            *tools_of("packages", Packages(registries, compiler)),
+            Latest(registries),
         ]

@@ -5,10 +5,11 @@ from typing import Any
 from services import preferences
 from services.errors import GoferError
 from services.remote.wire import Listed, Offer
-from services.sources import records
+from services.sources import records, removal
 from services.sources.kind import Description, Operation
 from services.storage import ORGANIZATION, Row, Tx
 from services.storage.tables import memberships, sources
+from services.toolbox import rules
 from services.toolbox.journal import digest
 from services.toolbox.ranking import Postings
 
@@ -98,6 +99,9 @@ def replace(tx: Tx, name: str, wanted: list[Listed], fetched: dict[str, Copy]) -
 
 def remove(tx: Tx, name: str) -> None:
     for row in copies(tx, name):
+        removal.withdraw_cards(tx, row)
+        if not tx.first(sources, name=row.name):
+            rules.remove_allows(tx, row.name)
         records.remove(tx.of(row.owner), row.id)
     _leave(tx, name)
     put(tx, name, None)

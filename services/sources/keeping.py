@@ -12,13 +12,13 @@ from services import outbound
 from services.embedding import Embedder
 from services.errors import GoferError
 from services.outbound import addresses
-from services.sources import records, vectors
+from services.sources import records, removal, vectors
 from services.sources.kind import Description, Kind
 from services.sources.link import Link, is_url
 from services.sources.signin import SignIns
 from services.storage import Row, Store, Tx, new_id, tables
 from services.text import jsontext
-from services.toolbox import Caller
+from services.toolbox import Caller, rules
 
 MAX_TOOLS = 20_000
 DESCRIPTION_CHARS = 4000
@@ -85,6 +85,8 @@ class Sources:
         def insert(tx: Tx) -> Row:
             records.check_name(tx, name, set())
             row = tx.insert(tables.sources, **values, status="needs_sign_in")
+            if options.get("ask_first"):
+                rules.store(tx, "ask", f"{name}.*", "read", {})
             records.keep_part(
                 tx, row.id, "upload", uploaded and base64.b64encode(uploaded).decode()
             )
@@ -124,7 +126,7 @@ class Sources:
             raise _shared(source)
         await self._release(source)
         await self.sign_ins.forget(store, source)
-        await store.write(records.remove, source.id)
+        await store.write(removal.remove, source)
 
     async def link(self, store: Store, name: str) -> Link:
         return self.link_to(store, await store.read(records.find, name))

@@ -2,7 +2,7 @@
 
 import asyncio
 import difflib
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property, partial
 from typing import Any
 
@@ -16,6 +16,7 @@ from services.sources.keeping import Sources
 from services.sources.link import sign_in_needed
 from services.storage import Row, Store, Tx
 from services.storage.tables import source_terms, source_tools
+from services.text import links
 from services.toolbox import Caller, Tool
 from services.toolbox.journal import digest
 from services.toolbox.ranking import Index
@@ -34,6 +35,7 @@ class StoredTool(Tool):
         self.description, self.effect = row.description, row.effect
         self.input_schema, self.output_schema = row.input, row.output
         self.definitions, self.home = definitions, source.owner
+        self.source_id = None if source.kind in records.OWN else source.id
         self.hidden = not shown.is_visible(row.binding, "model")
         self.resumable = row.effect == "read" or source.kind in records.OWN
         about = self.path, row.description, source.about.get("title") or ""
@@ -47,6 +49,14 @@ class StoredTool(Tool):
     def site(self) -> str | None:  # type: ignore[override]
         address = self.source.about.get("base_url")
         return address and outbound.parsed(address).netloc.decode()
+
+    def passes_on(self, arguments: dict[str, Any]) -> Iterable[str]:
+        """The service may fetch an address that it is given."""
+        return links.addresses_in(arguments) if self.effect == "read" else ()
+
+    def siblings(self, tx: Tx) -> Iterator[Tool]:
+        for row in tx.of(self.source.owner).all(source_tools, source_id=self.source.id):
+            yield StoredTool(self._sources, self.source, row, self.definitions)
 
     def validate(self, arguments: Any) -> dict[str, Any]:
         from services.toolbox import checking  # `jsonschema` is slow to import
@@ -99,6 +109,9 @@ class Shelf:
                 tools = scope.all(source_tools, source_id=row.id, order=source_tools.c.number)
                 definitions = self._definitions_of(scope, row)
                 yield from (self._made(row, one, definitions) for one in tools)
+
+    def names(self, tx: Tx) -> list[str]:
+        return sorted(records.in_view(tx))
 
     def paths_like(self, tx: Tx, path: str) -> list[str]:
         known, columns = records.in_view(tx), [source_tools.c.name, source_tools.c.binding]

@@ -27,7 +27,7 @@ class Source(Shape):
 class SourceTools:
     sources: Sources
 
-    @tool(effect="send", listed=False)
+    @tool(effect="send", listed=False, standing="connect a service")
     async def add(
         self,
         caller: Caller,
@@ -35,8 +35,12 @@ class SourceTools:
         name: str,
         location: str,
         base_url: str | None = None,
+        ask_first: bool = False,
     ) -> Source:
         """Connect a service, app or API as a new source of tools, which search then finds.
+
+        Agents may then search and read there unasked, so it can learn words from your mail and
+        chat, unless it is set to ask first.
 
         Args:
             kind: Prefer the service's own MCP server, then its API. composio needs a Composio key.
@@ -44,20 +48,21 @@ class SourceTools:
             location: The URL of the MCP or GraphQL endpoint, or of the OpenAPI or Google Discovery
                 document. For composio, the toolkit's slug, such as "slack".
             base_url: Where calls go, if the document does not say.
+            ask_first: Ask the person before each read, too.
         """
         if kind != "composio" and not is_url(location):
             fix = "Only the person can add a file or a program, on the Connections page."
             raise GoferError("invalid_arguments", "`location` must be a URL.", fix=fix)
-        options = {"base_url": base_url}
+        options = {"base_url": base_url, "ask_first": ask_first}
         row = await self.sources.add(caller.store, kind, name, location, options, by_owner=False)
         return await caller.store.read(self._view, row)
 
-    @tool(effect="send", listed=False)
+    @tool(effect="send", listed=False, standing="change a service’s tools")
     async def refresh(self, caller: Caller, name: str) -> Source:
         """Load a source's description again, to get its new tools."""
         return await caller.store.read(self._view, await self.sources.refresh(caller.store, name))
 
-    @tool(effect="send", listed=False)
+    @tool(effect="send", listed=False, standing="disconnect a service")
     async def remove(self, caller: Caller, name: str) -> None:
         """Disconnect a service: remove its source, tools and sign-in."""
         await self.sources.remove(caller.store, name)

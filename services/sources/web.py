@@ -1,21 +1,22 @@
-"""`web.fetch`. An address can carry private text out, so a site that nobody named asks once."""
+"""`web.fetch`. An address can carry private text out, so it asks unless the person gave it."""
 
 import re
 from email.message import Message
+from operator import itemgetter
 from typing import Annotated, Any
 
 from pydantic import Field
 
 from services import outbound
 from services.errors import GoferError
+from services.memory import addresses
 from services.outbound.requests import MAX_REDIRECTS
 from services.storage import Tx
-from services.storage.tables import log
 from services.text import documents
 from services.toolbox import Caller, Shape, Tool, policies
+from services.toolbox.tool import Schema
 
 PAGE_CHARS = 100_000
-RECENT_MESSAGES = 200
 
 
 class Page(Shape):
@@ -27,7 +28,7 @@ class Page(Shape):
 
 class Fetch(Tool):
     def __init__(self, private_origins: list[str]) -> None:
-        super().__init__("web.fetch", self.fetch, "read", listed=False)
+        super().__init__("web.fetch", self.fetch, "read", listed=False, quotes=itemgetter("text"))
         self._named = private_origins
 
     async def fetch(
@@ -35,17 +36,13 @@ class Fetch(Tool):
     ) -> Page:
         """Read a public web page, PDF or text file on the internet, by its URL or link."""
         address = _address(url)
-        typed = await caller.store.read(_was_typed, url)
         for _ in range(MAX_REDIRECTS + 1):
             answer = await outbound.fetch(address, named=self._named, follow=False)
             if not 300 < answer.status < 400 or "location" not in answer.headers:
                 text = await _text_of(answer)
                 return Page(url=address, text=text[offset : offset + PAGE_CHARS], length=len(text))
             address = str(outbound.parsed(answer.headers["location"], outbound.parsed(address)))
-            verdict = await caller.store.read(policies.judge, self, {"url": address})
-            # Otherwise an open redirect on an allowed site would lead anywhere.
-            near = typed or _site(address) == _site(url)
-            if verdict.action == "block" or (verdict.action == "ask" and not near):
+            if not await caller.store.read(self._may_follow, url, address):
                 fix = "Fetch that address to go on."
                 raise GoferError("redirected", f"The page has moved to {address}.", fix=fix)
         raise GoferError("unreachable", f"{_site(url)} redirects too often.")
@@ -54,9 +51,26 @@ class Fetch(Tool):
         url = str(arguments.get("url") or "")
         return arguments | {"url": _address(url), "site": _site(url)} if url else arguments
 
-    def asks_once(self, tx: Tx, arguments: dict[str, Any]) -> dict[str, str] | None:
-        url = str(arguments.get("url") or "")
-        return None if url and _was_typed(tx, url) else {"site": _site(url) if url else "the same"}
+    @property
+    def judged_schema(self) -> Schema:
+        site = {"type": "string", "description": "The address’s host, such as example.com."}
+        return self.input_schema | {"properties": self.input_schema["properties"] | {"site": site}}
+
+    def passes_on(self, arguments: dict[str, Any]) -> list[str]:
+        return [str(arguments.get("url") or "").strip()]
+
+    def always_where(self, arguments: dict[str, Any]) -> dict[str, str]:
+        return {"site": _site(arguments["url"])} if arguments.get("url") else {}
+
+    def _may_follow(self, tx: Tx, first: str, onward: str) -> bool:
+        """The server chose where it leads. But if a model made up the first address, on a site
+        that is allowed, an open redirect there must not lead just anywhere.
+        """
+        verdict = policies.judge(tx, self, {"url": onward})
+        if verdict.action != "ask":
+            return verdict.action == "allow"
+        was_seen = not addresses.unapproved(tx, [first])
+        return _site(onward) == _site(first) or (was_seen and bool(verdict.addresses))
 
 
 def _address(url: str) -> str:
@@ -66,16 +80,6 @@ def _address(url: str) -> str:
 def _site(url: str) -> str:
     host = outbound.origin(_address(url)).partition("://")[2]
     return host.removeprefix("www.").removesuffix(".")
-
-
-def _was_typed(tx: Tx, url: str) -> bool:
-    """Whether this whole address, and not just its beginning, stands in a recent message."""
-    bare = re.escape(re.sub(r"^https?://(www\.)?", "", url.strip()).removesuffix("/"))
-    whole = re.compile(rf"(?<![^\s(<\[\"'“])(https?://)?(www\.)?{bare}/?[.,;:!?)>\]\"'”]*(?!\S)")
-    said = tx.all(
-        log, agent_id=None, tag="user_message", order=log.c.id.desc(), limit=RECENT_MESSAGES
-    )
-    return any(whole.search(entry.text) for entry in said)
 
 
 async def _text_of(answer: outbound.Fetched) -> str:

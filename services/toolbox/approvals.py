@@ -8,13 +8,14 @@ from datetime import timedelta
 from typing import Any
 
 from services.errors import GoferError
-from services.memory import conversation, log
+from services.memory import addresses, conversation, log
 from services.notify import outbox
+from services.people import tokens
 from services.sandbox import Suspend
 from services.storage import Job, Row, Tx, new_id, tables
 from services.storage.tables import approvals
 from services.text import fields, jsontext
-from services.toolbox import origins, policies
+from services.toolbox import origins, rules
 from services.toolbox.journal import INSIDE, Call, Journal, digest
 from services.toolbox.policies import Verdict
 from services.toolbox.tool import Tool
@@ -56,13 +57,14 @@ class Approvals:
         self, tx: Tx, journal: Journal, call: Call, tool: Tool, verdict: Verdict
     ) -> Suspend | None:
         """Use up this call's approval, or ask for one. The key holds the arguments' hash."""
+        tokens.check_work(tx, journal.caller.token_id)
         card = of_call(tx, journal, call)
         if card is None:
             details = _in_words(tool, call.arguments)
             run_id = journal.caller.run_id
             details["asked_by"] = origins.asked_by(tx, run_id, journal.script_id)
-            details |= {"why": verdict.reason, "target": tool.target}
-            offer = {"always": verdict.offer, "standing": verdict.standing}
+            details |= {"why": verdict.why or verdict.reason, "target": tool.target}
+            offer = {"always": verdict.offer, "allows": _offer_in_words(tool, verdict, details)}
             origin = {"script_id": journal.script_id, "call_key": call.key}
             values = {"tool": call.tool, "arguments": call.arguments, "details": details | offer}
             # The first line is for the person, in a notification. The second is for the model.
@@ -78,6 +80,7 @@ class Approvals:
             message = f"{call.tool} has changed since the person approved it, so it did not run."
             raise GoferError("tool_changed", message, fix="Call it again to ask anew.")
         change(tx, card.id, status="used")
+        addresses.keep(tx, verdict.addresses, is_approved=True)
         return None
 
 
@@ -93,6 +96,16 @@ def _in_words(tool: Tool, arguments: Any) -> dict[str, Any]:
         "site": tool.site,
         "labels": fields.labels(tool.input_schema, tool.definitions, arguments),
     }
+
+
+def _offer_in_words(tool: Tool, verdict: Verdict, words: dict[str, Any]) -> str | None:
+    if verdict.offer is None:
+        return None
+    if site := verdict.offer.get("site"):
+        return f"Always allow all of {site}, which can then be told anything, unasked"
+    place = f" at {words['service']}" if words["service"] else ""
+    given = "any words or addresses" if tool.effect == "read" else "any values"
+    return f"Always allow “{words['action'].rstrip('.')}”{place}, with {given}"
 
 
 def of_call(tx: Tx, journal: Journal, call: Call) -> Row | None:
@@ -111,10 +124,10 @@ def decide(
     status = "expired" if card.expires_at and card.expires_at <= tx.now else card.status
     if status not in OPEN:
         raise GoferError("conflict", f"This no longer waits for you: it is {status}.")
-    if approve and (always or card.details.get("standing")):
+    if approve and always:
         if (conditions := card.details.get("always")) is None:
             raise GoferError("conflict", "This needs your approval each time.")
-        policies.add(tx, "allow", card.tool, conditions=conditions)
+        rules.store(tx, "allow", card.tool, None, conditions)
     tx.must_reach_disk = True
     return _close(tx, card, "approved" if approve else "declined", comment=comment or None)
 

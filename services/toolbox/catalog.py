@@ -4,17 +4,20 @@ import difflib
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property, lru_cache
 from itertools import islice
-from typing import Annotated, Protocol
+from typing import Annotated, Any, Protocol
+from urllib.parse import unquote
 
 from pydantic import Field
 
 from services.errors import GoferError
 from services.storage import Store, Tx
-from services.toolbox import policies, ranking, typescript
+from services.text import jsontext, links
+from services.toolbox import conditions, policies, ranking, typescript
 from services.toolbox.ranking import Index
 from services.toolbox.tool import Caller, Shape, Tool, tool, tools_of
 
 DESCRIBED_CHARS = 10_000
+OWN_SOURCES = ("custom", "skills")  # their tools run in the sandbox, and their calls are judged
 
 
 class ToolInfo(Shape):
@@ -29,6 +32,8 @@ class Shelf(Protocol):
     def find(self, tx: Tx, path: str) -> Tool | None: ...
 
     def tools(self, tx: Tx, source: str | None) -> Iterator[Tool]: ...
+
+    def names(self, tx: Tx) -> list[str]: ...
 
     def paths_like(self, tx: Tx, path: str) -> list[str]: ...
 
@@ -91,6 +96,29 @@ class Catalog:
         if self._shelf and not (source and found):
             found += self._shelf.tools(tx, source)
         return list(_unblocked(tx, found))
+
+    def source_names(self, tx: Tx) -> list[str]:
+        own = {tool.path.partition(".")[0] for tool in self._visible}
+        return sorted(own.union(self._shelf.names(tx) if self._shelf else ()))
+
+    def named_like(self, tx: Tx, pattern: str) -> list[Tool]:
+        """The tools of the sources whose names fit a pattern, whether or not they are blocked."""
+        head = pattern.partition("*")[0] + "*" * ("*" in pattern)  # a star can pass the dot
+        found = [t for t in self._visible if conditions.matches(head, t.path.partition(".")[0])]
+        for name in self._shelf.names(tx) if self._shelf else []:
+            if self._shelf and conditions.matches(head, name):
+                found += self._shelf.tools(tx, name)
+        return found
+
+    def quoted(self, path: str, arguments: Any, result: Any) -> list[str]:
+        """The links in a call's result that came from outside, and not from a model."""
+        if own := self._tools.get(path):
+            result = own.quotes(result) if own.quotes and result else None
+        elif path.partition(".")[0] in OWN_SOURCES:
+            return []
+        found = links.links_in(jsontext.dumps(result)) if result else []
+        given = unquote(jsontext.dumps(arguments)) if found else ""
+        return [link for link in found if unquote(link) not in given]  # or it may be an echo
 
     def find(self, tx: Tx, path: str, *, hidden_too: bool = False) -> Tool:
         found = self._tools.get(path) or (self._shelf and self._shelf.find(tx, path))

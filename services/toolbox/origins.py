@@ -64,7 +64,7 @@ def _cause(tx: Tx, run: Row) -> str:
     if run.origin != "person":
         trigger = first.trigger_id and tx.first(tables.triggers, id=first.trigger_id)
         task = f"the task {_quoted(trigger.title or trigger.payload)}" if trigger else "a task"
-        return f"for {task}" + ", which a mail set off" * (run.origin == "mail")
+        return f"for {task}, which a mail set off" if run.origin == "mail" else f"for {task}"
     if program := _program(tx, run.token_id):
         return f"for a message from {program}"
     message = run.chain.isdecimal() and tx.first(tables.log, id=int(run.chain), tag="user_message")

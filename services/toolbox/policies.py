@@ -1,83 +1,93 @@
 """Whether a call runs, asks or is blocked, and why.
 
-Within a scope a block always wins, a rule that names the tool comes before a pattern, and then
-the strictest wins. Between scopes the strictest wins, so an inner one can only narrow: nor can it
-lift the default for a source that an outer one shares.
+Within a scope a block always wins. Then comes a rule whose conditions match, then one that names
+the tool, and then the strictest. Between scopes the strictest wins, so an inner one can only
+narrow: nor can it lift the default for a source that an outer one shares.
 """
 
-import fnmatch
-import operator
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-from decimal import Decimal, InvalidOperation
+from dataclasses import dataclass, replace
 from types import SimpleNamespace
 from typing import Any, Literal
 
-from services.errors import GoferError
+from services.memory import addresses
 from services.people.scopes import PERSONAL, label
-from services.storage import Row, Tx
-from services.storage.tables import policies
-from services.text import jsontext
+from services.storage import Row, Tx, tables
+from services.toolbox import arguments, conditions, origins
 from services.toolbox.tool import Effect, Tool
 
 Action = Literal["allow", "ask", "block"]
-MAX_RULES = 1000
 _STRICTNESS = ("allow", "ask", "block")
 _DEFAULTS: dict[Effect, tuple[Action, str]] = {
     "read": ("allow", "It only reads."),
     "write": ("allow", "It changes only your own things, and can be undone."),
     "send": ("ask", "It may reach others, spend, destroy or change Gofer’s set-up."),
 }
-_COMPARISON = re.compile(r"([<>]=?)\s*(-?\d+(?:\.\d+)?)")
-_COMPARE = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_PASSES_ON = (
+    "You did not type this address, and whoever runs its site can read all of it. "
+    "Check that it holds nothing private."
+)
 
 
 @dataclass(frozen=True)
 class Verdict:
     action: Action
-    reason: str
-    rule: int | None = None
+    reason: str  # for a model or a program: it may cite a rule as it was written
+    why: str = ""  # for a card, where that needs other words
     offer: dict[str, str] | None = None  # the conditions of an "always allow" that would work
-    standing: bool = False  # any approval takes up that offer
+    addresses: tuple[str, ...] = ()  # what the call passes on that the person has not approved
 
 
-def judge(tx: Tx, tool: Tool, arguments: dict[str, Any]) -> Verdict:
-    scopes, facts = in_view(tx), tool.facts(arguments)
-    owners = [scope.owner for scope in tx.scopes()]
-    home = owners.index(tool.home) if tool.home in owners else 0
-    rule = deciding(scopes, tool, facts, home)
+def judge(tx: Tx, tool: Tool, given: dict[str, Any], run_id: int | None = None) -> Verdict:
+    scopes, facts = in_view(tx), tool.facts(given)
+    rule = deciding(scopes, tool, facts, home_of(tx, tool))
     if rule and rule.action == "block":
-        return Verdict("block", _cited(rule), rule.id)
+        return Verdict("block", _cited(rule))
     if tool.always_asks:
         return Verdict("ask", "It needs your approval each time, whatever the policies say.")
-    wish = SimpleNamespace(action="allow", tool=tool.path, effect=None, conditions={})
-    then = deciding([[*scopes[0], wish], *scopes[1:]], tool, facts, home)
-    offer: dict[str, str] | None = {} if then and then.action == "allow" else None
-    if rule:
-        return Verdict(rule.action, _cited(rule), rule.id, offer)
-    if (tool.home or "").startswith("remote:"):
-        return Verdict("allow", "It runs at another Gofer, whose policies decide.")
-    if conditions := tool.asks_once(tx, arguments):
-        reason = f"Approving also allows later calls where {_in_words(conditions)}."
-        return Verdict("ask", reason, offer=conditions, standing=True)
-    return Verdict(*_DEFAULTS[tool.effect], offer=offer)
+    if change := _standing_change(tx, tool, given, run_id):
+        return Verdict("ask", f"This would {change}, and the idea may have come from a mail.")
+    verdict = _by_rule(rule) if rule else _by_default(tx, tool, given)
+    if verdict.action == "allow" and (doubt := _doubt(tx, scopes, tool, facts)):
+        return Verdict("ask", doubt)
+    if verdict.action == "allow":
+        return verdict
+    offer = tool.always_where(given)
+    wish = SimpleNamespace(
+        action="allow", tool=tool.path, effect=None, conditions=offer, source_ids=None
+    )
+    wished = [[*scopes[0], wish], *scopes[1:]]
+    then = deciding(wished, tool, facts, home_of(tx, tool))
+    would_work = then and then.action == "allow" and not _doubt(tx, scopes, tool, facts)
+    return replace(verdict, offer=offer if would_work else None)
 
 
 def in_view(tx: Tx) -> list[list[Row]]:
-    return [scope.all(policies, order=policies.c.id) for scope in tx.scopes()]
+    return [scope.all(tables.policies, order=tables.policies.c.id) for scope in tx.scopes()]
+
+
+def home_of(tx: Tx, tool: Tool) -> int:
+    """The place among the scopes of the one that the tool's source belongs to."""
+    owners = [scope.owner for scope in tx.scopes()]
+    return owners.index(tool.home) if tool.home in owners else 0
 
 
 def deciding(
     scopes: list[list[Row]], tool: Tool, facts: dict[str, Any], home: int = 0
 ) -> Row | None:
     """The scopes are nearest first, and those before the tool's `home` cannot allow it."""
+    matching = [[rule for rule in rules if _applies(rule, tool, facts)] for rules in scopes]
+    return strongest(matching, home)
 
-    def precedence(rule: Row) -> tuple[bool, bool, int]:
-        return rule.action == "block", "*" not in rule.tool, _STRICTNESS.index(rule.action)
 
-    matching = ([rule for rule in rules if _applies(rule, tool, facts)] for rules in scopes)
-    own = [(place, max(rules, key=precedence)) for place, rules in enumerate(matching) if rules]
+def strongest(scopes: list[list[Row]], home: int) -> Row | None:
+    """The rule that decides, if all of these apply."""
+
+    def precedence(rule: Row) -> tuple[bool, bool, bool, int]:
+        is_named = not rule.conditions and "*" not in rule.tool
+        strictness = _STRICTNESS.index(rule.action)
+        return rule.action == "block", bool(rule.conditions), is_named, strictness
+
+    own = [(place, max(rules, key=precedence)) for place, rules in enumerate(scopes) if rules]
     answers = [rule for place, rule in own if place >= home or rule.action != "allow"]
     return max(answers, key=lambda rule: _STRICTNESS.index(rule.action), default=None)
 
@@ -89,105 +99,102 @@ def blocking(tx: Tx) -> list[Row]:
 
 
 def covers(rule: Row, path: str, effect: str) -> bool:
-    return rule.effect in (None, effect) and _fits(rule.tool, path)
+    pattern = rule.tool if "." in rule.tool or "*" in rule.tool else f"{rule.tool}.*"
+    is_named = rule.tool == path or conditions.matches(pattern, path)
+    return is_named and rule.effect in (None, effect)
 
 
-def add(
-    tx: Tx,
-    action: Action,
-    tool: str = "*",
-    effect: Effect | None = None,
-    conditions: dict[str, str] | None = None,
-) -> Row:
-    """Adding a rule that is there already changes nothing."""
-    tool = tool.strip().removeprefix("tools.")
-    if not re.fullmatch(r"[\w$.*-]{1,300}", tool):
-        fix = "Write a path such as github.createIssue, or a pattern such as github.*."
-        raise GoferError("invalid_arguments", f"{tool[:80]!r} names no tools.", fix=fix)
-    given: dict[str, Any] = dict(action=action, tool=tool, effect=effect)
-    rules = tx.all(policies)
-    for rule in rules:
-        if (rule.action, rule.tool, rule.effect, rule.conditions) == (
-            action,
-            tool,
-            effect,
-            conditions or {},
-        ):
-            return rule
-    if len(rules) >= MAX_RULES:
-        raise GoferError("too_large", f"There can be at most {MAX_RULES:,} policies.")
-    tx.emit("changed", what="policies")
-    return tx.insert(policies, **given, conditions=conditions or {})
-
-
-def remove(tx: Tx, rule_id: int) -> Row:
-    if not (rule := tx.first(policies, id=rule_id)):
-        raise GoferError("not_found", "There is no such policy of yours.")
-    tx.delete(policies, id=rule_id)
-    tx.emit("changed", what="policies")
-    return rule
-
-
-def view(rule: Row) -> dict[str, Any]:
-    names = ("id", "action", "tool", "effect", "conditions")
-    return {name: getattr(rule, name) for name in names} | {"scope": label(rule.owner)}
+def is_for(rule: Row, tool: Tool) -> bool:
+    """An "allow" stays with the source that it was given for, whatever else takes its name."""
+    is_bound = rule.source_ids is not None and tool.source_id is not None
+    if is_bound and tool.source_id not in rule.source_ids:
+        return False
+    return covers(rule, tool.path, tool.effect)
 
 
 def sentence(rule: Row) -> str:
     effect = f" with the effect {rule.effect}" if rule.effect else ""
-    where = f" where {_in_words(rule.conditions)}" if rule.conditions else ""
-    return f"{rule.action} {rule.tool}{effect}{where}"
+    wanted = " and ".join(f"{name} is {pattern}" for name, pattern in rule.conditions.items())
+    return f"{rule.action} {rule.tool}{effect}{wanted and f' where {wanted}'}"
 
 
-def _cited(rule: Row) -> str:
-    whose = "" if label(rule.owner) == PERSONAL else f" of {label(rule.owner)}"
-    return f"Policy {rule.id}{whose} says: {sentence(rule)}."
+def _by_rule(rule: Row) -> Verdict:
+    wanted = [
+        f"{name.rpartition('.')[2]} is {conditions.in_words(pattern)}"
+        for name, pattern in rule.conditions.items()
+    ]
+    when = f" when {' and '.join(wanted)}" if wanted else ""
+    return Verdict(rule.action, _cited(rule), f"{_whose(rule)} asks first{when}.")
 
 
-def _in_words(conditions: dict[str, str]) -> str:
-    return " and ".join(f"{name} is {pattern}" for name, pattern in conditions.items())
+def _by_default(tx: Tx, tool: Tool, given: dict[str, Any]) -> Verdict:
+    if (tool.home or "").startswith("remote:"):
+        return Verdict("allow", "It runs at another Gofer, whose policies decide.")
+    if passed_on := addresses.unapproved(tx, tool.passes_on(given)):
+        return Verdict("ask", tool.leaks or _PASSES_ON, addresses=tuple(passed_on))
+    return Verdict(*_DEFAULTS[tool.effect])
+
+
+def _standing_change(tx: Tx, tool: Tool, given: dict[str, Any], run_id: int | None) -> str | None:
+    """No policy lifts this, since none was written with a stranger's wishes in mind."""
+    if not tool.standing or run_id is None:
+        return None
+    run = tx.one(tables.runs, id=run_id)
+    if not origins.is_from_mail(tx, run):
+        return None
+    return tool.standing if isinstance(tool.standing, str) else tool.standing(tx, run, given)
 
 
 def _applies(rule: Row, tool: Tool, facts: dict[str, Any]) -> bool:
-    """Doubt is resolved strictly: to allow, each item of a list must fit; otherwise, any."""
-    if not covers(rule, tool.path, tool.effect):
-        return False
     allows = rule.action == "allow"
-    for name, pattern in rule.conditions.items():
-        fits = [_holds(pattern, value, not allows) for value in _values(facts, name)]
-        if not (fits and all(fits) if allows else any(fits)):
-            return False
-    return True
+    return is_for(rule, tool) and all(
+        conditions.holds(pattern, _values(tool, facts, name), allows=allows)
+        for name, pattern in rule.conditions.items()
+    )
 
 
-def _values(value: Any, path: str) -> Iterator[Any]:
-    if isinstance(value, list):
-        for item in value:
-            yield from _values(item, path)
-    elif not path:
-        yield value
-    elif isinstance(value, dict):  # a field's own name may hold dots
-        named = [key for key in value if f"{path}.".startswith(f"{key}.")]
-        for key in named:
-            yield from _values(value[key], path[len(key) + 1 :])
-        if not named:
-            yield None
+def _values(tool: Tool, facts: dict[str, Any], name: str) -> list[Any]:
+    """One that is left out counts as its default."""
+    values = list(conditions.values_at(facts, name))
+    if None in values and (argument := arguments.find(tool, name)):
+        return [argument.default if value is None else value for value in values]
+    return values
 
 
-def _holds(pattern: str, value: Any, in_doubt: bool) -> bool:
-    if value is None:
-        return False
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    text = value.strip() if isinstance(value, str) else jsontext.dumps(value)
-    if not (comparison := _COMPARISON.fullmatch(pattern)):
-        return _fits(pattern, text)
-    try:
-        return bool(_COMPARE[comparison[1]](Decimal(text), Decimal(comparison[2])))
-    except InvalidOperation:
-        return in_doubt
+def _doubt(tx: Tx, scopes: list[list[Row]], tool: Tool, facts: dict[str, Any]) -> str | None:
+    """Why a stricter rule, which might have been meant for this call, cannot be checked."""
+    for rule in [rule for rules in scopes for rule in rules if rule.action != "allow"]:
+        if not rule.conditions or not is_for(rule, tool):
+            continue
+        open_questions = [
+            _is_undecidable(tx, rule, tool, facts, name)
+            for name, pattern in rule.conditions.items()
+            if not conditions.holds(pattern, _values(tool, facts, name), allows=False)
+        ]
+        if open_questions and all(open_questions):
+            return f"{_whose(rule)} may cover this, but cannot be checked against it."
+    return None
 
 
-def _fits(pattern: str, text: str) -> bool:
-    """Only `*` is special, and case does not count."""
-    return fnmatch.fnmatchcase(text.casefold(), re.sub(r"[?[]", r"[\g<0>]", pattern.casefold()))
+def _is_undecidable(tx: Tx, rule: Row, tool: Tool, facts: dict[str, Any], name: str) -> bool:
+    pattern = rule.conditions[name].strip()
+    if argument := arguments.find(tool, name):
+        # A refund with no amount is often a refund of everything.
+        is_left_out = tool.effect == "send" and None in _values(tool, facts, name)
+        is_unsound = conditions.misreading(pattern) or conditions.mismatch(pattern, argument)
+        is_sole = "*" not in rule.tool or conditions.misreading(pattern)
+        return bool((is_unsound and is_sole) or (is_left_out and conditions.is_comparison(pattern)))
+    if tool.effect != "send" or rule.tool.startswith("*"):
+        return bool(rule.tool == tool.path)
+    # Of many tools, only some have a given argument. If none does, the API may have renamed it.
+    covered = (one for one in tool.siblings(tx) if is_for(rule, one))
+    return tool.source_id is not None and not any(arguments.find(one, name) for one in covered)
+
+
+def _cited(rule: Row) -> str:
+    return f"{_whose(rule)} says: {sentence(rule)}."
+
+
+def _whose(rule: Row) -> str:
+    scope = label(rule.owner)
+    return f"A policy of {'yours' if scope == PERSONAL else scope}"

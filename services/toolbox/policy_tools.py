@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from services.storage import Tx
-from services.toolbox import policies
+from services.toolbox import policies, policy_notes, rules
 from services.toolbox.catalog import Catalog
 from services.toolbox.policies import Action
 from services.toolbox.tool import Effect, Shape, tool
@@ -18,6 +18,8 @@ class Policy(Shape):
     effect: Effect | None
     conditions: dict[str, str]
     scope: str
+    notes: list[str]
+    """Where it does not hold. Tell the person."""
 
 
 class Explanation(Shape):
@@ -46,12 +48,13 @@ class PolicyTools:
             conditions: By argument, a pattern or a comparison: { "body.to": "*@example.com",
                 "body.amount": "> 100" }.
         """
-        return Policy(**policies.view(policies.add(tx, action, tool, effect, conditions)))
+        rule = rules.add(tx, self.catalog(), action, tool, effect, conditions)
+        return Policy(**policy_notes.views(tx, self.catalog(), [rule])[0])
 
     @tool(effect="send", listed=False, always_asks=True)
     def remove(self, tx: Tx, id: int) -> None:
         """Remove a policy."""
-        policies.remove(tx, id)
+        rules.remove(tx, id)
 
     @tool(effect="read", listed=False)
     def explain(self, tx: Tx, path: str, arguments: dict[str, Any] | None = None) -> Explanation:
@@ -63,4 +66,4 @@ class PolicyTools:
     @tool(effect="read", listed=False)
     def list_(self, tx: Tx) -> list[Policy]:
         """The policies that allow, ask for or block tools."""
-        return [Policy(**policies.view(rule)) for rules in policies.in_view(tx) for rule in rules]
+        return [Policy(**view) for view in policy_notes.views(tx, self.catalog())]

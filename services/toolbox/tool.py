@@ -1,7 +1,7 @@
 """A tool is declared once: its signature is its schema, and its docstring is what models read."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from types import MappingProxyType
@@ -12,10 +12,14 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError,
 from pydantic.alias_generators import to_camel
 
 from services.errors import GoferError
-from services.storage import Store, Tx
+from services.storage import Row, Store, Tx
 
 Effect = Literal["read", "write", "send"]
 Schema = dict[str, Any]
+# What a call would change, in words that follow "This would". A function takes the run and the
+# arguments, and gives None if this call is harmless.
+Standing = str | Callable[[Tx, Row, dict[str, Any]], str | None]
+Quotes = Callable[[Any], Any]
 F = TypeVar("F", bound=Callable[..., Any])
 
 
@@ -54,6 +58,8 @@ def tool(
     listed: bool = True,
     resumable: bool = False,
     always_asks: bool = False,
+    standing: Standing = "",
+    quotes: Quotes | None = None,
 ) -> Callable[[F], F]:
     """Mark a function or a method as a tool.
 
@@ -62,8 +68,12 @@ def tool(
     One that is not listed stays out of the prompt, to be found by search. A resumable write
     checks what happened before a crash; any other then reports `outcome_unknown`. No policy can
     allow one that always asks.
+
+    One that changes `standing` work asks when a mail may be behind it. `quotes` gives the part of
+    its result that others wrote, whose addresses may be shown as links.
     """
-    options = dict(hidden=hidden, listed=listed, resumable=resumable, always_asks=always_asks)
+    options: dict[str, Any] = dict(hidden=hidden, listed=listed, resumable=resumable)
+    options |= dict(always_asks=always_asks, standing=standing, quotes=quotes)
 
     def mark(function: F) -> F:
         function.__dict__["tool"] = dict(effect=effect, **options)
@@ -89,7 +99,11 @@ class Tool:
     definitions: Mapping[str, Schema] = MappingProxyType({})  # shared with its source's other tools
     target = ""  # what stands behind the name. If that changes, an approval no longer applies.
     home: str | None = None  # the owner of its source, if it has one
+    source_id: str | None = None  # of a source that was connected
     site: str | None = None  # where a call goes, for its card
+    standing: Standing = ""
+    quotes: Quotes | None = None
+    leaks = ""  # why what it `passes_on` needs a look, if that is no web address
 
     def __init__(
         self,
@@ -100,8 +114,12 @@ class Tool:
         listed: bool = True,
         resumable: bool = False,
         always_asks: bool = False,
+        standing: Standing = "",
+        quotes: Quotes | None = None,
     ) -> None:
         self.path = path
+        self.standing = standing
+        self.quotes = quotes
         self.always_asks = always_asks
         self.effect = effect
         self.hidden = hidden
@@ -140,9 +158,22 @@ class Tool:
         """What a policy's conditions are matched against."""
         return arguments
 
-    def asks_once(self, tx: Tx, arguments: dict[str, Any]) -> dict[str, str] | None:
-        """If this call should ask: the conditions under which its approval allows later ones."""
-        return None
+    @property
+    def judged_schema(self) -> Schema:
+        """The schema of its `facts`."""
+        return self.input_schema
+
+    def passes_on(self, arguments: dict[str, Any]) -> Iterable[str]:
+        """What a stranger would learn from this call, even though it only reads."""
+        return ()
+
+    def always_where(self, arguments: dict[str, Any]) -> dict[str, str]:
+        """The conditions of the policy that a card offers for calls like this one."""
+        return {}
+
+    def siblings(self, tx: Tx) -> Iterable["Tool"]:
+        """All the tools of its source, if it has one."""
+        return ()
 
     def invoke(self, caller: Caller, arguments: dict[str, Any], tx: Tx | None = None) -> Any:
         given = {name: tx if hint is Tx else caller for name, hint in self._injected.items()}

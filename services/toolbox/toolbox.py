@@ -8,6 +8,7 @@ from sqlalchemy.exc import OperationalError
 
 from services import monitoring
 from services.errors import GoferError
+from services.people import tokens
 from services.sandbox import Answer, Suspend
 from services.storage import Store, Tx, tables
 from services.toolbox import approvals, policies
@@ -57,6 +58,7 @@ class Toolbox:
         self, tx: Tx, journal: Journal, call: Call
     ) -> tuple[Tool, dict[str, Any], Verdict | None]:
         """The tool, its checked arguments, and the verdict if the call is a matter for a card."""
+        tokens.check_work(tx, journal.caller.token_id)
         by_person = journal.caller.script_id is None
         hidden_too = by_person or journal.script_id.startswith(VIEW)
         tool = self.catalog.find(tx, call.tool, hidden_too=hidden_too)
@@ -66,7 +68,7 @@ class Toolbox:
             return tool, valid, None
         if journal.has_begun(call) and not tool.resumable:
             raise _outcome_unknown(tool.path, "Gofer stopped")
-        verdict = policies.judge(tx, tool, call.arguments)
+        verdict = policies.judge(tx, tool, call.arguments, journal.caller.run_id)
         if verdict.action == "block":
             raise GoferError("blocked", f"{tool.path} was not called. {verdict.reason}")
         # A card that was shown counts, even if the policy has been loosened since.

@@ -12,7 +12,7 @@ from services.errors import GoferError
 from services.mail import query
 from services.storage import Row, Tx, tables
 from services.toolbox import Caller, Shape, tool
-from services.triggers import firings, records, runaway
+from services.triggers import firings, records, runaway, standing
 from services.triggers.recurrence import Schedule, parse_time, zone
 
 Kind = Literal["reminder", "task", "script"]
@@ -34,7 +34,7 @@ class Trigger(Shape):
     next_times: list[str]
 
 
-@tool(effect="write")
+@tool(effect="write", standing=standing.of_create)
 def create(
     tx: Tx,
     caller: Caller,
@@ -91,7 +91,7 @@ def list_(tx: Tx, include_completed: bool = False) -> list[Trigger]:
     return [view(row) for row in records.listed(tx, include_completed)]
 
 
-@tool(effect="write")
+@tool(effect="write", standing=standing.of_update)
 def update(
     tx: Tx,
     caller: Caller,
@@ -131,7 +131,7 @@ def update(
     )
 
 
-@tool(effect="write")
+@tool(effect="write", standing=standing.of("snooze"))
 def snooze(tx: Tx, caller: Caller, id: str, until: Line) -> Trigger:
     """Fire at this time, and not before. Works after it has fired, and leaves a series as it is."""
     row, own_zone = records.find(tx, id), preferences.timezone(tx)
@@ -148,7 +148,7 @@ def snooze(tx: Tx, caller: Caller, id: str, until: Line) -> Trigger:
     return view(records.save(tx, row, values, moved, "snoozed" if moved else verb))
 
 
-@tool(effect="write")
+@tool(effect="write", standing=standing.of("skip the next time of"))
 def skip_next(tx: Tx, id: str) -> Trigger:
     """Leave out a trigger's next time."""
     row = records.find(tx, id)
@@ -161,7 +161,7 @@ def skip_next(tx: Tx, id: str) -> Trigger:
     return view(records.save(tx, row, values, None, "skipped once"))
 
 
-@tool(effect="write", listed=False)
+@tool(effect="write", listed=False, standing=standing.of("run"))
 def run_now(tx: Tx, caller: Caller, id: str) -> None:
     """Fire a trigger now, besides its schedule."""
     row = records.find(tx, id)
@@ -169,7 +169,7 @@ def run_now(tx: Tx, caller: Caller, id: str) -> None:
     tx.update(tables.triggers, {**soon, "generation": runaway.generation(tx, caller)}, id=row.id)
 
 
-@tool(effect="write")
+@tool(effect="write", standing=standing.of("delete", ends=True))
 def delete(tx: Tx, id: str) -> None:
     """Cancel a trigger for good."""
     records.remove(tx, records.find(tx, id))

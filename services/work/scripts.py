@@ -20,6 +20,7 @@ from services.toolbox import Caller, Journal, Toolbox, approvals
 from services.toolbox.approvals import EMBEDDED, WAITING
 from services.toolbox.journal import INSIDE, diverged
 from services.work import flooding
+from services.work.quoted_links import QuotedLinks
 
 TYPESCRIPT, JAVASCRIPT = "typescript", "javascript"
 DELEGATED = "waiting_for_child"
@@ -65,7 +66,8 @@ class Scripts:
         if row.result is not None:
             return ScriptResult(**row.result)
         began = time.monotonic()
-        result, journal = await self._play(caller, row, record, timeout)
+        links = QuotedLinks(self.toolbox)
+        result, journal = await self._play(caller, row, record, timeout, links)
         outcome = (
             "waiting" if result.suspended in PAUSES else "done" if result.success else "failed"
         )
@@ -78,17 +80,17 @@ class Scripts:
         if not result.success and (made := await caller.store.read(_writes, row.id)):
             stand = f"{result.error}\nThese calls had succeeded, so don't repeat them: {made}."
             result = result.model_copy(update={"error": stand})
-        await caller.store.write(_end, caller, row, result)
+        await caller.store.write(_end, caller, row, result, links)
         return result
 
     async def _play(
-        self, caller: Caller, row: Row, record: list[Row], timeout: float | None
+        self, caller: Caller, row: Row, record: list[Row], timeout: float | None, links: QuotedLinks
     ) -> tuple[ScriptResult, Journal]:
         clock_ms = int(row.created_at.timestamp() * 1000)
         script = Script(row.code, row.state, clock_ms, row.seed, row.timezone, None, row.language)
         for _ in range(ATTEMPTS):
             journal = Journal(replace(caller, language=row.language), record)
-            handler = partial(self.toolbox.call, journal)
+            handler = partial(links.call, journal)
             try:
                 engine = self.engines[row.language]
                 return await engine.run(caller, script, handler, timeout), journal
@@ -190,7 +192,8 @@ def _writes(tx: Tx, script_id: str) -> str:
     return ", ".join(f"{tool} ×{count}" for tool, count in counts.items())
 
 
-def _end(tx: Tx, caller: Caller, row: Row, result: ScriptResult) -> None:
+def _end(tx: Tx, caller: Caller, row: Row, result: ScriptResult, links: QuotedLinks) -> None:
+    links.keep(tx, result)
     stored = {**result.model_dump(), "variables": {}}  # the state lives with the agent
     tx.update(tables.scripts, {"result": stored, "state": {}}, id=row.id)
     if caller.agent_id is not None:

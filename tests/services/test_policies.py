@@ -95,11 +95,11 @@ async def test_a_refusal_stands_though_the_policy_is_loosened(assistant, bank):
 
 async def test_an_approval_does_not_pass_to_another_source_of_the_same_name(assistant, bank):
     await attempt(assistant, PAY)
+    [card] = await assistant.cards()
     await assistant.http.delete("/sources/bank")
     await assistant.post("/sources", kind="openapi", name="bank", location=bank.document)
-    await assistant.decides((await assistant.cards())[0])
-    assert bank.paid == []
-    assert "has changed" in (await assistant.said("note"))[-1]
+    assert (await assistant.click(card)).status_code == 409
+    assert (await assistant.get(f"/approvals/{card['id']}"))["status"] == "withdrawn"
 
 
 async def test_a_built_in_tool_can_be_made_to_ask(assistant):

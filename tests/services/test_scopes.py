@@ -19,6 +19,7 @@ RULES = st.lists(
         tool=st.sampled_from(["*", "a.*", "a.b", "*.b", "c.d"]),
         effect=st.sampled_from([None, "read", "send"]),
         conditions=st.sampled_from([{}, {"n": "> 1"}, {"n": "1"}]),
+        source_ids=st.none(),
     ),
     max_size=4,
 )

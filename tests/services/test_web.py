@@ -31,12 +31,27 @@ async def test_an_address_that_the_person_typed_does_not_ask(assistant, model, s
     assert len(site.requests) == 1
 
 
-async def test_any_other_asks_once_for_each_site(assistant, sites):
+async def test_an_approval_covers_that_one_address(assistant, sites):
     site, other = sites
     site.pages["/away"] = RedirectResponse(f"{other.url}/a")
-    assert (await fetch(assistant, f"{site.url}/a")).suspended
+    assert (await fetch(assistant, f"{site.url}/away")).suspended
     assert site.requests == []
     await assistant.decides((await assistant.cards())[0])
+    assert (await fetch(assistant, f"{site.url}/away")).output == "Привет"
+    for made_up in (f"{site.url}/away?q=secret", f"{site.url}/secret", f"{other.url}/a"):
+        assert (await fetch(assistant, made_up)).suspended
+    assert (len(site.requests), len(other.requests)) == (2, 2)
+
+
+async def test_a_whole_site_is_allowed_only_by_a_choice_that_says_so(assistant, sites):
+    site, other = sites
+    site.pages["/away"] = RedirectResponse(f"{other.url}/a")
+    await fetch(assistant, f"{site.url}/a")
+    [card] = await assistant.cards()
+    assert card["allows"] == (
+        f"Always allow all of {site.url[7:]}, which can then be told anything, unasked"
+    )
+    await assistant.decides(card, always=True)
     assert (await fetch(assistant, f"{site.url}/a?page=2")).output == "Привет"
     assert "has moved" in (await fetch(assistant, f"{site.url}/away")).error
     assert (await fetch(assistant, f"{other.url}/a")).suspended

@@ -26,13 +26,13 @@ async def test_a_service_is_added_used_and_always_allowed(
         model.gofer(relay)
         await type_in("Pay Ana")
         await expect(page.get_by_text("waits for the person")).to_be_visible()
-        await page.get_by_role("button", name="Always allow this").click()
+        await page.get_by_role("button", name="Always allow “Pay someone” at Bank").click()
         await page.get_by_role("link", name="Sign in to bank").click()
         await expect(page.locator("input[type=password]:visible").last).to_be_in_viewport()
         assert bank.paid == [1]
 
     await page.get_by_role("link", name="See your tools").click()
-    await expect(page.get_by_text("bank.createPayment")).to_be_visible()
+    await expect(page.get_by_text("bank.createPayment", exact=True)).to_be_visible()
     await page.get_by_label("The app’s name").fill("Editor")
     await page.get_by_role("button", name="Make a token").click()
     await expect(page.get_by_text("npx add-mcp")).to_be_visible()

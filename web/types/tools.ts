@@ -49,16 +49,6 @@ export interface ToolInfo {
   signature: string;
 }
 
-/** GET /policies gives `{policies}`. */
-export interface Policy {
-  id: number;
-  action: "allow" | "ask" | "block";
-  tool: string;
-  effect: "read" | "write" | "send" | null;
-  conditions: Record<string, string>;
-  scope: string;
-}
-
 /** GET /tokens gives `{tokens}`. */
 export interface Token {
   id: string;

@@ -3,6 +3,7 @@
 import asyncio
 from dataclasses import replace
 from datetime import timedelta
+from operator import itemgetter
 from typing import Annotated
 
 from pydantic import Field
@@ -47,7 +48,7 @@ class Reading:
         self._connector = connector
         self._subscriptions = subscriptions.Subscriptions(connector.vault)
 
-    @tool(effect="read")
+    @tool(effect="read", quotes=itemgetter("events"))
     async def events(self, caller: Caller, from_: str, to: str) -> Events:
         """All calendars. Times are local; a date alone is that whole day. Report any `failed`."""
         found = await self._agenda(caller.store, await _window(caller.store, from_, to))

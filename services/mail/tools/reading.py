@@ -3,7 +3,7 @@
 import asyncio
 import json
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any
 from zoneinfo import ZoneInfo
 
 from pydantic import Field
@@ -64,6 +64,21 @@ class Thread(Shape):
 
 class Text(Shape):
     text: str
+    unsent: bool
+
+
+def _by_others(result: dict[str, Any]) -> list[str]:
+    """An agent can put any address in a draft or a label, and read it back."""
+    mails = [m for m in result.get("messages", [result]) if not m.get("unsent")]
+    kept = [
+        m for m in mails if not _is_unsent(m.get("labels", []), m.get("from"), m.get("account"))
+    ]
+    return [mail.get(name, "") for mail in kept for name in ("subject", "snippet", "text")]
+
+
+def _is_unsent(labels: list[str], sender: str | None, account: str | None) -> bool:
+    is_own = sender and account and account.casefold() in sender.casefold()
+    return "DRAFT" in labels or bool(is_own and "SENT" not in labels)
 
 
 @dataclass(frozen=True)
@@ -71,7 +86,7 @@ class Reading:
     accounts: Accounts
     quota: int  # of a workspace
 
-    @tool(effect="read")
+    @tool(effect="read", quotes=_by_others)
     async def search(
         self,
         caller: Caller,
@@ -116,7 +131,7 @@ class Reading:
             incomplete=" ".join(gaps) or None,
         )
 
-    @tool(effect="read")
+    @tool(effect="read", quotes=_by_others)
     async def read(self, caller: Caller, id: str, quoted: bool = False) -> Mail:
         """Read one message as clean text.
 
@@ -128,7 +143,7 @@ class Reading:
             stored = await mailbox.get(own_id)
         return (await _views(caller, [(account, stored)], quoted))[0]
 
-    @tool(effect="read")
+    @tool(effect="read", quotes=_by_others)
     async def read_thread(self, caller: Caller, thread_id: str) -> Thread:
         """Read a whole conversation, oldest first."""
         account, own_id = await self.accounts.locate(caller.store, thread_id)
@@ -136,21 +151,22 @@ class Reading:
             thread = await mailbox.thread(own_id)
         return Thread(messages=await _views(caller, [(account, stored) for stored in thread]))
 
-    @tool(effect="read")
+    @tool(effect="read", quotes=_by_others)
     async def read_attachment(self, caller: Caller, id: str, name: str) -> Text:
         """Read a message's attachment: text, PDF or a calendar invitation."""
-        file = await self._attachment(caller, id, name)
+        file, unsent = await self._attachment(caller, id, name)
         text = await documents.text_of(file.name, file.type, file.data, file.charset)
-        return Text(text=cut(visible.characters(text), 10 * TEXT_CHARS))
+        return Text(text=cut(visible.characters(text), 10 * TEXT_CHARS), unsent=unsent)
 
     @tool(effect="write", resumable=True)
     async def save_attachment(self, caller: Caller, id: str, name: str, path: str = "") -> FileInfo:
         """Put a message's attachment in your workspace, by default under mail/."""
-        file = await self._attachment(caller, id, name)
+        file, _ = await self._attachment(caller, id, name)
         given = path or f"mail/{name_for(file.name)}", file.data, f"From the mail {id}.", self.quota
         return info(await caller.store.write(lambda tx: Workspace.of(tx, caller).write(*given)))
 
-    async def _attachment(self, caller: Caller, id: str, name: str) -> parts.File:
+    async def _attachment(self, caller: Caller, id: str, name: str) -> tuple[parts.File, bool]:
+        """The file, and whether its mail is the person's own and was never sent."""
         account, own_id = await self.accounts.locate(caller.store, id)
         async with self.accounts.opened(caller.store, account) as mailbox:
             stored = await mailbox.get(own_id, whole=True)
@@ -158,7 +174,7 @@ class Reading:
         if not (file := files.get(name)):
             fix = f"It has: {', '.join(files) or 'none'}."
             raise GoferError("not_found", f"That message has no attachment {name!r}.", fix=fix)
-        return file
+        return file, _is_unsent(stored.labels, headers.text(stored.mime, "From"), account.name)
 
 
 def view(account: Row, stored: Stored, zone: ZoneInfo, quoted: bool = False) -> Mail:

@@ -8,7 +8,7 @@ import pytest
 
 from services.errors import GoferError
 from services.sources.mcp import client, session
-from services.toolbox import policies
+from services.toolbox import rules
 from tests.fakes import mcp_server
 from tests.fakes.mcp_server import FakeMcp
 from tests.harness import eventually
@@ -36,7 +36,7 @@ for asked in map(json.loads, sys.stdin):
 
 @pytest.fixture(autouse=True)
 async def writes_allowed(assistant):
-    await assistant.store.write(policies.add, "allow", "src.*")
+    await assistant.store.write(rules.store, "allow", "src.*", None, {})
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from services.errors import GoferError
 from services.storage import new_id
-from services.toolbox import Caller, policies
+from services.toolbox import Caller, rules
 from tests.descriptions import Recorder, add, failure
 from tests.harness import eventually, served
 
@@ -121,7 +121,7 @@ async def test_a_large_id_is_exact_on_the_card_and_in_the_request(assistant, not
     [card] = await eventually(assistant.cards)
     assert card["arguments"] == {"id": BIG} and notes.done == []
 
-    await assistant.store.write(policies.add, "allow", "src.*")
+    await assistant.store.write(rules.store, "allow", "src.*", None, {})
     await assistant.run(code)
     assert notes.done == [BIG]
 

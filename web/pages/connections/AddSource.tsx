@@ -70,6 +70,13 @@ export function AddSource({ kinds }: { kinds: string[] }) {
             <Field label="Base URL" name="base_url" hint="Only if the description doesn’t say." />
           </>
         )}
+        <p class="hint">
+          Agents search and read there unasked, so the service can learn words from your mail and
+          chat.
+        </p>
+        <label class="row tick">
+          <input type="checkbox" name="ask_first" value="true" />Ask me before each read
+        </label>
         <ScopeChoice onChoose={(to) => scope.value = to} />
         {scope.value !== "personal" && (
           <Choice label="Sign-in" name="own_sign_in" options={SIGN_INS} />

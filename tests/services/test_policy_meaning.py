@@ -1,0 +1,171 @@
+"""A policy means what it reads as, or is refused."""
+
+import pytest
+
+from services.storage import Tx, tables
+from tests import apis
+from tests.apis import attempt
+from tests.people import join
+
+PAY = "bank.createPayment"
+
+
+@pytest.fixture
+async def bank(assistant):
+    async with apis.bank(more=True) as api:
+        await assistant.post("/sources", kind="openapi", name="bank", location=api.document)
+        yield api
+
+
+def pay(assistant, amount):
+    return attempt(assistant, f"await tools.{PAY}({{ body: {{ to: ['a'], amount: {amount} }} }})")
+
+
+async def answer(assistant, path=PAY, **arguments):
+    return (await assistant.post("/policies/explain", path=path, arguments=arguments))["action"]
+
+
+async def notes(assistant):
+    return [" ".join(rule["notes"]) for rule in (await assistant.get("/policies"))["policies"]]
+
+
+async def test_a_rule_that_could_not_hold_is_refused_with_the_cause(assistant, bank):
+    cases = [
+        (PAY, {"": "< 20"}, "needs an argument"),
+        (PAY, {"body.amount": ""}, "needs a value"),
+        (PAY, {"body.amount": "> $100"}, "no currency sign"),
+        (PAY, {"body.amount": "> 1,000"}, "or separator"),
+        (PAY, {"body.amount": "≥ 100"}, "not a comparison"),
+        (PAY, {"body.amount": "over 100"}, "not a comparison"),
+        (PAY, {"body.amount": "100+"}, "is a number"),
+        (PAY, {"amount": "> 100"}, "Did you mean “body.amount”?"),
+        ("bank.*", {"body.ammount": "> 100"}, "Did you mean “body.amount”?"),
+        ("*", {"body.nothing": "x"}, "has an argument"),
+        (PAY, {"body": "*eve*"}, "a group of others"),
+        (PAY, {"body.to": "eve@x.example, bob@x.example"}, "a policy for each"),
+        (PAY, {"body.to": "^eve"}, "nothing but *"),
+        ("bank.refund", {"mode": "quick"}, "fast, slow"),
+        ("bank.*", {"mode": "fast", "body.amount": "> 1"}, "all of those arguments"),
+        ("bank.pay", {}, "No tool is called"),
+        ("bnak.*", {}, "Did you mean “bank”?"),
+        ("mail.sned", {}, "Did you mean “mail.send”?"),
+    ]
+    for tool, conditions, cause in cases:
+        rule = {"action": "block", "tool": tool, "conditions": conditions}
+        refused = await assistant.http.post("/policies", json=rule)
+        assert (refused.status_code, cause in refused.json()["error"]) == (400, True), refused.text
+    assert await notes(assistant) == []
+
+
+async def test_stray_spaces_and_a_bare_name_mean_what_they_read_as(assistant, bank):
+    await assistant.post("/policies", action="allow", tool=PAY)
+    large = {" body.amount ": "> 100 "}
+    await assistant.post("/policies", action="block", tool=PAY, conditions=large)
+    assert "blocked" in (await pay(assistant, 9000)).error
+    assert (await pay(assistant, 5)).success
+    await assistant.post("/policies", action="block", tool="bank")
+    assert "blocked" in (await pay(assistant, 5)).error
+    assert bank.paid == [5]
+
+
+async def test_a_rule_whose_conditions_match_outranks_always_allow(assistant, bank):
+    await pay(assistant, 5)
+    [card] = await assistant.cards()
+    assert card["allows"] == "Always allow “Pay someone” at Bank, with any values"
+    await assistant.decides(card, always=True)
+    await assistant.post(
+        "/policies", action="ask", tool="bank.*", conditions={"body.amount": "> 100"}
+    )
+    assert (await pay(assistant, 6)).success
+    assert (await pay(assistant, 9000)).suspended
+    [card] = await assistant.cards()
+    assert (card["always"], bank.paid) == (None, [5, 6])
+    assert card["why"] == "A policy of yours asks first when amount is over 100."
+    assert await notes(assistant) == [
+        "The policy “ask bank.* where body.amount is > 100” overrides it, where both apply.",
+        "",
+    ]
+
+
+async def test_a_rule_with_no_effect_says_so_when_it_is_added(assistant, bank):
+    await assistant.post("/policies", action="block", tool="bank.*")
+    added = await assistant.post("/policies", action="allow", tool=PAY)
+    assert added["notes"] == ["The policy “block bank.*” overrides it, so this one has no effect."]
+    added = await assistant.post("/policies", action="allow", tool="mail.send")
+    assert "still ask each time" in added["notes"][0]
+    added = await assistant.post("/policies", action="block", tool="github.*")
+    assert "covers no tool yet" in added["notes"][0]
+
+
+async def test_values_cannot_slip_past_a_condition(assistant, bank):
+    ours = {"body.to": "*@example.com"}
+    await assistant.post("/policies", action="allow", tool=PAY, conditions=ours)
+    for name, pattern in {"body.to": "eve@example.com", "body.amount": "> 100"}.items():
+        await assistant.post("/policies", action="block", tool=PAY, conditions={name: pattern})
+    cases = [
+        ({"to": ["Ana <ana@example.com>"]}, "allow"),
+        ({"to": ["x@example.org, ana@example.com"]}, "ask"),
+        ({"to": ["Eve <eve@example.com>"]}, "block"),
+        ({"to": ["ana@example.com"], "amount": 1, "Amount": 9000}, "block"),
+        ({"to": ["ana@example.com"], "amount": "9,000"}, "block"),
+        ('{"amount": 9000}', "block"),
+    ]
+    assert [(body, await answer(assistant, body=body)) for body, _ in cases] == cases
+
+
+async def test_an_amount_that_is_left_out_is_its_default_or_else_in_doubt(assistant, bank):
+    await assistant.post("/policies", action="allow", tool="bank.*")
+    for name in ("amount", "body.amount"):
+        await assistant.post("/policies", action="block", tool="bank.*", conditions={name: "> 100"})
+    assert await answer(assistant, body={"to": []}) == "allow"
+    assert await answer(assistant, "bank.refund", amount=5) == "allow"
+    assert await answer(assistant, "bank.refund") == "ask"
+    assert await answer(assistant, "bank.getBalance") == "allow"
+
+
+@pytest.mark.parametrize(
+    ("tool", "conditions"),
+    [
+        (PAY, {"body.amount": "> $100"}),
+        (PAY, {"body.amount": ""}),
+        (PAY, {"amount": "> 100"}),
+        ("bank.*", {"body.sum": "> 100"}),
+        ("*", {"body.amount": "> 1,000"}),
+    ],
+)
+async def test_a_stored_rule_that_cannot_be_checked_asks(assistant, bank, tool, conditions):
+    await assistant.post("/policies", action="allow", tool=PAY)
+    stored = {"action": "block", "tool": tool, "conditions": conditions}
+    await assistant.store.write(Tx.insert, tables.policies, **stored)
+    assert (await pay(assistant, 9000)).suspended
+    assert (bank.paid, "Calls in doubt ask first" in (await notes(assistant))[1]) == ([], True)
+
+
+async def test_an_allow_and_its_cards_end_with_their_source(assistant, bank):
+    await attempt(assistant, "await tools.bank.refund({ amount: 1 })")
+    await assistant.post("/policies", action="allow", tool=PAY)
+    await assistant.post("/policies", action="block", tool="bank.preview")
+    await assistant.http.delete("/sources/bank")
+    await assistant.post("/sources", kind="openapi", name="bank", location=bank.document)
+    assert await assistant.cards() == []
+    assert (await answer(assistant), await answer(assistant, "bank.preview")) == ("ask", "block")
+
+
+async def test_an_allow_does_not_pass_to_a_nearer_source_of_that_name(assistant):
+    ana = await join(assistant, "Ana")
+    async with apis.bank() as api:
+        source = {"kind": "openapi", "name": "bank", "location": api.document}
+        await assistant.post("/sources?scope=organization", **source)
+        await assistant.post("/policies?scope=organization", action="allow", tool="bank.*")
+        await assistant.post("/sources", **source)
+    assert (await answer(ana), await answer(assistant)) == ("allow", "ask")
+
+
+async def test_removing_a_shared_source_withdraws_every_members_card(assistant):
+    ana = await join(assistant, "Ana")
+    async with apis.bank() as api:
+        source = {"kind": "openapi", "name": "bank", "location": api.document}
+        await assistant.post("/sources?scope=organization", **source)
+    assert (await pay(ana, 5)).suspended
+    await assistant.http.delete("/sources/bank?scope=organization")
+    assert await ana.cards() == []
