@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from agents import seeing
+from agents import held_work, seeing
 from agents.runtime import Runtime
 from agents.steps import step
 from services.errors import GoferError
-from services.memory import conversation, log
+from services.memory import log
 from services.model import caps
 from services.model.reply import Message
 from services.storage import Store, Tx
@@ -28,9 +28,11 @@ async def ask(
     on_text: Callable[[str], None] = lambda text: None,
 ) -> Message:
     if reached := await store.read(caps.reached, background):
-        if background:
-            await store.write(_tell_once, reached)
-        raise GoferError("over_budget", reached.message)
+        if "chore" in cause:  # a run or a turn says itself what is held
+            await store.write(held_work.tell_once, reached)
+        else:
+            await store.write(Tx.emit, "changed", what="spending")
+        raise GoferError("over_budget", reached.message("I can’t use the model"))
     pictures = await seeing.parts(store, attached)
 
     async def call() -> Message:
@@ -81,8 +83,3 @@ def _shrink(messages: list[Message]) -> bool:
             message["content"] = _PAST.sub(newer_part, text).strip() or "(left out)"
         changed |= message["content"] != text
     return changed
-
-
-def _tell_once(tx: Tx, reached: caps.Reached) -> None:
-    if not log.keyed(tx, key := f"cap:{reached.key}"):
-        conversation.show(tx, "note", reached.message, key=key, warning=True)

@@ -39,7 +39,7 @@ def finish(
             _tie_up(tx, run, patience)
         elif run.decided:
             resume(tx, run.id, run.decided)
-            _deliver_if_whole(tx, run.batch)
+            deliver_if_whole(tx, run.batch)
             return
         in_family = bool(children(tx, run.id) if status == "waiting" else run.parent_id)
         if (response or not run.code) and not (in_family and status == "waiting"):
@@ -47,7 +47,7 @@ def finish(
         tx.emit("changed", what="runs")
         if in_family or (run.trigger_id and _needs_no_turn(tx, run)):
             tx.update(runs, {"delivered": True}, id=run.id)
-        _deliver_if_whole(tx, run.batch)
+        deliver_if_whole(tx, run.batch)
         if len(tx.all(runs, ENDED, batch=run.batch, delivered=False)) == 1:
             tx.enqueue(Job("flush", new_id(), run.batch, run.batch, delay=patience))
 
@@ -79,12 +79,10 @@ def _needs_no_turn(tx: Tx, run: Row) -> bool:
         firings.failed(tx, run.trigger_id, run.response)
     elif run.status == "done":
         firings.succeeded(tx, run.trigger_id)
-    elif run.status == "stopped" and not run.stop_requested:
-        firings.held_back(tx, run)
     return run.status != "done" or not run.response.strip()
 
 
-def _deliver_if_whole(tx: Tx, batch: str) -> None:
+def deliver_if_whole(tx: Tx, batch: str) -> None:
     if not tx.first(runs, ACTIVE_RUN, batch=batch):
         _deliver(tx, batch)
 

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-from agents import asking, batches, prompts
+from agents import asking, batches, held_work, prompts
 from agents.loop import Action, Outcome, Transcript, converse
 from agents.runtime import Runtime
 from agents.steps import attempt, commit, step
@@ -25,7 +25,7 @@ from services.work import scripts
 
 MODEL_CALLS = 8
 SAME_FAILURES = 3
-ENDINGS = {"stopped": "stopped", "waiting": "waiting", "over_budget": "stopped"}  # or it failed
+ENDINGS = {"stopped": "stopped", "waiting": "waiting", "over_budget": "held"}  # or it failed
 
 
 @dataclass
@@ -98,9 +98,14 @@ async def carry_out(runtime: Runtime, store: Store, job_id: str, agent_id: int) 
     with run.leash:
         status, response = await _work(run)
     monitoring.note(outcome=status)
-    kept = vars(run.transcript) if status == "waiting" else None
     patience = runtime.tuning.straggler_seconds
-    await commit(store, batches.finish, run.row.id, status, response, patience, kept)
+    if status == "held":
+        run.transcript.take_back_call()
+        begun = vars(run.transcript) if run.transcript.calls_left < MODEL_CALLS else None
+        await commit(store, held_work.hold, run.row.id, begun, patience)
+    else:
+        kept = vars(run.transcript) if status == "waiting" else None
+        await commit(store, batches.finish, run.row.id, status, response, patience, kept)
 
 
 async def _work(run: Run) -> tuple[str, str]:

@@ -64,6 +64,11 @@ def retry(tx: Tx, error: Row) -> None:
     conversation.refresh(tx, error)
 
 
+def retry_if_kept(tx: Tx, error: Row) -> None:
+    if _unanswered(tx, error):
+        retry(tx, error)
+
+
 def retry_by_id(tx: Tx, message_id: int) -> None:
     if not (error := tx.first(tables.log, id=message_id, tag="error")):
         raise GoferError("not_found", "That message is no longer kept. Please write it again.")

@@ -8,11 +8,11 @@ from agents.steps import attempt, commit
 from services import preferences
 from services.errors import GoferError
 from services.mail.accounts import Accounts
-from services.memory import conversation
+from services.memory import addresses, conversation
 from services.storage import Job, Row, Store, Tx, new_id
-from services.storage.tables import UNFINISHED_RUN, runs, triggers
+from services.storage.tables import ACTIVE_RUN, UNFINISHED_RUN, runs, triggers
 from services.storage.tables import firings as past_firings
-from services.text import jsontext
+from services.text import jsontext, links
 from services.toolbox.origins import Origin
 from services.triggers import firings, records
 from services.work.runs import agent_or, dispatch
@@ -58,6 +58,7 @@ def fire(
     """With `queue`, work waits behind the trigger's last run instead of being left out."""
     local = due.astimezone(preferences.timezone(tx)).isoformat(timespec="seconds")
     late = local if tx.now - due > LATE else None
+    addresses.keep(tx, links.links_in(" ".join((mail or {}).values())))
     if trigger.kind == "reminder":
         about = f"{mail['from']}: {mail['subject']}" if mail else remark
         text = f"{trigger.payload}\n{about}".strip()
@@ -74,19 +75,20 @@ def fire(
         trigger.payload,
         remark,
     ]
-    lines += [f"It was set off by the mail with the id {mail['id']}."] if mail else []
     code = None
     if trigger.kind == "script":
         lines = [records.label(trigger)]
         # On its first line, so that an error's line number is right.
         code = f"const trigger = {jsontext.dumps({'due': local, 'mail': mail})}; {trigger.payload}"
-    batch = f"trigger:{trigger.id}:{local}:{new_id()}"
+    chain = f"trigger:{trigger.id}:{local}:{new_id()}"
+    # A script runs once for each mail. The results of those that came together share a turn.
+    beside = mail and tx.first(runs, ACTIVE_RUN, trigger_id=trigger.id)
     run = dispatch(
         tx,
         agent_or(tx, trigger.agent_id, "Scheduler"),
         "\n".join(filter(None, lines)),
-        batch=batch,
-        chain=batch,
+        batch=beside.batch if beside else chain,
+        chain=chain,
         origin=Origin("mail" if trigger.when_mail else "timer"),
         trigger_id=trigger.id,
         code=code,

@@ -16,7 +16,7 @@ from services import monitoring
 from services.errors import GoferError
 from services.files import attachments
 from services.files.workspace import Workspace
-from services.memory import conversation, facts, log, roster
+from services.memory import addresses, conversation, facts, log, roster
 from services.memory.facts import Fact
 from services.model.reply import Message
 from services.storage import Store, Tx
@@ -231,7 +231,8 @@ def _end(tx: Tx, turn: Turn, failure: GoferError | None) -> None:
         work["runs"] = [run.id for run, _ in reported]
         work["agents"] = list(dict.fromkeys(name for _, name in reported))
     if texts:
-        conversation.show(tx, "reply", "\n\n".join(texts), **work)
+        reply = "\n\n".join(texts)
+        conversation.show(tx, "reply", reply, links=addresses.links_of(tx, reply) or None, **work)
     elif turn.waited is not None:
         log.append(tx, None, "wait", turn.waited)
     for fact in turn.facts:

@@ -9,10 +9,10 @@ from agents.runtime import Runtime
 from agents.steps import commit
 from services import preferences
 from services.errors import GoferError
-from services.memory import conversation, xml
+from services.memory import addresses, conversation, xml
 from services.storage import Job, Store, Tx, new_id
 from services.storage.tables import arrivals
-from services.text import jsontext
+from services.text import jsontext, links
 
 BATCH = 20
 RETRY = timedelta(minutes=30)
@@ -79,6 +79,7 @@ def _announce(tx: Tx, ids: list[int], summaries: dict[int, str] | None) -> None:
         tx.update(arrivals, {"pending": None, "due_at": None}, id=row.id)
         if (mail := row.pending) and row.id in (summaries or {}):
             text = f"{mail['from']}: {mail['subject']}\n{(summaries or {})[row.id][:400]}"
+            addresses.keep(tx, links.links_in(" ".join(mail.values())))
             conversation.show(tx, "mail_alert", text.strip(), mail=mail["id"])
     if summaries is None:
         _complain_once(tx, "The background model's answer made no sense; try another model.")

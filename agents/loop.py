@@ -56,6 +56,12 @@ class Transcript:
                 return list(message.get("tool_calls", [])[answered:])
         return []
 
+    def take_back_call(self) -> None:
+        """The model was not asked after all, so that call is still to be made."""
+        if not self.calls_left:
+            self.messages.pop()  # the word that it is the last, which will be added again
+        self.calls_left += 1
+
     def results(self) -> list[str]:
         return [message["content"] for message in self.messages if message["role"] == "tool"]
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from agents import firing, judging, upkeep
+from agents import firing, held_work, judging, mail_tasks, upkeep
 from services.mail import intents
 from services.notify import outbox
 from services.storage import Database, Tx, tables
@@ -17,6 +17,8 @@ from services.triggers import zones
 logger = logging.getLogger(__name__)
 LONGEST_SLEEP = 1.0  # so that a clock jump, a laptop's waking or another process's write is noticed
 TIMERS: list[tuple[sa.Column[Any], Callable[[Tx], None]]] = [
+    (tables.runs.c.held_until, held_work.release_due),
+    (tables.mail_matches.c.due_at, mail_tasks.start_due),
     (tables.triggers.c.next_trigger, firing.fire_due),
     (tables.approvals.c.expires_at, approvals.expire_due),
     (tables.connections.c.due_at, upkeep.start_due),

@@ -5,7 +5,7 @@ import logging
 from datetime import timedelta
 from typing import Any
 
-from agents import firing, judging
+from agents import firing, judging, mail_tasks
 from agents.runtime import Runtime
 from services import preferences
 from services.errors import GoferError
@@ -95,7 +95,10 @@ def _take_in(tx: Tx, account: Row, found: Arrivals, views: list[dict[str, str]])
         filters = tx.all(triggers, triggers.c.when_mail > "", status="active")
         matched = [t for t in filters if query.matches(t.when_mail, stored, account.name, tx.now)]
         for trigger in matched:
-            firing.fire(tx, trigger, tx.now, queue=True, mail=mail)
+            if trigger.kind == "task":
+                mail_tasks.add(tx, trigger, message_id)
+            else:
+                firing.fire(tx, trigger, tx.now, queue=True, mail=mail)
             if trigger.once:
                 tx.update(triggers, {"status": "completed", "advanced_at": tx.now}, id=trigger.id)
         told = any(trigger.kind == "reminder" for trigger in matched)

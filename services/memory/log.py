@@ -12,7 +12,7 @@ from services.storage.tables import log
 PAGE = 500
 NEWEST_FIRST = log.c.id.desc()
 # Attributes that would only cost a model tokens.
-PAGE_ONLY = ("turn", "runs", "agents", "cause", "unanswered", "from_host")
+PAGE_ONLY = ("turn", "runs", "agents", "cause", "unanswered", "from_host", "links")
 
 
 def append(

@@ -1,6 +1,9 @@
 """The person's daily and monthly caps on spending, in their own zone's days."""
 
+import math
 from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Literal
 
 import sqlalchemy as sa
 
@@ -8,44 +11,79 @@ from services import preferences
 from services.storage import Tx
 from services.storage.tables import model_calls
 
+Period = Literal["daily", "monthly"]
+DEFAULTS: dict[Period, float | None] = {"daily": 5.0, "monthly": 50.0}
 BACKGROUND_SHARE = 0.8  # the rest is kept for the chat
-_COST = sa.func.coalesce(sa.func.sum(model_calls.c.cost), 0)
+# Many servers report no cost, and some no tokens. A cap must hold for those too.
+TOKENS_PER_DOLLAR = 1_000_000
+UNMEASURED_TOKENS = 10_000
+
+_calls = model_calls.c
+_TOKENS = sa.func.nullif(_calls.input_tokens + _calls.output_tokens, 0)
+_ESTIMATE = sa.cast(sa.func.coalesce(_TOKENS, UNMEASURED_TOKENS), sa.Float) / TOKENS_PER_DOLLAR
+_TOTAL = sa.func.coalesce(sa.func.sum(sa.func.coalesce(_calls.cost, _ESTIMATE)), 0)
 
 
 @dataclass(frozen=True)
 class Reached:
-    key: str  # the same for as long as this cap holds
-    message: str
+    period: Period
+    cap: float
+    used: float
+    until: datetime
+    is_estimate: bool
+
+    @property
+    def key(self) -> str:
+        """The same for as long as this cap holds."""
+        return f"{self.period}:{self.until:%F}:{self.cap}"
+
+    @property
+    def raised(self) -> float:
+        """A cap that lets the work go on."""
+        return max(2 * self.cap, math.floor(self.used / BACKGROUND_SHARE) + 1)
+
+    def message(self, consequence: str) -> str:
+        spent = f"${self.used:.2f} of your {self.period} cap of ${self.cap:.2f} is spent"
+        counted = " (counting $1 for a million tokens)" * self.is_estimate
+        until = "tomorrow" if self.period == "daily" else "next month"
+        return (
+            f"{spent}{counted}, so {consequence} until {until}, or until you raise the cap. "
+            "Reminders still fire."
+        )
 
 
-def chosen(tx: Tx) -> dict[str, float | None]:
-    return {"daily": None, "monthly": None, **preferences.get(tx, "caps", {})}
+def chosen(tx: Tx) -> dict[Period, float | None]:
+    return DEFAULTS | dict(preferences.get(tx, "caps", {}))
 
 
-def spent(tx: Tx, period: str) -> float:
-    start = tx.now.astimezone(preferences.timezone(tx)).replace(
-        hour=0, minute=0, second=0, microsecond=0
-    )
-    since = model_calls.c.created_at >= (start if period == "daily" else start.replace(day=1))
-    return float(tx.one(model_calls, since, columns=[_COST])[0])
+def choose(tx: Tx, caps: dict[Period, float | None]) -> None:
+    preferences.put(tx, "caps", chosen(tx) | caps)
+    tx.emit("changed", what="spending")
+
+
+def spent(tx: Tx) -> dict[Period, float]:
+    def since(start: datetime) -> float:
+        return float(tx.one(model_calls, _calls.created_at >= start, columns=[_TOTAL])[0])
+
+    day = _midnight(tx)
+    return {"daily": since(day), "monthly": since(day.replace(day=1))}
 
 
 def reached(tx: Tx, background: bool) -> Reached | None:
-    for period, cap in reversed(chosen(tx).items()):
-        if cap is not None and (used := spent(tx, period)) >= cap * (
-            BACKGROUND_SHARE if background else 1
-        ):
-            today = tx.now.astimezone(preferences.timezone(tx))
-            until, key = (
-                ("tomorrow", f"{today:%F}")
-                if period == "daily"
-                else ("next month", f"{today:%Y-%m}")
-            )
-            what = "background work is on hold" if background else "I can't use the model"
-            message = (
-                f"${used:.2f} of your {period} cap of ${cap:.2f} is spent, so {what} "
-                f"until {until}. Reminders still fire. "
-                "You can raise the cap on the Activity page."
-            )
-            return Reached(f"{key}:{cap}", message)
+    """The monthly cap comes first, since it lasts longer."""
+    caps, share = chosen(tx), BACKGROUND_SHARE if background else 1
+    used = spent(tx) if any(cap is not None for cap in caps.values()) else {}
+    for period in reversed(used):
+        if (cap := caps[period]) is not None and used[period] >= cap * share:
+            day = _midnight(tx)
+            start = day if period == "daily" else day.replace(day=1)
+            end = start + timedelta(days=1 if period == "daily" else 32)
+            until = end if period == "daily" else end.replace(day=1)
+            unpriced = tx.first(model_calls, _calls.created_at >= start, cost=None)
+            return Reached(period, cap, used[period], until, unpriced is not None)
     return None
+
+
+def _midnight(tx: Tx) -> datetime:
+    local = tx.now.astimezone(preferences.timezone(tx))
+    return local.replace(hour=0, minute=0, second=0, microsecond=0)

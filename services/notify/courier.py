@@ -3,6 +3,7 @@
 import base64
 import json
 import time
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
@@ -13,9 +14,10 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 from services import subprograms
 from services.errors import GoferError
-from services.memory import conversation, log
+from services.memory import addresses, conversation, log
 from services.notify import outbox
-from services.storage import Row, Store, Tx, tables
+from services.outbound.addresses import numbers_of
+from services.storage import OWNER, Row, Store, Tx, tables
 from services.storage.tables import channels, deliveries
 from services.vault import Vault
 
@@ -29,6 +31,7 @@ TITLES = {"reminder": "Reminder", "mail_alert": "New mail", "card": "Waiting for
 class Courier:
     vault: Vault
     address: str | None  # where links lead
+    private_origins: Collection[str] = ()  # the only ones at which a member's targets may be
 
     def push_key(self, tx: Tx) -> str:
         """The public half of the key that browsers subscribe to."""
@@ -93,12 +96,15 @@ class Courier:
             return None
         place = "#/approvals" if entry.tag == "card" else f"#/?message={entry.id}"
         text = entry.text.partition("\n")[0] if entry.tag == "card" else entry.text
+        text = addresses.without_made_up(tx, text[:5000])
         note = {"title": TITLES.get(entry.tag, "Gofer"), "body": text[:500], "tag": str(entry.id)}
         kind = tx.one(channels, id=row.channel_id).kind
         return kind, self._target(tx, row.channel_id), {**note, "link": f"{self.address}/{place}"}
 
     async def _send(self, store: Store, kind: str, target: Any, note: dict[str, Any]) -> None:
-        job = {"kind": kind, "target": target, "note": note}
+        job: dict[str, Any] = {"kind": kind, "target": target, "note": note}
+        if store.owner != OWNER:
+            job["private"] = await numbers_of(self.private_origins)
         if kind == "push":
             job["key"] = _base64(await store.write(self._push_secret))
         try:

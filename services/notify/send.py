@@ -2,6 +2,7 @@
 
 import json
 import logging
+import socket
 import sys
 from typing import Any
 
@@ -31,9 +32,25 @@ def by_push(subscription: dict[str, Any], note: dict[str, str], key: str) -> Non
         sys.exit(gone if status in (404, 410) else f"the push service refused it ({status})")
 
 
+def keep_to_public_addresses(allowed: list[str]) -> None:
+    """Checked as each connection is made, since a name or a redirect can lead elsewhere by now."""
+    from services.outbound import is_public
+
+    def check(event: str, arguments: tuple[Any, ...]) -> None:
+        if event in ("socket.connect", "socket.sendto"):
+            host = arguments[1][0] if isinstance(arguments[1], tuple) else "localhost"
+            found = [str(each[4][0]) for each in socket.getaddrinfo(host, None)]
+            if not all(address in allowed or is_public(address) for address in found):
+                sys.exit("only the owner can connect to a private address")
+
+    sys.addaudithook(check)
+
+
 if __name__ == "__main__":
     logging.disable()
     job = json.load(sys.stdin)
+    if (allowed := job.get("private")) is not None:
+        keep_to_public_addresses(allowed)
     try:
         if job["kind"] == "push":
             by_push(job["target"], job["note"], job["key"])

@@ -58,12 +58,23 @@ async def resolve(url: "URL") -> list[str]:
     return list(dict.fromkeys(str(each[4][0]) for each in found))
 
 
+async def numbers_of(named: Collection[str]) -> list[str]:
+    """What the hosts that the owner named resolve to."""
+    found = await asyncio.gather(*(resolve(parsed(url)) for url in named), return_exceptions=True)
+    return [number for numbers in found if isinstance(numbers, list) for number in numbers]
+
+
+def check_peer(host: str, peer: str, named: Collection[str]) -> None:
+    """For a connection that a library has made, before anything is said on it."""
+    if not is_public(peer) and host.lower() not in (parsed(url).host for url in named):
+        raise GoferError("private_address", "Only the owner can connect to a private address.")
+
+
 async def refuse_private(host: str, named: Collection[str]) -> None:
     """For a connection that a library will make. A name that is no host's passes."""
     try:
         found = await asyncio.get_running_loop().getaddrinfo(host, None)
     except (OSError, ValueError):
         return
-    is_named = host.lower() in (parsed(url).host for url in named)
-    if not is_named and not all(is_public(str(each[4][0])) for each in found):
-        raise GoferError("private_address", "Only the owner can connect to a private address.")
+    for each in found:
+        check_peer(host, str(each[4][0]), named)

@@ -11,7 +11,6 @@ from services.triggers import records
 
 MAX_FAILURES = 3
 BACKOFF = timedelta(minutes=20)  # doubles
-HELD = timedelta(hours=1)
 RARE = timedelta(hours=12)
 
 
@@ -37,17 +36,6 @@ def past(tx: Tx, trigger_id: str, limit: int) -> list[dict[str, Any]]:
 
 def succeeded(tx: Tx, trigger_id: str) -> None:
     tx.update(triggers, {"failures": 0}, id=trigger_id)
-    tx.emit("changed", what="triggers")
-
-
-def held_back(tx: Tx, run: Row) -> None:
-    """A spending cap stopped this run. A series has a next time, but a one-off must not be lost."""
-    row = tx.first(triggers, id=run.trigger_id, status="completed")
-    if row and row.start and not tx.first(tables.scripts, run_id=run.id):
-        tx.update(triggers, {"status": "active", "next_trigger": tx.now + HELD}, id=row.id)
-    elif row:
-        text = f"“{records.label(row)}” was not finished. {run.response}"
-        conversation.show(tx, "note", text, trigger=row.id, warning=True)
     tx.emit("changed", what="triggers")
 
 

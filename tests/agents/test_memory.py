@@ -153,9 +153,10 @@ async def test_forgetting_leaves_no_byte_behind(assistant, model, home, prompt_s
     found = await assistant.post("/memory/forget", words="zanzibar-öl")
     assert holders()
     assert {"user_message", "fact", "trigger"} <= {record["kind"] for record in found["records"]}
+    ids = [record["id"] for record in found["records"]]
     stale = await assistant.http.post("/memory/forget", json={"words": secret, "digest": "old"})
     assert stale.status_code == 409
-    await assistant.post("/memory/forget", words="zanzibar-öl", digest=found["digest"])
+    await assistant.post("/memory/forget", words="zanzibar-öl", digest=found["digest"], ids=ids)
 
     assert holders() == []
     assert [trigger["payload"] for trigger in await assistant.triggers()] == ["Keep me"]
@@ -269,5 +270,6 @@ async def test_forgetting_sees_through_escapes_and_spares_what_only_looks_alike(
     await assistant.http.put("/notifications/important-mail", json={"rule": 'Joe "Z" Smith'})
     assert (await assistant.post("/memory/forget", words="Ted"))["total"] == 0
     found = await assistant.post("/memory/forget", words='Joe "Z" Smith')
-    await assistant.post("/memory/forget", words='Joe "Z" Smith', digest=found["digest"])
+    ids = [record["id"] for record in found["records"]]
+    await assistant.post("/memory/forget", words='Joe "Z" Smith', digest=found["digest"], ids=ids)
     assert b"Joe" not in stored_bytes(assistant.store)

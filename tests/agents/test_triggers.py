@@ -223,10 +223,10 @@ async def test_a_one_off_waits_out_a_spending_cap(assistant, model, create):
     await create(kind="task", recurrenceRule=None)
     await assistant.http.put("/spending/caps", json={"daily": 0})
     await assistant.at("2027-07-01T09:00Z")
-    await assistant.http.put("/spending/caps", json={})
     model.agent("Scheduler", script('finalAnswer("")'))
-    await assistant.at("2027-07-01T10:01Z")
-    assert [run.status for run in await assistant.rows("runs")] == ["stopped", "done"]
+    await assistant.http.put("/spending/caps", json={})
+    await assistant.settled()
+    assert [run.status for run in await assistant.rows("runs")] == ["done"]
 
 
 async def test_a_snooze_outlasts_run_now_and_leaves_a_pause_in_place(assistant, create):

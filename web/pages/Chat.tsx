@@ -1,6 +1,7 @@
 import { useSignalEffect } from "@preact/signals";
 import { Composer } from "../chat/Composer.tsx";
 import { Log } from "../chat/Log.tsx";
+import { SpendingHold } from "../chat/SpendingHold.tsx";
 import { Suggestions } from "../chat/Suggestions.tsx";
 import { Working } from "../chat/Working.tsx";
 import { unread } from "../state/conversation.ts";
@@ -23,6 +24,7 @@ export function Chat({ status }: { status: Status }) {
             <ModelKeyForm baseUrl={status.model.base_url} />
           </section>
         )}
+        <SpendingHold />
         <SeveralWaiting />
         <Working />
         {status.demo && <Suggestions texts={status.demo.suggestions} />}

@@ -10,6 +10,8 @@ export interface Message {
   kind: "message" | "reply" | "reminder" | "note" | "error" | "card" | "alert" | "file" | "view";
   /** On a note about a card that waits at another Gofer. */
   link?: string;
+  /** On a reply: the addresses in it that no model made up. */
+  links?: string[];
   files?: Attachment[];
   content: string;
   timestamp: string;

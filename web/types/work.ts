@@ -71,3 +71,12 @@ export interface Spent {
   spent: Record<"daily" | "monthly", number>;
   by: Record<"day" | "model" | "agent" | "trigger", SpentOn[]>;
 }
+
+/** GET /spending/hold gives `{hold}`. POST /spending/raise takes its `period` and `to`. */
+export interface Hold {
+  period: "daily" | "monthly";
+  cap: number;
+  to: number;
+  /** The names of the jobs that wait. */
+  held: string[];
+}

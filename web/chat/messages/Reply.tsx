@@ -10,7 +10,7 @@ export function Reply({ message }: { message: Message }) {
       <Logo size={28} />
       <div>
         <span class="unseen">Gofer:</span>
-        <Markdown text={message.content} />
+        <Markdown text={message.content} links={message.links} />
         <Time at={message.timestamp} />
         <WorkDisclosure message={message} />
       </div>

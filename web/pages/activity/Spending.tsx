@@ -1,7 +1,9 @@
 import { useSignal } from "@preact/signals";
+import { useEffect } from "preact/hooks";
+import { SpendingHold } from "../../chat/SpendingHold.tsx";
 import { api } from "../../lib/api.ts";
 import { count, dollars } from "../../lib/format.ts";
-import { useResource } from "../../lib/resource.ts";
+import { changes, useResource } from "../../lib/resource.ts";
 import type { Spent, SpentOn } from "../../types/work.ts";
 import { Field } from "../../ui/Field.tsx";
 import { Form, type Values } from "../../ui/Form.tsx";
@@ -13,6 +15,7 @@ const GROUPS = { day: "Day", model: "Model", agent: "Agent", trigger: "Trigger" 
 
 export function Spending() {
   const { data, error, load } = useResource<Spent>("/spending", "runs");
+  useEffect(() => void load(), [changes.value.spending]);
   const group = useSignal<keyof typeof GROUPS>("day");
   if (!data) return <Problem text={error} retry={load} />;
   const { caps, spent, by } = data;
@@ -35,12 +38,14 @@ export function Spending() {
         <Bars rows={group.value === "day" ? by.day.toReversed() : by[group.value]} />
       </Section>
       <Section title="Caps">
+        <SpendingHold />
         <Form action="Save caps" submit={save} done="Saved.">
           <p class="muted">
-            Background work stops at 80% of a cap, and the chat at 100%. Reminders always fire. Only
-            costs that your model server reports are counted.
+            Background work waits at 80% of a cap, and the chat at 100%. Reminders always fire.
+            Where your model server reports no cost, a million tokens count as $1. Empty a cap to
+            turn it off.
           </p>
-          <div class="row">
+          <div class="row" key={`${caps.daily} ${caps.monthly}`}>
             <Field label="Daily cap ($)" name="daily" type="number" value={`${caps.daily ?? ""}`} />
             <Field
               label="Monthly cap ($)"
