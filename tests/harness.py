@@ -86,9 +86,9 @@ async def command(settings, *arguments, stdin=b""):
     return Ran(process.returncode, out.decode(), err.decode())
 
 
-def _start(settings, *arguments, **pipes):
+def _start(settings, *arguments, module="server", **pipes):
     place = {"env": environment(settings), "cwd": settings["home"].parent}
-    program = [sys.executable, "-m", "server", *map(str, arguments)]
+    program = [sys.executable, "-m", module, *map(str, arguments)]
     return asyncio.create_subprocess_exec(*program, **place, **pipes)
 
 
@@ -224,11 +224,12 @@ class Assistant:
 class Spawned(Assistant):
     """`gofer serve` itself, on the real clock."""
 
-    arguments = ("serve",)
+    module, arguments = "server", ("serve",)
 
     async def _launch(self):
         arguments = [*self.arguments, "--port", self.port]
-        self.process = await _start(self.settings, *arguments, stdout=asyncio.subprocess.PIPE)
+        options = {"module": self.module, "stdout": asyncio.subprocess.PIPE}
+        self.process = await _start(self.settings, *arguments, **options)
         self.running.push_async_callback(self._end)
         async with asyncio.timeout(2 * PATIENCE):
             await self.process.stdout.readuntil(b" is running")

@@ -101,7 +101,6 @@ class MailServers:
         self.latency = 0  # seconds added to each IMAP round trip
         self.on_command = None  # sees what Gofer says to Dovecot, and may raise Drop
         self.on_answer = None  # awaited with the last command, before Gofer hears that it worked
-        self.on_recipient = None  # awaited before SMTP accepts a recipient
         self.is_away = False  # IMAP hangs up on whatever it is told
         self.commands = b""
         self.downloaded = 0
@@ -159,8 +158,6 @@ class MailServers:
             writer.transport.abort()
 
     async def handle_RCPT(self, server, session, envelope, address, options):
-        if self.on_recipient:
-            await self.on_recipient()
         if address in self.unknown_recipients:
             return "550 5.1.1 No such user"
         envelope.rcpt_tos.append(address)

@@ -1,0 +1,226 @@
+"""A write to the mailbox and its record stay together, whatever fails in between."""
+
+import asyncio
+import signal
+
+import pytest
+
+from tests.fakes.gmail_api import gmail_api
+from tests.fakes.mail_servers import Drop, mail_servers
+from tests.harness import Spawned, eventually
+from tests.mail import mail, text_of, with_mailbox
+
+pytestmark = pytest.mark.slow
+imap_only = pytest.mark.parametrize("provider", ["imap"])
+DRAFT = """await tools.mail.createDraft({
+    to: ["Ana <ana@example.com>"], cc: ["bo@example.com"], subject: "Late", body: "Ten minutes." })
+"""
+ARCHIVE = """const { messages } = await tools.mail.search({ query: "in:inbox" })
+    const { changed } = await tools.mail.archive({ ids: messages.map((one) => one.id) })
+"""
+
+
+async def drafted(assistant):
+    await assistant.post("/execute", code=DRAFT)
+    [card] = await assistant.cards()
+    return card
+
+
+def goes_away_after_a_send(servers):
+    async def on_send(stage):
+        servers.is_away = stage == "after"
+
+    servers.on_send = on_send
+
+
+def once(word, act):
+    """An `on_answer` that acts on the first command with this word, and loses its answer."""
+    words = [word]
+
+    async def on_answer(command):
+        if words and word in command:
+            words.clear()
+            await act()
+            raise Drop
+
+    return on_answer
+
+
+async def nothing():
+    pass
+
+
+async def fill(mailbox):
+    for subject in "abcde":
+        await mailbox.deliver(mail(subject))
+
+
+async def is_tidy(servers):
+    return (len(await servers.folder("Sent")), await servers.drafts()) == (1, [])
+
+
+@imap_only
+async def test_a_sent_mail_is_never_offered_again_and_is_filed_once_imap_is_back(
+    assistant, mailbox
+):
+    card = await drafted(assistant)
+    await assistant.restart(retry_seconds=600)
+    goes_away_after_a_send(mailbox)
+    assert (await assistant.decides(card))["status"] == "sent"
+    mailbox.is_away = False
+    await assistant.restart()
+
+    assert len(await mailbox.drafts()) == 1
+    assert await assistant.run("return tools.mail.listDrafts()") == []
+    [row] = await assistant.rows("approvals")
+    for name in card["id"], row.details["draft"]:
+        code = f"return tools.mail.send({{ draftId: '{name}' }}).catch((e) => e.message)"
+        assert "sent" in str(await assistant.run(code))
+    assert await assistant.cards() == []
+
+    assistant.clock.advance(minutes=11)
+    await assistant.at(assistant.clock())
+    assert await is_tidy(mailbox)
+    assert (len(mailbox.sent), await assistant.rows("intents")) == (1, [])
+
+
+@imap_only
+async def test_filing_that_never_works_is_given_up_and_reported(assistant, mailbox):
+    card = await drafted(assistant)
+    await assistant.restart(retry_seconds=600)
+    goes_away_after_a_send(mailbox)
+    await assistant.decides(card)
+    assistant.clock.advance(days=8)
+    await assistant.at(assistant.clock())
+    assert "don't send it again" in (await assistant.said("note"))[-1]
+    assert await assistant.rows("intents") == []
+
+
+@imap_only
+async def test_a_draft_discarded_during_an_outage_goes_afterwards(assistant, mailbox):
+    card = await drafted(assistant)
+    mailbox.is_away = True
+    await assistant.click(card, "decline")
+
+    async def has_failed():
+        return any(intent.attempts for intent in await assistant.rows("intents"))
+
+    async def is_gone():
+        return not await mailbox.drafts()
+
+    await eventually(has_failed)
+    mailbox.is_away = False
+    await eventually(is_gone)
+
+
+@imap_only
+async def test_a_refused_recipient_is_not_said_to_have_got_it(assistant, mailbox):
+    mailbox.unknown_recipients = {"ana@example.com"}
+    ended = await assistant.decides(await drafted(assistant))
+    assert (ended["status"], ended["refused"]) == ("sent", ["ana@example.com"])
+    assert ended["problem"].startswith("Not delivered to ana@example.com,")
+    assert "went only to bo@example.com." in ended["problem"]
+    assert await assistant.said("note") == [f"“Late”: {ended['problem']}"]
+
+
+@imap_only
+async def test_a_draft_whose_saving_lost_its_answer_is_there_once(assistant, mailbox):
+    mailbox.on_answer = once(b"APPEND", nothing)
+    card = await drafted(assistant)
+    mailbox.on_answer = once(b"APPEND", nothing)
+    await assistant.run(f"await tools.mail.updateDraft({{ draftId: '{card['id']}', body: '10' }})")
+    assert [text_of(draft) for draft in await mailbox.drafts()] == ["10"]
+    assert (await assistant.cards())[0]["arguments"]["body"] == "10"
+
+
+async def test_a_kill_between_a_move_and_its_answer_leaves_the_note_the_count_and_undo(
+    home, model, provider, tmp_path, monkeypatch
+):
+    assistant, killed = Spawned(home, model.url), asyncio.Event()
+
+    async def kill():
+        assistant.process.kill()
+        killed.set()
+
+    async def then_answer(gmail, method, path, *rest):
+        answer = await gmail_api(gmail, method, path, *rest)
+        await on_answer(path.encode())
+        return answer
+
+    on_answer = once(b"MOVE" if provider == "imap" else b"batchModify", kill)
+    monkeypatch.setattr("tests.fakes.composio.gmail_api", then_answer)
+    async with with_mailbox(assistant, provider, tmp_path) as mailbox:
+        await fill(mailbox)
+        mailbox.on_answer = on_answer
+        model.delegates(f"{ARCHIVE} finalAnswer(`${{changed}} archived`)")
+        await assistant.send("Archive them")
+        await eventually(killed.is_set)
+        await assistant.kill()
+        await assistant.start()
+        await assistant.settled()
+
+        [note] = await assistant.messages("note")
+        assert (note["content"], await assistant.said()) == ("Archived: 5 messages", ["5 archived"])
+        await assistant.post(f"/undo/{note['undo']}")
+        assert sorted(await mailbox.inbox()) == list("abcde")
+
+
+@pytest.mark.parametrize(
+    ("config", "command"), [("", b"MOVE"), ("imap_capability = IMAP4rev1 UIDPLUS", b"COPY")]
+)
+async def test_a_move_whose_answer_is_lost_is_counted_and_made_once(
+    assistant, tmp_path, config, command
+):
+    async with mail_servers(tmp_path, config=config) as servers:
+        await assistant.restart(imap_url=servers.imap_url)
+        await fill(servers)
+        servers.on_answer = once(command, nothing)
+        assert await assistant.run(f"{ARCHIVE} return changed") == 5
+        assert (await servers.inbox(), len(await servers.folder("Archive"))) == ([], 5)
+        assert await assistant.said("note") == ["Archived: 5 messages"]
+
+
+@imap_only
+async def test_after_an_outage_in_mid_move_the_note_counts_what_really_moved(assistant, mailbox):
+    await fill(mailbox)
+
+    async def go_away():
+        mailbox.is_away = True
+
+    mailbox.on_answer = once(b"MOVE", go_away)
+    failed = await assistant.run(f"try {{ {ARCHIVE} }} catch (error) {{ return error.code }}")
+    assert (failed, await assistant.said("note")) == ("outcome_unknown", [])
+    await mailbox.imap(lambda client: client.move(client.search()[:2], "INBOX"), "Archive")
+    mailbox.is_away = False
+    assistant.clock.advance(minutes=1)
+    await assistant.at(assistant.clock())
+    [note] = await assistant.messages("note")
+    assert note["content"] == "Archived: 3 messages"
+
+    await mailbox.imap(lambda c: (c.delete_messages(c.search()[:1]), c.expunge()), "Archive")
+    await assistant.post(f"/undo/{note['undo']}")
+    assert len(await mailbox.inbox()) == 4
+
+
+async def test_a_process_paused_in_mid_send_sends_nothing_on_waking(postgres, model, tmp_path):
+    async with mail_servers(tmp_path) as servers:
+        settings = {"database_url": postgres.create(), "takeover_seconds": 2}
+        settings |= {"imap_url": servers.imap_url, "smtp_url": servers.smtp_url}
+        paused, other = (Spawned(tmp_path / name, model.url, **settings) for name in "ab")
+        # It stops itself at the worst moment: the claim is stored, and it has yet to act on it.
+        paused.module = "tests.faults.pause_after_claim"
+        try:
+            await paused.start()
+            await paused.click(card := await drafted(paused))
+            await eventually(lambda: paused.rows("approvals", status="sending"))
+            await other.start()
+            await eventually(lambda: other.rows("approvals", status="unknown"))
+            again = await other.get(f"/approvals/{card['id']}")
+            assert (await other.decides(again))["status"] == "sent"
+            paused.process.send_signal(signal.SIGCONT)
+            await asyncio.wait_for(paused.process.stdout.readuntil(b" is running"), 30)
+        finally:
+            paused.process.send_signal(signal.SIGCONT)
+            await asyncio.gather(paused.stop(), other.stop())
+        assert len(servers.sent) == 1
+        assert await is_tidy(servers)
