@@ -11,19 +11,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
-import sqlalchemy as sa
-
-from server import moving
+from server import moving, restored_access, restored_work
 from services.clock import system_clock
 from services.errors import GoferError
-from services.memory import conversation
-from services.storage import Database, Tx, tables
+from services.storage import Database
 from services.storage.migrations import migrate
-from services.toolbox import approvals
-from services.work import scripts
 
 DATABASE, KEY, STAGED = "gofer.db", "secret.key", "restore"
-IN_DOUBT = "This was under way when the backup was made, and may have happened since."
 
 
 def write(home: Path, file: Path, postgres: Database | None = None) -> None:
@@ -59,7 +53,7 @@ def stage(home: Path, file: Path, when_sound: Callable[[], None]) -> None:
             raise GoferError("bad_backup", message) from None
         with closing(Database(ready / DATABASE, system_clock)) as db:
             migrate(db)
-            _end_old_work(db)
+            restored_work.end_unfinished(db)
         when_sound()
         shutil.rmtree(home / STAGED, ignore_errors=True)
         ready.rename(home / STAGED)
@@ -72,6 +66,11 @@ def is_staged(home: Path) -> bool:
 def apply(home: Path) -> None:
     """Safe to repeat after a crash. No database may be open."""
     if (home / STAGED / DATABASE).exists():
+        with (
+            closing(Database(home / STAGED / DATABASE, system_clock)) as restored,
+            closing(Database(home / DATABASE, system_clock)) as present,
+        ):
+            _carry_over(present if (home / DATABASE).exists() else None, restored)
         for suffix in ("-wal", "-shm"):
             (home / f"{DATABASE}{suffix}").unlink(missing_ok=True)
     for name in (KEY, DATABASE):
@@ -84,6 +83,7 @@ def apply(home: Path) -> None:
 def apply_to(postgres: Database, home: Path) -> None:
     try:
         with closing(Database(home / STAGED / DATABASE, system_clock)) as source:
+            _carry_over(postgres, source)
             moving.replace(source, postgres)
         if (key := home / STAGED / KEY).exists():
             key.chmod(0o600)
@@ -92,33 +92,7 @@ def apply_to(postgres: Database, home: Path) -> None:
         shutil.rmtree(home / STAGED)
 
 
-def _end_old_work(db: Database) -> None:
-    """Whatever was unfinished then has probably been done since, and must not be done again."""
-    with db.engine.begin() as connection:
-        if sa.inspect(connection).has_table("workflow_status"):
-            unfinished = "status IN ('PENDING', 'ENQUEUED', 'DELAYED')"
-            connection.exec_driver_sql(
-                f"UPDATE workflow_status SET status = 'CANCELLED' WHERE {unfinished}"
-            )
-        busy = sa.union(sa.select(tables.log.c.owner), sa.select(tables.scripts.c.owner))
-        owners = connection.scalars(busy).all()
-    for owner in owners:
-        with db.transaction(owner) as tx:
-            _end_owners_work(tx)
-
-
-def _end_owners_work(tx: Tx) -> None:
-    stopped = {"status": "stopped", "response": IN_DOUBT, "transcript": None, "delivered": True}
-    count = len(tx.update(tables.runs, stopped, tables.UNFINISHED_RUN)) + tx.delete(tables.inbox)
-    count += scripts.abandon(tx, IN_DOUBT)
-    for card in approvals.listed(tx, "waiting", "approved", "sending"):
-        if card.script_id:
-            approvals.change(tx, card.id, status="withdrawn", expires_at=None)
-        elif card.status != "waiting":
-            doubt = card.details | {"doubted": True, "problem": IN_DOUBT}
-            approvals.change(tx, card.id, status="unknown", details=doubt, digest=f"{card.digest}.")
-    tx.update(tables.arrivals, {"pending": None, "due_at": None})
-    count += len(tx.update(tables.connections, {"cursor": None}, tables.connections.c.cursor > ""))
-    if count:
-        text = "Restored from a backup. Work and mail from before now will not be taken up again."
-        conversation.show(tx, "note", text)
+def _carry_over(present: Database | None, restored: Database) -> None:
+    """Only now that nothing runs on the present data is what it knows complete."""
+    restored_access.carry_over(present, restored)
+    restored_work.carry_over(present, restored)
