@@ -10,6 +10,7 @@ from fastapi.responses import RedirectResponse
 from pydantic import BeforeValidator
 
 from server.parts import Parts
+from server.request_limits import check_shape
 from services.errors import GoferError
 from services.outbound.addresses import refuse_private
 from services.people import audit, directory, scopes
@@ -67,8 +68,9 @@ def visible_scopes(tx: Tx) -> list[Tx]:
 
 async def json_of(request: Request) -> Any:
     """A body of any shape, checked as all JSON from outside is. An empty one is None."""
+    check_shape(body := await request.body())
     try:
-        return jsontext.loads(await request.body() or "null")
+        return jsontext.loads(body or "null")
     except ValueError as error:
         raise GoferError("invalid_request", f"The body is not usable JSON: {error}.") from None
 

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import Field, ValidationError
 
+from services import validation
 from services.errors import GoferError
 from services.toolbox.tool import Shape, problems
 
@@ -50,7 +51,9 @@ def parse(given: Any) -> Plan:
     if isinstance(given, dict) and "steps" not in given:
         given = [{"id": "step", **given}]
     try:
-        plan = Plan.model_validate({"steps": given} if isinstance(given, list) else given)
+        plan: Plan = validation.validated(
+            Plan, {"steps": given} if isinstance(given, list) else given
+        )
     except ValidationError as error:
         raise invalid([problems(error)]) from None
     if wrong := list(_faults(plan)):

@@ -1,0 +1,58 @@
+"""A wrong request is refused at a small cost, and a large valid one still works."""
+
+import json
+import tracemalloc
+
+import pytest
+
+from tests.fakes.model import say
+
+JSON = {"Content-Type": "application/json"}
+
+
+def items(item, count=150_000):
+    return f"[{','.join([item] * count)}]"
+
+
+UNKNOWN = json.dumps({f"f{n}": 1 for n in range(30_000)})
+WRONG = {
+    "empty messages": ("/chat/send", f'{{"messages":{items("{}", 200_000)}}}', 422),
+    "wrong at the end": ("/chat/send", f'{{"messages":[],"seen":{items("0")}}}', 422),
+    "a table": ("/execute", f'{{"code":"1","env":{UNKNOWN}}}', 422),
+    "recipients": ("/tokens", f'{{"name":"a","rights":{items("0")}}}', 422),
+    "a plan": ("/plans", f'{{"steps":{items("{}")}}}', 400),
+    "many values": ("/sources", f'{{"kind":{items("[]", 2_000_000)}}}', 413),
+    "deep": ("/chat/send", "[" * 100_000 + "]" * 100_000, 400),
+    "a long number": ("/chat/send", f'{{"messages":[],"x":{"9" * 1_000_000}}}', 400),
+    "an endless number": ("/execute", '{"code":"1","timeout":1e999}', 400),
+}
+
+
+@pytest.mark.parametrize("case", WRONG)
+async def test_a_wrong_request_is_refused_cheaply(assistant, case):
+    path, body, status = WRONG[case]
+    await assistant.http.post(path, content="{}", headers=JSON)  # a route is built on first use
+    tracemalloc.start()
+    try:
+        answer = await assistant.http.post(path, content=body, headers=JSON)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert (answer.status_code, answer.json()["ok"]) == (status, False)
+    assert peak < 50_000_000
+    assert len(answer.text) < 2000
+
+
+async def test_a_long_history_and_text_full_of_punctuation_are_taken(assistant, model):
+    model.gofer(say("Hello"))
+    old = {"role": "assistant", "content": '\\"[[[{,,,,,,,,,,,,,,, 1e999 NaN\\'}
+    await assistant.post(
+        "/chat/send", messages=[old] * 40_000 + [{"role": "user", "content": "Hi"}]
+    )
+    await assistant.settled()
+    assert await assistant.said() == ["Hello"]
+
+
+async def test_an_uploaded_json_file_is_not_taken_for_a_request(assistant):
+    answer = await assistant.http.post("/files?name=a.json", content="[" * 500, headers=JSON)
+    assert answer.status_code == 201
