@@ -6,6 +6,7 @@ from agents.steps import attempt, commit
 from services.errors import GoferError
 from services.mail import cards
 from services.memory import conversation
+from services.plans import tools as plans
 from services.remote import waits
 from services.sandbox import ScriptResult
 from services.storage import Row, Store, Tx, tables
@@ -27,6 +28,8 @@ async def follow_up(runtime: Runtime, store: Store, job_id: str, card_id: str) -
         await commit(store, _on_run, job_id, card)
     elif card.status != "expired":
         await _on_lone_script(runtime, store, scripts.outermost(card.script_id))
+    elif card.script_id.startswith(plans.PREFIX):  # so that its finished steps can be seen
+        await finish_script(runtime, store, scripts.outermost(card.script_id))
 
 
 async def _on_draft(runtime: Runtime, store: Store, job_id: str, card: Row) -> None:

@@ -17,6 +17,7 @@ from services.work import scripts
 from services.work.scripts import Scripts
 
 LANGUAGE = "plan"
+PREFIX = "plan:"  # begins the id of its script
 AT_ONCE = 16  # of one person's, in the background
 
 
@@ -105,7 +106,7 @@ def outcome(tx: Tx, plan_id: str) -> dict[str, Any]:
         status = "done" if script.result["success"] and ended.get("success") else "failed"
         return {
             "id": plan_id,
-            "status": status,
+            "status": "expired" if "expired" in cards else status,
             "steps": ended.get("steps", {}),
             "error": script.result["error"],
         }
@@ -115,4 +116,4 @@ def outcome(tx: Tx, plan_id: str) -> dict[str, Any]:
 
 
 def _script_id(owner: str, plan_id: str) -> str:
-    return f"plan:{owner}:{plan_id}"
+    return f"{PREFIX}{owner}:{plan_id}"
