@@ -1,4 +1,4 @@
-"""DBOS's own records, which hold what models said: pruned when old, and purged on forgetting."""
+"""Records that are no longer needed are pruned each hour, and purged on forgetting."""
 
 import asyncio
 import logging
@@ -7,40 +7,48 @@ from datetime import timedelta
 
 from dbos import DBOS
 
-from agents import batches
-from services.clock import Clock
 from services.errors import GoferError
-from services.memory import forgetting
-from services.storage import Store, Tx, tables
-from services.work import scripts
+from services.files import versions
+from services.storage import Database, Store, Tx, tables
+from services.work import retention, scripts
 
 logger = logging.getLogger(__name__)
 KEPT = timedelta(days=7)
+EVENTS_KEPT = timedelta(days=1)  # a page that was away for longer loads everything afresh
 FINISHED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
 PATIENCE_SECONDS = 15
-FORGOTTEN = "Stopped, since part of it was forgotten. Tool calls made before that stand."
 
 
-async def prune_hourly(clock: Clock) -> None:
+async def prune_hourly(db: Database) -> None:
     while True:
         try:
-            await _delete(FINISHED, end_time=(clock() - KEPT).isoformat())
+            await prune(db)
         except Exception:
-            logger.exception("Old workflow records were not pruned")
+            logger.exception("Old records were not pruned")
         await asyncio.sleep(3600)
+
+
+async def prune(db: Database) -> None:
+    await _delete(FINISHED, end_time=(db.clock() - KEPT).isoformat())
+    for owner in {*await db.owners(tables.events), *await db.owners(tables.calls)}:
+        await db.of(owner).write(_drop_old)
+        while await db.of(owner).write(retention.sweep):
+            pass  # a batch at a time, so that other writes get their turn
+
+
+def _drop_old(tx: Tx) -> None:
+    versions.expire(tx)
+    tx.delete(tables.intents, tables.intents.c.created_at < tx.now - KEPT, due_at=None)
+    events = tables.events.c
+    # The newest stays, since it tells a page whether it has missed anything.
+    if newest := tx.first(tables.events, order=events.id.desc(), columns=[events.id]):
+        tx.delete(tables.events, events.id < newest.id, events.created_at < tx.now - EVENTS_KEPT)
+    for script_id in retention.lapsed(tx):
+        scripts.abandon(tx, "Its approval expired, so it was not finished.", id=script_id)
 
 
 async def is_busy(store: Store) -> bool:
     return bool(await _ids(["PENDING", "ENQUEUED"], prefix=f"{store.owner}:"))
-
-
-def forget(tx: Tx, words: str, confirmed: str) -> None:
-    """Waiting work that has lost part of its record ends, since it could not be replayed."""
-    run_ids, script_ids = forgetting.forget(tx, words, confirmed)
-    for run_id in sorted(run_ids):  # parents first, or a child's end would wake them
-        batches.stop(tx, run_id, FORGOTTEN, 0, report=False)
-    for script_id in set(map(scripts.outermost, script_ids)):
-        scripts.abandon(tx, FORGOTTEN, id=script_id)
 
 
 async def erase(store: Store, work: Callable[[Tx], None]) -> None:

@@ -6,13 +6,13 @@ from contextlib import asynccontextmanager
 from functools import lru_cache
 from pathlib import Path
 
-from fastapi import APIRouter, FastAPI
+from fastapi import APIRouter, Depends, FastAPI
 from fastapi.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from agents import housekeeping, scheduler, watching, workflows
 from gofer import __version__
-from server import failures, routing
+from server import failures, request_limits, routing
 from server.access import API, Access, Guard
 from server.operating.measuring import Timing
 from server.parts import Parts
@@ -51,7 +51,9 @@ def _routes(added: Added) -> FastAPI:
         openapi_url=f"{API}/openapi.json",
         docs_url=None,
         redoc_url=None,
+        dependencies=[Depends(request_limits.check_items)],
     )
+    app.add_middleware(request_limits.JsonLimits, uploads=f"{API}/files")
     failures.install(app)
     for router in added:
         app.include_router(router, prefix=API)
@@ -77,7 +79,7 @@ async def working(parts: Parts) -> AsyncIterator[None]:
         loops = [
             scheduler.keep_time(parts.db),
             watching.watch_all(parts.runtime),
-            housekeeping.prune_hourly(parts.db.clock),
+            housekeeping.prune_hourly(parts.db),
             parts.memory.finder.keep_up(parts.db),
             parts.remotes.keep_up(parts.db),
         ]

@@ -45,7 +45,7 @@ from services.toolbox.approvals import Approvals
 from services.toolbox.catalog import Catalog
 from services.toolbox.policy_tools import PolicyTools
 from services.triggers import tools as trigger_tools
-from services.work import delegating
+from services.work.delegating import Delegation
 from services.work.executing import CALL, MODULE, OneCall, OneModule
 from services.work.scripts import Engine, Scripts
 
@@ -126,7 +126,7 @@ class Parts(Groundwork):
             *tools_of("policies", PolicyTools(lambda: self.toolbox.catalog)),
             *tools_of("plans", self.plans),
             *tools_of("files", self.files),
-            *tools_of("agents", delegating),
+            *tools_of("agents", Delegation(self.files.quota)),
             Fetch(self.settings.private_origins),
         ]
 

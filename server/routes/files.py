@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from fastapi import APIRouter, Query, Request, Response
 
-from server.routes import Mine, Text
+from server.routes import OK, Mine, Text
 from services.errors import GoferError
 from services.files import attachments, blobs, pictures
 from services.storage import Tx
@@ -22,6 +22,13 @@ async def upload(
 ) -> dict[str, Any]:
     """The body is the file. Give its `id` in the `attachments` of a chat message."""
     return attachments.view(await store.write(attachments.upload, name, await request.body()))
+
+
+@router.delete("/{file_id}")
+async def withdraw(store: Mine, file_id: str) -> dict[str, bool]:
+    """Drops an upload that no message has taken up."""
+    await store.write(attachments.withdraw, file_id)
+    return OK
 
 
 @router.get("/{file_id}")

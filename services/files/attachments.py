@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
+from itertools import compress
 from typing import Any
 
 from services.errors import GoferError
@@ -16,25 +17,31 @@ UNSENT_FOR = timedelta(days=1)
 
 
 def upload(tx: Tx, name: str, data: bytes) -> Row:
-    """One that no message takes up is dropped after a day."""
-    remove(tx, tx.all(attachments, attachments.c.created_at < tx.now - UNSENT_FOR, entry_id=None))
-    if len(tx.all(attachments, entry_id=None, limit=MAX_UNSENT)) >= MAX_UNSENT:
-        raise GoferError("too_large", f"At most {MAX_UNSENT} files can wait to be sent.")
+    """One that no message takes up is dropped after a day, or once too many newer ones wait."""
+    unsent = tx.all(attachments, entry_id=None, order=attachments.c.created_at.desc())
+    is_old = [
+        n >= MAX_UNSENT - 1 or row.created_at < tx.now - UNSENT_FOR for n, row in enumerate(unsent)
+    ]
+    remove(tx, list(compress(unsent, is_old)))
     tx.must_reach_disk = True
     return create(tx, name, blobs.keep(tx, data), len(data))
 
 
-def create(tx: Tx, name: str, digest: str, size: int) -> Row:
+def withdraw(tx: Tx, attachment_id: str) -> None:
+    """Drop an upload, unless a message has taken it up."""
+    remove(tx, tx.all(attachments, id=attachment_id, entry_id=None))
+
+
+def create(tx: Tx, name: str, digest: str, size: int, workspace: int | None = None) -> Row:
     name = paths.name_for(name)
-    return tx.insert(
-        attachments, id=new_id(), name=name, type=paths.type_of(name), hash=digest, size=size
-    )
+    content = {"type": paths.type_of(name), "hash": digest, "size": size}
+    return tx.insert(attachments, id=new_id(), name=name, workspace=workspace, **content)
 
 
 def find(tx: Tx, attachment_id: str) -> Row:
     if row := tx.first(attachments, id=attachment_id):
         return row
-    raise GoferError("not_found", f"There is no attached file {attachment_id[:40]!r}.")
+    raise GoferError("not_found", "That file is no longer here.", fix="Attach it again.")
 
 
 def existing(tx: Tx, ids: Sequence[str]) -> list[Row]:

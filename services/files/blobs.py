@@ -4,7 +4,7 @@ import hashlib
 
 from services.errors import GoferError
 from services.storage import Tx
-from services.storage.tables import attachments, blobs, files
+from services.storage.tables import attachments, blobs, file_versions, files
 
 MAX_BYTES = 20_000_000
 
@@ -23,5 +23,5 @@ def read(tx: Tx, digest: str) -> bytes:
 
 
 def release(tx: Tx, digest: str) -> None:
-    if not tx.first(files, hash=digest) and not tx.first(attachments, hash=digest):
+    if not any(tx.first(table, hash=digest) for table in (files, attachments, file_versions)):
         tx.delete(blobs, hash=digest)

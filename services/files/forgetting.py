@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from services.files import attachments, blobs
+from services.files import attachments, blobs, versions
 from services.storage import Row, Tx, tables
 from services.text import textfile
 
@@ -19,14 +19,24 @@ def holding(tx: Tx, holds: Callable[[str], bool]) -> list[tuple[str, Row]]:
         return known[digest]
 
     named = [(row.path, row) for row in tx.all(tables.files)]
+    named += [(f"{row.path} (an earlier version)", row) for row in tx.all(tables.file_versions)]
     named += [(row.name, row) for row in tx.all(tables.attachments)]
-    return [(name, row) for name, row in named if holds(name) or inside(row.hash)]
+    return [(name, row) for name, row in named if holds(_words(row)) or inside(row.hash)]
 
 
 def delete(tx: Tx, rows: list[Row]) -> None:
     for row in rows:
-        if hasattr(row, "workspace"):
+        if hasattr(row, "replaced_by"):
+            versions.remove(tx, row)
+        elif hasattr(row, "path"):
             tx.delete(tables.files, workspace=row.workspace, path=row.path)
             blobs.release(tx, row.hash)
         else:
             attachments.remove(tx, [row])
+
+
+def _words(row: Row) -> str:
+    """What is written about a file, and goes only with it."""
+    if hasattr(row, "replaced_by"):
+        return f"{row.path}\n{row.purpose}"
+    return str(row.path if hasattr(row, "path") else row.name)

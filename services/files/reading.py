@@ -12,29 +12,37 @@ from itertools import islice
 from services.errors import GoferError
 from services.files import blobs
 from services.text import documents, textfile
+from services.text.textfile import Decoded
 
 DELIMITERS = ",;\t|"
 SAMPLE_ROWS = 200
+MAX_ROWS = 200_000
+MAX_COLUMNS = 1000
+MAX_CELLS = 2_000_000  # rows times columns, since a short row is filled up
+MAX_CHARS = 50_000_000  # of the result, in which each row repeats the columns' names
+MAX_SEPARATORS = 5_000_000  # spreadsheets save empty cells and rows too
 _AMOUNT = re.compile(r"[-+(]?\D{0,4}?-?\d[\d.,' \u00a0\u202f]*\D{0,4}")
 csv.field_size_limit(blobs.MAX_BYTES)
 
 
-async def text(name: str, data: bytes) -> str:
+async def text(name: str, data: bytes, encoding: str | None = None) -> Decoded:
     if data.lstrip()[:5] == b"%PDF-":
-        return await documents.text_of(name, "application/pdf", data)
-    return await asyncio.to_thread(_decoded, name, data)
+        return await documents.read(name, "application/pdf", data)
+    return await asyncio.to_thread(_decoded, name, data, encoding)
 
 
-def _decoded(name: str, data: bytes) -> str:
+def _decoded(name: str, data: bytes, encoding: str | None) -> Decoded:
     if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
         fix = "Ask the person to save it as CSV, text or PDF."
         raise GoferError("not_text", f"{name} is an Office file or an archive.", fix=fix)
+    if encoding:
+        return textfile.read_as(data, encoding)
     with suppress(UnicodeError):
         if b"\0" not in data:
-            return data.decode("utf-8-sig")  # exactly as it was written, line ends and all
+            return Decoded(data.decode("utf-8-sig"))  # exactly as written, line ends and all
     if data.startswith((b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"RIFF", b"\x1f\x8b")):
         raise GoferError("not_text", f"{name} is not text.", fix='Use encoding: "base64".')
-    return textfile.decode(data, name)
+    return textfile.checked(textfile.read(data), name)
 
 
 def table(name: str, content: str, header: bool) -> tuple[list[str], list[dict[str, str]]]:
@@ -42,16 +50,46 @@ def table(name: str, content: str, header: bool) -> tuple[list[str], list[dict[s
     stated = re.match(r'"?sep=(.)"?[,;\t]*(\r\n|\r|\n)', content, re.I)  # Excel's hint
     content = content[stated.end() :] if stated else content
     delimiter = stated[1] if stated else _delimiter(content)
+    if content.count(delimiter) + max(map(content.count, "\r\n")) > MAX_SEPARATORS:
+        raise _too_large(name, f"over {MAX_CELLS:,} cells")
     try:
-        rows = list(_rows(content, delimiter, strict=True))
+        rows = _all_rows(name, _rows(content, delimiter, strict=True))
     except csv.Error as error:
         if "unexpected end" in str(error):
             raise GoferError("bad_table", f"{name} has a quote that is never closed.") from None
-        rows = list(_rows(content, delimiter))
+        rows = _all_rows(name, _rows(content, delimiter))
     rows = list(filter(_width, rows[_first_row(rows) if header else 0 :]))
     width = max(map(_width, rows), default=0)
     columns = _named(rows.pop(0) if header and rows else [], width)
+    if len(rows) * width > MAX_CELLS:
+        raise _too_large(name, f"{len(rows):,} rows of up to {width:,} cells")
+    if len(rows) * sum(map(len, columns)) + len(content) > MAX_CHARS:
+        raise _too_large(name, f"over {MAX_CHARS // 10**6} MB with the headings on every row")
     return columns, [dict(zip(columns, row + [""] * width, strict=False)) for row in rows]
+
+
+def _all_rows(name: str, reader: Iterator[list[str]]) -> list[list[str]]:
+    """Of several empty rows together, one is kept."""
+    rows: list[list[str]] = []
+    filled = cells = 0
+    for row in reader:
+        if "".join(row).strip():
+            width = _width(row)
+            filled, cells = filled + 1, cells + width
+            if width > MAX_COLUMNS:
+                raise _too_large(name, f"a row of {width:,} cells")
+            if filled > MAX_ROWS + 1 or cells > MAX_CELLS + MAX_COLUMNS:
+                raise _too_large(name, "too many rows" if filled > MAX_ROWS else "too many cells")
+            rows.append(row[: MAX_COLUMNS + 1])
+        elif not rows or rows[-1]:
+            rows.append([])
+    return rows
+
+
+def _too_large(name: str, what: str) -> GoferError:
+    limits = f"{MAX_ROWS:,} rows, {MAX_COLUMNS:,} columns and {MAX_CELLS:,} cells"
+    message = f"{name} was not read as a table: it has {what}. The most is {limits}."
+    return GoferError("too_large", message, fix="Split it, or read it as text.")
 
 
 def decimal_mark(rows: list[dict[str, str]]) -> str | None:
@@ -69,7 +107,7 @@ def _rows(content: str, delimiter: str, strict: bool = False) -> Iterator[list[s
 
 
 def _width(row: list[str]) -> int:
-    return max((n for n, cell in enumerate(row, 1) if cell.strip()), default=0)
+    return next((n for n in range(len(row), 0, -1) if row[n - 1].strip()), 0)
 
 
 def _delimiter(content: str) -> str:

@@ -12,8 +12,9 @@ from services.files import attachments, paths, reading
 from services.files.workspace import Workspace
 from services.memory import conversation
 from services.storage import Row, Tx
-from services.storage.tables import file_changes
-from services.toolbox import Caller, Shape, tool
+from services.storage.tables import file_changes, file_versions
+from services.text.textfile import Decoded
+from services.toolbox import Caller, Shape, journal, tool
 
 Purpose = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=300)]
 Encoding = Literal["text", "base64"]
@@ -39,6 +40,7 @@ class Table(Shape):
     rows: list[dict[str, str]]
     decimal_mark: str | None
     """With ",", 1.234,50 is 1234.5."""
+    guessed_encoding: str | None
 
 
 @dataclass(frozen=True)
@@ -47,20 +49,34 @@ class Files:
 
     @tool(effect="read")
     async def read(
-        self, caller: Caller, path: str, encoding: Encoding = "text", child: str | None = None
+        self, caller: Caller, path: str, encoding: str = "text", child: str | None = None
     ) -> str:
-        """Read a file of your workspace, or of a child agent's. A PDF gives its text."""
-        data = await caller.store.read(lambda tx: Workspace.of(tx, caller, child).read(path))
-        return b64encode(data).decode() if encoding == "base64" else await reading.text(path, data)
+        """Read a file of your workspace, or of a child agent's. A PDF gives its text.
+
+        Args:
+            encoding: "base64" for bytes, or one such as "windows-1250" if accents come out wrong.
+        """
+        data = await _content(caller, path, child)
+        if encoding == "base64":
+            return b64encode(data).decode()
+        return (await _text(caller, path, data, encoding)).text
 
     @tool(effect="read")
     async def read_table(
-        self, caller: Caller, path: str, header: bool = True, child: str | None = None
+        self,
+        caller: Caller,
+        path: str,
+        header: bool = True,
+        child: str | None = None,
+        encoding: str = "text",
     ) -> Table:
         """Read a CSV file, in any dialect."""
-        content = await self.read(caller, path, "text", child)
-        columns, rows = await asyncio.to_thread(reading.table, path, content, header)
-        return Table(columns=columns, rows=rows, decimal_mark=reading.decimal_mark(rows))
+        content = await _text(caller, path, await _content(caller, path, child), encoding)
+        columns, rows = await asyncio.to_thread(reading.table, path, content.text, header)
+        mark = reading.decimal_mark(rows)
+        return Table(
+            columns=columns, rows=rows, decimal_mark=mark, guessed_encoding=content.guessed
+        )
 
     @tool(effect="write")
     def write(
@@ -81,7 +97,9 @@ class Files:
     def share(self, tx: Tx, caller: Caller, path: str, note: str = "") -> None:
         """Show a file in the chat, for the person to download. This costs no model call."""
         row = Workspace.of(tx, caller).find(path)
-        shared = attachments.view(attachments.create(tx, row.path, row.hash, row.size))
+        shared = attachments.view(
+            attachments.create(tx, row.path, row.hash, row.size, row.workspace)
+        )
         attachments.bind(
             tx, conversation.show(tx, "file", note[:2000] or row.purpose, files=[shared])
         )
@@ -103,6 +121,15 @@ class Files:
         """Delete a file from your workspace."""
         Workspace.of(tx, caller).delete(path, purpose)
 
+    @tool(effect="write", hidden=True)
+    def restore(self, tx: Tx, version: int) -> None:
+        """Undo a file's deletion or replacement."""
+        if not (row := tx.first(file_versions, id=version)):
+            raise GoferError(
+                "conflict", "That file is no longer kept, so it can't be brought back."
+            )
+        Workspace(tx, row.workspace).restore(row, self.quota)
+
     @tool(effect="read", listed=False)
     def changes(self, tx: Tx, caller: Caller, path: str | None = None) -> list[Change]:
         """The history of your workspace or of one file: its last 100 changes, newest first."""
@@ -123,6 +150,21 @@ class Files:
 
 def info(row: Row) -> FileInfo:
     return FileInfo(path=row.path, size=row.size, purpose=row.purpose, finished=row.finished)
+
+
+async def _content(caller: Caller, path: str, child: str | None) -> bytes:
+    return await caller.store.read(lambda tx: Workspace.of(tx, caller, child).read(path))
+
+
+async def _text(caller: Caller, path: str, data: bytes, encoding: str) -> Decoded:
+    decoded = await reading.text(path, data, None if encoding == "text" else encoding)
+    if decoded.guessed:
+        notice = (
+            f"The encoding of {path} was guessed to be {decoded.guessed}. If accents or letters"
+            " look wrong, read it again with another `encoding`."
+        )
+        await caller.store.write(journal.add_notice, caller, notice)
+    return decoded
 
 
 def _decoded(text: str) -> bytes:

@@ -1,19 +1,18 @@
 """One agent's files. Each change is recorded with its run and its purpose."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
-import sqlalchemy as sa
-
 from services.errors import GoferError
-from services.files import blobs, paths
-from services.memory import roster, xml
-from services.storage import Row, Tx
-from services.storage.tables import agents, file_changes, files
+from services.files import blobs, paths, versions
+from services.memory import conversation, roster, xml
+from services.storage import Row, Tx, tables
+from services.storage.tables import agents, attachments, file_changes, file_versions, files
 from services.toolbox import Caller
 
 MAX_FILES = 2000
 IN_PROMPT = 15
-_USAGE = sa.func.count(), sa.func.coalesce(sa.func.sum(files.c.size), 0)
 
 
 @dataclass(frozen=True)
@@ -21,12 +20,13 @@ class Workspace:
     tx: Tx
     id: int
     run_id: int | None = None
+    script_id: str | None = None
 
     @classmethod
     def of(cls, tx: Tx, caller: Caller, child: str | None = None) -> "Workspace":
         """The caller's own or, to read, that of a child. No other can be named."""
         if not child:
-            return cls(tx, caller.agent_id or 0, caller.run_id)
+            return cls(tx, caller.agent_id or 0, caller.run_id, caller.script_id)
         if caller.agent_id:
             name = roster.fold(roster.child_name(tx, caller.agent_id, child))
             if found := tx.first(agents, folded_name=name, parent_id=caller.agent_id):
@@ -54,14 +54,30 @@ class Workspace:
         return sorted(rows, key=lambda row: row.finished)[:limit]
 
     def write(self, path: str, data: bytes, purpose: str, quota: int, finished: bool = True) -> Row:
-        """Growing past the quota raises, which undoes the transaction."""
-        _, before = self._usage()
-        row = self.put(path, blobs.keep(self.tx, data), len(data), purpose, finished)
-        count, size = self._usage()
-        if size > max(quota, before) or count > MAX_FILES:
-            message = f"A workspace holds at most {quota // 10**6} MB in {MAX_FILES:,} files."
-            raise GoferError("quota", f"Nothing was written. {message}", fix="Delete some first.")
+        old = self.tx.first(files, workspace=self.id, path=paths.checked(path))
+        digest = blobs.keep(self.tx, data)
+        is_loss = old and old.hash != digest and not self._is_scratch(old)
+        version = versions.keep(self.tx, old, digest) if is_loss else None
+        with self.within(quota):
+            row = self.put(path, digest, len(data), purpose, finished)
+        if version:
+            self._note("replaced", version)
         return row
+
+    @contextmanager
+    def within(self, quota: int) -> Iterator[None]:
+        """Growing past the quota raises, which undoes the transaction."""
+        count_before, before, _ = self._usage()
+        yield
+        count, size, hashes = self._usage()
+        if size > max(quota, before) or count > max(MAX_FILES, count_before):
+            message = (
+                f"Nothing was written. A workspace holds at most {quota // 10**6} MB in"
+                f" {MAX_FILES:,} files, counting those that it has shared in the chat."
+            )
+            fix = "Delete some first. Shared ones go when the person clears the chat."
+            raise GoferError("quota", message, fix=fix)
+        versions.fit(self.tx, self.id, quota - size, hashes)
 
     def put(self, path: str, digest: str, size: int, purpose: str, finished: bool = True) -> Row:
         path = paths.checked(path)
@@ -83,9 +99,27 @@ class Workspace:
 
     def delete(self, path: str, purpose: str) -> None:
         old = self.find(path)
+        if not self._is_triggers_own(old):
+            self._note("deleted", versions.keep(self.tx, old, None))
         self.tx.delete(files, workspace=self.id, path=old.path)
         blobs.release(self.tx, old.hash)
         self._record(old.path, "deleted", purpose)
+
+    def restore(self, version: Row, quota: int) -> None:
+        """Undo the change that `version` was kept for."""
+        now = self.tx.first(files, workspace=self.id, path=version.path)
+        if (now and now.hash) not in (version.replaced_by, version.hash):
+            message = f"{version.path} has changed again since, so it was left as it is."
+            raise GoferError("conflict", message)
+        try:
+            with self.within(quota):
+                self.put(
+                    version.path, version.hash, version.size, version.purpose, version.finished
+                )
+                versions.remove(self.tx, version)
+        except GoferError:
+            message = f"There is no room to bring {version.path} back."
+            raise GoferError("conflict", message, fix="Have some files deleted first.") from None
 
     def for_prompt(self) -> str:
         def line(row: Row) -> str:
@@ -96,9 +130,41 @@ class Workspace:
         more = ["<more/>"] * (len(rows) > IN_PROMPT)
         return xml.section("workspace", [*map(line, rows[:IN_PROMPT]), *more])
 
-    def _usage(self) -> tuple[int, int]:
-        count, size = self.tx.one(files, workspace=self.id, columns=_USAGE)
-        return count, size
+    def _usage(self) -> tuple[int, int, set[str]]:
+        """The number of files, the bytes that count against the quota, and whose those are."""
+        own, shared = (
+            self.tx.all(table, workspace=self.id, columns=[table.c.hash, table.c.size])
+            for table in (files, attachments)
+        )
+        hashes = {row.hash for row in own}
+        only_shared = {row.hash: row.size for row in shared if row.hash not in hashes}
+        size = sum(row.size for row in own) + sum(only_shared.values())
+        return len(own), size, hashes | only_shared.keys()
+
+    def _is_scratch(self, file: Row) -> bool:
+        """Whether the work that replaces a file also wrote it. A note of that would be noise."""
+        if self.run_id is not None:
+            return file.run_id == self.run_id or self._is_triggers_own(file)
+        began = [tables.scripts.c.created_at]
+        script = self.tx.first(tables.scripts, id=self.script_id or "", columns=began)
+        return bool(script and file.created_at >= script.created_at)
+
+    def _is_triggers_own(self, file: Row) -> bool:
+        """A task that keeps its state in a file must not fill the chat each time that it fires."""
+        column = [tables.runs.c.trigger_id]
+        runs = [
+            self.tx.first(tables.runs, id=n or 0, columns=column)
+            for n in (self.run_id, file.run_id)
+        ]
+        mine, writers = (run and run.trigger_id for run in runs)
+        return bool(mine and mine == writers)
+
+    def _note(self, verb: str, version: Row) -> None:
+        text = f"File {verb}: {version.path}"
+        if self.tx.first(file_versions, id=version.id):
+            conversation.note(self.tx, text, undo=("files.restore", {"version": version.id}))
+        else:
+            conversation.show(self.tx, "note", f"{text}. There was no room to keep the old one.")
 
     def _record(self, path: str, action: str, purpose: str) -> None:
         change = dict(path=path, action=action, purpose=purpose, run_id=self.run_id)

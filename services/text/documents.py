@@ -6,23 +6,38 @@ from pathlib import Path
 from services import subprograms
 from services.errors import GoferError
 from services.text import html, textfile
+from services.text.textfile import Decoded
 
 PDF_SECONDS = 30
 
 
 async def text_of(name: str, kind: str, data: bytes, charset: str | None = None) -> str:
+    return (await read(name, kind, data, charset)).text
+
+
+async def read(
+    name: str, kind: str, data: bytes, charset: str | None = None, encoding: str | None = None
+) -> Decoded:
+    """`charset` is what the sender declared, and `encoding` what the reader insists on."""
     if b"%PDF-" in data[:1024]:
-        return await _pdf(name, data)
+        return Decoded(await _pdf(name, data))
     if kind.startswith(("image/", "audio/", "video/")) or data.startswith(b"PK\3\4"):
         raise GoferError("not_text", f"{name} is {kind}. Only text, PDF and calendars can be read.")
-    text = textfile.lenient(data, charset) if charset else textfile.decode(data, name)
+    return await asyncio.to_thread(_converted, name, kind, data, charset, encoding)
+
+
+def _converted(
+    name: str, kind: str, data: bytes, charset: str | None, encoding: str | None
+) -> Decoded:
+    decoded = textfile.read_as(data, encoding) if encoding else textfile.read(data, charset)
+    text = (decoded if charset else textfile.checked(decoded, name)).text
     if kind == "text/html" or name.lower().endswith((".html", ".htm")):
-        return await asyncio.to_thread(html.to_text, text)
-    if text.lstrip().upper().startswith("BEGIN:VCALENDAR"):
+        text = html.to_text(text)
+    elif text.lstrip().upper().startswith("BEGIN:VCALENDAR"):
         from services.calendar import invitations
 
-        return await asyncio.to_thread(invitations.describe, text, name)
-    return text
+        text = invitations.describe(text, name)
+    return Decoded(text, decoded.guessed)
 
 
 async def _pdf(name: str, data: bytes) -> str:

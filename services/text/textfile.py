@@ -1,61 +1,67 @@
-"""Bytes as text, however an editor or a mail program saved them. Every line ends in LF."""
+"""Bytes as text. A library names the encoding: nothing here guesses by itself."""
 
-import codecs
-import re
 from contextlib import suppress
+from dataclasses import dataclass
+
+import webencodings
 
 from services.errors import GoferError
 from services.text.jsontext import well_formed
 
-_MARKS = {
-    codecs.BOM_UTF8: "utf-8-sig",
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
-# What mail programs mean by these labels.
-_WIDER = {"gb2312": "gb18030", "gbk": "gb18030", "shift_jis": "cp932", "ks_c_5601-1987": "cp949"}
-_OFTEN_WRONG = ("us-ascii", "iso-8859-1", "windows-1252")
-_RUN = re.compile(rb"(?:[\x81-\x9f][\x40-\xfc]){2,}|[\x80-\xff]{3,}")  # the first is Shift JIS
+_NO_LABEL = ("", "us-ascii")  # the second is what mail programs write when they don't know
+
+
+@dataclass(frozen=True)
+class Decoded:
+    text: str  # every line ends in LF
+    guessed: str | None = None  # the encoding, if neither a label nor the bytes made it certain
+
+
+def read(data: bytes, label: str | None = None) -> Decoded:
+    """A label that is unknown, or that the bytes do not fit, counts as none."""
+    if label and label.lower() not in _NO_LABEL:
+        with suppress(ValueError, LookupError):
+            return Decoded(_with_line_feeds(_labelled(data, label, "strict")))
+    import chardet  # slow to import, and most text has a label
+
+    era = chardet.EncodingEra.MODERN_WEB
+    found = chardet.detect(data, encoding_era=era, max_bytes=len(data) or 1, compat_names=False)
+    name = found["encoding"] or "utf-8"
+    text = _with_line_feeds(data.decode(name, errors="replace"))
+    is_certain = name.startswith(("ascii", "utf")) and "\ufffd" not in text
+    return Decoded(text, None if is_certain else name)
+
+
+def read_as(data: bytes, encoding: str) -> Decoded:
+    """In the encoding that a caller chose."""
+    try:
+        return Decoded(_with_line_feeds(_labelled(data, encoding, "replace")))
+    except (LookupError, ValueError):
+        fix = "Give one such as utf-8, windows-1250, macintosh or shift_jis."
+        message = f"No encoding is named “{encoding[:40]}”."
+        raise GoferError("invalid_arguments", message, fix=fix) from None
+
+
+def checked(decoded: Decoded, name: str) -> Decoded:
+    if "\0" in decoded.text:
+        raise GoferError("not_text", f"{name} is not a text file.", fix="Save it as UTF-8.")
+    return decoded
 
 
 def decode(data: bytes, name: str) -> str:
-    text = lenient(data)
-    if "\0" in text:
-        raise GoferError("not_text", f"{name} is not a text file.", fix="Save it as UTF-8.")
-    return text
+    return checked(read(data), name).text
 
 
-def lenient(data: bytes, declared: str | None = None) -> str:
-    declared = (declared or "").lower()
-    marked = [encoding for mark, encoding in _MARKS.items() if data.startswith(mark)]
-    stated = [] if declared in ("", *_OFTEN_WRONG) else [_WIDER.get(declared, declared)]
-    for encoding in [*marked, *stated, *([] if b"\0" in data[:2] else ["utf-8"])]:
-        with suppress(ValueError, LookupError):
-            return _with_line_feeds(data.decode(encoding))
-    return _with_line_feeds(data.decode(_guess(data, declared), errors="replace"))
+def lenient(data: bytes, label: str | None = None) -> str:
+    return read(data, label).text
 
 
-def _guess(data: bytes, declared: str) -> str:
-    sample = data[:20_000]
-    if b"\xc3" in sample and declared == "utf-8":
-        return "utf-8"  # with a stray byte
-    mostly_ascii = sum(byte > 127 or not byte for byte in sample) < len(sample) / 4
-    # Accents stand alone, and another script comes in runs, however many figures surround it.
-    in_runs = sum(map(len, _RUN.findall(sample)))
-    is_latin = in_runs < max(20, sum(byte > 127 for byte in sample) / 3)
-    if (mostly_ascii and is_latin) or declared in _OFTEN_WRONG[1:]:
-        return "cp1252"  # detection is unreliable for a few accents
-    if re.search(rb"(?:[\x82\x83][\x40-\xf1]){3}", sample):
-        return "cp932"  # kana, which detection takes for Korean when there are few
-    if mostly_ascii:
-        words = re.split(rb"[\x00-\x2f:;]", sample)[:-1]  # the last may be cut in a letter
-        data = b" ".join(word for word in words if not word.isascii()) or data
-    import charset_normalizer
-
-    best = charset_normalizer.from_bytes(data).best()
-    return best.encoding if best else "cp1252"
+def _labelled(data: bytes, label: str, errors: str) -> str:
+    """By the names that browsers know, or else by Python's, such as cp437."""
+    known = webencodings.lookup(label)
+    if known is None or known.name == "replacement":
+        return data.decode(label, errors)
+    return str(webencodings.decode(data, known, errors)[0])
 
 
 def _with_line_feeds(text: str) -> str:

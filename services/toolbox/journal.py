@@ -9,10 +9,14 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+import sqlalchemy as sa
+
 from services.errors import GoferError
 from services.sandbox import Answer, Suspend
 from services.storage import Row, Tx, new_id
 from services.storage.tables import calls
+from services.text import jsontext
+from services.toolbox import excerpts
 from services.toolbox.tool import Caller
 
 INSIDE = "/"  # in a script's id, follows that of the script that called it
@@ -29,6 +33,12 @@ class Call:
 
 def digest(value: Any) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+
+
+def inside(table: sa.Table, script_id: str) -> sa.ColumnElement[bool]:
+    """The rows of a script and of those within it. A range, so that it uses the index."""
+    column, prefix = table.c.script_id, script_id + INSIDE
+    return (column == script_id) | column.between(prefix, prefix + "~")
 
 
 def diverged() -> Suspend:
@@ -48,6 +58,7 @@ class Journal:
         finished = [row for row in record if row.position is not None]
         self._unanswered = deque(sorted(finished, key=lambda row: row.position))
         self._unasked = {row.key: row for row in record}
+        self._large = {row.result_hash: row.result for row in finished if row.result is not None}
         self._position = len(finished)
         self._seen: Counter[str] = Counter()
         self._progress = asyncio.Condition()
@@ -91,7 +102,8 @@ class Journal:
             if not answered:
                 return None
             self._progress.notify_all()
-            return _answer(self._unanswered.popleft())
+            row = self._unanswered.popleft()
+            return _answer(row, self._large.get(row.result_hash) if row.result_hash else row.result)
 
     def has_begun(self, call: Call) -> bool:
         return any(row.key == call.key for row in self._record)
@@ -111,26 +123,46 @@ class Journal:
         return await self._end(call, "error", lambda _: {"code": error.code, "message": str(error)})
 
     async def _end(self, call: Call, status: str, work: Callable[[Tx], Any]) -> Answer:
-        def record(tx: Tx) -> Row:
+        def record(tx: Tx) -> Answer:
             row = self._row(tx, call) or self._start(tx, call)
             if row.status != "started":
-                return row
+                return _answer(row, self._result(tx, row))
+            result = work(tx)
             end = {"status": status, "position": self._position, "finished_at": tx.now}
-            return tx.update(calls, {**end, "result": work(tx)}, id=row.id)[0]
+            [row] = tx.update(calls, end | self._stored(tx, result), id=row.id)
+            return _answer(row, result)
 
         # Only this process knows how an outside write ended: a replay could but call it unknown.
         store = self.caller.store
         async with self._in_order:
-            row = await (store.insist if call.key in self._writes else store.write)(record)
+            answer = await (store.insist if call.key in self._writes else store.write)(record)
             self._position += 1
-            return _answer(row)
+            return answer
+
+    def _stored(self, tx: Tx, result: Any) -> dict[str, Any]:
+        """A large result is stored once for a script, and whole only if it can be replayed."""
+        if self.caller.script_id is None:
+            return {"result": excerpts.shortened(result)}
+        if len(text := jsontext.dumps(result)) <= excerpts.LARGE:
+            return {"result": result}
+        name = hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()
+        known = tx.first(calls, script_id=self.script_id, result_hash=name, columns=[calls.c.id])
+        return {"result": None if known else result, "result_hash": name}
+
+    def _result(self, tx: Tx, row: Row) -> Any:
+        if row.result is not None or row.result_hash is None:
+            return row.result
+        same = {"script_id": self.script_id, "result_hash": row.result_hash}
+        return tx.one(calls, calls.c.result.is_not(None), **same).result
 
     def _row(self, tx: Tx, call: Call) -> Row | None:
         return tx.first(calls, script_id=self.script_id, key=call.key)
 
     def _start(self, tx: Tx, call: Call) -> Row:
         origin = {"script_id": self.script_id, "run_id": self.caller.run_id}
-        return tx.insert(calls, **origin, **vars(call), status="started")
+        # A replay knows a call by its key, so the arguments are only for people to read.
+        values = vars(call) | {"arguments": excerpts.shortened(call.arguments)}
+        return tx.insert(calls, **origin, **values, status="started")
 
     def _patience(self) -> float:
         """A script may have slept before its next call; it may sleep as long again."""
@@ -142,13 +174,27 @@ class Journal:
         return PATIENCE + min((expected - since).total_seconds(), 60)
 
 
-def _answer(row: Row) -> Answer:
+def _answer(row: Row, result: Any) -> Answer:
     clock_ms = int(row.finished_at.timestamp() * 1000)
     if row.status == "ok":
-        return Answer(clock_ms, value=row.result)
-    return Answer(clock_ms, error=row.result)
+        return Answer(clock_ms, value=result)
+    return Answer(clock_ms, error=result)
 
 
 def tools_used(tx: Tx, run_id: int, status: str) -> list[str]:
     rows = tx.all(calls, columns=[calls.c.tool], run_id=run_id, status=status, order=calls.c.id)
     return list(dict.fromkeys(row.tool for row in rows))
+
+
+def add_notice(tx: Tx, caller: Caller, text: str) -> None:
+    """Something that a call's result has no place for. It ends up in its script's `stderr`."""
+    script_id, _, key = caller.call_id.rpartition(":")
+    tx.update(calls, {"notice": text}, script_id=script_id, key=key)
+
+
+def notices(tx: Tx, script_id: str) -> str:
+    given = calls.c.notice.is_not(None)
+    rows = tx.all(
+        calls, inside(calls, script_id), given, columns=[calls.c.notice], order=calls.c.id
+    )
+    return "".join(f"{text}\n" for text in dict.fromkeys(row.notice for row in rows))

@@ -1,5 +1,6 @@
 """The `agents` tool. A parent waits for a child as for an approval: stopped, then replayed."""
 
+from dataclasses import dataclass
 from typing import Annotated
 
 from pydantic import Field, StringConstraints
@@ -27,34 +28,44 @@ class Report(Shape):
     tools_executed: list[str]
 
 
-@tool(effect="write", listed=False, resumable=True)
-async def delegate(
-    caller: Caller,
-    name: Name,
-    instructions: Job,
-    files: Annotated[tuple[str, ...], Field(max_length=50)] = (),
-) -> Report:
-    """Hand a part of your job to a child agent (a helper or sub-agent), and get its report.
+@dataclass(frozen=True)
+class Delegation:
+    quota: int  # bytes, of a workspace
 
-    Several run in parallel with Promise.all. Read what it wrote with files.read({ path, child }).
+    @tool(effect="write", listed=False, resumable=True)
+    async def delegate(
+        self,
+        caller: Caller,
+        name: Name,
+        instructions: Job,
+        files: Annotated[tuple[str, ...], Field(max_length=50)] = (),
+    ) -> Report:
+        """Hand a part of your job to a child agent (a helper or sub-agent), and get its report.
 
-    Args:
-        name: The same name again is the same child, with its memory and its files.
-        files: Paths in your workspace to attach. It can see no others.
-    """
+        Several run in parallel with Promise.all. Read what it wrote with
+        files.read({ path, child }).
 
-    def look(tx: Tx) -> Report | None:
-        key = f"child:{caller.call_id}"
-        # A run's batch changes when it resumes, so its key is kept in the log.
-        child = _begun(tx, key) or _begin(tx, caller, key, name, instructions, files)
-        if child.status in ("queued", "running", "waiting"):
-            return None
-        used = tools_used(tx, child.id, "ok")
-        return Report(success=child.status == "done", response=child.response, tools_executed=used)
+        Args:
+            name: The same name again is the same child, with its memory and its files.
+            files: Paths in your workspace to attach. It can see no others.
+        """
 
-    if report := await caller.store.write(look):
-        return report
-    raise Suspend(DELEGATED, f"It waits for {name}.")
+        def look(tx: Tx) -> Report | None:
+            key = f"child:{caller.call_id}"
+            # A run's batch changes when it resumes, so its key is kept in the log.
+            child = _begun(tx, key) or _begin(
+                tx, caller, key, name, instructions, files, self.quota
+            )
+            if child.status in ("queued", "running", "waiting"):
+                return None
+            used = tools_used(tx, child.id, "ok")
+            return Report(
+                success=child.status == "done", response=child.response, tools_executed=used
+            )
+
+        if report := await caller.store.write(look):
+            return report
+        raise Suspend(DELEGATED, f"It waits for {name}.")
 
 
 def _begun(tx: Tx, key: str) -> Row | None:
@@ -63,7 +74,13 @@ def _begun(tx: Tx, key: str) -> Row | None:
 
 
 def _begin(
-    tx: Tx, caller: Caller, key: str, name: str, instructions: str, files: tuple[str, ...]
+    tx: Tx,
+    caller: Caller,
+    key: str,
+    name: str,
+    instructions: str,
+    files: tuple[str, ...],
+    quota: int,
 ) -> Row:
     if caller.run_id is None:
         raise GoferError("conflict", "Only an agent's run can have a child.")
@@ -74,7 +91,9 @@ def _begin(
         raise GoferError("limit", message, fix="Do this part yourself.")
     agent = roster.hire_child(tx, run.agent_id, name)
     given = [(paths.name_for(path), own.find(path)) for path in files]
-    instructions += attachments.deliver(Workspace(tx, agent.id, run.id), given, "your parent")
+    theirs = Workspace(tx, agent.id, run.id)
+    with theirs.within(quota):
+        instructions += attachments.deliver(theirs, given, "your parent")
     lineage = dict(parent_id=run.id, generation=run.generation, origin=origins.of(run))
     child = runs.dispatch(tx, agent, instructions, batch=key, chain=run.chain, **lineage)
     log.append(tx, run.agent_id, "sent_to_agent", instructions, key=key, run=child.id, agent=name)

@@ -1,4 +1,5 @@
 import posixpath
+import tracemalloc
 from base64 import b64encode
 
 import pytest
@@ -9,6 +10,7 @@ from services.errors import GoferError
 from services.files import paths, reading
 from services.memory import roster
 from services.storage import new_id
+from services.text.textfile import Decoded
 from services.toolbox import Caller
 
 PIECES = ["..", ".", "/", "\\", "a", "é", "e\u0301", " ", "\0", "C:", "~", "%2e", "\u202e", "\n"]
@@ -93,7 +95,7 @@ SAVED = 'Name{0}Sum\r\n"Zoë, Jr"{0}"1,50"\r\n"A ""b""\nc"{0}"2,25"\r\n'
     ],
 )
 async def test_csv_is_read_as_spreadsheets_save_it(saved, encoding):
-    columns, rows = reading.table("t", await reading.text("t", saved.encode(encoding)), True)
+    columns, rows = reading.table("t", (await reading.text("t", saved.encode(encoding))).text, True)
     assert (columns, rows, reading.decimal_mark(rows)) == (["Name", "Sum"], TABLE, ",")
 
 
@@ -117,13 +119,65 @@ def test_odd_tables_lose_no_cell(saved, rows):
     assert reading.table("t", saved, True)[1] == rows
 
 
+def written(data, path="t"):
+    content = b64encode(data).decode()
+    given = f"path: '{path}', content: '{content}', encoding: 'base64', purpose: 'p'"
+    return f"await tools.files.write({{ {given} }});"
+
+
 @pytest.mark.parametrize(
-    ("payee", "encoding"),
-    [("Магазин продуктов", "cp1251"), ("振込 セブンイレブン", "cp932"), ("“Été” Größe", "cp1252")],
+    ("payee", "encoding", "label"),
+    [
+        ("Магазин продуктов", "cp1251", "windows-1251"),
+        ("振込 セブンイレブン", "cp932", "shift_jis"),
+        ("Łukasz Żółć", "cp1250", "cp1250"),
+        ("Crème brûlée", "mac_roman", "macintosh"),
+        ("שלום", "iso8859-8", "iso-8859-8-i"),
+    ],
 )
-async def test_an_encoding_is_told_though_most_of_the_file_is_figures(payee, encoding):
-    saved = f"2024-02-01 10:00:00;2024-02-02 10:00:00;{payee};-1234,50;100200,50\n" * 9
-    assert await reading.text("t", saved.encode(encoding)) == saved
+async def test_a_guessed_encoding_is_named_and_can_be_overruled(run, payee, encoding, label):
+    saved = f"Payee;Sum\n{payee};-1234,50\n"
+    read = "return [await tools.files.read(given), await tools.files.readTable(given)]"
+    guessed = await run(
+        "A", f"{written(saved.encode(encoding))} const given = {{ path: 't' }}; {read}"
+    )
+    assert f"was guessed to be {guessed.output[1]['guessedEncoding']}." in guessed.stderr
+
+    chosen = await run("A", f"const given = {{ path: 't', encoding: '{label}' }}; {read}")
+    text, table = chosen.output
+    assert (text, table["rows"][0]["Payee"]) == (saved, payee)
+    assert (table["guessedEncoding"], chosen.stderr) == (None, "")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+async def test_unicode_is_no_guess_however_late_its_first_accent(encoding):
+    saved = "a;b\n" * 60_000 + "é"
+    assert await reading.text("t", saved.encode(encoding)) == Decoded(saved, None)
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        "a,b\n" + "1,2\n" * 50_000 + "x," * 15_000,
+        "a,b\n" + "1,2\n" * 50_000 + "x," * 900,
+        "h" * 100_000 + ",b\n" + "1,2\n" * 50_000,
+        "a\n" * 250_000,
+        "\n" * 19_000_000,
+    ],
+    ids=["a wide row", "filled up", "a long heading", "many rows", "empty rows"],
+)
+def test_a_table_past_the_limits_is_refused_before_it_is_built(saved):
+    tracemalloc.start()
+    try:
+        with pytest.raises(GoferError, match="The most is 200,000 rows"):
+            reading.table("t", saved, True)
+        assert tracemalloc.get_traced_memory()[1] < 60_000_000
+    finally:
+        tracemalloc.stop()
+
+
+def test_a_spreadsheets_empty_rows_do_not_count():
+    assert reading.table("t", "a,b\n1,2\n" + ",\n" * 300_000, True)[1] == [{"a": "1", "b": "2"}]
 
 
 @pytest.mark.parametrize(
