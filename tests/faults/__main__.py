@@ -16,10 +16,12 @@ parser.add_argument("--seed", type=int, default=1)
 parser.add_argument("--jobs", type=int, default=1000)
 parser.add_argument("--faults", type=int, default=100)
 parser.add_argument("--no-journal", dest="journal", action="store_false", help="this must fail")
+parser.add_argument("--no-intents", dest="intents", action="store_false", help="and so must this")
 options = parser.parse_args()
 
 logging.getLogger("uvicorn").setLevel(logging.CRITICAL)  # the stand-ins' callers die all the time
 logging.getLogger("asyncio").setLevel(logging.ERROR)
+logging.getLogger("mail.log").setLevel(logging.ERROR)
 logs, began = Path(tempfile.mkdtemp(prefix="gofer-faults-")), time.monotonic()
 print(f"The processes' logs are in {logs}", flush=True)
 report = asyncio.run(run(logs, **vars(options)))

@@ -1,10 +1,16 @@
 """Holds the outcome to the promises. It sees only what the API and the stand-ins show."""
 
+import re
 from collections import Counter
 
-from tests.faults.plan import MAIL
+from tests.faults.plan import ARCHIVED, MAIL
 
-ENDINGS = {"approve": ("sent", "unknown"), "decline": ("declined",), "leave": ("waiting",)}
+ENDINGS = {
+    "approve": ("sent", "unknown"),
+    "insist": ("sent", "unknown"),
+    "decline": ("declined",),
+    "leave": ("waiting",),
+}
 
 
 async def check(people, outside):
@@ -14,6 +20,10 @@ async def check(people, outside):
         history, cards = await person.read_all()
         problems += _conversation(person, history)
         done, doubted = (Counter(person.told(w, history=history)) for w in ("done", "doubt"))
+        miscounted = person.told("miscounted", history=history)
+        problems += [f"{name} was told a wrong count of archived mail" for name in miscounted]
+        done.update(miscounted)
+        problems += await _mailbox(person, history, cards, done, tally)
         shown = Counter(m["content"] for m in history if m["kind"] == "reminder")
         for name, job in person.jobs.items():
             if job.kind != "chat" and (reports := done[name] + doubted[name]) != 1:
@@ -25,7 +35,7 @@ async def check(people, outside):
                 problems += [f"{name} was shown {shown[name]} times"] * (shown[name] != 1)
                 tally["reminders shown"] += shown[name]
             elif job.kind in MAIL:
-                times = [when for subject, when in outside.sent if subject == name]
+                times = outside.times_sent(name)
                 problems += _mail(job, cards.get(name, []), times)
                 tally.update(f"mail {card['status']}" for card in cards.get(name, []))
         tally["messages answered"] += len(person.told("heard", history=history))
@@ -48,6 +58,32 @@ def _conversation(person, history):
             yield f"a failure was shown: {message['content'][:400]}"
 
 
+async def _mailbox(person, history, cards, done, tally):
+    problems, inbox = [], await person.mailbox.inbox()
+    archiving = [name for name, job in person.jobs.items() if job.kind == "archive"]
+    moved = ARCHIVED * len(archiving) - len(inbox)
+    notes = (
+        re.fullmatch(r"Archived: (\d+) messages?", m["content"]) for m in history if m.get("undo")
+    )
+    if (noted := sum(int(note[1]) for note in notes if note)) != moved:
+        problems.append(f"{moved} messages were archived, and {noted} have a note with Undo")
+    tally["messages archived"] += moved
+    problems += [
+        f"{n} is reported, and was not archived" for n in archiving if done[n] and f"[{n}]" in inbox
+    ]
+    if person.has_imap:
+        filed, drafts = (
+            Counter(str(message["Subject"]) for message in folder)
+            for folder in (await person.mailbox.folder("Sent"), await person.mailbox.drafts())
+        )
+        for name, [card, *_] in cards.items():
+            if card["status"] == "sent" and filed[name] != 1:
+                problems.append(f"{name} was filed in Sent {filed[name]} times")
+            if card["status"] in ("sent", "declined") and drafts[name]:
+                problems.append(f"{name} is {card['status']}, and its draft is still there")
+    return problems
+
+
 def _payment(name, times, is_reported_done):
     if times > 1:
         yield f"{name} was paid {times} times"
@@ -65,3 +101,5 @@ def _mail(job, cards, times):
         yield f"{job.text} has cards that are {statuses}"
     elif statuses == ["sent"] and not times:
         yield f"{job.text} is shown as sent, and was not"
+    elif job.kind == "insist" and not times:
+        yield f"{job.text} was sent 0 times"

@@ -4,21 +4,26 @@ import asyncio
 import re
 import time
 from collections import Counter
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 
 from fastapi import FastAPI
 
-from tests.fakes.mail_servers import Drop, Refuse
+from tests.fakes.mail_servers import Drop, Refuse, mail_servers
 from tests.fakes.model import BACKGROUND, GOFER, FakeModel, Stream, ask, refuse, say, script
+from tests.faults import plan
 from tests.harness import served
 from tests.mail import fake_composio
 
 LATENCY = 0.05  # so that faults find calls under way
+AWAY = 1.5  # seconds, which is longer than a read is tried for
 DRAFT = "await tools.mail.createDraft({ to: ['ana@example.com'], subject: 'JOB', body: 'Hello.' })"
 SCRIPTS = {
     "pay": "await tools.bank.pay({ reference: 'JOB' }); await tools.bank.balance()",
     "remind": """await tools.triggers.create({ kind: 'reminder', payload: 'JOB',
         startTime: new Date(Date.now() + 3000).toISOString() })""",
+    "archive": f"""const {{ messages }} = await tools.mail.search({{ query: 'subject:"[JOB]"' }})
+        const {{ changed }} = await tools.mail.archive({{ ids: messages.map((one) => one.id) }})
+        if (changed != {plan.ARCHIVED}) finalAnswer(`miscounted=JOB`)""",
 }
 MAIL_ERRORS = {
     "mail_before": ("before", Drop),
@@ -34,33 +39,54 @@ class Outside:
         self.errors = Counter()  # those that a call really met
         self.model_errors, self.mail_errors = [], []  # those that coming calls will meet
         self.balance_asked, self.balance_open = asyncio.Event(), asyncio.Event()
+        self.imap = {}  # by person
+        self.outages = 0  # of IMAP, that will each follow a send
+        self.in_move = []  # what will each be awaited between a move and its answer
         self._failed = Counter()
 
     @asynccontextmanager
-    async def running(self):
+    async def running(self, logs):
         self._model = model = FakeModel()
         model.otherwise, model.seconds = self._answer, LATENCY
         async with (
             served(model.app) as self.model_url,
             served(self._bank()) as self.bank_url,
             fake_composio() as self.composio,
+            AsyncExitStack() as stack,
         ):
+            for person in plan.IMAP:
+                self.imap[person] = await stack.enter_async_context(mail_servers(logs))
             yield self
 
-    def mailbox(self, address):
-        gmail = self.composio.gmail(address)
+    def times_sent(self, subject):
+        return [when for sent, when in self.sent if sent == subject]
+
+    def mailbox(self, person, address):
+        mailbox = self.imap.get(person) or self.composio.gmail(address)
 
         async def on_send(stage):
             if stage == "after":
-                self.sent.append((str(gmail.sent[-1].message["Subject"]), time.monotonic()))
+                self.sent.append((str(mailbox.sent[-1].message["Subject"]), time.monotonic()))
             await asyncio.sleep(LATENCY)
             for kind in self.mail_errors:
                 if MAIL_ERRORS[kind][0] == stage:
                     self.mail_errors.remove(kind)
                     self.errors[kind] += 1
                     raise MAIL_ERRORS[kind][1]
+            if stage == "after" and person in self.imap and self.outages:
+                self.outages -= 1
+                self.errors["imap_away"] += 1
+                mailbox.is_away = True
+                asyncio.get_running_loop().call_later(AWAY, setattr, mailbox, "is_away", False)
 
-        gmail.on_send = on_send
+        async def on_answer(command):
+            if b" MOVE " in command and self.in_move:
+                self.errors["kill_in_move"] += 1
+                await self.in_move.pop()()
+                raise Drop
+
+        mailbox.on_send, mailbox.on_answer = on_send, on_answer
+        return mailbox
 
     def _bank(self):
         app = FastAPI(title="Bank")
@@ -103,7 +129,10 @@ def _reply_to(request):
         return say(" ".join(words), *(ask(f"Clerk {job[-1]}", job) for job in given))
     job = re.search(r"\w+:\d+", request.new()[0].text)[0]
     failure = request.results[-1] if request.results else None
-    if failure is None or "passed" in failure or "past" in failure:  # a reminder, after an outage
+    # After an outage, a reminder's time has passed, or the mailbox was not reached.
+    if failure is None or (
+        re.search("passed|past|mail_unavailable", failure) and "outcome_unknown" not in failure
+    ):
         code = SCRIPTS.get(job.partition(":")[0], DRAFT).replace("JOB", job)
         return script(f"{code}; finalAnswer('done={job}') // try {len(request.results)}")
     return say(f"doubt={job}" if "outcome_unknown" in failure else f"failed={job} {failure}")

@@ -7,9 +7,13 @@ from collections import deque
 
 import httpx
 
+from tests.fakes.mail_servers import ADDRESS, PASSWORD
+from tests.faults import plan
+from tests.faults.outside import DRAFT
 from tests.harness import TOKEN
-from tests.mail import connect
+from tests.mail import connect, mail
 
+STAYS_LOST = 0.3  # seconds after which a mail that has not arrived is taken to be lost
 UNHEARD = 8  # messages sent ahead of their replies; a turn starts only so many jobs
 
 
@@ -20,15 +24,28 @@ class Person:
         self.history = []
         self._http, self._servers = http, deque(servers)
 
-    async def settle_in(self, name, outside):
+    async def settle_in(self, number, outside):
+        name, self._outside = f"person{number}", outside
         owner = {"Authorization": f"Bearer {TOKEN}"}
         invited = await self._ask("POST", "/people", json={"name": name}, headers=owner)
         await self.post("/session", token=invited["token"])
         document = f"{outside.bank_url}/openapi.json"
         await self.post("/sources", kind="openapi", name="bank", location=document)
         await self.post("/policies", action="allow", tool="bank.*")
-        outside.mailbox(f"{name}@example.com")
-        await connect(self, outside.composio, f"{name}@example.com")
+        await self._ask("PUT", "/spending/caps", json={})
+        self.mailbox = outside.mailbox(number, f"{name}@example.com")
+        self.has_imap = number in outside.imap
+        if self.has_imap:
+            imap, smtp = (
+                url.rpartition("@")[2] for url in (self.mailbox.imap_url, self.mailbox.smtp_url)
+            )
+            account = {"address": ADDRESS, "password": PASSWORD}
+            await self.post("/connections/imap", imap_server=imap, smtp_server=smtp, **account)
+        else:
+            await connect(self, outside.composio, f"{name}@example.com")
+        for job in self.jobs.values():
+            for _ in range(plan.ARCHIVED * (job.kind == "archive")):
+                await self.mailbox.deliver(mail(f"[{job.text}]"))
 
     async def keep_sending(self):
         while job := await self.to_send.get():
@@ -41,15 +58,35 @@ class Person:
     async def keep_deciding(self):
         while True:
             await self.catch_up()
-            for card in (await self._ask("GET", "/approvals"))["approvals"]:
-                job = self.jobs[card["arguments"]["subject"]]
-                if job.kind == "approve":  # again if it failed, but not if it is in doubt
-                    job.approved_at = job.approved_at or time.monotonic()
-                if job.kind != "leave":
+            for card in (await self.get("/approvals?doubted=true"))["approvals"]:
+                if decision := await self._decision(card):
                     await self.post(
-                        f"/approvals/{card['id']}", decision=job.kind, digest=card["digest"]
+                        f"/approvals/{card['id']}", decision=decision, digest=card["digest"]
                     )
             await asyncio.sleep(0.4)
+
+    async def _decision(self, card):
+        job = self.jobs[card["arguments"]["subject"]]
+        if card["status"] == "unknown":
+            if job.kind != "insist" or self._outside.times_sent(job.text):
+                return None
+            await asyncio.sleep(STAYS_LOST)  # as one would who asks the recipient
+            return None if self._outside.times_sent(job.text) else "approve"
+        if job.kind in ("approve", "insist"):  # again if it failed
+            job.approved_at = job.approved_at or time.monotonic()
+            return "approve"
+        return "decline" if job.kind == "decline" else None
+
+    async def draft(self, job):
+        """Gives its card."""
+        self.jobs[job.text] = job
+        made = await self.run(f"return {DRAFT.replace('JOB', job.text)}")
+        return await self.get(f"/approvals/{made['id']}")
+
+    async def run(self, code):
+        result = await self.post("/execute", code=code)
+        assert result["success"], result["error"]
+        return result["output"]
 
     async def catch_up(self):
         known = self.history[-1]["id"] if self.history else 0
@@ -66,6 +103,9 @@ class Person:
         """The jobs of which a reply said one of these words, in order."""
         replies = [m["content"] for m in history or self.history if m["kind"] == "reply"]
         return re.findall(rf"\b(?:{'|'.join(words)})=(\w+:\d+)", " ".join(replies))
+
+    async def get(self, path):
+        return await self._ask("GET", path)
 
     async def post(self, path, /, **body):
         return await self._ask("POST", path, json=body)

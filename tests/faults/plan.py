@@ -5,11 +5,15 @@ from dataclasses import dataclass
 from itertools import cycle, islice
 
 PEOPLE = 5
-KINDS = ["chat", "pay", "remind", "approve", "pay", "decline", "approve", "leave"]
-MAIL = ("approve", "decline", "leave")  # by what the person does with the card
+IMAP = (1, 3)  # the people whose mailbox is a Dovecot; the others have Gmail
+KINDS = ["chat", "pay", "remind", "approve", "pay", "decline", "insist", "leave", "archive"]
+# By what the person does with the card. One who insists also approves it again when it is in doubt.
+MAIL = ("approve", "insist", "decline", "leave")
+ARCHIVED = 2  # messages, by one job
 FAULTS = [
     *("kill", "mail_after", "full_disk", "long_pause", "model_5xx", "restart_database"),
-    *("mail_before", "terminate", "model_cut", "short_pause", "mail_refused", "kill"),
+    *("imap_away", "mail_before", "terminate", "model_cut", "short_pause", "mail_refused"),
+    *("kill_in_move", "imap_hangs_up", "kill"),
 ]
 
 
@@ -35,10 +39,17 @@ class Fault:
     meanwhile: str | None  # what befalls the victim while the database is away
 
 
+def aimed():
+    """The jobs that the first faults are aimed at."""
+    return [Job(0, 0, "pay"), Job(1, IMAP[0], "approve"), Job(2, IMAP[0], "archive")]
+
+
 def jobs(seed, count):
+    """`count` in all, the aimed ones first."""
+    first = aimed()[:count]
     chance = random.Random(f"jobs {seed}")
-    kinds = _dealt(chance, KINDS, count)
-    return [Job(n, chance.randrange(PEOPLE), kind) for n, kind in enumerate(kinds, 1)]
+    kinds = _dealt(chance, KINDS, count - len(first))
+    return first + [Job(n, chance.randrange(PEOPLE), k) for n, k in enumerate(kinds, len(first))]
 
 
 def faults(seed, count, postgres, can_fill):

@@ -19,6 +19,8 @@ class Process:
             port = free.getsockname()[1]
         self.role, self.url = role, f"http://127.0.0.1:{port}/api/v1"
         self.up = asyncio.Event()
+        self.may_start = asyncio.Event()
+        self.may_start.set()
         self.refused_starts = 0
         self._command = [sys.executable, "-m", module, role, "--port", str(port)]
         self._environment = environment(settings) | {"PYTHONPATH": str(ROOT)}
@@ -30,6 +32,7 @@ class Process:
             while True:
                 await self._run_once()
                 await asyncio.sleep(self._rest)
+                await self.may_start.wait()
         finally:
             self.signal(signal.SIGKILL)
             await self._process.wait()
@@ -44,6 +47,13 @@ class Process:
         except TimeoutError:
             self._problems.append(f"`gofer {self.role}` did not stop when told to")
             process.kill()
+
+    async def command(self, *arguments):
+        """A `gofer` command, with this process's settings."""
+        process = await asyncio.create_subprocess_exec(
+            *self._command[:3], *arguments, env=self._environment, cwd=self._log.parent
+        )
+        assert await process.wait() == 0
 
     def signal(self, number):
         with suppress(ProcessLookupError):

@@ -1,7 +1,6 @@
 """One fault run: start everything, let jobs and faults go in turns, wait, and check."""
 
 import asyncio
-import signal
 import time
 from collections import Counter
 from contextlib import AsyncExitStack, contextmanager, suppress
@@ -11,7 +10,7 @@ import httpx
 
 from tests import databases
 from tests.fakes.model import KEY
-from tests.faults import checker, disk, plan
+from tests.faults import checker, disk, plan, restore
 from tests.faults.outside import Outside
 from tests.faults.person import Person
 from tests.faults.processes import Process
@@ -40,19 +39,20 @@ class Report:
     can_fill: bool = False
 
 
-async def run(logs, *, seed, jobs, faults, postgres=False, journal=True):
+async def run(logs, *, seed, jobs, faults, postgres=False, journal=True, intents=True):
     """`logs` is a folder for what the processes print."""
-    report, work = Report(), [plan.Job(0, 0, "pay"), *plan.jobs(seed, jobs - 1)]
+    report, work = Report(), plan.jobs(seed, jobs)
     async with AsyncExitStack() as stack:
         space = stack.enter_context(disk.made())
         server = stack.enter_context(_postgres(space.folder / "postgres")) if postgres else None
-        outside = await stack.enter_async_context(Outside().running())
+        outside = await stack.enter_async_context(Outside().running(logs))
         settings = SETTINGS | outside.composio.settings | {"model_base_url": outside.model_url}
         settings |= {
-            "private_origins": outside.bank_url,
+            "private_origins": ",".join([outside.bank_url, *_mail_origins(outside)]),
             "database_url": server and server.create(),
         }
-        module = "server" if journal else "tests.faults.no_journal"
+        module = "server" if intents else "tests.faults.no_intents"
+        module = module if journal else "tests.faults.no_journal"
         processes = [
             Process(
                 module,
@@ -73,9 +73,9 @@ async def run(logs, *, seed, jobs, faults, postgres=False, journal=True):
             async with asyncio.timeout(STUCK_SECONDS):
                 await asyncio.gather(*(process.up.wait() for process in processes))
                 for n, person in enumerate(people):
-                    await person.settle_in(f"person{n}", outside)
-            for person in people:
-                tasks += map(group.create_task, [person.keep_sending(), person.keep_deciding()])
+                    await person.settle_in(n, outside)
+            habits = [habit for one in people for habit in (one.keep_sending, one.keep_deciding)]
+            busy = [group.create_task(habit()) for habit in habits]
             striker = Striker(processes, outside, space, server)
             try:
                 planned = plan.faults(seed, faults, postgres, space.can_fill)
@@ -83,7 +83,15 @@ async def run(logs, *, seed, jobs, faults, postgres=False, journal=True):
             except TimeoutError:
                 report.problems.append("Gofer made no more progress")
             async with asyncio.timeout(3 * STUCK_SECONDS):
-                await _judge(people, outside, report)
+                await _judge(people, outside, report, STUCK_SECONDS / 3 if intents else 5)
+                for task in busy:
+                    task.cancel()
+                if journal and not (report.problems and intents):
+                    outside.model_errors, outside.mail_errors, outside.outages = [], [], 0
+                    pair = [people[0], people[plan.IMAP[0]]]
+                    report.problems += await restore.check(
+                        processes, pair, outside, logs / "backup.zip"
+                    )
             for task in tasks:
                 task.cancel()
         report.can_fill = space.can_fill
@@ -92,12 +100,12 @@ async def run(logs, *, seed, jobs, faults, postgres=False, journal=True):
 
 
 async def _play(striker, people, work, faults, report):
-    await _kill_after_a_write(striker, people[0], work[0])
-    shares = max(len(faults), 1)
+    async with asyncio.timeout(STUCK_SECONDS):
+        for job in work[: len(plan.aimed())]:
+            await _aim_at(job, striker, people[job.person])
+    shares, work = max(len(faults), 1), work[len(plan.aimed()) :]
     for turn in range(shares):
-        share = work[
-            1 + turn * (len(work) - 1) // shares : 1 + (turn + 1) * (len(work) - 1) // shares
-        ]
+        share = work[turn * len(work) // shares : (turn + 1) * len(work) // shares]
         for job in share:
             people[job.person].to_send.put_nowait(job)
         async with asyncio.timeout(STUCK_SECONDS):
@@ -110,21 +118,32 @@ async def _play(striker, people, work, faults, report):
                 report.faults[fault.kind] += 1
 
 
-async def _kill_after_a_write(striker, person, job):
-    """The one fault that is aimed, so that a missing journal is found whatever the timing."""
+async def _aim_at(job, striker, person):
+    """These faults are aimed, so that a missing safeguard is found whatever the timing."""
+    outside = striker.outside
+    outside.outages += job.kind == "approve"
+    outside.in_move += [striker.kill_all] * (job.kind == "archive")
     person.to_send.put_nowait(job)
-    await asyncio.wait_for(striker.outside.balance_asked.wait(), STUCK_SECONDS)
-    await asyncio.gather(*(process.end(signal.SIGKILL) for process in striker.processes))
-    striker.outside.balance_open.set()
+    if job.kind == "pay":
+        await outside.balance_asked.wait()
+        await striker.kill_all()
+        outside.balance_open.set()
+    while outside.outages or outside.in_move or any(one.is_away for one in outside.imap.values()):
+        await asyncio.sleep(0.02)
 
 
-async def _judge(people, outside, report):
+def _mail_origins(outside):
+    urls = [url for one in outside.imap.values() for url in (one.imap_url, one.smtp_url)]
+    return [f"http://{url.rpartition('@')[2]}" for url in urls]
+
+
+async def _judge(people, outside, report, patience):
     """Late work gets time while it makes progress. Then a pause lets a late repeat show."""
     fewest, since = None, time.monotonic()
     while (problems := (await checker.check(people, outside))[0]) and _may_mend(problems):
         if fewest is None or len(problems) < fewest:
             fewest, since = len(problems), time.monotonic()
-        if time.monotonic() - since > STUCK_SECONDS / 3:
+        if time.monotonic() - since > patience:
             break
         await asyncio.sleep(0.5)
     await asyncio.sleep(1)
@@ -136,7 +155,8 @@ async def _judge(people, outside, report):
 def _may_mend(problems):
     if any("a failure" in problem for problem in problems):
         return False
-    return any(" 0 times" in problem or "has cards" in problem for problem in problems)
+    signs = (" 0 times", "has cards", "have a note", "still there")
+    return any(sign in problem for problem in problems for sign in signs)
 
 
 @contextmanager

@@ -30,6 +30,13 @@ class Striker:
             self.outside.model_errors += [fault.kind] * 3
         elif fault.kind.startswith("mail"):
             self.outside.mail_errors.append(fault.kind)
+        elif fault.kind == "imap_away":
+            self.outside.outages += 1
+        elif fault.kind == "kill_in_move":
+            self.outside.in_move.append(self.kill_all)
+        elif fault.kind == "imap_hangs_up":
+            for servers in self.outside.imap.values():
+                servers.hang_up()
         elif fault.kind == "full_disk":
             with self.disk.full():
                 ending = await self._outage(fault, victim)
@@ -44,6 +51,9 @@ class Striker:
         else:
             await victim.up.wait()
             await self._hit(fault, victim)
+
+    async def kill_all(self):
+        await asyncio.gather(*(process.end(signal.SIGKILL) for process in self.processes))
 
     async def _hit(self, fault, victim):
         if fault.kind in SIGNALS:

@@ -1,0 +1,20 @@
+"""Gofer that keeps no intent through a failure or a restart, to show that the checker notices."""
+
+from server import restored_work
+from server.cli import main
+from services.mail import intents, label_changes
+from services.storage import tables
+
+make = label_changes.LabelChange.make
+
+
+async def make_afresh(change, *arguments):
+    await change.store.write(intents.remove, change.id)
+    return await make(change, *arguments)
+
+
+if __name__ == "__main__":
+    intents._postpone = lambda tx, intent, pace: tx.delete(tables.intents, id=intent.id)
+    label_changes.LabelChange.make = make_afresh
+    restored_work._put_in_doubt = restored_work.carry_over = lambda *_: None
+    main()
