@@ -12,6 +12,7 @@ from services.storage.tables import ACTIVE_RUN, UNFINISHED_RUN, runs
 from services.toolbox import approvals
 from services.toolbox.journal import tools_used
 from services.triggers import firings
+from services.work import retention
 from services.work.runs import children, resume
 
 ENDED = runs.c.status.in_(("done", "failed", "stopped", "waiting"))
@@ -67,6 +68,7 @@ async def stop_waiting(runtime: Runtime, store: Store, job_id: str, batch: str) 
 
 def _tie_up(tx: Tx, run: Row, patience: float) -> None:
     approvals.withdraw(tx, run.id)
+    retention.after_run(tx, run.id)
     for child in children(tx, run.id):
         stop(tx, child.id, "Stopped, since its parent has ended.", patience)
     if run.parent_id and not children(tx, run.parent_id):

@@ -177,7 +177,8 @@ class Parts(Groundwork):
     @cached_property
     def accounts(self) -> Accounts:
         imap, smtp = self.settings.imap_url, self.settings.smtp_url
-        accounts = Accounts(self.connector, (imap, smtp) if imap else None)
+        private = tuple(self.settings.private_origins)
+        accounts = Accounts(self.connector, (imap, smtp) if imap else None, private)
         self._cleanup.push_async_callback(accounts.close)
         return accounts
 
@@ -187,7 +188,7 @@ class Parts(Groundwork):
 
     @cached_property
     def courier(self) -> Courier:
-        return Courier(self.vault, self.settings.public_url)
+        return Courier(self.vault, self.settings.public_url, self.settings.private_origins)
 
     @cached_property
     def scripts(self) -> Scripts:

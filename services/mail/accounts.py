@@ -18,6 +18,7 @@ Urls = tuple[str, str | None]
 class Accounts:
     connector: Connector
     configured: Urls | None = None
+    private_origins: tuple[str, ...] = ()  # the only ones at which a member's servers may be
     sample: Mailbox | None = None
     _open: dict[object, Mailbox] = field(default_factory=dict)
 
@@ -57,7 +58,7 @@ class Accounts:
     async def add_imap(self, store: Store, urls: Urls) -> Row:
         from services.mail.imap import ImapMailbox
 
-        mailbox = ImapMailbox(*urls)
+        mailbox = ImapMailbox(*urls, self._private_for(store))
         try:
             await mailbox.check()
         finally:
@@ -91,7 +92,7 @@ class Accounts:
             if not urls:
                 message = f"The password of {account.name} is lost, so nothing was done."
                 raise GoferError("connection_expired", message, fix="Connect it again.")
-            return self._imap(tuple(json.loads(urls)))
+            return self._imap(tuple(json.loads(urls)), self._private_for(store))
         from services.mail.gmail import GmailMailbox
 
         key = (composio := await self.connector.composio(store), account.remote_id)
@@ -100,12 +101,15 @@ class Accounts:
             self._open[key] = GmailMailbox(composio, account.remote_id, user_id, account.name)
         return self._open[key]
 
-    def _imap(self, urls: Urls) -> Mailbox:
+    def _imap(self, urls: Urls, private: tuple[str, ...] | None = None) -> Mailbox:
         from services.mail.imap import ImapMailbox
 
-        if urls not in self._open:
-            self._open[urls] = ImapMailbox(*urls)
-        return self._open[urls]
+        if (urls, private) not in self._open:
+            self._open[urls, private] = ImapMailbox(*urls, private)
+        return self._open[urls, private]
+
+    def _private_for(self, store: Store) -> tuple[str, ...] | None:
+        return None if store.owner == OWNER else self.private_origins
 
 
 def public_id(account: Row, own_id: str) -> str:

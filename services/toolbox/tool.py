@@ -11,6 +11,7 @@ import docstring_parser
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, create_model
 from pydantic.alias_generators import to_camel
 
+from services import validation
 from services.errors import GoferError
 from services.storage import Row, Store, Tx
 
@@ -145,7 +146,7 @@ class Tool:
 
     def validate(self, arguments: Any) -> dict[str, Any]:
         try:
-            return dict(self._input.model_validate(arguments))
+            return dict(validation.validated(self._input, arguments))
         except ValidationError as error:
             raise self.refusal(problems(error)) from None
 
@@ -200,6 +201,8 @@ class Tool:
 
 def problems(error: ValidationError) -> str:
     """Each wrong field by name, without its value."""
+    if error.error_count() > validation.MAX_ERRORS:
+        return "the argument: it has many fields that are not known"
     found = [
         f"{'.'.join(map(str, item['loc'])) or 'the argument'}: "
         + item["msg"].removeprefix("Value error, ")

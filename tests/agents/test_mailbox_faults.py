@@ -5,8 +5,10 @@ import signal
 
 import pytest
 
+from services.errors import GoferError
+from services.mail.mailbox import StoredDraft
 from tests.fakes.gmail_api import gmail_api
-from tests.fakes.mail_servers import Drop, mail_servers
+from tests.fakes.mail_servers import ADDRESS, PASSWORD, Drop, mail_servers
 from tests.harness import Spawned, eventually
 from tests.mail import mail, text_of, with_mailbox
 
@@ -224,3 +226,35 @@ async def test_a_process_paused_in_mid_send_sends_nothing_on_waking(postgres, mo
             await asyncio.gather(paused.stop(), other.stop())
         assert len(servers.sent) == 1
         assert await is_tidy(servers)
+
+
+@imap_only
+async def test_an_attachment_names_its_guessed_encoding_and_can_be_read_in_another(
+    assistant, mailbox
+):
+    await mailbox.deliver(mail(files=[("a.csv", "text/csv", "Crème brûlée".encode("mac_roman"))]))
+    guessed, chosen = await assistant.run("""const [{ id }] = (await tools.mail.search()).messages
+        return Promise.all([undefined, "macintosh"].map((encoding) =>
+            tools.mail.readAttachment({ id, name: "a.csv", encoding })))""")
+    assert guessed["guessedEncoding"]
+    assert (chosen["text"], chosen["guessedEncoding"]) == ("Crème brûlée", None)
+
+
+async def test_a_members_mail_server_is_checked_at_each_connection(assistant, tmp_path):
+    async with mail_servers(tmp_path) as servers:
+        imap, smtp = (url.rpartition("@")[2] for url in (servers.imap_url, servers.smtp_url))
+        account = {"address": ADDRESS, "password": PASSWORD, "imap_server": imap}
+        await assistant.restart(private_origins=f"http://{imap}")
+        await assistant.post("/connections/imap", **account, smtp_server=smtp)
+        member = assistant.parts.db.of("member")
+        await assistant.parts.accounts.add_imap(member, (servers.imap_url, servers.smtp_url))
+
+        await assistant.restart(private_origins="")  # as if the name had led elsewhere before
+        servers.commands, member = b"", assistant.parts.db.of(member.owner)
+        [row] = await assistant.parts.accounts.all(member)
+        async with assistant.parts.accounts.opened(member, row) as theirs:
+            for attempt in theirs.labels(), theirs.send(StoredDraft("1", None, mail())):
+                with pytest.raises(GoferError, match="private address"):
+                    await attempt
+        assert (servers.commands, servers.sent) == (b"", [])
+        assert "INBOX" in await assistant.tool("mail.listLabels")

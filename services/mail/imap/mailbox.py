@@ -1,5 +1,6 @@
 import asyncio
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from services.errors import GoferError
@@ -25,9 +26,13 @@ FILING_PAUSES = (0.5, 1.0, 2.0, 4.0)
 
 
 class ImapMailbox:
-    def __init__(self, imap_url: str, smtp_url: str | None = None) -> None:
-        self._imap = parse_url(imap_url, "imap")
-        self._smtp = parse_url(smtp_url, "smtp") if smtp_url and smtp_url.strip() else None
+    def __init__(
+        self, imap_url: str, smtp_url: str | None = None, private: tuple[str, ...] | None = None
+    ) -> None:
+        """With `private`, no private address is reached but those of these origins."""
+        self._imap, self._smtp = replace(parse_url(imap_url, "imap"), private=private), None
+        if smtp_url and smtp_url.strip():
+            self._smtp = replace(parse_url(smtp_url, "smtp"), private=private)
         self.address = self._imap.address
         self._pool = Pool(self._imap)
         self._hints: finding.Hints = {}

@@ -24,9 +24,11 @@ T = TypeVar("T")
 def connect(server: Server) -> Any:
     client: Any = None
     try:
+        server.check_name()
         context = ssl.create_default_context() if server.tls else None
         timeout: Any = SocketTimeout(15, 60)
         client = IMAPClient(server.host, server.port, True, server.tls, False, context, timeout)
+        server.check_peer(client.socket().getpeername()[0])
         _sign_in(client, server)
     except Exception as error:  # what answers may not be an IMAP server at all
         if client:

@@ -35,12 +35,18 @@ async def signed_in(server: Server) -> AsyncIterator[SMTP]:
         hostname=server.host,
         port=server.port,
         use_tls=server.tls,
+        start_tls=False,  # not before the peer has been checked
         tls_context=context,
         local_hostname="[127.0.0.1]",  # this machine's name would go into every mail's headers
         timeout=30,
     )
     try:
-        await client.connect()  # does STARTTLS wherever it is offered
+        await asyncio.to_thread(server.check_name)
+        await client.connect()
+        server.check_peer(client.get_transport_info("peername")[0])
+        await client.ehlo()
+        if not server.tls and client.supports_extension("starttls"):
+            await client.starttls()
         if not server.local and not client.get_transport_info("sslcontext"):
             raise server.unencrypted()
         if client.is_ehlo_or_helo_needed:

@@ -2,12 +2,14 @@
 
 import ipaddress
 import re
+import socket
 import ssl
 from contextlib import suppress
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
 from services.errors import GoferError
+from services.outbound.addresses import check_peer
 
 PORTS = {"imap": 143, "imaps": 993, "smtp": 587, "smtps": 465}
 _URL = re.compile(
@@ -26,6 +28,18 @@ class Server:
     user: str
     password: str = field(repr=False)
     address: str
+    private: tuple[str, ...] | None = None  # the only private origins allowed; None allows any
+
+    def check_name(self) -> None:
+        """Before connecting. This blocks."""
+        if self.private is not None:
+            for *_, place in socket.getaddrinfo(self.host, None):
+                self.check_peer(str(place[0]))
+
+    def check_peer(self, number: str) -> None:
+        """Once connected, since a name can resolve to another place each time."""
+        if self.private is not None:
+            check_peer(self.host, number, self.private)
 
     @property
     def local(self) -> bool:

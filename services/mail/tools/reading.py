@@ -64,6 +64,7 @@ class Thread(Shape):
 
 class Text(Shape):
     text: str
+    guessed_encoding: str | None
     unsent: bool
 
 
@@ -152,11 +153,14 @@ class Reading:
         return Thread(messages=await _views(caller, [(account, stored) for stored in thread]))
 
     @tool(effect="read", quotes=_by_others)
-    async def read_attachment(self, caller: Caller, id: str, name: str) -> Text:
+    async def read_attachment(
+        self, caller: Caller, id: str, name: str, encoding: str | None = None
+    ) -> Text:
         """Read a message's attachment: text, PDF or a calendar invitation."""
         file, unsent = await self._attachment(caller, id, name)
-        text = await documents.text_of(file.name, file.type, file.data, file.charset)
-        return Text(text=cut(visible.characters(text), 10 * TEXT_CHARS), unsent=unsent)
+        decoded = await documents.read(file.name, file.type, file.data, file.charset, encoding)
+        text = cut(visible.characters(decoded.text), 10 * TEXT_CHARS)
+        return Text(text=text, guessed_encoding=decoded.guessed, unsent=unsent)
 
     @tool(effect="write", resumable=True)
     async def save_attachment(self, caller: Caller, id: str, name: str, path: str = "") -> FileInfo:
