@@ -236,7 +236,9 @@ def _end(tx: Tx, turn: Turn, failure: GoferError | None) -> None:
     elif turn.waited is not None:
         log.append(tx, None, "wait", turn.waited)
     for fact in turn.facts:
-        facts.propose(tx, turn.runtime.sender.cards.approvals, **fact)
+        facts.propose(
+            tx, turn.runtime.sender.cards.approvals, **fact, token_id=turn.origin.token_id
+        )
     for name, instructions, attached in turn.dispatches:
         agent = roster.hire(tx, name)
         roster.describe(tx, agent, instructions)

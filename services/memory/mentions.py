@@ -165,7 +165,8 @@ def _draft(encoded: str) -> list[str]:
 def _files(tx: Tx, phrase: Phrase) -> Iterator[Mention]:
     for name, row in files.holding(tx, phrase.is_in):
         data = blobs.read(tx, row.hash)
-        if match := _best(phrase, [name, textfile.lenient(data), data.decode("latin-1")]):
+        texts = [name, getattr(row, "purpose", ""), textfile.lenient(data), data.decode("latin-1")]
+        if match := _best(phrase, texts):
             yield Mention(f"file:{digest(str(row))[:16]}", "file", None, row, match, name)
 
 

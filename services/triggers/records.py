@@ -81,20 +81,6 @@ def remove(tx: Tx, row: Row, verb: str | None = "deleted") -> None:
     _changed(tx, verb, row, row, None)
 
 
-def restore(tx: Tx, trigger_id: str, revision: str | None, before: dict[str, Any] | None) -> bool:
-    current = tx.first(triggers, id=trigger_id)
-    if (current.revision if current else None) != revision:
-        return current is None and before is None
-    tx.delete(triggers, id=trigger_id)
-    if before:
-        times = {name: before[name] and datetime.fromisoformat(before[name]) for name in _TIMES}
-        row = tx.insert(triggers, id=trigger_id, **before | times)
-        if row.next_trigger and row.next_trigger <= tx.now:
-            advance(tx, row, horizon(tx, row))
-    tx.emit("changed", what="triggers")
-    return True
-
-
 def from_json(kept: dict[str, Any]) -> dict[str, Any]:
     """A row as a note keeps it for Undo."""
     return kept | {name: kept[name] and datetime.fromisoformat(kept[name]) for name in _TIMES}

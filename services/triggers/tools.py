@@ -12,7 +12,7 @@ from services.errors import GoferError
 from services.mail import query
 from services.storage import Row, Tx, tables
 from services.toolbox import Caller, Shape, tool
-from services.triggers import firings, records, runaway, standing
+from services.triggers import firings, records, runaway, standing, undo
 from services.triggers.recurrence import Schedule, parse_time, zone
 
 Kind = Literal["reminder", "task", "script"]
@@ -178,8 +178,7 @@ def delete(tx: Tx, id: str) -> None:
 @tool(effect="write", hidden=True)
 def restore(tx: Tx, id: str, revision: str | None, before: dict[str, Any] | None) -> None:
     """Undo the change that made `revision`."""
-    if not records.restore(tx, id, revision, before):
-        raise GoferError("conflict", "That has changed again since, so it was left as it is.")
+    undo.restore(tx, id, revision, before)
 
 
 def view(row: Row) -> Trigger:

@@ -89,7 +89,7 @@ class Scripts:
         clock_ms = int(row.created_at.timestamp() * 1000)
         script = Script(row.code, row.state, clock_ms, row.seed, row.timezone, None, row.language)
         for _ in range(ATTEMPTS):
-            journal = Journal(replace(caller, language=row.language), record)
+            journal = Journal(replace(caller, language=row.language, token_id=row.token_id), record)
             handler = partial(links.call, journal)
             try:
                 engine = self.engines[row.language]
@@ -110,11 +110,17 @@ class Scripts:
             state = tx.one(tables.agents, id=caller.agent_id).state
             if caller.logged:
                 log.append(tx, caller.agent_id, "agent_action", code)
+        run = (
+            tx.first(tables.runs, id=caller.run_id, columns=[tables.runs.c.token_id])
+            if caller.run_id
+            else None
+        )
         row = tx.insert(
             tables.scripts,
             id=caller.script_id,
             run_id=caller.run_id,
             agent_id=caller.agent_id,
+            token_id=run.token_id if run else caller.token_id,
             code=code,
             language=language,
             state=state,
@@ -195,7 +201,8 @@ def _writes(tx: Tx, script_id: str) -> str:
 def _end(tx: Tx, caller: Caller, row: Row, result: ScriptResult, links: QuotedLinks) -> None:
     links.keep(tx, result)
     stored = {**result.model_dump(), "variables": {}}  # the state lives with the agent
-    tx.update(tables.scripts, {"result": stored, "state": {}}, id=row.id)
+    # One that was abandoned while it ran keeps that end.
+    tx.update(tables.scripts, {"result": stored, "state": {}}, id=row.id, result=None)
     if caller.agent_id is not None:
         roster.merge_state(tx, caller.agent_id, row.state, result.variables)
         if caller.logged:

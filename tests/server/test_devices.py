@@ -1,8 +1,5 @@
 """A sign-in is a row, and all that it opened ends with it."""
 
-import asyncio
-from contextlib import asynccontextmanager
-
 import httpx
 import pytest
 
@@ -11,6 +8,7 @@ from services.people import devices
 from services.storage import tables
 from tests.harness import PATIENCE, TOKEN
 from tests.people import join
+from tests.streams import listening
 
 IPHONE = (
     "Mozilla/5.0 (iPhone; CPU iPhone OS 17_5 like Mac OS X) AppleWebKit/605.1.15"
@@ -36,20 +34,6 @@ async def browser(assistant):
     yield opened
     for client in clients:
         await client.aclose()
-
-
-@asynccontextmanager
-async def listening(client, **options):
-    """Gives a task whose result is all that the stream said after its hello."""
-
-    async def rest(lines):
-        return "\n".join([line async for line in lines])
-
-    async with client.stream("GET", "/events", **options) as response:
-        lines = response.raise_for_status().aiter_lines()
-        while not (await anext(lines)).startswith("data:"):
-            pass
-        yield asyncio.wait_for(asyncio.create_task(rest(lines)), PATIENCE)
 
 
 async def is_in(client):

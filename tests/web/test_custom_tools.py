@@ -27,5 +27,6 @@ async def test_a_tool_is_written_checked_edited_and_rolled_back(assistant, page,
     assert await assistant.run('return tools.custom.greet({ name: "Ana" })') == "Hello, Ana"
 
     await page.get_by_role("button", name="Remove yaml").click()
+    await page.get_by_role("dialog").get_by_role("button", name="Remove").click()
     await expect(page.get_by_role("button", name="Put back yaml")).to_be_visible()
     await accessible()

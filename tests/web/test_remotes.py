@@ -23,4 +23,5 @@ async def test_a_gofer_is_mounted_and_removed_on_the_page(assistant, page, acces
     await page.screenshot(path=tmp_path / "remotes.png")
     await accessible()
     await page.get_by_role("button", name="Remove work").click()
+    await page.get_by_role("dialog").get_by_role("button", name="Remove").click()
     await expect(page.get_by_text("bank (organization)")).to_be_hidden()

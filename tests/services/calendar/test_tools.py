@@ -170,3 +170,14 @@ def test_the_listed_tools_leave_room_in_the_prompt(parts):
         t for t in parts.tools if t.path.startswith("calendar.") and t.listed and not t.hidden
     ]
     assert 0 < len(typescript.declarations(listed)) < 1300
+
+
+async def test_undo_spares_an_event_that_was_edited_and_accepts_one_that_is_gone(assistant, google):
+    await assistant.tool("calendar.addEvent", title="Gym", start="2031-06-02T10:00")
+    [event] = google.live()
+    event["description"] = "Bring the blue racket"
+    with pytest.raises(GoferError, match="changed again"):
+        await take_back(assistant)
+    event["status"] = "cancelled"
+    await take_back(assistant)
+    assert (await assistant.messages("note"))[-1]["undone"]
