@@ -19,7 +19,9 @@ class Watcher:
 
     async def wait(self, seconds: float) -> None:
         try:
-            await asyncio.wait_for(self._woken.wait(), seconds)
+            # Not `wait_for`, which on Python 3.11 loses a cancellation that comes with a wake-up.
+            async with asyncio.timeout(seconds):
+                await self._woken.wait()
         except TimeoutError:
             self.has_events = True  # another process, such as `gofer run`, wakes nobody
         self._woken.clear()

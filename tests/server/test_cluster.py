@@ -182,3 +182,18 @@ async def test_a_worker_without_its_database_says_why(postgres, tmp_path, url, s
     url = postgres.create().replace("@", ":s3cret@") + url if url == "absent" else url
     ran = await command({"home": tmp_path / "home", "database_url": url}, "worker")
     assert (ran.code, says in ran.err, "s3cret" in ran.err) == (1, True, False)
+
+
+async def test_a_server_that_started_later_can_stop_a_workers_hanging_turn(start, model):
+    worker = await start("serve")
+    model.gofer(after(asyncio.Event(), say("Never")), say("Second"))
+    await worker.send("One")
+    await eventually(lambda: model.requests)
+    front = await start("serve", "--no-work")
+    async with asyncio.timeout(20), front.http.stream("GET", "/events") as events:
+        async for line in events.aiter_lines():
+            if line == "event: typing":  # which is what makes a page offer Stop
+                break
+    await front.send("Two")
+    await front.post("/chat/stop")
+    assert await eventually(lambda: front.said("reply")) == ["Second"]

@@ -1,6 +1,7 @@
 import base64
 import json
 import os
+from datetime import timedelta
 
 import http_ece
 import pytest
@@ -10,6 +11,7 @@ from starlette.applications import Starlette
 from starlette.responses import Response
 from starlette.routing import Route
 
+from tests.agents.test_drafts import DRAFT
 from tests.harness import served
 
 pytestmark = [pytest.mark.slow, pytest.mark.settings(public_url="https://gofer.example")]
@@ -99,3 +101,29 @@ async def test_a_url_that_does_not_work_is_not_kept(assistant):
     response = await assistant.http.post("/notifications/apprise", json={"url": "nonsense"})
     assert "not an apprise URL" in response.json()["error"]
     assert (await assistant.get("/notifications"))["channels"] == []
+
+
+@pytest.mark.parametrize("provider", ["imap"])
+@pytest.mark.parametrize("looking", [False, True], ids=["left the tab", "went offline"])
+async def test_a_draft_is_announced_exactly_once(assistant, model, mailbox, service, looking):
+    await assistant.post("/notifications/apprise", url=service.apprise)
+    await assistant.post("/presence", looking=looking)
+    model.delegates(f"{DRAFT} finalAnswer('It is ready.')")
+    await assistant.hears("Tell Ana")
+    await assistant.at(assistant.clock())
+    await assistant.at(assistant.clock() + timedelta(seconds=20))
+    assert [text.split()[:2] for text in service.texts] == [["Draft", "“Late”"]]
+    assert await assistant.rows("deliveries", status="waiting") == []
+
+
+async def test_what_a_page_in_view_has_shown_is_not_announced(assistant, model, service):
+    await assistant.post("/notifications/apprise", url=service.apprise)
+    await assistant.post("/presence", looking=True)
+    for result in ("Seen", "Unseen"):
+        model.delegates(f"finalAnswer('{result}')")
+        await assistant.hears("Go")
+    await assistant.post(
+        "/presence", looking=True, seen=(await assistant.messages("reply"))[0]["id"]
+    )
+    await assistant.at(assistant.clock() + timedelta(seconds=20))
+    assert [text.split()[0] for text in service.texts] == ["Unseen"]

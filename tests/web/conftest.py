@@ -14,9 +14,10 @@ async def page(assistant):
     chromium = program("chromium", "chromium-browser", "google-chrome")
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=chromium)
-        opened = await browser.new_page(timezone_id="Europe/Lisbon", locale="en-GB")
+        context = await browser.new_context(timezone_id="Europe/Lisbon", locale="en-GB")
+        opened = await context.new_page()
         errors = []
-        opened.on("pageerror", lambda error: errors.append(error))
+        context.on("weberror", lambda problem: errors.append(problem.error))
         await opened.goto(f"{assistant.url}/login?token={TOKEN}")
         await expect(opened.get_by_role("textbox", name="Message")).to_be_visible()
         yield opened
@@ -42,3 +43,14 @@ def accessible(page):
             assert results.violations_count == 0, results.generate_report()
 
     return check
+
+
+@pytest.fixture
+def new_tab(assistant, page):
+    async def opened():
+        tab = await page.context.new_page()
+        await tab.goto(assistant.url)
+        await expect(tab.get_by_role("textbox", name="Message")).to_be_visible()
+        return tab
+
+    return opened

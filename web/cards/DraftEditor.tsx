@@ -9,7 +9,13 @@ import { DraftView } from "./DraftView.tsx";
 type Input = HTMLInputElement | HTMLTextAreaElement;
 
 /** A revision moves the card to the end of the chat, and the caret must go with it. */
-let caret: { card: string; name: string; at: number | null } | null = null;
+let caret: ReturnType<typeof caretNow> = null;
+
+function caretNow() {
+  const input = document.activeElement as Input | null;
+  const card = input?.name && input.closest<HTMLElement>("[data-edits]")?.dataset.edits;
+  return card ? { card, name: input.name, at: input.selectionEnd } : null;
+}
 
 /** Splits at commas and semicolons outside quotes. */
 function people(text: string): string[] {
@@ -23,16 +29,17 @@ export function DraftEditor({ card, close }: { card: Card; close: () => void }) 
   const revised = edit && Object.keys(changesTo(card, edit.base)).length > 0;
 
   useLayoutEffect(() => {
-    const fields = box.current!;
-    if (caret?.card === card.id) {
-      const input = fields.querySelector<Input>(`[name=${caret.name}]`)!;
-      input.focus();
-      input.setSelectionRange(caret.at, caret.at);
-    }
+    // The old editor may go before this one comes, or after.
+    const from = caretNow() ?? caret;
     caret = null;
+    if (from?.card === card.id) {
+      const input = box.current!.querySelector<Input>(`[name=${from.name}]`)!;
+      input.focus();
+      input.setSelectionRange(from.at, from.at);
+    }
     return () => {
-      const { name, selectionEnd: at } = document.activeElement as Input;
-      if (name && fields.contains(document.activeElement)) caret = { card: card.id, name, at };
+      caret = caretNow();
+      setTimeout(() => caret = null);
     };
   }, []);
 
@@ -58,7 +65,7 @@ export function DraftEditor({ card, close }: { card: Card; close: () => void }) 
   }
 
   return (
-    <div class="stack" ref={box} onInput={onInput}>
+    <div class="stack" ref={box} data-edits={card.id} onInput={onInput}>
       {revised && (
         <section class="version" aria-label="The saved draft">
           <p class="problem" role="status">
