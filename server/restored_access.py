@@ -6,16 +6,18 @@ from typing import Any
 import sqlalchemy as sa
 
 from agents import leaving
+from services.calendar.exporting import FEED_SECRET
 from services.people import directory, revocation
 from services.storage import ORGANIZATION, OWNER, Database, Tx, tables
 
 logger = logging.getLogger(__name__)
 Rows = list[dict[str, Any]]
+IS_FEED = tables.secrets.c.name == FEED_SECRET  # A calendar feed's address is a token too.
 
 
 def carry_over(present: Database | None, restored: Database) -> None:
     """With no `present` data to say what has ended since the backup, every token ends."""
-    tokens, people = _access(present)
+    tokens, people, feeds = _access(present)
     with restored.transaction(ORGANIZATION) as tx:
         _follow_people(tx, people)
         living = {token["id"] for token in tokens}
@@ -24,9 +26,11 @@ def carry_over(present: Database | None, restored: Database) -> None:
                 revocation.end(tx.of(row.owner), row.id)
         tx.connection.execute(tables.tokens.delete())
         known = {OWNER, *(person.id for person in directory.everyone(tx))}
-        for token in tokens:
-            if token["owner"] in known:
-                tx.of(token["owner"]).insert(tables.tokens, **token)
+        tx.connection.execute(tables.secrets.delete().where(IS_FEED))
+        for table, rows in ((tables.tokens, tokens), (tables.secrets, feeds)):
+            for kept in rows:
+                if kept["owner"] in known:
+                    tx.of(kept["owner"]).insert(table, **kept)
 
 
 def _follow_people(tx: Tx, people: Rows) -> None:
@@ -45,17 +49,17 @@ def _follow_people(tx: Tx, people: Rows) -> None:
             leaving.finish(tx, restored.id)
 
 
-def _access(db: Database | None) -> tuple[Rows, Rows]:
-    """The tokens and the people. A damaged database, which is a reason to restore, gives none."""
+def _access(db: Database | None) -> tuple[Rows, Rows, Rows]:
+    """The tokens, people and feeds. A damaged database, a reason to restore, gives none."""
     if db is None:
-        return [], []
+        return [], [], []
+    queries = tables.tokens.select(), tables.people.select(), tables.secrets.select().where(IS_FEED)
     try:
         with db.transaction(ORGANIZATION, write=False) as tx:
-            tokens, people = (
-                [dict(row._mapping) for row in tx.connection.execute(table.select())]
-                for table in (tables.tokens, tables.people)
+            tokens, people, feeds = (
+                [dict(row._mapping) for row in tx.connection.execute(query)] for query in queries
             )
     except sa.exc.DatabaseError:
         logger.warning("The present sign-ins cannot be read, so everyone must sign in again.")
-        return [], []
-    return tokens, people
+        return [], [], []
+    return tokens, people, feeds

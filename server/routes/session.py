@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from gofer import __version__
 from server.routes import OK, App, Mine, Text, address_of, to_page
 from services.errors import GoferError
-from services.people import devices, invitations
+from services.people import devices, invitations, tokens
 from services.people.openid import OpenId
 
 router = APIRouter()
@@ -33,6 +33,9 @@ async def meta(request: Request) -> dict[str, Any]:
 @link.get("/login")
 async def follow_link(request: Request, token: str = "") -> Response:
     """Redirects, so that the token leaves the address bar. A wrong one meets the sign-in page."""
+    if token.startswith(tokens.PREFIX) and request.headers.get("sec-fetch-site") == "cross-site":
+        # Another site must not sign this browser out, and in as someone else, unasked.
+        return to_page(request, f"?join={quote(token, safe='')}")
     response = to_page(request)
     with suppress(GoferError):
         await sign_in(request, response, Credentials(token=token))

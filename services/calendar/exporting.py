@@ -9,7 +9,7 @@ from services.storage import Database, Store, Tx
 from services.triggers import records
 from services.vault import Vault
 
-_SECRET = "calendar-feed"
+FEED_SECRET = "calendar-feed"
 
 
 async def export(store: Store, *, paused_too: bool = True) -> bytes:
@@ -21,13 +21,13 @@ async def export(store: Store, *, paused_too: bool = True) -> bytes:
 
 
 def feed_key(tx: Tx, vault: Vault) -> str | None:
-    secret = vault.get(tx, _SECRET)
+    secret = vault.get(tx, FEED_SECRET)
     return secret and f"{tx.owner}.{secret}"
 
 
 def set_feed(tx: Tx, vault: Vault, *, on: bool) -> None:
     """Either way, an earlier address stops working."""
-    vault.put(tx, _SECRET, secrets.token_urlsafe() if on else None)
+    vault.put(tx, FEED_SECRET, secrets.token_urlsafe() if on else None)
 
 
 async def feed(db: Database, vault: Vault, key: str) -> bytes:

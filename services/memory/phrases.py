@@ -25,7 +25,7 @@ _UNSPACED = re.compile(
     "\U00020000-\U000323af]"
 )
 _SYLLABLE_END = re.compile("[\u1160-\u11ff]")  # the vowel or the last consonant of a Korean one
-_ESCAPE = re.compile(r"(?:\\+u[0-9a-fA-F]{4})+|(?:%[0-9a-fA-F]{2})+|&#?\w{1,32};")
+_ESCAPE = re.compile(r"(?:\\{1,8}u[0-9a-fA-F]{4})+|(?:%[0-9a-fA-F]{2})+|&#?\w{1,32};")
 
 
 @dataclass(frozen=True)
@@ -104,7 +104,7 @@ def _readings(text: str) -> Iterator[str]:
     """
     yield (text := _ESCAPE.sub(_unescaped, text))
     if "\\" in text:
-        yield re.sub(r"\\+[nrt]", " ", text).replace("\\", "")
+        yield re.sub(r"\\[nrt]", " ", text).replace("\\", "")
 
 
 def _unescaped(found: re.Match[str]) -> str:

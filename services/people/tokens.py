@@ -18,7 +18,7 @@ USE_PRECISION = timedelta(minutes=5)  # so that not every request is a write
 
 
 def issue(
-    tx: Tx, name: str, rights: Collection[str], lifetime: timedelta | None = None, **more: Any
+    tx: Tx, /, name: str, rights: Collection[str], lifetime: timedelta | None = None, **more: Any
 ) -> dict[str, Any]:
     """The only time that the token itself is seen."""
     token = PREFIX + secrets.token_urlsafe()
@@ -53,7 +53,7 @@ def check_work(tx: Tx, token_id: str | None) -> None:
         raise Suspend("revoked", REVOKED)
 
 
-def note_use(tx: Tx, token_id: str, **more: Any) -> None:
+def note_use(tx: Tx, /, token_id: str, **more: Any) -> None:
     tx.update(tokens, {"used_at": tx.now, **more}, id=token_id)
 
 

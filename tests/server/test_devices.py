@@ -1,12 +1,17 @@
 """A sign-in is a row, and all that it opened ends with it."""
 
+from base64 import urlsafe_b64encode
+
 import httpx
 import pytest
+from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
+from starlette.responses import Response
 
 from services.memory import conversation
 from services.people import devices
 from services.storage import tables
-from tests.harness import PATIENCE, TOKEN
+from tests.harness import PATIENCE, TOKEN, served
 from tests.people import join
 from tests.streams import listening
 
@@ -107,6 +112,36 @@ async def test_a_page_is_never_answered_for_the_person_who_signed_in_after_it(as
     assert (await shared.get("/events", params=query)).status_code == 401
     await shared.delete("/session", headers=page)
     assert await is_in(shared)
+
+
+async def test_another_site_cannot_swap_the_browsers_sign_in(assistant, browser):
+    laptop, invited = await browser(), await assistant.post("/people", name="Ana")
+    link = f"{assistant.url}/login?token={invited['token']}"
+    answer = await laptop.get(link, headers={"Sec-Fetch-Site": "cross-site"})
+    assert answer.headers["location"] == f"/#/?join={invited['token']}"
+    assert (await laptop.get("/status")).json()["is_owner"]
+
+
+@pytest.mark.slow
+async def test_a_devices_push_subscription_ends_with_its_sign_in(assistant, browser):
+    point = (
+        ec.generate_private_key(ec.SECP256R1())
+        .public_key()
+        .public_bytes(Encoding.X962, PublicFormat.UncompressedPoint)
+    )
+    keys = {
+        "p256dh": urlsafe_b64encode(point).decode(),
+        "auth": urlsafe_b64encode(bytes(16)).decode(),
+    }
+    both = {"Phone": await browser(agent=IPHONE), "Laptop": await browser()}
+    async with served(Response(status_code=201)) as service:
+        for name, device in both.items():
+            body = {"name": name, "endpoint": f"{service}/{name}", "keys": keys}
+            (await device.post("/notifications/push", json=body)).raise_for_status()
+    await both["Phone"].delete("/session")
+    assert [one["name"] for one in (await assistant.get("/notifications"))["channels"]] == [
+        "Laptop"
+    ]
 
 
 @pytest.mark.settings(public_url="https://gofer.example")

@@ -20,6 +20,7 @@ SKILL = '(module (memory (export "memory") 1) (func (export "_start")))'
 UNUSED = {
     *("people", "workspaces", "audit", "leases", "inbox", "connection_attempts", "arrivals"),
     *("nodes", "deliveries", "vectors", "summaries", "packages", "firings", "memberships"),
+    *("mail_matches", "intents", "restarts"),
 }
 
 
@@ -42,11 +43,13 @@ async def furnish(first, model, composio, bank):
         await tools.customTools.save({{ name: "saved", source }})
         await tools.files.write({{ path: "f", content: "{MARK}", purpose: "{MARK}" }})
         await tools.files.share({{ path: "f" }})
+        await tools.files.write({{ path: "gone", content: "{MARK}", purpose: "{MARK}" }})
+        await tools.files.delete({{ path: "gone" }})
         await tools.triggers.create({{ payload: "{MARK}", startTime: "2099-01-01" }})
         await tools.mail.search({{}})
         await tools.mail.createDraft({{ to: "a@example.com", subject: "{MARK}", body: "" }})
         await tools.bank.createPayment({{ body: {{ to: ["{MARK}"] }} }})""")
-    await first.hears(MARK)
+    await first.hears(f"{MARK} {bank.url}/{MARK}")
     await first.store.write(lambda tx: tx.insert(tables.channels, kind="apprise", name=MARK))
 
 

@@ -177,6 +177,7 @@ async def test_a_restore_brings_back_no_access_that_has_ended(assistant):
     kept, revoked = await program(assistant, "read"), await program(assistant, "read")
     stays, signs_out, leaves = [await join(assistant, name, "admin") for name in "ABC"]
     unused = await assistant.post("/people", name="D")
+    feeds = [await assistant.post("/calendar/feed")]
     await assistant.command("backup", "b.zip")
 
     later, cookies = await program(assistant, "read"), httpx.Cookies(signs_out.http.cookies)
@@ -186,8 +187,10 @@ async def test_a_restore_brings_back_no_access_that_has_ended(assistant):
     signs_out.http.cookies = cookies
     await assistant.http.delete(f"/people/{leaves.id}")
     await assistant.http.patch(f"/people/{stays.id}", json={"role": "member"})
+    feeds.append(await assistant.post("/calendar/feed"))
     await restored(assistant)
 
+    assert [(await assistant.http.get(feed["url"])).status_code for feed in feeds] == [404, 200]
     everyone = kept, later, stays, revoked, signs_out, leaves
     assert [await is_let_in(assistant, one) for one in everyone] == [True] * 3 + [False] * 3
     assert (await assistant.http.post("/session", json=unused)).status_code == 401

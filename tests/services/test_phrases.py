@@ -52,3 +52,7 @@ def test_a_phrase_matches_whole_words_only(words, text, marked):
 def test_other_accents_are_found_but_told_apart(words, text):
     match = Phrase(words).find(f"With {text}.")
     assert (match.before, match.words, match.after, match.is_exact) == ("With ", text, ".", False)
+
+
+def test_a_hostile_text_takes_no_longer_than_its_length():
+    assert Phrase("Tom").find("\\" * 300_000 + "&" * 300_000 + " Tom").words == "Tom"

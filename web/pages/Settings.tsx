@@ -34,8 +34,7 @@ export function Settings({ status }: { status: Status }) {
         <Devices />
       </Section>
       <p class="hint">
-        Gofer {status.version}
-        {status.is_admin && !status.demo && (
+        Gofer {status.version} {status.is_admin && !status.demo && (
           <>
             · <a href="#/people">{status.shared.length ? "People" : "Invite someone"}</a>
           </>

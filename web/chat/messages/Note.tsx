@@ -8,8 +8,9 @@ import { Problem } from "../../ui/Problem.tsx";
 
 export function Note({ message }: { message: Message }) {
   const { busy, error, run } = useAction();
-  // The rest is, for example, a task's instructions, which may be long.
-  const [headline, ...rest] = message.content.split("\n");
+  // The rest is, for example, a task's instructions, which may be long. Blank lines could push
+  // a part of them out of sight.
+  const [headline, ...rest] = message.content.split("\n").filter((line) => line.trim());
 
   async function undo() {
     await api("POST", `/undo/${encodeURIComponent(message.undo!)}`);

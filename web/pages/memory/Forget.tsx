@@ -52,7 +52,8 @@ export function Forget() {
       <p class="muted">
         Finds whole words, and removes the records that you tick, down to the bytes on disk. It
         cannot reach backups and exports, your mailbox, notifications already sent, what your model
-        provider or Composio has kept, or the same thing said in other words.
+        provider or Composio has kept, words inside pictures and PDFs, or the same thing said in
+        other words.
       </p>
       <Form key={times.value} action="Find matches" submit={look}>
         <Field label="Text to forget" name="words" required />
