@@ -145,8 +145,14 @@ def summary(arguments: dict[str, Any]) -> str:
 
 
 def _files_that_hide_text(draft: StoredDraft) -> list[int]:
-    texts = [file.as_text() or "" for file in parts.files(parts.parse(draft.raw))]
-    return [number for number, text in enumerate(texts) if visible.hides_anything(text)]
+    def hides_text(file: parts.File) -> bool:
+        text = file.as_text() or ""
+        # A calendar's long lines are folded anywhere, so also just after a space.
+        return visible.hides_anything(
+            text.replace("\r\n ", "") if file.type == "text/calendar" else text
+        )
+
+    return [n for n, file in enumerate(parts.files(parts.parse(draft.raw))) if hides_text(file)]
 
 
 def _marker_of(draft: StoredDraft, card_id: str) -> str:
