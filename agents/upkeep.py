@@ -8,7 +8,7 @@ from agents.runtime import Runtime
 from agents.steps import attempt, commit
 from services.accounts import connections
 from services.errors import GoferError
-from services.mail import cleanup, intents, label_changes, voice
+from services.mail import cleanup, draft_notes, intents, label_changes, voice
 from services.storage import Job, Row, Store, Tx, tables
 
 RELEARN = timedelta(days=7)
@@ -46,6 +46,8 @@ async def carry_out_intent(runtime: Runtime, store: Store, job_id: str, intent_i
     async def work(intent: Row) -> None:
         if intent.kind == label_changes.KIND:
             await label_changes.LabelChange(runtime.accounts, store, intent.id).settle(intent)
+        elif intent.kind == draft_notes.KIND:
+            await draft_notes.settle(runtime.accounts, store, intent)
         else:
             await cleanup.carry_out(runtime.sender.cards, store, intent)
 

@@ -7,10 +7,11 @@ can change. One that was written elsewhere gets a card when an agent first touch
 import asyncio
 import base64
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 from dataclasses import dataclass
 
 from services.errors import GoferError
+from services.mail import draft_notes
 from services.mail.accounts import public_id
 from services.mail.cards import (
     LOCKED,
@@ -22,15 +23,13 @@ from services.mail.cards import (
     is_as_shown,
     title,
 )
+from services.mail.draft_notes import DELETED
 from services.mail.mailbox import MARKER, Contact, Mailbox, StoredDraft
 from services.mail.mime import letters, parts, writing
 from services.mail.mime.writing import Letter
-from services.memory import conversation
 from services.storage import Row, Store, Tx, tables
 from services.toolbox import Caller, approvals
 from services.toolbox.journal import digest
-
-DELETED = "deleted"  # in place of a draft's fingerprint
 
 
 @dataclass(frozen=True)
@@ -77,11 +76,13 @@ class Drafting:
                 raw = writing.readdressed(held.draft.raw, new, held.card_id, now)
             else:
                 raw = await asyncio.to_thread(writing.compose, new, held.card_id, now)
+            noted: AbstractAsyncContextManager[None] = nullcontext()
             if held.is_foreign and caller.script_id:
-                await caller.store.write(_note_undo, "changed", held, await _fingerprint(raw))
-            draft = await _saved(
-                held.mailbox, raw, held.card_id, held.draft.thread_id, held.draft.id
-            )
+                noted = _noted(caller, "changed", held, await _fingerprint(raw))
+            async with noted:
+                draft = await _saved(
+                    held.mailbox, raw, held.card_id, held.draft.thread_id, held.draft.id
+                )
             return await self._show(caller, held, draft)
 
     async def offer(self, caller: Caller, draft_id: str) -> Row:
@@ -92,10 +93,11 @@ class Drafting:
             return await self._show(caller, held, held.draft)
 
     async def delete(self, caller: Caller, draft_id: str) -> None:
-        async with self._held(caller.store, draft_id) as held:
-            await caller.store.write(_note_undo, "deleted", held, DELETED)
+        async with (
+            self._held(caller.store, draft_id) as held,
+            _noted(caller, "deleted", held, DELETED),
+        ):
             await held.mailbox.delete_draft(held.draft.id)
-            await caller.store.write(_withdraw, held.card_id)
 
     async def restore(
         self,
@@ -237,7 +239,7 @@ async def _needs_restoring(
     raise GoferError("conflict", "That draft has changed again since, so it was left as it is.")
 
 
-def _note_undo(tx: Tx, verb: str, held: Held, left: str) -> None:
+def _noted(caller: Caller, verb: str, held: Held, left: str) -> AbstractAsyncContextManager[None]:
     before = {"draftId": public_id(held.account, held.draft.id), "cardId": held.card_id}
     is_reply = "In-Reply-To" in parts.parse(held.draft.raw)  # or its thread goes with it
     saved = {
@@ -247,12 +249,12 @@ def _note_undo(tx: Tx, verb: str, held: Held, left: str) -> None:
         "offered": bool(held.card and held.card.status == "waiting"),
     }
     text = f"Draft {verb}: {title(content_of(held.draft))}"
-    conversation.note(tx, text, undo=("mail.restoreDraft", before | saved))
+    return draft_notes.noted(caller, text, before | saved)
 
 
-def _withdraw(tx: Tx, card_id: str, location: str | None = None) -> None:
+def _withdraw(tx: Tx, card_id: str, location: str) -> None:
     """The card keeps the draft's new `location`, by which an earlier change is undone."""
-    if location and (card := _card(tx, card_id)):
+    if card := _card(tx, card_id):
         approvals.change(tx, card_id, details=card.details | {"draft": location})
     if tx.first(tables.approvals, id=card_id, status="waiting"):
         approvals.change(tx, card_id, status="withdrawn", expires_at=None)

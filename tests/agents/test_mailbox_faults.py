@@ -2,6 +2,7 @@
 
 import asyncio
 import signal
+from datetime import timedelta
 
 import pytest
 
@@ -133,6 +134,27 @@ async def test_a_draft_whose_saving_lost_its_answer_is_there_once(assistant, mai
     await assistant.run(f"await tools.mail.updateDraft({{ draftId: '{card['id']}', body: '10' }})")
     assert [text_of(draft) for draft in await mailbox.drafts()] == ["10"]
     assert (await assistant.cards())[0]["arguments"]["body"] == "10"
+
+
+@imap_only
+@pytest.mark.parametrize(("last_heard", "is_deleted"), [(b"SELECT", False), (b"STORE", True)])
+async def test_a_draft_is_said_to_be_deleted_only_if_it_was(
+    assistant, mailbox, last_heard, is_deleted
+):
+    async def go_away():
+        mailbox.is_away = True
+
+    card = await drafted(assistant)
+    mailbox.on_answer = once(last_heard, go_away)
+    code = f"return tools.mail.deleteDraft({{ draftId: '{card['id']}' }}).catch((e) => e.code)"
+    assert await assistant.run(code) == "mail_unavailable"
+    mailbox.is_away = False
+    await assistant.at(assistant.clock() + timedelta(minutes=1))
+    notes = await assistant.messages("note")
+    assert (len(notes), len(await assistant.cards())) == (is_deleted, not is_deleted)
+    for note in notes:
+        await assistant.post(f"/undo/{note['undo']}")
+    assert [text_of(draft) for draft in await mailbox.drafts()] == ["Ten minutes."]
 
 
 async def test_a_kill_between_a_move_and_its_answer_leaves_the_note_the_count_and_undo(

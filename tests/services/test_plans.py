@@ -153,3 +153,15 @@ async def test_the_server_finishes_a_commands_plan_once_it_is_approved(assistant
     await assistant.decides((await assistant.cards())[0])
     shown = await assistant.command("plans", "show", began.json["id"])
     assert (shown.out, bank.paid) == ("p\tdone\t1\nIt is done.\n", [3])
+
+
+async def test_a_plan_whose_approval_expired_shows_what_it_had_done(assistant, bank):
+    later = step("later", "triggers.list", ["p"])
+    begun = await assistant.post("/plans", **plan(REMIND, pay("p", 3), later))
+    await ended(assistant, begun["id"], "waiting")
+    await assistant.settled()
+    await assistant.at("2098-01-01T00:00Z")
+    now = await assistant.get(f"/plans/{begun['id']}")
+    statuses = {name: one["status"] for name, one in now["steps"].items()}
+    assert (now["status"], bank.paid) == ("expired", [])
+    assert statuses == {"r": "done", "p": "failed", "later": "skipped"}
