@@ -30,7 +30,8 @@ async def prune_hourly(db: Database) -> None:
 
 async def prune(db: Database) -> None:
     await _delete(FINISHED, end_time=(db.clock() - KEPT).isoformat())
-    for owner in {*await db.owners(tables.events), *await db.owners(tables.calls)}:
+    kept = (tables.events, tables.scripts, tables.calls)
+    for owner in {owner for table in kept for owner in await db.owners(table)}:
         await db.of(owner).write(_drop_old)
         while await db.of(owner).write(retention.sweep):
             pass  # a batch at a time, so that other writes get their turn

@@ -18,7 +18,7 @@ def after_send(tx: Tx, card: Row, draft: StoredDraft | None) -> None:
         " If its draft is still there, delete it: don't send it again."
     )
     details = {"draft": draft and draft.id, "warning": warning}
-    intents.put(tx, card.id, SENT, details, draft and draft.raw)
+    intents.put(tx, card.id, SENT, details, draft.raw if draft else None)
 
 
 def after_discard(tx: Tx, card: Row) -> None:

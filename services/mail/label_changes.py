@@ -89,7 +89,7 @@ class LabelChange:
 
     def _plan(self, tx: Tx, changes: list[dict[str, Any]], verb: str) -> None:
         old = intents.find(tx, self.id)
-        details = old.details if old else {"planned": [], "noted": 0}
+        details: dict[str, Any] = old.details if old else {"planned": [], "noted": 0}
         # An earlier attempt saw the message before any of this change was made.
         planned = {change["id"]: change for change in [*changes, *details["planned"]]}
         warning = (

@@ -24,8 +24,13 @@ def read(data: bytes, label: str | None = None) -> Decoded:
             return Decoded(_with_line_feeds(_labelled(data, label, "strict")))
     import chardet  # slow to import, and most text has a label
 
-    era = chardet.EncodingEra.MODERN_WEB
-    found = chardet.detect(data, encoding_era=era, max_bytes=len(data) or 1, compat_names=False)
+    found = chardet.detect(
+        data,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        exclude_encodings=["cp1257"],  # Baltic, for which it takes short Western files
+        max_bytes=len(data) or 1,
+        compat_names=False,
+    )
     name = found["encoding"] or "utf-8"
     text = _with_line_feeds(data.decode(name, errors="replace"))
     is_certain = name.startswith(("ascii", "utf")) and "\ufffd" not in text

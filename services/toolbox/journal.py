@@ -161,7 +161,10 @@ class Journal:
     def _start(self, tx: Tx, call: Call) -> Row:
         origin = {"script_id": self.script_id, "run_id": self.caller.run_id}
         # A replay knows a call by its key, so the arguments are only for people to read.
-        values = vars(call) | {"arguments": excerpts.shortened(call.arguments)}
+        # Those of an event are the record of which links an agent put there itself.
+        is_event = call.effect != "read" and call.tool.startswith("calendar.")
+        kept = call.arguments if is_event else excerpts.shortened(call.arguments)
+        values = vars(call) | {"arguments": kept}
         return tx.insert(calls, **origin, **values, status="started")
 
     def _patience(self) -> float:

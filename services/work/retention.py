@@ -87,7 +87,8 @@ def _shorten_call(tx: Tx, call_id: int) -> None:
     call = tx.one(calls, id=call_id)
     if call.result_hash is None:
         return
-    tx.update(calls, {"arguments": excerpts.shortened(call.arguments)}, id=call_id)
+    if call.result_hash.startswith("old:"):  # an older version kept arguments whole too
+        tx.update(calls, {"arguments": excerpts.shortened(call.arguments)}, id=call_id)
     same = {"script_id": call.script_id, "result_hash": call.result_hash}
     holder = tx.first(calls, calls.c.result.is_not(None), **same)
     short = excerpts.shortened(holder and holder.result)

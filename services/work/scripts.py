@@ -8,8 +8,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Protocol
 
-import sqlalchemy as sa
-
 from services import monitoring, preferences
 from services.errors import GoferError
 from services.memory import log, roster
@@ -18,8 +16,8 @@ from services.storage import Row, Tx, leases, tables
 from services.text import jsontext
 from services.toolbox import Caller, Journal, Toolbox, approvals
 from services.toolbox.approvals import EMBEDDED, WAITING
-from services.toolbox.journal import INSIDE, diverged
-from services.work import flooding
+from services.toolbox.journal import INSIDE, diverged, inside, notices
+from services.work import flooding, retention
 from services.work.quoted_links import QuotedLinks
 
 TYPESCRIPT, JAVASCRIPT = "typescript", "javascript"
@@ -80,8 +78,7 @@ class Scripts:
         if not result.success and (made := await caller.store.read(_writes, row.id)):
             stand = f"{result.error}\nThese calls had succeeded, so don't repeat them: {made}."
             result = result.model_copy(update={"error": stand})
-        await caller.store.write(_end, caller, row, result, links)
-        return result
+        return await caller.store.write(_end, caller, row, result, links)
 
     async def _play(
         self, caller: Caller, row: Row, record: list[Row], timeout: float | None, links: QuotedLinks
@@ -157,7 +154,7 @@ def progress(tx: Tx, script_id: str) -> tuple[Row, set[str]]:
     """A script, and the statuses of its cards."""
     if not (script := tx.first(tables.scripts, id=script_id)):
         raise GoferError("not_found", "Nothing with that id was begun here.")
-    cards = tx.all(tables.approvals, _inside(tables.approvals, script_id))
+    cards = tx.all(tables.approvals, inside(tables.approvals, script_id))
     return script, {card.status for card in cards}
 
 
@@ -167,7 +164,7 @@ def abandon(tx: Tx, why: str, **which: Any) -> int:
     for row in rows:
         ended = ScriptResult.of({}, None, GoferError("outcome_unknown", why))
         tx.update(tables.scripts, {"result": ended.model_dump(), "state": {}}, id=row.id)
-        for card in tx.all(tables.approvals, _inside(tables.approvals, row.id), status="waiting"):
+        for card in tx.all(tables.approvals, inside(tables.approvals, row.id), status="waiting"):
             approvals.change(tx, card.id, status="withdrawn", expires_at=None)
     return len(rows)
 
@@ -184,26 +181,26 @@ def report(result: ScriptResult) -> str:
     return log.cut(text or 'Returned: ""', REPORT_CHARS)
 
 
-def _inside(table: sa.Table, script_id: str) -> sa.ColumnElement[bool]:
-    """The rows of a script and of those within it. A range, so that it uses the index."""
-    column, prefix = table.c.script_id, script_id + INSIDE
-    return (column == script_id) | column.between(prefix, prefix + "~")
-
-
 def _writes(tx: Tx, script_id: str) -> str:
-    calls = tx.all(tables.calls, _inside(tables.calls, script_id), status="ok")
+    calls = tx.all(tables.calls, inside(tables.calls, script_id), status="ok")
     # A saved tool's own row only says which version began. Its calls have theirs.
     made = (call for call in calls if call.effect != "read" and not call.tool.startswith("custom."))
     counts = Counter(call.tool for call in made)
     return ", ".join(f"{tool} ×{count}" for tool, count in counts.items())
 
 
-def _end(tx: Tx, caller: Caller, row: Row, result: ScriptResult, links: QuotedLinks) -> None:
+def _end(
+    tx: Tx, caller: Caller, row: Row, result: ScriptResult, links: QuotedLinks
+) -> ScriptResult:
     links.keep(tx, result)
+    if told := notices(tx, row.id):
+        result = result.model_copy(update={"stderr": result.stderr + told})
     stored = {**result.model_dump(), "variables": {}}  # the state lives with the agent
     # One that was abandoned while it ran keeps that end.
     tx.update(tables.scripts, {"result": stored, "state": {}}, id=row.id, result=None)
+    retention.after_script(tx, row, stored)
     if caller.agent_id is not None:
         roster.merge_state(tx, caller.agent_id, row.state, result.variables)
         if caller.logged:
             log.append(tx, caller.agent_id, "tool_response", report(result))
+    return result
