@@ -79,7 +79,7 @@ class Courier:
         except GoferError as error:
             await store.write(self._failed, delivery_id, str(error))
         else:
-            await store.write(_close, delivery_id, "sent", None)
+            await store.insist(_close, delivery_id, "sent", None)  # or it would go again
 
     def _prepare(self, tx: Tx, delivery_id: int, looking: bool) -> tuple[str, Any, Any] | None:
         if not (row := tx.first(deliveries, id=delivery_id, status="waiting")):

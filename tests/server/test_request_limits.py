@@ -1,6 +1,7 @@
 """A wrong request is refused at a small cost, and a large valid one still works."""
 
 import json
+import re
 import tracemalloc
 
 import pytest
@@ -56,3 +57,18 @@ async def test_a_long_history_and_text_full_of_punctuation_are_taken(assistant, 
 async def test_an_uploaded_json_file_is_not_taken_for_a_request(assistant):
     answer = await assistant.http.post("/files?name=a.json", content="[" * 500, headers=JSON)
     assert answer.status_code == 201
+
+
+async def test_no_route_fails_on_a_huge_number_in_its_address(assistant):
+    tried = 0
+    for path, methods in (await assistant.get("/openapi.json"))["paths"].items():
+        for method, operation in methods.items():
+            numbers = [p for p in operation.get("parameters", []) if "integer" in str(p["schema"])]
+            for name in [parameter["name"] for parameter in numbers]:
+                huge = "9" * 30
+                place = re.sub(r"{.*?}", "1", path.replace(f"{{{name}}}", huge))
+                place = place.removeprefix("/api/v1")
+                answer = await assistant.http.request(method, place, params={name: huge})
+                assert answer.status_code < 500, f"{method} {path}: {name}"
+                tried += 1
+    assert tried > 10
