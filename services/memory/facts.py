@@ -6,12 +6,13 @@ from datetime import datetime
 from typing import Annotated, Any
 
 from pydantic import StringConstraints
+from sqlalchemy.exc import IntegrityError
 
 from services.errors import GoferError
 from services.memory import conversation, xml
 from services.storage import Row, Tx, new_id, tables
 from services.storage.tables import facts
-from services.toolbox import tool
+from services.toolbox import Shape, tool
 from services.toolbox.approvals import Approvals
 
 MAX_CHARS = 6000  # of all facts together
@@ -20,6 +21,16 @@ _FILLER = (
     "(please|remember|note|that|keep in mind|fyi|btw|actually|also|and|but|oh|so|now|too|thanks)"
 )
 Fact = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500)]
+
+
+class Earlier(Shape):
+    """A fact as a note keeps it for Undo. Older notes have neither its id nor its time."""
+
+    text: str
+    source: str
+    entry_id: int | None = None
+    id: int | None = None
+    created_at: datetime | None = None
 
 
 def listed(tx: Tx) -> list[Row]:
@@ -111,7 +122,7 @@ def delete(tx: Tx, fact_id: int) -> int | None:
 
 
 @tool(effect="write", hidden=True)
-def drop(tx: Tx, id: int, before: dict[str, Any] | None = None) -> None:
+def drop(tx: Tx, id: int, before: Earlier | None = None) -> None:
     """Undo the keeping of a fact, and put back the one `before` it."""
     if not tx.delete(facts, id=id):
         message = "That fact has been changed or deleted since, so nothing was undone."
@@ -122,11 +133,13 @@ def drop(tx: Tx, id: int, before: dict[str, Any] | None = None) -> None:
 
 
 @tool(effect="write", hidden=True)
-def restore(tx: Tx, before: dict[str, Any]) -> None:
+def restore(tx: Tx, before: Earlier) -> None:
     """Put a fact back under its own id, so that the change before can be undone too."""
-    if not check(tx, before["text"], None):
-        made = datetime.fromisoformat(before["created_at"]) if "created_at" in before else tx.now
-        tx.insert(facts, **before | {"created_at": made})
+    if not check(tx, before.text, None):
+        try:
+            tx.insert(facts, **before.model_dump(exclude_none=True))
+        except IntegrityError:
+            raise GoferError("conflict", "Another fact has taken its place since.") from None
         tx.emit("changed", what="facts")
 
 

@@ -24,7 +24,7 @@ def restore(tx: Tx, trigger_id: str, revision: str | None, before: dict[str, Any
         raise GoferError("conflict", message, fix="Undo the later change first.")
     tx.delete(triggers, id=trigger_id)
     tx.emit("changed", what="triggers")
-    if before is None:
+    if not before:
         return
     row = tx.insert(triggers, id=trigger_id, **records.from_json(before))
     has_fired = current is not None and _has_fired(tx, row, current)

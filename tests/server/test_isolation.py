@@ -6,6 +6,7 @@ import re
 import pytest
 from wasmtime import wat2wasm
 
+from services.memory import addresses
 from services.storage import ORGANIZATION, tables
 from tests import apis
 from tests.fakes.model import relay, say
@@ -44,12 +45,13 @@ async def furnish(first, model, composio, bank):
         await tools.files.write({{ path: "f", content: "{MARK}", purpose: "{MARK}" }})
         await tools.files.share({{ path: "f" }})
         await tools.files.write({{ path: "gone", content: "{MARK}", purpose: "{MARK}" }})
-        await tools.files.delete({{ path: "gone" }})
+        await tools.files.delete({{ path: "gone", purpose: "{MARK}" }})
         await tools.triggers.create({{ payload: "{MARK}", startTime: "2099-01-01" }})
         await tools.mail.search({{}})
         await tools.mail.createDraft({{ to: "a@example.com", subject: "{MARK}", body: "" }})
         await tools.bank.createPayment({{ body: {{ to: ["{MARK}"] }} }})""")
-    await first.hears(f"{MARK} {bank.url}/{MARK}")
+    await first.hears(MARK)
+    await first.store.write(addresses.keep, [f"{bank.url}/{MARK}"])
     await first.store.write(lambda tx: tx.insert(tables.channels, kind="apprise", name=MARK))
 
 
