@@ -10,6 +10,7 @@ from services.plans import tools as plans
 from services.remote import waits
 from services.sandbox import ScriptResult
 from services.storage import Row, Store, Tx, tables
+from services.text import jargon
 from services.toolbox import Caller, approvals
 from services.toolbox.toolbox import VIEW
 from services.work import runs, scripts
@@ -49,7 +50,7 @@ async def _on_proposal(runtime: Runtime, store: Store, card: Row) -> None:
                 lambda: runtime.scripts.toolbox.call_as_person(store, card.tool, card.arguments)
             )
         except GoferError as error:
-            await commit(store, conversation.show, "note", str(error), warning=True)
+            await commit(store, conversation.show, "note", error.plain, warning=True)
         await commit(store, approvals.change, card.id, status="used")
 
 
@@ -77,7 +78,8 @@ async def _on_lone_script(runtime: Runtime, store: Store, script_id: str) -> Non
     """One from a command or a client, which has gone: the server finishes it."""
     result = await finish_script(runtime, store, script_id)
     if result and not script_id.startswith(VIEW):  # a view shows the outcome itself
-        text = "The script finished." if result.success else f"The script failed: {result.error}"
+        why = jargon.removed(result.error or "") or "The Activity page has the details."
+        text = "The script finished." if result.success else f"The script failed. {why}"
         await commit(store, conversation.show, "note", text, warning=not result.success or None)
 
 

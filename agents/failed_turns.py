@@ -10,6 +10,7 @@ from services.memory import conversation, log, roster
 from services.notify import outbox
 from services.storage import Job, Row, Store, Tx, tables
 from services.storage.tables import inbox
+from services.text import jargon
 
 T = TypeVar("T")
 STOPPED = "You stopped this before it was answered."
@@ -30,15 +31,16 @@ def record(tx: Tx, turn: str, why: str, cause: str = "internal") -> None:
     ]
     names = [roster.name_of(tx, run.agent_id) for run in reported]
     unread = [
-        f"{name} reported: {log.cut(run.response, 2000)}"
+        f"{name} reported: {said}"
         for name, run in zip(names, reported, strict=True)
+        if (said := jargon.removed(log.cut(run.response, 2000)))  # the whole is under Details
     ]
     kept = ("id", "run_id", "origin", "token_id")
     entry = log.append(
         tx,
         None,
         "error",
-        "\n\n".join([why, *unread]),
+        "\n\n".join([GoferError(cause, why).plain, *unread]),
         key=f"turn:{turn}",
         turn=turn,
         cause=cause,

@@ -106,7 +106,7 @@ async def nudge(runtime: Runtime, store: Store, job_id: str, _: None) -> None:
     try:
         answered = await attempt(lambda: _has_come(runtime.accounts, store, trigger))
     except GoferError as error:
-        remark = f"(I could not check the mail. {error})"
+        remark = f"(I could not check the mail. {error.plain})"
 
     def conclude(tx: Tx, time: datetime) -> None:
         if tx.first(

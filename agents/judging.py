@@ -44,7 +44,7 @@ async def judge(runtime: Runtime, store: Store, job_id: str, numbers: str) -> No
         await commit(store, _announce, ids, _verdicts(answer, ids))
     except GoferError as error:
         if error.code != "over_budget":  # of which the person has been told
-            await commit(store, _complain_once, str(error))
+            await commit(store, _complain_once, error.plain)
 
 
 def _question(tx: Tx, ids: list[int]) -> str | None:

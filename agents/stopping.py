@@ -13,7 +13,7 @@ from services.storage import Store, Tx
 from services.storage.tables import UNFINISHED_RUN, agents, runs
 
 T = TypeVar("T")
-STOPPED = "Stopped at the person's request. Tool calls made before that stand."
+STOPPED = "Stopped on request. What was done before that stands."
 
 
 class Leash:

@@ -67,7 +67,7 @@ async def _watch(runtime: Runtime, store: Store, account_id: int) -> None:
                     await mailbox.wait_for_mail(found.cursor, interval)
         except Exception as error:
             if isinstance(error, GoferError) and error.code == "connection_expired":
-                text = f"I can no longer watch {account.name}. {error}"
+                text = f"I can no longer watch {account.name}. {error.plain}"
                 await asyncio.shield(store.write(conversation.show, "note", text, warning=True))
                 return
             logger.warning("Watching account %d failed: %r", account_id, error)

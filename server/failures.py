@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
@@ -10,9 +11,12 @@ from sqlalchemy.exc import OperationalError
 from starlette.exceptions import HTTPException
 
 from services.errors import GoferError
+from services.text import complaints
 from services.text.jsontext import well_formed
 
 logger = logging.getLogger(__name__)
+# Errors there are about a script, a plan or a module that was sent, and must name its parts.
+FOR_PROGRAMMERS = re.compile(r"/api/v1/(execute|plans|remote|skills|custom)(/|$)")
 STATUS = {
     "unauthorized": 401,
     "bad_host": 403,
@@ -35,8 +39,11 @@ def failure(status: int, code: str, message: str, **more: object) -> JSONRespons
     return JSONResponse(json.loads(well_formed(body)), status)
 
 
-def refusal(error: GoferError) -> JSONResponse:
-    response = failure(STATUS.get(error.code, 400), error.code, str(error))
+def refusal(error: GoferError, *, for_program: bool = False) -> JSONResponse:
+    """`error` is what a page shows. Where that leaves out ids and paths, `detail` has them."""
+    said = str(error) if for_program else error.plain
+    more = {} if said == str(error) else {"detail": str(error)}
+    response = failure(STATUS.get(error.code, 400), error.code, said, **more)
     if response.status_code in (429, 503):
         response.headers["Retry-After"] = "10"
     return response
@@ -49,19 +56,24 @@ def database_trouble(error: OperationalError) -> GoferError:
     return GoferError("database_unavailable", message, fix="Try again shortly.")
 
 
+def _is_about_code(request: Request) -> bool:
+    return FOR_PROGRAMMERS.search(request.url.path) is not None
+
+
 def install(app: FastAPI) -> None:
     @app.exception_handler(GoferError)
-    async def expected(_: Request, error: GoferError) -> JSONResponse:
-        return refusal(error)
+    async def expected(request: Request, error: GoferError) -> JSONResponse:
+        return refusal(error, for_program=_is_about_code(request))
 
     @app.exception_handler(OperationalError)
     async def unstored(_: Request, error: OperationalError) -> JSONResponse:
         return refusal(database_trouble(error))
 
     @app.exception_handler(RequestValidationError)
-    async def malformed(_: Request, error: RequestValidationError) -> JSONResponse:
+    async def malformed(request: Request, error: RequestValidationError) -> JSONResponse:
         found = [f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5]]
         message = f"The request is wrong at {'; '.join(found)}."
+        message = message if _is_about_code(request) else complaints.in_words(error.errors())
         # OpenPoke's clients read `detail`. It leaves out the input, which may be a secret.
         detail = [{name: e[name] for name in ("type", "loc", "msg")} for e in error.errors()[:5]]
         return failure(422, "invalid_request", message, detail=detail)

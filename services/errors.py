@@ -1,9 +1,33 @@
 """The error that people, scripts and models are shown."""
 
+from services.text import jargon
+
+# For an error of which nothing is left once its ids and paths are taken out.
+_BY_CODE = {
+    "blocked": "A policy blocked it.",
+    "declined": "It was not approved, so it did not run.",
+    "not_found": "That is no longer there. Reload the page to see what is.",
+    "invalid_arguments": "Something that was entered cannot be used, so nothing was changed.",
+    "outcome_unknown": "It may or may not have happened. Check before you try again.",
+}
+
 
 class GoferError(Exception):
-    """An expected failure. It says what did and did not happen, and never quotes a secret."""
+    """An expected failure. It says what did and did not happen, and never quotes a secret.
 
-    def __init__(self, code: str, message: str, *, fix: str = "") -> None:
+    Its text is for models and programs. A person is shown `plain`, which names no id, tool path,
+    field path or Python value. Give one where leaving those out would lose the point.
+    """
+
+    def __init__(self, code: str, message: str, *, fix: str = "", plain: str = "") -> None:
         super().__init__(f"{message} {fix}".strip())
         self.code = code
+        self._message, self._plain = message, plain
+
+    @property
+    def plain(self) -> str:
+        if self._plain:
+            return self._plain
+        if jargon.removed(self._message):
+            return jargon.removed(str(self))
+        return _BY_CODE.get(self.code, "That did not work.")

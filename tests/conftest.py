@@ -8,7 +8,9 @@ from hypothesis import settings
 
 from server.parts import Parts
 from server.settings import Settings
-from tests import apis, databases
+from services.errors import GoferError
+from services.memory import log
+from tests import apis, databases, wording
 from tests.fakes.model import FakeModel
 from tests.harness import Assistant, Clock, Spawned, served
 from tests.mail import fake_composio, with_mailbox
@@ -40,6 +42,26 @@ def no_real_settings():
     for name in list(os.environ):
         if name.startswith(("GOFER_", "OPENROUTER_", "COMPOSIO_")):
             del os.environ[name]
+
+
+@pytest.fixture(autouse=True)
+def plain_words(monkeypatch):
+    """Fails any test in which a person is shown a failure that names an id, a path or the like."""
+    shown, plain, append = [], GoferError.plain.fget, log.append
+
+    def shown_error(error):
+        shown.append(plain(error))
+        return shown[-1]
+
+    def shown_entry(tx, agent_id, tag, text, **attributes):
+        if agent_id is None and (tag == "error" or attributes.get("warning")):
+            shown.append(text)
+        return append(tx, agent_id, tag, text, **attributes)
+
+    monkeypatch.setattr(GoferError, "plain", property(shown_error))
+    monkeypatch.setattr(log, "append", shown_entry)
+    yield
+    assert [fault for text in shown for fault in wording.faults(text)] == []
 
 
 @pytest.fixture(scope="session")

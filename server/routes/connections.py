@@ -85,5 +85,5 @@ async def come_back(app: App, request: Request, state: str = "") -> RedirectResp
         if attempt and not await app.connector.complete(store, attempt):
             raise GoferError("connection_failed", "The sign-in did not finish.", fix="Try again.")
     except GoferError as error:
-        return to_page(request, f"connections?problem={quote(str(error))}")
+        return to_page(request, f"connections?problem={quote(error.plain)}")
     return to_page(request, "connections")

@@ -168,4 +168,6 @@ def _decoded(text: str) -> bytes:
     try:
         return base64.b64decode(text, validate=True)
     except ValueError:
-        raise GoferError("invalid_request", "`file` must be base64.") from None
+        raise GoferError(
+            "invalid_request", "`file` must be base64.", plain="That file cannot be read."
+        ) from None

@@ -44,7 +44,11 @@ async def call_tool(app: App, store: Mine, request: Request, entry_id: Id) -> di
     try:
         asked = ToolCall.model_validate(await json_of(request))
     except ValidationError as error:
-        raise GoferError("invalid_request", f"The call is wrong at {problems(error)}.") from None
+        raise GoferError(
+            "invalid_request",
+            f"The call is wrong at {problems(error)}.",
+            plain="This view asked for something in a form that cannot be used.",
+        ) from None
     return await acting.call(app.scripts, store, entry_id, asked.name, asked.arguments)
 
 

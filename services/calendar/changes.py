@@ -58,7 +58,7 @@ class Found:
 async def account(connector: Connector, store: Store, address: str | None) -> Google:
     rows = await store.read(connections.listed, KIND)
     if not rows:
-        fix = "The person can connect it on the Connections page. Subscriptions cannot be changed."
+        fix = "It can be connected on the Connections page. Subscriptions cannot be changed."
         raise GoferError("not_connected", "No Google Calendar is connected.", fix=fix)
     if found := [row for row in rows if not address or row.name == address.strip().lower()]:
         return Google(connector, store, found[0])
@@ -71,7 +71,7 @@ async def find(connector: Connector, store: Store, event_id: str) -> Found:
     if found and not found.event.get("recurrence"):
         return found
     message = f"{event_id[:80]!r} is not an event in a Google Calendar, so nothing was changed."
-    raise GoferError("not_found", message, fix="calendar.events gives the ids.")
+    raise GoferError("not_found", message, fix="tools.calendar.events gives the ids.")
 
 
 async def look_up(connector: Connector, store: Store, event_id: str) -> Found | None:
@@ -140,4 +140,6 @@ def _mark(caller: Caller) -> str:
 
 def _unknown(verb: str) -> GoferError:
     message = f"Google did not answer, so the event may or may not have been {verb}."
-    return GoferError("outcome_unknown", message, fix="Look with calendar.events before retrying.")
+    return GoferError(
+        "outcome_unknown", message, fix="Look with tools.calendar.events before retrying."
+    )

@@ -32,7 +32,7 @@ class Accounts:
     async def chosen(self, store: Store, address: str | None) -> list[Row]:
         """The account with this address, or all of them."""
         if not (rows := await self.all(store)):
-            fix = "The person can connect one on the Connections page."
+            fix = "One can be connected on the Connections page."
             raise GoferError("not_connected", "No mailbox is connected.", fix=fix)
         if found := [row for row in rows if not address or row.name == address.strip().lower()]:
             return found
@@ -48,7 +48,12 @@ class Accounts:
         if found := [row for row in rows if str(row.id) == number]:
             return found[0], own_id
         message = f"{item_id[:80]!r} is not an id from a connected mailbox, so nothing was done."
-        raise GoferError("not_found", message, fix="Search again for it.")
+        raise GoferError(
+            "not_found",
+            message,
+            fix="Search again for it.",
+            plain="Its mailbox is no longer connected, so nothing was done.",
+        )
 
     @asynccontextmanager
     async def opened(self, store: Store, account: Row) -> AsyncIterator[Mailbox]:

@@ -155,7 +155,7 @@ class Drafting:
         async with self.cards.holding(card_id):
             card = await store.read(_card, card_id)
             if card and card.status in LOCKED:
-                message = f"That draft is past changing: the person approved it ({card.status})."
+                message = "That draft has been approved already, so it is past changing."
                 raise GoferError("conflict", message)
             location = card.details["draft"] if card else draft_id
             account, own_id = await self.cards.accounts.locate(store, location)
@@ -202,7 +202,7 @@ def _card(tx: Tx, card_id: str) -> Row | None:
 def _present(draft: StoredDraft | None) -> StoredDraft:
     if draft is None:
         message = "There is no such draft now, so nothing was changed or sent."
-        raise GoferError("not_found", message, fix="List the drafts for their ids.")
+        raise GoferError("not_found", message, fix="List the drafts for their ids.", plain=message)
     return draft
 
 

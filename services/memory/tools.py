@@ -93,7 +93,8 @@ def _time(
         return parse_time(f"{text}T23:59:59" if whole_day else text, zone)
     except GoferError:
         message = f'`{field}` must be a local time such as "2027-03-01T18:00", a date, or "now".'
-        raise GoferError("invalid_arguments", message) from None
+        plain = f"“{text[:80]}” is not a date or a time."
+        raise GoferError("invalid_arguments", message, plain=plain) from None
 
 
 def _passage(tx: Tx, hit: Hit, zone: ZoneInfo) -> Passage:

@@ -77,7 +77,7 @@ class Courier:
         try:
             await self._send(store, *job)
         except GoferError as error:
-            await store.write(self._failed, delivery_id, str(error))
+            await store.write(self._failed, delivery_id, error.plain)
         else:
             await store.insist(_close, delivery_id, "sent", None)  # or it would go again
 

@@ -56,5 +56,5 @@ if __name__ == "__main__":
             by_push(job["target"], job["note"], job["key"])
         else:
             by_apprise(job["target"], job["note"])
-    except Exception as error:
-        sys.exit(f"the service could not be reached ({type(error).__name__})")
+    except Exception:
+        sys.exit("the service could not be reached")

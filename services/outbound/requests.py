@@ -97,11 +97,24 @@ async def fetch(
     except TimeoutError:
         cause = f"it took over {seconds:g} seconds"
     except (httpx2.HTTPError, OSError) as error:
-        untrusted = "CERTIFICATE_VERIFY_FAILED" in str(error)
-        cause = "its certificate is not trusted" if untrusted else type(error).__name__
+        cause = cause_of(error)
         if not answer and isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout):
             code = "unreachable"
     raise GoferError(code, f"{target.host} could not be read: {cause}.")
+
+
+def cause_of(error: Exception) -> str:
+    """In words of our own, since a library's may quote the address."""
+    import httpx2
+
+    if "CERTIFICATE_VERIFY_FAILED" in str(error):
+        return "its certificate is not trusted"
+    if isinstance(error, httpx2.TimeoutException):
+        return "it did not answer in time"
+    if isinstance(error, httpx2.DecodingError):
+        return "its answer cannot be unpacked"
+    is_unopened = isinstance(error, httpx2.ConnectError)
+    return "no connection could be made" if is_unopened else "the connection broke off"
 
 
 def _onward(answer: Fetched, method: str, url: "URL", scrubber: Scrubber) -> "URL | None":

@@ -83,7 +83,7 @@ def _check(tx: Tx, catalog: Catalog, asked: Call) -> None:
         if error.code != "unknown_tool":
             raise
         # Without its suggestion, which may name a personal tool.
-        raise GoferError(error.code, f"There is no tool {asked.path}.") from None
+        raise GoferError(error.code, f"There is no tool {asked.path}.", plain=error.plain) from None
     tool.validate(asked.arguments)
     if (verdict := policies.judge(tx, tool, asked.arguments)).action == "block":
         raise GoferError("blocked", f"{tool.path} was not called. {verdict.reason}")

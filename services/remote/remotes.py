@@ -51,7 +51,7 @@ class Remotes:
         try:
             await self._copy(store, await store.read(self.peer, name))
         except GoferError as error:
-            await store.write(mounts.checked, name, str(error))
+            await store.write(mounts.checked, name, error.plain)
             raise
 
     async def remove(self, store: Store, name: str) -> None:

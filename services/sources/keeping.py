@@ -110,7 +110,7 @@ class Sources:
         except GoferError as error:
             # The error's own text is for an agent, and one person's sign-in is not everyone's.
             if error.code != "sign_in_needed":
-                await home.write(records.change, source.id, problem=str(error))
+                await home.write(records.change, source.id, problem=error.plain)
             elif source.status == "ready" and not source.options.get("own_sign_in"):
                 await home.write(records.change, source.id, problem=LOCKED)
             raise
@@ -177,7 +177,8 @@ class Sources:
         except TimeoutError:
             raise GoferError("timeout", f"It took over {LOAD_SECONDS} seconds to load.") from None
         except GoferError as error:
-            raise GoferError(error.code, link.scrubber.json(str(error))) from None
+            said, plain = link.scrubber.json([str(error), error.plain])
+            raise GoferError(error.code, said, plain=plain) from None
         _tidy(description, link)
         named = source.named
         if first and description.base_url and await _is_owners_own(source.location):

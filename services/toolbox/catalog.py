@@ -128,10 +128,11 @@ class Catalog:
         known = [tool.path for tool in self._visible]
         known += self._shelf.paths_like(tx, path) if self._shelf else []
         near = (self.find(tx, one) for one in _closest(path, known))
+        plain = f"There is no tool called “{path}”."
         fix = "Find one with tools.search({ query })."
         if meant := next(_unblocked(tx, near), None):
             fix = f"Did you mean {typescript.in_code(meant.path)}?"
-        raise GoferError("unknown_tool", f"There is no tool {path}.", fix=fix)
+        raise GoferError("unknown_tool", f"There is no tool {path}.", fix=fix, plain=plain)
 
     @cached_property
     def _postings(self) -> tuple[ranking.Postings, float]:

@@ -14,6 +14,7 @@ from pydantic.alias_generators import to_camel
 from services import validation
 from services.errors import GoferError
 from services.storage import Row, Store, Tx
+from services.text import complaints
 
 Effect = Literal["read", "write", "send"]
 Schema = dict[str, Any]
@@ -148,12 +149,13 @@ class Tool:
         try:
             return dict(validation.validated(self._input, arguments))
         except ValidationError as error:
-            raise self.refusal(problems(error)) from None
+            raise self.refusal(problems(error), complaints.in_words(error.errors())) from None
 
-    def refusal(self, wrong: str) -> GoferError:
+    def refusal(self, wrong: str, plain: str = "It was not given what it needs.") -> GoferError:
         takes = ", ".join(self.input_schema.get("properties", ()))[:1000] or "no fields"
         message = f"{self.path} was not called: {wrong}."
-        return GoferError("invalid_arguments", message, fix=f"It takes one object with: {takes}.")
+        fix = f"It takes one object with: {takes}."
+        return GoferError("invalid_arguments", message, fix=fix, plain=plain)
 
     def facts(self, arguments: dict[str, Any]) -> dict[str, Any]:
         """What a policy's conditions are matched against."""

@@ -49,9 +49,16 @@ class Toolbox:
 
     async def call_as_person(self, store: Store, path: str, arguments: Any) -> Any:
         """What a button on a page does. Returns the tool's result or raises its error."""
-        answer = await self.call(Journal(Caller(store)), path, arguments)
-        if answer.error:
-            raise GoferError(answer.error["code"], answer.error["message"])
+        journal = Journal(Caller(store))
+        call = journal.identify(path, arguments)
+        try:
+            tool, valid, _ = await store.read(self._examine, journal, call)
+            answer = await self._make(journal, call, tool, valid)
+        except GoferError as error:
+            await journal.fail(call, error)
+            monitoring.count("tool_calls", call.effect, "error")
+            raise
+        monitoring.count("tool_calls", call.effect, "ok")
         return answer.value
 
     def _examine(
@@ -107,7 +114,9 @@ class Toolbox:
             logger.exception("Tool %s crashed", tool.path)
             if tool.is_local or tool.effect == "read":
                 message = f"{tool.path} failed inside Gofer and changed nothing."
-                raise GoferError("internal", message, fix="The server's log has why.") from None
+                plain = "Something failed inside Gofer, and nothing was changed. Its log has why."
+                fix = "The server's log has why."
+                raise GoferError("internal", message, fix=fix, plain=plain) from None
             raise _outcome_unknown(tool.path, "Something failed inside Gofer") from None
         return await journal.finish(call, lambda _: result)
 
@@ -117,4 +126,5 @@ def _outcome_unknown(path: str, cause: str) -> GoferError:
         "outcome_unknown",
         f"{cause} during {path}, so it may or may not have happened.",
         fix="Check before trying again.",
+        plain=f"{cause}, so it may or may not have happened. Check before you try again.",
     )

@@ -7,6 +7,7 @@ from services.memory import conversation
 from services.model import usage
 from services.storage import Row, Tx, tables
 from services.storage.tables import firings, triggers
+from services.text import jargon
 from services.triggers import records
 
 MAX_FAILURES = 3
@@ -57,4 +58,5 @@ def failed(tx: Tx, trigger_id: str, cause: str) -> None:
     elif failures == 1 and (row.status != "paused"):
         text = f"{name} failed."  # waiting for two more could take weeks
     if text:
-        conversation.show(tx, "note", f"{text} {cause[:500]}", trigger=row.id, warning=True)
+        why = jargon.removed(cause)[:500] or "The Activity page has the details."
+        conversation.show(tx, "note", f"{text} {why}", trigger=row.id, warning=True)

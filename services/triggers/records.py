@@ -23,7 +23,8 @@ _KEPT = [column.name for column in triggers.c if column.name not in ("id", "owne
 def find(tx: Tx, trigger_id: str) -> Row:
     if row := tx.first(triggers, id=trigger_id):
         return row
-    raise GoferError("not_found", f"There is no trigger {trigger_id!r}.", fix="List them for ids.")
+    message, plain = f"There is no trigger {trigger_id!r}.", "That reminder or task was deleted."
+    raise GoferError("not_found", message, fix="List them for ids.", plain=plain)
 
 
 def listed(tx: Tx, include_completed: bool) -> list[Row]:

@@ -19,6 +19,7 @@ Kind = Literal["reminder", "task", "script"]
 Missed = Literal["once", "skip", "all"]
 Payload = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=20_000)]
 Line = Annotated[str, StringConstraints(strip_whitespace=True, max_length=500)]
+_MAIL_OR_TIME = "A reminder or a task waits either for mail or for a time, and keeps to that."
 _OFFSET = re.compile(r"[T ]\d.*(Z|[+-]\d\d(:?\d\d)?)\s*$", re.IGNORECASE)
 
 
@@ -75,7 +76,9 @@ def create(
     runaway.check(tx, caller, kind, repeats=bool(recurrence_rule or (when_mail and not once)))
     own_zone = preferences.timezone(tx).key
     if when_mail and (start_time or recurrence_rule or unless_mail):
-        raise GoferError("invalid_arguments", "Give whenMail or a time, not both.")
+        raise GoferError(
+            "invalid_arguments", "Give whenMail or a time, not both.", plain=_MAIL_OR_TIME
+        )
     if when_mail:
         return view(records.save(tx, None, values | {"timezone": own_zone}, None, "set"))
     schedule = Schedule.parse(start_time, recurrence_rule, timezone or own_zone)
@@ -108,7 +111,11 @@ def update(
     row = records.find(tx, id)
     timed = (start_time, recurrence_rule, timezone) != (None, None, None)
     if when_mail if row.start else timed:
-        raise GoferError("invalid_arguments", "A trigger has whenMail or a time, and keeps which.")
+        raise GoferError(
+            "invalid_arguments",
+            "A trigger has whenMail or a time, and keeps which.",
+            plain=_MAIL_OR_TIME,
+        )
     values = {"payload": payload or row.payload, "if_missed": if_missed or row.if_missed}
     values |= {"when_mail": _mail_search(when_mail) or row.when_mail}
     values |= {"status": status or row.status, "generation": runaway.generation(tx, caller)}
@@ -153,7 +160,7 @@ def skip_next(tx: Tx, id: str) -> Trigger:
     """Leave out a trigger's next time."""
     row = records.find(tx, id)
     if not row.next_trigger:
-        raise GoferError("conflict", "That trigger has no next time to skip.")
+        raise GoferError("conflict", "It has no next time to skip.")
     firings.record(tx, row, row.next_trigger, "skipped")
     records.advance(tx, row, row.next_trigger, last_due=row.next_trigger)
     now = records.find(tx, id)

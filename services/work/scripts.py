@@ -153,7 +153,9 @@ def outermost(script_id: str) -> str:
 def progress(tx: Tx, script_id: str) -> tuple[Row, set[str]]:
     """A script, and the statuses of its cards."""
     if not (script := tx.first(tables.scripts, id=script_id)):
-        raise GoferError("not_found", "Nothing with that id was begun here.")
+        raise GoferError(
+            "not_found", "Nothing with that id was begun here.", plain="That was not begun here."
+        )
     cards = tx.all(tables.approvals, inside(tables.approvals, script_id))
     return script, {card.status for card in cards}
 

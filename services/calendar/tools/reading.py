@@ -76,7 +76,7 @@ class Reading:
     async def _agenda(self, store: Store, span: Span) -> Agenda:
         rows = await store.read(connections.listed, google.KIND, subscriptions.KIND)
         if not rows:
-            fix = "The person can connect one on the Connections page."
+            fix = "One can be connected on the Connections page."
             raise GoferError("not_connected", "No calendar is connected.", fix=fix)
         each = await asyncio.gather(*(self._one(store, row, span) for row in rows))
         failed = [failure for one in each for failure in one.failed]

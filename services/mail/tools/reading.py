@@ -216,4 +216,4 @@ def _tokens(page: str) -> dict[str, str | None]:
     try:
         return {key: str(token) for key, token in json.loads(page).items()}
     except (ValueError, AttributeError):
-        raise GoferError("invalid_arguments", "page must be a search's nextPage.") from None
+        raise GoferError("invalid_arguments", "`page` must be a search's `nextPage`.") from None

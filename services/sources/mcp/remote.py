@@ -11,6 +11,7 @@ from mcp.client.streamable_http import streamable_http_client
 from services import outbound
 from services.errors import GoferError
 from services.outbound import Signature
+from services.outbound.requests import cause_of
 from services.outbound.transport import Guarded
 from services.sources.link import MAX_RESPONSE_BYTES, SECONDS, Link
 
@@ -83,9 +84,7 @@ class Remote(httpx2.AsyncBaseTransport):
         try:
             response = await self._guarded.handle_async_request(copy)
         except (httpx2.ConnectError, httpx2.ConnectTimeout) as error:
-            untrusted = "CERTIFICATE_VERIFY_FAILED" in str(error)
-            cause = "its certificate is not trusted" if untrusted else type(error).__name__
-            message = f"{request.url.host} could not be reached: {cause}."
+            message = f"{request.url.host} could not be reached: {cause_of(error)}."
             raise GoferError("unreachable", message) from None
         self._status, headers = response.status_code, response.headers.copy()
         headers.pop("content-encoding", None)
