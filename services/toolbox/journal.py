@@ -153,7 +153,8 @@ class Journal:
         if row.result is not None or row.result_hash is None:
             return row.result
         same = {"script_id": self.script_id, "result_hash": row.result_hash}
-        return tx.one(calls, calls.c.result.is_not(None), **same).result
+        holder = tx.first(calls, calls.c.result.is_not(None), **same)
+        return holder and holder.result
 
     def _row(self, tx: Tx, call: Call) -> Row | None:
         return tx.first(calls, script_id=self.script_id, key=call.key)
