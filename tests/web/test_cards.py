@@ -1,5 +1,7 @@
 """What a card shows, and what becomes of words that were typed into it."""
 
+import asyncio
+
 import pytest
 from playwright.async_api import expect
 
@@ -168,3 +170,12 @@ async def test_leave_it_still_says_may_have_been_sent(mailbox, page, card):
         await expect(card).to_contain_text("You chose not to try again")
         await expect(card.locator(".heading .tag")).to_have_text("May have been sent")
         await expect(card.get_by_role("button")).to_have_count(0)
+
+
+async def test_the_working_line_names_no_tool_path(model, bank, page, type_in):
+    bank.together = asyncio.Barrier(2)
+    model.delegates("finalAnswer(await tools.bank.getBalance({}))")
+    await type_in("How much?")
+    await expect(page.get_by_label("Agents at work")).to_contain_text("now: get balance (bank)")
+    await bank.together.wait()
+    await expect(page.locator("[data-kind=reply]")).to_contain_text("7")

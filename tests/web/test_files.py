@@ -1,4 +1,5 @@
 import json
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
@@ -16,6 +17,8 @@ const content = Object.entries(totals).join("\\n")
 await tools.files.write({ path: "totals.csv", content, purpose: "Totals by month" })
 await tools.files.share({ path: "totals.csv" })"""
 TOOL = f"/** Total sales by month. */\nexport default async function (): Promise<void> {{{TOTAL}}}"
+TODAY = datetime.now(UTC).date()
+MONDAY = TODAY + timedelta(days=14 - TODAY.weekday())  # before the sign-in lapses
 SAVED = json.dumps({"name": "totals", "source": TOOL})
 
 
@@ -28,9 +31,9 @@ async def test_a_csv_is_totalled_saved_as_a_tool_and_run_each_monday(
     steps = {
         "Total the attached CSV by month": TOTAL,
         "Save that as a tool": f"await tools.customTools.save({SAVED})",
-        "Run it every Monday": """await tools.triggers.create({ kind: "script", title: "Totals",
-            payload: "await tools.custom.totals()", startTime: "2099-01-05T09:00",
-            recurrenceRule: "FREQ=WEEKLY;BYDAY=MO" })""",
+        "Run it every Monday": f"""await tools.triggers.create({{ kind: "script", title: "Totals",
+            payload: "await tools.custom.totals()", startTime: "{MONDAY}T09:00",
+            recurrenceRule: "FREQ=WEEKLY;BYDAY=MO" }})""",
     }
     for number, (message, code) in enumerate(steps.items()):
         model.delegates(f"{code}\nfinalAnswer('Finished {number}')")
@@ -39,7 +42,7 @@ async def test_a_csv_is_totalled_saved_as_a_tool_and_run_each_monday(
     await assistant.settled()
 
     calls = len(model.requests)
-    await assistant.at("2099-01-05T09:00Z")
+    await assistant.at(f"{MONDAY}T09:00Z")
     results = page.get_by_role("link", name="totals.csv")
     await expect(results).to_have_count(2)
     async with page.expect_download() as download:

@@ -1,6 +1,7 @@
 """No control that acts appears, moves or changes under a pointer and is live at once."""
 
 import re
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -46,6 +47,12 @@ async def middle_of(button):
     return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 
+async def touch(page, x, y):
+    screen = await page.context.new_cdp_session(page)
+    for kind, points in (("touchStart", [{"x": x, "y": y}]), ("touchEnd", [])):
+        await screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+
+
 async def is_ignored(page):
     await page.evaluate("window.tapped")
     await expect(page.get_by_role("alert")).to_contain_text("Nothing was done")
@@ -55,13 +62,14 @@ async def test_a_double_tap_on_send_sends_one_mail(assistant, mailbox, page):
     await page.set_viewport_size(PHONE)
     await assistant.run("".join(map(draft, "abcd")))
     await page.get_by_role("link", name="Review them together").click()
-    for count, gap in enumerate((150, 275, 400), 1):
+    taps = {150: page.mouse.click, 275: partial(touch, page), 400: page.mouse.click}
+    for count, (gap, tap) in enumerate(taps.items(), 1):
         send = page.locator(".request").get_by_role("button", name="Send", exact=True).first
         await send.scroll_into_view_if_needed()
         point = await middle_of(send)
-        await page.mouse.click(*point)
+        await tap(*point)
         await page.wait_for_timeout(gap)
-        await page.mouse.click(*point)
+        await tap(*point)
         await expect(page.locator("[data-status=sent]")).to_have_count(count)
     await assistant.settled()
     assert [sent.message["Subject"] for sent in mailbox.sent] == list("abc")
