@@ -62,7 +62,7 @@ class Sender:
         except MaybeSent as error:
             logger.warning("A send ended in doubt: %r", error)
         except GoferError as error:
-            await store.insist(self.not_sent, card, f"Not sent. {error}")
+            await store.insist(self.not_sent, card, f"Not sent. {error.plain}")
         except OperationalError:
             raise  # the card is taken up again once the database is back
         except Exception:

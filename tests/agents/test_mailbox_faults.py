@@ -76,9 +76,9 @@ async def test_a_sent_mail_is_never_offered_again_and_is_filed_once_imap_is_back
     assert len(await mailbox.drafts()) == 1
     assert await assistant.run("return tools.mail.listDrafts()") == []
     [row] = await assistant.rows("approvals")
-    for name in card["id"], row.details["draft"]:
+    for name, told in {card["id"]: "sent it", row.details["draft"]: "approved already"}.items():
         code = f"return tools.mail.send({{ draftId: '{name}' }}).catch((e) => e.message)"
-        assert "sent" in str(await assistant.run(code))
+        assert told in str(await assistant.run(code))
     assert await assistant.cards() == []
 
     assistant.clock.advance(minutes=11)
