@@ -113,7 +113,6 @@ async def test_a_token_does_only_what_its_rights_say(assistant, model, mailbox):
             {"decision": "decline", "digest": card["digest"]},
         ),
     }
-    model.gofer(say("Tap Send."))
     for right, allowed in dict(
         read="history triggers", chat="history chat", approve="decide"
     ).items():
@@ -126,6 +125,7 @@ async def test_a_token_does_only_what_its_rights_say(assistant, model, mailbox):
         ]
         assert worked == allowed.split()
         await assistant.settled()
+    assert ((await assistant.said())[0][:16], mailbox.sent) == ("Nothing was sent", [])
 
 
 async def test_failed_sign_ins_are_rate_limited_without_locking_out_who_is_in(assistant):
