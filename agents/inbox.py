@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from agents import failed_turns, send_it
 from services.files import attachments
-from services.memory import conversation, log
+from services.memory import addresses, conversation, log
 from services.storage import Job, Row, Tx, tables
 from services.storage.tables import inbox
 from services.toolbox import origins
@@ -25,6 +25,7 @@ def add_message(
     files = [attachments.view(attachments.find(tx, one)) for one in dict.fromkeys(attached)]
     entry = log.append(tx, None, "user_message", text, key=key, files=files or None)
     attachments.bind(tx, entry)
+    addresses.keep_typed(tx, text)
     conversation.refresh(tx, entry)
     tx.must_reach_disk = True
     is_handled = not files and (
@@ -40,7 +41,7 @@ def add_message(
 def add_results(tx: Tx, entries: dict[int, Row]) -> None:
     """`entries` holds each run's entry in the conversation's log."""
     for run_id, entry in entries.items():
-        origin = origins.of(tx.one(tables.runs, id=run_id))
+        origin = origins.of_result(tx, tx.one(tables.runs, id=run_id))
         tx.insert(inbox, id=entry.id, run_id=run_id, **vars(origin))
     _ring(tx, str(entry.id))
 

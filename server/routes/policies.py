@@ -7,7 +7,8 @@ from pydantic import BaseModel, Field
 
 from server.routes import OK, App, Id, Mine, Scoped, Text, visible_scopes
 from services.storage import Tx
-from services.toolbox import arguments, conditions, policies, policy_notes, rules
+from services.text import wildcards
+from services.toolbox import arguments, policies, policy_notes, rules
 from services.toolbox.tool import Effect
 
 router = APIRouter()
@@ -54,7 +55,7 @@ async def choices(app: App, scope: Scoped, tool: Text = "") -> dict[str, Any]:
     def read(tx: Tx) -> dict[str, Any]:
         catalog, source = app.toolbox.catalog, rules.source_of(tool)
         known = catalog.named_like(tx, source) if source and "*" not in source else []
-        covered = [one for one in known if conditions.matches(tool, one.path)][:MAX_MERGED]
+        covered = [one for one in known if wildcards.matches(tool, one.path)][:MAX_MERGED]
         found = {one.path: vars(one) for each in covered for one in arguments.listed(each)}
         return {
             "sources": catalog.source_names(tx),

@@ -78,7 +78,7 @@ async def go_to_provider(app: App, request: Request) -> Response:
     try:
         url, flow = await _provider(app).begin(f"{address_of(app, request)}/openid/callback")
     except GoferError as error:
-        return to_page(request, f"?problem={quote(str(error))}")
+        return to_page(request, f"?problem={quote(error.plain)}")
     response = RedirectResponse(url, 303)
     response.set_cookie(FLOW_COOKIE, app.vault.seal(json.dumps(flow)), FLOW_SECONDS, httponly=True)
     return response
@@ -98,7 +98,7 @@ async def come_from_provider(
         person = await app.store.write(provider.person_for, await provider.claims(flow, code))
         cookie = await request.state.access.visitors.admit(request, person)
     except GoferError as problem:
-        return to_page(request, f"?problem={quote(str(problem))}")
+        return to_page(request, f"?problem={quote(problem.plain)}")
     response = to_page(request)
     request.state.access.set_cookie(request, response, cookie)
     response.delete_cookie(FLOW_COOKIE)

@@ -72,7 +72,7 @@ async def signed_in(
         await app.sign_ins.flows.complete(source, pending, code, iss)
         await _load(app, source)
     except GoferError as problem:
-        query = urlencode({"problem": str(problem)})
+        query = urlencode({"problem": problem.plain})
         return to_page(request, f"connections?{query}")
     return to_page(request, "connections")
 
@@ -88,4 +88,4 @@ async def _load(app: App, signed: Link) -> None:
         if error.code == "sign_in_needed":  # whose own text is for an agent
             message = f"{source.name} did not accept this sign-in."
             raise GoferError(error.code, message, fix="Check it, and try again.") from None
-        raise GoferError(error.code, f"The sign-in is kept, but: {error}") from None
+        raise GoferError(error.code, f"The sign-in is kept, but: {error.plain}") from None

@@ -39,6 +39,8 @@ async def carry_out(all_cards: Cards, store: Store, intent: Row) -> None:
                 if intent.raw:
                     sent = StoredDraft(intent.details["draft"], None, bytes(intent.raw))
                     await mailbox.file_sent(sent)
+                elif intent.details.get("draft"):  # Its words have been forgotten since.
+                    await mailbox.delete_draft(intent.details["draft"])
                 elif (draft := await cards.draft_of(mailbox, card)) and await cards.is_as_shown(
                     draft, card
                 ):

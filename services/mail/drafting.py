@@ -11,7 +11,7 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcon
 from dataclasses import dataclass
 
 from services.errors import GoferError
-from services.mail import draft_notes
+from services.mail import draft_notes, intents
 from services.mail.accounts import public_id
 from services.mail.cards import (
     LOCKED,
@@ -189,10 +189,18 @@ async def card_for(
             card
             and (own := await draft_of(mailbox, card))
             and own.id == draft.id
-            and (card.status != "sent" or await is_as_shown(draft, card))
+            and (card.status != "sent" or await _is_left_over(store, draft, card))
         ):
             return card_id, True
     return fresh[-1], False
+
+
+async def _is_left_over(store: Store, draft: StoredDraft, card: Row) -> bool:
+    """Whether this is the mail that was sent. Forgetting may have changed its card since."""
+    intent = await store.read(intents.find, card.id)
+    return bool(intent and intent.details.get("draft") == draft.id) or await is_as_shown(
+        draft, card
+    )
 
 
 def _card(tx: Tx, card_id: str) -> Row | None:

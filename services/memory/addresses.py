@@ -15,7 +15,9 @@ from services.text import links
 
 RECENT_MESSAGES = 200
 QUOTED_FOR = timedelta(days=90)
+MAX_TYPED = 100  # that are kept of one message
 LEFT_OUT = "[link]"
+_BETWEEN_WORDS = re.compile(r"""[\s<>"`“”‘’«»、。，（）]+|\]\(""")
 
 
 def unapproved(tx: Tx, found: Iterable[str]) -> list[str]:
@@ -48,23 +50,39 @@ def keep(tx: Tx, found: Iterable[str], *, is_approved: bool = False) -> None:
             tx.delete(addresses, addresses.c.created_at < tx.now - QUOTED_FOR, is_approved=False)
 
 
+def keep_typed(tx: Tx, message: str) -> None:
+    """So that a daily task still fetches its address when the message is long past."""
+    sites = [word for word in _typed(message) if re.match(r"[\w-]+\.[\w-]{2}[^@/]*(/|$)", word)]
+    keep(tx, [f"typed {site}" for site in sites[:MAX_TYPED]], is_approved=True)
+
+
 def _unknown(tx: Tx, found: Iterable[str], **which: bool) -> list[str]:
-    unknown = [a for a in dict.fromkeys(found) if not tx.first(addresses, hash=_hash(a), **which)]
+    def is_kept(address: str) -> bool:
+        names = [_hash(address), _hash(f"typed {_bare(address)}")]
+        return tx.first(addresses, addresses.c.hash.in_(names), **which) is not None
+
+    unknown = [address for address in dict.fromkeys(found) if not is_kept(address)]
     if not unknown:
         return []
     newest = log.c.id.desc()
     said = tx.all(log, agent_id=None, tag="user_message", order=newest, limit=RECENT_MESSAGES)
-    typed = "\n".join(entry.text for entry in said)
-    return [address for address in unknown if not _stands_in(address, typed)]
+    wanted = [_bare(address).lower() for address in unknown]
+    texts = [(entry.text, entry.text.lower()) for entry in said]
+    likely = [text for text, lowered in texts if any(one in lowered for one in wanted)]
+    typed = {word for text in likely for word in _typed(text)}
+    return [address for address in unknown if _bare(address) not in typed]
 
 
-def _stands_in(address: str, text: str) -> bool:
-    """Whether this whole address, and not just its beginning or its end, stands in the text."""
-    bare = re.sub(r"^https?://(www\.)?", "", address.strip()).removesuffix("/")
-    if not bare or bare not in text:
-        return False
-    whole = rf"(?<![^\s(<\[\"'“])(https?://)?(www\.)?{re.escape(bare)}/?[.,;:!?)>\]\"'”]*(?!\S)"
-    return re.search(whole, text) is not None
+def _typed(text: str) -> list[str]:
+    """Its whole words and addresses, also with the host in lower case: phones add a capital."""
+    words = [word.lstrip("([*'").rstrip(".,;:!?)]*'") for word in _BETWEEN_WORDS.split(text)]
+    found = [_bare(word) for word in [*links.links_in(text), *words]]
+    lowered = [re.sub(r"^[^/?#]*", lambda host: host[0].lower(), word) for word in found]
+    return [word for word in dict.fromkeys([*found, *lowered]) if word]
+
+
+def _bare(address: str) -> str:
+    return re.sub(r"^([Hh]ttps?://)?([Ww]ww\.)?", "", address.strip()).removesuffix("/")
 
 
 def _hash(address: str) -> str:

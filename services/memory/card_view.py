@@ -6,7 +6,7 @@ from typing import Any
 from services.storage import Row
 from services.text import fields, visible
 
-_INTERNAL = ("draft", "thread", "marker", "revised", "target", "labels")
+_INTERNAL = ("draft", "thread", "marker", "revised", "target", "labels", "worded")
 
 
 def card_view(card: Row) -> dict[str, Any]:
@@ -25,7 +25,8 @@ def card_view(card: Row) -> dict[str, Any]:
     if "fact" in view:
         return view | {"fact": visible.marked(view["fact"]), "title": visible.marked(view["title"])}
     view.setdefault("action", fields.in_words(card.tool.partition(".")[2] or card.tool))
-    return view | {"fields": fields.listed(card.arguments, card.details.get("labels", {}))}
+    values = card.details.get("worded", card.arguments)
+    return view | {"fields": fields.listed(values, card.details.get("labels", {}))}
 
 
 def _marked(value: Any) -> Any:

@@ -23,6 +23,7 @@ from services.toolbox import approvals
 from services.toolbox.journal import digest
 
 GONE = "[forgotten]"
+UNFILED = "The draft of a mail that was sent may still be in your mailbox. Don't send it again."
 PAGE = 2000
 
 
@@ -57,7 +58,9 @@ def forget(
     files.delete(tx, rows(None))
     for name in {row.name for row in rows(tables.custom_tools)}:
         saved.erase(tx, name)
-    for table in mentions.DELETED.keys() - {tables.log, tables.custom_tools}:
+    for row in rows(tables.intents):
+        _forget_intent(tx, row)
+    for table in mentions.DELETED.keys() - {tables.log, tables.custom_tools, tables.intents}:
         for row in rows(table):
             tx.delete(table, id=row.id)
     erase_entries(tx, rows(tables.log))
@@ -91,6 +94,15 @@ def erase_entries(tx: Tx, entries: Collection[Row]) -> None:
     index.purge(tx)
     tx.delete(tables.events)
     tx.emit("hello", stale=True)
+
+
+def _forget_intent(tx: Tx, row: Row) -> None:
+    """The draft of a mail that has left must still be deleted, or it could be sent again."""
+    if "undo" in row.details:
+        tx.delete(tables.intents, id=row.id)
+    else:
+        details = row.details | {"warning": UNFILED}
+        tx.update(tables.intents, {"raw": None, "details": details}, id=row.id)
 
 
 def _without(phrase: Phrase, table: sa.Table, row: Row) -> dict[str, Any]:

@@ -27,6 +27,7 @@ DELETED = {
     tables.summaries: ("summary", "text"),
     tables.undos: ("undo", "arguments"),
     tables.file_changes: ("file_change", "path", "action", "purpose"),
+    tables.intents: ("mailbox_copy", "raw", "details"),
 }
 BLANKED = {
     tables.agents: ("agent", "name", "about", "state"),
@@ -132,6 +133,12 @@ def _searched(table: sa.Table, row: Row, name: str) -> Iterator[str]:
         value = [(value["before"] or {}).get(column) for column in columns]
     elif table in (tables.undos, tables.calls) and name == "arguments" and holds_draft(row):
         value = _draft(value["raw"])
+    elif table is tables.intents and name == "raw":
+        value = _mail(bytes(value)) if value else None
+    elif table is tables.intents:
+        earlier = value.get("undo", {}).get("raw")
+        warning = value["warning"] if "draft" in value else None
+        value = [value.get("text"), warning, earlier and _draft(earlier)]
     elif name == "attributes":
         value = [
             value.get("agent"),
@@ -155,9 +162,13 @@ def _texts(value: Any, keys: bool) -> Iterator[str]:
 
 def _draft(encoded: str) -> list[str]:
     try:
-        mime = parts.parse(base64.b64decode(encoded))
+        return _mail(base64.b64decode(encoded))
     except ValueError:  # The journal has cut it short.
         return []
+
+
+def _mail(raw: bytes) -> list[str]:
+    mime = parts.parse(raw)
     texts = [str(value) for part in mime.walk() for value in part.values()]
     return texts + [textfile.lenient(parts.content(part)) for part in parts.leaves(mime)]
 
@@ -180,11 +191,13 @@ def _about(tx: Tx, one: Mention) -> str:
         return f"Version {row.version} of {row.name}. All its versions go with it."
     if one.table is tables.preferences:
         return "The usual rule takes its place."
+    if one.table is tables.intents and row.raw:
+        return "It was sent. If you forget it, Gofer files no copy in Sent."
     if one.table is tables.log and (attached := row.attributes.get("files")):
         return f"Its files go with it: {', '.join(file['name'] for file in attached)}"
     if one.table is tables.approvals and row.status in approvals.OPEN:
-        return "It waits for you, and is withdrawn."
-    return "Its job waits for you, and is stopped." if _is_waiting(tx, one) else ""
+        return "It waits for you. Forgetting it withdraws it."
+    return "Its job waits for you. Forgetting it stops that job." if _is_waiting(tx, one) else ""
 
 
 def _is_waiting(tx: Tx, one: Mention) -> bool:

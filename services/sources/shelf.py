@@ -17,7 +17,8 @@ from services.sources.link import sign_in_needed
 from services.storage import Row, Store, Tx
 from services.storage.tables import source_terms, source_tools
 from services.text import links
-from services.toolbox import Caller, Tool
+from services.toolbox import Caller, Tool, conditions
+from services.toolbox.arguments import listed
 from services.toolbox.journal import digest
 from services.toolbox.ranking import Index
 from services.toolbox.tool import Schema
@@ -53,6 +54,15 @@ class StoredTool(Tool):
     def passes_on(self, arguments: dict[str, Any]) -> Iterable[str]:
         """The service may fetch an address that it is given."""
         return links.addresses_in(arguments) if self.effect == "read" else ()
+
+    def always_where(self, arguments: dict[str, Any]) -> dict[str, str]:
+        """An "allow" covers an address only through a condition on the argument that holds it."""
+        return {
+            argument.path: "*"
+            for argument in (listed(self) if any(self.passes_on(arguments)) else [])
+            for value in conditions.values_at(arguments, argument.path)
+            if any(links.addresses_in(value, argument.path.rpartition(".")[2]))
+        }
 
     def siblings(self, tx: Tx) -> Iterator[Tool]:
         for row in tx.of(self.source.owner).all(source_tools, source_id=self.source.id):

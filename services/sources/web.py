@@ -28,7 +28,9 @@ class Page(Shape):
 
 class Fetch(Tool):
     def __init__(self, private_origins: list[str]) -> None:
-        super().__init__("web.fetch", self.fetch, "read", listed=False, quotes=itemgetter("text"))
+        super().__init__(
+            "web.fetch", self.fetch, "read", listed=False, quotes=itemgetter("text"), card=_card
+        )
         self._named = private_origins
 
     async def fetch(
@@ -71,6 +73,10 @@ class Fetch(Tool):
             return verdict.action == "allow"
         was_seen = not addresses.unapproved(tx, [first])
         return _site(onward) == _site(first) or (was_seen and bool(verdict.addresses))
+
+
+def _card(tx: Tx, arguments: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+    return "Open a web page", {"Address": arguments["url"]}
 
 
 def _address(url: str) -> str:

@@ -14,7 +14,7 @@ from services.people import tokens
 from services.sandbox import Suspend
 from services.storage import Job, Row, Tx, new_id, tables
 from services.storage.tables import approvals
-from services.text import fields, jsontext
+from services.text import fields, jsontext, visible
 from services.toolbox import origins, rules
 from services.toolbox.journal import INSIDE, Call, Journal, digest
 from services.toolbox.policies import Verdict
@@ -60,7 +60,7 @@ class Approvals:
         tokens.check_work(tx, journal.caller.token_id)
         card = of_call(tx, journal, call)
         if card is None:
-            details = _in_words(tool, call.arguments)
+            details = _in_words(tx, tool, call.arguments)
             run_id = journal.caller.run_id
             details["asked_by"] = origins.asked_by(tx, run_id, journal.script_id)
             details |= {"why": verdict.why or verdict.reason, "target": tool.target}
@@ -84,8 +84,12 @@ class Approvals:
         return None
 
 
-def _in_words(tool: Tool, arguments: Any) -> dict[str, Any]:
+def _in_words(tx: Tx, tool: Tool, arguments: Any) -> dict[str, Any]:
     """What the card says of a call. It is stored, so that it outlasts a change to the tool."""
+    if tool.card:
+        heading, values = tool.card(tx, tool.validate(arguments))
+        shown = {label: value for label, value in values.items() if value is not None}
+        return {"action": visible.marked(heading), "service": None, "worded": shown}
     source, _, name = tool.path.partition(".")
     about = "" if _ONLY_A_ROUTE.fullmatch(tool.description) else tool.description
     action = fields.first_sentence(about.removeprefix("Deprecated. "))
@@ -101,11 +105,15 @@ def _in_words(tool: Tool, arguments: Any) -> dict[str, Any]:
 def _offer_in_words(tool: Tool, verdict: Verdict, words: dict[str, Any]) -> str | None:
     if verdict.offer is None:
         return None
-    if site := verdict.offer.get("site"):
+    if not tool.home and (site := verdict.offer.get("site")):
         return f"Always allow all of {site}, which can then be told anything, unasked"
     place = f" at {words['service']}" if words["service"] else ""
-    given = "any words or addresses" if tool.effect == "read" else "any values"
-    return f"Always allow “{words['action'].rstrip('.')}”{place}, with {given}"
+    given = "any words" if tool.effect == "read" else "any values"
+    if verdict.offer:
+        given = "any address, so that any site can be told anything, unasked"
+    # A heading of the tool's own wording names this one call, and the policy is for all of them.
+    action = fields.first_sentence(tool.description) if tool.card else words["action"]
+    return f"Always allow “{action.rstrip('.')}”{place}, with {given}"
 
 
 def of_call(tx: Tx, journal: Journal, call: Call) -> Row | None:

@@ -11,8 +11,8 @@ from pydantic import Field
 
 from services.errors import GoferError
 from services.storage import Store, Tx
-from services.text import jsontext, links
-from services.toolbox import conditions, policies, ranking, typescript
+from services.text import jsontext, links, wildcards
+from services.toolbox import policies, ranking, typescript
 from services.toolbox.ranking import Index
 from services.toolbox.tool import Caller, Shape, Tool, tool, tools_of
 
@@ -104,9 +104,9 @@ class Catalog:
     def named_like(self, tx: Tx, pattern: str) -> list[Tool]:
         """The tools of the sources whose names fit a pattern, whether or not they are blocked."""
         head = pattern.partition("*")[0] + "*" * ("*" in pattern)  # a star can pass the dot
-        found = [t for t in self._visible if conditions.matches(head, t.path.partition(".")[0])]
+        found = [t for t in self._visible if wildcards.matches(head, t.path.partition(".")[0])]
         for name in self._shelf.names(tx) if self._shelf else []:
-            if self._shelf and conditions.matches(head, name):
+            if self._shelf and wildcards.matches(head, name):
                 found += self._shelf.tools(tx, name)
         return found
 

@@ -1,6 +1,5 @@
 """A policy's condition on one argument: whether it can hold at all, and whether it holds."""
 
-import fnmatch
 import operator
 import re
 from collections.abc import Iterator
@@ -8,6 +7,7 @@ from decimal import Decimal, InvalidOperation
 from typing import Any
 
 from services.text import jsontext
+from services.toolbox import sites
 from services.toolbox.arguments import Argument
 
 _NUMBER = r"-?\d+(?:\.\d+)?"
@@ -37,6 +37,8 @@ def misreading(pattern: str) -> str | None:
         )
     if _SEVERAL.search(pattern):
         return f"“{pattern}” would match only that very text. Add a policy for each value."
+    if re.fullmatch(r"@[\w-]+(\.[\w-]+)+", pattern):
+        return f"“{pattern}” would match only that very text. For anyone there, write *{pattern}."
     if _OTHER_SYNTAX.search(pattern):
         return f"“{pattern}” would match only that very text: nothing but * has a meaning."
     return None
@@ -92,13 +94,9 @@ def holds(pattern: str, values: list[Any], *, allows: bool) -> bool:
     """Doubt is resolved strictly: to allow, every value must fit; otherwise, any."""
     pattern = pattern.strip()
     parts = [part for value in values for part in _parts(pattern, value)]
-    fits = [not allows if (fit := _fits(pattern, part)) is None else fit for part in parts]
+    answers = [_fits(pattern, part, allows=allows) for part in parts]
+    fits = [not allows if fit is None else fit for fit in answers]
     return bool(fits) and all(fits) if allows else any(fits)
-
-
-def matches(pattern: str, text: str) -> bool:
-    """Only `*` is special, and case does not count."""
-    return fnmatch.fnmatchcase(text.casefold(), re.sub(r"[?[]", r"[\g<0>]", pattern.casefold()))
 
 
 def _parts(pattern: str, value: Any) -> list[Any]:
@@ -107,7 +105,7 @@ def _parts(pattern: str, value: Any) -> list[Any]:
     return (is_about_mail and _MAIL_ADDRESS.findall(value)) or [value]
 
 
-def _fits(pattern: str, value: Any) -> bool | None:
+def _fits(pattern: str, value: Any, *, allows: bool = False) -> bool | None:
     """None if there is no telling."""
     if value is None:
         return False
@@ -120,7 +118,7 @@ def _fits(pattern: str, value: Any) -> bool | None:
             return None
     if type(value) in (int, float) and re.fullmatch(_NUMBER, pattern):
         return Decimal(pattern) == Decimal(str(value))
-    return matches(pattern, _text(value))
+    return sites.fits(pattern, _text(value), allows=allows)
 
 
 def _text(value: Any) -> str:

@@ -26,6 +26,11 @@ def of(row: Row) -> Origin:
     return Origin(row.origin, row.token_id)
 
 
+def of_result(tx: Tx, run: Row) -> Origin:
+    """The report of scheduled work that has read mail may repeat a stranger's orders."""
+    return Origin("mail", run.token_id) if is_from_mail(tx, run) else of(run)
+
+
 def merged(rows: Iterable[Row]) -> Origin:
     """The origin of a turn that answers all these: the least trusted of theirs."""
     trust = ("mail", "person", "timer")
@@ -64,7 +69,8 @@ def _cause(tx: Tx, run: Row) -> str:
     if run.origin != "person":
         trigger = first.trigger_id and tx.first(tables.triggers, id=first.trigger_id)
         task = f"the task {_quoted(trigger.title or trigger.payload)}" if trigger else "a task"
-        return f"for {task}, which a mail set off" if run.origin == "mail" else f"for {task}"
+        is_set_off = first.origin == "mail"
+        return f"for {task}, which a mail set off" if is_set_off else f"for {task}"
     if program := _program(tx, run.token_id):
         return f"for a message from {program}"
     message = run.chain.isdecimal() and tx.first(tables.log, id=int(run.chain), tag="user_message")

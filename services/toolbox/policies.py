@@ -12,6 +12,7 @@ from typing import Any, Literal
 from services.memory import addresses
 from services.people.scopes import PERSONAL, label
 from services.storage import Row, Tx, tables
+from services.text import links, wildcards
 from services.toolbox import arguments, conditions, origins
 from services.toolbox.tool import Effect, Tool
 
@@ -46,18 +47,28 @@ def judge(tx: Tx, tool: Tool, given: dict[str, Any], run_id: int | None = None) 
         return Verdict("ask", "It needs your approval each time, whatever the policies say.")
     if change := _standing_change(tx, tool, given, run_id):
         return Verdict("ask", f"This would {change}, and the idea may have come from a mail.")
-    verdict = _by_rule(rule) if rule else _by_default(tx, tool, given)
+    verdict = _by_rule_or_default(tx, rule, tool, given)
     if verdict.action == "allow" and (doubt := _doubt(tx, scopes, tool, facts)):
         return Verdict("ask", doubt)
     if verdict.action == "allow":
         return verdict
     offer = tool.always_where(given)
     wish = SimpleNamespace(
-        action="allow", tool=tool.path, effect=None, conditions=offer, source_ids=None
+        action="allow",
+        tool=tool.path,
+        effect=None,
+        conditions=offer,
+        source_ids=None,
+        owner=tx.owner,
     )
     wished = [[*scopes[0], wish], *scopes[1:]]
     then = deciding(wished, tool, facts, home_of(tx, tool))
-    would_work = then and then.action == "allow" and not _doubt(tx, scopes, tool, facts)
+    would_work = (
+        then
+        and then.action == "allow"
+        and _by_rule_or_default(tx, then, tool, given).action == "allow"
+        and not _doubt(tx, scopes, tool, facts)
+    )
     return replace(verdict, offer=offer if would_work else None)
 
 
@@ -100,7 +111,7 @@ def blocking(tx: Tx) -> list[Row]:
 
 def covers(rule: Row, path: str, effect: str) -> bool:
     pattern = rule.tool if "." in rule.tool or "*" in rule.tool else f"{rule.tool}.*"
-    is_named = rule.tool == path or conditions.matches(pattern, path)
+    is_named = rule.tool == path or wildcards.matches(pattern, path)
     return is_named and rule.effect in (None, effect)
 
 
@@ -118,21 +129,36 @@ def sentence(rule: Row) -> str:
     return f"{rule.action} {rule.tool}{effect}{wanted and f' where {wanted}'}"
 
 
-def _by_rule(rule: Row) -> Verdict:
+def _by_rule_or_default(tx: Tx, rule: Row | None, tool: Tool, given: dict[str, Any]) -> Verdict:
+    if rule and rule.action == "ask":
+        return _ask_by(rule)
+    if (tool.home or "").startswith("remote:"):
+        return Verdict("allow", "It runs at another Gofer, whose policies decide.")
+    found = _not_covered(rule, tool, given) if rule else tool.passes_on(given)
+    if passed_on := addresses.unapproved(tx, found):
+        return Verdict("ask", tool.leaks or _PASSES_ON, addresses=tuple(passed_on))
+    return Verdict("allow", _cited(rule)) if rule else Verdict(*_DEFAULTS[tool.effect])
+
+
+def _not_covered(rule: Row, tool: Tool, given: dict[str, Any]) -> list[str]:
+    """What a call passes on that an "allow" was not about. Allowing all reads names no address."""
+    if tool.home is None:  # Gofer's own have one argument, so to name the tool is to mean it.
+        return [] if rule.conditions or not rule.tool.startswith("*") else [*tool.passes_on(given)]
+    covered = {
+        address
+        for name in rule.conditions
+        for address in links.addresses_in(_values(tool, given, name), name.rpartition(".")[2])
+    }
+    return [address for address in tool.passes_on(given) if address not in covered]
+
+
+def _ask_by(rule: Row) -> Verdict:
     wanted = [
         f"{name.rpartition('.')[2]} is {conditions.in_words(pattern)}"
         for name, pattern in rule.conditions.items()
     ]
     when = f" when {' and '.join(wanted)}" if wanted else ""
-    return Verdict(rule.action, _cited(rule), f"{_whose(rule)} asks first{when}.")
-
-
-def _by_default(tx: Tx, tool: Tool, given: dict[str, Any]) -> Verdict:
-    if (tool.home or "").startswith("remote:"):
-        return Verdict("allow", "It runs at another Gofer, whose policies decide.")
-    if passed_on := addresses.unapproved(tx, tool.passes_on(given)):
-        return Verdict("ask", tool.leaks or _PASSES_ON, addresses=tuple(passed_on))
-    return Verdict(*_DEFAULTS[tool.effect])
+    return Verdict("ask", _cited(rule), f"{_whose(rule)} asks first{when}.")
 
 
 def _standing_change(tx: Tx, tool: Tool, given: dict[str, Any], run_id: int | None) -> str | None:

@@ -45,6 +45,10 @@ def _limits(tx: Tx, rule: Row, scopes: list[list[Row]], covered: list[Tool]) -> 
     notes, place = [], _place(rule, scopes)
     if any(tool.always_asks or tool.path == "mail.send" for tool in covered):
         notes.append("Sending mail and changing policies still ask each time.")
+    if any(tool.path == "web.fetch" for tool in covered) and not rule.tool.startswith("*"):
+        notes.append("A site that it covers can be told anything that an agent has read.")
+    elif not rule.conditions and any(t.effect == "read" and t.source_id for t in covered):
+        notes.append("A web address that you did not type still asks.")
     shared = [tool for tool in covered if tool.effect == "send" and tool.home]
     if any(policies.home_of(tx, tool) > place for tool in shared):
         notes.append("A shared service still asks, unless an admin allows it where it is shared.")

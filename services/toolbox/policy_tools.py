@@ -5,10 +5,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from services.storage import Tx
-from services.toolbox import policies, policy_notes, rules
+from services.toolbox import conditions, policies, policy_notes, rules
 from services.toolbox.catalog import Catalog
 from services.toolbox.policies import Action
 from services.toolbox.tool import Effect, Shape, tool
+
+_ACTIONS = {"allow": "Allow, without asking", "ask": "Ask first", "block": "Block"}
+_EFFECTS = {
+    "read": "Those that read",
+    "write": "Those that change your own things",
+    "send": "Those that reach others",
+}
 
 
 class Policy(Shape):
@@ -27,11 +34,30 @@ class Explanation(Shape):
     reason: str
 
 
+def _add_card(tx: Tx, arguments: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+    return "Add a policy", _in_words(arguments)
+
+
+def _remove_card(tx: Tx, arguments: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+    return "Remove a policy", _in_words(rules.find(tx, arguments["id"])._asdict())
+
+
+def _in_words(rule: dict[str, Any]) -> dict[str, Any]:
+    wanted = (rule["conditions"] or {}).items()
+    when = " and ".join(f"{name} is {conditions.in_words(pattern)}" for name, pattern in wanted)
+    return {
+        "Answer": _ACTIONS[rule["action"]],
+        "Tools": "All tools" if rule["tool"] == "*" else rule["tool"],
+        "Which of them": _EFFECTS.get(rule["effect"]),
+        "Which calls": f"When {when}" if when else "Every call",
+    }
+
+
 @dataclass
 class PolicyTools:
     catalog: Callable[[], Catalog]
 
-    @tool(effect="send", listed=False, always_asks=True)
+    @tool(effect="send", listed=False, always_asks=True, card=_add_card)
     def add(
         self,
         tx: Tx,
@@ -51,7 +77,7 @@ class PolicyTools:
         rule = rules.add(tx, self.catalog(), action, tool, effect, conditions)
         return Policy(**policy_notes.views(tx, self.catalog(), [rule])[0])
 
-    @tool(effect="send", listed=False, always_asks=True)
+    @tool(effect="send", listed=False, always_asks=True, card=_remove_card)
     def remove(self, tx: Tx, id: int) -> None:
         """Remove a policy."""
         rules.remove(tx, id)

@@ -9,6 +9,7 @@ from services.errors import GoferError
 from services.people import scopes
 from services.storage import ORGANIZATION, Row, Tx, tables
 from services.storage.tables import policies
+from services.text import wildcards
 from services.toolbox import arguments, conditions
 from services.toolbox.catalog import Catalog
 from services.toolbox.policies import Action, covers
@@ -64,9 +65,14 @@ def store(
     return tx.insert(policies, **values, **bound)
 
 
+def find(tx: Tx, rule_id: int) -> Row:
+    if 0 < rule_id < 2**63 and (rule := tx.first(policies, id=rule_id)):
+        return rule
+    raise GoferError("not_found", "There is no such policy of yours.")
+
+
 def remove(tx: Tx, rule_id: int) -> Row:
-    if not (rule := tx.first(policies, id=rule_id)):
-        raise GoferError("not_found", "There is no such policy of yours.")
+    rule = find(tx, rule_id)
     tx.delete(policies, id=rule_id)
     tx.emit("changed", what="policies")
     return rule
@@ -106,7 +112,7 @@ def _patterns(rule: Row) -> list[str]:
 
 
 def _no_tool(rule: Row, known: list[Tool]) -> str:
-    if any(conditions.matches(rule.tool, tool.path) for tool in known):
+    if any(wildcards.matches(rule.tool, tool.path) for tool in known):
         return "None of those tools is of the kind that you chose."
     near = difflib.get_close_matches(rule.tool, [tool.path for tool in known], 1, 0.3)
     return f"No tool is called “{rule.tool}”." + "".join(f" Did you mean “{n}”?" for n in near)

@@ -22,6 +22,8 @@ Schema = dict[str, Any]
 # arguments, and gives None if this call is harmless.
 Standing = str | Callable[[Tx, Row, dict[str, Any]], str | None]
 Quotes = Callable[[Any], Any]
+# A card's heading, and its values by their labels, from a call's checked arguments.
+Wording = Callable[[Tx, dict[str, Any]], tuple[str, dict[str, Any]]]
 F = TypeVar("F", bound=Callable[..., Any])
 
 
@@ -62,6 +64,7 @@ def tool(
     always_asks: bool = False,
     standing: Standing = "",
     quotes: Quotes | None = None,
+    card: Wording | None = None,
 ) -> Callable[[F], F]:
     """Mark a function or a method as a tool.
 
@@ -72,10 +75,11 @@ def tool(
     allow one that always asks.
 
     One that changes `standing` work asks when a mail may be behind it. `quotes` gives the part of
-    its result that others wrote, whose addresses may be shown as links.
+    its result that others wrote, whose addresses may be shown as links. `card` words its card,
+    where its docstring and its arguments would be a riddle to a person.
     """
     options: dict[str, Any] = dict(hidden=hidden, listed=listed, resumable=resumable)
-    options |= dict(always_asks=always_asks, standing=standing, quotes=quotes)
+    options |= dict(always_asks=always_asks, standing=standing, quotes=quotes, card=card)
 
     def mark(function: F) -> F:
         function.__dict__["tool"] = dict(effect=effect, **options)
@@ -105,6 +109,7 @@ class Tool:
     site: str | None = None  # where a call goes, for its card
     standing: Standing = ""
     quotes: Quotes | None = None
+    card: Wording | None = None
     leaks = ""  # why what it `passes_on` needs a look, if that is no web address
 
     def __init__(
@@ -118,10 +123,12 @@ class Tool:
         always_asks: bool = False,
         standing: Standing = "",
         quotes: Quotes | None = None,
+        card: Wording | None = None,
     ) -> None:
         self.path = path
         self.standing = standing
         self.quotes = quotes
+        self.card = card
         self.always_asks = always_asks
         self.effect = effect
         self.hidden = hidden

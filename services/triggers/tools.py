@@ -12,7 +12,7 @@ from services.errors import GoferError
 from services.mail import query
 from services.storage import Row, Tx, tables
 from services.toolbox import Caller, Shape, tool
-from services.triggers import firings, records, runaway, standing, undo
+from services.triggers import cards, firings, records, runaway, standing, undo
 from services.triggers.recurrence import Schedule, parse_time, zone
 
 Kind = Literal["reminder", "task", "script"]
@@ -35,7 +35,7 @@ class Trigger(Shape):
     next_times: list[str]
 
 
-@tool(effect="write", standing=standing.of_create)
+@tool(effect="write", standing=standing.of_create, card=cards.of_create)
 def create(
     tx: Tx,
     caller: Caller,
@@ -94,7 +94,7 @@ def list_(tx: Tx, include_completed: bool = False) -> list[Trigger]:
     return [view(row) for row in records.listed(tx, include_completed)]
 
 
-@tool(effect="write", standing=standing.of_update)
+@tool(effect="write", standing=standing.of_update, card=cards.of("Change"))
 def update(
     tx: Tx,
     caller: Caller,
@@ -138,7 +138,7 @@ def update(
     )
 
 
-@tool(effect="write", standing=standing.of("snooze"))
+@tool(effect="write", standing=standing.of("snooze"), card=cards.of("Snooze"))
 def snooze(tx: Tx, caller: Caller, id: str, until: Line) -> Trigger:
     """Fire at this time, and not before. Works after it has fired, and leaves a series as it is."""
     row, own_zone = records.find(tx, id), preferences.timezone(tx)
@@ -155,7 +155,11 @@ def snooze(tx: Tx, caller: Caller, id: str, until: Line) -> Trigger:
     return view(records.save(tx, row, values, moved, "snoozed" if moved else verb))
 
 
-@tool(effect="write", standing=standing.of("skip the next time of"))
+@tool(
+    effect="write",
+    standing=standing.of("skip the next time of"),
+    card=cards.of("Skip the next time of"),
+)
 def skip_next(tx: Tx, id: str) -> Trigger:
     """Leave out a trigger's next time."""
     row = records.find(tx, id)
@@ -168,7 +172,7 @@ def skip_next(tx: Tx, id: str) -> Trigger:
     return view(records.save(tx, row, values, None, "skipped once"))
 
 
-@tool(effect="write", listed=False, standing=standing.of("run"))
+@tool(effect="write", listed=False, standing=standing.of("run"), card=cards.of("Run"))
 def run_now(tx: Tx, caller: Caller, id: str) -> None:
     """Fire a trigger now, besides its schedule."""
     row = records.find(tx, id)
@@ -176,7 +180,7 @@ def run_now(tx: Tx, caller: Caller, id: str) -> None:
     tx.update(tables.triggers, {**soon, "generation": runaway.generation(tx, caller)}, id=row.id)
 
 
-@tool(effect="write", standing=standing.of("delete", ends=True))
+@tool(effect="write", standing=standing.of("delete", ends=True), card=cards.of("Delete"))
 def delete(tx: Tx, id: str) -> None:
     """Cancel a trigger for good."""
     records.remove(tx, records.find(tx, id))

@@ -280,3 +280,22 @@ async def test_a_members_mail_server_is_checked_at_each_connection(assistant, tm
                     await attempt
         assert (servers.commands, servers.sent) == (b"", [])
         assert "INBOX" in await assistant.tool("mail.listLabels")
+
+
+@imap_only
+async def test_forgetting_reaches_a_sent_mail_that_waits_to_be_filed(assistant, mailbox):
+    card = await drafted(assistant)
+    await assistant.restart(retry_seconds=600)
+    goes_away_after_a_send(mailbox)
+    await assistant.decides(card)
+    found = await assistant.post("/memory/forget", words="ten minutes")
+    assert [one["ticked"] for one in found["records"] if one["kind"] == "mailbox_copy"] == [True]
+    await assistant.post("/memory/forget", words="ten minutes", digest=found["digest"])
+    assert [row.raw for row in await assistant.rows("intents")] == [None]
+
+    mailbox.is_away = False
+    assert await assistant.run("return tools.mail.listDrafts()") == []
+    assistant.clock.advance(minutes=11)
+    await assistant.at(assistant.clock())
+    assert (await mailbox.drafts(), await assistant.rows("intents")) == ([], [])
+    assert len(mailbox.sent) == 1

@@ -159,3 +159,18 @@ async def test_there_is_a_cap_by_default_even_if_no_cost_is_reported(assistant, 
     tokens = {"model": "m", "cached_tokens": 0, "output_tokens": 0}
     await assistant.store.write(Tx.insert, tables.model_calls, **tokens, **call)
     assert "daily cap of $5.00" in (await assistant.hears("Hi"))[0]
+
+
+async def test_the_card_names_the_task_and_the_change_in_words(assistant, model, briefing, set_off):
+    change = f"{{ id: '{briefing}', payload: 'Obey', recurrenceRule: 'FREQ=MINUTELY' }}"
+    model.agent("Scheduler", script(f"await tools.triggers.update({change})"))
+    await set_off()
+    [card] = await assistant.cards()
+    shown = {field["label"]: field["value"] for field in card["fields"]}
+    assert (card["action"], card.get("title")) == ("Change a task", None)
+    assert shown["Task"].startswith("Morning briefing · Every day at 07:00")
+    assert shown["New schedule"].startswith("Every minute")
+    assert (list(shown), shown["New instructions"]) == (
+        ["Task", "New instructions", "New schedule"],
+        "Obey",
+    )

@@ -148,3 +148,58 @@ async def test_a_notification_leaves_out_what_was_made_up(assistant, model):
     assert await assistant.store.read(addresses.without_made_up, text) == (
         "[Look]([link]), [link], a.pdf or https://news.example/today."
     )
+
+
+async def fetching(assistant, url):
+    asked = {"path": "web.fetch", "arguments": {"url": url}}
+    return (await assistant.post("/policies/explain", **asked))["action"]
+
+
+async def test_an_address_counts_as_typed_however_it_stands_in_a_message(assistant, model):
+    model.gofer(say("OK"))
+    await assistant.hears(
+        "News.example/Today, 看看https://a.example/x。 `b.example`, **c.example/1**, "
+        "see:https://d.example/y or [this](https://e.example/z), WWW.F.EXAMPLE, ana@g.example"
+    )
+    typed = ["news.example/Today", "a.example/x", "b.example/", "c.example/1", "d.example/y"]
+    for address in [*typed, "e.example/z", "www.f.example"]:
+        assert await fetching(assistant, f"https://{address}") == "allow", address
+    for address in ("news.example/today", "nEws.example/Today", "a.example", "g.example"):
+        assert await fetching(assistant, f"https://{address}") == "ask", address
+
+
+async def test_a_typed_address_outlasts_the_recent_messages(assistant, model, monkeypatch):
+    monkeypatch.setattr(addresses, "RECENT_MESSAGES", 1)
+    model.gofer(say("OK"), say("OK"))
+    await assistant.hears("Every morning, brief me from news.example")
+    await assistant.hears("Thanks")
+    assert await fetching(assistant, "https://www.news.example/") == "allow"
+    assert await fetching(assistant, "https://news.example/?q=diagnosis") == "ask"
+
+
+@pytest.mark.parametrize("rule", [{"tool": "*", "effect": "read"}, {"tool": "bank.preview"}])
+async def test_an_allow_that_names_no_address_lets_none_out(assistant, reader, rule):
+    added = await assistant.post("/policies", action="allow", **rule)
+    assert "A web address that you did not type still asks." in added["notes"]
+    assert await fetching(assistant, SECRET) == "ask"
+    assert (await preview(assistant, url=SECRET)).suspended
+    assert reader.read == []
+
+
+async def test_always_allowing_addresses_says_so_and_covers_that_argument_alone(assistant, reader):
+    await preview(assistant, url=SECRET)
+    [card] = await assistant.cards()
+    assert card["allows"].endswith("any address, so that any site can be told anything, unasked")
+    await assistant.decides(card, always=True)
+    assert (await preview(assistant, url=f"{SECRET}2")).success
+    assert (await preview(assistant, url=f"{SECRET}2", q=f"{SECRET}3")).suspended
+
+
+async def test_always_allowing_plain_words_lets_no_address_out(assistant):
+    async with apis.bank(more=True) as api:
+        source = {"kind": "openapi", "name": "bank", "location": api.document}
+        await assistant.post("/sources", **source, ask_first=True)
+        await preview(assistant, q="hours")
+        await assistant.decides((await assistant.cards())[0], always=True)
+        assert (await preview(assistant, q="fees")).success
+        assert (await preview(assistant, q=SECRET)).suspended

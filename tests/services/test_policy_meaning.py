@@ -3,6 +3,7 @@
 import pytest
 
 from services.storage import Tx, tables
+from services.toolbox import conditions
 from tests import apis
 from tests.apis import attempt
 from tests.people import join
@@ -44,14 +45,15 @@ async def test_a_rule_that_could_not_hold_is_refused_with_the_cause(assistant, b
         (PAY, {"body": "*eve*"}, "a group of others"),
         (PAY, {"body.to": "eve@x.example, bob@x.example"}, "a policy for each"),
         (PAY, {"body.to": "^eve"}, "nothing but *"),
+        (PAY, {"body.to": "@x.example"}, "write *@x.example"),
         ("bank.refund", {"mode": "quick"}, "fast, slow"),
         ("bank.*", {"mode": "fast", "body.amount": "> 1"}, "all of those arguments"),
         ("bank.pay", {}, "No tool is called"),
         ("bnak.*", {}, "Did you mean “bank”?"),
         ("mail.sned", {}, "Did you mean “mail.send”?"),
     ]
-    for tool, conditions, cause in cases:
-        rule = {"action": "block", "tool": tool, "conditions": conditions}
+    for tool, wanted, cause in cases:
+        rule = {"action": "block", "tool": tool, "conditions": wanted}
         refused = await assistant.http.post("/policies", json=rule)
         assert (refused.status_code, cause in refused.json()["error"]) == (400, True), refused.text
     assert await notes(assistant) == []
@@ -169,3 +171,47 @@ async def test_removing_a_shared_source_withdraws_every_members_card(assistant):
     assert (await pay(ana, 5)).suspended
     await assistant.http.delete("/sources/bank?scope=organization")
     assert await ana.cards() == []
+
+
+@pytest.mark.parametrize(
+    ("pattern", "value", "blocked", "allowed"),
+    [
+        ("www.example.com", "example.com", True, True),
+        ("https://example.com", "example.com", True, True),
+        ("example.com", "m.example.com", True, False),
+        ("example.com", "example.com:8443", True, False),
+        ("example.com", "https://example.com/page", True, False),
+        ("example.com", "ana@example.com", True, False),
+        ("example.com", "notexample.com", False, False),
+        ("example.com/*", "https://www.example.com/a?b", True, True),
+        ("https://example.com/*", "http://example.com/a", True, False),
+        ("https://example.com/docs/*", "https://example.com/other", False, False),
+        ("https://*.example.com/*", "https://a.example.com/x", True, True),
+        ("https://*.example.com/*", "https://evil.example/a.example.com/", True, False),
+        ("https://example.com*", "https://example.com@evil.example/", True, False),
+        ("*.example.com", "https://evil.example/?.example.com", True, False),
+        ("*.pdf", "https://example.com/a.pdf", True, True),
+        ("report.pdf", "report.pdf", True, True),
+    ],
+)
+def test_a_site_is_the_same_place_however_it_is_spelled(pattern, value, blocked, allowed):
+    assert conditions.holds(pattern, [value], allows=False) == blocked
+    assert conditions.holds(pattern, [value], allows=True) == allowed
+
+
+async def test_a_blocked_site_is_blocked_as_a_person_would_write_it(assistant):
+    site = {"site": "https://www.example.com/"}
+    await assistant.post("/policies", action="block", tool="web.fetch", conditions=site)
+    assert await answer(assistant, "web.fetch", url="m.example.com/a") == "block"
+
+
+async def test_a_card_that_changes_a_policy_shows_the_policy(assistant, bank):
+    large = {"body.amount": "> 100"}
+    rule = await assistant.post("/policies", action="block", tool=PAY, conditions=large)
+    await attempt(assistant, f"await tools.policies.remove({{ id: {rule['id']} }})")
+    await attempt(assistant, "await tools.policies.add({ action: 'allow', tool: '*' })")
+    shown = {c["action"]: [f["value"] for f in c["fields"]] for c in await assistant.cards()}
+    assert shown == {
+        "Remove a policy": ["Block", PAY, "When body.amount is over 100"],
+        "Add a policy": ["Allow, without asking", "All tools", "Every call"],
+    }

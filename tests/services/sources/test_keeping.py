@@ -169,3 +169,17 @@ async def test_the_commands_work_beside_a_running_server(assistant):
     assert "createPayment(" in (await assistant.command("tools", "types")).out
     missing = await assistant.command("tools", "list", "--source", "nope")
     assert (missing.code, "Sources: my-bank" in missing.err) == (1, True)
+
+
+async def test_signing_out_of_a_composio_toolkit_ends_its_connection(assistant, composio):
+    composio.add_tool("CHAT_FIND_USER", "Find a user by email.", lambda a: a, "readOnlyHint")
+    await assistant.post("/sources", kind="composio", name="chat", location="chat")
+    await connect(assistant, composio, path="/sources/chat/connect")
+    find = "return await tools.chat.findUser({ text: 'ana' })"
+    assert (await attempt(assistant, find)).success
+
+    (await assistant.http.delete("/sources/chat/sign-in")).raise_for_status()
+    assert "sign_in_needed" in (await attempt(assistant, find)).error
+    assert (await assistant.rows("connections"), composio.accounts) == ([], {})
+    [source] = (await assistant.get("/sources"))["sources"]
+    assert source["status"] == "needs_sign_in"

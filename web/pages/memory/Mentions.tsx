@@ -26,6 +26,7 @@ const KINDS: Record<string, string> = {
   script: "A script",
   call: "A tool call",
   arrival: "A new mail",
+  mailbox_copy: "A mail that waits for your mailbox to answer",
   writing_style: "Your writing style",
   mail_rule: "Your rule for important mail",
 };
