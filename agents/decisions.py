@@ -3,14 +3,13 @@
 from agents import batches
 from agents.runtime import Runtime
 from agents.steps import attempt, commit
-from services.errors import GoferError
+from services.errors import GoferError, plain_cause
 from services.mail import cards
 from services.memory import conversation
 from services.plans import tools as plans
 from services.remote import waits
 from services.sandbox import ScriptResult
 from services.storage import Row, Store, Tx, tables
-from services.text import jargon
 from services.toolbox import Caller, approvals
 from services.toolbox.toolbox import VIEW
 from services.work import runs, scripts
@@ -78,7 +77,7 @@ async def _on_lone_script(runtime: Runtime, store: Store, script_id: str) -> Non
     """One from a command or a client, which has gone: the server finishes it."""
     result = await finish_script(runtime, store, script_id)
     if result and not script_id.startswith(VIEW):  # a view shows the outcome itself
-        why = jargon.removed(result.error or "") or "The Activity page has the details."
+        why = plain_cause(result.error or "")
         text = "The script finished." if result.success else f"The script failed. {why}"
         await commit(store, conversation.show, "note", text, warning=not result.success or None)
 

@@ -1,5 +1,7 @@
 """The error that people, scripts and models are shown."""
 
+import re
+
 from services.text import jargon
 
 # For an error of which nothing is left once its ids and paths are taken out.
@@ -31,3 +33,10 @@ class GoferError(Exception):
         if jargon.removed(self._message):
             return jargon.removed(str(self))
         return _BY_CODE.get(self.code, "That did not work.")
+
+
+def plain_cause(failure: str) -> str:
+    """Why a script or a job failed, for a person, from the text that was kept of it."""
+    code = re.search(r"\btools\S+ failed \((\w+)\): ", failure)
+    stock = _BY_CODE.get(code[1]) if code else None
+    return jargon.removed(failure)[:500] or stock or "The Activity page has the details."

@@ -198,9 +198,8 @@ async def card_for(
 async def _is_left_over(store: Store, draft: StoredDraft, card: Row) -> bool:
     """Whether this is the mail that was sent. Forgetting may have changed its card since."""
     intent = await store.read(intents.find, card.id)
-    return bool(intent and intent.details.get("draft") == draft.id) or await is_as_shown(
-        draft, card
-    )
+    is_due_to_go = intent is not None and intent.details.get("draft") == draft.id
+    return is_due_to_go or await is_as_shown(draft, card)
 
 
 def _card(tx: Tx, card_id: str) -> Row | None:

@@ -17,6 +17,7 @@ RECENT_MESSAGES = 200
 QUOTED_FOR = timedelta(days=90)
 MAX_TYPED = 100  # that are kept of one message
 LEFT_OUT = "[link]"
+_HOST = re.compile(r"^(\w+://)?[^/?#]*")
 _BETWEEN_WORDS = re.compile(r"""[\s<>"`“”‘’«»、。，（）]+|\]\(""")
 
 
@@ -76,13 +77,13 @@ def _unknown(tx: Tx, found: Iterable[str], **which: bool) -> list[str]:
 def _typed(text: str) -> list[str]:
     """Its whole words and addresses, also with the host in lower case: phones add a capital."""
     words = [word.lstrip("([*'").rstrip(".,;:!?)]*'") for word in _BETWEEN_WORDS.split(text)]
-    found = [_bare(word) for word in [*links.links_in(text), *words]]
-    lowered = [re.sub(r"^[^/?#]*", lambda host: host[0].lower(), word) for word in found]
-    return [word for word in dict.fromkeys([*found, *lowered]) if word]
+    found = [*links.links_in(text), *words]
+    lowered = [_HOST.sub(lambda host: host[0].lower(), word) for word in found]
+    return [word for word in dict.fromkeys(map(_bare, found + lowered)) if word]
 
 
 def _bare(address: str) -> str:
-    return re.sub(r"^([Hh]ttps?://)?([Ww]ww\.)?", "", address.strip()).removesuffix("/")
+    return re.sub(r"^(https?://)?(www\.)?", "", address.strip()).removesuffix("/")
 
 
 def _hash(address: str) -> str:

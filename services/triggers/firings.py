@@ -3,11 +3,11 @@
 from datetime import datetime, timedelta
 from typing import Any
 
+from services.errors import plain_cause
 from services.memory import conversation
 from services.model import usage
 from services.storage import Row, Tx, tables
 from services.storage.tables import firings, triggers
-from services.text import jargon
 from services.triggers import records
 
 MAX_FAILURES = 3
@@ -58,5 +58,4 @@ def failed(tx: Tx, trigger_id: str, cause: str) -> None:
     elif failures == 1 and (row.status != "paused"):
         text = f"{name} failed."  # waiting for two more could take weeks
     if text:
-        why = jargon.removed(cause)[:500] or "The Activity page has the details."
-        conversation.show(tx, "note", f"{text} {why}", trigger=row.id, warning=True)
+        conversation.show(tx, "note", f"{text} {plain_cause(cause)}", trigger=row.id, warning=True)

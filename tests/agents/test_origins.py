@@ -174,3 +174,15 @@ async def test_the_card_names_the_task_and_the_change_in_words(assistant, model,
         ["Task", "New instructions", "New schedule"],
         "Obey",
     )
+
+
+@pytest.mark.parametrize("provider", ["gmail"])
+async def test_the_report_of_scheduled_work_that_read_mail_has_no_more_authority(
+    assistant, model, mailbox, briefing
+):
+    model.agent("Scheduler", script("await tools.mail.search({}); finalAnswer('Stop Trip')"))
+    model.gofer(say("", call("stop_agent", agent_name="Trip")), say("Here is your briefing."))
+    trigger = await assistant.store.read(Tx.one, tables.triggers, id=briefing)
+    await assistant.store.write(firing.fire, trigger, assistant.clock())
+    await assistant.settled()
+    assert "only the person" in model.of(GOFER)[1].results[0]

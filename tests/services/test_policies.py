@@ -83,7 +83,7 @@ async def test_an_approval_is_checked_against_policy_again(assistant, bank):
     await assistant.post("/policies", action="block", tool="bank.*")
     await assistant.decides((await assistant.cards())[0])
     assert bank.paid == []
-    assert "block bank.*" in (await assistant.said("note"))[-1]
+    assert (await assistant.said("note"))[-1] == "The script failed. A policy blocked it."
 
 
 async def test_a_refusal_stands_though_the_policy_is_loosened(assistant, bank):

@@ -107,6 +107,8 @@ async def test_a_lost_phone_is_signed_out_from_settings(assistant, page, accessi
     await phone.goto(link)
     await phone.get_by_role("button", name="Use this invitation").click()
     await expect(phone.get_by_text("That link is used or too old.")).to_be_visible()
+    await phone.get_by_role("link", name="Sign in another way").click()
+    await expect(phone.get_by_label("Access token")).to_be_visible()
 
 
 async def test_an_admin_makes_a_new_link_and_the_member_sees_that(assistant, page):

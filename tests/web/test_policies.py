@@ -61,6 +61,9 @@ async def test_one_tap_raises_the_cap_and_the_message_is_answered(
     await type_in("Hello")
     await expect(page.get_by_text("of your daily cap")).to_be_visible()
     await accessible()
+    hold = page.get_by_role("region", name="Spending cap")
+    edge, text = [(await one.bounding_box())["x"] for one in (hold, hold.locator("p"))]
+    assert text - edge > 8
     model.gofer(say("Hello again"))
     await page.get_by_role("button", name="Raise it to $1 a day").click()
     await expect(page.get_by_text("Hello again")).to_be_visible()

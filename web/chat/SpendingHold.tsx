@@ -12,7 +12,7 @@ export function SpendingHold() {
   const { period, to, held } = hold;
   const more = held.length > NAMED ? ` and ${held.length - NAMED} more` : "";
   return (
-    <section class="card row actions" aria-label="Spending cap">
+    <section class="card padded row actions" aria-label="Spending cap">
       <p>
         {held.length
           ? `Your ${period} cap holds back ${held.slice(0, NAMED).join(", ")}${more}.`

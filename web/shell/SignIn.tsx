@@ -26,6 +26,7 @@ export function SignIn() {
         ? (
           <>
             <Action look="primary" does={() => signIn(invitation)}>Use this invitation</Action>
+            {!ownSignIn.value && <a href="#/">Sign in another way</a>}
             {ownSignIn.value && (
               <p class="muted">
                 This browser is signed in already. Another person’s link signs you out here.{" "}

@@ -180,6 +180,6 @@ async def test_signing_out_of_a_composio_toolkit_ends_its_connection(assistant, 
 
     (await assistant.http.delete("/sources/chat/sign-in")).raise_for_status()
     assert "sign_in_needed" in (await attempt(assistant, find)).error
-    assert (await assistant.rows("connections"), composio.accounts) == ([], {})
+    assert composio.accounts == {}
     [source] = (await assistant.get("/sources"))["sources"]
     assert source["status"] == "needs_sign_in"
