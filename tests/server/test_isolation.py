@@ -60,6 +60,11 @@ def everything(tx):
     return {table.name: [dict(row._mapping) for row in tx.each(table)] for table in own}
 
 
+@pytest.fixture
+def plain_words():
+    """The walk types ids into every field, and an error may quote what was typed."""
+
+
 def ids_in(rows):
     named = ("id", "name", "path", "digest", "remote_id")
     found = {

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from services.work import retention
 from tests import apis
-from tests.fakes.model import relay
+from tests.fakes.model import relay, script
 from tests.harness import Assistant, Spawned, eventually
 from tests.mail import ME, connect, fake_composio, text_of
 
@@ -54,6 +55,49 @@ async def test_the_first_versions_unfinished_work_is_finished(model, tmp_path):
         [card] = await assistant.cards()
         assert (await assistant.decides(card))["status"] == "sent"
         assert [text_of(mail.message) for mail in composio.gmail().sent] == ["Ten minutes."]
+
+
+@pytest.fixture
+async def upgraded(model, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "gofer.db")) as old:
+        old.executescript(Path(__file__).with_name("schema_0005.sql").read_text())
+    model.agent("Busy", lambda request: script(f"finalAnswer({request.results!r}[0])"))
+    model.otherwise = relay
+    assistant = Assistant(tmp_path, model.url)
+    assistant.clock.set("2026-12-29T07:04:00Z")
+    await (await assistant.start()).settled()
+    yield assistant
+    await assistant.stop()
+
+
+async def test_the_released_versions_job_and_card_are_finished(upgraded):
+    assert (await upgraded.said())[-1] == "Returned: first step"
+    assert len(await upgraded.rows("file_changes")) == 1
+    [card] = await upgraded.cards()
+    assert [field["value"] for field in card["fields"]] == ["Ferns", "2099-01-01"]
+    await upgraded.decides(card)
+    assert [one["payload"] for one in await upgraded.triggers()] == ["Ferns"]
+    assert (await upgraded.said())[-1] == "Set"
+
+    await upgraded.store.write(retention.sweep)
+    large = {"id": "large", "language": "typescript", "code": "return 'x'.repeat(60000)"}
+    assert (await upgraded.post("/execute", **large))["output"] == "x" * 60_000
+
+
+async def test_the_released_versions_policies_hold_or_ask(upgraded):
+    async def answer(path, **arguments):
+        return (await upgraded.post("/policies/explain", path=path, arguments=arguments))["action"]
+
+    assert await answer("web.fetch", url="https://chosen.example/a") == "allow"
+    assert await answer("web.fetch", url="http://127.0.0.1:9/b") == "ask"
+    assert await answer("bank.createPayment", body={"to": [], "amount": 9000}) == "ask"
+    [broken] = [p for p in (await upgraded.get("/policies"))["policies"] if p["action"] == "block"]
+    await upgraded.http.delete(f"/policies/{broken['id']}")
+    assert await answer("bank.createPayment", body={"to": [], "amount": 9000}) == "allow"
+    async with apis.bank() as api:
+        await upgraded.post("/sources", kind="openapi", name="shop", location=api.document)
+    assert await answer("shop.createPayment", body={"to": []}) == "ask"
+    assert (await upgraded.get("/spending"))["caps"] == {"daily": 5, "monthly": 50}
 
 
 async def test_a_rolling_restart_finishes_a_run_and_a_waiting_card(postgres, model, tmp_path):

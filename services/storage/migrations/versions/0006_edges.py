@@ -1,6 +1,7 @@
 """Origins, known addresses, and policies that are bound to their source."""
 
 import re
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 import sqlalchemy as sa
@@ -167,6 +168,9 @@ def _bounds() -> None:
         "UPDATE calls SET result_hash = 'old:' || id WHERE length(CAST(result AS TEXT)) > 8000"
         " OR length(CAST(arguments AS TEXT)) > 8000"
     )
-    op.execute("UPDATE scripts SET trim_at = created_at WHERE length(CAST(result AS TEXT)) > 50000")
+    # A program gets as long to fetch an old result as it would for a new one.
+    scripts = sa.table("scripts", sa.column("trim_at", Instant))
+    is_large = sa.text("length(CAST(result AS TEXT)) > 50000")
+    op.execute(scripts.update().where(is_large).values(trim_at=datetime.now(UTC) + timedelta(7)))
     _index("calls", "result_hash")
     _index("scripts", "trim_at")
