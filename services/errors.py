@@ -30,6 +30,8 @@ class GoferError(Exception):
     def plain(self) -> str:
         if self._plain:
             return self._plain
+        if self.code == "outcome_unknown" and jargon.is_in(self._message):
+            return _BY_CODE[self.code]
         if jargon.removed(self._message):
             return jargon.removed(str(self))
         return _BY_CODE.get(self.code, "That did not work.")
@@ -38,5 +40,7 @@ class GoferError(Exception):
 def plain_cause(failure: str) -> str:
     """Why a script or a job failed, for a person, from the text that was kept of it."""
     code = re.search(r"\btools\S+ failed \((\w+)\): ", failure)
+    if code and code[1] == "outcome_unknown":  # The doubt is in the sentence that names the tool.
+        return _BY_CODE[code[1]]
     stock = _BY_CODE.get(code[1]) if code else None
     return jargon.removed(failure)[:500] or stock or "The Activity page has the details."

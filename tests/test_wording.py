@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from services.errors import GoferError
+from services.errors import GoferError, plain_cause
 from services.text import jargon
 from tests import wording
 
@@ -66,6 +66,8 @@ def test_every_error_has_plain_words():
     }
     assert len(errors) > 300
     assert [(at, fault) for at, e in errors.items() for fault in wording.faults(e.plain)] == []
+    emptied = [at for at, e in errors.items() if str(e) != e.plain == "That did not work."]
+    assert [at for at in emptied if not at.startswith("server/service.py")] == []  # a command's
 
 
 @pytest.mark.parametrize(
@@ -78,6 +80,8 @@ def test_every_error_has_plain_words():
         ("TypeError: x is null\n    at line 1: null.x", ""),
         ("bank.pay was not called: body.amount: too low. It takes one.", "It takes one."),
         ("No tool is called “bank.createPaymen”. Sorry.", None),
+        ("notes.txt has changed again since, so it was left as it is.", None),
+        ("input.csv is not text. Nor is scan 202612290101.pdf.", None),
         ("myBank holds Q1.pdf from ana.Lee@mail.example.com.", None),
     ],
 )
@@ -107,3 +111,10 @@ def _wrong_bodies(operation, document):
     name = schema.get("schema", {}).get("$ref", "").rpartition("/")[2]
     fields = document["components"]["schemas"].get(name, {}).get("properties", {})
     return [dict.fromkeys(fields, value) for value in ("", "no such", -1, [[]])]
+
+
+def test_the_doubt_survives_in_a_failure_that_is_known_only_by_its_text():
+    text = "Gofer stopped during bank.createPayment, so it may or may not have happened. Check."
+    kept = f"tools.bank.createPayment failed (outcome_unknown): {text}"
+    for shown in (plain_cause(kept), GoferError("outcome_unknown", text).plain):
+        assert shown == "It may or may not have happened. Check before you try again."

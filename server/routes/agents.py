@@ -45,7 +45,8 @@ async def set_state(store: Mine, name: str, request: Request) -> dict[str, bool]
     """Takes `{state: {...}}`."""
     body = await json_of(request)
     if not isinstance(body, dict) or not isinstance(body.get("state"), dict):
-        raise GoferError("invalid_request", 'The body must be {"state": {...}}.')
+        plain = "An agent's notes must be a JSON object, so nothing was changed."
+        raise GoferError("invalid_request", 'The body must be {"state": {...}}.', plain=plain)
     await store.write(roster.set_state, name, body["state"])
     return OK
 

@@ -28,11 +28,15 @@ class Package(Shape):
     """The hash of each name@version that was installed. Empty for a default."""
 
 
+def _latest_card(tx: Tx, arguments: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+    return "Look up a package", {"Name": arguments["name"]}
+
+
 class Latest(Tool):
     leaks = "The name goes to a public registry, and you did not type it."
 
     def __init__(self, registry: Registry) -> None:
-        super().__init__("packages.latest", self.latest, "read", listed=False)
+        super().__init__("packages.latest", self.latest, "read", listed=False, card=_latest_card)
         self._registry = registry
 
     async def latest(self, name: Name) -> str:

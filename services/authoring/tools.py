@@ -52,6 +52,7 @@ class CustomTools:
         listed=False,
         resumable=True,
         standing="save a tool that your scripts can call",
+        card=lambda _, given: ("Save a tool", {"Name": given["name"], "Code": given["source"]}),
     )
     async def save(self, caller: Caller, name: Name, source: Source) -> SavedTool:
         """Save code as a reusable tool, `tools.custom.<name>(input)`, or save its next version.

@@ -1,7 +1,7 @@
 """The `sources` tools, with which the assistant sets itself up. Each change asks."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from services.errors import GoferError
 from services.sources import records, toolkits
@@ -23,11 +23,22 @@ class Source(Shape):
     warnings: list[str]
 
 
+def _add_card(tx: Tx, given: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+    reads = "Agents read there unasked, so it can learn words from your mail and chat."
+    return "Connect a service", {
+        "Name": given["name"],
+        "Kind": given["kind"],
+        "Found at": given["location"],
+        "Calls go to": given["base_url"],
+        "Reading": "Each read asks you first." if given["ask_first"] else reads,
+    }
+
+
 @dataclass
 class SourceTools:
     sources: Sources
 
-    @tool(effect="send", listed=False, standing="connect a service")
+    @tool(effect="send", listed=False, standing="connect a service", card=_add_card)
     async def add(
         self,
         caller: Caller,

@@ -5,13 +5,17 @@ import re
 _ID = re.compile(r"\b(?=[a-f]*\d)[0-9a-f]{12,}\b|\b\d+~\S")
 _JARGON = re.compile(
     r"""\btools\.\w | \b[a-z][\w-]*\.[a-z]+[A-Z]\w*\b(?![.@]\w) | \w\.\* | \s×\d
-    | \w\.\w+\ (was\ not\ called|has\ not\ run|has\ changed) | (approve|during)\ \S+\.\w
+    | \w\.\w+\ (was\ not\ called|has\ not\ run) | (approve|during)\ \S+\.\w
     | (?<![\w./@-])(body|query|arguments|input)\.\w | `\w+`
     | \b[A-Z]\w+(Error|Exception)\b | \bTraceback\b | <class\b | \[Errno\b | [\[{]\s*["“]
     | \b[Tt]he\ person\b""",
     re.VERBOSE,
 )
 _REPR = re.compile(r"""(?<![\w'])b?'((?:[^'\n]|(?<=\w)'(?=\w))*+)'(?!\w)""")
+_FILE_NAME = re.compile(
+    r"(?<![^\s(“])[^\s(“]+?\.(csv|tsv|txt|md|ics|pdf|json|ya?ml|html?|xlsx?|docx?|zip|png|jpe?g)\b",
+    re.IGNORECASE,
+)
 _QUOTATION = re.compile(r"“[^“”]*”")
 _FAILED_CALL = re.compile(r"\btools\S+ failed \(\w+\): ")
 _STACK = re.compile(r"^\s+.*$", re.MULTILINE)  # or a line of code that is quoted
@@ -20,7 +24,8 @@ MAX_CHARS = 4000
 
 
 def is_in(text: str) -> bool:
-    """What stands in quotation marks is the person's own word, unless it is an id."""
+    """A file's name is the person's own word. So is a quotation, unless it is an id."""
+    text = _FILE_NAME.sub("a file", text)
     return bool(_ID.search(text) or _JARGON.search(_QUOTATION.sub("“”", text)))
 
 

@@ -63,7 +63,8 @@ class Approvals:
             details = _in_words(tx, tool, call.arguments)
             run_id = journal.caller.run_id
             details["asked_by"] = origins.asked_by(tx, run_id, journal.script_id)
-            details |= {"why": verdict.why or verdict.reason, "target": tool.target}
+            details["why"] = verdict.reason if verdict.why is None else verdict.why
+            details["target"] = tool.target
             offer = {"always": verdict.offer, "allows": _offer_in_words(tool, verdict, details)}
             origin = {"script_id": journal.script_id, "call_key": call.key}
             values = {"tool": call.tool, "arguments": call.arguments, "details": details | offer}
@@ -78,7 +79,8 @@ class Approvals:
             raise GoferError("declined", f"The person did not approve {call.tool}.{said}")
         if card.details.get("target", "") != tool.target:
             message = f"{call.tool} has changed since the person approved it, so it did not run."
-            raise GoferError("tool_changed", message, fix="Call it again to ask anew.")
+            plain = "The service has changed since you approved this, so it did not run."
+            raise GoferError("tool_changed", message, fix="Call it again to ask anew.", plain=plain)
         change(tx, card.id, status="used")
         addresses.keep(tx, verdict.addresses, is_approved=True)
         return None

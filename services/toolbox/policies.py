@@ -33,7 +33,7 @@ _PASSES_ON = (
 class Verdict:
     action: Action
     reason: str  # for a model or a program: it may cite a rule as it was written
-    why: str = ""  # for a card, where that needs other words
+    why: str | None = None  # for a card, where that needs other words, or none at all
     offer: dict[str, str] | None = None  # the conditions of an "always allow" that would work
     addresses: tuple[str, ...] = ()  # what the call passes on that the person has not approved
 
@@ -137,7 +137,7 @@ def _by_rule_or_default(tx: Tx, rule: Row | None, tool: Tool, given: dict[str, A
     found = _not_covered(rule, tool, given) if rule else tool.passes_on(given)
     if passed_on := addresses.unapproved(tx, found):
         return Verdict("ask", tool.leaks or _PASSES_ON, addresses=tuple(passed_on))
-    return Verdict("allow", _cited(rule)) if rule else Verdict(*_DEFAULTS[tool.effect])
+    return Verdict("allow", _cited(rule)) if rule else Verdict(*_DEFAULTS[tool.effect], why="")
 
 
 def _not_covered(rule: Row, tool: Tool, given: dict[str, Any]) -> list[str]:

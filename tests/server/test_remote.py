@@ -122,7 +122,8 @@ async def test_shared_tools_run_at_the_office_once_and_under_its_policies(both, 
 
         await eventually(doubted)
         await laptop.post("/policies", action="block", tool="deals.createPayment")
-        assert "Policy" in (await run(laptop, PAY.replace("bank", "deals") % 3))["error"]
+        refused = await run(laptop, PAY.replace("bank", "deals") % 3)
+        assert "A policy of yours says: block deals" in refused["error"]
 
         # A stale catalog is read again by itself.
         def age(tx):

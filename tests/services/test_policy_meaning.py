@@ -215,3 +215,20 @@ async def test_a_card_that_changes_a_policy_shows_the_policy(assistant, bank):
         "Remove a policy": ["Block", PAY, "When body.amount is over 100"],
         "Add a policy": ["Allow, without asking", "All tools", "Every call"],
     }
+
+
+async def test_a_card_gives_a_reason_only_when_it_has_one_of_its_own(assistant, bank):
+    await pay(assistant, 5)
+    await assistant.post("/policies", action="ask", tool=PAY, conditions={"body.amount": "> 100"})
+    await pay(assistant, 500)
+    reasons = {card["arguments"]["body"]["amount"]: card["why"] for card in await assistant.cards()}
+    assert reasons == {5: "", 500: "A policy of yours asks first when amount is over 100."}
+
+
+async def test_a_card_that_connects_a_service_says_what_it_can_learn(assistant):
+    source = "{ kind: 'mcp', name: 'notes', location: 'https://notes.example/mcp' }"
+    await attempt(assistant, f"await tools.sources.add({source})")
+    [card] = await assistant.cards()
+    shown = {field["label"]: field["value"] for field in card["fields"]}
+    assert (card["action"], shown["Found at"]) == ("Connect a service", "https://notes.example/mcp")
+    assert "can learn words from your mail" in shown["Reading"]

@@ -8,7 +8,10 @@ const PARTS = { Members, Workspaces, Changes: Audit };
 
 export function People() {
   return (
-    <Page title="People" lead="Each has a Gofer of their own here, which no admin can read.">
+    <Page
+      title="People"
+      lead="Each has a private Gofer here, and is told if an admin makes a link into it."
+    >
       <Sections parts={PARTS} />
     </Page>
   );

@@ -73,7 +73,7 @@ class Guests:
         if said != (real.title, {g.lower() for g in real.guests}, real.span.start):
             raise GoferError(
                 "conflict",
-                "Nothing was moved, because the event is not as the person was shown it.",
+                "Nothing was moved, because the event is no longer as its card showed it.",
                 fix=f"It is “{real.title}” at {real.span.texts()[0]}, with guests {real.guests}.",
             )
         return view((await changes.move(found, caller, found.at(start, end), tell=True)).entry)
