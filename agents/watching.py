@@ -93,7 +93,8 @@ def _take_in(tx: Tx, account: Row, found: Arrivals, views: list[dict[str, str]])
         if is_echo or tx.first(arrivals, message_id=message_id):
             continue
         filters = tx.all(triggers, triggers.c.when_mail > "", status="active")
-        matched = [t for t in filters if query.matches(t.when_mail, stored, account.name, tx.now)]
+        now = tx.now.astimezone(preferences.timezone(tx))
+        matched = [t for t in filters if query.matches(t.when_mail, stored, account.name, now)]
         for trigger in matched:
             if trigger.kind == "task":
                 mail_tasks.add(tx, trigger, message_id)

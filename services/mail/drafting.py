@@ -72,6 +72,7 @@ class Drafting:
                 raise GoferError("conflict", "Not saved: the draft had changed in your mailbox.")
             old = letters.of_draft(parts.parse(held.draft.raw), sender(held.account))
             new, now = change(old), caller.store.db.clock()
+            letters.check_invitation(old, new)
             if (new.body, new.files) == (old.body, old.files):
                 raw = writing.readdressed(held.draft.raw, new, held.card_id, now)
             else:

@@ -4,7 +4,7 @@ import html
 import re
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, tzinfo
 from email.message import EmailMessage
 from email.utils import getaddresses
 from typing import Any
@@ -27,6 +27,11 @@ WORKS = (
     " is:starred, in:, label:, has:attachment, filename:, after:, before:, newer_than:,"
     " older_than:, larger:, smaller:, rfc822msgid:, OR, -, ( ) and { }."
 )
+_DATED = re.compile(  # or a phrase, in which a date is only words
+    r"""(?<![^\s({-])(?P<name>after|before|newer|older):("?)(?P<date>\d+[/.-]\d+[/.-]\d+)\2"""
+    r"""|["“][^"”]*["”]?""",
+    re.IGNORECASE,
+)
 _TOKEN = re.compile(
     r'["“][^"”]*["”]?|[(){}]|-(?=\S)|[A-Za-z][A-Za-z0-9_]*:(?!//)|[^\s(){}"“]+',
 )
@@ -44,6 +49,18 @@ def tidy(text: str) -> str:
     """`from:Ana Silva <ana@example.com>` is what pasting a message's own field gives."""
     named = r'(?i)\b(from|to|cc|bcc):(?:"[^"]{0,200}"|[^<>:"()]{0,200})\s*<([^<>\s]+@[^<>\s]+)>'
     return re.sub(named, r"\1:\2", text)
+
+
+def in_zone(text: str, zone: tzinfo) -> str:
+    """With each date as an instant. A provider would take it for midnight in a zone of its own."""
+
+    def instant(found: re.Match[str]) -> str:
+        with suppress(ValueError, OverflowError):
+            if found["date"] and (seconds := int(_time(found["date"], zone).timestamp())) >= 10**8:
+                return f"{found['name']}:{seconds}"
+        return found[0]
+
+    return _DATED.sub(instant, text)
 
 
 def check(text: str) -> None:
@@ -128,7 +145,10 @@ class _Parser:
             case "in" | "label" | "is", _ if name != "is" or label_key(word) in SYSTEM:
                 return Node("label", label_key(value))
             case "after" | "newer" | "before" | "older", _:
-                return Node("after" if name in ("after", "newer") else "before", self.time(value))
+                return Node(
+                    "after" if name in ("after", "newer") else "before",
+                    _time(value, self.now.tzinfo),
+                )
             case "newer_than" | "older_than", _:
                 hours = int(word[:-1]) * {"h": 1, "d": 24, "w": 168, "m": 720, "y": 8760}[word[-1]]
                 kind = "after" if name == "newer_than" else "before"
@@ -139,12 +159,13 @@ class _Parser:
                 return Node("smaller" if name == "smaller" else "larger", int(float(number) * unit))
         raise ValueError(name)
 
-    def time(self, value: str) -> datetime:
-        if value.isdecimal() and len(value) not in (4, 8):
-            return datetime.fromtimestamp(int(value), UTC)
-        a, b, c = map(int, re.split("[/.-]", value))
-        year, month, day = (a, b, c) if a > 31 else (c, a, b)
-        return datetime(year, month, day, tzinfo=self.now.tzinfo)
+
+def _time(value: str, zone: tzinfo | None) -> datetime:
+    if value.isdecimal() and len(value) not in (4, 8):
+        return datetime.fromtimestamp(int(value), UTC)
+    a, b, c = map(int, re.split("[/.-]", value))
+    year, month, day = (a, b, c) if a > 31 else (c, a, b)
+    return datetime(year, month, day, tzinfo=zone)
 
 
 def _refusal(message: str) -> GoferError:

@@ -4,12 +4,23 @@ import re
 from collections.abc import Collection, Iterable
 from email.message import EmailMessage
 
+from services.errors import GoferError
 from services.mail.mailbox import Contact
 from services.mail.mime import headers, parts
 from services.mail.mime.writing import Letter, message_ids
 
 _REPLY = re.compile(r"(\s*(re|aw|sv|antw|回复|答复)(\[\d+\])?\s*[:：])*\s*", re.IGNORECASE)
+_STATED = re.compile(r"^(?:When|Where): .*", re.MULTILINE)
 _FORWARD = re.compile(r"(\s*fwd?\s*:)*\s*", re.IGNORECASE)
+
+
+def check_invitation(old: Letter, new: Letter) -> None:
+    """A guest's calendar goes by the attachment, so the text may not come to say otherwise."""
+    if not any(file.type == "text/calendar" and file in old.files for file in new.files):
+        return
+    if any(line.strip() not in new.body for line in _STATED.findall(old.body)):
+        message = "Not saved: the attached invitation would still have the old time or place."
+        raise GoferError("conflict", message, fix="Ask for a new invitation instead.")
 
 
 def reply(

@@ -16,7 +16,7 @@ from services.files.workspace import Workspace
 from services.mail.accounts import Accounts, public_id
 from services.mail.mailbox import Page, Stored
 from services.mail.mime import headers, parts, quotes
-from services.mail.query import tidy
+from services.mail.query import in_zone, tidy
 from services.memory.log import cut
 from services.storage import Row
 from services.text import documents, visible
@@ -104,13 +104,14 @@ class Reading:
             page: A result's nextPage.
         """
         rows = await self.accounts.chosen(caller.store, account)
+        query = in_zone(tidy(query), await caller.store.read(preferences.timezone))
         tokens = _tokens(page) if page else {str(row.id): None for row in rows}
         rows = [row for row in rows if str(row.id) in tokens]
 
         async def one(row: Row) -> Page | GoferError:
             try:
                 async with self.accounts.opened(caller.store, row) as mailbox:
-                    return await mailbox.search(tidy(query), limit, tokens[str(row.id)])
+                    return await mailbox.search(query, limit, tokens[str(row.id)])
             except GoferError as error:
                 return error
 

@@ -155,10 +155,15 @@ async def test_a_draft_carries_an_invitation_that_its_text_states(assistant, mai
     meeting = {"title": "Tea", "start": "2031-06-02T10:00", "location": "Café"}
     await assistant.tool("calendar.draftInvitation", to=["Ana <ana@x.example>"], **meeting)
     [card] = await assistant.cards()
-    await assistant.decides(card)
+    body = card["arguments"]["body"]
+    for text, status in [(body.replace("10:00", "09:00"), 409), (f"Hello!\n{body}", 200)]:
+        edit = {"digest": card["digest"], "body": text}
+        edited = await assistant.http.patch(f"/approvals/{card['id']}", json=edit)
+        assert edited.status_code == status
+    await assistant.decides(edited.json())
     [sent] = [delivery.message for delivery in mailbox.sent]
     when = "Mon 2 Jun 2031, 10:00 to 11:00 (Europe/Berlin)"
-    assert text_of(sent) == f"Tea\nWhen: {when}\nWhere: Café"
+    assert text_of(sent) == f"Hello!\nTea\nWhen: {when}\nWhere: Café"
     [file] = sent.iter_attachments()
     assert file.get_param("method") == "REQUEST"
     for line in ("DTSTART:20310602T080000Z", "LOCATION:Café", "mailto:ana@x.example"):

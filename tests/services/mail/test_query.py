@@ -11,7 +11,8 @@ from services.mail.imap.criteria import translate
 from services.mail.imap.folders import INBOX
 from services.mail.imap.headers import parsed
 from services.mail.mailbox import Stored
-from services.mail.query import check, matches, parse
+from services.mail.query import check, in_zone, matches, parse
+from tests.mail import mail
 
 ME = "me@example.com"
 NOW = datetime(2026, 3, 10, 12, tzinfo=UTC)
@@ -90,3 +91,18 @@ def test_any_text_is_understood_or_refused_and_cannot_break_a_command(text):
         matches(text, stored("INBOX"), ME, NOW)
         for word in translate(parse(text, ME, NOW), INBOX, ()) or []:
             assert word in (b"(ALL", b"ALL)") or not set(word) & set(b'\r\n\0 (){}"\\')
+
+
+def test_only_the_dates_of_a_query_become_instants():
+    given = '"after:2026/03/08" -(Before:"03/08/2026") after:2026/13/45 subject:2026-03-08'
+    assert in_zone(given, ZoneInfo("Pacific/Auckland")) == given.replace(
+        '"03/08/2026"', "1772881200"
+    )
+
+
+async def test_a_searchs_day_is_the_persons_day(assistant, mailbox):
+    await assistant.post("/meta/timezone", timezone="Pacific/Auckland")
+    for subject, hour in {"Saturday night": 10, "Sunday morning": 12}.items():
+        await mailbox.deliver(mail(subject), received=datetime(2026, 3, 7, hour, tzinfo=UTC))
+    found = await assistant.tool("mail.search", query="after:2026/03/08 before:2026-03-09")
+    assert [one["subject"] for one in found["messages"]] == ["Sunday morning"]
