@@ -16,7 +16,7 @@ STAYS_INSIDE = """agents gofer server services
     secrets shlex shutil signal sqlite3 ssl statistics string struct sys tarfile tempfile textwrap
     threading time tomllib traceback types typing unicodedata urllib.parse weakref xml zipfile zlib
     zoneinfo
-    PIL alembic anyio authlib.oauth2 chardet charset_normalizer cryptography dbos deno
+    PIL alembic anyio authlib.oauth2 chardet charset_normalizer cryptography dateutil dbos deno
     docstring_parser emoji fastapi filelock graphql icalendar joserfc jsonschema mcp.server
     mcp.types mcp_types platformdirs prometheus_client pydantic pydantic_core pydantic_settings
     pypdf referencing regex segno selectolax snowballstemmer sqlalchemy sse_starlette starlette

@@ -5,6 +5,7 @@ import json
 from datetime import UTC, date, datetime, time, timedelta
 from itertools import groupby, islice, product, takewhile
 from pathlib import Path
+from time import process_time
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -203,6 +204,38 @@ def test_any_rule_agrees_with_a_day_by_day_reference(rule, start, timezone, shar
     for after in (None, begin + span * share, *expected[len(expected) // 2 :][:1]):
         found = list(takewhile(lambda each: each < end, schedule.after(after)))
         assert found == [each for each in expected if after is None or each > after]
+
+
+@pytest.mark.parametrize(
+    ("start", "rule", "days"),
+    [
+        ("2027-03-01", "MONTHLY;BYDAY=MO,1FR", "2027-03-01 2027-03-05 2027-03-08"),
+        ("2027-03-01", "MONTHLY;BYDAY=MO,1FR;BYSETPOS=2", "2027-03-05 2027-04-05"),
+        ("2027-03-03", "WEEKLY;BYDAY=MO,WE,FR;BYSETPOS=2", "2027-03-03 2027-03-10"),
+        ("2021-06-01", "YEARLY;BYWEEKNO=52;BYDAY=SA", "2022-01-01 2022-12-31"),
+        ("2025-06-01", "YEARLY;BYWEEKNO=-53;BYDAY=MO", "2025-12-29 2031-12-29"),
+    ],
+)
+def test_rules_that_dateutil_alone_gets_wrong_follow_the_rfc(start, rule, days):
+    schedule = Schedule.parse(start, f"FREQ={rule}", NEW_YORK)
+    assert [each[:10] for each in walls(schedule, len(days.split()))] == days.split()
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "FREQ=SECONDLY;BYSECOND=0;BYMONTH=2;BYMONTHDAY=30",
+        "FREQ=MINUTELY;BYHOUR=9;BYSETPOS=2",
+        "FREQ=MONTHLY;BYMONTH=4;BYMONTHDAY=31",
+        "FREQ=WEEKLY;BYDAY=MO;BYSETPOS=" + ",".join(map(str, range(2, 367))),
+    ],
+    ids=lambda rule: rule[:48],
+)
+def test_a_rule_that_never_matches_is_refused_without_a_long_search(rule):
+    began = process_time()
+    with pytest.raises(GoferError, match="never fires"):
+        Schedule.parse(MONDAY, rule, NEW_YORK)
+    assert process_time() - began < 2  # it takes a hundredth of that
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,7 @@
-"""The times that a rule gives. Each year is worked out alone, so nothing walks from the start."""
+"""A rule's candidates as instants: daylight saving, COUNT, and skipping ahead.
+
+Each year is worked out alone, so nothing walks from the start.
+"""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
@@ -8,12 +11,15 @@ from itertools import pairwise
 from math import gcd
 from zoneinfo import ZoneInfo
 
-from services.triggers.recurrence.days import allowed_days, days_of, periods, pick
-from services.triggers.recurrence.rules import SECONDS_IN, Rule
+from services.triggers.recurrence.candidates import (
+    Table,
+    Times,
+    allowed_days,
+    expand_year,
+    times_of_day,
+)
+from services.triggers.recurrence.rules import Rule
 from services.triggers.recurrence.times import DAY, from_seconds, to_instant, to_seconds
-
-Times = tuple[int, ...]  # seconds after midnight, in order
-Table = dict[int, Times]  # by day
 
 
 class Elapsed:
@@ -74,7 +80,10 @@ class WallClock:
     def year(self, year: int) -> Table:
         """The times of a year, from the start on, as the clocks will really show them."""
         rule = self._rule
-        table = self._by_day(year) if rule.freq in SECONDS_IN else self._by_period(year)
+        if rule.spans_days:
+            table = expand_year(rule, self._start, year, self._times[0])
+        else:
+            table = self._by_day(year)
         if year == self._start.year:
             first, time = divmod(to_seconds(self._start), DAY)
             table = {day: times for day, times in table.items() if day >= first}
@@ -86,28 +95,13 @@ class WallClock:
 
     def _by_day(self, year: int) -> Table:
         daily, interval = DAY // self._rule.period, self._rule.interval
+        if (self._origin - date(year, 1, 1).toordinal() * daily) % interval >= 366 * daily:
+            return {}  # INTERVAL skips the whole year
         return {
             day: times
             for day in allowed_days(self._rule, year)
             if (times := self._times.get((self._origin - day * daily) % interval))
         }
-
-    def _by_period(self, year: int) -> Table:
-        rule, whole, times = self._rule, days_of(year), self._times[0]
-        spans = periods(rule, self._start, year)
-        allowed = allowed_days(rule, year) if spans else set()
-        if rule.freq == "WEEKLY" and rule.bysetpos:  # positions count through the turn of the year
-            allowed |= allowed_days(rule, year - 1) | allowed_days(rule, year + 1)
-        if not rule.bysetpos:
-            return {day: times for span in spans for day in span if day in allowed}
-        table: Table = {}
-        for span in spans:
-            days = [day for day in span if day in allowed]
-            for position in _positions(len(days) * len(times), rule.bysetpos):
-                day, time = days[position // len(times)], times[position % len(times)]
-                if day in whole:
-                    table[day] = (*table.get(day, ()), time)
-        return table
 
     def _count_left(self, year: int) -> int | None:
         """What is left of COUNT when a year begins. Each earlier year is counted only once."""
@@ -138,27 +132,16 @@ def _counted_year(clock: WallClock, year: int, left: int | None) -> tuple[list[i
 
 def _times_by_phase(rule: Rule, origin: int) -> dict[int, Times]:
     """The times of a day, by how many of its periods pass before INTERVAL first selects one."""
-    hours, minutes = rule.byhour or range(24), rule.byminute or range(60)
-    seconds = sorted({min(second, 59) for second in rule.bysecond or range(60)})
-    times = [hour * 3600 + minute * 60 + s for hour in hours for minute in minutes for s in seconds]
-    if rule.freq not in SECONDS_IN:
-        return {0: tuple(times)}
-    by_period: dict[int, list[int]] = {}
-    for time in times:
-        by_period.setdefault(time // rule.period, []).append(time)
+    beginnings, offsets = times_of_day(rule)
+    if rule.spans_days:
+        return {0: offsets}
     reachable = gcd(rule.interval, DAY // rule.period)
     by_phase: dict[int, list[int]] = {}
-    for period, within in by_period.items():
+    for begins in beginnings:
+        period = begins // rule.period
         if (period - origin) % reachable == 0:
-            if rule.bysetpos:
-                within = [within[index] for index in _positions(len(within), rule.bysetpos)]
-            by_phase.setdefault(period % rule.interval, []).extend(within)
+            by_phase.setdefault(period % rule.interval, []).extend(begins + by for by in offsets)
     return {phase: tuple(times) for phase, times in by_phase.items()}
-
-
-@lru_cache(maxsize=256)
-def _positions(size: int, bysetpos: tuple[int, ...]) -> list[int]:
-    return sorted(set(pick(range(size), bysetpos)))
 
 
 def _year_of(seconds: int) -> int:
@@ -173,9 +156,9 @@ def _gaps(tz: ZoneInfo, year: int) -> list[range]:
         return tz.utcoffset(from_seconds(wall)) or timedelta()
 
     # No zone changes its clocks twice within six days.
-    whole = days_of(year)
-    last = whole.stop * DAY - (year == MAXYEAR)
-    probes = [(wall, offset(wall)) for wall in (*range(whole.start * DAY, last, 6 * DAY), last)]
+    first = date(year, 1, 1).toordinal() * DAY
+    last = (date(year, 12, 31).toordinal() + 1) * DAY - (year == MAXYEAR)
+    probes = [(wall, offset(wall)) for wall in (*range(first, last, 6 * DAY), last)]
     gaps = []
     for (low, before), (high, after) in pairwise(probes):
         if after > before:

@@ -80,6 +80,10 @@ class Rule:
         return SECONDS_IN.get(self.freq, DAY)
 
     @property
+    def spans_days(self) -> bool:
+        return self.freq not in SECONDS_IN
+
+    @property
     def counts_elapsed_time(self) -> bool:
         return self.period < DAY and not self.by_parts
 
