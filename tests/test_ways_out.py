@@ -18,9 +18,9 @@ STAYS_INSIDE = """agents gofer server services
     zoneinfo
     PIL alembic anyio authlib.oauth2 chardet charset_normalizer cryptography dateutil dbos deno
     docstring_parser emoji fastapi filelock graphql icalendar joserfc jsonschema mcp.server
-    mcp.types mcp_types platformdirs prometheus_client pydantic pydantic_core pydantic_settings
-    pypdf referencing regex segno selectolax snowballstemmer sqlalchemy sse_starlette starlette
-    typer wasmtime webencodings yaml"""
+    mcp.types mcp_types nodesemver platformdirs prometheus_client pydantic pydantic_core
+    pydantic_settings pypdf referencing regex segno selectolax snowballstemmer sqlalchemy
+    sse_starlette starlette typer wasmtime webencodings yaml"""
 # The parts of those that do reach out, or that load code by a name which this test cannot read.
 REACHES_OUT = re.compile(
     r"create_subprocess|(open|create)_(unix_)?connection|create_datagram|sock_connect|connect_tcp"

@@ -3,6 +3,7 @@ import hashlib
 import io
 import json
 import tarfile
+from time import process_time
 
 import pytest
 from fastapi import FastAPI, Response
@@ -185,3 +186,21 @@ def test_version_ranges_are_read_as_npm_reads_them():
         **{"^3.0.0-rc.1": "3.0.0-rc.1", ">2": None, "next": None},
     }
     assert {wanted: versions.best(known, wanted) for wanted in expected} == expected
+
+
+def test_pre_releases_are_ordered_as_npm_orders_them():
+    known = ["1.0.0-rc.2", "1.0.0-rc.10", "1.1.0-rc.1"]
+    assert versions.best(known, "^1.0.0-rc.1") == "1.0.0-rc.10"
+    assert versions.best([*known, "1.0.0"], "=1.0.0-rc.2") == "1.0.0-rc.2"
+
+
+def test_a_malformed_version_does_not_hide_the_sound_ones():
+    known = ["junk", "1.2.0", "1.3.0-.", "1.4.0-a..b", "1.5.0-" + "9" * 5000]
+    assert versions.best(known, "^1") == "1.2.0"
+
+
+def test_a_range_full_of_spaces_is_read_at_once():
+    began = process_time()
+    assert versions.best(["1.2.3"], "^1.2.3" + " " * 190 + "<2") == "1.2.3"
+    versions.best(["1.2.3"], "^1.2.3" + " " * 190 + "_")
+    assert process_time() - began < 0.5
