@@ -1,5 +1,6 @@
 """Policies and tokens: what may be done, and by which program."""
 
+import re
 import sys
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
@@ -27,9 +28,10 @@ def add_policy(
     """Add a policy."""
     from services.toolbox import policies, policy_notes, rules
 
-    if any("=" not in one for one in when or []):
+    pairs = [re.split(r"=|(?=[<>])", one, maxsplit=1) for one in when or []]
+    if any(len(pair) < 2 for pair in pairs):
         raise GoferError("invalid_arguments", "Write --when as in 'body.to=*@example.com'.")
-    conditions = dict(one.split("=", 1) for one in when or [])
+    conditions = dict(pairs)
     if len(conditions) < len(when or []):
         raise GoferError("invalid_arguments", "A policy takes one condition for each argument.")
 

@@ -232,3 +232,11 @@ async def test_a_card_that_connects_a_service_says_what_it_can_learn(assistant):
     shown = {field["label"]: field["value"] for field in card["fields"]}
     assert (card["action"], shown["Found at"]) == ("Connect a service", "https://notes.example/mcp")
     assert "can learn words from your mail" in shown["Reading"]
+
+
+@pytest.mark.slow
+async def test_the_command_takes_a_comparison_as_it_is_usually_written(assistant, bank):
+    added = await assistant.command("policies", "add", "block", PAY, "--when", "body.amount>=100")
+    assert added.code == 0, added.err
+    assert await answer(assistant, body={"amount": 100}) == "block"
+    assert await answer(assistant, body={"amount": 99}) == "ask"
