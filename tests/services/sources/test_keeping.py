@@ -67,7 +67,7 @@ async def test_a_refresh_cannot_name_a_new_private_address(assistant, site):
         ({"kind": "soap"}, "no kind"),
         ({"location": "/etc/hostname"}, "upload"),
         ({"location": "http://me:pw@127.0.0.1/"}, "password"),
-        ({"file": "%"}, "base64"),
+        ({"file": "%"}, "file cannot be read"),
     ],
 )
 async def test_a_bad_source_is_refused_by_cause(assistant, bank, wrong, says):
