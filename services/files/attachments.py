@@ -9,7 +9,7 @@ from services.errors import GoferError
 from services.files import blobs, paths
 from services.files.workspace import Workspace
 from services.storage import Row, Tx, new_id
-from services.storage.tables import attachments
+from services.storage.tables import attachments, log
 
 FOLDER = "attached"
 MAX_UNSENT = 50
@@ -47,6 +47,12 @@ def find(tx: Tx, attachment_id: str) -> Row:
 def existing(tx: Tx, ids: Sequence[str]) -> list[Row]:
     """Without those that have been forgotten since."""
     return [row for one in ids if (row := tx.first(attachments, id=one))]
+
+
+def is_uploaded(tx: Tx, digest: str) -> bool:
+    """Whether the person attached these very bytes to a message."""
+    rows = tx.all(attachments, attachments.c.entry_id.is_not(None), hash=digest)
+    return any(tx.first(log, id=row.entry_id, tag="user_message") for row in rows)
 
 
 def bind(tx: Tx, entry: Row) -> None:

@@ -3,7 +3,7 @@
 import asyncio
 import hashlib
 import re
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from typing import Any
@@ -23,7 +23,7 @@ LOCKED = ("approved", "sending", "sent", "unknown")  # no agent may touch these
 MAX_CHECKED_RECIPIENTS = 20
 DOUBT = (
     "It may or may not have been sent: the server gave no answer, and it is not in Sent. "
-    "Gofer will not try again unless you say so on its card."
+    "Gofer will not try again unless you tap Send again."
 )
 
 
@@ -49,15 +49,20 @@ class Cards:
         over: tuple[str, ...] = (),
         in_place: bool = False,
         origin: dict[str, Any] | None = None,
+        attached: Iterable[parts.File] = (),
         **details: Any,
     ) -> Row:
-        """Put a draft on its card, unless that is locked in a status other than those `over`."""
+        """Put a draft on its card, unless that is locked in a status other than those `over`.
+
+        `attached` are the files that have just been put into it.
+        """
         arguments = {"draftId": card_id, **await asyncio.to_thread(content_of, draft)}
         async with self.accounts.opened(store, account) as mailbox:
             strangers = await _never_written_to(mailbox, draft)
         stored: dict[str, Any] = {"draft": public_id(account, draft.id), "thread": draft.thread_id}
         stored["marker"] = _marker_of(draft, card_id)
-        stored["marked_files"] = await asyncio.to_thread(_files_that_hide_text, draft)
+        shown = await store.read(Tx.first, tables.approvals, id=card_id)
+        stored |= await asyncio.to_thread(_file_marks, draft, shown, attached)
         details = {"problem": None, "new_recipients": strangers, **stored, **details}
 
         def put(tx: Tx) -> Row:
@@ -144,15 +149,30 @@ def summary(arguments: dict[str, Any]) -> str:
     return f"Draft {title(arguments)}\n\n{arguments['body']}"
 
 
-def _files_that_hide_text(draft: StoredDraft) -> list[int]:
-    def hides_text(file: parts.File) -> bool:
-        text = file.as_text() or ""
-        # A calendar's long lines are folded anywhere, so also just after a space.
-        return visible.hides_anything(
-            text.replace("\r\n ", "") if file.type == "text/calendar" else text
-        )
+def _file_marks(
+    draft: StoredDraft, card: Row | None, attached: Iterable[parts.File]
+) -> dict[str, Any]:
+    """Ordinary files are full of spaces that cannot be seen, so only a model's get a warning."""
+    files = parts.files(parts.parse(draft.raw))
+    originals = {_hash(file) for file in attached if file.is_original}
+    if card:
+        originals.update(card.details.get("originals", ()))
+    elif not head_of(draft, MARKER):  # the person wrote it in another program
+        originals.update(map(_hash, files))
+    marked = [n for n, one in enumerate(files) if _hash(one) not in originals and _hides_text(one)]
+    return {"originals": sorted(originals), "marked_files": marked}
 
-    return [n for n, file in enumerate(parts.files(parts.parse(draft.raw))) if hides_text(file)]
+
+def _hash(file: parts.File) -> str:
+    return hashlib.sha256(file.data).hexdigest()
+
+
+def _hides_text(file: parts.File) -> bool:
+    text = file.as_text() or ""
+    # A calendar's long lines are folded anywhere, so also just after a space.
+    return visible.hides_anything(
+        text.replace("\r\n ", "") if file.type == "text/calendar" else text
+    )
 
 
 def _marker_of(draft: StoredDraft, card_id: str) -> str:

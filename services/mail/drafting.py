@@ -6,9 +6,9 @@ can change. One that was written elsewhere gets a card when an agent first touch
 
 import asyncio
 import base64
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from services.errors import GoferError
 from services.mail import draft_notes, intents
@@ -61,7 +61,9 @@ class Drafting:
         async with self.cards.accounts.opened(caller.store, account) as mailbox:
             draft = await mailbox.find_draft(None, card_id) if caller.resumed else None
             draft = draft or await _saved(mailbox, raw, card_id, thread_id, None)
-        return await self.cards.show(caller.store, card_id, account, draft, origin=_origin(caller))
+        return await self.cards.show(
+            caller.store, card_id, account, draft, origin=_origin(caller), attached=letter.files
+        )
 
     async def revise(
         self, caller: Caller, draft_id: str, change: Callable[[Letter], Letter]
@@ -71,6 +73,8 @@ class Drafting:
                 await self._show(caller, held, held.draft)
                 raise GoferError("conflict", "Not saved: the draft had changed in your mailbox.")
             old = letters.of_draft(parts.parse(held.draft.raw), sender(held.account))
+            if not held.card and not head_of(held.draft, MARKER):
+                old = replace(old, files=[replace(file, is_original=True) for file in old.files])
             new, now = change(old), caller.store.db.clock()
             letters.check_invitation(old, new)
             if (new.body, new.files) == (old.body, old.files):
@@ -84,7 +88,7 @@ class Drafting:
                 draft = await _saved(
                     held.mailbox, raw, held.card_id, held.draft.thread_id, held.draft.id
                 )
-            return await self._show(caller, held, draft)
+            return await self._show(caller, held, draft, new.files)
 
     async def offer(self, caller: Caller, draft_id: str) -> Row:
         card = await caller.store.read(_card, draft_id)
@@ -122,7 +126,10 @@ class Drafting:
                 raise GoferError("conflict", "You have approved that draft since, so it stays.")
             draft = await draft_of(box, card) if card else None
             draft = draft or await box.find_draft(own_id, card_id)
-            if await _needs_restoring(draft, before, card, left):
+            if not left and draft and card and await is_as_shown(draft, card):
+                is_last = await store.read(_is_last_change, card, raw)
+                left = await _fingerprint(draft.raw) if is_last else None
+            if await _needs_restoring(draft, before, left):
                 draft = await _saved(
                     box, before.raw, card_id, thread_id, draft.id if draft else None
                 )
@@ -133,7 +140,9 @@ class Drafting:
             location = public_id(account, draft.id)
             await store.write(_withdraw, card_id, location)
 
-    async def _show(self, caller: Caller, held: Held, draft: StoredDraft) -> Row:
+    async def _show(
+        self, caller: Caller, held: Held, draft: StoredDraft, attached: Sequence[parts.File] = ()
+    ) -> Row:
         by_person = caller.script_id is None
         return await self.cards.show(
             caller.store,
@@ -142,6 +151,7 @@ class Drafting:
             draft,
             in_place=by_person and held.card is not None,
             origin=None if by_person else _origin(caller),
+            attached=attached,
             foreign=held.is_foreign or by_person,
         )
 
@@ -233,14 +243,22 @@ async def _fingerprint(raw: bytes) -> str:
     return digest(content | {"from": None})
 
 
+def _is_last_change(tx: Tx, card: Row, raw: str) -> bool:
+    """For a note of an earlier release, which does not say what its change left."""
+    notes = tx.all(tables.undos, tool="mail.restoreDraft", used=False, order=tables.undos.c.id)
+    words = [note.arguments["raw"] for note in notes if note.arguments["cardId"] == card.id]
+    is_edited_on_card = card.details.get("revised") is False
+    return words[-1:] == [raw] and not is_edited_on_card
+
+
 async def _needs_restoring(
-    draft: StoredDraft | None, before: StoredDraft, card: Row | None, left: str | None
+    draft: StoredDraft | None, before: StoredDraft, left: str | None
 ) -> bool:
-    """Refuses if that would lose later words. An older note does not say what its change left."""
+    """Refuses if that would lose later words."""
     now = await _fingerprint(draft.raw) if draft else DELETED
     if now == await _fingerprint(before.raw):
         return False
-    if left == now or (not left and (not draft or (card and await is_as_shown(draft, card)))):
+    if now == (left or DELETED):
         return True
     if not draft:
         raise GoferError("conflict", "That draft has been deleted since, so nothing was changed.")

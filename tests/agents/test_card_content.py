@@ -8,7 +8,7 @@ from tests.agents.test_drafts import DRAFT
 from tests.apis import attempt
 from tests.fakes.mail_servers import Drop
 from tests.fakes.model import after, ask, call, say, script
-from tests.mail import text_of
+from tests.mail import mail, text_of
 
 SECRET = "".join(chr(0xE0100 + byte) for byte in b"pin")
 PAY = "await tools.bank.createPayment({ body: { to: ['Ana'] } })"
@@ -96,6 +96,67 @@ async def test_an_attachment_opens_inertly_as_the_bytes_that_leave(assistant, ma
     await assistant.decides(card)
     [sent] = mailbox.sent[0].message.iter_attachments()
     assert sent.get_payload(decode=True) == file.content
+
+
+UNTIDY = "Total: 1\u202f000\u00a0€  \r\n\tשלום\u200f \n\n\n".encode()
+FORWARD = """const { id } = (await tools.mail.search({ query: "%s" })).messages[0]
+    await tools.mail.forward({ id, to: "bo@example.com" })"""
+
+
+async def test_a_forwarded_file_gets_no_warning_and_leaves_as_it_came(assistant, mailbox):
+    message = mail(files=[("sums.txt", "text/plain", UNTIDY)])
+    attached = (
+        b"--b\r\nContent-Type: message/rfc822\r\n\r\nSubject: Old\r\n\r\nHi \r\n\r\n--b--\r\n"
+    )
+    await mailbox.deliver(message)
+    await mailbox.deliver(
+        b"Subject: Two\r\nContent-Type: multipart/mixed; boundary=b\r\n\r\n" + attached
+    )
+    for query in ("subject:Hello", "subject:Two"):
+        await assistant.run(FORWARD % query)
+    await assistant.tool("mail.updateDraft", draftId=(await assistant.cards())[0]["id"], body="See")
+    cards = await assistant.cards()
+    assert [(len(c["shown"]["attachments"]), c["marked_files"]) for c in cards] == [(1, [])] * 2
+    await assistant.decides(cards[0])
+    [sent] = mailbox.sent[0].message.iter_attachments()
+    assert sent.get_payload(decode=True) == UNTIDY
+
+
+async def test_forwarding_its_own_mail_does_not_rid_an_agents_file_of_its_warning(
+    assistant, mailbox
+):
+    await assistant.run("""await tools.mail.createDraft({ to: "a@example.com", subject: "",
+        body: "", attachments: [{ name: "a.txt", text: "a  \\t \\n" }] })""")
+    await assistant.decides((await assistant.cards())[0])
+    await assistant.run(FORWARD % "in:sent")
+    assert (await assistant.cards())[0]["marked_files"] == [0]
+
+
+@pytest.mark.parametrize("first", ["send({ draftId })", "updateDraft({ draftId, body: 'See' })"])
+async def test_a_file_that_the_person_put_in_a_draft_gets_no_warning(assistant, mailbox, first):
+    raw = mail(files=[("sums.txt", "text/plain", UNTIDY)])
+    await mailbox.imap(lambda client: client.append("Drafts", raw), "Drafts")
+    await assistant.run(
+        f"const draftId = (await tools.mail.listDrafts())[0].id; await tools.mail.{first}"
+    )
+    [card] = await assistant.cards()
+    assert (len(card["shown"]["attachments"]), card["marked_files"]) == (1, [])
+
+
+async def test_the_persons_upload_gets_a_warning_only_once_an_agent_has_changed_it(
+    assistant, model, mailbox
+):
+    code = """await tools.files.write({ path: "new.txt", content: "a \\n", purpose: "Sums" })
+        await tools.mail.createDraft({ to: "a@example.com", subject: "", body: "",
+            attachments: [{ path: "attached/sums.txt" }, { path: "new.txt" }] })
+        finalAnswer("Drafted")"""
+    model.gofer(say("", ask("Mail", "Draft")), say("Ready."))
+    model.agent("Mail", script(code))
+    upload = await assistant.http.post("/files?name=sums.txt", content=UNTIDY)
+    message = {"role": "user", "content": "Mail this"}
+    await assistant.post("/chat/send", messages=[message], attachments=[upload.json()["id"]])
+    await assistant.settled()
+    assert (await assistant.cards())[0]["marked_files"] == [1]
 
 
 async def test_an_attachment_swapped_in_the_mailbox_does_not_open_as_the_cards(

@@ -189,6 +189,24 @@ async def test_a_drafts_changes_are_undone_from_the_last_back(assistant, mailbox
     assert await drafts(assistant, mailbox) == (["Mine"], ["Mine"])
 
 
+@pytest.mark.parametrize("provider", ["imap"])
+@pytest.mark.parametrize("since", ["nothing", "an edit", "an edit and a revision"])
+async def test_a_drafts_note_of_the_last_release_undoes_no_later_edit(
+    assistant, mailbox, draft, since
+):
+    note = await draft("updateDraft", "body: 'One'")
+    [row] = await assistant.rows("undos")
+    old = {name: row.arguments[name] for name in ("draftId", "cardId", "threadId", "raw")}
+    await assistant.store.write(Tx.update, tables.undos, {"arguments": old})
+    if since != "nothing":
+        await assistant.tool("mail.updateDraft", draftId=old["cardId"], body="Later")
+    if since == "an edit and a revision":
+        await draft("updateDraft", "subject: 'Ho'")
+    refusal = await undo(assistant, note)
+    kept = (await drafts(assistant, mailbox))[0]
+    assert (bool(refusal), kept) == ((False, ["Mine"]) if since == "nothing" else (True, ["Later"]))
+
+
 async def test_a_deleted_draft_comes_back_once_with_its_card(assistant, mailbox, draft):
     note = await draft("deleteDraft")
     await asyncio.gather(*[assistant.post(f"/undo/{note['undo']}") for _ in range(3)])

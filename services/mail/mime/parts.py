@@ -6,7 +6,7 @@ import mimetypes
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from email.message import EmailMessage
 from typing import Any, cast
 
@@ -25,6 +25,8 @@ class File:
     data: bytes
     size: int
     charset: str | None = None
+    # It is just as the person or someone's mail gave it, so no model wrote it.
+    is_original: bool = field(default=False, compare=False)
 
     def as_text(self) -> str | None:
         """None unless it is text, whatever its name and type say."""

@@ -5,11 +5,13 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
+from services.files.attachments import is_uploaded
 from services.files.paths import name_for, type_of
 from services.files.workspace import Workspace
 from services.mail import drafting
 from services.mail.accounts import public_id
 from services.mail.cards import Cards, content_of
+from services.mail.mailbox import MARKER
 from services.mail.mime import headers, letters
 from services.mail.mime.parts import File
 from services.mail.mime.writing import Letter, contact
@@ -102,6 +104,8 @@ class Drafts:
             original = (await mailbox.get(own_id, whole=attachments)).mime
         me = drafting.sender(account)
         letter = letters.forward(original, me, people, body, with_files=attachments)
+        if MARKER not in original:  # or an agent may have written its files
+            letter = replace(letter, files=[replace(f, is_original=True) for f in letter.files])
         return _view(await self._drafting.create(caller, account, letter))
 
     @tool(effect="write", resumable=True)
@@ -169,9 +173,11 @@ async def _files(caller: Caller, given: Attached) -> list[File]:
     def load(tx: Tx, one: TextFile | OwnFile) -> File:
         if isinstance(one, TextFile):
             return File(one.name, one.type, _seen(one.text).encode(), 0, "utf-8")
-        data, kind = Workspace.of(tx, caller).read(one.path), type_of(one.path)
+        workspace = Workspace.of(tx, caller)
+        data, kind = workspace.read(one.path), type_of(one.path)
         is_utf8 = kind.startswith("text/") and data.decode(errors="ignore").encode() == data
-        return File(name_for(one.path), kind, data, 0, "utf-8" if is_utf8 else None)
+        is_original = is_uploaded(tx, workspace.find(one.path).hash)
+        return File(name_for(one.path), kind, data, 0, "utf-8" if is_utf8 else None, is_original)
 
     return [await caller.store.read(load, one) for one in given]
 
