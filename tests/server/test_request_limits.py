@@ -5,7 +5,9 @@ import re
 import tracemalloc
 
 import pytest
+from pydantic import BaseModel, ValidationError
 
+from services.validation import validated
 from tests.fakes.model import say
 
 JSON = {"Content-Type": "application/json"}
@@ -42,6 +44,21 @@ async def test_a_wrong_request_is_refused_cheaply(assistant, case):
     assert (answer.status_code, answer.json()["ok"]) == (status, False)
     assert peak < 50_000_000
     assert len(answer.text) < 2000
+
+
+def test_validation_stops_at_the_first_wrong_item_inside_a_model():
+    """This rests on an argument that pydantic does not document, so an upgrade may break it."""
+
+    class Inner(BaseModel):
+        numbers: list[int]
+
+    class Outer(BaseModel):
+        inner: Inner
+
+    assert validated(Outer, {"inner": {"numbers": ["1"]}}) == Outer(inner=Inner(numbers=[1]))
+    with pytest.raises(ValidationError) as refusal:
+        validated(Outer, {"inner": {"numbers": ["a", "b", "c"]}})
+    assert refusal.value.error_count() == 1
 
 
 async def test_a_long_history_and_text_full_of_punctuation_are_taken(assistant, model):
