@@ -89,6 +89,29 @@ async def test_an_edit_outlasts_another_page_a_reload_and_an_agents_revision(
     assert (saved["subject"], saved["body"]) == ("Later", "Mine, still")
 
 
+async def test_typing_on_during_a_save_is_kept_and_is_no_change_by_another(page, card):
+    answer = asyncio.Event()
+
+    async def slowly(route):
+        response = await route.fetch()
+        await answer.wait()
+        await route.fulfill(response=response)
+
+    await edit(card, Body="Mine")
+    await page.route("**/approvals/*", slowly)
+    await card.get_by_role("button", name="Save draft").click()
+    await card.get_by_label("Body").fill("Mine, and more")
+    answer.set()
+    await expect(card.get_by_role("button", name="Save draft")).to_be_enabled()
+    await expect(card.get_by_label("The saved draft")).to_be_hidden()
+    await expect(card.get_by_label("Body")).to_have_value("Mine, and more")
+
+
+async def test_a_subject_in_hebrew_is_edited_from_the_right(card):
+    await edit(card, Subject="שלום!")
+    await expect(card.get_by_label("Subject")).to_have_css("direction", "rtl")
+
+
 async def test_an_edit_outlasts_a_save_and_a_send_in_another_tab(mailbox, card, new_tab):
     await edit(card, Body="First tab")
     theirs = (await new_tab()).locator(".request")

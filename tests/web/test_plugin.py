@@ -50,6 +50,19 @@ async def test_its_page_tools_routes_and_methods_share_one_persons_notes(
         assert await g.plugin(Notes).read() == ["Buy tea", "Call Ana"]
 
 
+async def test_its_buttons_act_once_on_a_double_tap_unless_they_opt_out(page):
+    await page.get_by_role("link", name="Notes").click()
+    await expect(page.get_by_role("button", name="Add note")).to_be_visible()
+    await page.locator("main form").evaluate("""(form) => {
+        window.acted = []
+        form.innerHTML = "<button>Pay</button><button data-instant>Next</button>"
+        form.onsubmit = (event) => (acted.push(event.submitter.textContent), false)
+    }""")
+    for name in ("Pay", "Next"):
+        await page.get_by_role("button", name=name).dblclick()
+    assert await page.evaluate("acted") == ["Pay", "Next", "Next"]
+
+
 async def test_its_source_signs_in_from_its_provider_and_outlives_it(assistant):
     words = Recorder(answers={"/": PlainTextResponse("gofer: one who runs errands")})
     async with served(words) as address:

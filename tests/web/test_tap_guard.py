@@ -174,8 +174,26 @@ async def test_the_persons_own_scrolling_delays_nothing(assistant, bank, page):
     assert bank.paid == [4]
 
 
+async def test_scrolling_does_not_measure_the_buttons_at_each_step(assistant, bank, page):
+    await pay(assistant)
+    await expect(page.locator(APPROVE)).to_be_enabled()
+    measured = await page.locator(APPROVE).evaluate("""async (button) => {
+        let count = 0
+        const box = button.getBoundingClientRect()
+        button.getBoundingClientRect = () => (count++, box)
+        for (let step = 0; step < 30; step++) {
+            button.closest(".log").dispatchEvent(new Event("scroll"))
+            await new Promise(requestAnimationFrame)
+        }
+        return count
+    }""")
+    assert measured < 15
+
+
 def test_no_page_makes_a_request_from_an_unguarded_button():
     web = Path(__file__).parents[2] / "web"
-    acts = re.compile(r"<button\b(?:=>|[^>])*?(?:\b(?:api|run)\(|aria-disabled=\{[\w.]*busy)")
+    acts = re.compile(
+        r"<button\b(?:=>|[^>])*?(?:\b(?:api|run|send|decide)\(|aria-disabled=\{[\w.]*busy)"
+    )
     found = [path.name for path in web.rglob("*.tsx") if acts.search(path.read_text())]
     assert found == []

@@ -134,11 +134,6 @@ function Choices({ card, choose }: { card: Card; choose: (mode: "edit" | "commen
       <Action look={doubted ? "" : "primary"} does={() => decide(card, "approve")}>
         {doubted ? "Send again" : isMail(card) ? "Send" : "Approve"}
       </Action>
-      {card.always && (
-        <Action does={() => decide(card, "approve", { always: true })}>
-          {card.allows ?? "Always allow this"}
-        </Action>
-      )}
       {isMail(card) && !doubted && button("Edit", "edit")}
       {isMail(card)
         ? (
@@ -147,6 +142,11 @@ function Choices({ card, choose }: { card: Card; choose: (mode: "edit" | "commen
           </Action>
         )
         : button("Decline…", "comment")}
+      {card.always && (
+        <Action does={() => decide(card, "approve", { always: true })}>
+          {card.allows ?? "Always allow this"}
+        </Action>
+      )}
     </div>
   );
 }

@@ -1,6 +1,16 @@
+import { useSignal } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { api } from "../lib/api.ts";
-import { changesTo, discard, keep, LABELS, ownEdit, type Texts, textsOf } from "../state/edits.ts";
+import {
+  changesTo,
+  discard,
+  keep,
+  LABELS,
+  ownEdit,
+  rebase,
+  type Texts,
+  textsOf,
+} from "../state/edits.ts";
 import type { Card } from "../types/cards.ts";
 import { Field } from "../ui/Field.tsx";
 import { Form, type Values } from "../ui/Form.tsx";
@@ -26,7 +36,9 @@ export function DraftEditor({ card, close }: { card: Card; close: () => void }) 
   const box = useRef<HTMLDivElement>(null);
   const edit = ownEdit(card);
   const texts = { ...textsOf(card), ...edit?.changes };
-  const revised = edit && Object.keys(changesTo(card, edit.base)).length > 0;
+  // The person's own save changes the card too, which is no news to them.
+  const saving = useSignal(false);
+  const revised = !saving.value && edit && Object.keys(changesTo(card, edit.base)).length > 0;
 
   useLayoutEffect(() => {
     // The old editor may go before this one comes, or after.
@@ -55,13 +67,18 @@ export function DraftEditor({ card, close }: { card: Card; close: () => void }) 
   async function save(values: Values) {
     const changes = Object.entries(changesTo(card, values))
       .map(([name, text]) => [name, name === "subject" || name === "body" ? text : people(text)]);
-    if (changes.length) {
+    if (!changes.length) return end();
+    saving.value = true;
+    try {
       const body = { digest: card.digest, ...Object.fromEntries(changes) };
-      await api("PATCH", `/approvals/${card.id}`, body);
+      const saved = await api<Card>("PATCH", `/approvals/${card.id}`, body);
+      // The person may have typed on in the meantime.
+      const later = Object.entries(ownEdit(card)?.changes ?? {});
+      if (later.every(([name, text]) => text === values[name])) end();
+      else rebase(saved);
+    } finally {
+      saving.value = false;
     }
-    // The person may have typed on in the meantime.
-    const later = Object.entries(ownEdit(card)?.changes ?? {});
-    if (later.every(([name, text]) => text === values[name])) end();
   }
 
   return (

@@ -1,4 +1,5 @@
 import { send } from "../state/outbox.ts";
+import { Button } from "../ui/Button.tsx";
 import { following } from "./scroll.ts";
 
 export function Suggestions({ texts }: { texts: string[] }) {
@@ -10,15 +11,14 @@ export function Suggestions({ texts }: { texts: string[] }) {
   return (
     <div class="suggestions" role="group" aria-label="Things to try">
       {texts.map((text) => (
-        <button
+        <Button
           key={text}
-          type="button"
           class="chip"
           title={text}
           onClick={() => choose(text)}
         >
           {text}
-        </button>
+        </Button>
       ))}
     </div>
   );

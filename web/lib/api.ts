@@ -4,6 +4,8 @@ import type { Failure } from "../types/server.ts";
 /** Relative to the page, which may be under a prefix of another app. */
 export const API = new URL("api/v1", location.href).pathname;
 const TIMEOUT_MS = 60_000;
+/** A large file takes minutes from a phone. */
+const UPLOAD_TIMEOUT_MS = 900_000;
 
 /** Set once this tab's sign-in has ended, or if it has none. It never goes back. */
 export const signedOut = signal(false);
@@ -24,7 +26,7 @@ export async function api<T = unknown>(
       method,
       headers: body ? { "Content-Type": "application/json", ...headers } : headers,
       body: body instanceof Blob ? body : body && JSON.stringify(body),
-      signal: AbortSignal.timeout(TIMEOUT_MS),
+      signal: AbortSignal.timeout(body instanceof Blob ? UPLOAD_TIMEOUT_MS : TIMEOUT_MS),
     });
     text = await response.text();
   } catch {

@@ -1,7 +1,7 @@
 // The one rule for a control that acts: it is live only once it has stood still, with the same
 // meaning, for a moment. So a tap that was aimed at something else never lands on it.
 
-import { type Signal, useSignal } from "@preact/signals";
+import { type Signal, signal, useSignal } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
 
 /** Longer than the gap in a double tap, and shorter than it takes to read and decide. */
@@ -13,8 +13,10 @@ interface Snapshot {
   meaning: string;
   onScreen: [x: number, y: number];
   /** Where it is with all scrolling undone, and how far what holds it can scroll. */
-  inLayout: [x: number, y: number, room: number];
+  inLayout: Scrolled;
 }
+
+type Scrolled = [x: number, y: number, room: number];
 
 interface Control {
   live: Signal<boolean>;
@@ -28,25 +30,49 @@ interface Control {
 
 const controls = new Map<HTMLElement, Control>();
 let frame = 0;
+let scrollers = new WeakMap<Element, boolean>();
 
-function snapshot(element: HTMLElement): Snapshot {
-  const { x, y } = element.getBoundingClientRect();
-  const inLayout: Snapshot["inLayout"] = [x, y, 0];
-  for (let outer = element.parentElement; outer; outer = outer.parentElement) {
-    inLayout[0] += outer.scrollLeft;
-    inLayout[1] += outer.scrollTop;
-    inLayout[2] += outer.scrollHeight - outer.clientHeight;
+function canScroll(element: Element): boolean {
+  if (!scrollers.has(element)) {
+    const isRoot = element === document.scrollingElement;
+    scrollers.set(element, isRoot || getComputedStyle(element).overflow !== "visible");
   }
-  const isCovered = document.querySelector("dialog[open]")?.contains(element) === false;
-  const meaning = [element.dataset.meaning, element.ariaLabel, element.textContent, isCovered];
-  return { meaning: meaning.join("\n"), onScreen: [x, y], inLayout };
+  return scrollers.get(element)!;
 }
+
+/** Takes snapshots of one moment. What controls share is read once, as a chat can hold hundreds. */
+function camera(): (element: HTMLElement) => Snapshot {
+  const dialog = document.querySelector("dialog[open]");
+  const known = new Map<Element, Scrolled>();
+
+  function scrolled(outer: Element | null): Scrolled {
+    if (!outer) return [0, 0, 0];
+    if (!canScroll(outer)) return scrolled(outer.parentElement);
+    if (!known.has(outer)) {
+      const [x, y, room] = scrolled(outer.parentElement);
+      const own = outer.scrollHeight - outer.clientHeight;
+      known.set(outer, [x + outer.scrollLeft, y + outer.scrollTop, room + own]);
+    }
+    return known.get(outer)!;
+  }
+
+  return (element) => {
+    const { x, y } = element.getBoundingClientRect();
+    const [left, top, room] = scrolled(element.parentElement);
+    const isCovered = dialog?.contains(element) === false;
+    const meaning = [element.dataset.meaning, element.ariaLabel, element.textContent, isCovered];
+    return { meaning: meaning.join("\n"), onScreen: [x, y], inLayout: [x + left, y + top, room] };
+  };
+}
+
+const snapshot = (element: HTMLElement) => camera()(element);
 
 const differ = (a: number[], b: number[]) => a.some((one, at) => Math.abs(one - b[at]) > 1);
 
 /** The person's own scrolling moves nothing under them unexpectedly, so it does not count. */
-function measure(element: HTMLElement, control: Control, pageScrolled = false) {
-  const before = control.last, now = control.last = snapshot(element);
+function update(control: Control, now: Snapshot, pageScrolled = false) {
+  const before = control.last;
+  control.last = now;
   const moved = differ(before.onScreen, now.onScreen) &&
     (pageScrolled || differ(before.inLayout, now.inLayout));
   if (moved || before.meaning !== now.meaning) restart(control);
@@ -62,20 +88,25 @@ function restart(control: Control) {
   measureSoon();
 }
 
+function measure(pageScrolled = false) {
+  const take = camera();
+  controls.forEach((control, element) => update(control, take(element), pageScrolled));
+}
+
 /** Frames are asked for only while a control is waiting, so an idle page costs nothing. */
 function measureSoon() {
   frame ||= requestAnimationFrame(() => {
     frame = 0;
-    controls.forEach((control, element) => measure(element, control));
+    measure();
     if ([...controls.values()].some(({ live }) => !live.peek())) measureSoon();
   });
 }
 
 /** Scrolls on the page's own behalf, which counts as moving every control that it carries. */
 export function scrollByPage(scroll: () => void) {
-  controls.forEach((control, element) => measure(element, control));
+  measure();
   scroll();
-  controls.forEach((control, element) => measure(element, control, true));
+  measure(true);
 }
 
 function controlAt({ target }: Event): [HTMLElement, Control] | undefined {
@@ -86,7 +117,7 @@ function onPress(event: Event) {
   const found = controlAt(event);
   if (!found) return;
   const [element, control] = found;
-  measure(element, control);
+  update(control, snapshot(element));
   control.pressed = control.live.peek() ? control.last.meaning : null;
 }
 
@@ -135,7 +166,12 @@ addEventListener("pointerdown", onPress, true);
 addEventListener("pointercancel", () => controls.forEach((one) => one.pressed = undefined), true);
 addEventListener("keydown", onKeyDown, true);
 addEventListener("click", onClick, true);
-for (const name of ["resize", "scroll"]) addEventListener(name, measureSoon, true);
+// Measuring at each step of a scroll would make a long chat stutter.
+addEventListener("scrollend", measureSoon, true);
+addEventListener("resize", () => {
+  scrollers = new WeakMap();
+  measureSoon();
+});
 document.addEventListener("load", measureSoon, true);
 new MutationObserver(measureSoon).observe(document.body, {
   subtree: true,
@@ -144,6 +180,51 @@ new MutationObserver(measureSoon).observe(document.body, {
   attributes: true,
 });
 
+/** Holds until the returned function is called. */
+function guard(element: HTMLElement, live: Signal<boolean>): () => void {
+  const control = { live, last: snapshot(element), since: 0, used: false };
+  controls.set(element, control);
+  restart(control);
+  return () => void controls.delete(element);
+}
+
+const BUTTONS = ":is(button, [type=submit], [type=button], [role=button]):not([data-instant])";
+
+/** Guards the buttons that other code draws in `root`, until the returned function is called. */
+export function guardButtonsIn(root: HTMLElement): () => void {
+  const releases = new Map<HTMLElement, () => void>();
+
+  function follow(buttons: Set<HTMLElement>) {
+    for (const [button, release] of releases) {
+      if (buttons.has(button)) continue;
+      release();
+      releases.delete(button);
+    }
+    for (const button of buttons) {
+      if (releases.has(button)) continue;
+      const live = signal(false);
+      live.subscribe((isLive) => markSettling(button, !isLive));
+      releases.set(button, guard(button, live));
+    }
+  }
+
+  const observer = new MutationObserver(() =>
+    follow(new Set(root.querySelectorAll<HTMLElement>(BUTTONS)))
+  );
+  observer.observe(root, { subtree: true, childList: true });
+  return () => {
+    observer.disconnect();
+    follow(new Set());
+  };
+}
+
+/** A button that its own code has disabled stays so. */
+function markSettling(button: HTMLElement, settling: boolean) {
+  if (settling ? button.ariaDisabled === "true" : !button.hasAttribute("data-settling")) return;
+  button.toggleAttribute("data-settling", settling);
+  button.ariaDisabled = String(settling);
+}
+
 /**
  * The props that put a button or a link under the rule. `meaning` is whatever it acts on that its
  * own words do not say, such as a card's digest.
@@ -151,13 +232,7 @@ new MutationObserver(measureSoon).observe(document.body, {
 export function useTapGuard<T extends HTMLElement>(meaning?: string, busy = false) {
   const ref = useRef<T>(null);
   const live = useSignal(false);
-  useLayoutEffect(() => {
-    const element = ref.current!;
-    const control = { live, last: snapshot(element), since: 0, used: false };
-    controls.set(element, control);
-    restart(control);
-    return () => void controls.delete(element);
-  }, []);
+  useLayoutEffect(() => guard(ref.current!, live), []);
   return {
     ref,
     "data-meaning": meaning,

@@ -2,6 +2,7 @@ import { computed, useSignal } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
 import { API, api, sentence } from "../lib/api.ts";
 import { resource } from "../lib/resource.ts";
+import { guardButtonsIn } from "../lib/tapGuard.ts";
 import { Page } from "../ui/Page.tsx";
 import { Problem } from "../ui/Problem.tsx";
 import type { Route } from "./routes.ts";
@@ -29,6 +30,7 @@ export const pluginRoutes = computed(() =>
 function PluginPage({ name, title }: Offered) {
   const element = useRef<HTMLDivElement>(null);
   const problem = useSignal("");
+  useEffect(() => guardButtonsIn(element.current!), []);
   useEffect(() => {
     const address = `${API}/plugins/${encodeURIComponent(name)}/page.js`;
     const shown = import(address)

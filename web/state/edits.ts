@@ -45,6 +45,12 @@ export function keep(card: Card, texts: Texts) {
   edits.value = Object.keys(changes).length ? [...others, edit] : others;
 }
 
+/** After a save, what was typed since is an edit of the saved draft. */
+export function rebase(saved: Card) {
+  const own = ownEdit(saved);
+  edits.value = edits.value.map((one) => one === own ? { ...one, base: textsOf(saved) } : one);
+}
+
 export function discard(edit: Edit | undefined) {
   edits.value = edits.value.filter((one) => one !== edit);
 }

@@ -6,6 +6,7 @@ interface Props {
   type?: "button" | "submit";
   value?: string;
   label?: string;
+  title?: string;
   busy?: boolean;
   /** What it acts on, if that can change while its words stay the same. */
   meaning?: string;

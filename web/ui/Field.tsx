@@ -13,12 +13,18 @@ interface Props {
 /** A labelled input that keeps its own text, for a `Form` to read. */
 export function Field({ label, value, hint, rows, type, ...shared }: Props) {
   const id = useId();
-  const common = { id, ...shared, defaultValue: value, "aria-describedby": hint && `${id}-hint` };
+  const common = {
+    id,
+    ...shared,
+    dir: "auto" as const,
+    defaultValue: value,
+    "aria-describedby": hint && `${id}-hint`,
+  };
   return (
     <div class="field">
       <label for={id}>{label}</label>
       {rows
-        ? <textarea rows={rows} dir="auto" {...common} />
+        ? <textarea rows={rows} {...common} />
         : <input type={(type ?? "text") as "text"} step="any" autocomplete="off" {...common} />}
       {hint && <p class="hint" id={`${id}-hint`}>{hint}</p>}
     </div>
