@@ -6,7 +6,7 @@ import re
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
+from fastapi.responses import JSONResponse, PlainTextResponse, Response
 from sqlalchemy.exc import OperationalError
 from starlette.exceptions import HTTPException
 
@@ -60,9 +60,17 @@ def _is_about_code(request: Request) -> bool:
     return FOR_PROGRAMMERS.search(request.url.path) is not None
 
 
+def _is_followed_link(request: Request) -> bool:
+    """A browser shows the answer to a link, such as an attachment's, just as it is."""
+    accepted = request.headers.get("accept", "")
+    return request.method == "GET" and accepted.startswith("text/html,application/xhtml+xml")
+
+
 def install(app: FastAPI) -> None:
     @app.exception_handler(GoferError)
-    async def expected(request: Request, error: GoferError) -> JSONResponse:
+    async def expected(request: Request, error: GoferError) -> Response:
+        if _is_followed_link(request):
+            return PlainTextResponse(well_formed(error.plain), STATUS.get(error.code, 400))
         return refusal(error, for_program=_is_about_code(request))
 
     @app.exception_handler(OperationalError)

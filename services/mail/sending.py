@@ -75,7 +75,9 @@ class Sender:
         doubted = card.details.get("doubted")
         async with self.cards.accounts.opened(store, account) as mailbox:
             if doubted and await _is_in_sent(mailbox, card):
-                return await store.write(_sent, card, remark="It had gone the first time.")
+                return await store.write(
+                    _sent, card, remark="It had been sent already, so it did not go again."
+                )
             draft = await cards.draft_of(mailbox, card)
             if draft is None:
                 return await store.write(_gone, card, GONE_IN_DOUBT if doubted else GONE)

@@ -107,6 +107,30 @@ async def test_typing_on_during_a_save_is_kept_and_is_no_change_by_another(page,
     await expect(card.get_by_label("Body")).to_have_value("Mine, and more")
 
 
+async def test_an_attachment_that_cannot_be_opened_says_why_in_words(
+    assistant, mailbox, page, card
+):
+    file = {"name": "a.txt", "text": "One"}
+    await assistant.tool(
+        "mail.updateDraft", draftId=(await assistant.cards())[0]["id"], attachments=[file]
+    )
+    await mailbox.delete_drafts()
+    async with page.expect_popup() as opened:
+        await card.get_by_role("link", name="a.txt").click()
+    await expect((await opened.value).locator("body")).to_have_text(
+        "That draft has changed or gone since its card was shown."
+    )
+
+
+async def test_an_everyday_space_that_cannot_be_seen_is_named(assistant, bank, page):
+    await attempt(
+        assistant, "await tools.bank.createPayment({ body: { to: ['A\u00a0B\u200bC  '] } })"
+    )
+    await expect(page.locator(".request mark")).to_have_text(
+        ["⟨no-break space⟩", "⟨U+200B⟩", "⟨space ×2⟩"]
+    )
+
+
 async def test_a_subject_in_hebrew_is_edited_from_the_right(card):
     await edit(card, Subject="שלום!")
     await expect(card.get_by_label("Subject")).to_have_css("direction", "rtl")

@@ -65,7 +65,7 @@ export function CardView({ card }: { card: Card }) {
       {card.comment && <p class="hint">You said: {card.comment}</p>}
       {/* The outcome takes the buttons' place, since the top of a long card is out of view. */}
       <div class="outcome" role="status">
-        {problem && <p class="problem">{problem}</p>}
+        {problem && <p class={look === "done" ? "hint" : "problem"}>{problem}</p>}
         {!open && !problem && <p class="hint">{outcomeOf(card)}</p>}
       </div>
       {open && !editing && mode.value !== "comment" && (
@@ -110,7 +110,7 @@ function Content({ card }: { card: Card }) {
         : <RequestView card={card} />}
       {hasMarks([card.shown, card.fields, card.fact]) && (
         <p class="hint">
-          Each highlighted code stands for an invisible character, which goes with the rest.
+          Each highlight stands for an invisible character, which goes with the rest.
         </p>
       )}
     </>

@@ -1,11 +1,22 @@
 const MARK = /(⟨U\+[\dA-F]{4,6}(?: ×\d+)?⟩)/;
+const NAMES: Record<string, string> = {
+  "U+0020": "space",
+  "U+0009": "tab",
+  "U+000A": "line end",
+  "U+00A0": "no-break space",
+  "U+202F": "narrow space",
+};
+
+const named = (mark: string) => mark.replace(/U\+\w+/, (code) => NAMES[code] ?? code);
 
 /** Text as it will leave. The server has spelled out what cannot be seen, which stands out here. */
 export function Exact({ text }: { text: string }) {
   return (
     <>
       {text.split(MARK).map((piece, at) =>
-        at % 2 ? <mark key={at} dir="ltr" title="An invisible character">{piece}</mark> : piece
+        at % 2
+          ? <mark key={at} dir="ltr" title="An invisible character">{named(piece)}</mark>
+          : piece
       )}
     </>
   );

@@ -61,7 +61,8 @@ class Server:
             fix = "Check the port, or use imap:// or smtp:// for STARTTLS."
             return GoferError("mail_refused", f"{place} does not start with TLS.", fix=fix)
         message = f"The connection to {place} failed ({self.quoting(error) or 'no answer'})."
-        return GoferError("mail_unavailable", message, fix="Check the address, or try again later.")
+        fix = "Try again later, or check the mail server's name and port."
+        return GoferError("mail_unavailable", message, fix=fix)
 
     def unencrypted(self) -> GoferError:
         message = f"{self.host}:{self.port} offers no encryption, so Gofer did not sign in."
