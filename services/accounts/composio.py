@@ -1,17 +1,17 @@
 """Composio, which holds the person's Google sign-ins and calls Google for Gofer."""
 
 import asyncio
-import importlib
-import importlib.util
+import gc
 import random
 import re
-import sys
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from types import ModuleType
 from typing import Any
 from urllib.parse import quote
+
+from pydantic import BaseModel
 
 from services.accounts.errors import ComposioError, from_composio, from_google, from_prose
 
@@ -149,6 +149,7 @@ class Composio:
         async with self._opening:
             self._client = self._client or await asyncio.to_thread(self._open)
             client = self._client
+        request["options"] = {"follow_redirects": False}  # the SDK would resend mail to any host
         try:
             async with self._slots:
                 answer = await getattr(client, method)(f"/api/v3.1/{path}", **request)
@@ -161,9 +162,9 @@ class Composio:
     def _open(self) -> Any:
         if not re.fullmatch(r"[!-~]+", self._key):
             raise ComposioError("bad_composio_key")
-        client, auth = _sdk()
+        sdk = _sdk()
         place = {"base_url": self._base_url} if self._base_url else {}
-        return client(auth=auth(self._key), max_retries=0, **place)
+        return sdk.AsyncComposio(auth=sdk.ProjectAuth(self._key), max_retries=0, **place)
 
 
 def _account(account_id: str) -> str:
@@ -183,18 +184,22 @@ async def _retried(read: Callable[[], Awaitable[Any]]) -> Any:
 
 
 @cache
-def _sdk() -> tuple[Any, Any]:
-    """`AsyncComposio` and `ProjectAuth`, without the typed resources.
+def _sdk() -> ModuleType:
+    """The `composio` package's API client. Its own wrapper is synchronous and sends telemetry.
 
-    Importing the package builds thousands of pydantic models, which take 100 MB and validate
-    nothing. So its client is loaded under another name, where its `__init__` does not run.
+    The import defines thousands of models that Gofer never uses. Deferring their validators halves
+    the 100 MB that they take; a model that another thread defines meanwhile is just built at its
+    first use. A garbage collection would halt every thread to walk them, so they are frozen.
     """
-    name = "_lean_composio_client"
-    package, wiring = ModuleType(name), ModuleType(f"{name}.resources._wiring")
-    spec = importlib.util.find_spec("composio_client")
-    package.__path__ = list((spec and spec.submodule_search_locations) or [])
-    bare = type("NoResources", (), {"_install_resources": lambda self, client: None})
-    vars(wiring).update(ClientResources=bare, AsyncClientResources=bare)
-    sys.modules.update({name: package, wiring.__name__: wiring})
-    client, auth = (importlib.import_module(f"{name}.{part}") for part in ("_client", "_auth"))
-    return client.AsyncComposio, auth.ProjectAuth
+    was_collecting = gc.isenabled()
+    gc.disable()
+    BaseModel.model_config["defer_build"] = True
+    try:
+        import composio_client
+
+        gc.freeze()
+    finally:
+        BaseModel.model_config.pop("defer_build", None)
+        if was_collecting:
+            gc.enable()
+    return composio_client

@@ -120,15 +120,53 @@ async def test_requests_are_those_of_the_typed_sdk_and_answers_fit_its_models(se
             type(answer).model_validate(answer.to_dict(warnings=False))
 
 
+FIRST_USE = """
+import asyncio, gc, sys, threading
+import psutil, pydantic, server.parts
+from services.accounts.composio import Composio
+
+key, url = sys.argv[1:]
+threads, reached = set(), set()
+
+def watch(event, arguments):
+    if event == "import" and arguments[0].startswith("composio"):
+        threads.add(threading.current_thread())
+    elif event == "socket.connect":
+        reached.add("http://%s:%s" % arguments[1][:2])
+
+async def main():
+    composio = Composio(key, url)
+    assert not any(name.startswith("composio") for name in sys.modules)
+    sys.addaudithook(watch)
+    await composio.listed("auth_configs", toolkit_slug="gmail")
+    await composio.close()
+
+before = psutil.Process().memory_info().rss
+asyncio.run(main())
+assert psutil.Process().memory_info().rss - before < 80e6
+assert "defer_build" not in pydantic.BaseModel.model_config
+assert threads and threading.main_thread() not in threads
+assert gc.isenabled() and len(gc.get_objects()) < gc.get_freeze_count() / 10
+assert reached == {url}, reached
+assert "composio" not in sys.modules, "that package has the telemetry"
+"""
+
+
 @pytest.mark.slow
-def test_the_sdks_models_are_never_imported():
-    script = (
-        "import sys; from services.accounts.composio import Composio;"
-        "client = Composio('key', None);"
-        "assert not any('composio_client' in name for name in sys.modules); client._open();"
-        "assert not any('pydantic_gen' in name or name == 'composio' for name in sys.modules)"
-    )
-    subprocess.run([sys.executable, "-c", script], check=True)
+async def test_the_sdk_loads_at_first_use_off_the_loop_and_reaches_only_composio(service):
+    command = [sys.executable, "-c", FIRST_USE, KEY, service[1].url]
+    await asyncio.to_thread(subprocess.run, command, check=True)
+
+
+async def test_a_redirect_takes_no_mail_to_another_host(service):
+    composio, fake = service
+    fake.approve(account := (await composio.link("gmail", "person", BACK)).account_id)
+    other = FakeComposio()
+    async with served(other.app) as other.url:
+        location = f"{other.url}/api/v3.1/tools/execute/proxy"
+        fake.faults = [Failure(307, "Moved", headers={"location": location})]
+        error = await failure(composio.proxy(account, "POST", f"{BASE}/drafts", body={"raw": "x"}))
+    assert (error.code, other.requests) == ("mail_unavailable", [])
 
 
 async def test_reads_are_retried_and_writes_are_not(account):
