@@ -6,7 +6,7 @@ from typing import Any
 from services.storage import Row
 from services.text import fields, visible
 
-_INTERNAL = ("draft", "thread", "marker", "revised", "target", "labels", "worded")
+_INTERNAL = ("draft", "thread", "marker", "revised", "target", "labels", "worded", "originals")
 
 
 def card_view(card: Row) -> dict[str, Any]:
