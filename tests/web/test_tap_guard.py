@@ -174,6 +174,20 @@ async def test_the_persons_own_scrolling_delays_nothing(assistant, bank, page):
     assert bank.paid == [4]
 
 
+async def test_scrolling_a_row_that_began_to_scroll_later_delays_nothing(assistant, bank, page):
+    await pay(assistant)
+    await expect(page.locator(APPROVE)).to_be_enabled()
+    await page.locator(".request .actions").evaluate(
+        "(row) => Object.assign(row.style, { flexWrap: 'nowrap', overflow: 'auto', width: '9rem' })"
+    )
+    await page.evaluate("new Promise(requestAnimationFrame)")
+    await expect(page.locator("[data-settling]")).to_have_count(0)
+    await page.locator(APPROVE).evaluate(
+        "(button) => { button.parentElement.scrollLeft = 20; button.click() }"
+    )
+    await expect(page.locator("[data-status=used]")).to_be_visible()
+
+
 async def test_scrolling_does_not_measure_the_buttons_at_each_step(assistant, bank, page):
     await pay(assistant)
     await expect(page.locator(APPROVE)).to_be_enabled()

@@ -30,15 +30,6 @@ interface Control {
 
 const controls = new Map<HTMLElement, Control>();
 let frame = 0;
-let scrollers = new WeakMap<Element, boolean>();
-
-function canScroll(element: Element): boolean {
-  if (!scrollers.has(element)) {
-    const isRoot = element === document.scrollingElement;
-    scrollers.set(element, isRoot || getComputedStyle(element).overflow !== "visible");
-  }
-  return scrollers.get(element)!;
-}
 
 /** Takes snapshots of one moment. What controls share is read once, as a chat can hold hundreds. */
 function camera(): (element: HTMLElement) => Snapshot {
@@ -47,7 +38,6 @@ function camera(): (element: HTMLElement) => Snapshot {
 
   function scrolled(outer: Element | null): Scrolled {
     if (!outer) return [0, 0, 0];
-    if (!canScroll(outer)) return scrolled(outer.parentElement);
     if (!known.has(outer)) {
       const [x, y, room] = scrolled(outer.parentElement);
       const own = outer.scrollHeight - outer.clientHeight;
@@ -167,11 +157,7 @@ addEventListener("pointercancel", () => controls.forEach((one) => one.pressed = 
 addEventListener("keydown", onKeyDown, true);
 addEventListener("click", onClick, true);
 // Measuring at each step of a scroll would make a long chat stutter.
-addEventListener("scrollend", measureSoon, true);
-addEventListener("resize", () => {
-  scrollers = new WeakMap();
-  measureSoon();
-});
+for (const name of ["resize", "scrollend"]) addEventListener(name, measureSoon, true);
 document.addEventListener("load", measureSoon, true);
 new MutationObserver(measureSoon).observe(document.body, {
   subtree: true,
