@@ -92,7 +92,9 @@ async def come_from_provider(
     flow = json.loads(app.vault.unseal(request.cookies.get(FLOW_COOKIE, ""), FLOW_SECONDS) or "{}")
     try:
         if flow.get("state") != state or not code:
-            cause = "it is too old, or began elsewhere" if code else error[:60]
+            cause = (
+                "it is too old, or began elsewhere" if code else f"the provider said “{error[:60]}”"
+            )
             raise GoferError("sign_in_failed", f"The sign-in did not finish: {cause}.")
         provider = _provider(app)
         person = await app.store.write(provider.person_for, await provider.claims(flow, code))

@@ -67,7 +67,8 @@ async def signed_in(
     try:
         store, row, pending = await app.sign_ins.flows.claim(app.db, state)
         if not code:
-            raise GoferError("sign_in_refused", f"The sign-in did not finish: {error[:60]}.")
+            message = f"The sign-in did not finish: the service said “{error[:60]}”."
+            raise GoferError("sign_in_refused", message)
         source = app.sources.link_to(store, row)
         await app.sign_ins.flows.complete(source, pending, code, iss)
         await _load(app, source)

@@ -44,7 +44,9 @@ def add(
     near = difflib.get_close_matches(source, catalog.source_names(tx), 1, 0.75)
     if near and not known and "*" not in source and action != "allow":
         raise _refusal(f"No service is called “{source}”. Did you mean “{near[0]}”?")
-    if cause := fault(rule, known):
+    # A source may gain the argument later. Until it does, such a rule asks for each of its writes.
+    may_wait = action == "ask" and "*" in rule.tool and "*" not in source
+    if cause := fault(rule, known, may_wait=may_wait):
         raise _refusal(cause)
     return store(tx, action, rule.tool, effect, wanted)
 
@@ -89,8 +91,8 @@ def source_of(pattern: str) -> str:
     return pattern.partition(".")[0].casefold()
 
 
-def fault(rule: Row, known: list[Tool]) -> Fault:
-    """Why a rule cannot work as it reads."""
+def fault(rule: Row, known: list[Tool], *, may_wait: bool = False) -> Fault:
+    """Why a rule cannot work as it reads. One that `may_wait` may name a future argument."""
     if "" in rule.conditions:
         return "A condition needs an argument to look at."
     if cause := next(filter(None, map(conditions.misreading, _patterns(rule))), None):
@@ -100,6 +102,8 @@ def fault(rule: Row, known: list[Tool]) -> Fault:
         # A pattern over all sources is also meant for those that come later.
         return _no_tool(rule, known) if known and "*" not in source_of(rule.tool) else None
     for name, pattern in rule.conditions.items():
+        if may_wait and not _nearest(name, covered):
+            return None
         if cause := _condition_fault(name, pattern.strip(), covered):
             return cause
     if not any(all(arguments.find(tool, name) for name in rule.conditions) for tool in covered):
@@ -127,12 +131,15 @@ def _condition_fault(name: str, pattern: str, covered: list[Tool]) -> Fault:
             causes.append(cause)
     if causes:
         return causes[0]
-    paths = [argument.path for tool in covered[:200] for argument in arguments.listed(tool)]
-    near = [path for path in paths if path.casefold().endswith(f".{name.casefold()}")]
-    near += difflib.get_close_matches(name, paths, 1)
-    hint = f" Did you mean “{near[0]}”?" if near else ""
+    hint = f" Did you mean “{near}”?" if (near := _nearest(name, covered)) else ""
     lacks = "None of those tools has an" if len(covered) > 1 else "That tool has no"
     return f"{lacks} argument “{name}”.{hint}"
+
+
+def _nearest(name: str, covered: list[Tool]) -> str | None:
+    paths = [argument.path for tool in covered[:200] for argument in arguments.listed(tool)]
+    near = [path for path in paths if path.casefold().endswith(f".{name.casefold()}")]
+    return next(iter(near + difflib.get_close_matches(name, paths, 1, 0.7)), None)
 
 
 def _source_ids(tx: Tx, pattern: str) -> list[str] | None:

@@ -270,6 +270,7 @@ async def test_a_members_mail_server_is_checked_at_each_connection(assistant, tm
         await assistant.post("/connections/imap", **account, smtp_server=smtp)
         member = assistant.parts.db.of("member")
         await assistant.parts.accounts.add_imap(member, (servers.imap_url, servers.smtp_url))
+        await assistant.at(assistant.clock())  # so that nothing in the background connects later
 
         await assistant.restart(private_origins="")  # as if the name had led elsewhere before
         servers.commands, member = b"", assistant.parts.db.of(member.owner)

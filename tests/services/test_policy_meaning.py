@@ -99,6 +99,15 @@ async def test_a_rule_with_no_effect_says_so_when_it_is_added(assistant, bank):
     assert "covers no tool yet" in added["notes"][0]
 
 
+async def test_an_ask_on_an_argument_that_no_tool_has_says_so_and_asks(assistant, bank):
+    await assistant.post("/policies", action="allow", tool=PAY)
+    rule = {"action": "ask", "tool": "bank.*", "conditions": {"amont": "> 100"}}
+    assert (await assistant.http.post("/policies", json=rule)).status_code == 400
+    added = await assistant.post("/policies", **rule | {"conditions": {"price": "> 100"}})
+    assert "Calls in doubt ask first" in added["notes"][0]
+    assert (await pay(assistant, 9000)).suspended
+
+
 async def test_values_cannot_slip_past_a_condition(assistant, bank):
     ours = {"body.to": "*@example.com"}
     await assistant.post("/policies", action="allow", tool=PAY, conditions=ours)

@@ -63,7 +63,7 @@ async def grant(link: Link, app: OAuthApp, secret: str, kind: str, **given: str)
             break
     is_final = is_refusal and said.get("error") not in ("server_error", "temporarily_unavailable")
     cause = link.scrubber.json(scrubber.json(reason(answer)))[:300]
-    message = f"{outbound.parsed(app.token_url).host} gave no token: {cause}."
+    message = f"{outbound.parsed(app.token_url).host} gave no token: “{cause}”."
     raise GoferError(REFUSED if is_final else "unreachable", message)
 
 
