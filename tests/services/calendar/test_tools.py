@@ -144,7 +144,7 @@ async def test_a_meeting_moves_only_if_it_is_as_the_card_says(assistant, google)
     card = {"id": await first_id(assistant), "title": "Review", "currentStart": "2031-06-02T10:00"}
     card |= {"guests": ["bo@x.example", "Ana@x.example"], "start": "2031-06-03T10:00"}
     for wrong in ({"title": "Gym"}, {"guests": ["bo@x.example"]}, {"currentStart": "2031-06-09"}):
-        with pytest.raises(GoferError, match="not as the person was shown"):
+        with pytest.raises(GoferError, match="no longer as its card showed"):
             await assistant.tool("calendar.moveWithGuests", **card | wrong)
     await assistant.tool("calendar.moveWithGuests", **card)
     assert (google.writes, google.told) == (1, ["ana@x.example", "bo@x.example"])
