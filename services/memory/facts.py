@@ -136,8 +136,10 @@ def drop(tx: Tx, id: int, before: Earlier | None = None) -> None:
 def restore(tx: Tx, before: Earlier) -> None:
     """Put a fact back under its own id, so that the change before can be undone too."""
     if not check(tx, before.text, None):
+        row = tx.insert(facts, **before.model_dump(exclude_none=True, exclude={"id"}))
         try:
-            tx.insert(facts, **before.model_dump(exclude_none=True))
+            # Postgres would later hand out an id that lies ahead, and fail on it.
+            tx.update(facts, {"id": min(before.id or row.id, row.id)}, id=row.id)
         except IntegrityError:
             raise GoferError("conflict", "Another fact has taken its place since.") from None
         tx.emit("changed", what="facts")
