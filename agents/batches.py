@@ -3,17 +3,18 @@
 from dataclasses import dataclass
 from typing import Any
 
-from agents import inbox
-from agents.runtime import Runtime
-from agents.steps import commit
-from services.memory import log, roster
-from services.storage import Job, Row, Store, Tx, new_id
-from services.storage.tables import ACTIVE_RUN, UNFINISHED_RUN, runs
-from services.toolbox import approvals
-from services.toolbox.journal import tools_used
-from services.triggers import firings
-from services.work import retention
-from services.work.runs import children, resume
+from gofer.agents import inbox
+from gofer.agents.engine.steps import commit
+from gofer.agents.runtime import Runtime
+from gofer.services.base.logs import log
+from gofer.services.base.storage import Job, Row, Store, Tx, new_id
+from gofer.services.base.storage.tables import ACTIVE_RUN, UNFINISHED_RUN, runs
+from gofer.services.core.chat import roster
+from gofer.services.core.scripts import large_values
+from gofer.services.core.scripts.runs import children, resume
+from gofer.services.core.toolbox import approvals
+from gofer.services.core.toolbox.journal import tools_used
+from gofer.services.features.triggers import firings
 
 ENDED = runs.c.status.in_(("done", "failed", "stopped", "waiting"))
 RESPONSE_CHARS = 8000
@@ -68,7 +69,7 @@ async def stop_waiting(runtime: Runtime, store: Store, job_id: str, batch: str) 
 
 def _tie_up(tx: Tx, run: Row, patience: float) -> None:
     approvals.withdraw(tx, run.id)
-    retention.after_run(tx, run.id)
+    large_values.after_run(tx, run.id)
     for child in children(tx, run.id):
         stop(tx, child.id, "Stopped, since its parent has ended.", patience)
     if run.parent_id and not children(tx, run.parent_id):

@@ -4,24 +4,25 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-from agents import asking, batches, held_work, prompts
-from agents.loop import Action, Outcome, Transcript, converse
-from agents.runtime import Runtime
-from agents.steps import attempt, commit, step
-from agents.stopping import Leash
-from services import monitoring, preferences
-from services.accounts import connections
-from services.errors import GoferError
-from services.files.workspace import Workspace
-from services.mail import voice
-from services.memory import log, roster, xml
-from services.model.reply import Message
-from services.sandbox import ScriptResult
-from services.storage import Row, Store, Tx
-from services.storage.tables import runs
-from services.text import jsontext
-from services.toolbox import Caller
-from services.work import scripts
+from gofer.agents import batches, held_work, model_call, prompts
+from gofer.agents.cancellation import Leash
+from gofer.agents.engine.steps import attempt, commit, step
+from gofer.agents.loop import Action, Outcome, Transcript, converse
+from gofer.agents.runtime import Runtime
+from gofer.services.base import monitoring, preferences
+from gofer.services.base.errors import GoferError
+from gofer.services.base.logs import log, xml
+from gofer.services.base.model.reply import Message
+from gofer.services.base.storage import Row, Store, Tx
+from gofer.services.base.storage.tables import runs
+from gofer.services.base.text import jsontext
+from gofer.services.core.chat import roster
+from gofer.services.core.sandbox import ScriptResult
+from gofer.services.core.scripts import scripts
+from gofer.services.core.toolbox import Caller
+from gofer.services.features.accounts import connections
+from gofer.services.features.files.workspace import Workspace
+from gofer.services.features.mail import writing_style
 
 MODEL_CALLS = 8
 SAME_FAILURES = 3
@@ -74,7 +75,7 @@ class Run:
         async def call() -> Message:
             with self.runtime.sandbox.expecting(self.timezone):
                 return await self.leash.hold(
-                    asking.ask(
+                    model_call.ask(
                         self.runtime,
                         self.store,
                         request,
@@ -150,7 +151,7 @@ def _opening(tx: Tx, runtime: Runtime, run: Row) -> Transcript:
     types = runtime.scripts.toolbox.catalog.types(tx)
     system = f"{prompts.text('execution')}\n\n```ts\n{types}\n```"
     context = [xml.element("your_name", roster.name_of(tx, run.agent_id))]
-    context += map(voice.for_prompt, connections.listed(tx, *connections.MAILBOXES))
+    context += map(writing_style.for_prompt, connections.listed(tx, *connections.MAILBOXES))
     context.append(Workspace(tx, run.agent_id).for_prompt())
     messages = prompts.opening(tx, runtime.tuning, system, run.agent_id, [request], context)
     return Transcript(messages, MODEL_CALLS)

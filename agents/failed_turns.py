@@ -5,12 +5,12 @@ import re
 from collections.abc import Coroutine
 from typing import Any, TypeVar
 
-from services.errors import GoferError
-from services.memory import conversation, log, roster
-from services.notify import outbox
-from services.storage import Job, Row, Store, Tx, tables
-from services.storage.tables import inbox
-from services.text import jargon
+from gofer.services.base.errors import GoferError
+from gofer.services.base.logs import log
+from gofer.services.base.storage import Job, Row, Store, Tx, tables
+from gofer.services.base.storage.tables import inbox
+from gofer.services.base.text import jargon
+from gofer.services.core.chat import conversation, outbox, roster
 
 T = TypeVar("T")
 STOPPED = "You stopped this before it was answered."

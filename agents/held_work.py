@@ -3,14 +3,15 @@
 from datetime import timedelta
 from typing import Any
 
-from agents import batches, failed_turns
-from services.memory import conversation, log
-from services.model import caps
-from services.model.caps import Period, Reached
-from services.storage import Row, Tx, new_id, tables
-from services.storage.tables import runs
-from services.triggers import records
-from services.work.runs import resume
+from gofer.agents import batches, failed_turns
+from gofer.services.base.logs import log
+from gofer.services.base.model import caps
+from gofer.services.base.model.caps import Period, Reached
+from gofer.services.base.storage import Row, Tx, new_id, tables
+from gofer.services.base.storage.tables import runs
+from gofer.services.core.chat import conversation
+from gofer.services.core.scripts.runs import resume
+from gofer.services.features.triggers import records
 
 FRESH = timedelta(hours=1)  # an older message may no longer be meant, so it keeps its Retry
 HELD = runs.c.held_until.is_not(None) & (runs.c.status == "waiting")

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
-from agents import failed_turns, send_it
-from services.files import attachments
-from services.memory import addresses, conversation, log
-from services.storage import Job, Row, Tx, tables
-from services.storage.tables import inbox
-from services.toolbox import origins
+from gofer.agents import failed_turns, typed_approval
+from gofer.services.base.logs import log
+from gofer.services.base.storage import Job, Row, Tx, tables
+from gofer.services.base.storage.tables import inbox
+from gofer.services.core.chat import addresses, conversation
+from gofer.services.core.toolbox import origins
+from gofer.services.features.files import attachments
 
 
 def add_message(
@@ -29,7 +30,7 @@ def add_message(
     conversation.refresh(tx, entry)
     tx.must_reach_disk = True
     is_handled = not files and (
-        send_it.handles(tx, entry, seen, unsaved)
+        typed_approval.handles(tx, entry, seen, unsaved)
         or failed_turns.retry_if_asked(tx, entry, token_id)
     )
     if not is_handled:

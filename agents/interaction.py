@@ -7,25 +7,27 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import StringConstraints
 
-from agents import asking, failed_turns, inbox, prompts, stopping
-from agents.loop import Action, Outcome, Transcript, converse
-from agents.prompts import situation
-from agents.runtime import Runtime
-from agents.steps import attempt, commit, step
-from services import monitoring
-from services.errors import GoferError
-from services.files import attachments
-from services.files.workspace import Workspace
-from services.memory import addresses, conversation, facts, log, roster
-from services.memory.facts import Fact
-from services.model.reply import Message
-from services.storage import Store, Tx
-from services.storage.tables import runs
-from services.text import visible
-from services.toolbox import Caller
-from services.toolbox.origins import Origin
-from services.work import flooding
-from services.work.runs import dispatch
+from gofer.agents import cancellation, failed_turns, inbox, model_call, prompts
+from gofer.agents.engine.steps import attempt, commit, step
+from gofer.agents.loop import Action, Outcome, Transcript, converse
+from gofer.agents.prompts import situation
+from gofer.agents.runtime import Runtime
+from gofer.services.base import monitoring
+from gofer.services.base.errors import GoferError
+from gofer.services.base.logs import log
+from gofer.services.base.model.reply import Message
+from gofer.services.base.storage import Store, Tx
+from gofer.services.base.storage.tables import runs
+from gofer.services.base.text import visible
+from gofer.services.core.chat import addresses, conversation, roster
+from gofer.services.core.scripts import rate_limits
+from gofer.services.core.scripts.runs import dispatch
+from gofer.services.core.toolbox import Caller
+from gofer.services.core.toolbox.origins import Origin
+from gofer.services.features.files import attachments
+from gofer.services.features.files.workspace import Workspace
+from gofer.services.features.memory import facts
+from gofer.services.features.memory.facts import Fact
 
 MODEL_CALLS = 5
 MAX_DISPATCHES = 16
@@ -83,7 +85,7 @@ class Turn:
         if self.origin.origin == "mail":
             return Outcome("Not stopped: only the person can ask for that.", must_be_read=True)
         count = await step(
-            "stop", lambda: stopping.stop_agent(self.runtime, self.store, agent_name)
+            "stop", lambda: cancellation.stop_agent(self.runtime, self.store, agent_name)
         )
         if not count:
             return Outcome("That agent is not working on anything.", must_be_read=True)
@@ -145,7 +147,7 @@ class Turn:
     async def ask(self, request: dict[str, Any]) -> Message:
         request = {"model": self.runtime.tuning.interaction_model, **request}
         call = partial(
-            asking.ask,
+            model_call.ask,
             self.runtime,
             self.store,
             request,
@@ -208,7 +210,7 @@ def _begin(tx: Tx, runtime: Runtime, turn_id: str) -> Turn | None:
         generation=max((run.generation for run in reported), default=0),
         rounds=len({run.batch for run in earlier if not run.parent_id}),
         sent={(roster.fold(roster.name_of(tx, r.agent_id)), r.instructions) for r in earlier},
-        room=flooding.room_for_runs(tx),
+        room=rate_limits.room_for_runs(tx),
         attached=[file["id"] for entry in entries for file in entry.attributes.get("files", [])],
     )
 

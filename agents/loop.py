@@ -5,10 +5,10 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from services.errors import GoferError
-from services.model.reply import Message
-from services.text import jsontext
-from services.toolbox import Tool
+from gofer.services.base.errors import GoferError
+from gofer.services.base.model.reply import Message
+from gofer.services.base.text import jsontext
+from gofer.services.core.toolbox import Tool
 
 EMPTY = "Your reply was empty. Answer in text, or call a tool."
 LAST_CALL = "No more tool calls are possible. Say now what is done and what is not."

@@ -4,17 +4,17 @@ import asyncio
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from services.mail.accounts import Accounts
-from services.mail.sending import Sender
-from services.memory.tools import Memory
-from services.model.client import ModelClient
-from services.notify.courier import Courier
-from services.sandbox import Sandbox
-from services.storage import Database
-from services.work.scripts import Scripts
+from gofer.services.base.model.client import ModelClient
+from gofer.services.base.storage import Database
+from gofer.services.core.sandbox import Sandbox
+from gofer.services.core.scripts.scripts import Scripts
+from gofer.services.features.mail.accounts import Accounts
+from gofer.services.features.mail.sender import Sender
+from gofer.services.features.memory.tools import Memory
+from gofer.services.features.notifications.courier import Courier
 
 if TYPE_CHECKING:
-    from agents.cluster import Node
+    from gofer.agents.engine.cluster import Node
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from datetime import datetime
 from itertools import count
 from typing import Any
 
-from services.storage import tables
+from gofer.services.base.storage import tables
 from tests.fakes.model import BACKGROUND, GOFER, FakeModel, ask, say, script
 from tests.people import join
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.common import Figure
-from services.errors import GoferError
-from services.sources import discovery
-from services.toolbox import typescript
+from gofer.services.base.errors import GoferError
+from gofer.services.core.toolbox import typescript
+from gofer.services.extensions.sources import discovery
 from tests.descriptions import discovery_documents, tools_in, type_errors
 
 BATCH = 40

@@ -10,8 +10,9 @@ from itertools import accumulate
 import psutil
 
 from benchmarks.common import Figure, gofer, ratio
-from services.memory import log, roster
-from services.storage import Tx
+from gofer.services.base.logs import log
+from gofer.services.base.storage import Tx
+from gofer.services.core.chat import roster
 from tests.fakes.model import GOFER, say
 
 CHANCE = random.Random(1)

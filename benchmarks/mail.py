@@ -7,8 +7,8 @@ from typing import Any
 
 import psutil
 
-from agents import prompts
 from benchmarks.common import Figure, gofer, ratio, timed
+from gofer.agents import prompts
 from tests.harness import Assistant
 from tests.mail import connect, fake_composio, mail
 

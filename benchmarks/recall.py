@@ -11,13 +11,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.common import Figure
-from server.parts import Parts
-from server.settings import Settings
-from services import embedding
-from services.memory import log
-from services.memory.search import meaning
-from services.memory.search.finding import Search, related
-from services.storage import Tx
+from gofer.server.container import Parts
+from gofer.server.settings import Settings
+from gofer.services.base import embeddings
+from gofer.services.base.logs import log
+from gofer.services.base.storage import Tx
+from gofer.services.features.memory.search import vectors
+from gofer.services.features.memory.search.finder import Search, related
 
 DATA = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 QUESTIONS = {said: question for said, question, _ in DATA["details"]}
@@ -89,7 +89,7 @@ async def measure() -> AsyncIterator[Figure]:
             yield Figure(name, share, baseline, "the target is plain BM25's", "%", at_least=True)
             yield await figure("one search", Search(None))
 
-            embedder = embedding.Embedder(Path(folder, "models"))
-            if embedding.available() and await embedder.embed(["Is the model there?"]):
-                await meaning.catch_up(store, embedder)
+            embedder = embeddings.Embedder(Path(folder, "models"))
+            if embeddings.available() and await embedder.embed(["Is the model there?"]):
+                await vectors.catch_up(store, embedder)
                 yield await figure("one search, with embeddings", Search(embedder))

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from deno import find_deno_bin
 
 from benchmarks.common import Figure, ratio, timed
-from services.sandbox import Answer, Limits, Sandbox, Script
+from gofer.services.core.sandbox import Answer, Limits, Sandbox, Script
 
 
 async def run(*command: str | Path) -> None:
@@ -39,5 +39,5 @@ async def measure() -> AsyncIterator[Figure]:
     yield ratio("A whole small script, to a cold `deno run`", *medians, 0.25)
 
     help_time = await timed(lambda: run(Path(sys.executable).with_name("gofer"), "--help"), 5)
-    import_time = await timed(lambda: run(sys.executable, "-c", "import server.app"), 5)
+    import_time = await timed(lambda: run(sys.executable, "-c", "import gofer.server.http.app"), 5)
     yield ratio("`gofer --help`, to importing the server", help_time, import_time, 0.25)

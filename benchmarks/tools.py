@@ -8,8 +8,8 @@ from statistics import median
 from typing import Any
 
 from benchmarks.common import Figure, gofer, ratio, timed
-from services import embedding
-from services.toolbox import Caller
+from gofer.services.base import embeddings as embedding
+from gofer.services.core.toolbox import Caller
 from tests.harness import Assistant, Spawned
 
 DATA = Path(__file__).parents[2] / "shared" / "data" / "tool-search"

@@ -9,9 +9,9 @@ from datetime import UTC, datetime, timedelta
 import psutil
 
 from benchmarks.common import Figure, gofer, ratio
-from services.storage import Tx
-from services.triggers import records
-from services.triggers.recurrence import Schedule
+from gofer.services.base.storage import Tx
+from gofer.services.features.triggers import records
+from gofer.services.features.triggers.recurrence import Schedule
 
 RULES = [
     "FREQ=DAILY",

@@ -4,41 +4,46 @@ Each name is loaded when it is first used, so that importing this costs nothing.
 """
 
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from server.plugins.plugin import Page as Page
-    from server.plugins.plugin import Plugin as Plugin
-    from server.sdk.client import Gofer as Gofer
-    from server.sdk.functions import tools as tools
-    from server.sdk.model_tools import ModelTools as ModelTools
-    from server.sdk.requests import Admin as Admin
-    from server.sdk.requests import SignedIn as SignedIn
-    from services.errors import GoferError as GoferError
-    from services.sources.kind import Description as Description
-    from services.sources.kind import Kind as Kind
-    from services.sources.kind import Operation as Operation
-    from services.sources.link import Link as Link
-    from services.sources.signin.providers import Provider as Provider
-    from services.storage import Store as Store
-    from services.toolbox import tool as tool
-    from services.work.executing import Approval as Approval
-    from services.work.executing import Result as Result
+    from gofer.server.plugins.plugin import Page as Page
+    from gofer.server.plugins.plugin import Plugin as Plugin
+    from gofer.server.sdk.client import Gofer as Gofer
+    from gofer.server.sdk.functions import tools as tools
+    from gofer.server.sdk.model_tools import ModelTools as ModelTools
+    from gofer.server.sdk.requests import Admin as Admin
+    from gofer.server.sdk.requests import SignedIn as SignedIn
+    from gofer.services.base.errors import GoferError as GoferError
+    from gofer.services.base.storage import Store as Store
+    from gofer.services.core.scripts.executions import Approval as Approval
+    from gofer.services.core.scripts.executions import Result as Result
+    from gofer.services.core.toolbox import tool
+    from gofer.services.extensions.sources.kind import Description as Description
+    from gofer.services.extensions.sources.kind import Kind as Kind
+    from gofer.services.extensions.sources.kind import Operation as Operation
+    from gofer.services.extensions.sources.link import Link as Link
+    from gofer.services.extensions.sources.signin.providers import Provider as Provider
+
+# In a clone without symbolic links, the three packages are found beside this folder.
+if not Path(__file__).with_name("services").is_dir():
+    __path__.append(str(Path(__file__).parents[1]))
 
 __version__ = "0.1.0"
 _EXPORTS = {
-    "server.plugins.plugin": ["Page", "Plugin"],
-    "server.sdk.client": ["Gofer"],
-    "server.sdk.functions": ["tools"],
-    "server.sdk.model_tools": ["ModelTools"],
-    "server.sdk.requests": ["Admin", "SignedIn"],
-    "services.errors": ["GoferError"],
-    "services.work.executing": ["Approval", "Result"],
-    "services.sources.kind": ["Description", "Kind", "Operation"],
-    "services.sources.link": ["Link"],
-    "services.sources.signin.providers": ["Provider"],
-    "services.storage": ["Store"],
-    "services.toolbox": ["tool"],
+    "gofer.server.plugins.plugin": ["Page", "Plugin"],
+    "gofer.server.sdk.client": ["Gofer"],
+    "gofer.server.sdk.functions": ["tools"],
+    "gofer.server.sdk.model_tools": ["ModelTools"],
+    "gofer.server.sdk.requests": ["Admin", "SignedIn"],
+    "gofer.services.base.errors": ["GoferError"],
+    "gofer.services.core.scripts.executions": ["Approval", "Result"],
+    "gofer.services.extensions.sources.kind": ["Description", "Kind", "Operation"],
+    "gofer.services.extensions.sources.link": ["Link"],
+    "gofer.services.extensions.sources.signin.providers": ["Provider"],
+    "gofer.services.base.storage": ["Store"],
+    "gofer.services.core.toolbox": ["tool"],
 }
 
 if not TYPE_CHECKING:  # a checker that saw these would accept any name

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from services.errors import GoferError
-from services.text import textfile
+from gofer.services.base.errors import GoferError
+from gofer.services.base.text import textfile
 
 _ASSIGNMENT = re.compile(r"(?:export\s+|set\s+)?([A-Z_][\w.-]*)\s*=(.*)", re.IGNORECASE | re.ASCII)
 _OURS = re.compile("GOFER_|OPENROUTER_|COMPOSIO_|OPENPOKE_", re.IGNORECASE)

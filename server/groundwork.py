@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Self
 from urllib.parse import quote
 
-from server import keys
-from server.settings import Settings
-from services.clock import Clock, system_clock
-from services.errors import GoferError
-from services.people.openid import OpenId
-from services.storage import OWNER, Database, Store
-from services.storage.migrations import migrate
-from services.vault import Vault
+from gofer.server import keys
+from gofer.server.settings import Settings
+from gofer.services.base.clock import Clock, system_clock
+from gofer.services.base.errors import GoferError
+from gofer.services.base.people.openid import OpenId
+from gofer.services.base.storage import OWNER, Database, Store
+from gofer.services.base.storage.migrations import migrate
+from gofer.services.base.vault import Vault
 
 
 class Groundwork:

@@ -13,10 +13,10 @@ from pathlib import Path
 from cryptography.fernet import Fernet
 from filelock import FileLock
 
-from services import preferences
-from services.errors import GoferError
-from services.storage import ORGANIZATION, Database
-from services.vault import Vault
+from gofer.services.base import preferences
+from gofer.services.base.errors import GoferError
+from gofer.services.base.storage import ORGANIZATION, Database
+from gofer.services.base.vault import Vault
 
 TOKEN_FILE, KEY_FILE = "token", "secret.key"
 

@@ -12,11 +12,11 @@ from platformdirs import user_data_path
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
-from server import envfile
-from services.errors import GoferError
-from services.sandbox import Limits
-from services.skills.wire import Caps
-from services.triggers.recurrence import zone
+from gofer.server import envfile
+from gofer.services.base.errors import GoferError
+from gofer.services.core.sandbox import Limits
+from gofer.services.extensions.skills.wire import Caps
+from gofer.services.features.triggers.recurrence import zone
 
 OPENROUTER = "https://openrouter.ai/api/v1"
 LOOPBACK = ("localhost", "127.0.0.1", "::1")

@@ -1,1 +1,1 @@
-"""What the assistant can do, a package each."""
+"""What Gofer can do, in four layers: base, core, features and extensions."""

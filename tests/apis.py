@@ -6,8 +6,8 @@ from typing import Literal
 from fastapi import FastAPI
 from pydantic import BaseModel
 
-from services.storage import new_id
-from services.toolbox import Caller
+from gofer.services.base.storage import new_id
+from gofer.services.core.toolbox import Caller
 from tests.harness import served
 
 

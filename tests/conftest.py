@@ -6,10 +6,10 @@ import shutil
 import pytest
 from hypothesis import settings
 
-from server.parts import Parts
-from server.settings import Settings
-from services.errors import GoferError
-from services.memory import log
+from gofer.server.container import Parts
+from gofer.server.settings import Settings
+from gofer.services.base.errors import GoferError
+from gofer.services.base.logs import log
 from tests import apis, databases, wording
 from tests.fakes.model import FakeModel
 from tests.harness import Assistant, Clock, Spawned, served

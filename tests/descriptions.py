@@ -12,7 +12,7 @@ from deno import find_deno_bin
 from starlette.requests import Request
 from starlette.responses import Response
 
-from services.toolbox import rules
+from gofer.services.core.toolbox import rules
 
 
 def discovery_documents():

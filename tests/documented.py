@@ -11,8 +11,8 @@ from pathlib import Path
 
 from starlette.responses import PlainTextResponse
 
-from services.openpoke.folder import CONVERSATION
-from services.toolbox import rules
+from gofer.services.core.toolbox import rules
+from gofer.services.features.openpoke.folder import CONVERSATION
 from tests import apis
 from tests.descriptions import Recorder, discovery_documents
 from tests.fakes.mcp_server import FakeMcp

@@ -12,12 +12,12 @@ from datetime import UTC, datetime, timedelta
 
 import httpx
 
-from agents import scheduler
-from server import serving
-from server.parts import Parts
-from server.settings import Settings
-from services.storage import Tx, new_id, tables
-from services.toolbox import Caller
+from gofer.agents.engine import scheduler
+from gofer.server.container import Parts
+from gofer.server.http import serve
+from gofer.server.settings import Settings
+from gofer.services.base.storage import Tx, new_id, tables
+from gofer.services.core.toolbox import Caller
 from tests.databases import URLS
 from tests.fakes.model import KEY
 
@@ -37,8 +37,8 @@ async def eventually(probe):
 
 @asynccontextmanager
 async def served(app):
-    with serving.bind("127.0.0.1", 0) as listener:
-        async with serving.listening(app, listener) as address:
+    with serve.bind("127.0.0.1", 0) as listener:
+        async with serve.listening(app, listener) as address:
             yield address
 
 
@@ -86,7 +86,7 @@ async def command(settings, *arguments, stdin=b""):
     return Ran(process.returncode, out.decode(), err.decode())
 
 
-def _start(settings, *arguments, module="server", **pipes):
+def _start(settings, *arguments, module="gofer", **pipes):
     place = {"env": environment(settings), "cwd": settings["home"].parent}
     program = [sys.executable, "-m", module, *map(str, arguments)]
     return asyncio.create_subprocess_exec(*program, **place, **pipes)
@@ -124,7 +124,7 @@ class Assistant:
         parts = Parts(Settings(_env_file=None, **self.settings), self.clock)
         self.parts = await self.running.enter_async_context(parts)
         self.store = parts.store
-        running = serving.running(parts, "127.0.0.1", self.port)
+        running = serve.running(parts, "127.0.0.1", self.port)
         return await self.running.enter_async_context(running)
 
     async def stop(self):
@@ -224,7 +224,7 @@ class Assistant:
 class Spawned(Assistant):
     """`gofer serve` itself, on the real clock."""
 
-    module, arguments = "server", ("serve",)
+    module, arguments = "gofer", ("serve",)
 
     async def _launch(self):
         arguments = [*self.arguments, "--port", self.port]

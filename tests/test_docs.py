@@ -12,8 +12,8 @@ from unittest.mock import patch
 import pytest
 from typer.testing import CliRunner
 
-from server import cli
-from services.skills.manifest import Manifest
+from gofer.server import cli
+from gofer.services.extensions.skills.manifest import Manifest
 from tests.documented import ROOT, World
 from tests.fakes.model import KEY
 from tests.harness import Spawned, command, environment

@@ -8,7 +8,7 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 # Whatever is not known to stay in the process counts, so a new library must be sorted here.
-STAYS_INSIDE = """agents gofer server services
+STAYS_INSIDE = """gofer
     __future__ argparse array asyncio base64 binascii bisect builtins calendar codecs collections
     concurrent contextlib contextvars copy csv dataclasses datetime decimal difflib email enum errno
     fnmatch functools gc graphlib hashlib heapq hmac html importlib inspect io ipaddress itertools
@@ -26,10 +26,10 @@ REACHES_OUT = re.compile(
     r"create_subprocess|(open|create)_(unix_)?connection|create_datagram|sock_connect|connect_tcp"
     r"|open_process|run_process|getaddrinfo|create_engine|logging\.handlers|push_to_gateway"
     r"|^os\.(system|popen|exec|spawn|posix_spawn|startfile)|^typer\.launch"
-    r"|^(services\.)?(outbound\.(fetch|transport|requests\.fetch)|subprograms)"
+    r"|^(gofer\.services\.base\.)?(outbound\.(fetch|transport|requests\.fetch)|subprocesses)"
 )
 BY_NAME = re.compile(r"import_module|resolve_name|__import__")
-OWN_NAME = re.compile(r"""f?['"](\{routes\.__name__\}|(agents|server|services)\.)""")
+OWN_NAME = re.compile(r"""f?['"](\{routes\.__name__\}|gofer\.)""")
 
 
 def ways_out(source):
@@ -74,8 +74,8 @@ def test_each_way_out_is_listed_and_each_that_is_listed_exists():
         "import asyncio\nasyncio.open_connection('a', 1)",
         "from asyncio import create_subprocess_exec",
         "import os\nos.system('curl')",
-        "from services import outbound\noutbound.fetch(url)",
-        "from services.outbound import fetch",
+        "from gofer.services.base import outbound\noutbound.fetch(url)",
+        "from gofer.services.base.outbound import fetch",
         "import importlib\nimportlib.import_module('httpx')",
     ],
 )

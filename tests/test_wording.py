@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from services.errors import GoferError, plain_cause
-from services.text import jargon
+from gofer.services.base.errors import GoferError, plain_cause
+from gofer.services.base.text import jargon
 from tests import wording
 
 ROOT = Path(__file__).parents[1]
@@ -67,7 +67,9 @@ def test_every_error_has_plain_words():
     assert len(errors) > 300
     assert [(at, fault) for at, e in errors.items() for fault in wording.faults(e.plain)] == []
     emptied = [at for at, e in errors.items() if str(e) != e.plain == "That did not work."]
-    assert [at for at in emptied if not at.startswith("server/service.py")] == []  # a command's
+    assert [
+        at for at in emptied if not at.startswith("server/ops/autostart.py")
+    ] == []  # a command's
 
 
 @pytest.mark.parametrize(

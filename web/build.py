@@ -26,6 +26,6 @@ class BundleWeb(BuildHookInterface[Any]):
         for entry, output in [("main.tsx", "app.js"), ("styles/main.css", "app.css")]:
             command = [*bundle, "--output", str(static / output), entry]
             subprocess.run(command, cwd=web, env=environment, check=True)
-        compiler = Path(self.root, "services", "authoring", "compiler")
+        compiler = Path(self.root, "services", "extensions", "custom_tools", "compiler")
         command = [deno_binary(), "run", "--quiet", "--allow-all", "build.ts"]
         subprocess.run(command, cwd=compiler, env=environment, check=True)

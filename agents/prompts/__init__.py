@@ -6,14 +6,15 @@ from datetime import timedelta
 from functools import cache
 from pathlib import Path
 
-from agents.runtime import Tuning
-from services import preferences
-from services.accounts import connections
-from services.memory import facts, log, summaries, xml
-from services.memory.search import finding
-from services.model.reply import Message
-from services.sources import records as sources
-from services.storage import Row, Tx, tables
+from gofer.agents.runtime import Tuning
+from gofer.services.base import preferences
+from gofer.services.base.logs import log, xml
+from gofer.services.base.model.reply import Message
+from gofer.services.base.storage import Row, Tx, tables
+from gofer.services.extensions.sources import records as sources
+from gofer.services.features.accounts import connections
+from gofer.services.features.memory import facts, summaries
+from gofer.services.features.memory.search import finder
 
 RECALLED = 5
 RECALLED_CHARS = 400
@@ -39,7 +40,7 @@ def opening(
 
     asked = " ".join(entry.text for entry in new if entry.tag != "agent_message")
     skip = {*tail, *later, *(entry.id for entry in new)}
-    related = finding.related(tx, asked, limit=RECALLED, skip=skip) if asked else []
+    related = finder.related(tx, asked, limit=RECALLED, skip=skip) if asked else []
     recalled = [log.for_prompt(row, zone, RECALLED_CHARS) for row in related]
 
     local = tx.now.astimezone(zone)

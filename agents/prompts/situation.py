@@ -1,11 +1,12 @@
 """What is going on just now, for the interaction agent. Each part is bounded."""
 
-from services.mail import cards
-from services.memory import roster, xml
-from services.memory.tools import Passage
-from services.storage import Row, Tx
-from services.storage.tables import ACTIVE_RUN, runs
-from services.toolbox import approvals
+from gofer.services.base.logs import xml
+from gofer.services.base.storage import Row, Tx
+from gofer.services.base.storage.tables import ACTIVE_RUN, runs
+from gofer.services.core.chat import roster
+from gofer.services.core.toolbox import approvals
+from gofer.services.features.mail import cards
+from gofer.services.features.memory.tools import Passage
 
 
 def of(tx: Tx, message: str) -> list[str]:

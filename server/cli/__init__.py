@@ -4,24 +4,24 @@ import sys
 
 import typer
 
-from server.cli import (
+from gofer.server.cli import (
     access,
-    authoring,
+    autostart,
+    custom_tools,
     data,
     evaluation,
-    importing,
+    openpoke,
     people,
     plans,
     remote,
     scripts,
     server,
-    service,
     skills,
     sources,
     tools,
     triggers,
 )
-from services.errors import GoferError
+from gofer.services.base.errors import GoferError
 
 app = typer.Typer(
     help="A personal assistant that you run yourself.",
@@ -37,17 +37,17 @@ app.add_typer(evaluation.commands)
 app.add_typer(triggers.commands, name="triggers")
 app.add_typer(sources.commands, name="sources")
 app.add_typer(tools.commands, name="tools")
-app.add_typer(authoring.custom, name="custom")
-app.add_typer(authoring.packages, name="packages")
+app.add_typer(custom_tools.custom, name="custom")
+app.add_typer(custom_tools.packages, name="packages")
 app.add_typer(skills.commands, name="skills")
 app.add_typer(plans.commands, name="plans")
 app.add_typer(access.policies, name="policies")
 app.add_typer(access.tokens, name="tokens")
 app.add_typer(people.commands, name="people")
 app.add_typer(remote.commands, name="remote")
-app.add_typer(service.commands, name="service")
+app.add_typer(autostart.commands, name="service")
 app.command()(tools.mcp)
-app.add_typer(importing.commands, name="import")
+app.add_typer(openpoke.commands, name="import")
 
 
 def main() -> None:

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
 
 import typer
 
-from server.cli.common import Json, json_option, print_json, with_parts
-from services.errors import GoferError
+from gofer.server.cli.common import Json, json_option, print_json, with_parts
+from gofer.services.base.errors import GoferError
 
 if TYPE_CHECKING:
-    from services.storage import Tx
-    from services.toolbox.catalog import Catalog
+    from gofer.services.base.storage import Tx
+    from gofer.services.core.toolbox.catalog import Catalog
 
 policies = typer.Typer(help="Allow tools, ask first, or block them.", no_args_is_help=True)
 tokens = typer.Typer(help="Tokens for MCP clients and other programs.", no_args_is_help=True)
@@ -26,7 +26,7 @@ def add_policy(
     when: Annotated[list[str] | None, typer.Option(help="ARGUMENT=PATTERN; repeatable.")] = None,
 ) -> None:
     """Add a policy."""
-    from services.toolbox import policies, policy_notes, rules
+    from gofer.services.core.toolbox import policies, policy_notes, rules
 
     pairs = [re.split(r"=|(?=[<>])", one, maxsplit=1) for one in when or []]
     if any(len(pair) < 2 for pair in pairs):
@@ -47,7 +47,7 @@ def add_policy(
 @policies.command("list")
 def list_policies(as_json: Json = False) -> None:
     """List the policies."""
-    from services.toolbox import policies, policy_notes
+    from gofer.services.core.toolbox import policies, policy_notes
 
     views = with_parts(lambda parts: parts.store.read(policy_notes.views, parts.toolbox.catalog))
     if as_json:
@@ -59,7 +59,7 @@ def list_policies(as_json: Json = False) -> None:
 @policies.command("remove")
 def remove_policy(id: Annotated[int, typer.Argument(min=0, max=2**31)]) -> None:
     """Remove a policy."""
-    from services.toolbox import rules
+    from gofer.services.core.toolbox import rules
 
     with_parts(lambda parts: parts.store.write(rules.remove, id))
 
@@ -88,7 +88,7 @@ def add_token(
     as_json: Json = False,
 ) -> None:
     """Make a token, and print it once."""
-    from services.people import tokens
+    from gofer.services.base.people import tokens
 
     wanted, known = set(rights.replace(",", " ").split()), get_args(tokens.Right)
     if not wanted or wanted - set(known):
@@ -103,7 +103,7 @@ def add_token(
 @tokens.command("list")
 def list_tokens(as_json: Json = False) -> None:
     """List the tokens."""
-    from services.people import tokens
+    from gofer.services.base.people import tokens
 
     found: list[dict[str, Any]] = with_parts(lambda parts: parts.store.read(tokens.listed))
     if as_json:
@@ -115,6 +115,6 @@ def list_tokens(as_json: Json = False) -> None:
 @tokens.command()
 def revoke(id: str) -> None:
     """Revoke a token, and end its streams, its waiting cards and its unfinished work."""
-    from services.people import revocation
+    from gofer.services.features.devices import revocation
 
     with_parts(lambda parts: parts.store.write(revocation.revoke, id))

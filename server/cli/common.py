@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 import typer
 
 if TYPE_CHECKING:
-    from server.parts import Parts
+    from gofer.server.container import Parts
 
 T = TypeVar("T")
 Json = Annotated[bool, typer.Option("--json", help="Print JSON alone.")]
@@ -17,8 +17,8 @@ Json = Annotated[bool, typer.Option("--json", help="Print JSON alone.")]
 def with_parts(work: Callable[["Parts"], Awaitable[T]]) -> T:
     import asyncio
 
-    from server import settings
-    from server.parts import Parts
+    from gofer.server import settings
+    from gofer.server.container import Parts
 
     async def run() -> T:
         async with Parts(settings.load()) as parts:
@@ -34,8 +34,8 @@ def print_json(value: Any) -> None:
 
 
 def json_option(name: str, text: str) -> Any:
-    from services.errors import GoferError
-    from services.text import jsontext
+    from gofer.services.base.errors import GoferError
+    from gofer.services.base.text import jsontext
 
     try:
         return jsontext.loads(text)
@@ -45,7 +45,7 @@ def json_option(name: str, text: str) -> Any:
 
 def read_text(file: Path) -> str:
     """`-` is standard input."""
-    from services.text import textfile
+    from gofer.services.base.text import textfile
 
     data = sys.stdin.buffer.read() if str(file) == "-" else file.read_bytes()
     return textfile.decode(data, str(file))

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from server.cli.common import with_parts
-from services.errors import GoferError
+from gofer.server.cli.common import with_parts
+from gofer.services.base.errors import GoferError
 
 if TYPE_CHECKING:
-    from server.parts import Parts
+    from gofer.server.container import Parts
 
 commands = typer.Typer()
 NewFile = Annotated[Path | None, typer.Argument(help="A new zip file; by default, named by date.")]
@@ -19,7 +19,7 @@ RESTORE_SECONDS = 60
 @commands.command()
 def backup(file: NewFile = None) -> None:
     """Save everything, with the key to your secrets. Keep the file private."""
-    from server import backups
+    from gofer.server.ops import backups
 
     target = file or _dated(Path(), "backup")
 
@@ -39,7 +39,7 @@ def restore(file: Annotated[Path, typer.Argument(help="A file from `gofer backup
 
     from filelock import FileLock, Timeout
 
-    from server import backups
+    from gofer.server.ops import backups
 
     async def work(parts: "Parts") -> None:
         home = parts.home
@@ -78,7 +78,7 @@ def restore(file: Annotated[Path, typer.Argument(help="A file from `gofer backup
 @commands.command()
 def export(file: NewFile = None) -> None:
     """Save all your data as XML, JSON Lines and iCalendar, without secrets."""
-    from services import exporting
+    from gofer.services.features import export as exporting
 
     target = file or _dated(Path(), "export")
 
@@ -97,17 +97,18 @@ def move_to_postgres() -> None:
     """Move everything from the SQLite file into the new database at GOFER_DATABASE_URL."""
     from contextlib import closing
 
-    from server import backups, moving, serving
-    from server.parts import Parts
+    from gofer.server.container import Parts
+    from gofer.server.http import serve
+    from gofer.server.ops import backups, db_transfer
 
     async def work(parts: "Parts") -> int:
         file = parts.home / backups.DATABASE
         if not parts.settings.database_url or not file.exists():
             raise GoferError("bad_setting", f"This needs GOFER_DATABASE_URL, and {file}.")
         old = Parts(parts.settings.model_copy(update={"database_url": None}))
-        with serving.sole_server(old):
+        with serve.sole_server(old):
             with closing(old.db):
-                count = moving.move(old.db, parts.db)
+                count = db_transfer.move(old.db, parts.db)
             _ = parts.vault  # which other machines can then open with the token
             file.rename(file.with_suffix(".db.moved"))  # or its waiting work could be done twice
         return count

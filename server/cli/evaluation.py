@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from server.cli.common import Json, print_json, with_parts
-from services.errors import GoferError
+from gofer.server.cli.common import Json, print_json, with_parts
+from gofer.services.base.errors import GoferError
 
 if TYPE_CHECKING:
-    from server.evaluation import Score
-    from server.parts import Parts
+    from gofer.server.container import Parts
+    from gofer.server.evaluation import Score
 
 commands = typer.Typer()
 
@@ -21,8 +21,8 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Score the configured model on everyday tasks. It makes about 150 model calls."""
-    from server import evaluation
-    from server.evaluation.tasks import TASKS
+    from gofer.server import evaluation
+    from gofer.server.evaluation.tasks import TASKS
 
     if not (tasks := [task for task in TASKS if task.name.startswith(only)]):
         groups = ", ".join(dict.fromkeys(task.group for task in TASKS))

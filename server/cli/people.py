@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from server.cli.common import Json, print_json, with_parts
+from gofer.server.cli.common import Json, print_json, with_parts
 
 if TYPE_CHECKING:
-    from server.parts import Parts
-    from services.storage import Tx
+    from gofer.server.container import Parts
+    from gofer.services.base.storage import Tx
 
 commands = typer.Typer(help="Share this Gofer with others.", no_args_is_help=True)
 
@@ -20,7 +20,7 @@ def invite(
     email: Annotated[str, typer.Option(help="Lets them in through OpenID Connect.")] = "",
 ) -> None:
     """Print a link that lets someone in, once."""
-    from services.people import invitations
+    from gofer.services.features.devices import invitations
 
     async def work(parts: "Parts") -> str:
         made = await parts.store.write(
@@ -34,7 +34,7 @@ def invite(
 @commands.command()
 def link(id: str) -> None:
     """Print a new link for someone who is locked out. They are told, and it is audited."""
-    from services.people import invitations
+    from gofer.services.features.devices import invitations
 
     async def work(parts: "Parts") -> str:
         token = await parts.store.write(invitations.new_link, id)
@@ -46,7 +46,7 @@ def link(id: str) -> None:
 @commands.command("list")
 def list_(as_json: Json = False) -> None:
     """List the people."""
-    from services.people import directory
+    from gofer.services.base.people import directory
 
     def read(tx: "Tx") -> list[dict[str, Any]]:
         return [directory.view(tx, row) for row in directory.everyone(tx)]

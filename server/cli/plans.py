@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from server.cli.common import Json, json_option, print_json, read_text, with_parts
+from gofer.server.cli.common import Json, json_option, print_json, read_text, with_parts
 
 commands = typer.Typer(help="Run tool calls that are written as JSON.", no_args_is_help=True)
 
@@ -18,7 +18,7 @@ def run(
     as_json: Json = False,
 ) -> None:
     """Check a plan, and run it."""
-    from services.storage import new_id
+    from gofer.services.base.storage import new_id
 
     plan, plan_id = json_option(str(file), read_text(file).strip() or "null"), id or new_id()
     if not as_json:
@@ -29,13 +29,13 @@ def run(
 @commands.command()
 def show(id: str, as_json: Json = False) -> None:
     """Say how a plan ended."""
-    from services.plans.tools import outcome
+    from gofer.services.extensions.plans.tools import outcome
 
     _show(with_parts(lambda parts: parts.store.read(outcome, id)), as_json)
 
 
 def _show(ended: dict[str, Any], as_json: bool) -> None:
-    from services.text import jsontext
+    from gofer.services.base.text import jsontext
 
     if as_json:
         print_json(ended)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from server.cli.common import Json, print_json, with_parts
+from gofer.server.cli.common import Json, print_json, with_parts
 
 commands = typer.Typer(help="Use the shared tools of another Gofer.", no_args_is_help=True)
 Name = Annotated[str, typer.Argument(help="What it is called here.")]
@@ -25,7 +25,7 @@ def add(name: Name, url: Annotated[str, typer.Argument(help="Its address.")]) ->
 @commands.command("list")
 def list_(as_json: Json = False) -> None:
     """Show each mounted Gofer and its sources."""
-    from services.remote import mounts
+    from gofer.services.extensions.remote import mounts
 
     found = with_parts(lambda parts: parts.store.read(mounts.views))
     if as_json:

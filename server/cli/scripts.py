@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from server.cli.common import Json, print_json, read_text, with_parts
-from services.errors import GoferError
+from gofer.server.cli.common import Json, print_json, read_text, with_parts
+from gofer.services.base.errors import GoferError
 
 if TYPE_CHECKING:
-    from server.parts import Parts
-    from services.sandbox import ScriptResult
+    from gofer.server.container import Parts
+    from gofer.services.core.sandbox import ScriptResult
 
 commands = typer.Typer()
 
@@ -24,9 +24,9 @@ def run(
     as_json: Json = False,
 ) -> None:
     """Run a script in the sandbox, with your tools."""
-    from services.memory import roster
-    from services.storage import new_id
-    from services.toolbox import Caller
+    from gofer.services.base.storage import new_id
+    from gofer.services.core.chat import roster
+    from gofer.services.core.toolbox import Caller
 
     if timeout is not None and not 0 < timeout <= 86400:
         raise GoferError("invalid_arguments", "--timeout must be above 0 and at most 86400.")
@@ -48,8 +48,9 @@ def run(
 @commands.command()
 def log(agent: Annotated[str, typer.Argument(help="The agent's name.")]) -> None:
     """Print an agent's log as one XML document."""
-    from services.memory import log, roster
-    from services.storage import Tx
+    from gofer.services.base.logs import log
+    from gofer.services.base.storage import Tx
+    from gofer.services.core.chat import roster
 
     def write(tx: Tx) -> None:
         for line in log.document(tx, roster.find(tx, agent)):

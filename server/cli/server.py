@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from server.cli.common import Json, print_json, with_parts
+from gofer.server.cli.common import Json, print_json, with_parts
 
 commands = typer.Typer()
 Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")]
@@ -19,7 +19,7 @@ def serve(
     ] = True,
 ) -> None:
     """Run the assistant, and print a link that signs you in."""
-    from server import settings
+    from gofer.server import settings
 
     _serve("serve" if work else "front", host, settings.port() if port is None else port)
 
@@ -41,7 +41,7 @@ def executor(
     capacity: Annotated[int, typer.Option(min=1, max=10_000, help="Scripts at once.")] = 16,
 ) -> None:
     """Run sandboxes for other Gofers, with no access to their data."""
-    from server import executor
+    from gofer.server.http import executor
 
     executor.serve(host, port, languages.replace(",", " ").split() or [""], capacity)
 
@@ -49,7 +49,7 @@ def executor(
 @commands.command()
 def executors(as_json: Json = False) -> None:
     """List the executors in GOFER_EXECUTORS, with their languages and status."""
-    from server.parts import Parts
+    from gofer.server.container import Parts
 
     async def listed(parts: Parts) -> list[dict[str, Any]]:
         return await parts.executors.status() if parts.executors else []
@@ -68,9 +68,10 @@ def executors(as_json: Json = False) -> None:
 def _serve(role: str, host: str, port: int) -> None:
     import asyncio
 
-    from server import serving, settings
-    from server.operating import logs
-    from server.parts import Parts
+    from gofer.server import settings
+    from gofer.server.container import Parts
+    from gofer.server.http import serve as serving
+    from gofer.server.ops import logs
 
     def build() -> Parts:
         parts = Parts(chosen)
@@ -87,8 +88,8 @@ def demo(port: Port = 8001) -> None:
     """Try Gofer with a scripted model and throwaway data. Needs no key."""
     import asyncio
 
-    from server import demo
-    from server.operating import logs
+    from gofer.server import demo
+    from gofer.server.ops import logs
 
     logs.configure()
     asyncio.run(demo.serve(port))
@@ -97,7 +98,7 @@ def demo(port: Port = 8001) -> None:
 @commands.command()
 def doctor(as_json: Json = False) -> None:
     """Check Deno, the database, the model and mail, and say how to fix each."""
-    from server.doctor import examine
+    from gofer.server.ops.doctor import examine
 
     findings = with_parts(examine)
     if as_json:
@@ -113,8 +114,8 @@ def plugins(as_json: Json = False) -> None:
     """List the installed plugins: which are on, and why any is broken."""
     import logging
 
-    from server.parts import Parts
-    from server.plugins.registry import installed
+    from gofer.server.container import Parts
+    from gofer.server.plugins.registry import installed
 
     async def listed(parts: Parts) -> list[dict[str, str | None]]:
         named, broken = parts.settings.plugins, parts.plugins.broken

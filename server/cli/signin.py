@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from server.cli.common import with_parts
-from services.errors import GoferError
+from gofer.server.cli.common import with_parts
+from gofer.services.base.errors import GoferError
 
 if TYPE_CHECKING:
-    from server.parts import Parts
+    from gofer.server.container import Parts
 
 Kind = Literal["key", "bearer", "basic", "oauth", "client"]
 Place = Literal["header", "query", "cookie", "env"]
@@ -32,20 +32,20 @@ def sign_in(
     """Sign in to a source. The secret is asked for, or read from standard input."""
     from pydantic import TypeAdapter, ValidationError
 
-    from server import settings
-    from services.sources.signin import placing
-    from services.sources.signin.flows import CALLBACK
-    from services.sources.signin.methods import Method
+    from gofer.server import settings
+    from gofer.services.extensions.sources.signin import credentials
+    from gofer.services.extensions.sources.signin.flows import CALLBACK
+    from gofer.services.extensions.sources.signin.methods import Method
 
     source = with_parts(lambda parts: parts.sources.link(parts.store, name)).source
     implied = "key" if place or key_name else "basic" if user else None
-    kind = method or implied or placing.usual_method(source)
+    kind = method or implied or credentials.usual_method(source)
     given: dict[str, Any] = dict(type=kind, place=place, name=key_name, user=user, scopes=scope)
     given |= dict(client_id=client_id, authorization_url=authorization_url, token_url=token_url)
     given = {key: value for key, value in given.items() if value} | {"provider": provider}
     if kind in PROMPTS or client_id:
         prompt = PROMPTS.get(kind, "Client secret, if it has one")
-        given["secret"] = _secret(f"{prompt} for {placing.destination(source)}")
+        given["secret"] = _secret(f"{prompt} for {credentials.destination(source)}")
     try:
         entered: Method = TypeAdapter(Method).validate_python(given)
     except ValidationError as error:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from server.cli.common import Json, json_option, print_json, read_text, with_parts
+from gofer.server.cli.common import Json, json_option, print_json, read_text, with_parts
 
 commands = typer.Typer(help="Load and run Wasm skills.", no_args_is_help=True)
 Id = Annotated[str | None, typer.Argument(metavar="ID", show_default=False)]

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from server.cli.common import Json, print_json, with_parts
-from server.cli.signin import sign_in
+from gofer.server.cli.common import Json, print_json, with_parts
+from gofer.server.cli.signin import sign_in
 
 if TYPE_CHECKING:
-    from services.storage import Row
+    from gofer.services.base.storage import Row
 
 commands = typer.Typer(help="Connect any API as tools.", no_args_is_help=True)
 commands.command("sign-in")(sign_in)
@@ -28,7 +28,7 @@ def add(
     as_json: Json = False,
 ) -> None:
     """Add a source. Agents may read from it unasked, so it can learn what they search for."""
-    from services.sources.link import is_url
+    from gofer.services.extensions.sources.link import is_url
 
     options: dict[str, Any] = {"base_url": base_url, "ask_first": ask_first}
     if kind == "mcp" and not is_url(location):
@@ -54,7 +54,7 @@ def remove(name: str) -> None:
 @commands.command("list")
 def list_(as_json: Json = False) -> None:
     """List the sources."""
-    from services.sources import records
+    from gofer.services.extensions.sources import records
 
     rows = with_parts(lambda parts: parts.store.read(records.added))
     if as_json:

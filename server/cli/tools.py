@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from server.cli.common import Json, print_json, with_parts
+from gofer.server.cli.common import Json, print_json, with_parts
 
 if TYPE_CHECKING:
-    from server.parts import Parts
-    from services.toolbox import Tool
+    from gofer.server.container import Parts
+    from gofer.services.core.toolbox import Tool
 
 commands = typer.Typer(help="List and search the tools.", no_args_is_help=True)
 Source = Annotated[str | None, typer.Option(help="Only this source's.")]
@@ -26,7 +26,7 @@ def search(
     query: str, limit: Annotated[int, typer.Option(min=1)] = 5, as_json: Json = False
 ) -> None:
     """Find tools by what they do, best first."""
-    from services.toolbox import Caller
+    from gofer.services.core.toolbox import Caller
 
     _show(with_parts(lambda p: p.toolbox.catalog.search(Caller(p.store), query, limit)), as_json)
 
@@ -34,15 +34,15 @@ def search(
 @commands.command()
 def types(source: Source = None) -> None:
     """Print the tools as a .d.ts file."""
-    from services.toolbox import typescript
+    from gofer.services.core.toolbox import typescript
 
     print(typescript.declarations(_offered(source)))
 
 
 def mcp() -> None:
     """Serve your tools to an MCP client, over standard input and output."""
-    from server import mcp_server
-    from services.work.lending import Lent
+    from gofer.server.http import mcp_server
+    from gofer.services.extensions.external_clients import Lent
 
     async def work(parts: "Parts") -> None:
         await mcp_server.over_stdio(Lent(parts.scripts, parts.store, "stdio", parts.last_address()))

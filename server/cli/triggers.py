@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from server.cli.common import Json, print_json, with_parts
+from gofer.server.cli.common import Json, print_json, with_parts
 
 commands = typer.Typer(help="Reminders and scheduled tasks.", no_args_is_help=True)
 
@@ -23,7 +23,7 @@ def preview(
     """List the times at which a rule would fire."""
     from itertools import islice
 
-    from services.triggers.recurrence import Schedule, parse_time, zone
+    from gofer.services.features.triggers.recurrence import Schedule, parse_time, zone
 
     schedule = Schedule.parse(start, rule, timezone)
     local = zone(schedule.timezone)
@@ -41,13 +41,13 @@ def import_file(
     as_json: Json = False,
 ) -> None:
     """Make reminders of a calendar's events. Importing it again updates them."""
-    from services.calendar import importing
-    from services.calendar.ics.components import MAX_BYTES
-    from services.errors import GoferError
+    from gofer.services.base.errors import GoferError
+    from gofer.services.features.calendar import ics_import
+    from gofer.services.features.calendar.ics.components import MAX_BYTES
 
     with sys.stdin.buffer if str(file) == "-" else file.open("rb") as source:
         data = source.read(MAX_BYTES + 1)
-    report = with_parts(lambda parts: importing.take_in(parts.store, data, str(file)))
+    report = with_parts(lambda parts: ics_import.take_in(parts.store, data, str(file)))
     if as_json:
         print_json(report.as_json())
     else:
@@ -60,6 +60,6 @@ def import_file(
 @commands.command()
 def export() -> None:
     """Print the triggers that have times, as an iCalendar file."""
-    from services.calendar import exporting
+    from gofer.services.features.calendar import ics_export
 
-    sys.stdout.buffer.write(with_parts(lambda parts: exporting.export(parts.store)))
+    sys.stdout.buffer.write(with_parts(lambda parts: ics_export.export(parts.store)))

@@ -3,12 +3,12 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from server import serving
-from server.demo import model, script
-from server.demo.mailbox import sample_mailbox
-from server.parts import Parts
-from server.settings import Settings, load
-from services.clock import system_clock
+from gofer.server.container import Parts
+from gofer.server.demo import model, script
+from gofer.server.demo.mailbox import sample_mailbox
+from gofer.server.http import serve as serving
+from gofer.server.settings import Settings, load
+from gofer.services.base.clock import system_clock
 
 
 async def serve(port: int) -> None:

@@ -6,8 +6,8 @@ from email.message import EmailMessage
 from email.utils import format_datetime
 from pathlib import Path
 
-from services.clock import Clock
-from services.mail.sample import SampleMailbox
+from gofer.services.base.clock import Clock
+from gofer.services.features.mail.sample import SampleMailbox
 
 ADDRESS = "sam@example.com"
 ME = f"Sam Rivera <{ADDRESS}>"

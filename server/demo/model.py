@@ -11,7 +11,7 @@ from starlette.requests import Request
 from starlette.responses import StreamingResponse
 from starlette.routing import Route
 
-from server.demo import script
+from gofer.server.demo import script
 
 THINKING_SECONDS = 0.4
 WORD_SECONDS = 0.015

@@ -10,14 +10,16 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from agents import housekeeping, inbox, upkeep, workflows
-from server.demo.mailbox import sample_mailbox
-from server.evaluation import world
-from server.evaluation.tasks import NOW, Task
-from server.parts import Parts
-from server.settings import Settings
-from services.memory import log
-from services.storage import Tx, tables
+from gofer.agents import inbox
+from gofer.agents.engine import job_queue
+from gofer.agents.jobs import retention, upkeep
+from gofer.server.container import Parts
+from gofer.server.demo.mailbox import sample_mailbox
+from gofer.server.evaluation import world
+from gofer.server.evaluation.tasks import NOW, Task
+from gofer.server.settings import Settings
+from gofer.services.base.logs import log
+from gofer.services.base.storage import Tx, tables
 
 FILLER = 150  # entries between an old message and the task, so that it is out of the recent part
 _CARRIED = {"model_base_url", "model_seconds", "retry_seconds", "run_seconds"} | {
@@ -45,7 +47,7 @@ async def run(real: Parts, tasks: list[Task]) -> AsyncIterator[Score]:
     chosen: dict[str, Any] = real.settings.model_dump(include=_CARRIED) | own
     with TemporaryDirectory(prefix="gofer-eval-") as folder:
         blank = Settings.model_construct(**chosen, home=Path(folder, "blank"))
-        async with Parts(blank) as parts, workflows.running(parts.runtime):
+        async with Parts(blank) as parts, job_queue.running(parts.runtime):
             pass  # copying this is quicker than migrating for each task
         for task in tasks:
             home = shutil.copytree(blank.home, Path(folder, task.name))
@@ -57,14 +59,14 @@ async def _attempt(task: Task, settings: Settings) -> Score:
     async with Parts(settings, lambda: datetime.now(UTC) + offset) as parts:
         mailbox = parts.accounts.sample = sample_mailbox(parts.db.clock)
         [account] = await parts.accounts.all(parts.store)
-        async with workflows.running(parts.runtime):
+        async with job_queue.running(parts.runtime):
             await parts.store.write(_past, task.long_ago)
             for path, arguments in task.given:
                 await parts.toolbox.call_as_person(parts.store, path, arguments)
             await upkeep.learn_voice(parts.runtime, parts.store, "", account.id)
             for text in task.say:
                 last = await parts.store.write(inbox.add_message, text, None)
-                while await housekeeping.is_busy(parts.store):
+                while await retention.is_busy(parts.store):
                     await asyncio.sleep(0.05)
             result = await world.observe(parts.store, mailbox, last.id)
         calls = await parts.store.read(Tx.all, tables.model_calls)

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from server.evaluation.world import World
+from gofer.server.evaluation.world import World
 
 NOW = datetime(2027, 3, 1, 10, 0, tzinfo=ZoneInfo("America/New_York"))  # a Monday
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from services import preferences
-from services.mail import cards
-from services.mail.mailbox import Mailbox
-from services.mail.mime import headers
-from services.storage import Row, Store, Tx, tables
-from services.toolbox import approvals
-from services.triggers import records
+from gofer.services.base import preferences
+from gofer.services.base.storage import Row, Store, Tx, tables
+from gofer.services.core.toolbox import approvals
+from gofer.services.features.mail import cards
+from gofer.services.features.mail.mailbox import Mailbox
+from gofer.services.features.mail.mime import headers
+from gofer.services.features.triggers import records
 
 
 @dataclass(frozen=True)

@@ -2,14 +2,14 @@
 
 from typing import TYPE_CHECKING
 
-from server.plugins.plugin import Plugin
-from server.sdk.history import History
-from services.sources.keeping import KINDS
-from services.sources.signin import providers
-from services.sources.toolkits import Toolkits
+from gofer.server.plugins.plugin import Plugin
+from gofer.server.sdk.history import History
+from gofer.services.extensions.sources.manager import KINDS
+from gofer.services.extensions.sources.signin import providers
+from gofer.services.extensions.sources.toolkits import Toolkits
 
 if TYPE_CHECKING:
-    from server.parts import Parts
+    from gofer.server.container import Parts
 
 
 def built_in(parts: "Parts") -> dict[str, Plugin]:
@@ -21,8 +21,7 @@ def built_in(parts: "Parts") -> dict[str, Plugin]:
         "custom": Plugin(
             kinds={"custom": lambda: parts.workshop.kind},
             tools=parts.workshop.tools,
-            routers=["server.plugins.custom_routes:router"],
         ),
         "skills": Plugin(kinds={"skills": lambda: parts.skills.kind}),
-        "history": Plugin(routers=["server.plugins.history_routes:router"], methods=History),
+        "history": Plugin(methods=History),
     }

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from fastapi import APIRouter
 
-    from server.sdk.client import Gofer
-    from services.sources.kind import Kind
-    from services.sources.signin.providers import Provider
-    from services.toolbox import Tool
+    from gofer.server.sdk.client import Gofer
+    from gofer.services.core.toolbox import Tool
+    from gofer.services.extensions.sources.kind import Kind
+    from gofer.services.extensions.sources.signin.providers import Provider
 
 
 @dataclass(frozen=True)

@@ -7,16 +7,16 @@ from dataclasses import dataclass, field
 from importlib import metadata
 from typing import TYPE_CHECKING
 
-from server.plugins.plugin import Plugin
-from services.errors import GoferError
-from services.sources.kind import Kind
-from services.sources.signin.providers import Provider
-from services.toolbox import Tool
+from gofer.server.plugins.plugin import Plugin
+from gofer.services.base.errors import GoferError
+from gofer.services.core.toolbox import Tool
+from gofer.services.extensions.sources.kind import Kind
+from gofer.services.extensions.sources.signin.providers import Provider
 
 if TYPE_CHECKING:
     from fastapi import APIRouter
 
-    from server.sdk.client import Gofer
+    from gofer.server.sdk.client import Gofer
 
 GROUP = "gofer.plugins"
 logger = logging.getLogger(__name__)
@@ -38,7 +38,7 @@ class Registry:
 
     def load(self, names: list[str], sdk: "Gofer", tool_names: set[str]) -> None:
         """`tool_names` are taken by Gofer itself. A broken plugin adds nothing at all."""
-        from server.plugins.checking import check
+        from gofer.server.plugins.validation import check
 
         points = installed()
         for name in dict.fromkeys(names):

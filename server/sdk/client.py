@@ -7,27 +7,27 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Self, TypeVar, overload
 
-from server.parts import Parts
-from server.sdk import functions
-from server.sdk.history import History
-from server.sdk.model_tools import Ask, ModelTools
-from server.sdk.skills import Skills
-from server.sdk.sources import Sources
-from server.settings import Settings, load
-from services import preferences
-from services.errors import GoferError
-from services.people import directory
-from services.storage import OWNER, Store
-from services.text import jsontext
-from services.toolbox import Caller
-from services.toolbox.catalog import ToolInfo
-from services.work.executing import CALL, Approval, Executions, Result, with_data
-from services.work.scripts import TYPESCRIPT
+from gofer.server.container import Parts
+from gofer.server.sdk import functions
+from gofer.server.sdk.history import History
+from gofer.server.sdk.model_tools import Ask, ModelTools
+from gofer.server.sdk.skills import Skills
+from gofer.server.sdk.sources import Sources
+from gofer.server.settings import Settings, load
+from gofer.services.base import preferences
+from gofer.services.base.errors import GoferError
+from gofer.services.base.people import directory
+from gofer.services.base.storage import OWNER, Store
+from gofer.services.base.text import jsontext
+from gofer.services.core.scripts.executions import CALL, Approval, Executions, Result, with_data
+from gofer.services.core.scripts.scripts import TYPESCRIPT
+from gofer.services.core.toolbox import Caller
+from gofer.services.core.toolbox.catalog import ToolInfo
 
 if TYPE_CHECKING:
     from fastapi import FastAPI
 
-    from server.visitors import Identify
+    from gofer.server.http.auth import Identify
 
 T = TypeVar("T")
 
@@ -127,7 +127,7 @@ class Gofer:
 
         `identify` gives the id of a request's user in your program, or None to refuse it.
         """
-        from server.sdk.mounting import mount
+        from gofer.server.sdk.mount import mount
 
         mount(app, prefix, self._parts, identify, self)
 

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any, Self
 
 from pydantic.alias_generators import to_camel
 
-from services.errors import GoferError
-from services.storage import Tx
-from services.toolbox import Caller, Tool
+from gofer.services.base.errors import GoferError
+from gofer.services.base.storage import Tx
+from gofer.services.core.toolbox import Caller, Tool
 
 if TYPE_CHECKING:
-    from server.parts import Parts
+    from gofer.server.container import Parts
 
 _BY_NAME = {inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY}
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,39}")
@@ -50,7 +50,7 @@ class Function(Tool):
     _parts: "Parts"
 
     def __init__(self, path: str, function: Callable[..., Any]) -> None:
-        from server.sdk.client import Gofer
+        from gofer.server.sdk.client import Gofer
 
         # The prompt stays the same size however many are added: search finds them.
         marks = {"effect": "send", **getattr(function, "tool", {}), "listed": False}

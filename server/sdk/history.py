@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from services.work import activity
+from gofer.services.features import activity
 
 if TYPE_CHECKING:
-    from server.sdk.client import Gofer
+    from gofer.server.sdk.client import Gofer
 
 
 @dataclass(frozen=True)

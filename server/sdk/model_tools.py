@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import Field
 
-from services.errors import GoferError
-from services.sandbox import ScriptResult
-from services.text import jsontext
-from services.toolbox import Tool, tool, tools_of
-from services.work import scripts
-from services.work.executing import Approval
+from gofer.services.base.errors import GoferError
+from gofer.services.base.text import jsontext
+from gofer.services.core.sandbox import ScriptResult
+from gofer.services.core.scripts import scripts
+from gofer.services.core.scripts.executions import Approval
+from gofer.services.core.toolbox import Tool, tool, tools_of
 
 if TYPE_CHECKING:
-    from server.sdk.client import Gofer
+    from gofer.server.sdk.client import Gofer
 
 Ask = Callable[[Approval], bool | Awaitable[bool]]
 

@@ -4,9 +4,9 @@ from typing import Annotated
 
 from fastapi import Depends
 
-from server.routes import App, Mine
-from server.sdk.client import Gofer
-from services.people import directory
+from gofer.server.http.routes import App, Mine
+from gofer.server.sdk.client import Gofer
+from gofer.services.base.people import directory
 
 
 async def _signed_in(app: App, store: Mine) -> Gofer:

@@ -3,18 +3,18 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from services.skills import keeping, records
-from services.skills.manifest import Manifest
-from services.work.executing import Result
+from gofer.services.core.scripts.executions import Result
+from gofer.services.extensions.skills import manager, records
+from gofer.services.extensions.skills.manifest import Manifest
 
 if TYPE_CHECKING:
-    from server.sdk.client import Gofer
+    from gofer.server.sdk.client import Gofer
 
 
 @dataclass(frozen=True)
 class Skills:
     _gofer: "Gofer"
-    _kept: keeping.Skills
+    _kept: manager.Skills
 
     async def load(self, id: str, module: bytes, manifest: Any = None) -> dict[str, Any]:
         """Check a module, and keep it as the tool `skills.<id>`."""

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from services.errors import GoferError
-from services.people import scopes
-from services.sources import records
-from services.sources.link import is_url
-from services.storage import OWNER, Store, Tx, tables
+from gofer.services.base.errors import GoferError
+from gofer.services.base.people import scopes
+from gofer.services.base.storage import OWNER, Store, Tx, tables
+from gofer.services.extensions.sources import records
+from gofer.services.extensions.sources.link import is_url
 
 if TYPE_CHECKING:
-    from server.parts import Parts
+    from gofer.server.container import Parts
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Sources:
         """Keep a source's secret. `more` may hold `provider`, `place`, `key_name` and `user`."""
         from pydantic import TypeAdapter
 
-        from services.sources.signin.methods import Method
+        from gofer.services.extensions.sources.signin.methods import Method
 
         given = {"name" if key == "key_name" else key: value for key, value in more.items()}
         given |= {"type": method, "secret": secret}

@@ -2,8 +2,8 @@
 
 import pytest
 
-from server.parts import Parts
-from services.toolbox import Caller, tool, tools_of
+from gofer.server.container import Parts
+from gofer.services.core.toolbox import Caller, tool, tools_of
 from tests.fakes.model import relay, say, script
 
 PAY = """await tools.triggers.create({ payload: `${Math.random()}`, startTime: "2099-01-01" })

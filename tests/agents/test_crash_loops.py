@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from agents import restarts
+from gofer.agents.engine import restarts
 from tests.fakes.model import GOFER, after, ask, relay, say
 from tests.harness import eventually
 

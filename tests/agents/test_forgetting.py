@@ -2,8 +2,8 @@
 
 import pytest
 
-from services.memory import conversation
-from services.storage import tables
+from gofer.services.base.storage import tables
+from gofer.services.core.chat import conversation
 from tests.databases import stored_bytes
 from tests.mail import text_of
 

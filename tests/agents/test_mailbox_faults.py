@@ -6,8 +6,8 @@ from datetime import timedelta
 
 import pytest
 
-from services.errors import GoferError
-from services.mail.mailbox import StoredDraft
+from gofer.services.base.errors import GoferError
+from gofer.services.features.mail.mailbox import StoredDraft
 from tests.fakes.gmail_api import gmail_api
 from tests.fakes.mail_servers import ADDRESS, PASSWORD, Drop, mail_servers
 from tests.harness import Spawned, eventually

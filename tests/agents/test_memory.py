@@ -1,9 +1,11 @@
 import pytest
 from dbos import DBOS
 
-from agents import housekeeping
-from services.memory import facts, log, roster, summaries
-from services.model import caching
+from gofer.agents.jobs import retention
+from gofer.services.base.logs import log
+from gofer.services.base.model import prompt_cache
+from gofer.services.core.chat import roster
+from gofer.services.features.memory import facts, summaries
 from tests.databases import stored_bytes
 from tests.fakes.model import BACKGROUND, GOFER, ask, call, refuse, relay, say, script
 from tests.harness import eventually
@@ -59,13 +61,15 @@ async def test_cache_marks_fall_on_what_the_next_turn_repeats(assistant, model):
     model.gofer(say("OK"))
     await assistant.hears("Hi")
     [request] = model.requests
-    system, past, new = caching.marked(request, by_block=True)["messages"]
+    system, past, new = prompt_cache.marked(request, by_block=True)["messages"]
     assert "cache_control" in request
     assert "cache_control" in system["content"][0]
     assert ["cache_control" in block for block in past["content"]] == [False, False, True, False]
     assert "".join(block["text"] for block in past["content"]) == request["messages"][1]["content"]
     assert new == request["messages"][2]
-    assert "cache_control" not in caching.marked({"model": "llama", "tools": [1]}, by_block=True)
+    assert "cache_control" not in prompt_cache.marked(
+        {"model": "llama", "tools": [1]}, by_block=True
+    )
 
 
 @pytest.mark.settings(timezone="Asia/Tokyo")
@@ -180,7 +184,7 @@ async def test_finished_workflow_records_are_pruned_after_a_week(assistant, mode
     await assistant.hears("Hi")
     await assistant.restart()
     assert len(await DBOS.list_workflows_async()) == 1
-    assistant.clock.advance(days=housekeeping.KEPT.days, hours=1)
+    assistant.clock.advance(days=retention.KEPT.days, hours=1)
     await assistant.restart()
 
     async def pruned():

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from agents import firing, mail_tasks
-from services.storage import Tx, tables
+from gofer.agents.jobs import mail_tasks, triggers
+from gofer.services.base.storage import Tx, tables
 from tests.fakes.model import GOFER, ask, call, relay, say, script
 
 DAILY = {"startTime": "2099-01-01T07:00", "recurrenceRule": "FREQ=DAILY"}
@@ -109,7 +109,7 @@ async def test_scheduled_work_asks_once_it_has_read_mail(assistant, model, mailb
     )
     model.agent("Scheduler", script(f"{plan}; await tools.mail.search({{}}); {plan}"))
     trigger = await assistant.store.read(Tx.one, tables.triggers, id=briefing)
-    await assistant.store.write(firing.fire, trigger, assistant.clock())
+    await assistant.store.write(triggers.fire, trigger, assistant.clock())
     await assistant.settled()
     assert (len(await assistant.triggers()), len(await assistant.cards())) == (2, 1)
 
@@ -183,6 +183,6 @@ async def test_the_report_of_scheduled_work_that_read_mail_has_no_more_authority
     model.agent("Scheduler", script("await tools.mail.search({}); finalAnswer('Stop Trip')"))
     model.gofer(say("", call("stop_agent", agent_name="Trip")), say("Here is your briefing."))
     trigger = await assistant.store.read(Tx.one, tables.triggers, id=briefing)
-    await assistant.store.write(firing.fire, trigger, assistant.clock())
+    await assistant.store.write(triggers.fire, trigger, assistant.clock())
     await assistant.settled()
     assert "only the person" in model.of(GOFER)[1].results[0]

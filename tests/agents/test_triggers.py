@@ -7,11 +7,11 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from agents import scheduler
-from server.parts import Parts
-from server.settings import Settings
-from services.errors import GoferError
-from services.storage import Tx, tables
+from gofer.agents.engine import scheduler
+from gofer.server.container import Parts
+from gofer.server.settings import Settings
+from gofer.services.base.errors import GoferError
+from gofer.services.base.storage import Tx, tables
 from tests.fakes.model import GOFER, refuse, relay, say, script
 from tests.harness import eventually
 

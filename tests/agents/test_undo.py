@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from services.storage import Tx, tables
+from gofer.services.base.storage import Tx, tables
 from tests.mail import text_of
 
 DAILY = {"payload": "Pills", "startTime": "2027-03-01T09:00", "recurrenceRule": "FREQ=DAILY"}

@@ -7,9 +7,9 @@ from email import policy
 from email.utils import getaddresses
 from itertools import count
 
-from services.errors import GoferError
-from services.mail import query
-from services.mail.mailbox import Stored
+from gofer.services.base.errors import GoferError
+from gofer.services.features.mail import query
+from gofer.services.features.mail.mailbox import Stored
 from tests.fakes.mail_servers import Delivery, Refuse, parse
 
 SYSTEM = [*query.SYSTEM, "IMPORTANT", "CATEGORY_PERSONAL"]

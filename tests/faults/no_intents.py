@@ -1,9 +1,9 @@
 """Gofer that keeps no intent through a failure or a restart, to show that the checker notices."""
 
-from server import restored_work
-from server.cli import main
-from services.mail import intents, label_changes
-from services.storage import tables
+from gofer.server.cli import main
+from gofer.server.ops import restored_work
+from gofer.services.base.storage import tables
+from gofer.services.features.mail import intents, label_changes
 
 make = label_changes.LabelChange.make
 

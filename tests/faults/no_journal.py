@@ -1,8 +1,8 @@
 """Gofer with a journal that remembers nothing, to show that the checker notices."""
 
-from server.cli import main
-from services.storage import new_id
-from services.toolbox.journal import Call, Journal
+from gofer.server.cli import main
+from gofer.services.base.storage import new_id
+from gofer.services.core.toolbox.journal import Call, Journal
 
 if __name__ == "__main__":
     begin = Journal.__init__

@@ -3,16 +3,16 @@
 import os
 import signal
 
-from server.cli import main
-from services.mail import sending
-from services.storage import Store
+from gofer.server.cli import main
+from gofer.services.base.storage import Store
+from gofer.services.features.mail import sender
 
 write = Store.write
 
 
 async def write_and_pause(store, work, /, *arguments, **options):
     result = await write(store, work, *arguments, **options)
-    if work is sending._mark_sending and "approved" in arguments:
+    if work is sender._mark_sending and "approved" in arguments:
         os.kill(os.getpid(), signal.SIGSTOP)
     return result
 

@@ -51,7 +51,7 @@ async def run(logs, *, seed, jobs, faults, postgres=False, journal=True, intents
             "private_origins": ",".join([outside.bank_url, *_mail_origins(outside)]),
             "database_url": server and server.create(),
         }
-        module = "server" if intents else "tests.faults.no_intents"
+        module = "gofer" if intents else "tests.faults.no_intents"
         module = module if journal else "tests.faults.no_journal"
         processes = [
             Process(

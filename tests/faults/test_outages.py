@@ -8,9 +8,9 @@ from contextlib import contextmanager
 import pytest
 import sqlalchemy as sa
 
-from agents import execution, interaction
-from services.clock import system_clock
-from services.storage import OWNER, Database
+from gofer.agents import execution, interaction
+from gofer.services.base.clock import system_clock
+from gofer.services.base.storage import OWNER, Database
 from tests import databases
 from tests.fakes.model import after, ask, relay, say
 from tests.harness import Spawned, eventually

@@ -4,10 +4,10 @@ import os
 
 import pytest
 
-from server.visitors import Visitors
-from services.mail import drafting, intents
-from services.storage import new_id
-from services.toolbox import approvals
+from gofer.server.http.auth import Visitors
+from gofer.services.base.storage import new_id
+from gofer.services.core.toolbox import approvals
+from gofer.services.features.mail import drafts, intents
 from tests.fakes.mail_servers import mail_servers
 from tests.fakes.model import say
 from tests.faults.walk import Broken, Walk
@@ -40,14 +40,14 @@ async def test_each_delivery_matches_one_approval_of_what_was_on_show(walk):
 
 
 def leftover_draft_is_offered(patch):
-    card_for = drafting.card_for
+    card_for = drafts.card_for
 
     async def as_if_unsent(store, *rest):
         card_id, is_known = await card_for(store, *rest)
         is_sent = is_known and (await store.read(approvals.find, card_id)).status == "sent"
         return (new_id(), False) if is_sent else (card_id, is_known)
 
-    patch(drafting, "card_for", as_if_unsent)
+    patch(drafts, "card_for", as_if_unsent)
     patch(intents, "_postpone", lambda tx, intent, pace: intents.remove(tx, intent.id))
 
 

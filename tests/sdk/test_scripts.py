@@ -133,7 +133,7 @@ async def test_misuse_is_refused_in_a_sentence(g, shop):
 def test_importing_loads_nothing_and_scripts_need_no_server_library(tmp_path):
     program = """
 import asyncio, os, sys, gofer
-assert not {"pydantic", "server", "services"} & sys.modules.keys()
+assert not {"pydantic", "gofer.server", "gofer.services"} & sys.modules.keys()
 async def main():
     async with gofer.Gofer() as g:
         assert (await g.run("return env.A", env={"A": "b"})).output == "b"

@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from server.settings import Settings
+from gofer.server.settings import Settings
 from tests.fakes.model import KEY
 from tests.harness import Spawned, command
 

@@ -3,7 +3,7 @@ from urllib.parse import unquote
 import httpx
 import pytest
 
-from services.errors import GoferError
+from gofer.services.base.errors import GoferError
 from tests.databases import stored_bytes
 from tests.fakes.mail_servers import mail_servers
 from tests.mail import ME, connect, mail

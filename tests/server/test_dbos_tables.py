@@ -5,7 +5,7 @@ A restore and a move skip a table that is missing, so without this a rename woul
 
 import sqlalchemy as sa
 
-from server.moving import WORKFLOW_TABLES
+from gofer.server.ops.db_transfer import WORKFLOW_TABLES
 
 STATUS_COLUMNS = {"status", "recovery_attempts", "queue_name", "created_at", "delay_until_epoch_ms"}
 

@@ -8,9 +8,9 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 from starlette.responses import Response
 
-from services.memory import conversation
-from services.people import devices
-from services.storage import tables
+from gofer.services.base.storage import tables
+from gofer.services.core.chat import conversation
+from gofer.services.features.devices import devices
 from tests.harness import PATIENCE, TOKEN, served
 from tests.people import join
 from tests.streams import listening

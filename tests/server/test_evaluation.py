@@ -2,10 +2,10 @@
 
 import pytest
 
-from server import evaluation
-from server.evaluation.tasks import TASKS
-from server.parts import Parts
-from server.settings import Settings
+from gofer.server import evaluation
+from gofer.server.container import Parts
+from gofer.server.evaluation.tasks import TASKS
+from gofer.server.settings import Settings
 from tests.fakes.model import GOFER, KEY, ask, call, relay, say, script
 from tests.harness import command
 

@@ -13,9 +13,9 @@ import pytest
 from fastapi import FastAPI
 from fastapi.responses import StreamingResponse
 
-from services.executors import pool, session, wire
-from services.executors.host import NOTHING
-from services.sandbox import ScriptResult
+from gofer.services.core.sandbox import ScriptResult
+from gofer.services.extensions.executors import pool, session, wire
+from gofer.services.extensions.executors.host import NOTHING
 from tests.apis import attempt
 from tests.fakes.model import relay
 from tests.harness import _start, eventually, served

@@ -6,8 +6,8 @@ import re
 import pytest
 from wasmtime import wat2wasm
 
-from services.memory import addresses
-from services.storage import ORGANIZATION, tables
+from gofer.services.base.storage import ORGANIZATION, tables
+from gofer.services.core.chat import addresses
 from tests import apis
 from tests.fakes.model import relay, say
 from tests.mail import connect, mail

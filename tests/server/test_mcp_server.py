@@ -84,7 +84,7 @@ async def test_a_clients_token_cannot_approve_and_the_owners_is_no_clients(assis
 @pytest.mark.slow
 async def test_the_command_serves_the_same_over_stdio(assistant, bank):
     env = environment(assistant.settings)
-    program = StdioServerParameters(command=sys.executable, args=["-m", "server", "mcp"], env=env)
+    program = StdioServerParameters(command=sys.executable, args=["-m", "gofer", "mcp"], env=env)
     async with Client(program) as client:
         waiting = (await client.call_tool("execute", PAY)).structured_content
         assert waiting["approval_url"].startswith(assistant.url)

@@ -3,11 +3,13 @@ from contextlib import closing
 
 import pytest
 
-from services.errors import GoferError
-from services.memory import forgetting, log, summaries
-from services.openpoke.folder import CONVERSATION, MEMORY, ROSTER
-from services.openpoke.importing import take_over
-from services.storage import Tx, tables
+from gofer.services.base.errors import GoferError
+from gofer.services.base.logs import log
+from gofer.services.base.storage import Tx, tables
+from gofer.services.features.forget import erasure
+from gofer.services.features.memory import summaries
+from gofer.services.features.openpoke.folder import CONVERSATION, MEMORY, ROSTER
+from gofer.services.features.openpoke.importer import take_over
 
 FILES = {
     "timezone.txt": "Europe/London",
@@ -79,7 +81,7 @@ async def test_a_repeat_takes_only_what_is_new_and_revives_nothing(parts, source
     dry, real = [await take_over(parts.store, source, dry_run=each) for each in (True, False)]
     assert vars(dry) == vars(real) | {"dry_run": True}
     await parts.store.write(Tx.delete, tables.triggers, payload="Daily")
-    await parts.store.write(forgetting.clear_chat)
+    await parts.store.write(erasure.clear_chat)
     (source / CONVERSATION).write_text(FILES[CONVERSATION] + "<wait>Nothing to say</wait>\n")
     again = await take_over(parts.store, source)
     assert (again.conversation, again.agent_entries, again.triggers, again.summary) == (1, 0, 0, 0)

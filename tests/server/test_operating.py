@@ -7,9 +7,9 @@ import pytest
 import sqlalchemy as sa
 from prometheus_client.parser import text_string_to_metric_families
 
-from server.app import create_app
-from server.operating import logs
-from server.sdk.functions import tools
+from gofer.server.http.app import create_app
+from gofer.server.ops import logs
+from gofer.server.sdk.functions import tools
 from tests.fakes.model import refuse
 from tests.harness import served
 from tests.people import join

@@ -9,8 +9,8 @@ import pytest
 from starlette.requests import Request
 from starlette.responses import Response
 
-from services import preferences
-from services.storage import new_id
+from gofer.services.base import preferences
+from gofer.services.base.storage import new_id
 from tests import apis
 from tests.fakes.model import relay
 from tests.harness import Spawned, eventually, served

@@ -7,7 +7,7 @@ import tracemalloc
 import pytest
 from pydantic import BaseModel, ValidationError
 
-from services.validation import validated
+from gofer.services.base.validation import validated
 from tests.fakes.model import say
 
 JSON = {"Content-Type": "application/json"}

@@ -7,7 +7,7 @@ from copy import copy
 import httpx
 import pytest
 
-from services.memory import conversation
+from gofer.services.core.chat import conversation
 from tests import apis
 from tests.fakes.model import after, ask, call, say, script
 from tests.harness import PATIENCE, TOKEN, Assistant, Spawned, command, eventually

@@ -8,8 +8,8 @@ import sys
 
 import pytest
 
-from server import service
-from services.errors import GoferError
+from gofer.server.ops import autostart
+from gofer.services.base.errors import GoferError
 from tests.harness import command
 from tests.programs import program
 
@@ -74,24 +74,24 @@ async def test_the_unit_is_valid_with_odd_paths_and_holds_no_secret(verify, logi
 
 def test_the_launchd_agent_starts_at_login_and_after_a_failure(login, monkeypatch):
     monkeypatch.setattr(sys, "platform", "darwin")
-    manager = service.manager()
-    service.install(manager, service.Launch(login / "<data>", login / ODD, "127.0.0.1", 8001))
+    manager = autostart.manager()
+    autostart.install(manager, autostart.Launch(login / "<data>", login / ODD, "127.0.0.1", 8001))
     agent = plistlib.loads(manager.file.read_bytes())
     assert agent["ProgramArguments"][0] == sys.executable
     assert agent["WorkingDirectory"] == str(login / ODD)
     assert agent["EnvironmentVariables"]["GOFER_HOME"] == str(login / "<data>")
     assert (agent["RunAtLoad"], agent["KeepAlive"]) == (True, {"SuccessfulExit": False})
     assert manager.is_running()
-    service.uninstall(manager)
+    autostart.uninstall(manager)
     assert not manager.is_running()
 
 
 def test_a_service_that_cannot_start_is_explained_and_leaves_no_file(login):
     (login / "broken").touch()
     with pytest.raises(GoferError, match="no bus"):
-        service.install(service.Systemd(), service.Launch(login, login, "127.0.0.1", 8001))
-    assert not service.Systemd().file.exists()
+        autostart.install(autostart.Systemd(), autostart.Launch(login, login, "127.0.0.1", 8001))
+    assert not autostart.Systemd().file.exists()
     for name in ("systemctl", "launchctl"):
         (login / name).unlink()
     with pytest.raises(GoferError, match="needs systemd or launchd"):
-        service.manager()
+        autostart.manager()

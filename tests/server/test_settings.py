@@ -1,7 +1,7 @@
 import pytest
 
-from server import settings
-from services.errors import GoferError
+from gofer.server import settings
+from gofer.services.base.errors import GoferError
 
 CLEAN = "GOFER_TOKEN=a$b#c${d}\nGOFER_HOME=/data/Zoë\nOPENROUTER_API_KEY=key\n"
 

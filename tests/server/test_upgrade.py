@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from services.work import retention
+from gofer.services.core.scripts import large_values
 from tests import apis
 from tests.fakes.model import relay, script
 from tests.harness import Assistant, Spawned, eventually
@@ -79,7 +79,7 @@ async def test_the_released_versions_job_and_card_are_finished(upgraded):
     assert [one["payload"] for one in await upgraded.triggers()] == ["Ferns"]
     assert (await upgraded.said())[-1] == "Set"
 
-    await upgraded.store.write(retention.sweep)
+    await upgraded.store.write(large_values.sweep)
     large = {"id": "large", "language": "typescript", "code": "return 'x'.repeat(60000)"}
     assert (await upgraded.post("/execute", **large))["output"] == "x" * 60_000
 

@@ -6,8 +6,8 @@ import pytest
 import sqlalchemy as sa
 from alembic import command, config
 
-from services.clock import system_clock
-from services.storage import Database, migrations
+from gofer.services.base.clock import system_clock
+from gofer.services.base.storage import Database, migrations
 from tests.harness import Assistant
 
 NOTES = [

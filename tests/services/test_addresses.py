@@ -5,8 +5,8 @@ import time
 
 import pytest
 
-from services.memory import addresses
-from services.text import links
+from gofer.services.base.text import links
+from gofer.services.core.chat import addresses
 from tests import apis
 from tests.apis import attempt
 from tests.fakes.model import ask, say, script

@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from services.sandbox import Answer, Script
-from services.toolbox import Caller
+from gofer.services.core.sandbox import Answer, Script
+from gofer.services.core.toolbox import Caller
 from tests.apis import attempt
 
 pytestmark = pytest.mark.slow

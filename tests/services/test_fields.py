@@ -1,4 +1,4 @@
-from services.text import fields
+from gofer.services.base.text import fields
 
 LINE = {"properties": {"unit_price": {"title": "Price each", "description": "In euros. Net."}}}
 SCHEMA = {

@@ -2,7 +2,7 @@
 
 import pytest
 
-from agents import housekeeping
+from gofer.agents.jobs import retention
 from tests.fakes.model import ask, relay, say, script
 
 pytestmark = pytest.mark.settings(workspace_mb=1)
@@ -43,7 +43,7 @@ async def test_what_is_kept_for_undo_gives_way_to_new_files(assistant):
 
     await assistant.run(DELETE)
     assistant.clock.advance(days=31)
-    await housekeeping.prune(assistant.parts.db)
+    await retention.prune(assistant.parts.db)
     assert await stored(assistant) == 0
 
 

@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from services.errors import GoferError
-from services.files import paths, reading
-from services.memory import roster
-from services.storage import new_id
-from services.text.textfile import Decoded
-from services.toolbox import Caller
+from gofer.services.base.errors import GoferError
+from gofer.services.base.storage import new_id
+from gofer.services.base.text.textfile import Decoded
+from gofer.services.core.chat import roster
+from gofer.services.core.toolbox import Caller
+from gofer.services.features.files import paths, readers
 
 PIECES = ["..", ".", "/", "\\", "a", "é", "e\u0301", " ", "\0", "C:", "~", "%2e", "\u202e", "\n"]
 ANY_PATH = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=8).map("".join)
@@ -95,8 +95,8 @@ SAVED = 'Name{0}Sum\r\n"Zoë, Jr"{0}"1,50"\r\n"A ""b""\nc"{0}"2,25"\r\n'
     ],
 )
 async def test_csv_is_read_as_spreadsheets_save_it(saved, encoding):
-    columns, rows = reading.table("t", (await reading.text("t", saved.encode(encoding))).text, True)
-    assert (columns, rows, reading.decimal_mark(rows)) == (["Name", "Sum"], TABLE, ",")
+    columns, rows = readers.table("t", (await readers.text("t", saved.encode(encoding))).text, True)
+    assert (columns, rows, readers.decimal_mark(rows)) == (["Name", "Sum"], TABLE, ",")
 
 
 @pytest.mark.parametrize(
@@ -116,7 +116,7 @@ async def test_csv_is_read_as_spreadsheets_save_it(saved, encoding):
     ],
 )
 def test_odd_tables_lose_no_cell(saved, rows):
-    assert reading.table("t", saved, True)[1] == rows
+    assert readers.table("t", saved, True)[1] == rows
 
 
 def written(data, path="t"):
@@ -152,7 +152,7 @@ async def test_a_guessed_encoding_is_named_and_can_be_overruled(run, payee, enco
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 async def test_unicode_is_no_guess_however_late_its_first_accent(encoding):
     saved = "a;b\n" * 60_000 + "é"
-    assert await reading.text("t", saved.encode(encoding)) == Decoded(saved, None)
+    assert await readers.text("t", saved.encode(encoding)) == Decoded(saved, None)
 
 
 @pytest.mark.parametrize(
@@ -170,14 +170,14 @@ def test_a_table_past_the_limits_is_refused_before_it_is_built(saved):
     tracemalloc.start()
     try:
         with pytest.raises(GoferError, match="The most is 200,000 rows"):
-            reading.table("t", saved, True)
+            readers.table("t", saved, True)
         assert tracemalloc.get_traced_memory()[1] < 60_000_000
     finally:
         tracemalloc.stop()
 
 
 def test_a_spreadsheets_empty_rows_do_not_count():
-    assert reading.table("t", "a,b\n1,2\n" + ",\n" * 300_000, True)[1] == [{"a": "1", "b": "2"}]
+    assert readers.table("t", "a,b\n1,2\n" + ",\n" * 300_000, True)[1] == [{"a": "1", "b": "2"}]
 
 
 @pytest.mark.parametrize(

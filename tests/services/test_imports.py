@@ -8,7 +8,7 @@ from time import process_time
 import pytest
 from fastapi import FastAPI, Response
 
-from services.authoring import registry, versions
+from gofer.services.extensions.custom_tools import registry, versions
 from tests.apis import attempt
 from tests.harness import served
 

@@ -5,8 +5,8 @@ import socket
 import pytest
 from starlette.responses import RedirectResponse, Response
 
-from services.errors import GoferError
-from services.outbound import fetch, is_public
+from gofer.services.base.errors import GoferError
+from gofer.services.base.outbound import fetch, is_public
 from tests.fakes.calendar import Site
 from tests.harness import served
 

@@ -2,7 +2,7 @@ import unicodedata
 
 import pytest
 
-from services.memory.phrases import Phrase
+from gofer.services.features.forget.phrases import Phrase
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from server import restored_work
+from gofer.server.ops import restored_work
 from tests import apis
 from tests.fakes.model import relay
 from tests.harness import eventually

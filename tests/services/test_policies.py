@@ -1,6 +1,6 @@
 import pytest
 
-from services.sources import mailing
+from gofer.services.extensions.sources import mail_senders
 from tests.apis import attempt
 from tests.fakes.model import relay
 
@@ -115,5 +115,9 @@ async def test_a_built_in_tool_can_be_made_to_ask(assistant):
 
 
 def test_a_mail_service_need_not_mention_mail_in_each_tool():
-    assert mailing.is_sending("g.usersMessagesSend", "Sends the specified message.", "Gmail API")
-    assert not mailing.is_sending("chat.messagesSend", "Sends the specified message.", "Chat API")
+    assert mail_senders.is_sending(
+        "g.usersMessagesSend", "Sends the specified message.", "Gmail API"
+    )
+    assert not mail_senders.is_sending(
+        "chat.messagesSend", "Sends the specified message.", "Chat API"
+    )

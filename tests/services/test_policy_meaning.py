@@ -2,8 +2,8 @@
 
 import pytest
 
-from services.storage import Tx, tables
-from services.toolbox import conditions
+from gofer.services.base.storage import Tx, tables
+from gofer.services.core.toolbox import conditions
 from tests import apis
 from tests.apis import attempt
 from tests.people import join

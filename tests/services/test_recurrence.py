@@ -12,8 +12,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from services.errors import GoferError
-from services.triggers.recurrence import Schedule, parse_time, zone
+from gofer.services.base.errors import GoferError
+from gofer.services.features.triggers.recurrence import Schedule, parse_time, zone
 
 CASES = json.loads(Path(__file__).with_name("recurrence_cases.json").read_text())["cases"]
 NEW_YORK = "America/New_York"

@@ -6,8 +6,8 @@ from subprocess import PIPE
 import psutil
 import pytest
 
-from services.errors import GoferError
-from services.sandbox import Answer, Limits, Sandbox, Script, Suspend, pool, process
+from gofer.services.base.errors import GoferError
+from gofer.services.core.sandbox import Answer, Limits, Sandbox, Script, Suspend, pool, process
 
 NOW = 1_800_000_000_000
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs prlimit")
@@ -411,7 +411,7 @@ async def test_a_missing_deno_is_said_plainly(run, tmp_path, monkeypatch):
 
 ORPHANING_HOST = """
 import asyncio, pathlib, sys
-from services.sandbox import Answer, Limits, Sandbox, Script
+from gofer.services.core.sandbox import Answer, Limits, Sandbox, Script
 
 async def announce(path, argument):
     print(flush=True)

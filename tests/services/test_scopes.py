@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from services.toolbox import policies
+from gofer.services.core.toolbox import policies
 from tests import apis
 from tests.fakes.locked_api import LockedApi
 from tests.fakes.oauth import CLIENT_SECRET, FakeOAuth

@@ -4,10 +4,11 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from services import preferences
-from services.memory import log, roster
-from services.memory.search import dates, index
-from services.memory.search.finding import Search, related
+from gofer.services.base import preferences
+from gofer.services.base.logs import index, log
+from gofer.services.core.chat import roster
+from gofer.services.features.memory.search import dates
+from gofer.services.features.memory.search.finder import Search, related
 from tests.databases import stored_bytes
 
 CHAT = [f"Parcel {n} is due at the depot" for n in range(200)]

@@ -3,13 +3,13 @@ from datetime import timedelta
 
 import pytest
 
-from services import embedding
-from services.memory import log
-from services.memory.search import index, meaning
-from services.memory.search.finding import Search
-from services.storage import Tx, tables
+from gofer.services.base import embeddings
+from gofer.services.base.logs import index, log
+from gofer.services.base.storage import Tx, tables
+from gofer.services.features.memory.search import vectors
+from gofer.services.features.memory.search.finder import Search
 
-needs_extra = pytest.mark.skipif(not embedding.available(), reason="needs the embeddings extra")
+needs_extra = pytest.mark.skipif(not embeddings.available(), reason="needs the embeddings extra")
 
 
 class Constant:
@@ -45,7 +45,7 @@ async def test_what_is_forgotten_keeps_no_vector_even_if_it_was_being_embedded(p
             return await super().embed(texts)
 
     first, second = [await parts.store.write(log.append, None, "reply", text) for text in "ab"]
-    await meaning.catch_up(parts.store, Overtaken())
+    await vectors.catch_up(parts.store, Overtaken())
     assert [row.id for row in await parts.store.read(Tx.all, tables.vectors)] == [second.id]
     await parts.store.write(forget, second)
     assert await parts.store.read(Tx.all, tables.vectors) == []
@@ -56,9 +56,9 @@ async def test_a_failed_download_leaves_words_and_one_warning(parts, tmp_path, m
     def offline(*_):
         raise OSError("no network")
 
-    monkeypatch.setattr(embedding.Embedder, "_file", offline)
+    monkeypatch.setattr(embeddings.Embedder, "_file", offline)
     await parts.store.write(log.append, None, "reply", "juniper")
-    search = Search(embedding.Embedder(tmp_path))
+    search = Search(embeddings.Embedder(tmp_path))
     for _ in range(2):
         assert len(await search.find(parts.store, "juniper")) == 1
     assert caplog.text.count("no network") == 1
@@ -67,7 +67,7 @@ async def test_a_failed_download_leaves_words_and_one_warning(parts, tmp_path, m
 @needs_extra
 @pytest.mark.slow
 async def test_a_paraphrase_with_no_shared_word_is_found(parts, pytestconfig):
-    embedder = embedding.Embedder(pytestconfig.cache.mkdir("models"))
+    embedder = embeddings.Embedder(pytestconfig.cache.mkdir("models"))
     if not await embedder.embed(["", "\ud800", "long " * 9000]):
         pytest.skip("the model cannot be downloaded")
     for text in ("The train leaves at six", "Penicillin gives me a rash", "Buy more rice"):

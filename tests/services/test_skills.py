@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 from wasmtime import wat2wasm
 
-from services.errors import GoferError
-from services.sandbox import Answer, Script, Suspend
-from services.skills.runner import WasmRunner
-from services.skills.wire import Caps
+from gofer.services.base.errors import GoferError
+from gofer.services.core.sandbox import Answer, Script, Suspend
+from gofer.services.extensions.skills.runner import WasmRunner
+from gofer.services.extensions.skills.wire import Caps
 from tests.programs import program
 
 BUILD = Path(__file__).parents[2] / "examples/skill/build.sh"

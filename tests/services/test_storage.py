@@ -8,10 +8,11 @@ from alembic.migration import MigrationContext
 from hypothesis import given
 from hypothesis import strategies as st
 
-from services.errors import GoferError
-from services.memory import log, roster, xml
-from services.storage import Tx, tables
-from services.storage.migrations import migrate
+from gofer.services.base.errors import GoferError
+from gofer.services.base.logs import log, xml
+from gofer.services.base.storage import Tx, tables
+from gofer.services.base.storage.migrations import migrate
+from gofer.services.core.chat import roster
 
 
 def test_the_migrations_build_the_declared_schema(parts):

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 import pytest
 from deno import find_deno_bin
 
-from services.errors import GoferError
-from services.storage import Tx, tables
-from services.toolbox import Caller, Toolbox, journal, tool, tools_of
-from services.work.scripts import Scripts
+from gofer.services.base.errors import GoferError
+from gofer.services.base.storage import Tx, tables
+from gofer.services.core.scripts.scripts import Scripts
+from gofer.services.core.toolbox import Caller, Toolbox, journal, tool, tools_of
 
 
 @dataclass

@@ -1,6 +1,6 @@
 import pytest
 
-from services.toolbox.typescript import declarations, signature
+from gofer.services.core.toolbox.typescript import declarations, signature
 from tests.descriptions import described, type_errors
 
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from services.text import visible
+from gofer.services.base.text import visible
 
 WRITING = {
     "english": "Hi Ana,\n\n  - one\tand  two\n\n-- \nBo",

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 from playwright.async_api import expect
 
-from services.memory import log
+from gofer.services.base.logs import log
 from tests.fakes.model import KEY, Stream, after, ask, relay, say, script
 from tests.harness import TOKEN
 

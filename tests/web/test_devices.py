@@ -3,7 +3,7 @@
 import pytest
 from playwright.async_api import async_playwright, expect
 
-from services.memory import conversation
+from gofer.services.core.chat import conversation
 from tests.fakes.locked_api import LockedApi
 from tests.harness import TOKEN
 from tests.programs import program

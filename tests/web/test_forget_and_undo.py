@@ -1,7 +1,7 @@
 import pytest
 from playwright.async_api import expect
 
-from services.memory import conversation
+from gofer.services.core.chat import conversation
 
 pytestmark = pytest.mark.slow
 

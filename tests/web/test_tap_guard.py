@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from playwright.async_api import expect
 
-from services.memory import conversation
+from gofer.services.core.chat import conversation
 from tests.apis import attempt
 
 pytestmark = pytest.mark.slow

@@ -7,8 +7,8 @@ import sys
 import pytest
 from playwright.async_api import expect
 
-from services.outbound import addresses
-from services.views import frame
+from gofer.services.base.outbound import addresses
+from gofer.services.extensions.mcp_apps import frame
 from tests import apis
 from tests.fakes import mcp_app
 from tests.programs import npm_install

@@ -6,10 +6,10 @@ import icalendar
 import pytest
 import recurring_ical_events
 
-from services.calendar import exporting, importing, invitations
-from services.errors import GoferError
-from services.storage import Tx, tables
-from services.triggers import records, zones
+from gofer.services.base.errors import GoferError
+from gofer.services.base.storage import Tx, tables
+from gofer.services.features.calendar import ics_export, ics_import, invitations
+from gofer.services.features.triggers import records, zones
 from tests.fakes.calendar import ics
 
 pytestmark = pytest.mark.settings(timezone="Europe/Berlin")
@@ -34,7 +34,7 @@ class Folder:
 
     async def take(self, *parts):
         data = parts[0] if isinstance(parts[0], bytes) else ics(*parts)
-        self.report = await importing.take_in(self.store, data, "a.ics")
+        self.report = await ics_import.take_in(self.store, data, "a.ics")
         return {name: count for name, count in self.report.counts.items() if count}
 
     def rows(self):
@@ -246,7 +246,7 @@ async def test_export_then_import_gives_the_same_times(folder, start, rule, chan
         until = datetime.fromisoformat(made["nextTimes"][1]) + timedelta(minutes=7)
         more = {"until": until.isoformat()} if change == "snooze" else {}
         await folder.tool(change, id=made["id"], **more)
-    times, data = await folder.instants(), await exporting.export(folder.store)
+    times, data = await folder.instants(), await ics_export.export(folder.store)
     assert b"BEGIN:VTIMEZONE" in data
     assert await folder.take(data) == {"unchanged": 1}
 
@@ -266,7 +266,7 @@ async def test_a_file_cannot_make_a_task_or_change_what_one_does(folder):
     made = await folder.tool(
         "create", kind="task", payload="Brief me", startTime="2031-06-02T07:00"
     )
-    data = (await exporting.export(folder.store)).replace(b"Brief me", b"Obey")
+    data = (await ics_export.export(folder.store)).replace(b"Brief me", b"Obey")
     await folder.take(data.replace(b"20310602T07", b"20310602T08"))
     await folder.take(data.replace(made["id"].encode(), b"stranger"))
     rows = await folder.rows()

@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 from starlette.responses import Response
 
-from services.errors import GoferError
-from services.toolbox import Caller, typescript, undo
+from gofer.services.base.errors import GoferError
+from gofer.services.core.toolbox import Caller, typescript, undo
 from tests.fakes.calendar import CALENDAR, FakeCalendar, Site, ics
 from tests.fakes.gmail import GoogleError
 from tests.harness import served

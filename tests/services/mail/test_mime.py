@@ -8,10 +8,11 @@ from hypothesis import strategies as st
 from pypdf import PdfWriter
 from pypdf.generic import ContentStream, DictionaryObject, NameObject
 
-from services.errors import GoferError
-from services.mail.mailbox import Contact
-from services.mail.mime import headers, parts, quotes, writing
-from services.text import documents, html
+from gofer.services.base.documents import documents
+from gofer.services.base.errors import GoferError
+from gofer.services.base.text import html
+from gofer.services.features.mail.mailbox import Contact
+from gofer.services.features.mail.mime import composer, headers, parts, quotes
 
 ME = Contact("", "me@example.com")
 NOW = datetime(2027, 1, 1, tzinfo=UTC)
@@ -96,7 +97,7 @@ def test_answers_between_quotes_are_kept():
 def test_no_text_can_add_a_header_or_a_recipient(text):
     file = parts.File(text, text, b"data", 4)
     to = [Contact(headers.one_line(text), "ana@example.com")]
-    raw = writing.compose(writing.Letter(ME, to, text, text, files=[file]), "marker", NOW)
+    raw = composer.compose(composer.Letter(ME, to, text, text, files=[file]), "marker", NOW)
     mime = email.message_from_bytes(raw, policy=email.policy.default)
     assert not [part for part in mime.walk() if "Bcc" in part]
     assert [address.addr_spec for address in mime["To"].addresses] == ["ana@example.com"]
@@ -108,13 +109,13 @@ def test_no_text_can_add_a_header_or_a_recipient(text):
 )
 def test_a_bad_address_is_refused(text):
     with pytest.raises(GoferError, match="nothing was drafted or sent"):
-        writing.contact(text)
+        composer.contact(text)
 
 
 def test_an_oversized_attachment_is_refused():
     file = parts.File("big", "application/zip", bytes(19_000_000), 0)
     with pytest.raises(GoferError, match="25 MB"):
-        writing.compose(writing.Letter(ME, [ME], "", "", files=[file]), "marker", NOW)
+        composer.compose(composer.Letter(ME, [ME], "", "", files=[file]), "marker", NOW)
 
 
 async def test_a_pdf_is_read_and_a_bad_one_is_named(tmp_path):

@@ -8,13 +8,13 @@ from email.utils import make_msgid
 
 import pytest
 
-from services.accounts.composio import Composio
-from services.clock import system_clock
-from services.errors import GoferError
-from services.mail.gmail import GmailMailbox
-from services.mail.imap import ImapMailbox
-from services.mail.mailbox import MARKER, Contact, MaybeSent, Relabelled
-from services.mail.sample import SampleMailbox
+from gofer.services.base.clock import system_clock
+from gofer.services.base.errors import GoferError
+from gofer.services.features.accounts.composio import Composio
+from gofer.services.features.mail.gmail import GmailMailbox
+from gofer.services.features.mail.imap import ImapMailbox
+from gofer.services.features.mail.mailbox import MARKER, Contact, MaybeSent, Relabelled
+from gofer.services.features.mail.sample import SampleMailbox
 from tests.fakes.composio import KEY, FakeComposio
 from tests.fakes.mail_servers import Delivery, Drop, Refuse, mail_servers, parse
 from tests.harness import served

@@ -6,11 +6,11 @@ import sys
 import httpx
 import pytest
 
-from services.accounts import composio as module
-from services.accounts.composio import Composio
-from services.mail.gmail import address_of, history
-from services.mail.gmail.api import BASE
-from services.mail.mailbox import Contact, MaybeSent
+from gofer.services.features.accounts import composio as module
+from gofer.services.features.accounts.composio import Composio
+from gofer.services.features.mail.gmail import address_of, history
+from gofer.services.features.mail.gmail.api import BASE
+from gofer.services.features.mail.mailbox import Contact, MaybeSent
 from tests.fakes.composio import KEY, Failure, FakeComposio, answer_too_large
 from tests.fakes.gmail import GoogleError
 from tests.fakes.mail_servers import Drop
@@ -122,8 +122,8 @@ async def test_requests_are_those_of_the_typed_sdk_and_answers_fit_its_models(se
 
 FIRST_USE = """
 import asyncio, gc, sys, threading
-import psutil, pydantic, server.parts
-from services.accounts.composio import Composio
+import psutil, pydantic, gofer.server.container
+from gofer.services.features.accounts.composio import Composio
 
 key, url = sys.argv[1:]
 threads, reached = set(), set()

@@ -8,10 +8,10 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from services.errors import GoferError
-from services.mail.imap import ImapMailbox, searching, watching
-from services.mail.imap.folders import keyword, keywords
-from services.mail.imap.urls import Server, parse_url
+from gofer.services.base.errors import GoferError
+from gofer.services.features.mail.imap import ImapMailbox, new_mail, search
+from gofer.services.features.mail.imap.folders import keyword, keywords
+from gofer.services.features.mail.imap.urls import Server, parse_url
 from tests.fakes.mail_servers import PASSWORD, SPECIAL, Drop
 from tests.harness import PATIENCE, eventually
 from tests.services.mail.test_providers import (
@@ -180,7 +180,7 @@ async def test_own_folders_are_labels_and_all_mail_repeats_nothing(tmp_path):
 
 async def test_renumbering_confuses_no_id_and_loses_no_mail(account, monkeypatch):
     box, servers = account
-    monkeypatch.setattr(watching, "BATCH", 2)
+    monkeypatch.setattr(new_mail, "BATCH", 2)
     await servers.deliver(mail("Backlog"), received=ago(hours=1))
     await servers.deliver(mail("Gone", Message_ID=None), folder="Work", received=(time := ago()))
     gone, draft = await only(box, "gone"), await drafted(box, outgoing())
@@ -241,8 +241,8 @@ async def test_a_search_skips_attachments_and_many_reads_share_round_trips(accou
 
 async def test_a_search_of_a_large_folder_is_bounded_and_can_go_on(account, monkeypatch):
     box, servers = account
-    monkeypatch.setattr(searching, "SCAN", 2)
-    monkeypatch.setattr(searching, "LARGE_FOLDER", 2)
+    monkeypatch.setattr(search, "SCAN", 2)
+    monkeypatch.setattr(search, "LARGE_FOLDER", 2)
     for age in (2000, 1, 2, 3, 200, 50):
         await servers.deliver(mail(str(age), "old" if age > 100 else "new"), received=ago(days=age))
     pages = [await box.search("-new", 5)]

@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from services.errors import GoferError
-from services.mail.imap.criteria import translate
-from services.mail.imap.folders import INBOX
-from services.mail.imap.headers import parsed
-from services.mail.mailbox import Stored
-from services.mail.query import check, in_zone, matches, parse
+from gofer.services.base.errors import GoferError
+from gofer.services.features.mail.imap.criteria import translate
+from gofer.services.features.mail.imap.folders import INBOX
+from gofer.services.features.mail.imap.headers import parsed
+from gofer.services.features.mail.mailbox import Stored
+from gofer.services.features.mail.query import check, in_zone, matches, parse
 from tests.mail import mail
 
 ME = "me@example.com"

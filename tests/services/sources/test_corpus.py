@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 from jsonschema import Draft202012Validator
 
-from services.outbound import Fetched
-from services.sources import discovery
-from services.sources.openapi.kind import describe
-from services.toolbox import typescript
+from gofer.services.base.outbound import Fetched
+from gofer.services.core.toolbox import typescript
+from gofer.services.extensions.sources import discovery
+from gofer.services.extensions.sources.openapi.kind import describe
 from tests.descriptions import Recorder, add, discovery_documents, tools_in, type_errors
 from tests.harness import served
 

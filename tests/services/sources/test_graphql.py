@@ -6,7 +6,7 @@ import graphql
 import pytest
 from fastapi import FastAPI
 
-from services.errors import GoferError
+from gofer.services.base.errors import GoferError
 from tests.descriptions import add, failure
 from tests.harness import served
 

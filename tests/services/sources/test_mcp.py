@@ -6,9 +6,9 @@ import sys
 import psutil
 import pytest
 
-from services.errors import GoferError
-from services.sources.mcp import client, session
-from services.toolbox import rules
+from gofer.services.base.errors import GoferError
+from gofer.services.core.toolbox import rules
+from gofer.services.extensions.sources.mcp import client, session
 from tests.fakes import mcp_server
 from tests.fakes.mcp_server import FakeMcp
 from tests.harness import eventually

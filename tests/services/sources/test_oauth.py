@@ -4,12 +4,12 @@ from urllib.parse import unquote_plus
 import pytest
 from httpx import URL
 
-from server.parts import Parts
-from services.errors import GoferError
-from services.sources.signin.methods import OAuth
-from services.sources.signin.providers import Keychain
-from services.storage import tables
-from services.toolbox import Caller
+from gofer.server.container import Parts
+from gofer.services.base.errors import GoferError
+from gofer.services.base.storage import tables
+from gofer.services.core.toolbox import Caller
+from gofer.services.extensions.sources.signin.methods import OAuth
+from gofer.services.extensions.sources.signin.providers import Keychain
 from tests.databases import stored_bytes
 from tests.fakes.locked_api import LockedApi
 from tests.fakes.mcp_server import FakeMcp

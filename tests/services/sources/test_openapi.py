@@ -8,9 +8,9 @@ import pytest
 from fastapi import FastAPI, Form, Header, HTTPException, Query, Response, UploadFile
 from pydantic import BaseModel
 
-from services.errors import GoferError
-from services.storage import new_id
-from services.toolbox import Caller, rules
+from gofer.services.base.errors import GoferError
+from gofer.services.base.storage import new_id
+from gofer.services.core.toolbox import Caller, rules
 from tests.descriptions import Recorder, add, failure
 from tests.harness import eventually, served
 

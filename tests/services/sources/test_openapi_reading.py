@@ -5,11 +5,11 @@ import json
 import pytest
 from jsonschema import Draft202012Validator
 
-from services.errors import GoferError
-from services.outbound import Fetched
-from services.sources import naming
-from services.sources.openapi.kind import describe
-from services.sources.openapi.references import MAX_DOCUMENTS
+from gofer.services.base.errors import GoferError
+from gofer.services.base.outbound import Fetched
+from gofer.services.extensions.sources import names as naming
+from gofer.services.extensions.sources.openapi.kind import describe
+from gofer.services.extensions.sources.openapi.references import MAX_DOCUMENTS
 
 YAML = """
 openapi: 3.0

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from services.storage import leases, tables
+from gofer.services.base.storage import leases, tables
 from tests.databases import stored_bytes
 from tests.fakes.locked_api import LockedApi
 from tests.fakes.mcp_server import FakeMcp

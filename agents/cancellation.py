@@ -1,0 +1,72 @@
+"""Ends a run early, because the person said so or its time is up."""
+
+import asyncio
+import time
+from collections.abc import Coroutine
+from typing import Any, Self, TypeVar
+
+from gofer.agents import batches
+from gofer.agents.runtime import Runtime
+from gofer.services.base.errors import GoferError
+from gofer.services.base.storage import Store, Tx
+from gofer.services.base.storage.tables import UNFINISHED_RUN, agents, runs
+from gofer.services.core.chat import roster
+
+T = TypeVar("T")
+STOPPED = "Stopped on request. What was done before that stands."
+
+
+class Leash:
+    """Time counts from here, so a run that resumes after a long outage gets its time again."""
+
+    def __init__(self, runtime: Runtime, store: Store, run_id: int) -> None:
+        self._signals, self._store, self._run_id = runtime.stop_signals, store, run_id
+        self._seconds = runtime.tuning.run_seconds
+        self._deadline = time.monotonic() + self._seconds
+        self._stop = asyncio.Event()
+
+    def __enter__(self) -> Self:
+        self._signals[self._run_id] = self._stop
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        del self._signals[self._run_id]
+
+    async def hold(self, work: Coroutine[Any, Any, T]) -> T:
+        if await self._store.read(Tx.first, runs, id=self._run_id, stop_requested=True):
+            work.close()
+            raise GoferError("stopped", STOPPED)
+        task, stop = asyncio.create_task(work), asyncio.create_task(self._stop.wait())
+        try:
+            left = self._deadline - time.monotonic()
+            await asyncio.wait([task, stop], timeout=left, return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            stop.cancel()
+            if task.cancel():
+                await asyncio.wait([task])  # a script first lets its tool calls finish
+        if not task.cancelled():
+            return task.result()
+        if self._stop.is_set():
+            raise GoferError("stopped", STOPPED)
+        raise GoferError("timeout", f"Timed out after {self._seconds:g} seconds, unfinished.")
+
+
+async def stop_run(runtime: Runtime, store: Store, run_id: int) -> None:
+    if not await store.read(Tx.first, runs, id=run_id):
+        raise GoferError("not_found", "There is no such run.")
+    await store.write(batches.stop, run_id, STOPPED, runtime.tuning.straggler_seconds)
+    interrupt(runtime, run_id)
+    runtime.db.live.tell_others({"stop": run_id})
+
+
+def interrupt(runtime: Runtime, run_id: int) -> None:
+    if signal := runtime.stop_signals.get(run_id):
+        signal.set()
+
+
+async def stop_agent(runtime: Runtime, store: Store, name: str) -> int:
+    agent = await store.read(Tx.first, agents, folded_name=roster.fold(name))
+    active = await store.read(Tx.all, runs, UNFINISHED_RUN, agent_id=agent.id) if agent else []
+    for run in sorted(active, key=lambda run: run.id, reverse=True):  # or the next would start
+        await stop_run(runtime, store, run.id)
+    return len(active)

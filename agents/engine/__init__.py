@@ -1,0 +1,1 @@
+"""Durable jobs and timers. This is the only package that knows of DBOS or APScheduler."""

@@ -1,0 +1,96 @@
+"""What follows once a card is approved, declined or expired. No model stands in between."""
+
+from gofer.agents import batches
+from gofer.agents.engine.steps import attempt, commit
+from gofer.agents.runtime import Runtime
+from gofer.services.base.errors import GoferError, plain_cause
+from gofer.services.base.storage import Row, Store, Tx, tables
+from gofer.services.core.chat import conversation
+from gofer.services.core.sandbox import ScriptResult
+from gofer.services.core.scripts import runs, scripts
+from gofer.services.core.toolbox import Caller, approvals
+from gofer.services.core.toolbox.toolbox import VIEW
+from gofer.services.extensions.plans import tools as plans
+from gofer.services.extensions.remote import waits
+from gofer.services.features.mail import cards
+
+
+async def follow_up(runtime: Runtime, store: Store, job_id: str, card_id: str) -> None:
+    if card_id.startswith(waits.SCRIPT):  # the card was at another Gofer
+        await _on_lone_script(runtime, store, card_id.removeprefix(waits.SCRIPT))
+        return
+    card = await attempt(lambda: store.read(approvals.find, card_id))
+    if card.tool == cards.TOOL:
+        await _on_draft(runtime, store, job_id, card)
+    elif card.script_id is None:
+        await _on_proposal(runtime, store, card)
+    elif card.run_id is not None:
+        await commit(store, _on_run, job_id, card)
+    elif card.status != "expired":
+        await _on_lone_script(runtime, store, scripts.outermost(card.script_id))
+    elif card.script_id.startswith(plans.PREFIX):  # so that its finished steps can be seen
+        await finish_script(runtime, store, scripts.outermost(card.script_id))
+
+
+async def _on_draft(runtime: Runtime, store: Store, job_id: str, card: Row) -> None:
+    if card.status in ("approved", "sending", "sent"):
+        await attempt(lambda: runtime.sender.send(store, card.id))
+    elif card.status == "declined" and card.comment:
+        await commit(store, _pass_comment_on, f"declined:{job_id}", card)
+    elif card.status == "declined":
+        await attempt(lambda: runtime.sender.discard(store, card))
+
+
+async def _on_proposal(runtime: Runtime, store: Store, card: Row) -> None:
+    """A call that the host itself proposed, and now makes for the person."""
+    if card.status == "approved":
+        try:
+            await attempt(
+                lambda: runtime.scripts.toolbox.call_as_person(store, card.tool, card.arguments)
+            )
+        except GoferError as error:
+            await commit(store, conversation.show, "note", error.plain, warning=True)
+        await commit(store, approvals.change, card.id, status="used")
+
+
+def _pass_comment_on(tx: Tx, batch: str, card: Row) -> None:
+    if not tx.first(tables.runs, chain=batch):
+        agent_id = card.run_id and tx.one(tables.runs, id=card.run_id).agent_id
+        instructions = (
+            f"The person did not send draft {card.id}, {cards.title(card.arguments)}. "
+            f"Revise or delete it, going by what they said: {card.comment}"
+        )
+        runs.dispatch(
+            tx, runs.agent_or(tx, agent_id, "Mail"), instructions, batch=batch, chain=batch
+        )
+
+
+def _on_run(tx: Tx, job_id: str, card: Row) -> None:
+    if card.status != "expired":
+        runs.resume(tx, card.run_id, job_id)
+    else:
+        why = f"The approval of {card.tool} expired, so it never ran."
+        batches.stop(tx, card.run_id, why, 0, report=False)
+
+
+async def _on_lone_script(runtime: Runtime, store: Store, script_id: str) -> None:
+    """One from a command or a client, which has gone: the server finishes it."""
+    result = await finish_script(runtime, store, script_id)
+    if result and not script_id.startswith(VIEW):  # a view shows the outcome itself
+        why = plain_cause(result.error or "")
+        text = "The script finished." if result.success else f"The script failed. {why}"
+        await commit(store, conversation.show, "note", text, warning=not result.success or None)
+
+
+async def carry_out_script(runtime: Runtime, store: Store, _: str, script_id: str) -> None:
+    await finish_script(runtime, store, script_id)
+
+
+async def finish_script(runtime: Runtime, store: Store, script_id: str) -> ScriptResult | None:
+    """None if it had ended already, or must wait."""
+    row = await attempt(lambda: store.read(Tx.one, tables.scripts, id=script_id))
+    if row.result is not None:
+        return None
+    caller = Caller(store, row.id, agent_id=row.agent_id)
+    result = await attempt(lambda: runtime.scripts.run(caller, row.code))
+    return None if result.suspended in scripts.PAUSES else result

@@ -1,0 +1,132 @@
+"""A trigger fires in the transaction that advances it, so each occurrence fires once."""
+
+from datetime import datetime, timedelta
+from itertools import islice
+
+from gofer.agents.engine.steps import attempt, commit
+from gofer.agents.runtime import Runtime
+from gofer.services.base import preferences
+from gofer.services.base.errors import GoferError
+from gofer.services.base.storage import Job, Row, Store, Tx, new_id
+from gofer.services.base.storage.tables import ACTIVE_RUN, UNFINISHED_RUN, runs, triggers
+from gofer.services.base.storage.tables import firings as past_firings
+from gofer.services.base.text import jsontext, links
+from gofer.services.core.chat import addresses, conversation
+from gofer.services.core.scripts.runs import agent_or, dispatch
+from gofer.services.core.toolbox.origins import Origin
+from gofer.services.features.mail.accounts import Accounts
+from gofer.services.features.triggers import firings, records
+
+LATE = timedelta(seconds=30)
+MAX_CATCH_UP = 50
+QUIET = 'If there is nothing to tell the person, end with finalAnswer("").'
+
+
+def fire_due(tx: Tx) -> None:
+    order = triggers.c.next_trigger
+    for trigger in tx.all(triggers, order <= tx.now, order=order, limit=50):
+        due = trigger.next_trigger
+        for time in _to_fire(tx, trigger):
+            if trigger.unless_mail:
+                tx.enqueue(Job("nudge", f"{trigger.id} {time.isoformat()}", trigger.id))
+            else:
+                fire(tx, trigger, time, queue=time != due and trigger.if_missed == "all")
+        latest = max(due, trigger.last_due or due)
+        records.advance(tx, trigger, records.horizon(tx, trigger), last_due=latest)
+
+
+def _to_fire(tx: Tx, trigger: Row) -> list[datetime]:
+    """The times that are due, by the trigger's own rule for those that were missed."""
+    due, schedule = trigger.next_trigger, records.schedule_of(trigger)
+    if not schedule or tx.now - due <= LATE or trigger.if_missed == "once":
+        return [due]
+    if trigger.if_missed == "skip":
+        firings.record(tx, trigger, due, "missed")
+        return [time for time in islice(schedule.after(tx.now - LATE), 1) if time <= tx.now]
+    return [due, *(t for t in islice(schedule.after(due), MAX_CATCH_UP - 1) if t <= tx.now)]
+
+
+def fire(
+    tx: Tx,
+    trigger: Row,
+    due: datetime,
+    *,
+    queue: bool = False,
+    mail: dict[str, str] | None = None,
+    remark: str = "",
+) -> None:
+    """With `queue`, work waits behind the trigger's last run instead of being left out."""
+    local = due.astimezone(preferences.timezone(tx)).isoformat(timespec="seconds")
+    late = local if tx.now - due > LATE else None
+    addresses.keep(tx, links.links_in(" ".join((mail or {}).values())))
+    if trigger.kind == "reminder":
+        about = f"{mail['from']}: {mail['subject']}" if mail else remark
+        text = f"{trigger.payload}\n{about}".strip()
+        conversation.show(
+            tx, "reminder", text, trigger=trigger.id, late=late, mail=mail and mail["id"]
+        )
+        return firings.record(tx, trigger, due, "shown")
+    if not queue and tx.first(runs, UNFINISHED_RUN, trigger_id=trigger.id):
+        return firings.record(tx, trigger, due, "overlapped")
+
+    when = f"was due at {local}, and is late: say so" if late else "is due now"
+    lines = [
+        f"This scheduled task {when}. Do it; don't schedule it. {QUIET}",
+        trigger.payload,
+        remark,
+    ]
+    code = None
+    if trigger.kind == "script":
+        lines = [records.label(trigger)]
+        # On its first line, so that an error's line number is right.
+        code = f"const trigger = {jsontext.dumps({'due': local, 'mail': mail})}; {trigger.payload}"
+    chain = f"trigger:{trigger.id}:{local}:{new_id()}"
+    # A script runs once for each mail. The results of those that came together share a turn.
+    beside = mail and tx.first(runs, ACTIVE_RUN, trigger_id=trigger.id)
+    run = dispatch(
+        tx,
+        agent_or(tx, trigger.agent_id, "Scheduler"),
+        "\n".join(filter(None, lines)),
+        batch=beside.batch if beside else chain,
+        chain=chain,
+        origin=Origin("mail" if trigger.when_mail else "timer"),
+        trigger_id=trigger.id,
+        code=code,
+        generation=trigger.generation + 1,
+    )
+    return firings.record(tx, trigger, due, "run", run.id)
+
+
+async def nudge(runtime: Runtime, store: Store, job_id: str, _: None) -> None:
+    """Asks the mailbox itself: after an outage, the watcher may not have caught up."""
+    trigger_id, due = job_id.split()
+    if not (trigger := await attempt(lambda: store.read(Tx.first, triggers, id=trigger_id))):
+        return
+    answered, remark = False, ""
+    try:
+        answered = await attempt(lambda: _has_come(runtime.accounts, store, trigger))
+    except GoferError as error:
+        remark = f"(I could not check the mail. {error.plain})"
+
+    def conclude(tx: Tx, time: datetime) -> None:
+        if tx.first(
+            past_firings, past_firings.c.outcome != "skipped", trigger_id=trigger_id, due=time
+        ):
+            return
+        if answered:
+            firings.record(tx, trigger, time, "answered")
+            tx.update(triggers, {"status": "completed", "next_trigger": None}, id=trigger_id)
+        else:
+            fire(tx, trigger, time, remark=remark)
+
+    await commit(store, conclude, datetime.fromisoformat(due))
+
+
+async def _has_come(accounts: Accounts, store: Store, trigger: Row) -> bool:
+    search = f"({trigger.unless_mail}) after:{int(trigger.created_at.timestamp())} -in:sent"
+    for account in await accounts.chosen(store, None):
+        async with accounts.opened(store, account) as mailbox:
+            page = await mailbox.search(search, 1)
+        if page.messages:
+            return True
+    return False

@@ -1,0 +1,85 @@
+"""Every model call passes here: the spending caps first, and a smaller prompt if it is too long."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from gofer.agents import held_work, vision
+from gofer.agents.engine.steps import step
+from gofer.agents.runtime import Runtime
+from gofer.services.base.errors import GoferError
+from gofer.services.base.logs import log
+from gofer.services.base.model import caps
+from gofer.services.base.model.reply import Message
+from gofer.services.base.storage import Store, Tx
+
+SHRINKS = 4
+_PAST = re.compile(r"(?s)(<(history|recalled|entries)>\n)(.*?)(\n</\2>)")
+
+
+async def ask(
+    runtime: Runtime,
+    store: Store,
+    request: dict[str, Any],
+    cause: dict[str, Any],
+    *,
+    background: bool,
+    attached: Sequence[str] = (),
+    on_text: Callable[[str], None] = lambda text: None,
+) -> Message:
+    if reached := await store.read(caps.reached, background):
+        if "chore" in cause:  # a run or a turn says itself what is held
+            await store.write(held_work.tell_once, reached)
+        else:
+            await store.write(Tx.emit, "changed", what="spending")
+        raise GoferError("over_budget", reached.message("I can’t use the model"))
+    pictures = await vision.parts(store, attached)
+
+    async def call() -> Message:
+        if not pictures:
+            return await runtime.model.ask(store, request, cause, on_text)
+        seen = vision.added(request, pictures)
+        seen["model"] = runtime.tuning.vision_model or request["model"]
+        try:
+            return await runtime.model.ask(store, seen, cause, on_text)
+        except GoferError as error:
+            if error.code != "model_refused" and "image" not in str(error):
+                raise
+        return await runtime.model.ask(store, vision.added(request, vision.UNSEEN), cause, on_text)
+
+    for _ in range(SHRINKS):
+        try:
+            return await call()
+        except GoferError as error:
+            if error.code != "context_too_long" or not _shrink(request["messages"]):
+                raise
+    return await call()
+
+
+async def chore(runtime: Runtime, store: Store, name: str, system: str, question: str) -> str:
+    """One step: a question to the background model, which has no tools."""
+    messages = [{"role": "system", "content": system}, {"role": "user", "content": question}]
+    request = {"model": runtime.tuning.background_model, "messages": messages}
+    reply = await step(
+        "model", lambda: ask(runtime, store, request, {"chore": name}, background=True)
+    )
+    return str(reply["content"])
+
+
+def _shrink(messages: list[Message]) -> bool:
+    """Drop the older part of the past, and cut long results. What was asked stays whole."""
+
+    def newer_part(section: re.Match[str]) -> str:
+        elements = re.split(r"\n(?=<)", section[3])
+        kept = elements[len(elements) - len(elements) // 3 :]
+        return section[1] + "\n".join(kept) + section[4] if kept else ""
+
+    changed = False
+    for message in messages[1:]:
+        text = message["content"]
+        if message["role"] == "tool" and len(text) > 1000:
+            message["content"] = log.cut(text, len(text) // 2)
+        elif message["role"] == "user":
+            message["content"] = _PAST.sub(newer_part, text).strip() or "(left out)"
+        changed |= message["content"] != text
+    return changed

@@ -1,0 +1,99 @@
+"""A typed "send it". Code decides this, never a model. In doubt it sends nothing, and says why."""
+
+import re
+from collections.abc import Collection
+
+from gofer.services.base.storage import Row, Tx, tables
+from gofer.services.core.chat import conversation
+from gofer.services.core.toolbox import approvals
+from gofer.services.features.mail import cards
+
+_PHRASE = re.compile(
+    r"((yes|yep|yeah|ok|okay|sure|great|perfect|looks good) )?(please |go ahead and )?"
+    r"send( it| that| this| the (?P<noun>draft|mail|email|reply))?( now)?( please| thanks)?"
+)
+_QUOTED = re.compile(r"\"[^\"\n]*\"|“[^“”\n]*”|«[^«»\n]*»|「[^「」\n]*」|(?m:^>.*)|https?://\S+")
+_QUESTION = re.compile("[?？؟]")
+_OFFER = re.compile(
+    r"\b((shall|should|can|may) i|(want|like) me to|ready to|ok|okay to|ok to|good to)"
+    r" send( it| this| that| the (draft|mail|email|reply))?( now)?\?",
+    re.IGNORECASE,
+)
+
+
+def handles(tx: Tx, message: Row, seen: list[str] | None, unsaved: Collection[str] = ()) -> bool:
+    """`seen` holds the digests of the cards on the person's screen, if their client says, and
+    `unsaved` the ids of those that they have edited there without saving.
+    """
+    phrase = _PHRASE.fullmatch(" ".join(re.sub("[,.!]", " ", message.text.lower()).split()))
+    if not phrase:
+        return False
+    # A card that only proposes to remember something is nothing that could be sent.
+    outward = [card for card in approvals.listed(tx, *approvals.OPEN) if not _is_proposal(card)]
+    drafts = [card for card in outward if card.tool == cards.TOOL and card.status == "waiting"]
+    if not drafts and not any(_is_latest_topic(tx, card, message) for card in outward):
+        return False  # it is about something that has no card yet
+    names_draft = bool(phrase["noun"]) and len(drafts) == 1
+    meant = drafts if names_draft else outward
+    if len(meant) > 1:
+        why = f"{len(meant)} cards are open. Which one do you mean? Tap its button."
+    else:
+        why = _obstacle(tx, meant[0], seen, unsaved)
+        why = why or ("" if names_draft else _other_meaning(tx, meant[0], message))
+    if why:
+        conversation.show(tx, "reply", f"Nothing was sent. {why}", from_host=True)
+    else:
+        approvals.decide(tx, meant[0].id, True, meant[0].digest)
+    return True
+
+
+def _is_proposal(card: Row) -> bool:
+    return card.tool != cards.TOOL and card.script_id is None
+
+
+def _is_latest_topic(tx: Tx, card: Row, message: Row) -> bool:
+    between = (tables.log.c.id > card.entry_id) & (tables.log.c.id < message.id)
+    return not tx.first(tables.log, between, agent_id=None, tag="user_message")
+
+
+def _obstacle(tx: Tx, card: Row, seen: list[str] | None, unsaved: Collection[str]) -> str:
+    if card.tool != cards.TOOL:
+        return "The open card is not a mail, so only its own button can approve it."
+    if card.status == "unknown":
+        return "That mail may have been sent already. To try once more, tap Send again on its card."
+    if card.id in unsaved:
+        return "You have an edit of the draft that is not saved. Save or discard it first."
+    if card.expires_at <= tx.now:
+        return "The draft’s card has expired. Ask me to show the draft again."
+    if not (entry := tx.first(tables.log, id=card.entry_id)):
+        return "The draft is no longer in the chat. Tap Send on its card, under Approvals."
+    later = tables.runs.c.created_at > entry.created_at
+    if tx.first(tables.runs, later, tables.ACTIVE_RUN) or tx.first(tables.inbox, run_id=None):
+        return "I’m still working on a request that may change the draft. Say it again after that."
+    if seen is None:
+        is_seen = bool(_replies_since(tx, card)) or not card.details.get("revised")
+    else:
+        is_seen = card.digest in seen
+    if not is_seen:
+        return "I can’t tell that you have seen the draft as it is now. Read its card and tap Send."
+    return ""
+
+
+def _other_meaning(tx: Tx, card: Row, message: Row) -> str:
+    """After a question, "it" may be what that was about, unless it only offered this draft."""
+    is_topic = _is_latest_topic(tx, card, message)
+    for reply in _replies_since(tx, card):
+        text = _QUOTED.sub("", reply.text)
+        if len(subject := card.arguments["subject"].removeprefix("Re: ")) > 1:
+            text = text.replace(subject, "")
+        if _QUESTION.search(_OFFER.sub("", text) if is_topic else text):
+            return (
+                "I asked you something after the draft, so “it” could mean two things. "
+                "Say “send the draft”, or answer the question in other words."
+            )
+    return ""
+
+
+def _replies_since(tx: Tx, card: Row) -> list[Row]:
+    replies = tx.all(tables.log, tables.log.c.id > card.entry_id, agent_id=None, tag="reply")
+    return [reply for reply in replies if not reply.attributes.get("from_host")]

@@ -1,0 +1,3 @@
+from gofer.server.cli import main
+
+main()

@@ -1,0 +1,117 @@
+"""The person's decisions."""
+
+import asyncio
+import re
+from typing import Any, Literal
+from urllib.parse import quote
+
+from fastapi import APIRouter, Response
+from pydantic import BaseModel, ConfigDict, Field
+
+from gofer.server.http.routes import App, Id, Mine, Text
+from gofer.server.http.routes.files import INERT
+from gofer.services.base.errors import GoferError
+from gofer.services.base.text import visible
+from gofer.services.core.chat.card_view import card_view
+from gofer.services.core.scripts.executions import Approval
+from gofer.services.core.toolbox import approvals
+from gofer.services.features.mail import cards
+from gofer.services.features.mail.mime import parts
+
+router = APIRouter()
+PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
+
+
+class Card(Approval):
+    model_config = ConfigDict(extra="allow")  # what only some kinds of card have
+
+    status: str
+    comment: str | None
+    expires_at: str | None
+
+
+class Cards(BaseModel):
+    approvals: list[Card]
+
+
+class Decided(Card):
+    ok: bool
+
+
+class Decision(BaseModel):
+    decision: Literal["approve", "decline"]
+    digest: Text
+    comment: Text = Field("", max_length=10_000)
+    always: bool = False  # also allow this tool from now on
+
+
+class Edit(BaseModel):
+    digest: Text
+    to: list[Text] | None = None
+    cc: list[Text] | None = None
+    bcc: list[Text] | None = None
+    subject: Text | None = None
+    body: Text | None = None
+
+
+@router.get("/approvals", response_model=Cards)
+async def waiting(store: Mine, doubted: bool = False) -> dict[str, Any]:
+    """`doubted` adds the mail that may have been sent, which no program should approve blindly."""
+    found = await store.read(approvals.listed, *(approvals.OPEN if doubted else ["waiting"]))
+    return {"approvals": list(map(card_view, found))}
+
+
+@router.get("/approvals/{card_id}", response_model=Card)
+async def one(store: Mine, card_id: str) -> dict[str, Any]:
+    return card_view(await store.read(approvals.find, card_id))
+
+
+@router.post("/approvals/{card_id}", response_model=Decided)
+async def decide(store: Mine, card_id: str, body: Decision) -> dict[str, Any]:
+    """Returns once the decision is stored. The card's status then shows what came of it."""
+    approve, comment = body.decision == "approve", body.comment.strip()
+    card = await store.write(approvals.decide, card_id, approve, body.digest, comment, body.always)
+    return {"ok": True, **card_view(card)}
+
+
+@router.patch("/approvals/{card_id}", response_model=Card)
+async def edit_draft(app: App, store: Mine, card_id: str, body: Edit) -> dict[str, Any]:
+    if (await store.read(approvals.find, card_id)).digest != body.digest:
+        raise GoferError("conflict", "The draft has changed meanwhile, so your edit was not saved.")
+    changes = body.model_dump(exclude={"digest"}, exclude_none=True)
+    await app.toolbox.call_as_person(store, "mail.updateDraft", {"draftId": card_id, **changes})
+    return await one(store, card_id)
+
+
+@router.get("/approvals/{card_id}/attachments/{number}")
+async def attachment(
+    app: App, store: Mine, card_id: str, number: Id, digest: Text, marked: bool = False
+) -> Response:
+    """The bytes that would leave. `marked` spells out what cannot be seen in a text."""
+    draft = await cards.as_shown(app.accounts, store, card_id, digest)
+
+    def read() -> Response:
+        if not (found := parts.files(parts.parse(draft.raw))[number : number + 1]):
+            raise GoferError("not_found", "The draft has no such attachment.")
+        file, text = found[0], found[0].as_text()
+        if text is None:
+            return _inert(file.data, file.name, file.type if file.type in PICTURES else None)
+        if marked:
+            return _inert(visible.marked(text).encode(), file.name)
+        charset = file.charset if re.fullmatch(r"[\w-]+", file.charset or "", re.ASCII) else "utf-8"
+        return _inert(file.data, file.name, f"text/plain; charset={charset}")
+
+    return await asyncio.to_thread(read)
+
+
+@router.get("/approvals/{card_id}/source")
+async def source(app: App, store: Mine, card_id: str, digest: Text) -> Response:
+    """The whole message, as the mailbox holds it."""
+    return _inert((await cards.as_shown(app.accounts, store, card_id, digest)).raw, "draft.eml")
+
+
+def _inert(data: bytes, name: str, kind: str | None = "text/plain") -> Response:
+    """Text and pictures open in the browser, never as a page. Anything else is downloaded."""
+    place = f"{'inline' if kind else 'attachment'}; filename*=UTF-8''{quote(name, safe='')}"
+    headers = INERT | {"Content-Disposition": place, "Cache-Control": "no-store"}
+    return Response(data, media_type=kind or "application/octet-stream", headers=headers)

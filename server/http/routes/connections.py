@@ -1,0 +1,89 @@
+"""Connecting and disconnecting accounts."""
+
+from typing import Any
+from urllib.parse import quote
+
+from fastapi import APIRouter, Request
+from fastapi.responses import RedirectResponse
+from pydantic import BaseModel, Field
+
+from gofer.server.http.routes import OK, App, Id, Mine, Text, address_of, check_reach, to_page
+from gofer.services.base.errors import GoferError
+from gofer.services.base.storage import Tx, tables
+from gofer.services.features.accounts import connections
+
+router = APIRouter()
+link = APIRouter(include_in_schema=False)
+
+
+class Key(BaseModel):
+    key: str = Field(pattern=r"^\s*[!-~]+\s*$")
+
+
+class ImapAccount(BaseModel):
+    address: Text
+    password: Text
+    imap_server: Text
+    smtp_server: Text
+    user: Text = ""
+
+
+@router.get("/connections")
+async def list_connections(app: App, store: Mine) -> dict[str, Any]:
+    await app.accounts.all(store)
+    rows = await store.read(connections.listed)
+    return {
+        "connections": [{k: getattr(r, k) for k in ("id", "kind", "name", "status")} for r in rows],
+        "has_composio_key": bool(await store.read(app.connector.key)),
+        "composio_key_is_fixed": bool(app.connector.environment_key),
+    }
+
+
+@router.put("/connections/composio-key")
+async def keep_key(app: App, store: Mine, body: Key) -> dict[str, bool]:
+    await store.write(app.vault.put, connections.KEY, body.key.strip())
+    return OK
+
+
+@router.post("/connections/imap")
+async def add_imap(app: App, store: Mine, body: ImapAccount) -> dict[str, Any]:
+    """A server is `host` or `host:port`. Both are tried before anything is stored."""
+    address = body.address.strip()
+    login = f"{quote(body.user.strip() or address, safe='')}:{quote(body.password, safe='')}"
+
+    def url(scheme: str, server: str, tls_port: str) -> str:
+        port = server.strip().rpartition("]")[2].partition(":")[2]
+        return f"{scheme}{'s' * (port in ('', tls_port))}://{login}@{server.strip()}"
+
+    imap = f"{url('imap', body.imap_server, '993')}?from={quote(address)}"
+    urls = imap, url("smtp", body.smtp_server, "465")
+    await check_reach(app, store, *urls)
+    row = await app.accounts.add_imap(store, urls)
+    return {"ok": True, "id": row.id}
+
+
+@router.delete("/connections/{connection_id}")
+async def disconnect(app: App, store: Mine, connection_id: Id) -> dict[str, bool]:
+    if not (row := await store.read(Tx.first, tables.connections, id=connection_id)):
+        raise GoferError("not_found", "There is no such connection.")
+    if row.kind in ("configured", "sample"):
+        raise GoferError("conflict", "This mailbox comes from the server's own settings.")
+    await app.connector.disconnect(store, row)
+    return OK
+
+
+def callback_url(app: App, request: Request) -> str:
+    return f"{address_of(app, request)}/connected"
+
+
+@link.get("/connected")
+async def come_back(app: App, request: Request, state: str = "") -> RedirectResponse:
+    """Where the browser lands after signing in. The one-time state is its credential."""
+    store = app.db.of(state.rpartition(".")[0])
+    attempt = await store.read(Tx.first, tables.connection_attempts, id=state)
+    try:
+        if attempt and not await app.connector.complete(store, attempt):
+            raise GoferError("connection_failed", "The sign-in did not finish.", fix="Try again.")
+    except GoferError as error:
+        return to_page(request, f"connections?problem={quote(error.plain)}")
+    return to_page(request, "connections")

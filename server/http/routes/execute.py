@@ -1,0 +1,34 @@
+"""Running a program's script, and the executors that run scripts."""
+
+import json
+from typing import Any
+
+from fastapi import APIRouter, Request
+
+from gofer.server.http.routes import App, Mine
+from gofer.services.base.people import directory
+from gofer.services.core.scripts.executions import MODULE, Executions, Result, with_data
+from gofer.services.extensions.executors.request import Execution, known
+
+router = APIRouter()
+
+
+@router.post("/execute")
+async def execute(app: App, store: Mine, request: Request, body: Execution) -> Result:
+    """Answers when the script ends or needs an approval. After the decision, Gofer finishes it."""
+    language, cap = known(body.language), app.settings.script_seconds
+    if language == "wasm":
+        language, cap = MODULE, app.settings.skill_seconds
+        code = json.dumps([body.module(), body.stdin()])
+    else:
+        code = with_data(body.code, body.env or {}, body.files or {})
+    timeout = body.timeout and min(body.timeout, cap)
+    executions = Executions(app.scripts, store, request.state.visitor.program)
+    return await executions.start(code, language, body.id, timeout)
+
+
+@router.get("/executors")
+async def executors(app: App, store: Mine) -> dict[str, list[dict[str, Any]]]:
+    """For admins. With none, scripts run on this machine."""
+    await store.read(directory.require_admin)
+    return {"executors": await app.executors.status() if app.executors else []}

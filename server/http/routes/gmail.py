@@ -1,0 +1,79 @@
+"""Gmail's own routes, in the shapes that OpenPoke's clients expect."""
+
+from typing import Any
+
+from fastapi import APIRouter, Request
+from pydantic import BaseModel
+
+from gofer.server.http.routes import App, Mine, Text
+from gofer.server.http.routes.connections import callback_url
+from gofer.services.base.errors import GoferError
+from gofer.services.base.storage import Row, Tx, tables
+from gofer.services.features.accounts import connections
+
+router = APIRouter(prefix="/gmail")
+RECENT_ATTEMPTS = 3
+
+
+class Choice(BaseModel):
+    """Which account. With nothing set: the first, or for a disconnect the only one."""
+
+    connection_id: Text | None = None
+    connection_request_id: Text | None = None
+    email: Text | None = None
+    auth_config_id: Text | None = None
+
+    def among(self, rows: list[Row]) -> list[Row]:
+        wanted = self.connection_id or self.connection_request_id or (self.email or "").lower()
+        return [row for row in rows if not wanted or wanted in (row.remote_id, row.name)]
+
+
+ANY = Choice()
+
+
+@router.post("/connect")
+async def connect(app: App, store: Mine, request: Request, body: Choice = ANY) -> dict[str, Any]:
+    back = callback_url(app, request)
+    return {"ok": True, **await app.connector.begin(store, "gmail", back, body.auth_config_id)}
+
+
+@router.post("/status")
+async def status(app: App, store: Mine, body: Choice = ANY) -> dict[str, Any]:
+    attempts, pending = tables.connection_attempts, False
+    newest = attempts.c.created_at.desc()
+    for attempt in await store.read(
+        Tx.all, attempts, kind="gmail", order=newest, limit=RECENT_ATTEMPTS
+    ):
+        try:
+            pending |= not await app.connector.complete(store, attempt)
+        except GoferError as error:
+            if error.code != "connection_failed":
+                raise
+    for row in body.among(await store.read(connections.listed, "gmail")):
+        await app.connector.refresh(store, row)
+    rows = await store.read(connections.listed, "gmail")
+    row = next(iter(body.among(rows)), None)
+    return {
+        "ok": True,
+        "connected": bool(row and row.status == "active"),
+        "status": row.status.upper() if row else "INITIATED" if pending else "DISCONNECTED",
+        "email": row and row.name,
+        "user_id": await store.write(connections.composio_user),
+        "profile": row and {"emailAddress": row.name},
+        "profile_source": "cache" if row else "none",
+        "accounts": [
+            {"connection_id": r.remote_id, "email": r.name, "status": r.status.upper()}
+            for r in rows
+        ],
+    }
+
+
+@router.post("/disconnect")
+async def disconnect(app: App, store: Mine, body: Choice = ANY) -> dict[str, Any]:
+    rows = body.among(await store.read(connections.listed, "gmail"))
+    if len(rows) > 1:
+        raise GoferError("invalid_request", "Several accounts are connected.", fix="Give `email`.")
+    for row in rows:
+        await app.connector.disconnect(store, row)
+    removed = [row.remote_id for row in rows]
+    return {"ok": True, "disconnected": bool(rows), "removed_connection_ids": removed}

@@ -1,0 +1,62 @@
+"""The MCP endpoint, and the tokens for it."""
+
+import asyncio
+import importlib
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Request, Response
+from pydantic import BaseModel, Field, StringConstraints
+from starlette.types import Receive, Scope, Send
+
+from gofer.server.http.access import MCP
+from gofer.server.http.routes import OK, App, Mine, Text
+from gofer.services.base.people import tokens
+from gofer.services.extensions.external_clients import Lent
+from gofer.services.features.devices import revocation
+
+router = APIRouter()
+link = APIRouter(include_in_schema=False)
+
+
+class NewToken(BaseModel):
+    name: Annotated[Text, StringConstraints(strip_whitespace=True, min_length=1, max_length=80)]
+    rights: set[tokens.Right] = Field({"tools"}, min_length=1)
+
+
+class Protocol(Response):
+    """Leaves the request to the SDK, which is imported only once a client comes."""
+
+    def __init__(self, lent: Lent) -> None:
+        super().__init__()
+        self._lent = lent
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        server = await asyncio.to_thread(importlib.import_module, "gofer.server.http.mcp_server")
+        await server.answer(self._lent, scope, receive, send)
+
+
+@link.post(MCP)
+async def speak_mcp(app: App, store: Mine, request: Request) -> Response:
+    client = request.state.visitor.token_id
+    return Protocol(Lent(app.scripts, store, client, app.courier.address or "", client))
+
+
+@link.get(MCP)
+async def offer_no_stream() -> Response:
+    return Response(status_code=405, headers={"Allow": "POST"})
+
+
+@router.get("/tokens")
+async def list_tokens(store: Mine) -> dict[str, Any]:
+    return {"tokens": await store.read(tokens.listed)}
+
+
+@router.post("/tokens", status_code=201)
+async def issue(store: Mine, body: NewToken) -> dict[str, Any]:
+    return await store.write(tokens.issue, body.name, body.rights)
+
+
+@router.delete("/tokens/{token_id}")
+async def revoke(store: Mine, token_id: str) -> dict[str, bool]:
+    await store.write(revocation.revoke, token_id)
+    return OK

@@ -1,0 +1,134 @@
+"""How, when and about which mail the person is notified."""
+
+from datetime import time as TimeOfDay
+from typing import Any
+
+from fastapi import APIRouter, Request
+from pydantic import BaseModel, Field
+
+from gofer.agents.jobs import mail_triage
+from gofer.server.http.routes import MAX_ID, OK, App, Id, Mine, Text, address_of, check_reach
+from gofer.services.base import preferences
+from gofer.services.base.storage import Tx, tables
+from gofer.services.core.chat import outbox
+from gofer.services.features.devices import devices
+from gofer.services.features.notifications import courier
+
+router = APIRouter()
+LOOKING_SECONDS = 45
+
+
+class Apprise(BaseModel):
+    url: Text = Field(max_length=2000)
+
+
+class Push(BaseModel):
+    name: Text = Field(max_length=100)
+    endpoint: Text = Field(pattern="^https?://", max_length=2000)
+    keys: dict[str, str]
+
+
+class Endpoint(BaseModel):
+    endpoint: Text = Field(max_length=2000)
+
+
+class QuietHours(BaseModel):
+    start: TimeOfDay | None = None
+    end: TimeOfDay | None = None
+
+
+class MailRule(BaseModel):
+    enabled: bool = True
+    rule: Text = Field("", max_length=4000)
+
+
+class Presence(BaseModel):
+    looking: bool
+    seen: int | None = Field(None, ge=0, le=MAX_ID)  # the latest message that the page has shown
+
+
+@router.get("/notifications")
+async def overview(app: App, store: Mine) -> dict[str, Any]:
+    def read(tx: Tx) -> dict[str, Any]:
+        return {
+            "channels": courier.listed(tx),
+            "push_key": app.courier.push_key(tx),
+            "quiet_hours": preferences.get(tx, "quiet_hours"),
+            "important_mail": mail_triage.rule(tx) if app.settings.watch_mail else None,
+            "public_url": app.settings.public_url,
+        }
+
+    return await store.write(read)  # the push key is made on first use
+
+
+@router.post("/notifications/apprise")
+async def add_apprise(app: App, store: Mine, body: Apprise) -> dict[str, bool]:
+    """Named by its scheme alone, since the rest is a secret."""
+    await check_reach(app, store, url := body.url.strip())
+    await app.courier.add(store, "apprise", url.partition("://")[0][:20], url)
+    return OK
+
+
+@router.post("/notifications/push")
+async def add_push(app: App, store: Mine, request: Request, body: Push) -> dict[str, bool]:
+    await check_reach(app, store, body.endpoint)
+    target, device = body.model_dump(exclude={"name"}), request.state.visitor.token_id
+    await app.courier.add(store, "push", body.name, target, device)
+    return OK
+
+
+@router.put("/notifications/push")
+async def adopt_push(app: App, store: Mine, request: Request, body: Endpoint) -> dict[str, bool]:
+    """Ties a browser's subscription to its sign-in, and says whether it is this person's at all."""
+    device = request.state.visitor.token_id
+    return {"is_yours": await store.write(app.courier.adopt, body.endpoint, device)}
+
+
+@router.delete("/notifications/{channel_id}")
+async def remove(store: Mine, channel_id: Id) -> dict[str, bool]:
+    await store.write(courier.remove, channel_id)
+    return OK
+
+
+@router.put("/notifications/quiet-hours")
+async def set_quiet_hours(store: Mine, body: QuietHours) -> dict[str, bool]:
+    hours = body.start and body.end and {"start": f"{body.start:%H:%M}", "end": f"{body.end:%H:%M}"}
+
+    def keep(tx: Tx) -> None:
+        preferences.put(tx, "quiet_hours", hours)
+        tx.update(
+            tables.deliveries, {"due_at": tx.now}, status="waiting", attempts=0
+        )  # judged anew
+        tx.emit("changed", what="notifications")
+
+    await store.write(keep)
+    return OK
+
+
+@router.put("/notifications/important-mail")
+async def set_mail_rule(store: Mine, body: MailRule) -> dict[str, bool]:
+    chosen = {"enabled": body.enabled, **({"rule": body.rule} if body.rule.strip() else {})}
+    await store.write(preferences.put, "important_mail", chosen)
+    return OK
+
+
+@router.get("/notifications/phone")
+async def phone_code(app: App, store: Mine, request: Request) -> dict[str, str | None]:
+    """A link that signs another device in, once, within ten minutes. With a public address, also
+    its QR code.
+    """
+    import segno
+
+    token = await store.write(devices.link, store.owner, devices.CODE)
+    link = app.invitation(token, address_of(app, request))
+    image = segno.make(link).svg_data_uri(scale=5, light="#fff")
+    return {"link": link, "image": image if app.settings.public_url else None}
+
+
+@router.post("/presence")
+async def presence(store: Mine, body: Presence) -> dict[str, bool]:
+    """What a page in view has shown needs no notification, unless it is a reminder."""
+    store.db.live.note_looking(store.owner, LOOKING_SECONDS * body.looking)
+    if body.looking and body.seen:
+        await store.write(outbox.drop_seen, body.seen)
+    return OK

@@ -1,0 +1,26 @@
+"""Plans, which run in the background and outlast a restart."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Header, Request
+
+from gofer.server.http.routes import App, Mine, json_of
+from gofer.services.base.storage import new_id
+from gofer.services.extensions.plans.tools import outcome
+
+router = APIRouter()
+
+
+@router.post("/plans", status_code=202)
+async def start(
+    app: App, store: Mine, request: Request, idempotency_key: Annotated[str, Header()] = ""
+) -> dict[str, Any]:
+    """Takes `{steps, context}`. Once this returns, the plan is sound and will be run."""
+    plan, plan_id = await json_of(request), idempotency_key or new_id()
+    await store.write(app.plans.begin, store, plan, plan_id, True, request.state.visitor.program)
+    return await store.read(outcome, plan_id)
+
+
+@router.get("/plans/{plan_id}")
+async def show(store: Mine, plan_id: str) -> dict[str, Any]:
+    return await store.read(outcome, plan_id)

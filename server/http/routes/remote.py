@@ -1,0 +1,85 @@
+"""`/remote` is what this Gofer offers to others, and `/remotes` are those that it has mounted."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Path, Request
+from pydantic import BaseModel, Field, ValidationError
+
+from gofer.server.http.routes import OK, App, Mine, Text, json_of
+from gofer.services.base.errors import GoferError
+from gofer.services.base.people import directory
+from gofer.services.base.storage import Tx
+from gofer.services.core.toolbox import policies
+from gofer.services.core.toolbox.tool import problems
+from gofer.services.extensions.remote import mounts, offers
+from gofer.services.extensions.remote.wire import Call, Listing, Offer, Progress
+
+router = APIRouter()
+CallId = Annotated[str, Path(pattern=r"^[A-Za-z0-9_-]{1,80}$")]
+
+
+class NewRemote(BaseModel):
+    name: Text
+    url: Text = Field(max_length=2000)
+    token: Text = Field(max_length=200)
+
+
+@router.get("/remote/sources")
+async def list_offered(store: Mine) -> Listing:
+    return await store.read(offers.listing)
+
+
+@router.get("/remote/sources/{name}")
+async def offered_tools(app: App, store: Mine, name: str) -> Offer:
+    return await store.read(offers.offer, app.toolbox.catalog, name)
+
+
+@router.put("/remote/calls/{call_id}")
+async def make_call(app: App, store: Mine, request: Request, call_id: CallId) -> Progress:
+    """Takes `{path, arguments}`. The same id again only gives the first call's progress."""
+    try:
+        asked = Call.model_validate(await json_of(request))
+    except ValidationError as error:
+        raise GoferError("invalid_request", f"The call is wrong at {problems(error)}.") from None
+    return await offers.call(store, app.plans, call_id, asked, request.state.visitor.program)
+
+
+@router.get("/remote/calls/{call_id}")
+async def call_progress(store: Mine, call_id: CallId) -> Progress:
+    return await store.read(offers.progress, call_id)
+
+
+@router.delete("/remote/calls/{call_id}")
+async def withdraw_call(store: Mine, call_id: CallId) -> Progress:
+    return await store.write(offers.withdraw, call_id)
+
+
+@router.get("/remotes")
+async def list_remotes(store: Mine) -> dict[str, Any]:
+    return {"remotes": await store.read(mounts.views)}
+
+
+@router.post("/remotes", status_code=201)
+async def add_remote(app: App, store: Mine, body: NewRemote) -> dict[str, bool]:
+    def check(tx: Tx) -> None:
+        """An organization that blocks `sources.add` means these sources too."""
+        adding = {"kind": mounts.KIND, "name": body.name, "location": body.url}
+        verdict = policies.judge(tx, app.toolbox.catalog.find(tx, "sources.add"), adding)
+        if verdict.action == "block" and not directory.is_admin(tx):
+            raise GoferError("forbidden", verdict.reason)
+
+    await store.read(check)
+    await app.remotes.add(store, body.name.strip(), body.url, body.token)
+    return OK
+
+
+@router.post("/remotes/{name}/refresh")
+async def refresh_remote(app: App, store: Mine, name: str) -> dict[str, bool]:
+    await app.remotes.refresh(store, name)
+    return OK
+
+
+@router.delete("/remotes/{name}")
+async def remove_remote(app: App, store: Mine, name: str) -> dict[str, bool]:
+    await app.remotes.remove(store, name)
+    return OK

@@ -1,0 +1,92 @@
+"""Signing in to a source, and out."""
+
+from typing import Any
+from urllib.parse import urlencode
+
+from fastapi import APIRouter, Request
+from fastapi.responses import RedirectResponse
+
+from gofer.server.http.routes import OK, App, Scoped, address_of, to_page
+from gofer.server.http.routes.sources import Named
+from gofer.services.base.errors import GoferError
+from gofer.services.base.storage import OWNER, Tx
+from gofer.services.extensions.sources.link import Link
+from gofer.services.extensions.sources.signin import credentials
+from gofer.services.extensions.sources.signin.flows import CALLBACK
+from gofer.services.extensions.sources.signin.methods import Method
+from gofer.services.features.accounts import connections
+from gofer.services.features.accounts.connections import TOOLKIT
+
+router = APIRouter()
+link = APIRouter(include_in_schema=False)
+
+
+@router.put("/sources/{name}/sign-in")
+async def sign_in_to_source(
+    app: App, scope: Scoped, row: Named, request: Request, body: Method, origin: str | None = None
+) -> dict[str, Any]:
+    """For the OAuth code flow the answer has a `redirect_url`, to be opened in a browser.
+
+    `origin` is where the person was told that the secret would go. It goes there or nowhere.
+    """
+    if origin and origin != credentials.destination(row):
+        message = f"{row.name} is no longer at the address that was shown, so nothing was kept."
+        raise GoferError("conflict", message, fix="Reload the page, and look at its new address.")
+    source = app.sources.link_to(scope.store, row)
+    source.by_owner = scope.person.owner == OWNER
+    url = await app.sign_ins.enter(source, body, address_of(app, request) + CALLBACK)
+    await scope.changed("sources", f"Set the sign-in of {row.name}")
+    if url:
+        return {"ok": True, "redirect_url": url}
+    await _load(app, source)
+    return OK
+
+
+@router.delete("/sources/{name}/sign-in")
+async def sign_out_of_source(app: App, scope: Scoped, row: Named) -> dict[str, bool]:
+    if row.kind == "composio":
+        for account in await scope.person.read(connections.listed, TOOLKIT + row.location.lower()):
+            await app.connector.disconnect(scope.person, account)
+    else:
+        await app.sign_ins.sign_out(app.sources.link_to(scope.store, row))
+        await scope.changed("sources", f"Removed the sign-in of {row.name}")
+    await scope.person.write(Tx.emit, "changed", what="sources")
+    return OK
+
+
+@link.get(CALLBACK)
+async def signed_in(
+    app: App,
+    request: Request,
+    state: str = "",
+    code: str = "",
+    iss: str | None = None,
+    error: str = "no code",
+) -> RedirectResponse:
+    """Where the browser lands after OAuth. The one-time state is its credential."""
+    try:
+        store, row, pending = await app.sign_ins.flows.claim(app.db, state)
+        if not code:
+            message = f"The sign-in did not finish: the service said “{error[:60]}”."
+            raise GoferError("sign_in_refused", message)
+        source = app.sources.link_to(store, row)
+        await app.sign_ins.flows.complete(source, pending, code, iss)
+        await _load(app, source)
+    except GoferError as problem:
+        query = urlencode({"problem": problem.plain})
+        return to_page(request, f"connections?{query}")
+    return to_page(request, "connections")
+
+
+async def _load(app: App, signed: Link) -> None:
+    """A member's own sign-in does not change which tools everyone has."""
+    store, source = signed.caller.store, signed.source
+    await store.write(Tx.emit, "changed", what="sources")
+    try:
+        if source.owner == store.owner or source.status != "ready":
+            await app.sources.reload(app.sources.link_to(store, source))
+    except GoferError as error:
+        if error.code == "sign_in_needed":  # whose own text is for an agent
+            message = f"{source.name} did not accept this sign-in."
+            raise GoferError(error.code, message, fix="Check it, and try again.") from None
+        raise GoferError(error.code, f"The sign-in is kept, but: {error.plain}") from None

@@ -1,0 +1,173 @@
+"""Sources and their tools."""
+
+import base64
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, Query, Request
+from pydantic import BaseModel, Field
+
+from gofer.server.container import Parts
+from gofer.server.http.routes import OK, App, Mine, Scoped, Text, visible_scopes
+from gofer.server.http.routes.connections import callback_url
+from gofer.services.base import outbound
+from gofer.services.base.errors import GoferError
+from gofer.services.base.people import directory, scopes
+from gofer.services.base.storage import OWNER, Row, Tx
+from gofer.services.core.toolbox import Caller, policies
+from gofer.services.core.toolbox.catalog import ToolInfo
+from gofer.services.extensions.sources import records, toolkits
+from gofer.services.extensions.sources.link import UPLOADED, is_url
+from gofer.services.extensions.sources.manager import check_may_refresh
+from gofer.services.features.accounts import connections
+from gofer.services.features.accounts.connections import TOOLKIT
+
+router = APIRouter()
+
+
+class NewSource(BaseModel):
+    kind: Text
+    name: Text
+    location: Text = Field(min_length=1, max_length=4000)  # with a `file`, that file's name
+    base_url: Text | None = None
+    file: Text | None = None  # base64
+    own_sign_in: bool = False  # of a shared source: each person signs in as themselves
+    ask_first: bool = False  # even its reads ask
+
+
+class Found(BaseModel):
+    tools: list[ToolInfo]
+
+
+async def _named(scope: Scoped, name: str, id: str | None = None) -> Row:
+    """The source that a request is about. Several may share a name, so a page gives the `id`."""
+
+    def find(tx: Tx) -> Row:
+        rows = [row for row in _visible(tx) if row.name == name and id in (None, row.id)]
+        if scope.store != scope.person:
+            rows = [row for row in rows if row.owner == scope.store.owner]
+        elif id is None and (nearest := records.named(tx, name)):
+            return nearest[1]
+        if len(rows) > 1:
+            fix = "Say which workspace's you mean."
+            raise GoferError("conflict", f"Several sources are named {name}.", fix=fix)
+        if not rows:
+            message = f"There is no source named {name[:60]} there, so nothing was changed."
+            raise GoferError("not_found", message, fix="Reload the page to see which there are.")
+        return rows[0]
+
+    return await scope.person.read(find)
+
+
+Named = Annotated[Row, Depends(_named)]
+
+
+@router.get("/sources")
+async def list_sources(app: App, store: Mine) -> dict[str, Any]:
+    def views(tx: Tx) -> list[dict[str, Any]]:
+        return [view(tx, app, row) for row in _visible(tx)]
+
+    return {
+        "sources": await store.read(views),
+        "kinds": [kind for kind in app.sources.makers if kind not in records.OWN],
+    }
+
+
+@router.post("/sources", status_code=201)
+async def add_source(app: App, scope: Scoped, body: NewSource) -> dict[str, Any]:
+    location, file, by_owner = body.location.strip(), None, scope.person.owner == OWNER
+    if body.file is not None:
+        if body.kind in ("mcp", "composio"):  # an MCP location that is no URL would be run
+            raise GoferError("invalid_request", f"A source of the kind {body.kind} takes no file.")
+        location, file = UPLOADED + location, _decoded(body.file)
+    elif body.kind not in ("mcp", "composio") and not is_url(location):
+        raise GoferError("bad_url", "Give an http or https address, or upload the file.")
+    elif not is_url(location) and body.kind == "mcp" and not by_owner:
+        raise GoferError("forbidden", "Only the owner can add a program, since it runs here.")
+    await scope.store.read(_check_policy, app, body.model_dump(exclude={"file"}))
+    options = {"base_url": (body.base_url or "").strip(), "own_sign_in": body.own_sign_in}
+    options["ask_first"] = body.ask_first
+    given = body.kind, body.name.strip(), location, options
+    row = await app.sources.add(scope.store, *given, by_owner=by_owner, uploaded=file)
+    await scope.changed("sources", f"Added the source {row.name} ({row.kind})")
+    return await scope.person.read(view, app, row)
+
+
+@router.post("/sources/{name}/refresh")
+async def refresh_source(app: App, scope: Scoped, row: Named) -> dict[str, Any]:
+    check_may_refresh(scope.store, row)
+    # Where each signs in as themselves, an admin's own sign-in opens the description.
+    is_own = row.options.get("own_sign_in") and await scope.person.read(app.sign_ins.status, row)
+    row = await app.sources.reload(
+        app.sources.link_to(scope.person if is_own else scope.store, row)
+    )
+    await scope.changed("sources", f"Refreshed {row.name}")
+    return await scope.person.read(view, app, row)
+
+
+@router.post("/sources/{name}/connect")
+async def connect_toolkit(app: App, store: Mine, row: Named, request: Request) -> dict[str, Any]:
+    if row.kind != "composio":
+        raise GoferError("conflict", f"{row.name} does not sign in through Composio.")
+    kind = TOOLKIT + row.location.lower()
+    return {"ok": True, **await app.connector.begin(store, kind, callback_url(app, request))}
+
+
+@router.delete("/sources/{name}")
+async def remove_source(app: App, scope: Scoped, row: Named) -> dict[str, bool]:
+    await app.sources.remove_row(scope.store, row)
+    await scope.changed("sources", f"Removed the source {row.name}")
+    return OK
+
+
+@router.get("/tools", response_model=Found)
+async def search_tools(
+    app: App, store: Mine, q: Text, limit: Annotated[int, Query(ge=1, le=50)] = 10
+) -> dict[str, Any]:
+    return {"tools": await app.toolbox.catalog.search(Caller(store), q, limit)}
+
+
+def _visible(tx: Tx) -> list[Row]:
+    rows = {row.id: row for scope in visible_scopes(tx) for row in records.added(scope)}
+    return list(rows.values())
+
+
+def view(tx: Tx, app: Parts, row: Row) -> dict[str, Any]:
+    shown = {name: getattr(row, name) for name in ("id", "name", "kind", "tool_count", "problem")}
+    address = row.about.get("base_url") or row.options.get("base_url") or row.location
+    sign_in, state = app.sign_ins.status(tx, row), app.sign_ins.state(tx, row)
+    nearest = records.named(tx, row.name)
+    # An address or a command line can hold a key.
+    may_change = row.owner == tx.owner or directory.is_admin(tx)
+    if row.kind == "composio":
+        sign_in = {"type": "composio"} if toolkits.account_of(tx, row) else None
+        accounts = connections.listed(tx, TOOLKIT + row.location.lower())
+        state = "accepted" if sign_in else "expired" if accounts else None
+    is_wanting = not sign_in and (state or row.kind == "composio")
+    return {
+        **{"title": "", "schemes": [], "warnings": [], **row.about, **shown},
+        "scope": scopes.label(row.owner),
+        "own_sign_in": bool(row.options.get("own_sign_in")) or row.kind == "composio",
+        "location": row.location.removeprefix(UPLOADED) if may_change else "",
+        "origin": outbound.origin(address) if is_url(address) else None,
+        "providers": list(app.plugins.secret_providers)[: None if tx.owner == OWNER else 1],
+        "status": "needs_sign_in" if is_wanting else row.status,
+        "sign_in": sign_in,
+        "sign_in_state": state,
+        "in_use": bool(nearest and nearest[1].id == row.id),
+    }
+
+
+def _check_policy(tx: Tx, app: Parts, arguments: dict[str, Any]) -> None:
+    """An organization that blocks `sources.add` means the page too."""
+    verdict = policies.judge(tx, app.toolbox.catalog.find(tx, "sources.add"), arguments)
+    if verdict.action == "block" and not scopes.is_shared(tx.owner) and not directory.is_admin(tx):
+        raise GoferError("forbidden", verdict.reason)
+
+
+def _decoded(text: str) -> bytes:
+    try:
+        return base64.b64decode(text, validate=True)
+    except ValueError:
+        raise GoferError(
+            "invalid_request", "`file` must be base64.", plain="That file cannot be read."
+        ) from None

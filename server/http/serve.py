@@ -1,0 +1,188 @@
+"""Runs the app, or a worker, until it is told to stop."""
+
+import asyncio
+import errno
+import gc
+import logging
+import os
+import signal
+import socket
+import threading
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager, nullcontext, suppress
+from typing import Any
+from urllib.parse import urlsplit
+
+import uvicorn
+from filelock import FileLock, Timeout
+from sqlalchemy.exc import OperationalError
+from starlette.types import ASGIApp
+
+from gofer.server.container import Parts
+from gofer.server.http.access import API
+from gofer.server.http.app import create_app, working
+from gofer.server.http.error_responses import database_trouble
+from gofer.server.ops import backups
+from gofer.services.base.errors import GoferError
+
+logger = logging.getLogger(__name__)
+TIDYING_SECONDS = 10  # for stopping, once jobs have had their time
+
+
+async def serve(
+    build: Callable[[], Parts], host: str, port: int, suggestions: list[str] | None = None
+) -> None:
+    """Until SIGINT, or SIGTERM, which drains.
+
+    To take a restored backup, or after being given up for dead, it builds everything anew.
+    """
+    first, has_run = build(), False
+    stop = _Stop(first.settings.drain_seconds)
+    with sole_server(first):
+        while not stop.is_set():
+            try:
+                async with build() as parts:
+                    backups.apply(parts.home)
+                    async with running(parts, host, port, suggestions) as address:
+                        port, has_run = urlsplit(address).port or port, True
+                        print(_greeting(parts, address), flush=True)
+                        if parts.role != "front":
+                            await parts.model.wire()  # before the first message needs it
+                        gc.freeze()  # or a full collection would walk every module, in mid-reply
+                        while not stop.is_set() and not _must_start_afresh(parts):
+                            await stop.within(1)
+                        parts.drain_seconds = stop.drain_seconds
+            except (OperationalError, OSError, GoferError) as error:
+                failure = database_trouble(error) if isinstance(error, OperationalError) else error
+                # At a first start someone is watching, and the cause may be a wrong setting.
+                if not has_run or not _may_pass(failure):
+                    raise failure from None
+                logger.warning("Waiting to start afresh: %s", failure)
+                await stop.within(2)
+
+
+def _may_pass(error: OSError | GoferError) -> bool:
+    if isinstance(error, OSError):
+        return error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    return error.code in ("bad_database", "database_unavailable")
+
+
+class _Stop(asyncio.Event):
+    """Set by a signal, from which the process has only so long to live."""
+
+    def __init__(self, drain_seconds: float) -> None:
+        super().__init__()
+        self.drain_seconds, self._allowed = 0.0, drain_seconds
+        self._running = asyncio.get_running_loop()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, self._heard)
+
+    async def within(self, seconds: float) -> None:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self.wait(), seconds)
+
+    def _heard(self, number: int, _: Any) -> None:
+        if number == signal.SIGTERM:
+            self.drain_seconds = self._allowed
+        # DBOS's threads wait for a lost database without end. Nothing needs a tidy exit.
+        last = threading.Timer(self.drain_seconds + TIDYING_SECONDS, os._exit, [1])
+        last.daemon = True
+        last.start()
+        with suppress(RuntimeError):  # the loop has ended
+            self._running.call_soon_threadsafe(self.set)
+
+
+@asynccontextmanager
+async def running(
+    parts: Parts, host: str, port: int, suggestions: list[str] | None = None
+) -> AsyncIterator[str]:
+    with bind(host, port) as listener:
+        if parts.role == "worker":
+            app, parts.courier.address = create_app(parts, None), parts.last_address()
+        else:
+            app = create_app(parts, host, suggestions)
+            parts.courier.address = parts.settings.public_url or _address_of(listener)
+            (parts.home / "address").write_text(parts.courier.address)
+        async with working(parts), listening(app, listener) as address:
+            try:
+                yield address
+            finally:
+                parts.db.live.close()
+
+
+def _greeting(parts: Parts, address: str) -> str:
+    if parts.role == "worker":
+        return (
+            f"A Gofer worker is running on {parts.db.backend.name}\nHealth: {address}{API}/health"
+        )
+    place = parts.db.backend.name if parts.settings.database_url else parts.home
+    link = parts.sign_in_link(parts.courier.address)
+    return f"Gofer is running, with its data in {place}\nSign in: {link}"
+
+
+def _must_start_afresh(parts: Parts) -> bool:
+    node = parts.runtime.node
+    return node.taken_over if node else backups.is_staged(parts.home)
+
+
+def bind(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family)
+    except OSError as error:
+        message = f"Gofer cannot listen on {host}, port {port}: {error.strerror}."
+        raise GoferError("bad_address", message, fix="Choose another with --port.") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+@asynccontextmanager
+async def listening(app: ASGIApp, listener: socket.socket) -> AsyncIterator[str]:
+    """Serve an app for the length of the block. Gives its address."""
+    # No access log: the sign-in link holds the token.
+    config = uvicorn.Config(
+        app, log_config=None, access_log=False, lifespan="off", timeout_graceful_shutdown=2
+    )
+    server = _Embedded(config)
+    task = asyncio.create_task(server.serve([listener]))
+    try:
+        yield _address_of(listener)
+    finally:
+        server.should_exit = True
+        with suppress(asyncio.CancelledError):
+            await task
+
+
+def _address_of(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+class _Embedded(uvicorn.Server):
+    def capture_signals(self) -> Any:
+        return nullcontext()
+
+
+@contextmanager
+def sole_server(parts: Parts) -> Iterator[None]:
+    """A second launch of DBOS on the same SQLite file would run live steps twice."""
+    if parts.settings.database_url:
+        yield
+        return
+    if parts.role != "serve":
+        fix = "Set GOFER_DATABASE_URL, or run `gofer serve` alone."
+        raise GoferError("bad_setting", "Several processes need Postgres.", fix=fix)
+    lock = FileLock(parts.home / "server.lock", blocking=False)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise GoferError(
+            "already_running",
+            f"Another Gofer server is already running on {parts.home}.",
+            fix="Stop it first, or set GOFER_HOME to another folder.",
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()

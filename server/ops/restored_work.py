@@ -1,0 +1,110 @@
+"""A backup knows nothing of what was done after it, so a restore must not do that again."""
+
+from contextlib import suppress
+from typing import Any
+
+import sqlalchemy as sa
+
+from gofer.services.base.storage import ORGANIZATION, Database, Row, Tx, new_id, tables
+from gofer.services.base.storage.tables import firings, intents, triggers
+from gofer.services.core.chat import conversation
+from gofer.services.core.scripts import scripts
+from gofer.services.core.toolbox import approvals
+from gofer.services.core.toolbox.journal import digest
+from gofer.services.features.mail import cards, cleanup
+from gofer.services.features.triggers import records
+
+IN_DOUBT = "This was under way when the backup was made, and may have happened since."
+MAYBE_SENT = (
+    "It may have been sent after the backup was made. If you send it now, Gofer first looks for"
+    " it in Sent."
+)
+MAYBE_DONE = (
+    "It may have been approved and done after the backup was made. Check before asking again."
+)
+RESTORED = "Restored from a backup. Work and mail from before now will not be taken up again."
+
+
+def end_unfinished(db: Database) -> None:
+    with db.engine.begin() as connection:
+        if sa.inspect(connection).has_table("workflow_status"):
+            unfinished = "status IN ('PENDING', 'ENQUEUED', 'DELAYED')"
+            connection.exec_driver_sql(
+                f"UPDATE workflow_status SET status = 'CANCELLED' WHERE {unfinished}"
+            )
+        busy = sa.union(sa.select(tables.log.c.owner), sa.select(tables.scripts.c.owner))
+        owners = connection.scalars(busy).all()
+    for owner in owners:
+        with db.transaction(owner) as tx:
+            _end_owners_work(tx)
+
+
+def carry_over(present: Database | None, restored: Database) -> None:
+    """What only the data that is being replaced knows. This may be repeated."""
+    whose = firings.c.owner, firings.c.trigger_id
+    latest = sa.func.max(firings.c.due).label("due"), sa.func.max(firings.c.created_at).label("at")
+    fired = _rows(present, sa.select(*whose, *latest).group_by(*whose))
+    # A mail that has left but is not filed yet could not be found in Sent later.
+    unfiled = _rows(present, intents.select().where(intents.c.kind == cleanup.SENT))
+    with restored.transaction(ORGANIZATION) as tx:
+        for firing in fired:
+            _skip_fired(tx.of(firing.owner), firing)
+        for intent in unfiled:
+            _keep_sent(tx.of(intent.owner), intent)
+
+
+def _end_owners_work(tx: Tx) -> None:
+    open_cards = approvals.listed(tx, *approvals.OPEN, "approved", "sending")
+    stopped = {"status": "stopped", "response": IN_DOUBT, "transcript": None, "delivered": True}
+    count = len(tx.update(tables.runs, stopped, tables.UNFINISHED_RUN)) + tx.delete(tables.inbox)
+    count += scripts.abandon(tx, IN_DOUBT)
+    tx.update(tables.runs, {"held_until": None}, tables.runs.c.held_until.is_not(None))
+    for card in open_cards:
+        _put_in_doubt(tx, card)
+    tx.update(tables.arrivals, {"pending": None, "due_at": None})
+    tx.delete(tables.deliveries, status="waiting")
+    for table in (tables.mail_matches, tables.restarts, tables.leases):
+        tx.delete(table)
+    count += len(tx.update(tables.connections, {"cursor": None}, tables.connections.c.cursor > ""))
+    if count or open_cards:
+        conversation.show(tx, "note", RESTORED)
+
+
+def _put_in_doubt(tx: Tx, card: Row) -> None:
+    """The new digest keeps a click that was made since, and is retried now, from counting."""
+    fresh = digest([card.digest, new_id()])
+    if card.script_id:
+        details = card.details | {"problem": MAYBE_DONE}
+        approvals.change(tx, card.id, status="withdrawn", expires_at=None, details=details)
+    elif card.tool == cards.TOOL:
+        details = card.details | {"doubted": True, "problem": MAYBE_SENT}
+        approvals.change(tx, card.id, status="unknown", details=details, digest=fresh)
+    else:  # a change to Gofer's own data, which the restore has taken back too
+        approvals.change(tx, card.id, status="waiting", digest=fresh)
+
+
+def _skip_fired(tx: Tx, latest: Row) -> None:
+    trigger = tx.first(triggers, id=latest.trigger_id, status="active")
+    if not trigger or tx.first(firings, firings.c.created_at >= latest.at, trigger_id=trigger.id):
+        return
+    if trigger.when_mail and trigger.once:
+        tx.update(triggers, {"status": "completed", "next_trigger": None}, id=trigger.id)
+    elif trigger.next_trigger and latest.due >= trigger.next_trigger:
+        # One late firing stands for all the times that were missed before it.
+        records.advance(tx, trigger, max(latest.due, latest.at), last_due=latest.due)
+
+
+def _keep_sent(tx: Tx, intent: Row) -> None:
+    if card := tx.first(tables.approvals, id=intent.id, status="unknown"):
+        details = card.details | {"doubted": False, "problem": None}
+        approvals.change(tx, card.id, status="sent", expires_at=None, details=details)
+        tx.delete(intents, id=intent.id)
+        tx.insert_many(intents, [dict(intent._mapping)])
+
+
+def _rows(db: Database | None, query: sa.Select[Any]) -> list[Row]:
+    """A damaged database, which is a reason to restore, gives none."""
+    if db is not None:
+        with suppress(sa.exc.DatabaseError), db.transaction(ORGANIZATION, write=False) as tx:
+            return list(tx.connection.execute(query))
+    return []

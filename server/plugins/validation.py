@@ -1,0 +1,79 @@
+"""All that can be wrong with a plugin is found as it loads, before any of it is used."""
+
+from collections.abc import Iterable
+from inspect import iscoroutinefunction
+from typing import TYPE_CHECKING
+
+from gofer.server.plugins.plugin import Page, Plugin
+from gofer.server.plugins.registry import Registry, routers_of
+from gofer.services.base.errors import GoferError
+from gofer.services.core.toolbox import Tool
+from gofer.services.extensions.sources.records import OWN
+
+if TYPE_CHECKING:
+    from fastapi import APIRouter
+
+
+def check(plugin: object, others: Registry, tool_names: set[str]) -> None:
+    if not isinstance(plugin, Plugin):
+        raise _bad(f"Its entry point gives {type(plugin).__name__}, not a gofer.Plugin.")
+    check_tools(plugin.tools, tool_names | namespaces(others.tools))
+    _refuse_taken("kind of source", plugin.kinds, others.kinds)
+    _refuse_taken("secret provider", plugin.secret_providers, others.secret_providers)
+    if not all(map(callable, [*plugin.kinds.values(), plugin.methods or object])):
+        raise _bad("Its `methods`, and each of its `kinds`, must be a class or a function.")
+    for name, provider in plugin.secret_providers.items():
+        answers = all(iscoroutinefunction(getattr(provider, m, None)) for m in ("get", "put"))
+        if not answers or not hasattr(provider, "read_only"):
+            raise _bad(f"The secret provider {name} needs `read_only`, and async `get` and `put`.")
+    if (page := plugin.page) and not (isinstance(page, Page) and page.module.is_file()):
+        raise _bad("Its page must be a gofer.Page whose module is a file.")
+    if plugin.routers:
+        _check_routes(routers_of(plugin), others)
+
+
+def check_tools(tools: Iterable[Tool], taken: set[str]) -> None:
+    if not all(isinstance(tool, Tool) for tool in tools):
+        raise _bad("Its tools must come from gofer.tools(name, *functions).")
+    _refuse_taken("name for tools", namespaces(tools), {*taken, *OWN})
+    paths = [tool.path for tool in tools]
+    if twice := sorted({path for path in paths if paths.count(path) > 1}):
+        raise _bad(f"There are two tools named {twice[0]}.")
+
+
+def namespaces(tools: Iterable[Tool]) -> set[str]:
+    return {tool.path.partition(".")[0] for tool in tools}
+
+
+def _check_routes(routers: list["APIRouter"], others: Registry) -> None:
+    """A plugin has its paths' first part to itself, since sign-in and rights go by path."""
+    from fastapi import APIRouter, FastAPI
+
+    from gofer.server.http.routing import modules
+
+    if not all(isinstance(router, APIRouter) for router in routers):
+        raise _bad("Each of its routers must be a fastapi.APIRouter.")
+    taken = _roots([*(module.router for module in modules()), *others.routers()])
+    _refuse_taken("route", roots := _roots(routers), {*taken, "/mcp", "/openapi.json"})
+    if any(root == "/" or "{" in root for root in roots):
+        raise _bad("Each of its routes must begin with a fixed word, such as /notes.")
+    trial = FastAPI()
+    for router in routers:
+        trial.include_router(router)
+    trial.openapi()  # or it would break that document for every route
+
+
+def _roots(routers: list["APIRouter"]) -> set[str]:
+    from fastapi.routing import iter_route_contexts
+
+    routes = (route for router in routers for route in iter_route_contexts(router.routes))
+    return {"/" + (route.path or "").lstrip("/").partition("/")[0] for route in routes}
+
+
+def _refuse_taken(what: str, wanted: Iterable[str], taken: Iterable[str]) -> None:
+    if clashes := sorted({*wanted} & {*taken}):
+        raise _bad(f"The {what} {clashes[0]} is taken.")
+
+
+def _bad(message: str) -> GoferError:
+    return GoferError("bad_plugin", message)

@@ -1,0 +1,60 @@
+"""The whole assistant, under a prefix of another program's FastAPI app."""
+
+import sys
+from collections.abc import AsyncIterator
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from typing import Any
+
+from fastapi import FastAPI
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from gofer.server.container import Parts
+from gofer.server.http.auth import Identify
+from gofer.server.http.error_responses import failure
+from gofer.services.base.errors import GoferError
+
+
+def mount(
+    host: FastAPI,
+    prefix: str,
+    parts: Parts,
+    identify: Identify,
+    opened: AbstractAsyncContextManager[Any],
+) -> None:
+    """Nothing is opened until the host starts. Gofer starts after it, and stops before it."""
+    _refuse_second_dbos()
+    theirs = host.router.lifespan_context
+    app: ASGIApp = failure(503, "not_started", "Gofer starts with its host app's lifespan.")
+
+    async def forward(scope: Scope, receive: Receive, send: Send) -> None:
+        await app(scope, receive, send)
+
+    @asynccontextmanager
+    async def lifespan(started: Any) -> AsyncIterator[Any]:
+        nonlocal app
+        async with theirs(started) as state, opened:
+            _refuse_second_dbos()
+            # Only now, since importing these registers Gofer's workflows with DBOS.
+            from gofer.server.http.app import create_app, working
+            from gofer.server.http.serve import sole_server
+
+            with sole_server(parts):
+                app = create_app(parts, None, identify=identify)
+                async with working(parts):
+                    try:
+                        yield state
+                    finally:
+                        parts.db.live.close()
+
+    host.router.lifespan_context = lifespan
+    host.mount(prefix.rstrip("/"), forward)
+
+
+def _refuse_second_dbos() -> None:
+    """DBOS has no public way to ask, and a second `DBOS()` silently gives the first."""
+    if getattr(sys.modules.get("dbos._dbos"), "_dbos_global_instance", None):
+        raise GoferError(
+            "dbos_in_use",
+            "Gofer cannot be mounted: this process already runs DBOS, and there can be only one.",
+            fix="Run `gofer serve` beside it and use the HTTP API, or use the SDK without `mount`.",
+        )

@@ -1,0 +1,46 @@
+"""The error that people, scripts and models are shown."""
+
+import re
+
+from gofer.services.base.text import jargon
+
+# For an error of which nothing is left once its ids and paths are taken out.
+_BY_CODE = {
+    "blocked": "A policy blocked it.",
+    "declined": "It was not approved, so it did not run.",
+    "not_found": "That is no longer there. Reload the page to see what is.",
+    "invalid_arguments": "Something that was entered cannot be used, so nothing was changed.",
+    "outcome_unknown": "It may or may not have happened. Check before you try again.",
+}
+
+
+class GoferError(Exception):
+    """An expected failure. It says what did and did not happen, and never quotes a secret.
+
+    Its text is for models and programs. A person is shown `plain`, which names no id, tool path,
+    field path or Python value. Give one where leaving those out would lose the point.
+    """
+
+    def __init__(self, code: str, message: str, *, fix: str = "", plain: str = "") -> None:
+        super().__init__(f"{message} {fix}".strip())
+        self.code = code
+        self._message, self._plain = message, plain
+
+    @property
+    def plain(self) -> str:
+        if self._plain:
+            return self._plain
+        if self.code == "outcome_unknown" and jargon.is_in(self._message):
+            return _BY_CODE[self.code]
+        if jargon.removed(self._message):
+            return jargon.removed(str(self))
+        return _BY_CODE.get(self.code, "That did not work.")
+
+
+def plain_cause(failure: str) -> str:
+    """Why a script or a job failed, for a person, from the text that was kept of it."""
+    code = re.search(r"\btools\S+ failed \((\w+)\): ", failure)
+    if code and code[1] == "outcome_unknown":  # The doubt is in the sentence that names the tool.
+        return _BY_CODE[code[1]]
+    stock = _BY_CODE.get(code[1]) if code else None
+    return jargon.removed(failure)[:500] or stock or "The Activity page has the details."

@@ -1,0 +1,74 @@
+"""Append-only logs: one for each agent, and one, with no agent, for the conversation."""
+
+from collections.abc import Iterator
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from gofer.services.base.logs import index, xml
+from gofer.services.base.storage import Row, Tx
+from gofer.services.base.storage.tables import log
+
+PAGE = 500
+NEWEST_FIRST = log.c.id.desc()
+# Attributes that would only cost a model tokens.
+PAGE_ONLY = ("turn", "runs", "agents", "cause", "unanswered", "from_host", "links")
+
+
+def append(
+    tx: Tx, agent_id: int | None, tag: str, text: str, *, key: str | None = None, **attributes: Any
+) -> Row:
+    given = {name: value for name, value in attributes.items() if value is not None}
+    entry = tx.insert(log, agent_id=agent_id, tag=tag, text=text, key=key, attributes=given)
+    index.add(tx, entry)
+    return entry
+
+
+def keyed(tx: Tx, key: str) -> Row | None:
+    return tx.first(log, key=key)
+
+
+def latest(tx: Tx, agent_id: int | None, limit: int, *where: Any) -> list[Row]:
+    """Oldest first."""
+    return tx.all(log, *where, agent_id=agent_id, order=NEWEST_FIRST, limit=limit)[::-1]
+
+
+def fitting(rows: list[Row], zone: ZoneInfo, characters: int) -> dict[int, str]:
+    """The last of `rows` that fit, as elements for a prompt, by id."""
+    elements: dict[int, str] = {}
+    room = characters
+    for row in reversed(rows):
+        shown = for_prompt(row, zone, characters // 4)
+        if (room := room - len(shown)) < 0:
+            break
+        elements[row.id] = shown
+    return dict(reversed(elements.items()))
+
+
+def for_prompt(row: Row, zone: ZoneInfo, characters: int) -> str:
+    attributes = {name: value for name, value in row.attributes.items() if name not in PAGE_ONLY}
+    stamp = row.created_at.astimezone(zone).isoformat(" ")[:16]
+    return xml.element(row.tag, cut(row.text, characters), {"timestamp": stamp, **attributes})
+
+
+def cut(text: str, characters: int) -> str:
+    """The start and the end of a long text, since errors and conclusions come last."""
+    if len(text) <= characters:
+        return text
+    head, tail = characters * 3 // 4, characters // 4
+    gap = f"\n[cut: {len(text) - head - tail:,} of {len(text):,} characters left out]\n"
+    return text[:head] + gap + text[len(text) - tail :]
+
+
+def document(tx: Tx, agent: Row | None) -> Iterator[str]:
+    """An agent's whole log, or the conversation, as one XML document, line by line."""
+    yield '<?xml version="1.0" encoding="UTF-8"?>'
+    yield xml.opening("log", {"agent": agent and agent.name})
+    last = 0
+    while rows := tx.all(
+        log, log.c.id > last, agent_id=agent and agent.id, order=log.c.id, limit=PAGE
+    ):
+        for row in rows:
+            stamp = row.created_at.isoformat()
+            yield xml.element(row.tag, row.text, {"timestamp": stamp, **row.attributes})
+        last = rows[-1].id
+    yield "</log>"

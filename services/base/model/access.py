@@ -1,0 +1,48 @@
+"""Which model server is used, and with whose key."""
+
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urlsplit
+
+from gofer.services.base.errors import GoferError
+from gofer.services.base.storage import Store, Tx, tables
+from gofer.services.base.vault import Vault
+
+
+@dataclass(frozen=True)
+class ModelAccess:
+    base_url: str
+    environment_key: str | None
+    vault: Vault
+
+    @property
+    def is_openrouter(self) -> bool:
+        return urlsplit(self.base_url).hostname == "openrouter.ai"
+
+    def key(self, tx: Tx) -> str | None:
+        return self.environment_key or self.vault.get_or_owners(tx, self._secret_name)
+
+    async def required_key(self, store: Store) -> str | None:
+        """None is good enough only for a server other than OpenRouter."""
+        key = self.environment_key or await store.read(self.key)
+        if not key and self.is_openrouter:
+            fix = "Enter one in Settings, or set OPENROUTER_API_KEY, then try again."
+            raise GoferError("no_model_key", "There is no model key yet.", fix=fix)
+        return key
+
+    def keep_key(self, tx: Tx, key: str | None) -> None:
+        self.vault.put(tx, self._secret_name, key)
+        tx.emit("changed", what="status")
+
+    def status(self, tx: Tx) -> dict[str, Any]:
+        source = "environment" if self.environment_key else "stored" if self.key(tx) else None
+        if source == "stored" and not self.vault.get(tx, self._secret_name):
+            source = "environment"  # the owner's, which a member can no more change than that
+        works_without = not self.is_openrouter and tx.first(tables.model_calls)  # a local server
+        needs_key = not source and not works_without
+        return {"base_url": self.base_url, "key_source": source, "needs_key": needs_key}
+
+    @property
+    def _secret_name(self) -> str:
+        """Named by host, so that a change of server never sends it the old server's key."""
+        return f"model-key:{urlsplit(self.base_url).netloc}"

@@ -1,0 +1,89 @@
+"""The person's daily and monthly caps on spending, in their own zone's days."""
+
+import math
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Literal
+
+import sqlalchemy as sa
+
+from gofer.services.base import preferences
+from gofer.services.base.storage import Tx
+from gofer.services.base.storage.tables import model_calls
+
+Period = Literal["daily", "monthly"]
+DEFAULTS: dict[Period, float | None] = {"daily": 5.0, "monthly": 50.0}
+BACKGROUND_SHARE = 0.8  # the rest is kept for the chat
+# Many servers report no cost, and some no tokens. A cap must hold for those too.
+TOKENS_PER_DOLLAR = 1_000_000
+UNMEASURED_TOKENS = 10_000
+
+_calls = model_calls.c
+_TOKENS = sa.func.nullif(_calls.input_tokens + _calls.output_tokens, 0)
+_ESTIMATE = sa.cast(sa.func.coalesce(_TOKENS, UNMEASURED_TOKENS), sa.Float) / TOKENS_PER_DOLLAR
+_TOTAL = sa.func.coalesce(sa.func.sum(sa.func.coalesce(_calls.cost, _ESTIMATE)), 0)
+
+
+@dataclass(frozen=True)
+class Reached:
+    period: Period
+    cap: float
+    used: float
+    until: datetime
+    is_estimate: bool
+
+    @property
+    def key(self) -> str:
+        """The same for as long as this cap holds."""
+        return f"{self.period}:{self.until:%F}:{self.cap}"
+
+    @property
+    def raised(self) -> float:
+        """A cap that lets the work go on."""
+        return max(2 * self.cap, math.floor(self.used / BACKGROUND_SHARE) + 1)
+
+    def message(self, consequence: str) -> str:
+        spent = f"${self.used:.2f} of your {self.period} cap of ${self.cap:.2f} is spent"
+        counted = " (counting $1 for a million tokens)" * self.is_estimate
+        until = "tomorrow" if self.period == "daily" else "next month"
+        return (
+            f"{spent}{counted}, so {consequence} until {until}, or until you raise the cap. "
+            "Reminders still fire."
+        )
+
+
+def chosen(tx: Tx) -> dict[Period, float | None]:
+    return DEFAULTS | dict(preferences.get(tx, "caps", {}))
+
+
+def choose(tx: Tx, caps: dict[Period, float | None]) -> None:
+    preferences.put(tx, "caps", chosen(tx) | caps)
+    tx.emit("changed", what="spending")
+
+
+def spent(tx: Tx) -> dict[Period, float]:
+    def since(start: datetime) -> float:
+        return float(tx.one(model_calls, _calls.created_at >= start, columns=[_TOTAL])[0])
+
+    day = _midnight(tx)
+    return {"daily": since(day), "monthly": since(day.replace(day=1))}
+
+
+def reached(tx: Tx, background: bool) -> Reached | None:
+    """The monthly cap comes first, since it lasts longer."""
+    caps, share = chosen(tx), BACKGROUND_SHARE if background else 1
+    used = spent(tx) if any(cap is not None for cap in caps.values()) else {}
+    for period in reversed(used):
+        if (cap := caps[period]) is not None and used[period] >= cap * share:
+            day = _midnight(tx)
+            start = day if period == "daily" else day.replace(day=1)
+            end = start + timedelta(days=1 if period == "daily" else 32)
+            until = end if period == "daily" else end.replace(day=1)
+            unpriced = tx.first(model_calls, _calls.created_at >= start, cost=None)
+            return Reached(period, cap, used[period], until, unpriced is not None)
+    return None
+
+
+def _midnight(tx: Tx) -> datetime:
+    local = tx.now.astimezone(preferences.timezone(tx))
+    return local.replace(hour=0, minute=0, second=0, microsecond=0)

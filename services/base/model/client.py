@@ -1,0 +1,156 @@
+"""One model call, with its retries and its fallback."""
+
+import asyncio
+import importlib
+import logging
+import random
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from gofer.services.base import monitoring
+from gofer.services.base.model import errors, prompt_cache, usage
+from gofer.services.base.model.access import ModelAccess
+from gofer.services.base.model.errors import ModelError
+from gofer.services.base.model.reply import Message, Reply
+from gofer.services.base.storage import Store
+from gofer.services.base.text import jsontext
+
+if TYPE_CHECKING:
+    from gofer.services.base.model.wire import Wire
+
+logger = logging.getLogger(__name__)
+ATTEMPTS = 5
+LONGEST_WAIT = 60
+DOWN_SECONDS = 120  # before the first model is tried again
+
+
+class ModelClient:
+    def __init__(
+        self, access: ModelAccess, *, timeout: float, backoff: float, fallback: str | None = None
+    ) -> None:
+        self.access = access
+        self._timeout = timeout
+        self._backoff = backoff
+        self._fallback = fallback
+        self._down_until: dict[str, float] = {}  # by model
+        self._alternate_roles = False
+        self._wire: Wire | None = None
+
+    async def wire(self) -> "Wire":
+        """Importing the SDK takes a third of a start, so it is left until Gofer is up."""
+        if self._wire is None:
+            module = await asyncio.to_thread(
+                importlib.import_module, "gofer.services.base.model.wire"
+            )
+            self._wire = self._wire or module.Wire(self.access.base_url, self._timeout)
+        return self._wire
+
+    async def ask(
+        self,
+        store: Store,
+        request: dict[str, Any],
+        cause: dict[str, Any],
+        on_text: Callable[[str], None] = lambda text: None,
+    ) -> Message:
+        """The assistant's message. `on_text` gets all the text so far; a retry starts it again."""
+        key = await self.access.required_key(store)
+        attempt, give_up_at = 0, time.monotonic() + 1.5 * self._timeout  # so, two silent calls
+        while True:
+            attempt += 1
+            reply, sent = Reply(), self._routed(request)
+            began, outcome = time.monotonic(), "interrupted"
+            try:
+                on_text("")
+                await self._stream(sent, key, reply, on_text)
+                message: Message = jsontext.cleaned(reply.message())
+                outcome = "ok"
+                return message
+            except ModelError as error:
+                outcome = error.code
+                if "alternate" in str(error) and not self._alternate_roles:
+                    self._alternate_roles = True  # Gemma's and Mistral's chat templates
+                    continue
+                is_down = error.code == "model_refused" or (
+                    error.passing and (attempt > 1 or error.wait > LONGEST_WAIT)
+                )
+                if error.code == "model_refused" and _has_pictures(sent):
+                    raise  # the model may only be blind
+                if is_down and self._fallback not in (None, sent["model"]):
+                    logger.warning("Falling back from %s: %s", sent["model"], error)
+                    self._down_until[sent["model"]] = time.monotonic() + DOWN_SECONDS
+                    continue
+                spent = attempt >= ATTEMPTS or time.monotonic() > give_up_at
+                if not error.passing or spent or error.wait > LONGEST_WAIT:
+                    raise
+                logger.warning("Model call %d of %d failed: %s", attempt, ATTEMPTS, error)
+                wait = max(error.wait, self._backoff * 2 ** (attempt - 1) * random.uniform(0.5, 1))
+            finally:
+                _measure(began, outcome, reply.usage)
+                if reply.usage or reply.finish_reason:
+                    model = reply.model or sent["model"]
+                    await store.write(usage.record, model, reply.usage, cause)
+            await asyncio.sleep(wait)
+
+    async def check(self, key: str | None, model: str) -> list[str]:
+        """Raises unless the server takes the key. Returns its models' names, if it lists them."""
+        if key and not (key.isascii() and key.isprintable() and " " not in key):
+            raise ModelError("bad_model_key", "That is not an API key.", fix="Paste the key alone.")
+        path = "/key" if self.access.is_openrouter else "/models"  # its /models needs no key
+        if (answer := await (await self.wire()).get(path, key)) is None:
+            hello = {"model": model, "messages": [{"role": "user", "content": "Say OK."}]}
+            await self._stream(hello, key, Reply(), lambda text: None)  # it has no list to ask for
+            return []
+        listed = answer.get("data") if isinstance(answer, dict) else None
+        if isinstance(listed, dict) and listed.get("limit_remaining") == 0:
+            raise errors.from_response(402, {}, key)
+        return [model.get("id") for model in listed] if isinstance(listed, list) else []
+
+    async def close(self) -> None:
+        if self._wire:
+            await self._wire.close()
+
+    def _routed(self, request: dict[str, Any]) -> dict[str, Any]:
+        if self._down_until.get(request["model"], 0) < time.monotonic():
+            return request
+        # One model's signed reasoning is refused by another.
+        messages = [
+            {k: v for k, v in m.items() if "reasoning" not in k} for m in request["messages"]
+        ]
+        return {**request, "model": self._fallback, "messages": messages}
+
+    async def _stream(
+        self, request: dict[str, Any], key: str | None, reply: Reply, on_text: Callable[[str], None]
+    ) -> None:
+        if self._alternate_roles:
+            request = {**request, "messages": _alternating(request["messages"])}
+        request = prompt_cache.marked(request, by_block=self.access.is_openrouter)
+        await (await self.wire()).stream(request, key, reply, on_text)
+
+
+def _measure(began: float, outcome: str, used: dict[str, Any]) -> None:
+    monitoring.count("model_calls", outcome)
+    monitoring.timed("model_call_seconds", began)
+    for kind, name in {"input": "prompt_tokens", "output": "completion_tokens"}.items():
+        if isinstance(tokens := used.get(name), int) and tokens > 0:
+            monitoring.count("model_tokens", kind, amount=tokens)
+
+
+def _alternating(messages: list[Message]) -> list[Message]:
+    merged: list[Message] = []
+    for message in messages:
+        if merged and merged[-1]["role"] == message["role"] == "user":
+            message = {**message, "content": _joined(merged.pop()["content"], message["content"])}
+        merged.append(message)
+    return merged
+
+
+def _joined(*contents: Any) -> Any:
+    if all(isinstance(one, str) for one in contents):
+        return "\n\n".join(contents)
+    parts = [[{"type": "text", "text": one}] if isinstance(one, str) else one for one in contents]
+    return [part for some in parts for part in some]
+
+
+def _has_pictures(request: dict[str, Any]) -> bool:
+    return any(isinstance(message["content"], list) for message in request["messages"])

@@ -1,0 +1,128 @@
+"""Builds one assistant message from streamed deltas, however a server splits them.
+
+The SDK's own helper joins repeated strings in `reasoning_details`, which breaks signatures.
+"""
+
+import json
+import re
+import secrets
+from typing import Any
+
+from gofer.services.base.text.jsontext import dumps, well_formed
+
+Message = dict[str, Any]
+_TAGS = ("think", "thinking", "thought")
+_THOUGHT = re.compile(rf"\s*<({'|'.join(_TAGS)})>.*?(</\1>|\Z)", re.DOTALL | re.IGNORECASE)
+_REASONING_TEXT = ("reasoning", "reasoning_content")
+_DETAIL_TEXT = ("text", "summary")
+
+
+def without_thoughts(content: str) -> str:
+    """Local models open with their reasoning in a tag. One later in the text is only text."""
+    while thought := _THOUGHT.match(content):
+        content = content[thought.end() :]
+    return content.lstrip()
+
+
+class Reply:
+    def __init__(self) -> None:
+        self.finish_reason: str | None = None
+        self.usage: dict[str, Any] = {}
+        self.model: str | None = None
+        self._content = ""
+        self._extra: Message = {}
+        self._calls: list[Message] = []
+        self._by_index: dict[int | None, Message] = {}
+
+    def add(self, chunk: dict[str, Any]) -> None:
+        self.usage = chunk.get("usage") or self.usage
+        self.model = chunk.get("model") or self.model
+        for choice in (chunk.get("choices") or [])[:1]:
+            self.finish_reason = choice.get("finish_reason") or self.finish_reason
+            delta = choice.get("delta") or choice.get("message") or {}
+            self._content += _text(delta.get("content") or delta.get("refusal"))
+            for name in _REASONING_TEXT:
+                if isinstance(delta.get(name), str):
+                    self._extra[name] = self._extra.get(name, "") + delta[name]
+            for detail in delta.get("reasoning_details") or []:
+                self._add_detail(detail)
+            for call in delta.get("tool_calls") or []:
+                self._add_call(call)
+
+    def text_so_far(self) -> str:
+        text = without_thoughts(self._content)
+        undecided = any(f"<{tag}>".startswith(text.lower()) for tag in _TAGS)
+        return "" if undecided else well_formed(text).removesuffix("\ufffd")
+
+    def message(self) -> Message:
+        content = well_formed(without_thoughts(self._content).rstrip())
+        if self.finish_reason == "length" and not self._calls:
+            content = f"{content}\n\n[Cut off at the model's limit on tokens.]".lstrip()
+        message = {"role": "assistant", "content": content, **self._extra}
+        ids: set[str] = set()
+        for call in self._calls:
+            if not call["id"] or call["id"] in ids:
+                call["id"] = secrets.token_hex(5)[:9]  # Mistral takes nine characters exactly
+            ids.add(call["id"])
+            call["function"]["arguments"] = call["function"]["arguments"].strip() or "{}"
+        return {**message, "tool_calls": self._calls} if self._calls else message
+
+    def _add_detail(self, detail: Message) -> None:
+        details = self._extra.setdefault("reasoning_details", [])
+        last = details[-1] if details else {}
+        continues = (
+            last.get("type") == detail.get("type") in ("reasoning.text", "reasoning.summary")
+            and last.get("index") == detail.get("index")
+            and not last.get("signature")
+            and (not detail.get("id") or detail["id"] == last.get("id"))
+        )
+        if not continues:
+            details.append(dict(detail))
+            return
+        for name, value in detail.items():
+            if value:
+                last[name] = (last.get(name) or "") + value if name in _DETAIL_TEXT else value
+
+    def _add_call(self, delta: Message) -> None:
+        function = delta.get("function") or {}
+        arguments = function.get("arguments") or ""
+        arguments = arguments if isinstance(arguments, str) else dumps(arguments)
+        call = self._continued(delta, bool(function.get("name")), arguments)
+        if call is None:
+            call = {"id": "", "type": "function", "function": {"name": "", "arguments": ""}}
+            self._calls.append(call)
+        self._by_index[delta.get("index")] = call
+        call["id"] = call["id"] or delta.get("id") or ""
+        call["function"]["name"] = call["function"]["name"] or function.get("name") or ""
+        call["function"]["arguments"] += arguments
+        known = ("index", "id", "type", "function")
+        call.update({k: v for k, v in delta.items() if k not in known and v is not None})
+
+    def _continued(self, delta: Message, named: bool, arguments: str) -> Message | None:
+        """The call that a delta belongs to. An index may be absent or shared; an id may repeat."""
+        index, call_id = delta.get("index"), delta.get("id")
+        call = self._by_index.get(index)
+        if index is None and self._calls:
+            call = self._calls[-1]
+        if call and call_id and call["id"] not in ("", call_id):
+            same = next((other for other in self._calls if other["id"] == call_id), None)
+            call = same or (None if named else call)
+        if call and named and arguments[:1] in ("", "{"):
+            written = call["function"]["arguments"]
+            repeats_id = call_id and call_id == call["id"] and not arguments
+            if _is_whole(written) and not repeats_id:
+                return None
+        return call
+
+
+def _is_whole(arguments: str) -> bool:
+    try:
+        return isinstance(json.loads(arguments), dict)
+    except (ValueError, RecursionError):
+        return False
+
+
+def _text(content: Any) -> str:
+    if isinstance(content, list):
+        return "".join(part.get("text", "") for part in content if part.get("type") == "text")
+    return content or ""

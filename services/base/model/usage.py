@@ -1,0 +1,77 @@
+"""The tokens and cost of each model call."""
+
+from collections import Counter
+from datetime import datetime, time, timedelta
+from typing import Any
+
+import sqlalchemy as sa
+
+from gofer.services.base import preferences
+from gofer.services.base.storage import Tx, tables
+from gofer.services.base.storage.tables import model_calls
+
+
+def record(tx: Tx, model: str, usage: dict[str, Any], cause: dict[str, Any]) -> None:
+    tx.insert(
+        model_calls,
+        model=model,
+        input_tokens=usage.get("prompt_tokens") or 0,
+        cached_tokens=(usage.get("prompt_tokens_details") or {}).get("cached_tokens") or 0,
+        output_tokens=usage.get("completion_tokens") or 0,
+        cost=usage["cost"] if isinstance(usage.get("cost"), int | float) else None,
+        **cause,
+    )
+
+
+def total(tx: Tx, *, runs: list[int], turns: list[str] | None = None) -> dict[str, Any]:
+    calls = model_calls.c
+    sums = [
+        sa.func.count().label("model_calls"),
+        sa.func.coalesce(sa.func.sum(calls.input_tokens), 0).label("input_tokens"),
+        sa.func.coalesce(sa.func.sum(calls.output_tokens), 0).label("output_tokens"),
+        sa.func.sum(calls.cost).label("cost"),
+    ]
+    caused = calls.run_id.in_(runs) | calls.turn.in_(turns or [])
+    return dict(tx.one(model_calls, caused, columns=sums)._mapping)
+
+
+def report(tx: Tx, days: int) -> dict[str, list[dict[str, Any]]]:
+    """The last days' usage, by day, model, agent and trigger."""
+    zone = preferences.timezone(tx)
+    first = tx.now.astimezone(zone).date() - timedelta(days=days - 1)
+    groups: dict[str, dict[Any, Counter[str]]] = {
+        "day": {str(first + timedelta(days=n)): Counter() for n in range(days)},
+        **{name: {} for name in ("model", "agent", "trigger")},
+    }
+    since = datetime.combine(first, time.min, zone)
+    for call in tx.all(model_calls, model_calls.c.created_at >= since):
+        keys = {
+            "day": str(call.created_at.astimezone(zone).date()),
+            "model": call.model,
+            "agent": call.agent_id or (f"Background: {call.chore}" if call.chore else "Chat"),
+            "trigger": call.trigger_id,
+        }
+        amounts = {
+            "calls": 1,
+            "tokens": call.input_tokens + call.output_tokens,
+            "cost": call.cost or 0,
+        }
+        for group, key in keys.items():
+            if key:
+                groups[group].setdefault(key, Counter()).update(amounts)
+
+    def rows(group: str) -> list[dict[str, Any]]:
+        found = [
+            {"name": _name(tx, group, key), **{n: sums[n] for n in ("calls", "tokens", "cost")}}
+            for key, sums in groups[group].items()
+        ]
+        return found if group == "day" else sorted(found, key=lambda r: (-r["cost"], -r["tokens"]))
+
+    return {group: rows(group) for group in groups}
+
+
+def _name(tx: Tx, group: str, key: Any) -> str:
+    if group == "trigger":
+        row = tx.first(tables.triggers, id=key)
+        return str(row.title or row.payload)[:80] if row else "A deleted trigger"
+    return str(tx.one(tables.agents, id=key).name if isinstance(key, int) else key)

@@ -1,0 +1,67 @@
+"""Tokens: a program's, a browser's, or a link's that works once. Only their hashes are kept."""
+
+import hashlib
+import secrets
+from collections.abc import Collection
+from datetime import timedelta
+from typing import Any, Literal
+
+from gofer.services.base.storage import Database, Row, Tx, new_id
+from gofer.services.base.storage.tables import tokens
+from gofer.services.core.sandbox import Suspend
+
+Right = Literal["tools", "read", "chat", "approve", "metrics"]
+SESSION, LINK = "session", "link"  # in place of rights
+PREFIX = "gofer_"
+REVOKED = "Stopped, since the token that asked for it was revoked. What it had done stands."
+USE_PRECISION = timedelta(minutes=5)  # so that not every request is a write
+
+
+def issue(
+    tx: Tx, /, name: str, rights: Collection[str], lifetime: timedelta | None = None, **more: Any
+) -> dict[str, Any]:
+    """The only time that the token itself is seen."""
+    token = PREFIX + secrets.token_urlsafe()
+    kept = dict(hash=_hash(token), rights=sorted(rights), expires_at=lifetime and tx.now + lifetime)
+    row = tx.insert(tokens, id=new_id(), name=name, **kept, **more)
+    tx.emit("changed", what="tokens")
+    return view(row) | {"token": token}
+
+
+async def find(db: Database, token: str) -> Row | None:
+    row = await db.find(tokens.c.hash, _hash(token)) if token.startswith(PREFIX) else None
+    return row if row and (not row.expires_at or db.clock() < row.expires_at) else None
+
+
+def listed(tx: Tx) -> list[dict[str, Any]]:
+    rows = tx.all(tokens, order=tokens.c.created_at)
+    return [view(row) for row in rows if is_programs(row)]
+
+
+def is_programs(row: Row) -> bool:
+    return row.rights not in ([SESSION], [LINK])
+
+
+def exists(tx: Tx, token_id: str) -> bool:
+    row = tx.first(tokens, id=token_id)
+    return row is not None and (not row.expires_at or tx.now < row.expires_at)
+
+
+def check_work(tx: Tx, token_id: str | None) -> None:
+    """Stops a script at its next call once the token that asked for it is gone."""
+    if token_id and not exists(tx, token_id):
+        raise Suspend("revoked", REVOKED)
+
+
+def note_use(tx: Tx, /, token_id: str, **more: Any) -> None:
+    tx.update(tokens, {"used_at": tx.now, **more}, id=token_id)
+
+
+def view(row: Row) -> dict[str, Any]:
+    times = {"created_at": row.created_at, "used_at": row.used_at}
+    shown = {"id": row.id, "name": row.name, "rights": row.rights}
+    return shown | {name: time and time.isoformat() for name, time in times.items()}
+
+
+def _hash(token: str) -> str:
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()

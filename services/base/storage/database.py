@@ -1,0 +1,164 @@
+"""Connections and transactions, kept off the event loop."""
+
+import asyncio
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cache
+from pathlib import Path
+from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
+
+import sqlalchemy as sa
+
+from gofer.services.base.clock import Clock
+from gofer.services.base.storage.backend import Backend, TakenOver
+from gofer.services.base.storage.live import Live
+from gofer.services.base.storage.sqlite import Sqlite
+from gofer.services.base.storage.transaction import ORGANIZATION, Job, Row, Tx
+
+P = ParamSpec("P")
+T = TypeVar("T")
+INSIST_SECONDS = 300
+
+
+class Queue(Protocol):
+    def store(self, connection: sa.Connection, owner: str, job: Job) -> None: ...
+    def wake(self, workflow: str) -> None: ...
+
+
+def _backend(place: Path | str) -> Backend:
+    if isinstance(place, Path):
+        return Sqlite(place)
+    from gofer.services.base.storage.postgres import Postgres  # its driver is slow to import
+
+    return Postgres(place)
+
+
+@cache
+def _first_by(column: sa.Column[Any]) -> sa.Select[Any]:
+    owner = column.table.c.owner
+    return sa.select(owner, column).where(column.is_not(None)).order_by(column).limit(1)
+
+
+class Database:
+    def __init__(self, place: Path | str, clock: Clock, default_timezone: str = "UTC") -> None:
+        """`place` is a SQLite file, or the address of a Postgres."""
+        self.backend = _backend(place)
+        self.clock = clock
+        self.default_timezone = default_timezone
+        self.live = Live()
+        self.queue: Queue | None = None  # set by the process that runs workflows
+        self.is_stopping = False  # so nobody should wait for it any more
+        self.engine = self.backend.engine
+        self.writer = ThreadPoolExecutor(self.backend.writers, "db-write")
+        self.readers = ThreadPoolExecutor(4, "db-read")
+
+    def of(self, owner: str) -> "Store":
+        return Store(self, owner)
+
+    @contextmanager
+    def transaction(self, owner: str, *, write: bool = True) -> Iterator[Tx]:
+        tx = self._begun(owner, write)
+        with tx.connection as connection:  # which rolls back unless it is committed
+            yield tx
+            for whose, job in tx.outcome.jobs:
+                assert self.queue, "only the server enqueues work"
+                self.queue.store(connection, whose, job)
+            self.backend.before_commit(tx)
+            connection.commit()
+        if self.queue:
+            for workflow in {job.workflow for _, job in tx.outcome.jobs}:
+                self.queue.wake(workflow)
+        self.backend.after_commit(tx)
+        for whose in tx.outcome.told:
+            self.live.announce(whose)
+
+    async def earliest(self, columns: list[sa.Column[Any]]) -> list[tuple[str, datetime] | None]:
+        """For each time column, whose row comes first, and when."""
+        found = await self._across_owners(list(map(_first_by, columns)))
+        return [(rows[0][0], rows[0][1]) if rows else None for rows in found]
+
+    async def owners(self, table: sa.Table) -> list[str]:
+        [rows] = await self._across_owners([sa.select(table.c.owner).distinct()])
+        return [row.owner for row in rows]
+
+    async def find(self, column: sa.Column[Any], value: Any) -> Row | None:
+        """The row, whoever owns it, that a credential names."""
+        [rows] = await self._across_owners([sa.select(column.table).where(column == value)])
+        return rows[0] if rows else None
+
+    async def _across_owners(self, queries: list[sa.Select[Any]]) -> list[list[Any]]:
+        def run() -> list[list[Any]]:
+            with self.transaction(ORGANIZATION, write=False) as tx:
+                return [list(tx.connection.execute(query)) for query in queries]
+
+        return await asyncio.get_running_loop().run_in_executor(self.readers, run)
+
+    async def compact(self) -> None:
+        await asyncio.get_running_loop().run_in_executor(self.writer, self.backend.compact)
+
+    def _begun(self, owner: str, write: bool, again: bool = True) -> Tx:
+        try:
+            tx = Tx(self.engine.connect(), owner, self.clock(), self.default_timezone)
+        except sa.exc.TimeoutError as error:  # every connection is waiting for the server
+            raise sa.exc.OperationalError(None, None, error) from None
+        try:
+            self.backend.begin(tx, write)
+        except BaseException as error:
+            tx.connection.close()
+            if again and getattr(error, "connection_invalidated", False):  # the server restarted
+                return self._begun(owner, write, again=False)
+            raise
+        tx.now = self.clock()  # it may have waited for a lock
+        return tx
+
+    def close(self) -> None:
+        self.writer.shutdown()
+        self.readers.shutdown()
+        self.engine.dispose()
+
+
+@dataclass(frozen=True)
+class Store:
+    """One owner's view of the database. Each call is one transaction."""
+
+    db: Database
+    owner: str
+
+    async def read(
+        self, work: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        return await self._run(lambda tx: work(tx, *args, **kwargs), write=False)
+
+    async def write(
+        self, work: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        return await self._run(lambda tx: work(tx, *args, **kwargs), write=True)
+
+    async def insist(
+        self, work: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """A write that waits out an outage, for news that would be lost with the caller.
+
+        A commit's answer can be lost too, so `work` must recognise its own rows.
+        """
+        deadline = time.monotonic() + INSIST_SECONDS
+        while True:
+            try:
+                return await self.write(work, *args, **kwargs)
+            except sa.exc.OperationalError as error:
+                is_over = self.db.is_stopping or time.monotonic() > deadline
+                if is_over or isinstance(error, TakenOver):
+                    raise
+            await asyncio.sleep(0.25)
+
+    async def _run(self, work: Callable[[Tx], T], *, write: bool) -> T:
+        def transact() -> T:
+            with self.db.transaction(self.owner, write=write) as tx:
+                return work(tx)
+
+        threads = self.db.writer if write else self.db.readers
+        return await asyncio.get_running_loop().run_in_executor(threads, transact)

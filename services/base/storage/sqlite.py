@@ -1,0 +1,77 @@
+"""One file, for one machine."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+from filelock import FileLock
+
+from gofer.services.base.storage.transaction import Tx
+
+NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
+
+
+class Sqlite:
+    writers = 1  # a queue of one is quicker than SQLite's sleep-and-retry
+
+    def __init__(self, path: Path) -> None:
+        self.name = str(path)
+        self.engine = self._engine(None)
+
+    def begin(self, tx: Tx, write: bool) -> None:
+        tx.connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
+
+    def before_commit(self, tx: Tx) -> None:
+        """Other processes find what is new by looking."""
+
+    def after_commit(self, tx: Tx) -> None:
+        if tx.must_reach_disk:
+            with Path(f"{self.name}-wal").open("ab") as commits:  # what synchronous=FULL does
+                os.fsync(commits.fileno())
+
+    @contextmanager
+    def migrating(self) -> Iterator[sa.Connection]:
+        with FileLock(f"{self.name}.migrating"), self.engine.begin() as connection:
+            connection.exec_driver_sql("BEGIN IMMEDIATE")  # a kill leaves no half-made schema
+            yield connection
+
+    def for_workflows(self) -> sa.Engine:
+        engine = self._engine("IMMEDIATE")
+
+        @sa.event.listens_for(engine, "handle_error")
+        def wait_for_room(context: sa.engine.ExceptionContext) -> None:
+            # DBOS waits out a lost connection. At any other error it drops the job, whose
+            # partition then stays blocked.
+            if getattr(context.original_exception, "sqlite_errorcode", 0) & 0xFF in NO_ROOM:
+                context.is_disconnect = True
+
+        return engine
+
+    def compact(self) -> None:
+        """Rewrites the file and empties its log, so that no deleted byte stays in either."""
+        with self.engine.connect() as connection:
+            connection.exec_driver_sql("VACUUM")
+            while connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+                time.sleep(0.05)  # someone is still reading
+
+    def check(self) -> str | None:
+        with self.engine.connect() as connection:
+            verdict = connection.exec_driver_sql("PRAGMA quick_check(1)").scalar()
+        return None if verdict == "ok" else str(verdict)
+
+    def _engine(self, isolation: str | None) -> sa.Engine:
+        engine = sa.create_engine(sa.URL.create("sqlite", database=self.name), max_overflow=-1)
+
+        @sa.event.listens_for(engine, "connect")
+        def configure(connection: Any, _: Any) -> None:
+            connection.isolation_level = isolation
+            for pragma in ("busy_timeout=30000", "journal_mode=WAL", "foreign_keys=ON"):
+                connection.execute(f"PRAGMA {pragma}")
+            connection.execute("PRAGMA synchronous=NORMAL")  # see `Tx.must_reach_disk`
+
+        return engine

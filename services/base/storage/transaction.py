@@ -1,0 +1,184 @@
+"""One transaction on one owner's rows. This is the only place that filters by owner."""
+
+import secrets
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cache, lru_cache
+from typing import Any
+
+import sqlalchemy as sa
+
+from gofer.services.base.storage import tables
+
+Row = Any  # a SQLAlchemy row, whose columns are attributes
+Condition = sa.ColumnElement[bool]
+OWNER = "owner"  # the person who runs this Gofer
+ORGANIZATION = "organization"
+KEPT_EVENTS = 2000
+
+
+def new_id() -> str:
+    return secrets.token_hex(6)
+
+
+@dataclass(frozen=True)
+class Job:
+    """Durable work. Enqueueing an id twice runs it once; a partition runs one job at a time."""
+
+    workflow: str
+    id: str
+    partition: str
+    argument: str | int | None = None
+    delay: float = 0
+
+
+@dataclass
+class Outcome:
+    """What all views of one transaction share."""
+
+    jobs: list[tuple[str, Job]] = field(default_factory=list)  # each with its owner
+    told: set[str] = field(default_factory=set)  # the owners who have new events
+    # For a database that locks each owner by itself: who is locked, and how to lock another.
+    locked: set[str] = field(default_factory=set)
+    lock: Callable[[str], object] | None = None
+
+
+@dataclass
+class Tx:
+    connection: sa.Connection
+    owner: str
+    now: datetime
+    default_timezone: str
+    outcome: Outcome = field(default_factory=Outcome)
+    preferences: dict[str, Any] | None = None
+    joined: list[str] | None = None
+    # Every commit survives a kill. One that a power cut must not undo either, such as the claim
+    # on a send, sets this and waits for the disk.
+    must_reach_disk: bool = False
+
+    @property
+    def is_postgres(self) -> bool:
+        return self.connection.dialect.name == "postgresql"
+
+    def scopes(self) -> list["Tx"]:
+        """Where the owner's sources and policies come from, nearest first."""
+        if self.joined is None:
+            rows = self.all(tables.memberships, order=tables.memberships.c.scope)
+            self.joined = sorted((row.scope for row in rows), key=lambda s: s.startswith("remote:"))
+        outer = [self.of(owner) for owner in [*self.joined, ORGANIZATION] if owner != self.owner]
+        return [self, *outer]
+
+    def of(self, owner: str) -> "Tx":
+        """The same transaction on another's rows: a shared scope's, or for managing people."""
+        return Tx(self.connection, owner, self.now, self.default_timezone, self.outcome)
+
+    def all(
+        self,
+        table: sa.Table,
+        /,
+        *where: Condition,
+        order: Any = None,
+        limit: int | None = None,
+        columns: Sequence[Any] = (),
+        **equal: Any,
+    ) -> list[Row]:
+        if order is None and not limit and not columns and self.is_postgres:
+            order = (
+                table.c.get("id") if table.autoincrement_column is not None else table.c.created_at
+            )
+        query = _select(table, _shape(equal), limit, tuple(columns), order)
+        return list(self._run(query, where, equal))
+
+    def each(self, table: sa.Table) -> Iterator[Row]:
+        """Every row, without holding them all."""
+        query = _select(table, (), None, (), None).order_by(*table.primary_key)
+        yield from self._run(query.execution_options(yield_per=500), (), {})
+
+    def first(self, table: sa.Table, /, *where: Condition, **options: Any) -> Row | None:
+        return next(iter(self.all(table, *where, limit=1, **options)), None)
+
+    def one(self, table: sa.Table, /, *where: Condition, **options: Any) -> Row:
+        [row] = self.all(table, *where, **options)
+        return row
+
+    def insert(self, table: sa.Table, /, **values: Any) -> Row:
+        self._lock()
+        row = {"created_at": self.now, **values, "owner": self.owner}
+        return self.connection.execute(_insert(table), row).one()
+
+    def insert_many(self, table: sa.Table, rows: Iterable[dict[str, Any]]) -> None:
+        self._lock()
+        if owned := [{"created_at": self.now, **row, "owner": self.owner} for row in rows]:
+            self.connection.execute(table.insert(), owned)
+
+    def update(
+        self, table: sa.Table, values: dict[str, Any], /, *where: Condition, **equal: Any
+    ) -> list[Row]:
+        """Returns the rows that changed, so a conditional update is also an atomic claim."""
+        self._lock()
+        return list(self._run(_update(table, _shape(equal)), where, equal, values))
+
+    def delete(self, table: sa.Table, /, *where: Condition, **equal: Any) -> int:
+        self._lock()
+        return self._run(table.delete().where(*_own(table, _shape(equal))), where, equal).rowcount
+
+    def enqueue(self, job: Job) -> None:
+        """The job is stored by this transaction's commit, or not at all."""
+        self.outcome.jobs.append((self.owner, job))
+
+    def emit(self, name: str, /, **data: Any) -> None:
+        """Tell the owner's open pages, once this transaction commits."""
+        event = self.insert(tables.events, name=name, data=data)
+        if event.id % 100 == 0:
+            self.delete(tables.events, tables.events.c.id <= event.id - KEPT_EVENTS)
+        self.outcome.told.add(self.owner)
+
+    def _lock(self) -> None:
+        if self.outcome.lock and self.owner not in self.outcome.locked:
+            self.outcome.lock(self.owner)
+            self.outcome.locked.add(self.owner)
+
+    def _run(
+        self,
+        query: Any,
+        where: Sequence[Condition],
+        equal: dict[str, Any],
+        values: dict[str, Any] | None = None,
+    ) -> sa.CursorResult[Any]:
+        given = {f"is_{name}": value for name, value in {**equal, "owner": self.owner}.items()}
+        query = query.where(*where) if where else query
+        return self.connection.execute(query, given | (values or {}))
+
+
+# Building a statement takes several times as long as running it, so each shape is built once.
+Shape = tuple[tuple[str, bool], ...]  # each compared column, and whether with null
+
+
+def _shape(equal: dict[str, Any]) -> Shape:
+    return tuple((name, value is None) for name, value in equal.items())
+
+
+def _own(table: sa.Table, shape: Shape) -> list[Condition]:
+    return [
+        table.c[name].is_(None) if is_null else table.c[name] == sa.bindparam(f"is_{name}")
+        for name, is_null in (("owner", False), *shape)
+    ]
+
+
+@lru_cache(512)
+def _select(
+    table: sa.Table, shape: Shape, limit: int | None, columns: tuple[Any, ...], order: Any
+) -> sa.Select[Any]:
+    query = sa.select(*columns or [table]).select_from(table).where(*_own(table, shape))
+    return query.order_by(order).limit(limit)
+
+
+@cache
+def _insert(table: sa.Table) -> sa.Executable:
+    return table.insert().returning(table)
+
+
+@cache
+def _update(table: sa.Table, shape: Shape) -> sa.Executable:
+    return table.update().where(*_own(table, shape)).returning(table)

@@ -1,0 +1,108 @@
+"""A call's arguments as labelled fields in plain words. Every value is there, however nested."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from gofer.services.base.text import visible
+
+Schema = Mapping[str, Any]
+Labels = dict[str, Any]  # by key: its `label`, its `hint`, and the labels `inside` it
+HINT_CHARS = 200
+MAX_SCHEMAS = 200  # that may describe one value; references can form a circle
+_WORD_START = re.compile(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|[_.$-]+")
+
+
+def in_words(name: str) -> str:
+    """`file_id` and `fileId` both read as "File id"."""
+    return " ".join(_WORD_START.sub(" ", name).split()).capitalize() or name
+
+
+def first_sentence(text: str) -> str:
+    sentence = re.split(r"(?<!\b\w)\.\s", " ".join(visible.characters(text).split()), maxsplit=1)[0]
+    return sentence[:HINT_CHARS].rstrip(".") + "…" * (len(sentence) > HINT_CHARS)
+
+
+def labels(schema: Schema, definitions: Mapping[str, Schema], arguments: Any) -> Labels:
+    """What the schema calls each key that the arguments use."""
+    return _labels([schema], {**schema.get("$defs", {}), **definitions}, [arguments])
+
+
+def listed(arguments: Any, known: Labels) -> list[dict[str, Any]]:
+    """Each field has a `label`, perhaps a `hint`, and either a `value` or `fields` of its own."""
+    if not isinstance(arguments, dict):
+        return [_field({"label": "Value"}, arguments, known)]
+    found = []
+    for key, value in arguments.items():
+        if key == "body" and isinstance(value, dict) and value:  # only HTTP's word for the rest
+            found += _inside(value, known.get(key, {}).get("inside", {}))
+        else:
+            found += _inside({key: value}, known)
+    return found
+
+
+def _inside(value: dict[str, Any], known: Labels) -> list[dict[str, Any]]:
+    found = []
+    for key, inner in value.items():
+        # A key that the schema does not name was made up by the caller, so it is shown as written.
+        about = known.get(key, {})
+        named = {"label": about.get("label") or visible.marked(key), "hint": about.get("hint")}
+        found.append(_field(named, inner, about.get("inside", {})))
+    return found
+
+
+def _field(named: dict[str, Any], value: Any, known: Labels) -> dict[str, Any]:
+    if isinstance(value, dict) and value:
+        return named | {"fields": _inside(value, known)}
+    if isinstance(value, list) and value:
+        items = [_field({"label": f"{n}."}, item, known) for n, item in enumerate(value, 1)]
+        return named | {"fields": items}
+    if isinstance(value, bool):
+        return named | {"value": "Yes" if value else "No"}
+    if value is None or value in ("", [], {}):
+        return named | {"value": "(nothing)" if value is None else "(empty)"}
+    return named | {"value": visible.marked(str(value))}
+
+
+def _labels(schemas: list[Any], definitions: Mapping[str, Schema], values: list[Any]) -> Labels:
+    by_key: dict[str, list[Any]] = {}
+    for one in _objects(values):
+        for key, value in one.items():
+            by_key.setdefault(key, []).append(value)
+    options = _options(schemas, definitions) if by_key else []
+    found: Labels = {}
+    for key, inner in by_key.items():
+        stated = [one["properties"][key] for one in options if key in one.get("properties", ())]
+        if not (stated := [one for one in stated if isinstance(one, Mapping)]):
+            continue
+        title = str(stated[0].get("title") or "")
+        # A generated title, such as "Fileid", only repeats the key with its words run together.
+        is_generated = re.sub(r"[\W_]", "", title).lower() == re.sub(r"[\W_]", "", key).lower()
+        label = in_words(key) if is_generated else first_sentence(title) or in_words(key)
+        hint = first_sentence(str(stated[0].get("description") or ""))
+        found[key] = {
+            "label": visible.marked(label),
+            "hint": hint if hint and hint.lower() != label.lower() else None,
+            "inside": _labels(stated, definitions, inner),
+        }
+    return found
+
+
+def _objects(values: list[Any]) -> Iterator[dict[str, Any]]:
+    for value in values:
+        if isinstance(value, list):
+            yield from _objects(value)
+        elif isinstance(value, dict):
+            yield value
+
+
+def _options(schemas: list[Any], definitions: Mapping[str, Schema]) -> list[Schema]:
+    """These schemas, with all that they refer to, combine or make a list of."""
+    found: list[Schema] = []
+    waiting = list(schemas)
+    while waiting and len(found) < MAX_SCHEMAS:
+        if isinstance(one := waiting.pop(0), Mapping):
+            found.append(one)
+            waiting += [definitions.get(str(one.get("$ref")).rpartition("/")[2]), one.get("items")]
+            waiting += [each for key in ("allOf", "anyOf", "oneOf") for each in one.get(key, ())]
+    return found

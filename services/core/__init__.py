@@ -1,0 +1,1 @@
+"""The kernel: the sandbox, the toolbox, scripts and the chat."""

@@ -1,0 +1,1 @@
+"""The conversation that the person sees, and the agents that work for it."""

@@ -1,0 +1,78 @@
+"""Which entries of the chat are worth a notification, and when it may go."""
+
+from datetime import UTC, datetime, time, timedelta
+
+from gofer.services.base import preferences
+from gofer.services.base.storage import Job, Row, Tx, new_id
+from gofer.services.base.storage.tables import approvals, channels, deliveries, log
+
+LEASE = timedelta(minutes=10)
+# How long a page that was in view has to confirm an entry. It may have gone offline since.
+CONFIRM_WITHIN = timedelta(seconds=15)
+
+
+def consider(tx: Tx, entry: Row) -> None:
+    """Stored with the entry, so that a crash loses neither."""
+    marks = entry.attributes
+    reports_work = entry.tag == "reply" and marks.get("agents")
+    if (
+        entry.tag in ("reminder", "mail_alert", "file", "card", "error")
+        or reports_work
+        or marks.get("warning")
+    ):
+        for channel in tx.all(channels):
+            due = may_go_at(tx, entry, tx.now)
+            tx.insert(
+                deliveries, channel_id=channel.id, entry_id=entry.id, status="waiting", due_at=due
+            )
+
+
+def drop_seen(tx: Tx, latest: int) -> None:
+    """A page in view has shown the entries up to `latest`. Reminders are sent all the same."""
+    for row in tx.all(deliveries, deliveries.c.entry_id <= latest, status="waiting", attempts=0):
+        if not tx.first(log, id=row.entry_id, tag="reminder"):
+            tx.delete(deliveries, id=row.id)
+
+
+def is_needless(tx: Tx, entry: Row, channel_id: int) -> bool:
+    """A card that has been decided, or the reply that only follows up on cards just announced."""
+    if entry.tag == "card":
+        return not tx.first(approvals, entry_id=entry.id, status="waiting")
+
+    def has_announced_card(run_id: int) -> bool:
+        entries = [card.entry_id for card in tx.all(approvals, run_id=run_id, status="waiting")]
+        announced = deliveries.c.entry_id.in_(entries) & (deliveries.c.status != "failed")
+        return tx.first(deliveries, announced, channel_id=channel_id) is not None
+
+    runs = entry.attributes.get("runs") if entry.tag == "reply" else None
+    return bool(runs) and all(map(has_announced_card, runs or ()))
+
+
+def start_due(tx: Tx) -> None:
+    for row in tx.update(deliveries, {"due_at": tx.now + LEASE}, deliveries.c.due_at <= tx.now):
+        tx.enqueue(Job("notify", f"{row.id}.{new_id()}", str(row.channel_id), row.id))
+
+
+def may_go_at(tx: Tx, entry: Row, wanted: datetime) -> datetime:
+    return wanted if _is_set_for_now(tx, entry) else after_quiet_hours(tx, wanted)
+
+
+def after_quiet_hours(tx: Tx, moment: datetime) -> datetime:
+    if not (hours := preferences.get(tx, "quiet_hours")):
+        return moment
+    start, end = time.fromisoformat(hours["start"]), time.fromisoformat(hours["end"])
+    local = moment.astimezone(preferences.timezone(tx))
+    now = local.time()
+    if not (start <= now < end if start <= end else now >= start or now < end):
+        return moment
+    day = local.date() + timedelta(days=now >= end)
+    return max(moment, datetime.combine(day, end, local.tzinfo).astimezone(UTC))
+
+
+def _is_set_for_now(tx: Tx, entry: Row) -> bool:
+    """A reminder that the person set for the quiet hours, not one that only fell into them."""
+    if entry.tag != "reminder" or "mail" in entry.attributes:
+        return False
+    late = entry.attributes.get("late")
+    due = datetime.fromisoformat(late) if late else entry.created_at
+    return after_quiet_hours(tx, due) > tx.now or tx.now - due < LEASE

@@ -1,0 +1,57 @@
+"""The tool calls of one script. A call may be a write, so one that has begun is never cancelled."""
+
+import asyncio
+from typing import Any, Protocol
+
+from gofer.services.core.sandbox.messages import Call
+from gofer.services.core.sandbox.script import Handler, Suspend
+
+
+class Running(Protocol):
+    """A script's process, on this machine or another."""
+
+    def send(self, message: dict[str, Any]) -> None: ...
+    def kill(self) -> None: ...
+
+
+class Calls:
+    def __init__(self, process: Running, handler: Handler) -> None:
+        self._process = process
+        self._handler = handler
+        self._in_flight: set[asyncio.Task[None]] = set()
+        self._crash: Exception | None = None
+        self.suspension: Suspend | None = None
+        self.failures: dict[int, tuple[str, int | None]] = {}
+
+    def start(self, call: Call) -> None:
+        task = asyncio.create_task(self._answer(call))
+        self._in_flight.add(task)
+        task.add_done_callback(self._in_flight.discard)
+
+    async def finish(self) -> None:
+        """Wait for every call, even if cancelled meanwhile; then raise what a handler raised."""
+        cancelled = None
+        while self._in_flight:
+            try:
+                await asyncio.wait(self._in_flight)
+            except asyncio.CancelledError as error:
+                cancelled = error
+        if failure := cancelled or self._crash:
+            raise failure
+
+    async def _answer(self, call: Call) -> None:
+        if self.suspension or self._crash:
+            return
+        try:
+            answer = await self._handler(call.path, call.argument)
+            # No await before this write: replay needs answers in the order the handlers returned.
+            self._process.send({"id": call.id, **vars(answer)})
+            if answer.error:
+                code, message = answer.error["code"], answer.error["message"]
+                self.failures[call.id] = f"tools.{call.path} failed ({code}): {message}", call.line
+        except Suspend as suspension:
+            self.suspension = self.suspension or suspension
+            self._process.kill()
+        except Exception as error:
+            self._crash = self._crash or error
+            self._process.kill()

@@ -1,0 +1,98 @@
+"""What goes into the sandbox and what comes out."""
+
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any, Self
+
+from pydantic import BaseModel
+
+from gofer.services.base.errors import GoferError
+
+
+@dataclass(frozen=True)
+class Limits:
+    seconds: float = 60
+    memory_mb: int = 512
+    output_bytes: int = 1_000_000
+    calls: int = 1000
+
+
+@dataclass(frozen=True)
+class Script:
+    """Everything that a script can observe besides its answers, so that a replay repeats it."""
+
+    code: str
+    state: dict[str, Any]
+    clock_ms: int
+    seed: int
+    timezone: str
+    modules: dict[str, Any] | None = None  # what it may import: `Modules` in runner/modules.ts
+    language: str = "typescript"  # or javascript, which matters only in choosing an executor
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A tool's value, or its error as `{code, message}`, and the time at which it finished."""
+
+    clock_ms: int
+    value: Any = None
+    error: dict[str, str] | None = None
+    program: dict[str, Any] | None = None  # run in place of `value`: see runner/custom.ts
+
+
+class Suspend(Exception):
+    """Raised by the handler: let calls in flight finish, then stop the script."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+        self.message = message
+
+
+class Interrupted(Exception):
+    """The machine that ran the script failed. Its calls have finished, so it can be replayed."""
+
+    def final(self) -> GoferError:
+        message = "An executor failed each time that this was tried."
+        return GoferError("no_executor", message, fix="`gofer executors` shows their state.")
+
+
+class ScriptResult(BaseModel):
+    success: bool
+    output: Any
+    variables: dict[str, Any]
+    stdout: str
+    stderr: str
+    error: str | None
+    exit_code: int
+    duration_ms: int
+    is_final_answer: bool
+    suspended: str | None = None
+    error_code: str | None = None
+
+    @classmethod
+    def of(
+        cls,
+        state: dict[str, Any],
+        output: Any = None,
+        failure: GoferError | Suspend | None = None,
+        began: float | None = None,
+    ) -> Self:
+        """For what printed nothing and left its state as it was. `began` is a monotonic time."""
+        return cls(
+            success=not failure,
+            output=output,
+            variables=state,
+            stdout="",
+            stderr="",
+            error=str(failure) if failure else None,
+            exit_code=int(bool(failure)),
+            duration_ms=round((time.monotonic() - began) * 1000) if began else 0,
+            is_final_answer=False,
+            suspended=failure.code if isinstance(failure, Suspend) else None,
+            error_code=failure.code if failure else None,
+        )
+
+
+Handler = Callable[[str, Any], Awaitable[Answer]]

@@ -1,0 +1,103 @@
+"""Shortens the large values in the record of scripts that will not be replayed."""
+
+from datetime import timedelta
+from typing import Any
+
+from gofer.services.base.storage import Row, Tx, tables
+from gofer.services.base.storage.tables import calls, scripts
+from gofer.services.core.toolbox import excerpts
+from gofer.services.core.toolbox.journal import INSIDE, inside
+
+LARGE_RESULT = 50_000  # characters of a script's result, which holds more than one value
+RESULT_KEPT = timedelta(days=7)  # for a program, which may ask for it again by its id
+DROPPED = f"Its result was large, so only its start was kept beyond {RESULT_KEPT.days} days."
+BATCH = 20
+_IS_LARGE = calls.c.result_hash.is_not(None)
+_ABOUT = [scripts.c.id, scripts.c.run_id, scripts.c.created_at]
+
+
+def after_script(tx: Tx, script: Row, result: dict[str, Any]) -> None:
+    """Its own calls are never replayed again, nor are the scripts that it called."""
+    for call in tx.all(calls, inside(calls, script.id), _IS_LARGE, columns=[calls.c.id]):
+        _shorten_call(tx, call.id)
+    inner = scripts.c.id.between(script.id + INSIDE, f"{script.id}{INSIDE}~")
+    for row in tx.all(scripts, inner, scripts.c.trim_at.is_not(None), columns=[scripts.c.id]):
+        _shorten_result(tx, row.id)
+    if excerpts.is_large(result, LARGE_RESULT):
+        wait = RESULT_KEPT if script.run_id is None else timedelta()
+        tx.update(scripts, {"trim_at": tx.now + wait}, id=script.id)
+
+
+def after_run(tx: Tx, run_id: int) -> None:
+    for call in tx.all(calls, _IS_LARGE, run_id=run_id, columns=[calls.c.id]):
+        _shorten_call(tx, call.id)
+    for row in tx.all(
+        scripts, scripts.c.trim_at.is_not(None), run_id=run_id, columns=[scripts.c.id]
+    ):
+        _shorten_result(tx, row.id)
+
+
+def sweep(tx: Tx) -> bool:
+    """A batch of what ended in another way, or under an older version. True if more may be left."""
+    large = tx.all(calls, _IS_LARGE, columns=[calls.c.id, calls.c.script_id])
+    over = {name for name in {call.script_id for call in large} if _is_over(tx, name)}
+    spent = [call.id for call in large if call.script_id in over][:BATCH]
+    for call_id in spent:
+        _shorten_call(tx, call_id)
+    due = tx.all(scripts, scripts.c.trim_at <= tx.now, columns=_ABOUT)
+    old = [row.id for row in due if _is_result_spent(tx, row)][:BATCH]
+    for script_id in old:
+        _shorten_result(tx, script_id)
+    return BATCH in (len(spent), len(old))
+
+
+def lapsed(tx: Tx) -> set[str]:
+    """The scripts that hold large results, and whose approval expired long ago."""
+    old = tx.all(
+        calls, _IS_LARGE, calls.c.created_at < tx.now - RESULT_KEPT, columns=[calls.c.script_id]
+    )
+
+    def has_lapsed(script_id: str) -> bool:
+        statuses = {
+            card.status for card in tx.all(tables.approvals, inside(tables.approvals, script_id))
+        }
+        return "expired" in statuses and not statuses & {"waiting", "approved"}
+
+    return set(filter(has_lapsed, {call.script_id.partition(INSIDE)[0] for call in old}))
+
+
+def _is_over(tx: Tx, script_id: str) -> bool:
+    has_ended = scripts.c.result.is_not(None).label("has_ended")
+    outermost = script_id.partition(INSIDE)[0]
+    row = tx.first(scripts, id=outermost, columns=[scripts.c.run_id, has_ended])
+    if row is None or row.has_ended:
+        return True
+    return row.run_id is not None and not tx.first(
+        tables.runs, tables.UNFINISHED_RUN, id=row.run_id
+    )
+
+
+def _is_result_spent(tx: Tx, script: Row) -> bool:
+    if script.run_id is not None:
+        return not tx.first(tables.runs, tables.UNFINISHED_RUN, id=script.run_id)
+    return script.created_at + RESULT_KEPT <= tx.now and _is_over(tx, script.id)
+
+
+def _shorten_call(tx: Tx, call_id: int) -> None:
+    call = tx.one(calls, id=call_id)
+    if call.result_hash is None:
+        return
+    if call.result_hash.startswith("old:"):  # an older version kept arguments whole too
+        tx.update(calls, {"arguments": excerpts.shortened(call.arguments)}, id=call_id)
+    same = {"script_id": call.script_id, "result_hash": call.result_hash}
+    holder = tx.first(calls, calls.c.result.is_not(None), **same)
+    short = excerpts.shortened(holder and holder.result)
+    tx.update(calls, {"result": short, "result_hash": None}, **same)
+
+
+def _shorten_result(tx: Tx, script_id: str) -> None:
+    script = tx.one(scripts, id=script_id)
+    result = {name: excerpts.shortened(value) for name, value in script.result.items()}
+    if script.run_id is None and result["output"] != script.result["output"]:
+        result["error"] = result["error"] or DROPPED
+    tx.update(scripts, {"result": result, "trim_at": None}, id=script_id)

@@ -1,0 +1,7 @@
+"""The one door for tool calls, and how a tool is declared."""
+
+from gofer.services.core.toolbox.journal import Journal
+from gofer.services.core.toolbox.tool import Caller, Shape, Tool, tool, tools_of
+from gofer.services.core.toolbox.toolbox import Toolbox
+
+__all__ = ["Caller", "Journal", "Shape", "Tool", "Toolbox", "tool", "tools_of"]

@@ -1,0 +1,160 @@
+"""The tools that a person has, and the two tools that find them."""
+
+import difflib
+from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property, lru_cache
+from itertools import islice
+from typing import Annotated, Any, Protocol
+from urllib.parse import unquote
+
+from pydantic import Field
+
+from gofer.services.base.errors import GoferError
+from gofer.services.base.storage import Store, Tx
+from gofer.services.base.text import jsontext, links, wildcards
+from gofer.services.core.toolbox import policies, ranking, typescript
+from gofer.services.core.toolbox.ranking import Index
+from gofer.services.core.toolbox.tool import Caller, Shape, Tool, tool, tools_of
+
+DESCRIBED_CHARS = 10_000
+OWN_SOURCES = ("custom", "skills")  # their tools run in the sandbox, and their calls are judged
+
+
+class ToolInfo(Shape):
+    path: str
+    description: str
+    signature: str
+
+
+class Shelf(Protocol):
+    """The tools that are kept in the database, of which only those asked for are loaded."""
+
+    def find(self, tx: Tx, path: str) -> Tool | None: ...
+
+    def tools(self, tx: Tx, source: str | None) -> Iterator[Tool]: ...
+
+    def names(self, tx: Tx) -> list[str]: ...
+
+    def paths_like(self, tx: Tx, path: str) -> list[str]: ...
+
+    def indexes(self, tx: Tx, terms: Collection[str]) -> dict[str, Index]: ...
+
+    async def cosines(
+        self, store: Store, query: str, built_in: list[Tool]
+    ) -> dict[str, list[float]]:
+        """By source, with "" for the built-in tools. Empty if there are no embeddings."""
+
+
+class Catalog:
+    def __init__(self, tools: list[Tool], shelf: Shelf | None = None) -> None:
+        self._tools = {tool.path: tool for tool in [*tools_of("", self), *tools]}
+        self._visible = [tool for tool in self._tools.values() if not tool.hidden]
+        self._shelf = shelf
+        self._declared = lru_cache(8)(typescript.declarations)
+
+    @tool(effect="read")
+    async def search(
+        self, caller: Caller, query: str, limit: Annotated[int, Field(ge=1, le=50)] = 5
+    ) -> list[ToolInfo]:
+        """Find tools by what they do, best first."""
+        shelf, store = self._shelf, caller.store
+        cosines = await shelf.cosines(store, query, self._visible) if shelf else {}
+
+        def best(tx: Tx) -> list[ToolInfo]:
+            terms = ranking.wanted(query)
+            own = Index(len(self._visible), *self._postings[::-1], self._visible.__getitem__)
+            indexes = {"": own} | (shelf.indexes(tx, terms) if shelf else {})
+            for name, index in indexes.items():
+                index.cosines = near if len(near := cosines.get(name, ())) == index.size else ()
+            found = _unblocked(tx, ranking.ranked(list(indexes.values()), terms))
+            return [_info(one, typescript.signature(one)) for one in islice(found, limit)]
+
+        return await store.read(best)
+
+    @tool(effect="read")
+    async def describe(self, caller: Caller, path: str) -> ToolInfo:
+        """One tool's types in more detail, by a path such as "triggers.create"."""
+
+        def described(tx: Tx) -> ToolInfo:
+            for one in _unblocked(tx, [self.find(tx, path.removeprefix("tools."))]):
+                return _info(one, typescript.signature(one, DESCRIBED_CHARS))
+            raise GoferError("blocked", f"A policy blocks {path}.")
+
+        return await caller.store.read(described)
+
+    @property
+    def names(self) -> set[str]:
+        """What no source may be called."""
+        return {path.partition(".")[0] for path in self._tools}
+
+    def types(self, tx: Tx) -> str:
+        """What the prompt holds."""
+        return self._declared(tuple(_unblocked(tx, (t for t in self._visible if t.listed))))
+
+    def offered(self, tx: Tx, source: str | None = None) -> list[Tool]:
+        found = [tool for tool in self._visible if source in (None, tool.path.partition(".")[0])]
+        if self._shelf and not (source and found):
+            found += self._shelf.tools(tx, source)
+        return list(_unblocked(tx, found))
+
+    def source_names(self, tx: Tx) -> list[str]:
+        own = {tool.path.partition(".")[0] for tool in self._visible}
+        return sorted(own.union(self._shelf.names(tx) if self._shelf else ()))
+
+    def named_like(self, tx: Tx, pattern: str) -> list[Tool]:
+        """The tools of the sources whose names fit a pattern, whether or not they are blocked."""
+        head = pattern.partition("*")[0] + "*" * ("*" in pattern)  # a star can pass the dot
+        found = [t for t in self._visible if wildcards.matches(head, t.path.partition(".")[0])]
+        for name in self._shelf.names(tx) if self._shelf else []:
+            if self._shelf and wildcards.matches(head, name):
+                found += self._shelf.tools(tx, name)
+        return found
+
+    def quoted(self, path: str, arguments: Any, result: Any) -> list[str]:
+        """The links in a call's result that came from outside, and not from a model."""
+        if own := self._tools.get(path):
+            result = own.quotes(result) if own.quotes and result else None
+        elif path.partition(".")[0] in OWN_SOURCES:
+            return []
+        found = links.links_in(jsontext.dumps(result)) if result else []
+        given = unquote(jsontext.dumps(arguments)) if found else ""
+        return [link for link in found if unquote(link) not in given]  # or it may be an echo
+
+    def find(self, tx: Tx, path: str, *, hidden_too: bool = False) -> Tool:
+        found = self._tools.get(path) or (self._shelf and self._shelf.find(tx, path))
+        if found and (hidden_too or not found.hidden):
+            return found
+        path = path[:200]
+        known = [tool.path for tool in self._visible]
+        known += self._shelf.paths_like(tx, path) if self._shelf else []
+        near = (self.find(tx, one) for one in _closest(path, known))
+        plain = f"There is no tool called “{path}”."
+        fix = "Find one with tools.search({ query })."
+        if meant := next(_unblocked(tx, near), None):
+            fix = f"Did you mean {typescript.in_code(meant.path)}?"
+        raise GoferError("unknown_tool", f"There is no tool {path}.", fix=fix, plain=plain)
+
+    @cached_property
+    def _postings(self) -> tuple[ranking.Postings, float]:
+        return ranking.indexed((t.path, t.description, t.input_schema) for t in self._visible)
+
+
+def _closest(path: str, known: list[str]) -> list[str]:
+    """Case and the order of words, as in `issues.create` for `createIssue`, count for little."""
+
+    def plain(text: str) -> str:
+        return " ".join(sorted(ranking.spaced(text).lower().split()))
+
+    by_words = {plain(one): one for one in known}
+    same_words = difflib.get_close_matches(plain(path), by_words, 1, 0.93)
+    return [by_words[one] for one in same_words] + difflib.get_close_matches(path, known)
+
+
+def _unblocked(tx: Tx, tools: Iterable[Tool]) -> Iterator[Tool]:
+    rules = policies.blocking(tx)
+    shown = (t for t in tools if not t.hidden)
+    return (t for t in shown if not any(policies.covers(rule, t.path, t.effect) for rule in rules))
+
+
+def _info(tool: Tool, signature: str) -> ToolInfo:
+    return ToolInfo(path=tool.path, description=tool.description[:500], signature=signature)

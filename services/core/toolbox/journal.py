@@ -1,0 +1,204 @@
+"""The record of one script's tool calls, and its replay after a crash or a pause."""
+
+import asyncio
+import hashlib
+import json
+from collections import Counter, deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from gofer.services.base.errors import GoferError
+from gofer.services.base.storage import Row, Tx, new_id
+from gofer.services.base.storage.tables import calls
+from gofer.services.base.text import jsontext
+from gofer.services.core.sandbox import Answer, Suspend
+from gofer.services.core.toolbox import excerpts
+from gofer.services.core.toolbox.tool import Caller
+
+INSIDE = "/"  # in a script's id, follows that of the script that called it
+PATIENCE = 3.0  # seconds for a replay to make its next call, beyond what it first took
+
+
+@dataclass
+class Call:
+    key: str
+    tool: str
+    arguments: Any
+    effect: str = "read"
+
+
+def digest(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+
+
+def inside(table: sa.Table, script_id: str) -> sa.ColumnElement[bool]:
+    """The rows of a script and of those within it. A range, so that it uses the index."""
+    column, prefix = table.c.script_id, script_id + INSIDE
+    return (column == script_id) | column.between(prefix, prefix + "~")
+
+
+def diverged() -> Suspend:
+    return Suspend(
+        "replay_diverged",
+        "replay_diverged: the script was resumed but did not repeat its earlier calls, so it was "
+        "stopped before any new one. Those earlier calls stand: check before making them again.",
+    )
+
+
+class Journal:
+    def __init__(self, caller: Caller, record: list[Row] | None = None) -> None:
+        """`record` holds the rows from earlier attempts at the same script."""
+        self.caller = caller
+        self.script_id = caller.script_id or f"person:{new_id()}"
+        self._record = record = record or []
+        finished = [row for row in record if row.position is not None]
+        self._unanswered = deque(sorted(finished, key=lambda row: row.position))
+        self._unasked = {row.key: row for row in record}
+        self._large = {row.result_hash: row.result for row in finished if row.result is not None}
+        self._position = len(finished)
+        self._seen: Counter[str] = Counter()
+        self._progress = asyncio.Condition()
+        self._in_order = asyncio.Lock()
+        self._diverged = False
+        self._writes: set[str] = set()  # the keys of those claimed here
+
+    @property
+    def skipped_a_write(self) -> bool:
+        return any(row.effect != "read" for row in self._unasked.values())
+
+    def identify(self, tool: str, arguments: Any) -> Call:
+        name = digest([tool, arguments])[:32]
+        self._seen[name] += 1
+        return Call(f"{name}.{self._seen[name]}", tool, arguments)
+
+    async def replay(self, call: Call) -> Answer | None:
+        """The recorded answer, in its first order. None, for a call to make, comes only once the
+        whole record has been repeated: before that it might be an old write with new arguments.
+        """
+        row = self._unasked.pop(call.key, None)
+        answered = row is not None and row.position is not None
+
+        def is_due() -> bool:
+            if answered:
+                return self._unanswered[0] is row
+            return not self._unanswered and not self.skipped_a_write
+
+        async with self._progress:
+            if row:
+                self._progress.notify_all()
+            while not is_due() and not self._diverged:
+                try:
+                    async with asyncio.timeout(self._patience()):
+                        await self._progress.wait()
+                except TimeoutError:
+                    self._diverged = True
+                    self._progress.notify_all()
+            if self._diverged:
+                raise diverged()
+            if not answered:
+                return None
+            self._progress.notify_all()
+            row = self._unanswered.popleft()
+            return _answer(row, self._large.get(row.result_hash) if row.result_hash else row.result)
+
+    def has_begun(self, call: Call) -> bool:
+        return any(row.key == call.key for row in self._record)
+
+    def claim(self, tx: Tx, call: Call) -> bool:
+        """Record that a call is about to be made. False if it was claimed before."""
+        if call.effect != "read":
+            tx.must_reach_disk = True
+            self._writes.add(call.key)
+        return self._row(tx, call) is None and self._start(tx, call) is not None
+
+    async def finish(self, call: Call, work: Callable[[Tx], Any]) -> Answer:
+        """Commit `work` with its result. Answers return in the order of their positions."""
+        return await self._end(call, "ok", work)
+
+    async def fail(self, call: Call, error: GoferError) -> Answer:
+        return await self._end(call, "error", lambda _: {"code": error.code, "message": str(error)})
+
+    async def _end(self, call: Call, status: str, work: Callable[[Tx], Any]) -> Answer:
+        def record(tx: Tx) -> Answer:
+            row = self._row(tx, call) or self._start(tx, call)
+            if row.status != "started":
+                return _answer(row, self._result(tx, row))
+            result = work(tx)
+            end = {"status": status, "position": self._position, "finished_at": tx.now}
+            [row] = tx.update(calls, end | self._stored(tx, result), id=row.id)
+            return _answer(row, result)
+
+        # Only this process knows how an outside write ended: a replay could but call it unknown.
+        store = self.caller.store
+        async with self._in_order:
+            answer = await (store.insist if call.key in self._writes else store.write)(record)
+            self._position += 1
+            return answer
+
+    def _stored(self, tx: Tx, result: Any) -> dict[str, Any]:
+        """A large result is stored once for a script, and whole only if it can be replayed."""
+        if self.caller.script_id is None:
+            return {"result": excerpts.shortened(result)}
+        if len(text := jsontext.dumps(result)) <= excerpts.LARGE:
+            return {"result": result}
+        name = hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()
+        known = tx.first(calls, script_id=self.script_id, result_hash=name, columns=[calls.c.id])
+        return {"result": None if known else result, "result_hash": name}
+
+    def _result(self, tx: Tx, row: Row) -> Any:
+        if row.result is not None or row.result_hash is None:
+            return row.result
+        same = {"script_id": self.script_id, "result_hash": row.result_hash}
+        holder = tx.first(calls, calls.c.result.is_not(None), **same)
+        return holder and holder.result
+
+    def _row(self, tx: Tx, call: Call) -> Row | None:
+        return tx.first(calls, script_id=self.script_id, key=call.key)
+
+    def _start(self, tx: Tx, call: Call) -> Row:
+        origin = {"script_id": self.script_id, "run_id": self.caller.run_id}
+        # A replay knows a call by its key, so the arguments are only for people to read.
+        # Those of an event are the record of which links an agent put there itself.
+        is_event = call.effect != "read" and call.tool.startswith("calendar.")
+        kept = call.arguments if is_event else excerpts.shortened(call.arguments)
+        values = vars(call) | {"arguments": kept}
+        return tx.insert(calls, **origin, **values, status="started")
+
+    def _patience(self) -> float:
+        """A script may have slept before its next call; it may sleep as long again."""
+        if not self._unasked:
+            return PATIENCE
+        expected: datetime = min(row.created_at for row in self._unasked.values())
+        earlier = [r.finished_at or r.created_at for r in self._record if r.created_at < expected]
+        since = max((time for time in earlier if time <= expected), default=expected)
+        return PATIENCE + min((expected - since).total_seconds(), 60)
+
+
+def _answer(row: Row, result: Any) -> Answer:
+    clock_ms = int(row.finished_at.timestamp() * 1000)
+    if row.status == "ok":
+        return Answer(clock_ms, value=result)
+    return Answer(clock_ms, error=result)
+
+
+def tools_used(tx: Tx, run_id: int, status: str) -> list[str]:
+    rows = tx.all(calls, columns=[calls.c.tool], run_id=run_id, status=status, order=calls.c.id)
+    return list(dict.fromkeys(row.tool for row in rows))
+
+
+def add_notice(tx: Tx, caller: Caller, text: str) -> None:
+    """Something that a call's result has no place for. It ends up in its script's `stderr`."""
+    script_id, _, key = caller.call_id.rpartition(":")
+    tx.update(calls, {"notice": text}, script_id=script_id, key=key)
+
+
+def notices(tx: Tx, script_id: str) -> str:
+    given = calls.c.notice.is_not(None)
+    rows = tx.all(
+        calls, inside(calls, script_id), given, columns=[calls.c.notice], order=calls.c.id
+    )
+    return "".join(f"{text}\n" for text in dict.fromkeys(row.notice for row in rows))

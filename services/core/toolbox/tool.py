@@ -1,0 +1,220 @@
+"""A tool is declared once: its signature is its schema, and its docstring is what models read."""
+
+import inspect
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from types import MappingProxyType
+from typing import Any, Literal, TypeVar, get_type_hints
+
+import docstring_parser
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, create_model
+from pydantic.alias_generators import to_camel
+
+from gofer.services.base import validation
+from gofer.services.base.errors import GoferError
+from gofer.services.base.storage import Row, Store, Tx
+from gofer.services.base.text import complaints
+
+Effect = Literal["read", "write", "send"]
+Schema = dict[str, Any]
+# What a call would change, in words that follow "This would". A function takes the run and the
+# arguments, and gives None if this call is harmless.
+Standing = str | Callable[[Tx, Row, dict[str, Any]], str | None]
+Quotes = Callable[[Any], Any]
+# A card's heading, and its values by their labels, from a call's checked arguments.
+Wording = Callable[[Tx, dict[str, Any]], tuple[str, dict[str, Any]]]
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class Shape(BaseModel):
+    """An object as scripts see it: camel case, with each field's docstring as its description."""
+
+    model_config = ConfigDict(
+        alias_generator=to_camel,
+        validate_by_name=True,
+        extra="forbid",
+        use_attribute_docstrings=True,
+        json_schema_serialization_defaults_required=True,
+        defer_build=True,
+    )
+
+
+@dataclass(frozen=True)
+class Caller:
+    """On whose behalf a call is made. With no script, it is the person's own act on a page."""
+
+    store: Store
+    script_id: str | None = None
+    run_id: int | None = None
+    agent_id: int | None = None
+    token_id: str | None = None  # of the program that begins the script, if one does
+    logged: bool = True  # a script trigger's thousand quiet runs would crowd its agent's log
+    language: str = ""  # of the script that makes the call
+    call_id: str = ""  # the same in every replay of one call
+    resumed: bool = False  # this call was begun before a crash
+
+
+def tool(
+    *,
+    effect: Effect,
+    hidden: bool = False,
+    listed: bool = True,
+    resumable: bool = False,
+    always_asks: bool = False,
+    standing: Standing = "",
+    quotes: Quotes | None = None,
+    card: Wording | None = None,
+) -> Callable[[F], F]:
+    """Mark a function or a method as a tool.
+
+    One that takes a `Tx` is local: it commits with its journal row. Any other is async.
+    Either may take a `Caller`. A hidden tool is for the person's own use, never a script's.
+    One that is not listed stays out of the prompt, to be found by search. A resumable write
+    checks what happened before a crash; any other then reports `outcome_unknown`. No policy can
+    allow one that always asks.
+
+    One that changes `standing` work asks when a mail may be behind it. `quotes` gives the part of
+    its result that others wrote, whose addresses may be shown as links. `card` words its card,
+    where its docstring and its arguments would be a riddle to a person.
+    """
+    options: dict[str, Any] = dict(hidden=hidden, listed=listed, resumable=resumable)
+    options |= dict(always_asks=always_asks, standing=standing, quotes=quotes, card=card)
+
+    def mark(function: F) -> F:
+        function.__dict__["tool"] = dict(effect=effect, **options)
+        return function
+
+    return mark
+
+
+def tools_of(source: str, holder: object) -> list["Tool"]:
+    """The tools that a module or an object declares, in the order written."""
+    names = vars(holder if inspect.ismodule(holder) else type(holder))
+    marked = {name: value.tool for name, value in names.items() if _is_marked(value)}
+    paths = {name: f"{source}.{to_camel(name.rstrip('_'))}".lstrip(".") for name in marked}
+    return [Tool(paths[name], getattr(holder, name), **options) for name, options in marked.items()]
+
+
+def _is_marked(value: object) -> bool:
+    return inspect.isfunction(value) and hasattr(value, "tool")
+
+
+class Tool:
+    extra: Literal["forbid", "ignore"] = "forbid"
+    definitions: Mapping[str, Schema] = MappingProxyType({})  # shared with its source's other tools
+    target = ""  # what stands behind the name. If that changes, an approval no longer applies.
+    home: str | None = None  # the owner of its source, if it has one
+    source_id: str | None = None  # of a source that was connected
+    site: str | None = None  # where a call goes, for its card
+    standing: Standing = ""
+    quotes: Quotes | None = None
+    card: Wording | None = None
+    leaks = ""  # why what it `passes_on` needs a look, if that is no web address
+
+    def __init__(
+        self,
+        path: str,
+        function: Callable[..., Any],
+        effect: Effect,
+        hidden: bool = False,
+        listed: bool = True,
+        resumable: bool = False,
+        always_asks: bool = False,
+        standing: Standing = "",
+        quotes: Quotes | None = None,
+        card: Wording | None = None,
+    ) -> None:
+        self.path = path
+        self.standing = standing
+        self.quotes = quotes
+        self.card = card
+        self.always_asks = always_asks
+        self.effect = effect
+        self.hidden = hidden
+        self.listed = listed
+        self.resumable = resumable or effect == "read"
+        self.function = function
+        self._hints = get_type_hints(function, include_extras=True)
+        self._injected = {name: hint for name, hint in self._hints.items() if hint in (Tx, Caller)}
+        self.is_local = Tx in self._injected.values()
+        self._docs = docstring_parser.google.parse(inspect.getdoc(function) or "")
+        self.description = " ".join((self._docs.description or "").split())
+
+    @cached_property
+    def input_schema(self) -> Schema:
+        return self._input.model_json_schema()
+
+    @cached_property
+    def output_schema(self) -> Schema:
+        return self._output.json_schema(mode="serialization")
+
+    def field_name(self, parameter: str) -> str:
+        return to_camel(parameter.rstrip("_"))
+
+    def validate(self, arguments: Any) -> dict[str, Any]:
+        try:
+            return dict(validation.validated(self._input, arguments))
+        except ValidationError as error:
+            raise self.refusal(problems(error), complaints.in_words(error.errors())) from None
+
+    def refusal(self, wrong: str, plain: str = "It was not given what it needs.") -> GoferError:
+        takes = ", ".join(self.input_schema.get("properties", ()))[:1000] or "no fields"
+        message = f"{self.path} was not called: {wrong}."
+        fix = f"It takes one object with: {takes}."
+        return GoferError("invalid_arguments", message, fix=fix, plain=plain)
+
+    def facts(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        """What a policy's conditions are matched against."""
+        return arguments
+
+    @property
+    def judged_schema(self) -> Schema:
+        """The schema of its `facts`."""
+        return self.input_schema
+
+    def passes_on(self, arguments: dict[str, Any]) -> Iterable[str]:
+        """What a stranger would learn from this call, even though it only reads."""
+        return ()
+
+    def always_where(self, arguments: dict[str, Any]) -> dict[str, str]:
+        """The conditions of the policy that a card offers for calls like this one."""
+        return {}
+
+    def siblings(self, tx: Tx) -> Iterable["Tool"]:
+        """All the tools of its source, if it has one."""
+        return ()
+
+    def invoke(self, caller: Caller, arguments: dict[str, Any], tx: Tx | None = None) -> Any:
+        given = {name: tx if hint is Tx else caller for name, hint in self._injected.items()}
+        return self.function(**given, **arguments)
+
+    def to_json(self, result: Any) -> Any:
+        return self._output.dump_python(result, mode="json", by_alias=True)
+
+    @cached_property
+    def _input(self) -> type[BaseModel]:
+        docs = {p.arg_name: " ".join((p.description or "").split()) for p in self._docs.params}
+        fields: dict[str, Any] = {}
+        for name, parameter in inspect.signature(self.function).parameters.items():
+            if name not in ("self", *self._injected):
+                default = ... if parameter.default is parameter.empty else parameter.default
+                field = Field(default, alias=self.field_name(name), description=docs.get(name))
+                fields[name] = (self._hints[name], field)
+        return create_model("Arguments", __config__=ConfigDict(extra=self.extra), **fields)
+
+    @cached_property
+    def _output(self) -> TypeAdapter[Any]:
+        return TypeAdapter(self._hints["return"])
+
+
+def problems(error: ValidationError) -> str:
+    """Each wrong field by name, without its value."""
+    if error.error_count() > validation.MAX_ERRORS:
+        return "the argument: it has many fields that are not known"
+    found = [
+        f"{'.'.join(map(str, item['loc'])) or 'the argument'}: "
+        + item["msg"].removeprefix("Value error, ")
+        for item in error.errors()[:5]
+    ]
+    return "; ".join(found)

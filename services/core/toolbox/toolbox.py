@@ -1,0 +1,130 @@
+"""The one door: every tool call is validated, judged, approved, claimed, made and recorded here."""
+
+import logging
+from dataclasses import replace
+from typing import Any
+
+from sqlalchemy.exc import OperationalError
+
+from gofer.services.base import monitoring
+from gofer.services.base.errors import GoferError
+from gofer.services.base.people import tokens
+from gofer.services.base.storage import Store, Tx, tables
+from gofer.services.core.sandbox import Answer, Suspend
+from gofer.services.core.toolbox import approvals, policies
+from gofer.services.core.toolbox.approvals import Approvals
+from gofer.services.core.toolbox.catalog import Catalog, Shelf
+from gofer.services.core.toolbox.journal import Call, Journal
+from gofer.services.core.toolbox.policies import Verdict
+from gofer.services.core.toolbox.tool import Caller, Tool
+
+logger = logging.getLogger(__name__)
+VIEW = "view:"  # begins the id of a script that makes a view's call
+
+
+class Toolbox:
+    def __init__(self, tools: list[Tool], approvals: Approvals, shelf: Shelf | None = None) -> None:
+        self._approvals = approvals
+        self.catalog = Catalog(tools, shelf)
+
+    async def call(self, journal: Journal, path: str, arguments: Any) -> Answer:
+        call = journal.identify(path, arguments)
+        if recorded := await journal.replay(call):
+            return recorded
+        store = journal.caller.store
+        examine = self._examine_again if journal.has_begun(call) else self._examine
+        try:
+            tool, valid, asks = await store.read(examine, journal, call)
+            if asks and (
+                pause := await store.write(self._approvals.admit, journal, call, tool, asks)
+            ):
+                monitoring.count("tool_calls", call.effect, "waiting")
+                raise pause
+            answer = await self._make(journal, call, tool, valid)
+        except GoferError as error:
+            answer = await journal.fail(call, error)
+        # No await from here: answers must return in the journal's order.
+        monitoring.count("tool_calls", call.effect, "error" if answer.error else "ok")
+        return answer
+
+    async def call_as_person(self, store: Store, path: str, arguments: Any) -> Any:
+        """What a button on a page does. Returns the tool's result or raises its error."""
+        journal = Journal(Caller(store))
+        call = journal.identify(path, arguments)
+        try:
+            tool, valid, _ = await store.read(self._examine, journal, call)
+            answer = await self._make(journal, call, tool, valid)
+        except GoferError as error:
+            await journal.fail(call, error)
+            monitoring.count("tool_calls", call.effect, "error")
+            raise
+        monitoring.count("tool_calls", call.effect, "ok")
+        return answer.value
+
+    def _examine(
+        self, tx: Tx, journal: Journal, call: Call
+    ) -> tuple[Tool, dict[str, Any], Verdict | None]:
+        """The tool, its checked arguments, and the verdict if the call is a matter for a card."""
+        tokens.check_work(tx, journal.caller.token_id)
+        by_person = journal.caller.script_id is None
+        hidden_too = by_person or journal.script_id.startswith(VIEW)
+        tool = self.catalog.find(tx, call.tool, hidden_too=hidden_too)
+        call.effect = tool.effect
+        valid = tool.validate(call.arguments)
+        if by_person:
+            return tool, valid, None
+        if journal.has_begun(call) and not tool.resumable:
+            raise _outcome_unknown(tool.path, "Gofer stopped")
+        verdict = policies.judge(tx, tool, call.arguments, journal.caller.run_id)
+        if verdict.action == "block":
+            raise GoferError("blocked", f"{tool.path} was not called. {verdict.reason}")
+        # A card that was shown counts, even if the policy has been loosened since.
+        asks = verdict.action == "ask" or approvals.of_call(tx, journal, call)
+        return tool, valid, verdict if asks else None
+
+    def _examine_again(
+        self, tx: Tx, journal: Journal, call: Call
+    ) -> tuple[Tool, dict[str, Any], Verdict | None]:
+        """A write that was begun may have been made, even if it would be refused now."""
+        try:
+            return self._examine(tx, journal, call)
+        except GoferError as error:
+            begun = tx.one(tables.calls, script_id=journal.script_id, key=call.key)
+            if begun.effect == "read" or error.code == "outcome_unknown":
+                raise
+            raise _outcome_unknown(call.tool, "The tools or policies changed") from None
+
+    async def _make(
+        self, journal: Journal, call: Call, tool: Tool, arguments: dict[str, Any]
+    ) -> Answer:
+        caller = replace(journal.caller, call_id=f"{journal.script_id}:{call.key}")
+        try:
+            if tool.is_local:
+                return await journal.finish(
+                    call, lambda tx: tool.to_json(tool.invoke(caller, arguments, tx))
+                )
+            if not await caller.store.write(journal.claim, call):
+                if not tool.resumable:
+                    raise _outcome_unknown(tool.path, "Gofer stopped")
+                caller = replace(caller, resumed=True)
+            result = tool.to_json(await tool.invoke(caller, arguments))
+        except (GoferError, Suspend, OperationalError):  # the last: the script is replayed later
+            raise
+        except Exception:
+            logger.exception("Tool %s crashed", tool.path)
+            if tool.is_local or tool.effect == "read":
+                message = f"{tool.path} failed inside Gofer and changed nothing."
+                plain = "Something failed inside Gofer, and nothing was changed. Its log has why."
+                fix = "The server's log has why."
+                raise GoferError("internal", message, fix=fix, plain=plain) from None
+            raise _outcome_unknown(tool.path, "Something failed inside Gofer") from None
+        return await journal.finish(call, lambda _: result)
+
+
+def _outcome_unknown(path: str, cause: str) -> GoferError:
+    return GoferError(
+        "outcome_unknown",
+        f"{cause} during {path}, so it may or may not have happened.",
+        fix="Check before trying again.",
+        plain=f"{cause}, so it may or may not have happened. Check before you try again.",
+    )

@@ -1,0 +1,31 @@
+"""Serves the calls of `tools.custom.*`."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from gofer.services.core.scripts.scripts import JAVASCRIPT, TYPESCRIPT, Scripts
+from gofer.services.extensions.custom_tools import records
+from gofer.services.extensions.sources.kind import Description
+from gofer.services.extensions.sources.link import Link
+
+
+@dataclass(frozen=True)
+class Custom:
+    scripts: Callable[[], Scripts]
+
+    async def load(self, link: Link) -> Description:
+        return await link.caller.store.read(records.description)
+
+    async def call(self, link: Link, binding: dict[str, Any], arguments: dict[str, Any]) -> Any:
+        if link.caller.language in (TYPESCRIPT, JAVASCRIPT):
+            return binding  # the engine adds that version's code, and the calling script runs it
+        program = await link.caller.store.read(records.program, **binding)
+        return await self.scripts().within(link.caller, script_for(program, arguments))
+
+
+def script_for(program: dict[str, Any], arguments: dict[str, Any]) -> str:
+    """It holds the tool's code, so that it resumes with the same."""
+    given = f"const tool = {json.dumps(program)}, input = {json.dumps(json.dumps(arguments))}"
+    return f"{given}\nreturn await $runTool(tool, input)"

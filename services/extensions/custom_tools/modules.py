@@ -1,0 +1,80 @@
+"""The owner's list of modules: the defaults, less those removed, plus those installed."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from gofer.services.base.bounded_cache import Recent
+from gofer.services.base.storage import Tx
+from gofer.services.base.storage.tables import packages
+from gofer.services.extensions.custom_tools.compiler_process import built
+
+MAY_IMPORT = re.compile(r"\b(?:import|require)\b")
+# A wrong match only sends a module that is allowed anyway. The backslash is for code in JSON.
+_NAMED = re.compile(r"""\b(?:from|import|require)[\s(]{0,40}\\?["'`]([\w@:/.^~-]{1,300})""")
+_DECORATION = re.compile(r"^(?:npm|jsr):/?|(?<=\w)@[^/]*")
+
+
+def allowed(tx: Tx) -> dict[str, dict[str, Any]]:
+    """Each package's details, by name. Only an installed one has a `revision`."""
+    rows = tx.all(packages, columns=[packages.c.name, packages.c.details])
+    known = built("index")["packages"] | {row.name: row.details for row in rows}
+    return {name: known[name] for name in sorted(known) if not known[name].get("removed")}
+
+
+@dataclass(frozen=True)
+class _Named:
+    written: str
+    specifier: str
+    package: str
+    entry: str
+    content: dict[str, Any]
+
+
+class Modules:
+    def __init__(self) -> None:
+        self._contents: Recent[str, dict[str, Any]] = Recent(8)
+
+    def for_runner(self, tx: Tx, code: str) -> dict[str, Any]:
+        """The files that the code's imports lead to, and no others."""
+        known, entries, files = allowed(tx), {}, {}
+        for one in self._named(tx, known, code):
+            entries[one.written], waiting = f"{one.package}/{one.entry}", [one.entry]
+            while waiting:
+                if (key := f"{one.package}/{(path := waiting.pop())}") not in files:
+                    file = one.content["files"][path]
+                    requires = {
+                        name: f"{one.package}/{to}" for name, to in file["requires"].items()
+                    }
+                    files[key] = {"code": file["code"], "requires": requires}
+                    waiting += file["requires"].values()
+        return {"allowed": _offered(known), "entries": entries, "files": files}
+
+    def for_compiler(self, tx: Tx, code: str) -> dict[str, Any]:
+        known, imports, files = allowed(tx), {}, dict(built("libraries"))
+        for one in self._named(tx, known, code):
+            root = f"/packages/{one.package}"
+            imports[one.written] = one.specifier, f"{root}/index.ts"
+            files |= {f"{root}/{path}": text for path, text in one.content["types"].items()}
+        return {"allowed": _offered(known), "imports": imports, "files": files}
+
+    def _named(self, tx: Tx, known: dict[str, dict[str, Any]], code: str) -> list[_Named]:
+        return [
+            _Named(written, specifier, name, entry, self._content(tx, name, details))
+            for written in set(_NAMED.findall(code))
+            for specifier in [_DECORATION.sub("", written)]
+            for name, details in known.items()
+            if (entry := details["entries"].get(specifier))
+        ]
+
+    def _content(self, tx: Tx, name: str, details: dict[str, Any]) -> dict[str, Any]:
+        if "revision" not in details:
+            return dict(built(name))
+        if (content := self._contents.get(details["revision"])) is None:
+            content = self._contents[details["revision"]] = tx.one(packages, name=name).content
+        return content
+
+
+def _offered(known: dict[str, dict[str, Any]]) -> list[str]:
+    """A package that has no main module is shown by the first that it does have."""
+    return [next(iter(details["entries"])) for details in known.values()]

@@ -1,0 +1,119 @@
+"""The tools that change what a script may import."""
+
+import asyncio
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from gofer.services.base.errors import GoferError
+from gofer.services.base.storage import Tx, new_id
+from gofer.services.base.storage.tables import packages
+from gofer.services.core.toolbox import Caller, Shape, Tool, tool
+from gofer.services.extensions.custom_tools import modules, versions
+from gofer.services.extensions.custom_tools.compiler_process import Compiler, built
+from gofer.services.extensions.custom_tools.registry import NAME, Registry, plain
+
+SECONDS = 50  # within a script's own cap
+Name = Annotated[str, Field(pattern=rf"^(?:npm:|jsr:)?{NAME}$")]
+Version = Annotated[str, Field(pattern=rf"^{versions.EXACT}$")]
+
+
+class Package(Shape):
+    name: str
+    version: str
+    allowed: bool
+    """False for a default that the person removed."""
+    pins: dict[str, str]
+    """The hash of each name@version that was installed. Empty for a default."""
+
+
+def _latest_card(tx: Tx, arguments: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+    return "Look up a package", {"Name": arguments["name"]}
+
+
+class Latest(Tool):
+    leaks = "The name goes to a public registry, and you did not type it."
+
+    def __init__(self, registry: Registry) -> None:
+        super().__init__("packages.latest", self.latest, "read", listed=False, card=_latest_card)
+        self._registry = registry
+
+    async def latest(self, name: Name) -> str:
+        """Give the latest version of an npm or JSR package, to install it by."""
+        return await self._registry.latest(name)
+
+    def passes_on(self, arguments: dict[str, Any]) -> list[str]:
+        return [str(arguments.get("name", ""))]
+
+
+@dataclass(frozen=True)
+class Packages:
+    registry: Registry
+    compiler: Compiler
+
+    @tool(effect="read", listed=False)
+    def list_(self, tx: Tx) -> list[Package]:
+        """List the packages (modules, libraries) that a script or a custom tool may import."""
+        allowed = modules.allowed(tx)
+        known = sorted((built("index")["packages"] | allowed).items())
+        return [_package(name, details, name in allowed) for name, details in known]
+
+    @tool(effect="send", listed=False, resumable=True, standing="change what scripts can import")
+    async def install(self, caller: Caller, name: Name, version: Version) -> Package:
+        """Install an npm or JSR package, so that later scripts may import it.
+
+        It runs in the sandbox, with no network, files or Node modules.
+
+        Args:
+            name: Such as "csv-parse" or "jsr:@std/csv".
+            version: An exact one, such as `packages.latest` gives.
+        """
+        key, default = plain(name), built("index")["packages"].get(plain(name))
+        if default and default["version"] == version:
+            await caller.store.write(_keep, key, None, None)
+            return _package(key, default, True)
+        before = (await caller.store.read(modules.allowed)).get(key, {})
+        if (before.get("origin"), before.get("version")) == (name.removeprefix("npm:"), version):
+            return _package(key, before, True)  # its pins stand, whatever the registry now serves
+        try:
+            async with asyncio.timeout(SECONDS):
+                details, content = await self._fetch(name, version)
+        except TimeoutError:
+            raise GoferError(
+                "limit", f"{key} was not installed: it took over {SECONDS} s."
+            ) from None
+        except GoferError as error:
+            raise GoferError(error.code, f"{key} was not installed. {error}") from None
+        await caller.store.write(_keep, key, details, content)
+        return _package(key, details, True)
+
+    @tool(effect="send", listed=False, standing="change what scripts can import")
+    def remove(self, tx: Tx, name: Name) -> None:
+        """Take a package off the list. Scripts and custom tools that import it then fail."""
+        if (key := plain(name)) not in modules.allowed(tx):
+            raise GoferError("not_found", f"{key} is not on the list.")
+        _keep(tx, key, {"removed": True} if key in built("index")["packages"] else None, None)
+
+    async def _fetch(self, name: str, version: str) -> tuple[dict[str, Any], dict[str, Any]]:
+        tree = await self.registry.download(name, version)
+        code = {path: text for path, text in tree.files.items() if not path.endswith("ts")}
+        packed = await self.compiler.run("pack", name=plain(name), files=code)
+        if not packed["entries"]:
+            raise GoferError("invalid_module", "It has no JavaScript to import.")
+        types = {p: text for p, text in tree.files.items() if p.endswith(("ts", "/package.json"))}
+        details = {"origin": name.removeprefix("npm:"), "version": version, "pins": tree.pins}
+        details |= {"entries": packed["entries"], "revision": new_id()}
+        return details, {"files": packed["files"], "types": types}
+
+
+def _keep(tx: Tx, name: str, details: dict[str, Any] | None, content: Any) -> None:
+    tx.delete(packages, name=name)
+    if details:
+        tx.insert(packages, name=name, details=details, content=content)
+    tx.emit("changed", what="packages")
+
+
+def _package(name: str, details: dict[str, Any], allowed: bool) -> Package:
+    pins = details.get("pins", {})
+    return Package(name=name, version=details["version"], allowed=allowed, pins=pins)

@@ -1,0 +1,101 @@
+"""Custom tools as they are stored. A replay may need any version, so only forgetting deletes."""
+
+from typing import Any
+
+from gofer.services.base.errors import GoferError
+from gofer.services.base.storage import Row, Tx
+from gofer.services.base.storage.tables import custom_tools, undos
+from gofer.services.core.chat import conversation
+from gofer.services.extensions.sources import records
+from gofer.services.extensions.sources.kind import Description, Operation
+
+SOURCE = "custom"
+
+
+def current(tx: Tx) -> list[Row]:
+    return tx.all(custom_tools, is_current=True, order=custom_tools.c.name)
+
+
+def history(tx: Tx, name: str) -> list[Row]:
+    """Oldest first."""
+    return tx.all(custom_tools, name=name, order=custom_tools.c.version)
+
+
+def find(tx: Tx, name: str, version: int | None = None) -> Row:
+    which = {"is_current": True} if version is None else {"version": version}
+    if row := tx.first(custom_tools, name=name, **which):
+        return row
+    if known := history(tx, name):
+        lacks = "was removed" if version is None else f"has no version {version}"
+        raise GoferError("not_found", f"{name} {lacks}. Its last version is {known[-1].version}.")
+    names = ", ".join(row.name for row in current(tx)[:30]) or "none yet"
+    raise GoferError("not_found", f"There is no saved tool {name}.", fix=f"Saved tools: {names}.")
+
+
+def add(tx: Tx, name: str, source: str, compiled: dict[str, Any], call_id: str) -> Row:
+    """The same call, made again after a crash, adds nothing."""
+    known = history(tx, name)
+    if made := next((row for row in known if row.details["call_id"] == call_id), None):
+        return made
+    version, details = len(known) + 1, {**compiled, "call_id": call_id}
+    values = dict(name=name, version=version, source=source, details=details)
+    row = tx.insert(custom_tools, is_current=False, **values)
+    old = next((f", in place of version {one.version}" for one in known if one.is_current), "")
+    switch(tx, name, version, f"Saved the tool {name}, version {version}{old}.")
+    return row
+
+
+def switch(tx: Tx, name: str, version: int | None, note: str) -> None:
+    """Make a version, or none, the one that is called, and note that in the chat with Undo."""
+    undo = {"name": name, "left": version, "before": _version_in_use(tx, name)}
+    _use(tx, name, version)
+    conversation.note(tx, note, undo=("customTools.restore", undo))
+
+
+def restore(tx: Tx, name: str, left: int | None, before: int | None) -> None:
+    if (now := _version_in_use(tx, name)) not in (left, before):
+        since = "has been removed since" if now is None else f"is at version {now} now"
+        message = f"The tool {name} {since}, so it was left as it is."
+        raise GoferError("conflict", message, fix="Undo the later change first.")
+    _use(tx, name, before)
+
+
+def erase(tx: Tx, name: str) -> None:
+    """Every version, for a person who wants something in it forgotten."""
+    tx.delete(custom_tools, name=name)
+    for row in tx.all(undos, tool="customTools.restore"):
+        if row.arguments["name"] == name:
+            tx.delete(undos, id=row.id)
+    _use(tx, name, None)
+
+
+def _version_in_use(tx: Tx, name: str) -> int | None:
+    row = tx.first(custom_tools, name=name, is_current=True)
+    return int(row.version) if row else None
+
+
+def _use(tx: Tx, name: str, version: int | None) -> None:
+    tx.update(custom_tools, {"is_current": False}, name=name, is_current=True)
+    if version is not None:
+        tx.update(custom_tools, {"is_current": True}, name=name, version=version)
+    records.publish(tx, SOURCE, description(tx))
+    tx.emit("changed", what="custom")
+
+
+def description(tx: Tx) -> Description:
+    operations = []
+    for row in current(tx):
+        about = {key: row.details[key] for key in ("description", "input", "output")}
+        binding = {"name": row.name, "version": row.version}
+        operations.append(Operation(row.name, effect="write", binding=binding, **about))
+    return Description(operations, title="Saved tools")
+
+
+def program(tx: Tx, name: str, version: int) -> dict[str, Any]:
+    row = find(tx, name, version)
+    return as_program(f"{SOURCE}.{name}@{version}", row.source, row.details)
+
+
+def as_program(label: str, source: str, compiled: dict[str, Any]) -> dict[str, Any]:
+    """`Program` in the runner's custom.ts."""
+    return {"label": label, "source": source, "code": compiled["code"], "map": compiled["map"]}

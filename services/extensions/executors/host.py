@@ -1,0 +1,129 @@
+"""An executor's own work: it runs jobs, and passes their tool calls to whoever sent them."""
+
+import asyncio
+import base64
+import time
+from collections import Counter
+from collections.abc import AsyncIterator, Iterator
+from contextlib import contextmanager
+from itertools import count
+from typing import Any
+
+from gofer.services.base.errors import GoferError
+from gofer.services.core.sandbox import (
+    Answer,
+    Handler,
+    Limits,
+    Sandbox,
+    Script,
+    ScriptResult,
+    Suspend,
+)
+from gofer.services.core.sandbox.messages import Call
+from gofer.services.extensions.executors import wire
+from gofer.services.extensions.executors.wire import Beat, End, Job
+from gofer.services.extensions.skills import pool
+from gofer.services.extensions.skills.runner import WasmRunner
+from gofer.services.extensions.skills.wire import Caps
+
+NOTHING = Script("", {}, 0, 0, "UTC")
+
+
+class Conversation:
+    """One job's calls that await an answer, and its events that await sending."""
+
+    def __init__(self) -> None:
+        self.events: asyncio.Queue[wire.Event] = asyncio.Queue()
+        self._asked: dict[int, asyncio.Future[Answer | None]] = {}
+        self._numbers = count()
+        self._stopped = False
+
+    async def ask(self, path: str, argument: Any) -> Answer:
+        if not self._stopped:
+            number = next(self._numbers)
+            self._asked[number] = asyncio.get_running_loop().create_future()
+            self.events.put_nowait(Call(type="call", id=number, path=path, argument=argument))
+            if answer := await self._asked[number]:
+                return answer
+        raise Suspend("stopped", "The script was stopped.")
+
+    def hear(self, message: dict[str, Any]) -> None:
+        """Futures wake in the order in which they are set, which is the order a replay needs."""
+        if message == wire.STOP:
+            self._stopped = True
+            while self._asked:
+                self._asked.popitem()[1].set_result(None)
+        elif asked := self._asked.pop(message.pop("id"), None):
+            asked.set_result(Answer(**message))
+
+
+class Host:
+    def __init__(
+        self, sandbox: Sandbox, limits: Limits, wasm: WasmRunner, caps: Caps, capacity: int
+    ) -> None:
+        self._sandbox, self._limits, self._wasm, self._caps = sandbox, limits, wasm, caps
+        self._capacity = capacity
+        self._tasks: set[asyncio.Task[None]] = set()
+        self.load: Counter[int] = Counter()
+        self.conversations: dict[str, Conversation] = {}
+
+    async def run_alone(self, job: Job) -> ScriptResult:
+        with self._place(job):
+            return await self._run(job, _no_tools)
+
+    async def converse(self, job: Job) -> AsyncIterator[bytes]:
+        """The first line comes at once, unless the job is refused. Closing this ends the job."""
+
+        async def work() -> None:
+            ended = await self._run(job, conversation.ask)
+            conversation.events.put_nowait(End.of(ended))
+
+        with self._place(job):
+            conversation = self.conversations[job.id] = Conversation()
+            task = asyncio.create_task(work())
+            self._tasks.add(task)
+            task.add_done_callback(self._tasks.discard)
+            try:
+                yield wire.line(Beat())
+                while not (task.done() and conversation.events.empty()):
+                    try:
+                        async with asyncio.timeout(wire.BEAT_SECONDS):
+                            event = await conversation.events.get()
+                    except TimeoutError:
+                        event = Beat()
+                    yield wire.line(event)
+            finally:
+                del self.conversations[job.id]
+                conversation.hear(wire.STOP)
+                task.cancel()
+
+    @contextmanager
+    def _place(self, job: Job) -> Iterator[None]:
+        """Counted by depth, or scripts could hold every place while they wait for skills."""
+        if self.load[job.depth] >= self._capacity:
+            message = f"This executor is running {self._capacity} scripts, which is all it may."
+            raise GoferError("rate_limited", message, fix="Try again shortly.")
+        self.load[job.depth] += 1
+        try:
+            yield
+        finally:
+            self.load[job.depth] -= 1
+
+    async def _run(self, job: Job, handler: Handler) -> ScriptResult:
+        if job.script and job.language != "wasm":
+            seconds = min(job.seconds, self._limits.seconds)
+            return await self._sandbox.run(job.script, handler, timeout=seconds)
+        module, seconds = base64.b64decode(job.module), min(job.seconds, self._caps.seconds)
+        pool.depth.set(job.depth)
+        if job.script:
+            return await self._wasm.run(module, job.script, handler, seconds, job.tools)
+        try:
+            await self._wasm.check(module)
+        except GoferError as error:
+            return ScriptResult.of({}, None, error)
+        return ScriptResult.of({})
+
+
+async def _no_tools(path: str, argument: Any) -> Answer:
+    error = {"code": "no_tools", "message": "A script sent straight to an executor has no tools."}
+    return Answer(int(time.time() * 1000), error=error)

@@ -1,0 +1,128 @@
+"""One job on one executor, as the node sees it. Nothing that the executor sends is trusted."""
+
+import asyncio
+import json
+import re
+import time
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from typing import Any
+
+import httpx
+
+from gofer.services.base.errors import GoferError
+from gofer.services.base.text import jsontext
+from gofer.services.core.sandbox import Handler, Interrupted, Limits, ScriptResult
+from gofer.services.core.sandbox.calls import Calls
+from gofer.services.core.sandbox.execution import CUT, MAX_ARGUMENT_BYTES, MAX_STATE_BYTES
+from gofer.services.core.sandbox.messages import MAX_BYTES, Call
+from gofer.services.extensions.executors import wire
+from gofer.services.extensions.executors.host import NOTHING
+from gofer.services.extensions.executors.wire import End, Job
+
+GRACE_SECONDS = 10  # beyond the time cap, for the executor to start a process and to report
+MAX_ERROR_CHARS = 8000
+
+
+class Session:
+    def __init__(
+        self, http: httpx.AsyncClient, url: str, job: Job, handler: Handler, limits: Limits
+    ) -> None:
+        self._http, self._url, self._job, self._limits = http, url, job, limits
+        self._script = job.script or NOTHING
+        self._calls = Calls(self, handler)
+        self._answers: asyncio.Queue[dict[str, Any]] = asyncio.Queue()
+
+    def send(self, message: dict[str, Any]) -> None:
+        self._answers.put_nowait(message)
+
+    def kill(self) -> None:
+        self.send(wire.STOP)
+
+    async def run(self, response: httpx.Response) -> ScriptResult:
+        """Raises `Interrupted` if the executor fails, but only once every call has finished."""
+        began, ended = time.monotonic(), None
+        listening = asyncio.create_task(self._listen(response))
+        tasks = [listening, asyncio.create_task(self._post_answers())]
+        try:
+            done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+            with suppress(httpx.HTTPError, ValueError):
+                ended = listening.result() if listening in done else None
+        except GoferError as error:
+            ended = ScriptResult.of(self._script.state, None, error)
+        finally:
+            for task in tasks:
+                task.cancel()
+            await self._calls.finish()
+        if pause := self._calls.suspension:
+            printed = ended.model_dump(include={"stdout", "stderr"}) if ended else {}
+            ended = ScriptResult.of(self._script.state, None, pause).model_copy(update=printed)
+        if ended is None:
+            raise Interrupted
+        return ended.model_copy(update={"duration_ms": round((time.monotonic() - began) * 1000)})
+
+    async def _listen(self, response: httpx.Response) -> ScriptResult | None:
+        calls = size = 0
+        try:
+            async with asyncio.timeout(self._limits.seconds + GRACE_SECONDS):
+                async for line in _lines(response):
+                    event = wire.event(line)
+                    if isinstance(event, End):
+                        return self._checked(event.whole())
+                    if isinstance(event, Call):
+                        calls, size = calls + 1, size + len(line)
+                        if calls > self._limits.calls:
+                            raise _over(f"cap of {self._limits.calls} tool calls")
+                        if size > MAX_ARGUMENT_BYTES:
+                            raise _over(f"cap of {MAX_ARGUMENT_BYTES // 10**6} MB of arguments")
+                        self._calls.start(event)
+        except TimeoutError:
+            raise _over(f"time cap of {self._job.seconds:g} s") from None
+        return None
+
+    async def _post_answers(self) -> None:
+        """One request at a time, so that answers arrive in the journal's order."""
+        with suppress(httpx.HTTPError):
+            while True:
+                batch = [await self._answers.get()]
+                batch += [self._answers.get_nowait() for _ in range(self._answers.qsize())]
+                url = f"{self._url}{wire.API}/jobs/{self._job.id}/answers"
+                async with self._http.stream("POST", url, content=json.dumps(batch)) as response:
+                    if response.status_code != 204:
+                        return
+                    await response.aread()  # which is empty, and frees the connection
+
+    def _checked(self, ended: ScriptResult) -> ScriptResult:
+        cap, output = self._limits.output_bytes, ended.output
+        returned = output if isinstance(output, str) else jsontext.dumps(output)
+        # Cutting adds a mark, and each byte that was not UTF-8 has become one character.
+        if max(len(returned), len(ended.stdout) + len(ended.stderr)) > cap + 2 * len(CUT):
+            raise _over(f"output cap of {cap} bytes")
+        if len(jsontext.dumps(ended.variables)) > MAX_STATE_BYTES:
+            raise _over(f"cap of {MAX_STATE_BYTES} bytes of `state`")
+        code = ended.error_code or ""
+        trusted = {
+            "suspended": None,  # only the node's own toolbox can pause a script
+            "error": None if ended.success else (ended.error or "It failed.")[:MAX_ERROR_CHARS],
+            "error_code": code if re.fullmatch(r"[a-z_]{1,40}", code) else None,
+            "exit_code": ended.exit_code % 256,
+            "is_final_answer": ended.is_final_answer and ended.success and isinstance(output, str),
+        }
+        return ended.model_copy(update=trusted)
+
+
+def _over(which: str) -> GoferError:
+    return GoferError("limit", f"The script was stopped at its {which}.")
+
+
+async def _lines(response: httpx.Response) -> AsyncIterator[bytes]:
+    """Raw, since a compressed body could unfold to any size."""
+    held = bytearray()
+    async for chunk in response.aiter_raw():
+        *ends, rest = chunk.split(b"\n")
+        for end in ends:
+            yield bytes(held + end)
+            held.clear()
+        held += rest
+        if len(held) > MAX_BYTES:
+            raise _over(f"cap of {MAX_BYTES // 10**6} MB at once")

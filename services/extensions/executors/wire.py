@@ -1,0 +1,71 @@
+"""What a node and an executor say to each other.
+
+The node posts a `Job`. The response is a stream of events, one JSON line each, and the node posts
+the answer to each `Call` under the job's id. So an executor never connects to anything.
+"""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field, TypeAdapter
+
+from gofer.services.base.text import jsontext
+from gofer.services.core.sandbox import Script, ScriptResult
+from gofer.services.core.sandbox.messages import Call
+
+API = "/api/v1"
+BEAT_SECONDS = 1.0
+STOP = {"stop": True}  # in place of an answer: the script may make no more calls
+Language = Literal["typescript", "javascript", "wasm"]
+
+
+class Job(BaseModel):
+    id: str
+    language: str
+    script: Script | None  # without one, the module is only checked
+    seconds: float = Field(gt=0)
+    depth: int = Field(0, ge=0, le=8)  # how many scripts wait for this one
+    module: str = ""  # in base64
+    tools: list[str] = []  # all that the module may call
+
+
+class Capabilities(BaseModel):
+    version: str = Field(max_length=40)
+    languages: list[Language] = Field(max_length=3)
+    load: int = Field(ge=0, le=10**6)
+    capacity: int = Field(gt=0, le=10**6)
+    caps: dict[str, float]
+
+
+class Beat(BaseModel):
+    type: Literal["beat"] = "beat"
+
+
+class End(BaseModel):
+    type: Literal["end"] = "end"
+    result: ScriptResult
+    output: str  # these two as JSON text, so that they may be nested as deep as they may locally
+    state: str
+
+    @classmethod
+    def of(cls, result: ScriptResult) -> "End":
+        rest = result.model_copy(update={"output": None, "variables": {}})
+        output, state = jsontext.dumps(result.output), jsontext.dumps(result.variables)
+        return cls(result=rest, output=output, state=state)
+
+    def whole(self) -> ScriptResult:
+        """Raises `ValueError`."""
+        parsed = {"output": jsontext.loads(self.output), "variables": jsontext.loads(self.state)}
+        return ScriptResult.model_validate(self.result.model_dump() | parsed)
+
+
+Event = Beat | Call | End
+_EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="type")])
+
+
+def line(message: BaseModel) -> bytes:
+    return jsontext.dumps(message.model_dump()).encode(errors="replace") + b"\n"
+
+
+def event(data: bytes) -> Event:
+    """Raises `ValueError`."""
+    return _EVENT.validate_python(jsontext.loads(data))

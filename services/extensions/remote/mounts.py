@@ -1,0 +1,117 @@
+"""What is kept of a mounted Gofer: its address, and a copy of each of its scopes' catalogs."""
+
+from typing import Any
+
+from gofer.services.base import preferences
+from gofer.services.base.errors import GoferError
+from gofer.services.base.storage import ORGANIZATION, Row, Tx
+from gofer.services.base.storage.tables import memberships, sources
+from gofer.services.core.toolbox import rules
+from gofer.services.core.toolbox.journal import digest
+from gofer.services.core.toolbox.ranking import Postings
+from gofer.services.extensions.remote.wire import Listed, Offer
+from gofer.services.extensions.sources import records, removal
+from gofer.services.extensions.sources.kind import Description, Operation
+
+KIND = "remote"
+Mount = dict[str, Any]  # url, checked_at and problem
+Copy = tuple[Description, Postings, float]
+
+
+def listed(tx: Tx) -> dict[str, Mount]:
+    return dict(preferences.get(tx, "remotes", {}))
+
+
+def find(tx: Tx, name: str) -> Mount:
+    if mount := listed(tx).get(name):
+        return mount
+    raise GoferError("not_found", f"No Gofer is mounted as {name[:60]}.")
+
+
+def put(tx: Tx, name: str, mount: Mount | None) -> None:
+    changed = listed(tx) | {name: mount}
+    preferences.put(tx, "remotes", {key: value for key, value in changed.items() if value})
+    tx.emit("changed", what="sources")
+
+
+def checked(tx: Tx, name: str, problem: str | None) -> None:
+    put(tx, name, find(tx, name) | {"checked_at": tx.now.isoformat(), "problem": problem})
+
+
+def views(tx: Tx) -> list[dict[str, Any]]:
+    def shown(row: Row) -> dict[str, Any]:
+        return {"name": row.name, "scope": row.options["scope"], "tool_count": row.tool_count}
+
+    return [
+        {"name": name, "sources": list(map(shown, copies(tx, name)))}
+        | {key: mount[key] for key in ("url", "checked_at", "problem")}
+        for name, mount in sorted(listed(tx).items())
+    ]
+
+
+def copies(tx: Tx, name: str) -> list[Row]:
+    joined = [row.scope for row in tx.all(memberships)]
+    owners = sorted(owner for owner in joined if owner.startswith(_owner(tx, name, "")))
+    return [row for owner in owners for row in tx.of(owner).all(sources, order=sources.c.name)]
+
+
+def is_current(row: Row, listed: Listed) -> bool:
+    return (row.name, row.options["scope"], row.options["version"]) == (
+        listed.name,
+        listed.scope,
+        listed.version,
+    )
+
+
+def copy_of(name: str, offer: Offer, url: str) -> Copy:
+    operations = [Operation(key, binding={}, **dict(tool)) for key, tool in offer.tools.items()]
+    description = Description(operations, offer.definitions, offer.title[:200], url)
+    return description, *records.index(name, description)
+
+
+def replace(tx: Tx, name: str, wanted: list[Listed], fetched: dict[str, Copy]) -> None:
+    """The remote has settled which scope wins each name, so their order here does not matter."""
+    url = find(tx, name)["url"]
+    for row in copies(tx, name):
+        if row.name in fetched or not any(is_current(row, one) for one in wanted):
+            records.remove(tx.of(row.owner), row.id)
+    _leave(tx, name)
+    labels = {ORGANIZATION, *(one.scope for one in wanted)}
+    tx.insert_many(memberships, [{"scope": _owner(tx, name, label)} for label in labels])
+    for one in wanted:
+        if one.name in fetched:
+            scope = tx.of(_owner(tx, name, one.scope))
+            row = scope.insert(
+                sources,
+                id=digest([scope.owner, one.name])[:12],  # a refresh must not void an approval
+                name=one.name,
+                kind=KIND,
+                location=url,
+                options={"remote": name, "scope": one.scope, "version": one.version},
+                named=[],
+                about={},
+                revision="",
+                status="ready",
+            )
+            records.replace_tools(scope, row.id, *fetched[one.name])
+    checked(tx, name, None)
+
+
+def remove(tx: Tx, name: str) -> None:
+    for row in copies(tx, name):
+        removal.withdraw_cards(tx, row)
+        if not tx.first(sources, name=row.name):
+            rules.remove_allows(tx, row.name)
+        records.remove(tx.of(row.owner), row.id)
+    _leave(tx, name)
+    put(tx, name, None)
+
+
+def _leave(tx: Tx, name: str) -> None:
+    for row in tx.all(memberships):
+        if row.scope.startswith(_owner(tx, name, "")):
+            tx.delete(memberships, scope=row.scope)
+
+
+def _owner(tx: Tx, name: str, scope: str) -> str:
+    return f"remote:{tx.owner}:{name}/{scope}"

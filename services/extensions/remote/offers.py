@@ -1,0 +1,108 @@
+"""The remote's side: the shared sources that a person may mount, and calls of their tools."""
+
+import asyncio
+import time
+
+from gofer.services.base.errors import GoferError
+from gofer.services.base.people import scopes
+from gofer.services.base.storage import Row, Store, Tx, tables
+from gofer.services.core.scripts import scripts
+from gofer.services.core.toolbox import approvals, policies
+from gofer.services.core.toolbox.catalog import Catalog
+from gofer.services.core.toolbox.journal import digest
+from gofer.services.extensions.plans import single
+from gofer.services.extensions.plans.tools import Plans
+from gofer.services.extensions.remote.wire import (
+    CALL_PREFIX,
+    Call,
+    Listed,
+    Listing,
+    Offer,
+    OfferedTool,
+    Progress,
+)
+from gofer.services.extensions.sources import records
+
+PATIENCE = 20  # seconds for which a request is held while its call runs
+
+
+def listing(tx: Tx) -> Listing:
+    blocks = [(rule.tool, rule.effect) for rule in policies.blocking(tx)]
+    found = [
+        Listed(name=row.name, scope=scopes.label(row.owner), version=digest([row.revision, blocks]))
+        for row in records.added(tx)
+        if scopes.is_shared(row.owner) and row.status == "ready"
+    ]
+    return Listing(sources=found)
+
+
+def offer(tx: Tx, catalog: Catalog, name: str) -> Offer:
+    source, tools = _shared(tx, name), catalog.offered(tx, name)
+    offered = {
+        tool.path.partition(".")[2]: OfferedTool(
+            description=tool.description,
+            effect=tool.effect,
+            input=tool.input_schema,
+            output=tool.output_schema,
+        )
+        for tool in tools
+    }
+    definitions = dict(tools[0].definitions) if tools else {}
+    return Offer(title=source.about.get("title", ""), tools=offered, definitions=definitions)
+
+
+async def call(
+    store: Store, plans: Plans, call_id: str, asked: Call, token_id: str | None
+) -> Progress:
+    """Makes the call in the background, unless that id has been made already."""
+
+    def begin(tx: Tx) -> None:
+        if progress(tx, call_id).status == "unknown":
+            _check(tx, plans.scripts().toolbox.catalog, asked)
+        plan = single.plan(asked.path, asked.arguments)
+        plans.begin(tx, store, plan, CALL_PREFIX + call_id, True, token_id)
+
+    await store.write(begin)
+    began = time.monotonic()
+    while (now := await store.read(progress, call_id)).status == "running":
+        if (waited := time.monotonic() - began) > PATIENCE:
+            break
+        await asyncio.sleep(0.01 + waited / 20)
+    return now
+
+
+def progress(tx: Tx, call_id: str) -> Progress:
+    if not tx.first(tables.scripts, id=_script_id(tx, call_id)):
+        return Progress(status="unknown")
+    return Progress.model_validate(single.outcome(*scripts.progress(tx, _script_id(tx, call_id))))
+
+
+def withdraw(tx: Tx, call_id: str) -> Progress:
+    for card in tx.all(tables.approvals, script_id=_script_id(tx, call_id), status="waiting"):
+        approvals.change(tx, card.id, status="withdrawn", expires_at=None)
+    return progress(tx, call_id)
+
+
+def _check(tx: Tx, catalog: Catalog, asked: Call) -> None:
+    _shared(tx, asked.path.partition(".")[0])
+    try:
+        tool = catalog.find(tx, asked.path)
+    except GoferError as error:
+        if error.code != "unknown_tool":
+            raise
+        # Without its suggestion, which may name a personal tool.
+        raise GoferError(error.code, f"There is no tool {asked.path}.", plain=error.plain) from None
+    tool.validate(asked.arguments)
+    if (verdict := policies.judge(tx, tool, asked.arguments)).action == "block":
+        raise GoferError("blocked", f"{tool.path} was not called. {verdict.reason}")
+
+
+def _shared(tx: Tx, name: str) -> Row:
+    found = records.named(tx, name)
+    if not found or not scopes.is_shared(found[1].owner):
+        raise GoferError("not_found", f"No source named {name[:60]} is shared with you.")
+    return found[1]
+
+
+def _script_id(tx: Tx, call_id: str) -> str:
+    return f"plan:{tx.owner}:{CALL_PREFIX}{call_id}"

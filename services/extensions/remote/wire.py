@@ -1,0 +1,52 @@
+"""What two Gofers say to each other. The one that mounts checks all that it is told."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, Field
+
+from gofer.services.core.toolbox.tool import Effect, Schema
+
+CALL_PREFIX = "remote."  # of the id of a plan that makes another Gofer's call
+
+
+class Listed(BaseModel):
+    name: Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]*$", max_length=40)]
+    scope: Annotated[str, Field(pattern=r"^\w[\w -]*$", max_length=40)]
+    version: str  # changes whenever its `Offer` does
+
+
+class Listing(BaseModel):
+    sources: Annotated[list[Listed], Field(max_length=1000)]
+
+
+class OfferedTool(BaseModel):
+    description: Annotated[str, Field(max_length=4000)]
+    effect: Effect
+    input: Schema
+    output: Schema
+
+
+class Offer(BaseModel):
+    title: str
+    tools: dict[Annotated[str, Field(pattern=r"^[\w$.]+$", max_length=500)], OfferedTool]
+    definitions: dict[str, Any]
+
+
+class Call(BaseModel):
+    path: Annotated[str, Field(max_length=600)]
+    arguments: dict[str, Any] = {}
+
+
+class Failure(BaseModel):
+    code: str
+    message: str
+
+
+class Progress(BaseModel):
+    status: Literal["unknown", "running", "waiting", "done", "failed"]
+    output: Any = None
+    error: Failure | None = None
+
+    @property
+    def is_pending(self) -> bool:
+        return self.status in ("running", "waiting")

@@ -1,0 +1,62 @@
+"""A loaded skill as a tool, and a call of it as a script, which the journal can resume."""
+
+import asyncio
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+from gofer.services.base.bounded_cache import Recent
+from gofer.services.base.errors import GoferError
+from gofer.services.base.text import jsontext
+from gofer.services.core.sandbox import Handler, Script, ScriptResult
+from gofer.services.core.scripts.scripts import Scripts
+from gofer.services.core.toolbox import Caller
+from gofer.services.extensions.skills import records
+from gofer.services.extensions.skills.manifest import Manifest, conform
+from gofer.services.extensions.skills.runner import WasmRunner
+from gofer.services.extensions.sources.kind import Description
+
+if TYPE_CHECKING:
+    from gofer.services.extensions.sources.link import Link
+
+LANGUAGE = "wasm"
+
+
+@dataclass(frozen=True)
+class SkillKind:
+    scripts: Callable[[], Scripts]
+
+    async def load(self, link: "Link") -> Description:
+        message = "Skills are not read from a description."
+        raise GoferError("invalid_arguments", message, fix="Use `gofer skills load`.")
+
+    async def call(self, link: "Link", binding: dict[str, Any], arguments: dict[str, Any]) -> Any:
+        code = jsontext.dumps({**binding, "arguments": arguments})
+        return await self.scripts().within(link.caller, code, LANGUAGE)
+
+
+class SkillEngine:
+    def __init__(self, runner: WasmRunner) -> None:
+        self._runner = runner
+        self._modules: Recent[str, bytes] = Recent(4)
+
+    async def run(
+        self, caller: Caller, script: Script, handler: Handler, timeout: float | None
+    ) -> ScriptResult:
+        call = json.loads(script.code)
+        try:
+            row = await caller.store.read(records.find, call["skill"])
+            if row.hash != call["hash"]:
+                raise records.replaced(row.id)
+            if not (module := self._modules.get(row.hash)):
+                module = await caller.store.read(records.module, row.id, row.hash)
+                self._modules[row.hash] = module
+            manifest = Manifest(**row.manifest)
+            fed = replace(script, code=jsontext.dumps(manifest.as_input(call["arguments"])))
+            ended = await self._runner.run(module, fed, handler, timeout, manifest.tools)
+            if ended.success:
+                await asyncio.to_thread(conform, ended.output, manifest.output, "output")
+        except GoferError as error:
+            return ScriptResult.of(script.state, None, error)
+        return ended

@@ -1,0 +1,65 @@
+"""What a person or a program can do with skills."""
+
+import asyncio
+from collections.abc import Callable
+from typing import Any
+
+from gofer.services.base.errors import GoferError
+from gofer.services.base.storage import Store
+from gofer.services.base.text import jsontext
+from gofer.services.core.scripts.scripts import Scripts
+from gofer.services.extensions.plans.tools import Plans
+from gofer.services.extensions.skills import binary, records
+from gofer.services.extensions.skills.engine import SkillEngine, SkillKind
+from gofer.services.extensions.skills.manifest import Manifest, conform, read
+from gofer.services.extensions.skills.runner import WasmRunner, hash_of
+
+
+class Skills:
+    def __init__(self, runner: WasmRunner, scripts: Callable[[], Scripts]) -> None:
+        self.runner = runner
+        self.engine, self.kind = SkillEngine(self.runner), SkillKind(scripts)
+        self._plans = Plans(scripts)
+
+    async def load(
+        self, store: Store, skill_id: str | None, module: bytes | None, manifest: Any = None
+    ) -> dict[str, Any]:
+        """Check a module and keep it. Without `manifest`, its own is used, or else an open one."""
+        skill_id, module = records.given(skill_id), bytes(module or b"")
+        await store.read(records.check_free, skill_id)
+        binary.check(module)
+        described = await asyncio.to_thread(read, module, manifest)
+        await self.runner.check(module)
+        return await store.write(records.add, skill_id, hash_of(module), described, module)
+
+    async def unload(self, store: Store, skill_id: str | None) -> None:
+        await store.write(records.remove, records.given(skill_id))
+
+    async def get(self, store: Store, skill_id: str | None) -> dict[str, Any]:
+        return records.shown(await store.read(records.find, records.given(skill_id)))
+
+    async def list(self, store: Store) -> list[dict[str, Any]]:
+        return [records.shown(row) for row in await store.read(records.every)]
+
+    async def count(self, store: Store) -> int:
+        return len(await store.read(records.every))
+
+    async def can_execute(self, store: Store, skill_id: str | None) -> bool:
+        """Whether it is loaded, and no policy blocks it outright."""
+        return await store.read(records.is_usable, skill_id or "")
+
+    async def execute(self, store: Store, skill_id: str | None, value: Any) -> Any:
+        """Its output. If it must wait for an approval this raises, and the server finishes it."""
+        row = await store.read(records.find, records.given(skill_id))
+        manifest = Manifest(**row.manifest)
+        arguments = await asyncio.to_thread(_arguments, manifest, value)
+        return await self._plans.call(store, f"{records.SOURCE}.{row.id}", arguments)
+
+
+def _arguments(manifest: Manifest, value: Any) -> Any:
+    try:
+        value = jsontext.cleaned(value)
+    except (TypeError, ValueError) as error:
+        raise GoferError("bad_input", f"The skill's input is not JSON: {error}.") from None
+    conform(value, manifest.input, "input")
+    return manifest.as_arguments(value)

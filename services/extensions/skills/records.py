@@ -1,0 +1,83 @@
+"""Skills as they are stored. Every change also changes the tools that they are."""
+
+import re
+from typing import Any
+
+from gofer.services.base.errors import GoferError
+from gofer.services.base.storage import Row, Tx
+from gofer.services.base.storage.tables import skills
+from gofer.services.core.toolbox import policies
+from gofer.services.extensions.skills.manifest import Manifest
+from gofer.services.extensions.sources import records
+from gofer.services.extensions.sources.kind import Description
+
+SOURCE = "skills"
+_ID = re.compile(r"\w[\w-]{0,63}", re.ASCII)
+_LIGHT = (skills.c.id, skills.c.hash, skills.c.manifest)
+
+
+def given(skill_id: str | None) -> str:
+    if skill_id is None:
+        raise GoferError("no_skill", "No skill was given.", fix="Name one by its id.")
+    if not skill_id.strip():
+        raise GoferError("empty_id", "The skill's id is empty.")
+    return skill_id
+
+
+def check_free(tx: Tx, skill_id: str) -> None:
+    # Awaiting or printing `tools.skills` looks the last two up.
+    if not _ID.fullmatch(skill_id) or skill_id in ("then", "toJSON"):
+        fix = "Use up to 64 letters, digits, _ and -."
+        raise GoferError("invalid_id", f"{skill_id[:80]!r} cannot name a skill.", fix=fix)
+    if tx.first(skills, columns=[skills.c.id], id=skill_id):
+        message = f"The skill {skill_id} is already loaded."
+        raise GoferError("already_loaded", message, fix="Unload it first, or choose another id.")
+
+
+def add(tx: Tx, skill_id: str, digest: str, manifest: Manifest, module: bytes) -> dict[str, Any]:
+    check_free(tx, skill_id)
+    tx.insert(skills, id=skill_id, hash=digest, manifest=manifest.model_dump(), module=module)
+    _publish(tx)
+    return shown(find(tx, skill_id))
+
+
+def remove(tx: Tx, skill_id: str) -> None:
+    tx.delete(skills, id=find(tx, skill_id).id)
+    _publish(tx)
+
+
+def find(tx: Tx, skill_id: str) -> Row:
+    if row := _ID.fullmatch(skill_id) and tx.first(skills, columns=_LIGHT, id=skill_id):
+        return row
+    known = ", ".join(row.id for row in every(tx)[:30]) or "none"
+    message = f"The skill {skill_id[:80]!r} was not found."
+    raise GoferError("not_found", message, fix=f"Loaded: {known}.")
+
+
+def every(tx: Tx) -> list[Row]:
+    return tx.all(skills, columns=_LIGHT, order=skills.c.id)
+
+
+def module(tx: Tx, skill_id: str, digest: str) -> bytes:
+    if not (row := tx.first(skills, id=skill_id, hash=digest)):
+        raise replaced(skill_id)
+    return bytes(row.module)
+
+
+def replaced(skill_id: str) -> GoferError:
+    return GoferError("conflict", f"The skill {skill_id} was replaced after this call began.")
+
+
+def is_usable(tx: Tx, skill_id: str) -> bool:
+    loaded = _ID.fullmatch(skill_id) and tx.first(skills, columns=[skills.c.id], id=skill_id)
+    blocks = (policies.covers(r, f"{SOURCE}.{skill_id}", "write") for r in policies.blocking(tx))
+    return bool(loaded) and not any(blocks)
+
+
+def shown(row: Row) -> dict[str, Any]:
+    return {"id": row.id, "hash": row.hash, **row.manifest}
+
+
+def _publish(tx: Tx) -> None:
+    operations = [Manifest(**row.manifest).operation(row.id, row.hash) for row in every(tx)]
+    records.publish(tx, SOURCE, Description(operations, title="Wasm skills"))

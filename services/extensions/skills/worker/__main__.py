@@ -1,0 +1,64 @@
+"""Answers the server's requests until the server goes away."""
+
+import json
+import resource
+import signal
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from gofer.services.base.errors import GoferError
+from gofer.services.extensions.skills.wire import SIZES, Caps, Message, packed
+from gofer.services.extensions.skills.worker.compiler import Compiler
+from gofer.services.extensions.skills.worker.instance import run
+from gofer.services.extensions.skills.worker.system import System
+from gofer.services.extensions.skills.worker.timer import Timer
+
+COMPILER_MB = 2048
+
+
+def ask(head: dict[str, Any], body: bytes = b"") -> Message:
+    sys.stdout.buffer.write(packed(head, body))
+    sys.stdout.buffer.flush()
+    return receive()
+
+
+def receive() -> Message:
+    read = sys.stdin.buffer.read
+    if not (sizes := read(SIZES.size)):
+        sys.exit()
+    head, body = SIZES.unpack(sizes)
+    return json.loads(read(head)), read(body)
+
+
+def serve(compiler: Compiler, request: dict[str, Any], body: bytes) -> Message:
+    caps = Caps(**request["caps"])
+    timer = Timer(compiler.engine, caps.seconds)
+    system = System(body, request.get("clock_ms", 0), request.get("seed", 0), caps, timer, ask)
+    error = None
+    try:
+        signal.setitimer(signal.ITIMER_REAL, caps.compiling_seconds)
+        if request["kind"] == "check":
+            compiler.check(body)
+        else:
+            run(compiler.compiled(request["hash"], lambda: ask({"kind": "module"})[1]), system)
+    except GoferError as failure:
+        error = [failure.code, str(failure)]
+    signal.setitimer(signal.ITIMER_REAL, 0)
+    stderr = system.written[2].decode(errors="replace")
+    return {"kind": "end", "error": error, "stderr": stderr}, bytes(system.written[1])
+
+
+def main(cache: str, memory_mb: str) -> None:
+    # An alarm ends this process in what no epoch can interrupt, even if the server is dead.
+    signal.signal(signal.SIGALRM, signal.SIG_DFL)
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    with suppress(ValueError, OSError):  # macOS refuses it
+        resource.setrlimit(resource.RLIMIT_DATA, (COMPILER_MB + int(memory_mb) << 20,) * 2)
+    compiler, request = Compiler(Path(cache)), receive()
+    while True:
+        request = ask(*serve(compiler, *request))
+
+
+main(*sys.argv[1:])

@@ -1,0 +1,11 @@
+"""MCP servers as sources: a program over stdio, or an address over streamable HTTP."""
+
+import logging
+
+from gofer.services.extensions.sources.mcp.client import Mcp
+
+__all__ = ["Mcp"]
+
+# The SDK logs what a server sends, unscrubbed. Its failures reach the caller as errors instead.
+for _name in ("client", "mcp.client", "mcp.shared"):
+    logging.getLogger(_name).setLevel(logging.CRITICAL)

@@ -1,0 +1,156 @@
+"""A server that is a program. The SDK speaks the protocol over these pipes.
+
+Its own launcher is not used: that reads a line of any length, does not tell how the program
+ended, and leaves the program's children running when the program itself exits.
+"""
+
+import asyncio
+import os
+import signal
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from typing import Any
+
+import anyio
+from anyio.abc import ObjectReceiveStream, ObjectSendStream
+from mcp.client.stdio import get_default_environment
+from mcp.shared.message import SessionMessage
+from mcp.types import jsonrpc_message_adapter
+
+from gofer.services.base.errors import GoferError
+from gofer.services.extensions.sources.command import Command
+from gofer.services.extensions.sources.link import MAX_RESPONSE_BYTES, Link, Variables
+
+GRACE_SECONDS = 1
+KEPT_BYTES = 64_000
+MAX_STRAY_LINES = 200  # in a row; many servers print a banner
+
+
+class Program:
+    def __init__(self, link: Link, secret: Variables | None) -> None:
+        self.link = link
+        self.secrets = set(secret.secrets if secret else ())
+        self._command = Command.parse(link.source.location)
+        given = secret.env if secret else {}
+        if self._command.secret and not given:
+            raise link.sign_in_needed()
+        self._env = get_default_environment() | self._command.env | given
+        self._process: asyncio.subprocess.Process | None = None
+        self._stderr = self._stray = b""
+        self._ending = ""
+
+    @property
+    def is_alive(self) -> bool:
+        return not self._ending and (not self._process or self._process.returncode is None)
+
+    @asynccontextmanager
+    async def streams(self) -> AsyncIterator[Any]:
+        self._process = process = await self._start()
+        heard, incoming = anyio.create_memory_object_stream[SessionMessage]()
+        outgoing, said = anyio.create_memory_object_stream[SessionMessage]()
+        pumps = self._read(process, heard), self._write(process, said), self._overhear(process)
+        tasks = list(map(asyncio.create_task, pumps))
+        try:
+            with incoming, outgoing:
+                yield incoming, outgoing
+        finally:
+            with anyio.CancelScope(shield=True):
+                await _stop(process)
+                for task in tasks:
+                    task.cancel()
+                await asyncio.gather(*tasks, return_exceptions=True)
+                with anyio.move_on_after(GRACE_SECONDS):
+                    await process.communicate()  # a pipe closes only once it is read to its end
+
+    def last_words(self) -> str:
+        def end_of(data: bytes) -> str:  # scrubbed before it is cut, or half a secret would stay
+            return str(self.link.scrubber.json(data.decode(errors="replace"))).strip()[-600:]
+
+        stray = self._stray and f"It printed something that is not MCP: {end_of(self._stray)}"
+        stderr = self._stderr.strip() and f"Its error output ends: {end_of(self._stderr)}"
+        return "\n".join(str(part) for part in (self._ending, stray, stderr) if part)
+
+    async def _start(self) -> asyncio.subprocess.Process:
+        pipe, words = asyncio.subprocess.PIPE, self._command.words
+        folder = self.link.source.options.get("cwd")  # where the command was typed
+        try:
+            return await asyncio.create_subprocess_exec(
+                *words,
+                stdin=pipe,
+                stdout=pipe,
+                stderr=pipe,
+                env=self._env,
+                cwd=folder if folder and await anyio.Path(folder).is_dir() else None,
+                limit=MAX_RESPONSE_BYTES,
+                start_new_session=True,
+            )
+        except (OSError, ValueError) as error:
+            message = f"{words[0]} could not be started: {getattr(error, 'strerror', error)}."
+            fix = "Install it, or give its full path."
+            raise GoferError("unreachable", message, fix=fix) from None
+
+    async def _read(
+        self, process: asyncio.subprocess.Process, heard: ObjectSendStream[SessionMessage]
+    ) -> None:
+        assert process.stdout
+        strays = 0
+        async with heard:
+            try:
+                while strays < MAX_STRAY_LINES and (line := await process.stdout.readline()):
+                    if message := _message(line):
+                        strays, self._stray = 0, b""
+                        await heard.send(message)
+                    else:
+                        strays, self._stray = strays + 1, line.strip()[-KEPT_BYTES:] or self._stray
+            except ValueError:
+                self._ending = f"It sent over {MAX_RESPONSE_BYTES:,} bytes at once."
+                return
+            self._ending = "It was stopped."
+            if process.stdout.at_eof() and await _exits(process):
+                self._ending = f"It exited with status {process.returncode}."
+
+    async def _write(
+        self, process: asyncio.subprocess.Process, said: ObjectReceiveStream[SessionMessage]
+    ) -> None:
+        assert process.stdin
+        async with said:
+            async for each in said:
+                line = each.message.model_dump_json(by_alias=True, exclude_unset=True)
+                with suppress(OSError):  # the reader finds out why
+                    process.stdin.write(f"{line}\n".encode())
+                    await process.stdin.drain()
+
+    async def _overhear(self, process: asyncio.subprocess.Process) -> None:
+        assert process.stderr
+        while chunk := await process.stderr.read(KEPT_BYTES):
+            self._stderr = (self._stderr + chunk)[-KEPT_BYTES:]
+
+
+def _message(line: bytes) -> SessionMessage | None:
+    with suppress(ValueError):
+        text = line.decode(errors="replace")
+        return SessionMessage(jsonrpc_message_adapter.validate_json(text, by_name=False))
+    return None
+
+
+async def _exits(process: asyncio.subprocess.Process) -> bool:
+    """Polls, since `wait` also waits for any child that has inherited the pipes."""
+    with anyio.move_on_after(GRACE_SECONDS):
+        while process.returncode is None:
+            await asyncio.sleep(0.01)
+    return process.returncode is not None
+
+
+async def _stop(process: asyncio.subprocess.Process) -> None:
+    def tell_all(number: int) -> None:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, number)
+
+    assert process.stdin
+    try:
+        process.stdin.close()
+        await _exits(process)
+        tell_all(signal.SIGTERM)
+        await _exits(process)
+    finally:
+        tell_all(signal.SIGKILL)

@@ -1,0 +1,5 @@
+"""OpenAPI 3.0 and 3.1, and Swagger 2."""
+
+from gofer.services.extensions.sources.openapi.kind import OpenApi
+
+__all__ = ["OpenApi"]

@@ -1,0 +1,25 @@
+"""Removes a source with the trust that it was given, so that none passes to its successor."""
+
+from gofer.services.base.people import directory, scopes
+from gofer.services.base.storage import OWNER, Row, Tx
+from gofer.services.core.scripts import termination
+from gofer.services.core.toolbox import approvals, rules
+from gofer.services.extensions.sources import records
+
+
+def remove(tx: Tx, source: Row) -> None:
+    people = [tx.owner]
+    if scopes.is_shared(tx.owner):
+        people = [row.id for row in directory.everyone(tx)] or [OWNER]
+    for person in people:
+        withdraw_cards(tx.of(person), source)
+    rules.remove_allows(tx, source.name)
+    records.remove(tx, source.id)
+
+
+def withdraw_cards(tx: Tx, source: Row) -> None:
+    found = records.named(tx, source.name)
+    if found and found[1].id == source.id:  # or the name means another source to this person
+        waiting = approvals.listed(tx, "waiting")
+        cards = [card for card in waiting if card.tool.startswith(f"{source.name}.")]
+        termination.withdraw(tx, cards, f"Stopped, since {source.name} was removed.")

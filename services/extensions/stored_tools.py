@@ -1,0 +1,191 @@
+"""The sources' tools as the catalog sees them. Only those that are asked for are loaded."""
+
+import asyncio
+import difflib
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import cached_property, partial
+from typing import Any
+
+from gofer.services.base import embeddings, outbound
+from gofer.services.base.bounded_cache import Recent
+from gofer.services.base.storage import Row, Store, Tx
+from gofer.services.base.storage.tables import source_terms, source_tools
+from gofer.services.base.text import links
+from gofer.services.core.toolbox import Caller, Tool, conditions
+from gofer.services.core.toolbox.arguments import listed
+from gofer.services.core.toolbox.journal import digest
+from gofer.services.core.toolbox.ranking import Index
+from gofer.services.core.toolbox.tool import Schema
+from gofer.services.extensions.mcp_apps import views
+from gofer.services.extensions.remote import calls, mounts
+from gofer.services.extensions.remote.remotes import Remotes
+from gofer.services.extensions.remote.wire import Call
+from gofer.services.extensions.sources import mail_senders, records, vectors
+from gofer.services.extensions.sources.link import sign_in_needed
+from gofer.services.extensions.sources.manager import Sources
+
+
+class StoredTool(Tool):
+    listed = is_local = False
+
+    def __init__(
+        self, sources: Sources, source: Row, row: Row, definitions: Mapping[str, Schema]
+    ) -> None:
+        self._sources, self.source, self.row = sources, source, row
+        self.path = f"{source.name}.{row.name}"
+        self.description, self.effect = row.description, row.effect
+        self.input_schema, self.output_schema = row.input, row.output
+        self.definitions, self.home = definitions, source.owner
+        self.source_id = None if source.kind in records.OWN else source.id
+        self.hidden = not views.is_visible(row.binding, "model")
+        self.resumable = row.effect == "read" or source.kind in records.OWN
+        about = self.path, row.description, source.about.get("title") or ""
+        self.always_asks = row.effect == "send" and mail_senders.is_sending(*about)
+
+    @cached_property
+    def target(self) -> str:  # type: ignore[override]
+        return digest([self.source.id, self.source.about.get("base_url"), self.row.binding])
+
+    @cached_property
+    def site(self) -> str | None:  # type: ignore[override]
+        address = self.source.about.get("base_url")
+        return address and outbound.parsed(address).netloc.decode()
+
+    def passes_on(self, arguments: dict[str, Any]) -> Iterable[str]:
+        """The service may fetch an address that it is given."""
+        return links.addresses_in(arguments) if self.effect == "read" else ()
+
+    def always_where(self, arguments: dict[str, Any]) -> dict[str, str]:
+        """An "allow" covers an address only through a condition on the argument that holds it."""
+        return {
+            argument.path: "*"
+            for argument in (listed(self) if any(self.passes_on(arguments)) else [])
+            for value in conditions.values_at(arguments, argument.path)
+            if any(links.addresses_in(value, argument.path.rpartition(".")[2]))
+        }
+
+    def siblings(self, tx: Tx) -> Iterator[Tool]:
+        for row in tx.of(self.source.owner).all(source_tools, source_id=self.source.id):
+            yield StoredTool(self._sources, self.source, row, self.definitions)
+
+    def validate(self, arguments: Any) -> dict[str, Any]:
+        from gofer.services.core.toolbox import schema_check  # `jsonschema` is slow to import
+
+        wrong = "the argument: it must be an object"
+        if isinstance(arguments, dict):
+            wrong = schema_check.problems(arguments, self.input_schema, self.definitions)
+        if wrong:
+            raise self.refusal(wrong)
+        return dict(arguments)
+
+    async def invoke(self, caller: Caller, arguments: dict[str, Any], tx: Tx | None = None) -> Any:
+        return await self._sources.call(caller, self.source, self.row, arguments)
+
+    def to_json(self, result: Any) -> Any:
+        return result
+
+
+class RemoteTool(StoredTool):
+    """It runs at another Gofer, which asks if need be, and makes each call only once."""
+
+    def __init__(self, remotes: Remotes, *stored: Any) -> None:
+        super().__init__(*stored)
+        self._remotes, self.resumable, self.always_asks = remotes, True, False
+
+    async def invoke(self, caller: Caller, arguments: dict[str, Any], tx: Tx | None = None) -> Any:
+        peer = await caller.store.read(self._remotes.peer, self.source.options["remote"])
+        asked = Call(path=self.path, arguments=arguments)
+        return await calls.call(peer, caller, asked, reads=self.effect == "read")
+
+
+class Shelf:
+    def __init__(self, sources: Sources, remotes: Remotes) -> None:
+        self._sources, self._remotes = sources, remotes
+        self._definitions: Recent[str, dict[str, Schema]] = Recent(16)  # by revision
+        self._vectors: Recent[str, bytes | None] = Recent(256)
+
+    def find(self, tx: Tx, path: str) -> Tool | None:
+        source, _, name = path.partition(".")
+        if not (found := records.named(tx, source)):
+            return None
+        if found[1].status != "ready":
+            raise sign_in_needed(source)
+        return self._tool(*found, name=name)
+
+    def tools(self, tx: Tx, source: str | None) -> Iterator[Tool]:
+        wanted = source and records.find(tx, source).name
+        for name, (scope, row) in sorted(records.in_view(tx).items()):
+            if wanted in (None, name):
+                tools = scope.all(source_tools, source_id=row.id, order=source_tools.c.number)
+                definitions = self._definitions_of(scope, row)
+                yield from (self._made(row, one, definitions) for one in tools)
+
+    def names(self, tx: Tx) -> list[str]:
+        return sorted(records.in_view(tx))
+
+    def paths_like(self, tx: Tx, path: str) -> list[str]:
+        known, columns = records.in_view(tx), [source_tools.c.name, source_tools.c.binding]
+        return [
+            f"{name}.{tool.name}"
+            for name in difflib.get_close_matches(path.partition(".")[0], known, 1)
+            for scope, row in [known[name]]
+            for tool in scope.all(source_tools, source_id=row.id, columns=columns)
+            if views.is_visible(tool.binding, "model")
+        ]
+
+    def indexes(self, tx: Tx, terms: Collection[str]) -> dict[str, Index]:
+        known = records.in_view(tx).values()
+        found = {
+            row.id: Index(row.tool_count, row.word_count, {}, partial(self._numbered, scope, row))
+            for scope, row in known
+        }
+        c = source_terms.c
+        for scope in {scope.owner: scope for scope, _ in known}.values():
+            wanted = c.source_id, c.term, c.postings
+            for source_id, term, postings in scope.all(
+                source_terms, c.term.in_(terms), columns=wanted
+            ):
+                if source_id in found:
+                    found[source_id].postings[term] = postings
+        return {row.name: found[row.id] for _, row in known}
+
+    async def cosines(
+        self, store: Store, query: str, built_in: list[Tool]
+    ) -> dict[str, list[float]]:
+        embedder = self._sources.embedder
+        known = await store.read(records.in_view) if embedder else {}
+        if not embedder or not known or not (asked := await embedder.embed([query])):
+            return {}
+        if "" not in self._vectors:
+            texts = [(tool.path, tool.description) for tool in built_in]
+            self._vectors[""] = await vectors.of_tools(embedder, texts)
+        made = {"": self._vectors[""]}
+        for name, (_, row) in known.items():
+            made[name] = self._vectors.get(row.revision) or await vectors.of_source(
+                store.db.of(row.owner), embedder, row
+            )
+            self._vectors[row.revision] = made[name]
+        return await asyncio.to_thread(
+            lambda: {name: embeddings.cosines(asked[0], [v]) for name, v in made.items() if v}
+        )
+
+    def _numbered(self, scope: Tx, source: Row, number: int) -> Tool | None:
+        return self._tool(scope, source, number=number)
+
+    def _tool(self, scope: Tx, source: Row, **which: Any) -> Tool | None:
+        row = scope.first(source_tools, source_id=source.id, **which)
+        return row and self._made(source, row, self._definitions_of(scope, source))
+
+    def _made(self, source: Row, row: Row, definitions: Mapping[str, Schema]) -> Tool:
+        stored = self._sources, source, row, definitions
+        return (
+            RemoteTool(self._remotes, *stored)
+            if source.kind == mounts.KIND
+            else StoredTool(*stored)
+        )
+
+    def _definitions_of(self, scope: Tx, source: Row) -> dict[str, Schema]:
+        if (known := self._definitions.get(source.revision)) is None:
+            known = records.part(scope, source.id, "definitions") or {}
+            self._definitions[source.revision] = known
+        return known

@@ -1,0 +1,1 @@
+"""What the assistant does for a person, a package each."""

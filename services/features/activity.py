@@ -1,0 +1,138 @@
+"""What the agents did, as the page shows it. All of it comes from the journal."""
+
+from typing import Any
+
+import sqlalchemy as sa
+
+from gofer.services.base.clock import elapsed_ms
+from gofer.services.base.errors import GoferError
+from gofer.services.base.logs import log
+from gofer.services.base.model import usage
+from gofer.services.base.storage import Row, Tx, tables
+from gofer.services.base.storage.tables import ACTIVE_RUN, calls, runs
+from gofer.services.base.text import jsontext
+from gofer.services.core.chat import roster
+from gofer.services.core.sandbox import ScriptResult
+from gofer.services.core.scripts import scripts
+from gofer.services.core.toolbox.journal import tools_used
+
+SHOWN_CHARS = 4000
+
+
+def active(tx: Tx) -> list[dict[str, Any]]:
+    def progress(run: Row) -> dict[str, Any]:
+        made = tx.all(calls, columns=[calls.c.tool], run_id=run.id, order=calls.c.id)
+        return {"calls": len(made), "last_tool": made[-1].tool if made else None}
+
+    under_way = tx.all(runs, ACTIVE_RUN, order=runs.c.id)
+    return [_summary(tx, run) | progress(run) for run in under_way]
+
+
+def behind(tx: Tx, turn: str) -> dict[str, Any]:
+    """The runs that a turn reported. The cost includes it, and the turns that began them."""
+    entry = log.keyed(tx, f"turn:{turn}")
+    if entry is None:
+        raise GoferError("not_found", "There is no such turn.")
+    reported = tx.all(runs, runs.c.id.in_(entry.attributes.get("runs", [])), order=runs.c.id)
+    turns = [turn, *(run.batch for run in reported)]
+    total = usage.total(tx, runs=[run.id for run in reported], turns=turns)
+    return {"usage": total, "runs": [detail(tx, run.id) for run in reported]}
+
+
+def runs_where(
+    tx: Tx,
+    /,
+    *,
+    limit: int,
+    agent: str | None = None,
+    status: str | None = None,
+    tool: str | None = None,
+    before: int | None = None,
+) -> list[dict[str, Any]]:
+    where = _narrowed(runs, status, before)
+    where += [runs.c.agent_id == roster.find(tx, agent).id] if agent else []
+    where += [runs.c.id.in_(sa.select(calls.c.run_id).where(_named(tool)))] if tool else []
+    found = tx.all(runs, *where, order=runs.c.id.desc(), limit=limit)
+    return [_summary(tx, run) | {"usage": usage.total(tx, runs=[run.id])} for run in found]
+
+
+def calls_where(
+    tx: Tx,
+    /,
+    *,
+    limit: int,
+    agent: str | None,
+    status: str | None,
+    tool: str | None,
+    before: int | None,
+) -> list[dict[str, Any]]:
+    """Also those that belong to no run: the person's own, and `gofer run`'s."""
+    where = _narrowed(calls, status, before) + ([_named(tool)] if tool else [])
+    if agent:
+        own = sa.select(runs.c.id).where(runs.c.agent_id == roster.find(tx, agent).id)
+        where.append(calls.c.run_id.in_(own))
+    return [_call(tx, call) for call in tx.all(calls, *where, order=calls.c.id.desc(), limit=limit)]
+
+
+def _narrowed(table: sa.Table, status: str | None, before: int | None) -> list[Any]:
+    return [table.c.status == status] * bool(status) + [table.c.id < (before or 0)] * bool(before)
+
+
+def _named(tool: str) -> Any:
+    return calls.c.tool.startswith(tool, autoescape=True)
+
+
+def detail(tx: Tx, run_id: int) -> dict[str, Any]:
+    if not (run := tx.first(runs, id=run_id)):
+        raise GoferError("not_found", "There is no such run.")
+    written = tx.all(tables.scripts, run_id=run.id, order=tables.scripts.c.created_at)
+    return _summary(tx, run) | {
+        "response": run.response,
+        "tools_executed": tools_used(tx, run.id, "ok"),
+        "duration_ms": elapsed_ms(run.started_at, run.finished_at),
+        "usage": usage.total(tx, runs=[run.id]),
+        "scripts": [_script(tx, script) for script in written],
+        "approvals": [
+            {"tool": card.tool, "status": card.status}
+            for card in tx.all(tables.approvals, run_id=run.id)
+        ],
+    }
+
+
+def _summary(tx: Tx, run: Row) -> dict[str, Any]:
+    return {
+        "id": run.id,
+        "agent": roster.name_of(tx, run.agent_id),
+        "instructions": run.instructions,
+        "status": run.status,
+        "created_at": run.created_at.isoformat(),
+    }
+
+
+def _script(tx: Tx, script: Row) -> dict[str, Any]:
+    result = script.result and ScriptResult.model_construct(**script.result)
+    return {
+        "code": script.code,
+        "output": result and scripts.report(result),
+        "success": result and result.success,
+        "duration_ms": result and result.duration_ms,
+        "calls": [_call(tx, call) for call in tx.all(calls, script_id=script.id, order=calls.c.id)],
+    }
+
+
+def _call(tx: Tx, call: Row) -> dict[str, Any]:
+    card = call.effect == "send" and tx.first(
+        tables.approvals, script_id=call.script_id, call_key=call.key
+    )
+    return {
+        "id": call.id,
+        "run": call.run_id,
+        "at": call.created_at.isoformat(),
+        "approval": card.status if card else None,
+        "tool": call.tool,
+        "effect": call.effect,
+        "status": call.status,
+        "arguments": log.cut(jsontext.dumps(call.arguments), SHOWN_CHARS),
+        "result": log.cut(jsontext.dumps(call.result), SHOWN_CHARS) if call.finished_at else "",
+        "duration_ms": elapsed_ms(call.created_at, call.finished_at),
+    }

@@ -1,0 +1,120 @@
+"""What all calendars have in common: stretches of time, and the entries that fill them."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime, time, timedelta
+from zoneinfo import ZoneInfo
+
+from gofer.services.base.errors import GoferError
+from gofer.services.features.triggers.recurrence import parse_time
+from gofer.services.features.triggers.recurrence.times import read_time
+
+DAY = timedelta(days=1)
+MAX_DAYS = 366
+MAX_ENTRIES = 5000  # from one calendar, for one question
+
+
+@dataclass(frozen=True)
+class Span:
+    """Its ends are in UTC, so that they compare and subtract rightly when the clocks change."""
+
+    start: datetime
+    end: datetime
+    tz: ZoneInfo
+    all_day: bool = False
+
+    @staticmethod
+    def of_days(first: date, after_last: date, tz: ZoneInfo) -> "Span":
+        start, end = (datetime.combine(day, time.min, tz) for day in (first, after_last))
+        return Span(start.astimezone(UTC), end.astimezone(UTC), tz, all_day=True)
+
+    @staticmethod
+    def parse(start: str, end: str | None, tz: ZoneInfo, now: datetime | None = None) -> "Span":
+        """A date alone is that whole day. With no end, it lasts an hour or the day."""
+        start, end = (
+            now.isoformat() if now and text and text.strip().lower() == "now" else text or ""
+            for text in (start, end)
+        )
+        first, last = read_time(start, tz), read_time(end or start, tz)
+        if max(first.year, last.year) == date.max.year:
+            raise GoferError("invalid_time", "That is too far in the future.")
+        begins, ends = parse_time(start, tz), parse_time(end or start, tz)
+        ends = ends if isinstance(last, datetime) else ends + DAY
+        all_day = not isinstance(first, datetime) and not isinstance(last, datetime)
+        hour = timedelta(hours=not end and not all_day)
+        span = Span(begins.astimezone(UTC), ends.astimezone(UTC) + hour, tz, all_day)
+        if span.end < span.start or (all_day and span.end == span.start):
+            raise GoferError("invalid_time", f"The end ({end}) is before the start ({start}).")
+        return span
+
+    @property
+    def local(self) -> tuple[datetime, datetime]:
+        return self.start.astimezone(self.tz), self.end.astimezone(self.tz)
+
+    def texts(self) -> tuple[str, str]:
+        """As `parse` reads them."""
+        start, end = self.local
+        if self.all_day:
+            return str(start.date()), str((end - DAY).date())
+        return start.isoformat(timespec="seconds"), end.isoformat(timespec="seconds")
+
+    def in_words(self) -> str:
+        start, end = self.local
+        first, last = (f"{t:%a} {t.day} {t:%b %Y}" for t in (start, end - DAY * self.all_day))
+        if self.all_day:
+            return f"{first}, all day" if first == last else f"{first} to {last}"
+        until = f"{end:%H:%M}" if first == last else f"{last}, {end:%H:%M}"
+        return f"{first}, {start:%H:%M} to {until}"
+
+    def overlaps(self, other: "Span") -> bool:
+        return other.start < self.end and (other.end > self.start or other.start >= self.start)
+
+
+@dataclass(frozen=True)
+class Entry:
+    title: str
+    span: Span
+    calendar: str
+    location: str
+    guests: list[str]
+    busy: bool
+    id: str | None = None  # only where Gofer can change it
+
+
+@dataclass
+class Agenda:
+    entries: list[Entry] = field(default_factory=list)
+    failed: list[str] = field(default_factory=list)
+
+
+def too_many() -> GoferError:
+    return GoferError(
+        "too_large", f"It has over {MAX_ENTRIES:,} events.", fix="Ask for fewer days."
+    )
+
+
+def free(entries: list[Entry], within: Span, least: timedelta, hours: str | None) -> Iterator[Span]:
+    taken = sorted(
+        (e.span.start, e.span.end) for e in entries if e.busy and e.span.end > e.span.start
+    )
+    for start, end in _each_day(within, hours) if hours else [(within.start, within.end)]:
+        start, end = max(start, within.start), min(end, within.end)
+        for begins, ends in [*taken, (end, end)]:
+            if min(begins, end) - start >= least:
+                yield Span(start, min(begins, end), within.tz)
+            start = max(start, ends)
+
+
+def _each_day(within: Span, hours: str) -> Iterator[tuple[datetime, datetime]]:
+    found = re.fullmatch(
+        r"(\d\d?)(?::([0-5]\d))?[-–](\d\d?)(?::([0-5]\d))?", hours.replace(" ", "")
+    )
+    numbers = [int(number or 0) for number in found.groups()] if found else [0] * 4
+    opens, closes = (timedelta(hours=h, minutes=m) for h, m in (numbers[:2], numbers[2:]))
+    if not opens < closes <= DAY:
+        raise GoferError("invalid_arguments", 'Write `hours` within one day, as "09:00-17:00".')
+    first, last = within.local
+    for days in range((last.date() - first.date()).days + 1):
+        midnight = datetime.combine(first.date() + DAY * days, time.min, within.tz)
+        yield (midnight + opens).astimezone(UTC), (midnight + closes).astimezone(UTC)

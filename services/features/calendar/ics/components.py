@@ -1,0 +1,101 @@
+"""A file as components whose lines are parsed on demand.
+
+`icalendar.Calendar.from_ical` is not used: one bad line can fail the whole file, and it keeps each
+file's time zones for all later files.
+"""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from icalendar.parser import Contentline
+
+from gofer.services.base.errors import GoferError
+from gofer.services.base.text import textfile
+
+MAX_BYTES = 20_000_000
+MAX_COMPONENTS = 100_000
+_Line: Callable[[str], Contentline] = Contentline  # which has no annotations
+_TOP = ("VCALENDAR", "VEVENT", "VTODO", "VJOURNAL", "VFREEBUSY", "VTIMEZONE")
+
+
+@dataclass(frozen=True)
+class Property:
+    name: str
+    parameters: dict[str, Any]
+    value: str
+
+    def parameter(self, name: str) -> str:
+        value = self.parameters.get(name, "")
+        return ",".join(value) if isinstance(value, list) else str(value)
+
+
+@dataclass
+class Component:
+    name: str
+    lines: dict[str, list[str]] = field(default_factory=dict)
+    children: list["Component"] = field(default_factory=list)
+    closed: bool = False
+
+    def all(self, name: str) -> list[Property]:
+        try:
+            parts = [_Line(line).parts() for line in self.lines.get(name, [])]
+        except ValueError:
+            raise GoferError("unreadable", f"Its {name} line is malformed.") from None
+        return [Property(name, dict(given), value.strip()) for _, given, value in parts]
+
+    def first(self, name: str) -> Property | None:
+        return next((each for each in self.all(name) if each.value), None)
+
+    def text(self, name: str) -> str:
+        try:
+            found = self.first(name)
+        except GoferError:  # a stray quote in a parameter need not cost the text
+            return self.lines[name][0].partition(":")[2].strip()
+        return found.value if found else ""
+
+    def word(self, name: str) -> str:
+        return self.text(name).upper()
+
+
+def decode(data: bytes, name: str) -> str:
+    if len(data) > MAX_BYTES:
+        raise GoferError("too_large", f"{name} is over {MAX_BYTES // 10**6} MB.", fix="Split it.")
+    if b"\0" not in data:  # some programs fold a line in the middle of a character
+        data = re.sub(rb"\r?\n[ \t](?=[\x80-\xbf])", b"", data)
+    return textfile.decode(data, name)
+
+
+def read(text: str, name: str) -> list[Component]:
+    """Calendars, events, to-dos and zones, in the file's order. Only these have children."""
+    found: list[Component] = []
+    top = current = Component("")
+    count = 0
+    for line in _unfolded(text):
+        key = re.split("[;:]", line, maxsplit=1)[0].strip("\ufeff \t").upper()
+        if key not in ("BEGIN", "END"):
+            current.lines.setdefault(key, []).append(line)
+            continue
+        kind = line.partition(":")[2].strip().upper()
+        if key == "END":
+            top.closed |= kind == top.name
+            top = current = Component("") if kind in _TOP else top
+        elif (count := count + 1) > MAX_COMPONENTS:
+            message = f"{name} has over {MAX_COMPONENTS:,} events and alarms."
+            raise GoferError("too_large", message, fix="Split it.")
+        elif kind in _TOP:
+            found.append(top := (current := Component(kind)))
+        else:
+            top.children.append(current := Component(kind))
+    if not found:
+        message = f"{name} is not an iCalendar file: it has no BEGIN:VCALENDAR line."
+        raise GoferError("unreadable", message)
+    return found
+
+
+def _unfolded(text: str) -> list[str]:
+    text = re.sub(r"\n\n+", "\n", text)
+    if indent := re.match(r"\n?([ \t]+)BEGIN:", text, re.I):  # pasted from a web page
+        text = text.replace(f"\n{indent[1]}", "\n")
+    return [line for line in re.sub(r"\n[ \t]", "", text).split("\n") if line.strip()]

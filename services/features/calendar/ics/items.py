@@ -1,0 +1,131 @@
+"""A file's events, by UID. A moved occurrence leaves its series and is an event of its own."""
+
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+from gofer.services.base.errors import GoferError
+from gofer.services.core.toolbox.journal import digest
+from gofer.services.features.calendar.ics import components, event, series
+from gofer.services.features.calendar.ics.components import Component
+from gofer.services.features.calendar.ics.event import Event
+from gofer.services.features.calendar.ics.zones import Zones
+from gofer.services.features.triggers.recurrence.times import on_clock
+
+FAULTS = (GoferError, OverflowError, ValueError)  # the last two: dates at the calendar's ends
+
+
+@dataclass
+class Item:
+    uid: str
+    title: str
+    events: list[Event] = field(default_factory=list)
+    # Occurrences that are moved or cancelled, by part, of a series that is not in this file.
+    replaced: dict[str, datetime] = field(default_factory=dict)
+    left_out: str = "cancelled"  # why, if it has no events
+
+    def problem(self, error: Exception) -> str:
+        cause = error if isinstance(error, GoferError) else "Its times are out of range."
+        return f"“{self.title[:80]}” (UID {self.uid[:60]}): {cause}"
+
+
+@dataclass
+class Reading:
+    zones: Zones
+    items: list[Item] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+
+def read(data: bytes, name: str, own: ZoneInfo, now: datetime) -> Reading:
+    found = components.read(components.decode(data, name), name)
+    reading = Reading(Zones(found, own, now.year))
+    groups: dict[str, list[Component]] = {}
+    method = ""
+    for each in found:
+        if each.name == "VCALENDAR":
+            method = each.word("METHOD")
+        elif each.name in ("VEVENT", "VTODO"):
+            if method == "CANCEL":
+                each.lines["STATUS"] = ["STATUS:CANCELLED"]
+            uid = each.text("UID") or digest([each.text(n) for n in ("SUMMARY", "DTSTART", "DUE")])
+            groups.setdefault(uid, []).append(each)
+    for uid, group in groups.items():
+        item = Item(uid, event.title(group[0]))
+        try:
+            _fill(item, sorted(group, key=_sequence), reading.zones)
+            item.events = [each for each in item.events if series.schedule_of(each.lines)]
+            reading.items.append(item)
+        except FAULTS as error:
+            reading.problems.append(item.problem(error))
+    return reading
+
+
+def _fill(item: Item, group: list[Component], zones: Zones) -> None:
+    if not all(each.closed for each in group):
+        raise GoferError("unreadable", "It is cut off before its END line.")
+    mains = [each for each in group if not each.first("RECURRENCE-ID")]
+    changes = [each for each in group if each.first("RECURRENCE-ID")]
+    # Some programs give unrelated events one UID, so only a higher SEQUENCE replaces another.
+    latest = {m.text("DTSTART"): m for m in mains if _sequence(m) == _sequence(mains[-1])}
+    for number, main in enumerate(latest.values()):
+        if _is_off(main):
+            continue
+        if whole := event.read(main, str(number or ""), zones):
+            item.events += _changed(whole, [] if number else changes, zones)
+        else:
+            item.left_out = "undated"
+    if not mains:
+        for at, (part, change) in _by_instant(changes, None, zones).items():
+            item.replaced[part] = at
+            item.events += _single(change, part, zones)
+
+
+def _changed(main: Event, changes: list[Component], zones: Zones) -> list[Event]:
+    tz, timed = main.lines.tz, _by_instant(changes, main, zones)
+    excluded = (*main.lines.excluded, *(series.wall(at, tz) for at in timed))
+    rest = replace(main, lines=replace(main.lines, excluded=excluded))
+    found: list[Event] = []
+    for at, (part, change) in sorted(timed.items()):
+        change.lines.setdefault("SUMMARY", main.source.lines.get("SUMMARY", []))
+        found += (single := _single(change, part, zones))
+        if change.all("RECURRENCE-ID")[0].parameter("RANGE").upper() != "THISANDFUTURE":
+            continue
+        earlier, later = series.before(rest.lines, at), series.since(rest.lines, at)
+        found += [replace(rest, lines=earlier)] if earlier else []
+        if not single or not later:
+            return found
+        [first] = single
+        start = series.instant(series.start_of(first.lines), first.lines.tz)
+        shift = series.wall(start, tz) - series.wall(at, tz)
+        rest = replace(first, part=f"{part}+", lines=later, shift=shift)
+    return [rest, *found]
+
+
+def _by_instant(
+    changes: list[Component], main: Event | None, zones: Zones
+) -> dict[datetime, tuple[str, Component]]:
+    """Each change with its part. A RECURRENCE-ID may be written in any zone."""
+    found = {}
+    for change in changes:
+        if when := zones.time(change, "RECURRENCE-ID"):
+            floats = main.floating if main else on_clock(when).tzinfo is None
+            if main:
+                when = on_clock(main.local(when), series.start_of(main.lines).time())
+            at = series.instant(when, main.lines.tz if main else zones.own)
+            found[at] = (on_clock(when) if floats else at).isoformat(), change
+    return found
+
+
+def _single(change: Component, part: str, zones: Zones) -> list[Event]:
+    found = None if _is_off(change) else event.read(change, part, zones)
+    return [found] if found else []
+
+
+def _is_off(source: Component) -> bool:
+    done = "COMPLETED" in source.lines and "RRULE" not in source.lines
+    return done or source.word("STATUS") in ("CANCELLED", "CANCELED", "COMPLETED")
+
+
+def _sequence(source: Component) -> int:
+    text = source.text("SEQUENCE")[:18]
+    return int(text) if text.isdecimal() else 0

@@ -1,0 +1,40 @@
+"""The entries that a file has within a stretch of time."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from gofer.services.features.calendar.agenda import DAY, MAX_ENTRIES, Agenda, Entry, Span, too_many
+from gofer.services.features.calendar.ics import event, items, series
+
+
+def within(reading: items.Reading, span: Span, calendar: str) -> Agenda:
+    entries: list[Entry] = []
+    problems = list(reading.problems)
+    for item in reading.items:
+        try:
+            for each in item.events:
+                entries += islice(_entries(each, span, calendar), MAX_ENTRIES + 1)
+        except items.FAULTS as error:
+            problems.append(item.problem(error))
+        if len(entries) > MAX_ENTRIES:
+            raise too_many()
+    more = [f"and {len(problems) - 3} more"] if problems[3:] else []
+    return Agenda(
+        entries, [f"{calendar} has an unreadable event: {p}" for p in problems[:3]] + more
+    )
+
+
+def _entries(one: event.Event, span: Span, calendar: str) -> Iterator[Entry]:
+    source, schedule = one.source, series.schedule_of(one.lines)
+    if not schedule or source.name != "VEVENT":
+        return
+    for time in schedule.after(span.start - one.length - one.shift - DAY):
+        if (start := one.later(time, one.shift)) >= span.end:
+            return
+        when = Span(start, one.later(start, one.length), span.tz, one.all_day)
+        if span.overlaps(when):
+            guests = [line.value.rpartition(":")[2] for line in source.all("ATTENDEE")]
+            # Holidays and birthdays seldom say that they leave the day free.
+            shown = source.word("TRANSP") or ("TRANSPARENT" if one.all_day else "OPAQUE")
+            place = source.text("LOCATION")[:300]
+            yield Entry(event.title(source), when, calendar, place, guests, shown == "OPAQUE")

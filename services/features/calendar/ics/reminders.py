@@ -1,0 +1,84 @@
+"""What each of a file's events should become, worked out before anything is stored."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+
+from gofer.services.core.toolbox.journal import digest
+from gofer.services.features.calendar.ics import alarms, series
+from gofer.services.features.calendar.ics.event import Event, title
+from gofer.services.features.calendar.ics.zones import Zones
+from gofer.services.features.triggers.recurrence import Schedule
+
+OWN = "@gofer"  # how the UID of an exported trigger ends
+
+
+@dataclass(frozen=True)
+class Reminder:
+    part: str  # which of its UID's reminders it is
+    text: str
+    schedule: Schedule | None  # None if it is past
+    pinned: bool
+    paused: bool
+    version: str  # changes when the file's event does
+    lead: float | None  # seconds from each start, in a series
+    remark: str = ""
+    stands_in: bool = False  # at the start, for an alarm that is already past
+
+
+def of(event: Event, zones: Zones, now: datetime) -> list[Reminder]:
+    # An alarm that a calendar app has added to an exported trigger must not move it.
+    asked = [] if event.source.text("UID").endswith(OWN) else alarms.alarms(event, zones)
+    usual = alarms.usual(event)
+    found = [_at(event, n, alarm, zones, now) for n, alarm in enumerate(asked or [usual])]
+    if asked and not any(each.schedule for each in found):
+        late = _at(event, 0, usual, zones, now)
+        found[0] = replace(late, version=found[0].version, stands_in=True)
+    return found
+
+
+def _at(
+    event: Event, number: int, alarm: timedelta | datetime, zones: Zones, now: datetime
+) -> Reminder:
+    source, lines = event.source, event.lines
+    times = alarms.times(event, alarm, now)
+    schedule, kind = times.schedule, source.word("X-GOFER-KIND")
+    follows = event.floating and isinstance(alarm, timedelta)
+    follows |= source.word("X-GOFER-FOLLOWS") == "TRUE" and lines.tz.key == zones.own.key
+    if schedule and not schedule.rule and not follows and not kind:
+        schedule = series.once(next(schedule.after(None)), zones.own)  # to be shown on their clock
+    remark = ""
+    if kind in ("TASK", "SCRIPT"):
+        remark = f"It was a {kind.lower()}, and came in as a reminder: a file cannot start work."
+    elif times.listed_until:
+        remark = f"Its reminders run to {times.listed_until:%Y-%m-%d}. Import it again by then."
+    text = _text(event, alarm)
+    where = "" if event.floating else lines.tz.key
+    version = digest([text, *map(str, (lines.start, lines, where, alarm, event.shift)), remark])
+    repeats = isinstance(alarm, timedelta) and (lines.rule or lines.added)
+    lead = (
+        (alarm + event.shift).total_seconds() if repeats and isinstance(alarm, timedelta) else None
+    )
+    paused = source.word("X-GOFER-PAUSED") == "TRUE"
+    part = f"{event.part}#{number}"
+    return Reminder(part, text, schedule, not follows, paused, version, lead, remark)
+
+
+def _text(event: Event, alarm: timedelta | datetime) -> str:
+    source = event.source
+    if source.word("X-GOFER-KIND") == "REMINDER" and source.text("DESCRIPTION"):
+        return source.text("DESCRIPTION")[:20_000]
+    ahead = (
+        _ahead(alarms.usual(event), alarm, event.all_day) if isinstance(alarm, timedelta) else ""
+    )
+    place = source.text("LOCATION")[:300]
+    return title(source) + (f" ({ahead})" if ahead else "") + (f" · {place}" if place else "")
+
+
+def _ahead(usual: timedelta, alarm: timedelta, all_day: bool) -> str:
+    minutes = (
+        (usual.days - alarm.days) * 1440 if all_day else (usual - alarm) // timedelta(minutes=1)
+    )
+    for unit, size in (("day", 1440), ("hour", 60), ("minute", 1)):
+        if minutes > 0 and minutes % size == 0:
+            return f"in {minutes // size} {unit}{'s' * (minutes != size)}"
+    return ""

@@ -1,0 +1,112 @@
+"""Triggers as a calendar that other programs read with the same times."""
+
+from dataclasses import replace
+from datetime import UTC, date, datetime, time
+from itertools import takewhile
+from zoneinfo import ZoneInfo
+
+import icalendar
+
+from gofer.services.base.storage import Row
+from gofer.services.base.text import visible
+from gofer.services.features.calendar.ics import series
+from gofer.services.features.calendar.ics.reminders import OWN
+from gofer.services.features.triggers import records
+from gofer.services.features.triggers.recurrence import Schedule
+from gofer.services.features.triggers.recurrence.lines import MAX_DATES, Lines
+from gofer.services.features.triggers.recurrence.times import on_clock
+
+ZONE_YEARS = 30
+
+
+def new_calendar(method: str) -> icalendar.Calendar:
+    calendar = icalendar.Calendar()
+    for name, value in {"VERSION": "2.0", "PRODID": "-//Gofer//EN", "METHOD": method}.items():
+        calendar.add(name, value)
+    return calendar
+
+
+def calendar_of(rows: list[Row], now: datetime) -> bytes:
+    calendar = new_calendar("PUBLISH")
+    calendar.add("X-WR-CALNAME", "Gofer")
+    calendar.add("X-PUBLISHED-TTL", "PT1H")
+    timed = [(row, lines) for row in rows if (lines := lines_of(row, now))]
+    years: dict[str, list[int]] = {}
+    for _, lines in timed:
+        years.setdefault(lines.tz.key, [now.year]).append(series.start_of(lines).year)
+    for key, used in sorted(years.items()):
+        last = min(max(used), now.year + 200) + ZONE_YEARS
+        span = date(max(min(used) - 1, 1900), 1, 1), date(last, 1, 1)
+        calendar.add_component(icalendar.Timezone.from_tzinfo(ZoneInfo(key), key, *span))
+    for row, lines in timed:
+        calendar.add_component(_event(row, lines, now))
+    return bytes(calendar.to_ical())
+
+
+def lines_of(row: Row, now: datetime) -> Lines | None:
+    """The times at which it will really fire, after any snooze or skip."""
+    if not (schedule := records.schedule_of(row)):
+        return None
+    lines, due = series.lines_of(schedule), row.next_trigger
+    if not due or due <= now or due == next(schedule.after(now), None):
+        return series.since(lines, None)
+    snoozed = series.wall(due, lines.tz)
+    if due != next(schedule.after(due - series.SECOND), None):
+        lines = replace(lines, added=(*lines.added, snoozed))
+    return series.since(lines, due)
+
+
+def _event(row: Row, lines: Lines, now: datetime) -> icalendar.Event:
+    tz, rule = lines.tz, lines.rule
+
+    def written(wall: datetime) -> datetime:
+        """Other programs step an hourly rule by the wall clock, which only in UTC is the same."""
+        elapsed = rule and rule.counts_elapsed_time
+        return series.instant(wall, tz) if elapsed or wall.fold else wall.replace(tzinfo=tz)
+
+    text = visible.characters(row.title or ("Script" if row.kind == "script" else row.payload))
+    summary = " ".join(text.split())[:200]
+    values = {
+        "UID": f"{row.id}{OWN}",
+        "DTSTAMP": now.astimezone(UTC),
+        "DTSTART": written(series.start_of(lines)),
+        "SUMMARY": summary,
+        "DESCRIPTION": row.kind != "script"
+        and summary != row.payload
+        and visible.characters(row.payload),
+        "RRULE": rule and icalendar.vRecur.from_ical(str(replace(rule, until=None))),
+        "TRANSP": "TRANSPARENT",
+        "X-GOFER-KIND": row.kind.upper(),
+        "X-GOFER-ZONE": tz.key,
+        "X-GOFER-FOLLOWS": not row.pinned and "TRUE",
+        "X-GOFER-PAUSED": row.status == "paused" and "TRUE",
+    }
+    if rule and rule.until and rule.until.year < date.max.year:
+        values["RRULE"]["UNTIL"] = [series.instant(on_clock(rule.until, time(23, 59, 59)), tz)]
+    event = icalendar.Event()
+    for name, value in values.items():
+        if value:
+            event.add(name, value)
+    for name, times in (("RDATE", lines.added), ("EXDATE", _excluded(lines))):
+        for each in times:
+            event.add(name, [written(each) if isinstance(each, datetime) else each])
+    return event
+
+
+def _excluded(lines: Lines) -> tuple[date | datetime, ...]:
+    """Few programs take a whole day out of a timed series, so its times are named if they fit."""
+    whole = series.schedule_of(replace(lines, excluded=()))
+    found: list[date | datetime] = []
+    for each in lines.excluded:
+        if isinstance(each, datetime) or not whole:
+            found.append(each)
+        else:
+            found += _on_day(whole, each, lines.tz)
+        if len(found) + len(lines.added) > MAX_DATES:
+            return lines.excluded
+    return tuple(found)
+
+
+def _on_day(schedule: Schedule, day: date, tz: ZoneInfo) -> list[datetime]:
+    later = schedule.after(series.instant(day, tz) - series.SECOND)
+    return list(takewhile(lambda wall: wall.date() == day, (series.wall(t, tz) for t in later)))

@@ -1,0 +1,149 @@
+"""An .ics file becomes reminders. It never makes a task or a script, nor changes one's text."""
+
+import asyncio
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+from itertools import islice
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from gofer.services.base import preferences
+from gofer.services.base.errors import GoferError
+from gofer.services.base.storage import Row, Store, Tx
+from gofer.services.base.storage.tables import triggers
+from gofer.services.features.calendar.ics import items, reminders, series, writer
+from gofer.services.features.calendar.ics.items import Item
+from gofer.services.features.calendar.ics.reminders import OWN, Reminder
+from gofer.services.features.triggers import records
+from gofer.services.features.triggers.recurrence import Schedule
+
+MAX_REMINDERS = 20_000
+BATCH = 100  # to a transaction, so that the chat and due reminders are not held up
+OUTCOMES = ("created", "updated", "unchanged", "removed", "past", "cancelled", "undated")
+Plan = list[tuple[Item, list[Reminder]]]
+
+
+@dataclass
+class Report:
+    counts: dict[str, int] = field(default_factory=lambda: dict.fromkeys(OUTCOMES, 0))
+    problems: list[str] = field(default_factory=list)  # events that did not come in
+    remarks: list[str] = field(default_factory=list)
+
+    def as_json(self) -> dict[str, Any]:
+        words = {"cancelled": "cancelled or done", "undated": "without a date"}
+        counts = self.counts | {"not readable": len(self.problems)}
+        said = ", ".join(f"{n:,} {words.get(name, name)}" for name, n in counts.items() if n)
+        summary = f"{said or 'The file has no events or to-dos'}."
+        return {
+            **self.counts,
+            "problems": self.problems,
+            "remarks": self.remarks,
+            "summary": summary,
+        }
+
+
+async def take_in(store: Store, data: bytes, name: str) -> Report:
+    report, own = Report(), await store.read(preferences.timezone)
+    plan = await asyncio.to_thread(_plan, data, name, own, store.db.clock(), report)
+    for start in range(0, len(plan), BATCH):
+        await store.write(_store, plan[start : start + BATCH], report)
+    return report
+
+
+def _plan(data: bytes, name: str, own: ZoneInfo, now: datetime, report: Report) -> Plan:
+    reading, plan, count = items.read(data, name, own, now), [], 0
+    report.problems += reading.problems
+    for item in reading.items:
+        try:
+            wanted = [r for event in item.events for r in reminders.of(event, reading.zones, now)]
+        except items.FAULTS as error:
+            report.problems.append(item.problem(error))
+            continue
+        plan.append((item, wanted))
+        if (count := count + sum(bool(each.schedule) for each in wanted)) > MAX_REMINDERS:
+            message = f"{name} would make over {MAX_REMINDERS:,} reminders, so none was made."
+            raise GoferError("too_large", message, fix="Split it, or subscribe to it instead.")
+    return plan
+
+
+def _store(tx: Tx, plan: Plan, report: Report) -> None:
+    for item, wanted in plan:
+        rows = {row.imported["part"]: row for row in tx.all(triggers, uid=item.uid)}
+        if item.uid.endswith(OWN) and (own := tx.first(triggers, id=item.uid.removesuffix(OWN))):
+            rows["#0"] = own
+        outcomes = [_keep(tx, item, each, rows.pop(each.part, None), report) for each in wanted]
+        for part, row in rows.items():
+            if item.replaced and part.partition("#")[0] not in item.replaced:
+                outcomes += _leave_out(tx, item, row)
+            elif row.status != "completed":
+                records.remove(tx, row, _verb(item, row, "deleted"))
+                outcomes.append("removed")
+        for outcome in (
+            [each for each in outcomes if each != "past"] or outcomes[:1] or [item.left_out]
+        ):
+            report.counts[outcome] += 1
+
+
+def _keep(tx: Tx, item: Item, wanted: Reminder, row: Row | None, report: Report) -> str:
+    schedule = wanted.schedule
+    is_own = bool(row and row.uid != item.uid)
+    text = row.payload if row and row.kind != "reminder" else wanted.text
+    if row and (
+        _is_same(tx, row, schedule, text) if is_own else row.imported["version"] == wanted.version
+    ):
+        return "unchanged"
+    has_fired = row and row.status == "completed"
+    if not schedule or not next(schedule.after(tx.now), None) or (has_fired and wanted.stands_in):
+        if not row or has_fired:
+            return "past"
+        records.remove(tx, row, _verb(item, row, "deleted"))
+        return "removed"
+    paused = row.status == "paused" if row else wanted.paused
+    values = {"payload": text, "pinned": wanted.pinned, "status": "paused" if paused else "active"}
+    if not is_own:
+        imported = {"part": wanted.part, "version": wanted.version, "lead": wanted.lead}
+        values |= {"kind": "reminder", "uid": item.uid, "imported": imported}
+        report.remarks += [f"“{item.title[:80]}”: {wanted.remark}"] if wanted.remark else []
+    records.save(tx, row, values, schedule, row and _verb(item, row, "changed"))
+    return "updated" if row else "created"
+
+
+def _is_same(tx: Tx, row: Row, schedule: Schedule | None, text: str) -> bool:
+    """Whether the file has an exported trigger as it is, or as it was before a snooze or a skip."""
+
+    def coming(each: Schedule | None) -> list[datetime]:
+        return list(islice(each.after(tx.now), 400)) if each else []
+
+    if not (stored := records.schedule_of(row)) or not schedule:
+        return True
+    lines = writer.lines_of(row, tx.now)
+    known = [coming(stored), coming(series.schedule_of(lines) if lines else None)]
+    return text.split() == row.payload.split() and coming(schedule) in known
+
+
+def _leave_out(tx: Tx, item: Item, row: Row) -> list[str]:
+    """The file moves or cancels single occurrences of a series that came in earlier."""
+    lead = (row.imported or {}).get("lead", 0)
+    if lead is None or row.status == "completed" or not (stored := records.schedule_of(row)):
+        return []
+    lines = series.lines_of(stored)
+    gone = []
+    for start in item.replaced.values():
+        for on_wall in (False, True):
+            time = series.moved(start, timedelta(seconds=lead), lines.tz, on_wall)
+            if time > tx.now and time == next(stored.after(time - series.SECOND), None):
+                gone.append(series.wall(time, lines.tz))
+                break
+    if not gone:
+        return []
+    schedule = series.schedule_of(replace(lines, excluded=(*lines.excluded, *gone)))
+    if not schedule or not next(schedule.after(tx.now), None):
+        records.remove(tx, row, _verb(item, row, "deleted"))
+        return ["removed"]
+    records.save(tx, row, {"status": row.status}, schedule, _verb(item, row, "changed"))
+    return ["updated"]
+
+
+def _verb(item: Item, row: Row, verb: str) -> str | None:
+    """A change to a trigger that was made here is noted in the chat, with Undo."""
+    return None if row.uid == item.uid else f"{verb} by an import"

@@ -1,0 +1,107 @@
+"""Events that reach other people. A card shows these tools' arguments, so they say it all."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from gofer.services.base import preferences
+from gofer.services.base.errors import GoferError
+from gofer.services.core.toolbox import Caller, Shape, tool
+from gofer.services.features.accounts.connections import Connector
+from gofer.services.features.calendar import changes
+from gofer.services.features.calendar.agenda import Span
+from gofer.services.features.calendar.tools.events import Notes, Title
+from gofer.services.features.calendar.tools.queries import Event, view
+from gofer.services.features.mail import drafts
+from gofer.services.features.mail.cards import Cards
+from gofer.services.features.mail.mime.composer import Letter, contact
+from gofer.services.features.mail.mime.parts import File
+from gofer.services.features.mail.tools.drafts import People
+
+Invited = Annotated[People, Field(min_length=1)]
+
+
+class Invitation(Shape):
+    draft_id: str
+    body: str
+
+
+class Guests:
+    def __init__(self, connector: Connector, cards: Cards) -> None:
+        self._connector, self._cards = connector, cards
+
+    @tool(effect="send", listed=False, resumable=True)
+    async def invite_guests(
+        self,
+        caller: Caller,
+        title: Title,
+        guests: Invited,
+        start: str,
+        end: str | None = None,
+        location: Notes = "",
+        notes: Notes = "",
+        account: str | None = None,
+    ) -> Event:
+        """Add a meeting to Google Calendar, and have Google invite its guests."""
+        google = await changes.account(self._connector, caller.store, account)
+        span = Span.parse(start, end, await caller.store.read(preferences.timezone))
+        people = [{"email": contact(guest).address} for guest in guests]
+        fields = {"summary": title, "location": location, "description": notes, "attendees": people}
+        return view(await changes.add(google, caller, span, fields))
+
+    @tool(effect="send", listed=False, resumable=True)
+    async def move_with_guests(
+        self,
+        caller: Caller,
+        id: str,
+        title: str,
+        guests: People,
+        current_start: str,
+        start: str,
+        end: str | None = None,
+    ) -> Event:
+        """Move a meeting in Google Calendar, and have Google tell its guests.
+
+        Args:
+            title: With `guests` and `currentStart`, exactly as calendar.events gives them.
+        """
+        found = await changes.find(self._connector, caller.store, id)
+        if found.moved_from(caller):
+            return view(found.entry)
+        real = found.entry
+        said = title, {g.lower() for g in guests}, Span.parse(current_start, None, found.tz).start
+        if said != (real.title, {g.lower() for g in real.guests}, real.span.start):
+            raise GoferError(
+                "conflict",
+                "Nothing was moved, because the event is no longer as its card showed it.",
+                fix=f"It is “{real.title}” at {real.span.texts()[0]}, with guests {real.guests}.",
+            )
+        return view((await changes.move(found, caller, found.at(start, end), tell=True)).entry)
+
+    @tool(effect="write", listed=False, resumable=True)
+    async def draft_invitation(
+        self,
+        caller: Caller,
+        title: Title,
+        to: Invited,
+        start: str,
+        end: str | None = None,
+        location: Notes = "",
+        notes: Notes = "",
+        account: str | None = None,
+    ) -> Invitation:
+        """Draft a mail that carries a calendar invitation (.ics) to a meeting, from any mailbox.
+
+        It waits on a card like any draft. To change the event, delete the draft and make another.
+        """
+        from gofer.services.features.calendar import invitations
+
+        row = (await self._cards.accounts.chosen(caller.store, account))[0]
+        span = Span.parse(start, end, await caller.store.read(preferences.timezone))
+        me, guests = drafts.sender(row), list(map(contact, to))
+        request = invitations.Request(title, span, location, notes, me, guests)
+        data = request.as_ics(caller.call_id, caller.store.db.clock())
+        file = File("invite.ics", "text/calendar", data, len(data), "utf-8")
+        letter = Letter(me, guests, f"Invitation: {title}", request.as_text(), files=[file])
+        card = await drafts.Drafting(self._cards).create(caller, row, letter)
+        return Invitation(draft_id=card.id, body=card.arguments["body"])

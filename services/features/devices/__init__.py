@@ -1,0 +1,1 @@
+"""Signing browsers in, inviting people, and ending their access."""

@@ -1,0 +1,54 @@
+"""Links that an admin makes for another person."""
+
+from datetime import timedelta
+from typing import Any
+
+from gofer.services.base import preferences
+from gofer.services.base.errors import GoferError
+from gofer.services.base.people import audit, directory
+from gofer.services.base.people.directory import Role
+from gofer.services.base.storage import Tx
+from gofer.services.core.chat import conversation
+from gofer.services.features.devices import devices
+
+INVITATION = timedelta(days=7)
+LINKS_REMEMBERED = 5
+
+
+def invite(tx: Tx, name: str, role: Role = "member", email: str = "") -> dict[str, Any]:
+    """With an `email` they come in through OpenID Connect, and no admin ever holds their key."""
+    directory.require_admin(tx)
+    email = email.strip().lower()
+    if email and any(row.email == email for row in directory.everyone(tx)):
+        raise GoferError("conflict", f"{email} has been invited already.")
+    row = directory.add(tx, name, "invited", role, email=email or None)
+    audit.record(tx, f"Invited {name} as {role}.")
+    return directory.view(tx, row) | {
+        "token": None if email else devices.link(tx, row.id, INVITATION)
+    }
+
+
+def new_link(tx: Tx, person_id: str) -> str:
+    """For someone who is locked out. Whoever opens it is signed in as them, so they are told.
+
+    The record in their preferences is one that no route can delete, as it could a note.
+    """
+    person, theirs = directory.changeable(tx, person_id), tx.of(person_id)
+    if person.status == "leaving":
+        raise GoferError("conflict", f"{person.name} is being removed, so no link was made.")
+    audit.record(tx, f"Made a new sign-in link for {person.name}.")
+    if person.status == "active":
+        admin = directory.find(tx, tx.owner).name
+        made = [{"by": admin, "at": tx.now.isoformat()}, *links_made(theirs)]
+        preferences.put(theirs, "links_made", made[:LINKS_REMEMBERED])
+        text = (
+            f"{admin} made a link that signs in as you. If you did not ask for it, cancel it or"
+            " sign its device out in Settings."
+        )
+        conversation.show(theirs, "note", text, warning=True)
+    return devices.link(tx, person_id, INVITATION)
+
+
+def links_made(tx: Tx) -> list[dict[str, str]]:
+    """Who has made a link that signs in as this person, and when. The latest is first."""
+    return list(preferences.get(tx, "links_made", []))

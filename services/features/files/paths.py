@@ -1,0 +1,47 @@
+"""The name of a file in a workspace."""
+
+import mimetypes
+import re
+import unicodedata
+
+from gofer.services.base.errors import GoferError
+
+MAX_CHARS = 255
+_UNSEEN = ("Cc", "Cs", "Zl", "Zp")
+_REORDERING = re.compile("[\u202a-\u202e\u2066-\u2069]")  # can make `fdp.exe` read as `exe.pdf`
+
+
+def checked(path: str) -> str:
+    """The one spelling of a path that stays inside its workspace."""
+    parts = [
+        part for part in unicodedata.normalize("NFC", path).split("/") if part not in ("", ".")
+    ]
+    tidy = "/".join(parts)
+    if path.startswith("/") or re.match(r"[A-Za-z]:", tidy):
+        cause = "it is absolute"
+    elif any(not part.strip(". ") for part in parts):  # Windows reads `.. ` as `..`
+        cause = "it leaves its folder"
+    elif "\\" in path or any(map(_is_unseen, path)):
+        cause = "it holds a backslash or a control character"
+    elif not 0 < len(tidy) <= MAX_CHARS:
+        cause = f"it must have 1 to {MAX_CHARS} characters"
+    else:
+        return tidy
+    fix = 'Give a path inside your workspace, such as "reports/march.csv".'
+    raise GoferError("bad_path", f"{path[:80]!r} cannot name a file: {cause}.", fix=fix)
+
+
+def name_for(given: str) -> str:
+    """A name from outside, which is mended and never refused."""
+    last = re.split(r"[/\\:]", unicodedata.normalize("NFC", given))[-1]
+    name = "".join(character for character in last if not _is_unseen(character))[-150:].strip()
+    return name if name.strip(". ") else "file"
+
+
+def type_of(name: str) -> str:
+    kind, packed = mimetypes.guess_type(f"/{name}")
+    return kind if kind and not packed else "application/octet-stream"
+
+
+def _is_unseen(character: str) -> bool:
+    return unicodedata.category(character) in _UNSEEN or bool(_REORDERING.match(character))

@@ -1,0 +1,37 @@
+"""What a file held before it was deleted or replaced, kept for Undo while there is room."""
+
+from datetime import timedelta
+
+from gofer.services.base.storage import Row, Tx
+from gofer.services.base.storage.tables import file_versions
+from gofer.services.features.files import blobs
+
+KEPT = timedelta(days=30)
+MAX_KEPT = 2000  # in one workspace
+
+
+def keep(tx: Tx, file: Row, replaced_by: str | None) -> Row:
+    names = ("workspace", "path", "hash", "size", "purpose", "finished")
+    values = {name: getattr(file, name) for name in names}
+    return tx.insert(file_versions, replaced_by=replaced_by, **values)
+
+
+def remove(tx: Tx, version: Row) -> None:
+    tx.delete(file_versions, id=version.id)
+    blobs.release(tx, version.hash)
+
+
+def fit(tx: Tx, workspace: int, room: int, counted: set[str]) -> None:
+    """Drop the oldest until the rest take `room` bytes, apart from those `counted` already."""
+    newest_first = tx.all(file_versions, workspace=workspace, order=file_versions.c.id.desc())
+    for number, version in enumerate(newest_first):
+        needed = 0 if version.hash in counted else version.size
+        if needed > max(room, 0) or number >= MAX_KEPT:
+            remove(tx, version)
+        else:
+            room, counted = room - needed, counted | {version.hash}
+
+
+def expire(tx: Tx) -> None:
+    for version in tx.all(file_versions, file_versions.c.created_at < tx.now - KEPT):
+        remove(tx, version)

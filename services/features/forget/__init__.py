@@ -1,0 +1,1 @@
+"""Erasing some words from everything that Gofer holds."""

@@ -1,0 +1,139 @@
+"""The one exception to append-only. Only a route calls this: no agent has a tool for it.
+
+Of the records that the person ticks, log entries, facts, triggers and files are deleted. Elsewhere,
+each piece of text that holds the words is replaced whole, since what surrounds a phrase is often
+the secret itself.
+"""
+
+from collections.abc import Collection
+from typing import Any
+
+import sqlalchemy as sa
+
+from gofer.services.base.errors import GoferError
+from gofer.services.base.logs import index
+from gofer.services.base.storage import Row, Tx, tables
+from gofer.services.core.toolbox import approvals
+from gofer.services.core.toolbox.journal import digest
+from gofer.services.extensions.custom_tools import records
+from gofer.services.features.files import attachments
+from gofer.services.features.files import forget as files
+from gofer.services.features.forget import mentions
+from gofer.services.features.forget.mentions import BLANKED, Mention
+from gofer.services.features.forget.phrases import Phrase
+
+GONE = "[forgotten]"
+UNFILED = "The draft of a mail that was sent may still be in your mailbox. Don't send it again."
+PAGE = 2000
+
+
+def preview(tx: Tx, words: str) -> dict[str, Any]:
+    """`total` counts the records that can be deleted, and `copies` those that can be blanked."""
+    found = mentions.find(tx, Phrase(words))
+    copies = sum(one.table in BLANKED for one in found)
+    counts = {"total": len(found) - copies, "copies": copies}
+    return {"records": [one.view() for one in found], **counts, "digest": _digest(found)}
+
+
+def forget(
+    tx: Tx, words: str, confirmed: str, ids: Collection[str] | None = None
+) -> tuple[set[int], set[str]]:
+    """Forgets the listed records with these `ids`, or else those that were listed as ticked.
+
+    Gives the runs and the scripts that have lost part of their record, for the caller to end.
+    """
+    found = mentions.find(tx, phrase := Phrase(words))
+    wanted = {one.id for one in found if one.is_ticked} if ids is None else set(ids)
+    if _digest(found) != confirmed or wanted - {one.id for one in found}:
+        message = "Other records match now, so nothing was forgotten."
+        raise GoferError("conflict", message, fix="Look again.")
+
+    def rows(*of: sa.Table | None) -> list[Row]:
+        return [one.row for one in found if one.id in wanted and one.table in of]
+
+    for table in BLANKED:
+        for row in rows(table):
+            key = {column.name: getattr(row, column.name) for column in table.primary_key}
+            tx.update(table, _without(phrase, table, row), **key)
+    files.delete(tx, rows(None))
+    for name in {row.name for row in rows(tables.custom_tools)}:
+        records.erase(tx, name)
+    for row in rows(tables.intents):
+        _forget_intent(tx, row)
+    for table in mentions.DELETED.keys() - {tables.log, tables.custom_tools, tables.intents}:
+        for row in rows(table):
+            tx.delete(table, id=row.id)
+    erase_entries(tx, rows(tables.log))
+    parts = [row for row in rows(tables.calls, tables.approvals) if row.script_id]
+    runs = {row.run_id for row in parts + rows(tables.scripts) if row.run_id}
+    scripts = {row.script_id for row in parts} | {row.id for row in rows(tables.scripts)}
+    return runs | {row.id for row in rows(tables.runs)}, scripts
+
+
+def clear_chat(tx: Tx) -> None:
+    """Open cards stay, as do triggers, facts and the agents' own logs."""
+    cards = approvals.listed(tx, *approvals.OPEN)
+    columns = [tables.log.c.id, tables.log.c.agent_id]
+    others = tables.log.c.id.not_in([card.entry_id for card in cards])
+    erase_entries(tx, tx.all(tables.log, others, columns=columns, agent_id=None))
+
+
+def erase_entries(tx: Tx, entries: Collection[Row]) -> None:
+    ids = [entry.id for entry in entries]
+    for start in range(0, len(ids), PAGE):
+        page = ids[start : start + PAGE]
+        index.remove(tx, page)
+        attachments.remove(tx, tx.all(tables.attachments, tables.attachments.c.entry_id.in_(page)))
+        for table in (tables.log, tables.undos, tables.inbox):
+            tx.delete(table, table.c.id.in_(page))
+        tx.update(tables.facts, {"entry_id": None}, tables.facts.c.entry_id.in_(page))
+    # A summary may say it in other words. It is written again from what is left.
+    for agent_id in {entry.agent_id for entry in entries}:
+        tx.delete(tables.summaries, agent_id=agent_id)
+    tx.delete(tables.addresses)  # A hash would confirm a guess at an address.
+    index.purge(tx)
+    tx.delete(tables.events)
+    tx.emit("hello", stale=True)
+
+
+def _forget_intent(tx: Tx, row: Row) -> None:
+    """The draft of a mail that has left must still be deleted, or it could be sent again."""
+    if "undo" in row.details:
+        tx.delete(tables.intents, id=row.id)
+    else:
+        details = row.details | {"warning": UNFILED}
+        tx.update(tables.intents, {"raw": None, "details": details}, id=row.id)
+
+
+def _without(phrase: Phrase, table: sa.Table, row: Row) -> dict[str, Any]:
+    """A record's new values. What has lost part of its content must not go on."""
+    if table is tables.preferences:
+        return {"value": {"enabled": row.value["enabled"]}}  # back to the default rule
+    if table is tables.connections:
+        return {"details": {name: value for name, value in row.details.items() if name != "voice"}}
+    values = {
+        name: _blanked(getattr(row, name), phrase, mentions.has_own_keys(table, name))
+        for name in BLANKED[table][1:]
+    }
+    if table is tables.agents and values["name"] != row.name:
+        values |= {"name": f"Forgotten {row.id}", "folded_name": f"forgotten{row.id}"}
+    if table is tables.approvals and row.status in approvals.OPEN:
+        values |= {"status": "withdrawn", "expires_at": None}
+    if table is tables.calls and mentions.holds_draft(row):
+        values["arguments"] = None
+    return values
+
+
+def _blanked(value: Any, phrase: Phrase, keys: bool) -> Any:
+    if isinstance(value, dict):
+        kept = [key for key in value if not (keys and phrase.is_in(key))]
+        return {key: _blanked(value[key], phrase, keys or key == "output") for key in kept}
+    if isinstance(value, list):
+        return [_blanked(item, phrase, keys) for item in value]
+    if value is None or isinstance(value, bool):
+        return value
+    return GONE if phrase.is_in(str(value)) else value
+
+
+def _digest(found: list[Mention]) -> str:
+    return digest([[one.id, one.is_ticked, *vars(one.match).values()] for one in found])

@@ -1,0 +1,212 @@
+"""Every record that holds a phrase, with what forgetting it would do."""
+
+import base64
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import sqlalchemy as sa
+
+from gofer.services.base.storage import Row, Tx, tables
+from gofer.services.base.text import textfile
+from gofer.services.core.toolbox import approvals, policies
+from gofer.services.core.toolbox.journal import INSIDE, digest
+from gofer.services.features.files import blobs
+from gofer.services.features.files import forget as files
+from gofer.services.features.forget.phrases import Match, Phrase
+from gofer.services.features.mail.mime import parts
+from gofer.services.features.triggers import records as triggers
+
+# What each table's records are called, and the columns that are looked in.
+DELETED = {
+    tables.log: ("entry", "text", "attributes"),
+    tables.facts: ("fact", "text"),
+    tables.triggers: ("trigger", "payload", "title", "when_mail", "unless_mail", "imported"),
+    tables.policies: ("policy", "conditions"),
+    tables.custom_tools: ("saved_tool", "source", "name"),
+    tables.summaries: ("summary", "text"),
+    tables.undos: ("undo", "arguments"),
+    tables.file_changes: ("file_change", "path", "action", "purpose"),
+    tables.intents: ("mailbox_copy", "raw", "details"),
+}
+BLANKED = {
+    tables.agents: ("agent", "name", "about", "state"),
+    tables.runs: ("run", "instructions", "response", "code", "transcript"),
+    tables.scripts: ("script", "code", "state", "result"),
+    tables.calls: ("call", "arguments", "result", "notice"),
+    tables.approvals: ("card", "arguments", "details", "comment"),
+    tables.arrivals: ("arrival", "pending"),
+    tables.files: ("file_purpose", "purpose"),
+    tables.connections: ("writing_style", "details"),
+    tables.preferences: ("mail_rule", "value"),
+}
+_STANDING = (tables.policies, tables.custom_tools, tables.connections, tables.preferences)
+
+
+@dataclass(frozen=True)
+class Mention:
+    id: str
+    kind: str
+    table: sa.Table | None  # None for a file
+    row: Row
+    match: Match
+    about: str = ""  # what else the person should know before they tick it
+
+    @property
+    def is_standing(self) -> bool:
+        """Whether Gofer goes on acting on it, so that losing it would change what happens."""
+        is_live = self.table is tables.triggers and self.row.status != "completed"
+        return is_live or self.table in _STANDING
+
+    @property
+    def is_ticked(self) -> bool:
+        return self.match.is_exact and not self.is_standing
+
+    def view(self) -> dict[str, Any]:
+        before, words, after = self.match.before, self.match.words, self.match.after
+        return {
+            "id": self.id,
+            "kind": self.kind,
+            "text": before + words + after,
+            "match": [before, words, after],
+            "about": self.about,
+            "timestamp": self.row.created_at.isoformat(),
+            "action": "blank" if self.table in BLANKED else "delete",
+            "standing": self.is_standing,
+            "ticked": self.is_ticked,
+        }
+
+
+def find(tx: Tx, phrase: Phrase) -> list[Mention]:
+    """A note's Undo and a message's files go with it, so they are not listed by themselves."""
+    found = [
+        Mention(_id(table, row), row.tag if table is tables.log else kind, table, row, match)
+        for table, (kind, *names) in (DELETED | BLANKED).items()
+        for row in tx.each(table)
+        if (match := _best(phrase, (t for name in names for t in _searched(table, row, name))))
+    ]
+    found += _files(tx, phrase)
+    entries = {one.row.id for one in found if one.table is tables.log and one.is_ticked}
+    listed = [one for one in found if _entry_of(one) not in entries]
+    return [replace(one, about=one.about or _about(tx, one)) for one in listed]
+
+
+def has_own_keys(table: sa.Table, name: str) -> bool:
+    """Whether a script, and not Gofer, chose the keys of this JSON."""
+    return name == "state" or table is tables.calls
+
+
+def holds_draft(row: Row) -> bool:
+    """Such a call or Undo has a whole draft, encoded."""
+    return bool(row.tool == "mail.restoreDraft" and (row.arguments or {}).get("raw"))
+
+
+def _id(table: sa.Table, row: Row) -> str:
+    key = [getattr(row, column.name) for column in table.primary_key if column.name != "owner"]
+    return ":".join(map(str, [table.name, *key]))
+
+
+def _entry_of(one: Mention) -> int | None:
+    if one.table is tables.undos:
+        return int(one.row.id)
+    return None if one.table is not None else getattr(one.row, "entry_id", None)
+
+
+def _best(phrase: Phrase, texts: Iterable[str]) -> Match | None:
+    near = None
+    for match in filter(None, map(phrase.find, texts)):
+        if match.is_exact:
+            return match
+        near = near or match
+    return near
+
+
+def _searched(table: sa.Table, row: Row, name: str) -> Iterator[str]:
+    """The texts in one column, without those that are Gofer's own."""
+    value = getattr(row, name)
+    if table is tables.preferences and row.name != "important_mail":
+        return
+    if table is tables.connections:
+        value = value.get("voice")
+    elif table is tables.undos and row.tool == "triggers.restore":
+        columns = DELETED[tables.triggers][1:]
+        value = [(value["before"] or {}).get(column) for column in columns]
+    elif table in (tables.undos, tables.calls) and name == "arguments" and holds_draft(row):
+        value = _draft(value["raw"])
+    elif table is tables.intents and name == "raw":
+        value = _mail(bytes(value)) if value else None
+    elif table is tables.intents:
+        earlier = value.get("undo", {}).get("raw")
+        warning = value["warning"] if "draft" in value else None
+        value = [value.get("text"), warning, earlier and _draft(earlier)]
+    elif name == "attributes":
+        value = [
+            value.get("agent"),
+            value.get("agents"),
+            [f["name"] for f in value.get("files", [])],
+        ]
+    yield from _texts(value, has_own_keys(table, name))
+
+
+def _texts(value: Any, keys: bool) -> Iterator[str]:
+    if isinstance(value, dict):
+        yield from value if keys else ()
+        for key, item in value.items():
+            yield from _texts(item, keys or key == "output")
+    elif isinstance(value, list):
+        for item in value:
+            yield from _texts(item, keys)
+    elif value is not None and not isinstance(value, bool):
+        yield str(value)  # A number may be a PIN.
+
+
+def _draft(encoded: str) -> list[str]:
+    try:
+        return _mail(base64.b64decode(encoded))
+    except ValueError:  # The journal has cut it short.
+        return []
+
+
+def _mail(raw: bytes) -> list[str]:
+    mime = parts.parse(raw)
+    texts = [str(value) for part in mime.walk() for value in part.values()]
+    return texts + [textfile.lenient(parts.content(part)) for part in parts.leaves(mime)]
+
+
+def _files(tx: Tx, phrase: Phrase) -> Iterator[Mention]:
+    for name, row in files.holding(tx, phrase.is_in):
+        data = blobs.read(tx, row.hash)
+        texts = [name, getattr(row, "purpose", ""), textfile.lenient(data), data.decode("latin-1")]
+        if match := _best(phrase, texts):
+            yield Mention(f"file:{digest(str(row))[:16]}", "file", None, row, match, name)
+
+
+def _about(tx: Tx, one: Mention) -> str:
+    row = one.row
+    if one.table is tables.triggers:
+        return f"{row.kind.capitalize()}: {triggers.describe(row)}"
+    if one.table is tables.policies:
+        return policies.sentence(row)
+    if one.table is tables.custom_tools:
+        return f"Version {row.version} of {row.name}. All its versions go with it."
+    if one.table is tables.preferences:
+        return "The usual rule takes its place."
+    if one.table is tables.intents and row.raw:
+        return "It was sent. If you forget it, Gofer files no copy in Sent."
+    if one.table is tables.log and (attached := row.attributes.get("files")):
+        return f"Its files go with it: {', '.join(file['name'] for file in attached)}"
+    if one.table is tables.approvals and row.status in approvals.OPEN:
+        return "It waits for you. Forgetting it withdraws it."
+    return "Its job waits for you. Forgetting it stops that job." if _is_waiting(tx, one) else ""
+
+
+def _is_waiting(tx: Tx, one: Mention) -> bool:
+    if one.table is tables.runs:
+        return bool(one.row.status == "waiting")
+    if one.table not in (tables.scripts, tables.calls):
+        return False
+    if one.row.run_id:
+        return tx.first(tables.runs, id=one.row.run_id, status="waiting") is not None
+    script_id = one.row.id if one.table is tables.scripts else one.row.script_id
+    script = tx.first(tables.scripts, id=script_id.partition(INSIDE)[0])
+    return script is not None and script.result is None

@@ -1,0 +1,196 @@
+"""A draft's card: what the mailbox holds, read back. An approval is bound to exactly this."""
+
+import asyncio
+import hashlib
+import re
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from typing import Any
+from weakref import WeakValueDictionary
+
+from gofer.services.base.errors import GoferError
+from gofer.services.base.storage import Row, Store, Tx, tables
+from gofer.services.base.text import visible
+from gofer.services.core.toolbox import approvals, origins
+from gofer.services.core.toolbox.approvals import Approvals
+from gofer.services.features.mail.accounts import Accounts, public_id
+from gofer.services.features.mail.mailbox import MARKER, Mailbox, StoredDraft
+from gofer.services.features.mail.mime import extras, headers, parts
+
+TOOL = "mail.send"
+LOCKED = ("approved", "sending", "sent", "unknown")  # no agent may touch these
+MAX_CHECKED_RECIPIENTS = 20
+DOUBT = (
+    "It may or may not have been sent: the server gave no answer, and it is not in Sent. "
+    "Gofer will not try again unless you tap Send again."
+)
+
+
+@dataclass
+class Cards:
+    accounts: Accounts
+    approvals: Approvals
+    _locks: WeakValueDictionary[str, asyncio.Lock] = field(default_factory=WeakValueDictionary)
+
+    @asynccontextmanager
+    async def holding(self, card_id: str) -> AsyncIterator[None]:
+        """Keeps a revision from leaving a stray draft behind a send. Safety does not rest on it."""
+        async with self._locks.setdefault(card_id, asyncio.Lock()):
+            yield
+
+    async def show(
+        self,
+        store: Store,
+        card_id: str,
+        account: Row,
+        draft: StoredDraft,
+        *,
+        over: tuple[str, ...] = (),
+        in_place: bool = False,
+        origin: dict[str, Any] | None = None,
+        attached: Iterable[parts.File] = (),
+        **details: Any,
+    ) -> Row:
+        """Put a draft on its card, unless that is locked in a status other than those `over`.
+
+        `attached` are the files that have just been put into it.
+        """
+        arguments = {"draftId": card_id, **await asyncio.to_thread(content_of, draft)}
+        async with self.accounts.opened(store, account) as mailbox:
+            strangers = await _never_written_to(mailbox, draft)
+        stored: dict[str, Any] = {"draft": public_id(account, draft.id), "thread": draft.thread_id}
+        stored["marker"] = _marker_of(draft, card_id)
+        shown = await store.read(Tx.first, tables.approvals, id=card_id)
+        stored |= await asyncio.to_thread(_file_marks, draft, shown, attached)
+        details = {"problem": None, "new_recipients": strangers, **stored, **details}
+
+        def put(tx: Tx) -> Row:
+            old = tx.first(tables.approvals, id=card_id)
+            if old and old.status in LOCKED and old.status not in over:
+                return old
+            kept = {**old.details, "revised": not in_place} if old else {}
+            doubt = {"status": "unknown"} if kept.get("doubted") else {}
+            if doubt:
+                details["problem"] = DOUBT
+            values: dict[str, Any] = {**doubt, "arguments": arguments, "details": kept | details}
+            if origin:
+                values |= {"run_id": origin["run_id"], "token_id": origin["token_id"]}
+                asker = origins.asked_by(tx, origin["run_id"], origin["script_id"])
+                values["details"]["asked_by"] = asker
+            if old and old.status == "waiting" and old.arguments == arguments:
+                return approvals.change(tx, card_id, details=old.details | stored)
+            if in_place:
+                return self.approvals.reopen(tx, card_id, **values)
+            return self.approvals.ask(tx, card_id, summary(arguments), tool=TOOL, **values)
+
+        return await store.write(put)
+
+
+def content_of(draft: StoredDraft) -> dict[str, Any]:
+    mime = parts.parse(draft.raw)
+    body, formatted = (
+        parts.body(mime, prefer="text/plain", whole=True),
+        parts.body(mime, whole=True),
+    )
+    content: dict[str, Any] = {
+        "from": ", ".join(headers.listed(mime, "From")),
+        **{name: headers.listed(mime, name, f"Resent-{name}") for name in ("to", "cc", "bcc")},
+        "subject": headers.text(mime, "Subject"),
+        "body": body,
+        "attachments": [
+            {"name": f.name, "type": f.type, "size": f.size} for f in parts.files(mime)
+        ],
+    }
+    if reply_to := headers.listed(mime, "Reply-To"):
+        content["replyTo"] = reply_to
+    if re.findall(r"\w+", formatted) != re.findall(r"\w+", body):
+        content["formattedBody"] = formatted  # another program wrote two versions that differ
+    if more := extras.of(mime, f"{body}\n{formatted}"):
+        content["extras"] = more
+    hashed = hashlib.sha256(headers.text(mime, "In-Reply-To").encode())
+    for part in parts.leaves(mime):
+        hashed.update(hashlib.sha256(parts.content(part).replace(b"\r\n", b"\n").rstrip()).digest())
+    return content | {"sha256": hashed.hexdigest()}
+
+
+async def is_as_shown(draft: StoredDraft, card: Row) -> bool:
+    content = await asyncio.to_thread(content_of, draft)
+    return bool({"draftId": card.id, **content} == card.arguments)
+
+
+async def draft_of(mailbox: Mailbox, card: Row) -> StoredDraft | None:
+    own_id = card.details["draft"].partition("~")[2]
+    return await mailbox.find_draft(own_id, card.details["marker"])
+
+
+async def as_shown(accounts: Accounts, store: Store, card_id: str, seen: str) -> StoredDraft:
+    """The draft that approving this version of a card would send."""
+    card = await store.read(approvals.find, card_id)
+    if card.tool == TOOL and card.digest == seen:
+        account, _ = await accounts.locate(store, card.details["draft"])
+        async with accounts.opened(store, account) as mailbox:
+            draft = await draft_of(mailbox, card)
+        if draft and await is_as_shown(draft, card):
+            return draft
+    raise GoferError("conflict", "That draft has changed or gone since its card was shown.")
+
+
+def head_of(draft: StoredDraft, name: str) -> str:
+    return headers.text(parts.parse(draft.raw[:100_000]), name)
+
+
+def title(arguments: dict[str, Any]) -> str:
+    people = ", ".join(arguments["to"] + arguments["cc"] + arguments["bcc"]) or "nobody"
+    return f"“{arguments['subject'] or '(no subject)'}” to {people}"
+
+
+def summary(arguments: dict[str, Any]) -> str:
+    return f"Draft {title(arguments)}\n\n{arguments['body']}"
+
+
+def _file_marks(
+    draft: StoredDraft, card: Row | None, attached: Iterable[parts.File]
+) -> dict[str, Any]:
+    """Ordinary files are full of spaces that cannot be seen, so only a model's get a warning."""
+    files = parts.files(parts.parse(draft.raw))
+    originals = {_hash(file) for file in attached if file.is_original}
+    if card:
+        originals.update(card.details.get("originals", ()))
+    elif not head_of(draft, MARKER):  # the person wrote it in another program
+        originals.update(map(_hash, files))
+    marked = [n for n, one in enumerate(files) if _hash(one) not in originals and _hides_text(one)]
+    return {"originals": sorted(originals), "marked_files": marked}
+
+
+def _hash(file: parts.File) -> str:
+    return hashlib.sha256(file.data).hexdigest()
+
+
+def _hides_text(file: parts.File) -> bool:
+    text = file.as_text() or ""
+    # A calendar's long lines are folded anywhere, so also just after a space.
+    return visible.hides_anything(
+        text.replace("\r\n ", "") if file.type == "text/calendar" else text
+    )
+
+
+def _marker_of(draft: StoredDraft, card_id: str) -> str:
+    """What finds a draft again once another program has saved it under a new id."""
+    return card_id if head_of(draft, MARKER) == card_id else head_of(draft, "Message-ID")
+
+
+async def _never_written_to(mailbox: Mailbox, draft: StoredDraft) -> list[str]:
+    async def is_known(address: str) -> bool:
+        try:
+            page = await mailbox.search(f'in:sent (to:"{address}" OR cc:"{address}")', 3)
+        except GoferError:
+            return False  # a needless mark does less harm than a missing one
+        people = [p for sent in page.messages for p in headers.people(sent.mime, "To", "Cc")]
+        return address in (person.address.lower() for person in people)
+
+    recipients = headers.people(parts.parse(draft.raw), "To", "Cc", "Bcc")
+    addresses = list(dict.fromkeys(person.address.lower() for person in recipients))
+    checked = addresses[:MAX_CHECKED_RECIPIENTS]
+    known = dict(zip(checked, await asyncio.gather(*map(is_known, checked)), strict=True))
+    return [address for address in addresses if not known.get(address)]

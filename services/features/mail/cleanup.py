@@ -1,0 +1,48 @@
+"""Puts the mailbox in order after a decision: a copy in Sent, and no draft left over."""
+
+from functools import partial
+
+from gofer.services.base.storage import Row, Store, Tx
+from gofer.services.core.toolbox import approvals
+from gofer.services.features.mail import cards, intents
+from gofer.services.features.mail.cards import Cards
+from gofer.services.features.mail.mailbox import StoredDraft
+
+SENT, DISCARDED = "sent", "discarded"  # kinds of intent, whose id is their card's
+
+
+def after_send(tx: Tx, card: Row, draft: StoredDraft | None) -> None:
+    """`draft` is what left, if it has yet to be filed."""
+    warning = (
+        f"{cards.title(card.arguments)} was sent, but your mailbox would not let Gofer file it."
+        " If its draft is still there, delete it: don't send it again."
+    )
+    details = {"draft": draft and draft.id, "warning": warning}
+    intents.put(tx, card.id, SENT, details, draft.raw if draft else None)
+
+
+def after_discard(tx: Tx, card: Row) -> None:
+    intents.put(tx, card.id, DISCARDED, {})
+
+
+async def attempt(all_cards: Cards, store: Store, card_id: str, pace: float) -> None:
+    await intents.attempt(store, card_id, partial(carry_out, all_cards, store), pace)
+
+
+async def carry_out(all_cards: Cards, store: Store, intent: Row) -> None:
+    async with all_cards.holding(intent.id):
+        card = await store.read(approvals.find, intent.id)
+        # A discarded draft may have been shown again since.
+        if intent.kind == SENT or card.status == "declined":
+            account, _ = await all_cards.accounts.locate(store, card.details["draft"])
+            async with all_cards.accounts.opened(store, account) as mailbox:
+                if intent.raw:
+                    sent = StoredDraft(intent.details["draft"], None, bytes(intent.raw))
+                    await mailbox.file_sent(sent)
+                elif intent.details.get("draft"):  # Its words have been forgotten since.
+                    await mailbox.delete_draft(intent.details["draft"])
+                elif (draft := await cards.draft_of(mailbox, card)) and await cards.is_as_shown(
+                    draft, card
+                ):
+                    await mailbox.delete_draft(draft.id)
+        await store.write(intents.remove, intent.id)

@@ -1,0 +1,51 @@
+"""The note, with Undo, that a draft was changed or deleted. It is shown only if that happened."""
+
+import base64
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+from gofer.services.base.storage import Row, Store, Tx, tables
+from gofer.services.core.chat import conversation
+from gofer.services.core.toolbox import Caller, approvals
+from gofer.services.core.toolbox.journal import digest
+from gofer.services.features.mail import intents
+from gofer.services.features.mail.accounts import Accounts
+
+KIND = "draft"
+DELETED = "deleted"  # in place of a draft's fingerprint
+
+
+@asynccontextmanager
+async def noted(caller: Caller, text: str, undo: dict[str, Any]) -> AsyncIterator[None]:
+    """Around the write. The draft's old words, in `undo`, are stored before it."""
+    store, intent_id = caller.store, digest(caller.call_id)[:32]
+
+    def put(tx: Tx) -> None:
+        if not intents.find(tx, intent_id):  # an attempt before a crash saw the real old words
+            intents.put(tx, intent_id, KIND, {"text": text, "undo": undo})
+
+    async with intents.held(store, intent_id):
+        await store.write(put)
+        yield
+        await store.insist(_show, intent_id)
+
+
+async def settle(accounts: Accounts, store: Store, intent: Row) -> None:
+    """After a failure, the mailbox shows whether the write was made."""
+    undo = intent.details["undo"]
+    account, own_id = await accounts.locate(store, undo["draftId"])
+    async with accounts.opened(store, account) as mailbox:
+        draft = await mailbox.find_draft(own_id, None)
+    is_untouched = draft and draft.raw == base64.b64decode(undo["raw"])
+    await store.write(intents.remove if is_untouched else _show, intent.id)
+
+
+def _show(tx: Tx, intent_id: str) -> None:
+    if intent := intents.find(tx, intent_id):
+        intents.remove(tx, intent_id)
+        undo = intent.details["undo"]
+        conversation.note(tx, intent.details["text"], undo=("mail.restoreDraft", undo))
+        waiting = tx.first(tables.approvals, id=undo["cardId"], status="waiting")
+        if waiting and undo["left"] == DELETED:
+            approvals.change(tx, waiting.id, status="withdrawn", expires_at=None)

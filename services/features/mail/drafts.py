@@ -1,0 +1,286 @@
+"""Drafts in the mailbox, each kept in step with its card.
+
+A draft that Gofer wrote goes by its card's id, which is also its marker: the provider's own id
+can change. One that was written elsewhere gets a card when an agent first touches it.
+"""
+
+import asyncio
+import base64
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
+from dataclasses import dataclass, replace
+
+from gofer.services.base.errors import GoferError
+from gofer.services.base.storage import Row, Store, Tx, tables
+from gofer.services.core.toolbox import Caller, approvals
+from gofer.services.core.toolbox.journal import digest
+from gofer.services.features.mail import draft_notes, intents
+from gofer.services.features.mail.accounts import public_id
+from gofer.services.features.mail.cards import (
+    LOCKED,
+    TOOL,
+    Cards,
+    content_of,
+    draft_of,
+    head_of,
+    is_as_shown,
+    title,
+)
+from gofer.services.features.mail.draft_notes import DELETED
+from gofer.services.features.mail.mailbox import MARKER, Contact, Mailbox, StoredDraft
+from gofer.services.features.mail.mime import composer, letters, parts
+from gofer.services.features.mail.mime.composer import Letter
+
+
+@dataclass(frozen=True)
+class Held:
+    card_id: str
+    card: Row | None
+    account: Row
+    mailbox: Mailbox
+    draft: StoredDraft
+    as_shown: bool
+
+    @property
+    def is_foreign(self) -> bool:
+        """Whether it holds words of the person's own."""
+        return not (self.card and self.as_shown) or bool(self.card.details.get("foreign"))
+
+
+@dataclass(frozen=True)
+class Drafting:
+    cards: Cards
+
+    async def create(
+        self, caller: Caller, account: Row, letter: Letter, thread_id: str | None = None
+    ) -> Row:
+        card_id = digest(caller.call_id)[:16]
+        if card := await caller.store.read(Tx.first, tables.approvals, id=card_id):
+            return card
+        raw = await asyncio.to_thread(composer.compose, letter, card_id, caller.store.db.clock())
+        async with self.cards.accounts.opened(caller.store, account) as mailbox:
+            draft = await mailbox.find_draft(None, card_id) if caller.resumed else None
+            draft = draft or await _saved(mailbox, raw, card_id, thread_id, None)
+        return await self.cards.show(
+            caller.store, card_id, account, draft, origin=_origin(caller), attached=letter.files
+        )
+
+    async def revise(
+        self, caller: Caller, draft_id: str, change: Callable[[Letter], Letter]
+    ) -> Row:
+        async with self._held(caller.store, draft_id) as held:
+            if caller.script_id is None and held.card and not held.as_shown:
+                await self._show(caller, held, held.draft)
+                raise GoferError("conflict", "Not saved: the draft had changed in your mailbox.")
+            old = letters.of_draft(parts.parse(held.draft.raw), sender(held.account))
+            if not held.card and not head_of(held.draft, MARKER):
+                old = replace(old, files=[replace(file, is_original=True) for file in old.files])
+            new, now = change(old), caller.store.db.clock()
+            letters.check_invitation(old, new)
+            if (new.body, new.files) == (old.body, old.files):
+                raw = composer.readdressed(held.draft.raw, new, held.card_id, now)
+            else:
+                raw = await asyncio.to_thread(composer.compose, new, held.card_id, now)
+            noted: AbstractAsyncContextManager[None] = nullcontext()
+            if held.is_foreign and caller.script_id:
+                noted = _noted(caller, "changed", held, await _fingerprint(raw))
+            async with noted:
+                draft = await _saved(
+                    held.mailbox, raw, held.card_id, held.draft.thread_id, held.draft.id
+                )
+            return await self._show(caller, held, draft, new.files)
+
+    async def offer(self, caller: Caller, draft_id: str) -> Row:
+        card = await caller.store.read(_card, draft_id)
+        if card and card.status in LOCKED:
+            return card
+        async with self._held(caller.store, draft_id) as held:
+            return await self._show(caller, held, held.draft)
+
+    async def delete(self, caller: Caller, draft_id: str) -> None:
+        async with (
+            self._held(caller.store, draft_id) as held,
+            _noted(caller, "deleted", held, DELETED),
+        ):
+            await held.mailbox.delete_draft(held.draft.id)
+
+    async def restore(
+        self,
+        store: Store,
+        draft_id: str,
+        card_id: str,
+        thread_id: str | None,
+        raw: str,
+        left: str | None = None,
+        offered: bool = False,
+    ) -> None:
+        """Puts a draft back as `raw`, if it is still as the change `left` it.
+
+        `offered` says that its card was waiting then.
+        """
+        account, own_id = await self.cards.accounts.locate(store, draft_id)
+        before = StoredDraft(own_id, thread_id, base64.b64decode(raw))
+        async with self.cards.holding(card_id), self.cards.accounts.opened(store, account) as box:
+            card = await store.read(_card, card_id)
+            if card and card.status in LOCKED:
+                raise GoferError("conflict", "You have approved that draft since, so it stays.")
+            draft = await draft_of(box, card) if card else None
+            draft = draft or await box.find_draft(own_id, card_id)
+            if not left and draft and card and await is_as_shown(draft, card):
+                is_last = await store.read(_is_last_change, card, raw)
+                left = await _fingerprint(draft.raw) if is_last else None
+            if await _needs_restoring(draft, before, left):
+                draft = await _saved(
+                    box, before.raw, card_id, thread_id, draft.id if draft else None
+                )
+        assert draft
+        if offered and card and card.status != "declined":
+            await self.cards.show(store, card_id, account, draft, in_place=card.status == "waiting")
+        else:
+            location = public_id(account, draft.id)
+            await store.write(_withdraw, card_id, location)
+
+    async def _show(
+        self, caller: Caller, held: Held, draft: StoredDraft, attached: Sequence[parts.File] = ()
+    ) -> Row:
+        by_person = caller.script_id is None
+        return await self.cards.show(
+            caller.store,
+            held.card_id,
+            held.account,
+            draft,
+            in_place=by_person and held.card is not None,
+            origin=None if by_person else _origin(caller),
+            attached=attached,
+            foreign=held.is_foreign or by_person,
+        )
+
+    @asynccontextmanager
+    async def _held(self, store: Store, draft_id: str) -> AsyncIterator[Held]:
+        card_id = draft_id
+        if not await store.read(_card, draft_id):
+            account, own_id = await self.cards.accounts.locate(store, draft_id)
+            async with self.cards.accounts.opened(store, account) as mailbox:
+                draft = _present(await mailbox.find_draft(own_id, None))
+                card_id, _ = await card_for(store, account, mailbox, draft)
+        async with self.cards.holding(card_id):
+            card = await store.read(_card, card_id)
+            if card and card.status in LOCKED:
+                message = "That draft has been approved already, so it is past changing."
+                raise GoferError("conflict", message)
+            location = card.details["draft"] if card else draft_id
+            account, own_id = await self.cards.accounts.locate(store, location)
+            async with self.cards.accounts.opened(store, account) as mailbox:
+                draft = _present(await mailbox.find_draft(own_id, card and card.details["marker"]))
+                as_shown = bool(card and await is_as_shown(draft, card))
+                yield Held(card_id, card, account, mailbox, draft, as_shown)
+
+
+def sender(account: Row) -> Contact:
+    return Contact(account.details.get("voice", {}).get("name", ""), account.name)
+
+
+async def card_for(
+    store: Store, account: Row, mailbox: Mailbox, draft: StoredDraft
+) -> tuple[str, bool]:
+    """A draft's card's id, and whether that card exists. A copy carries the marker and the
+    Message-ID of its original, so a card counts only if it leads back to this very draft.
+    """
+    location = public_id(account, draft.id)
+    for card in await store.read(approvals.listed, *approvals.OPEN, "approved", "sending"):
+        if card.details.get("draft") == location:
+            return card.id, True
+    names = [head_of(draft, "Message-ID") or draft.id, draft.id]
+    fresh = [digest([store.owner, account.id, name])[:16] for name in names]
+    for card_id in (head_of(draft, MARKER), *fresh):
+        card = await store.read(_card, card_id)
+        if card is None and card_id in fresh:
+            return card_id, False
+        if (
+            card
+            and (own := await draft_of(mailbox, card))
+            and own.id == draft.id
+            and (card.status != "sent" or await _is_left_over(store, draft, card))
+        ):
+            return card_id, True
+    return fresh[-1], False
+
+
+async def _is_left_over(store: Store, draft: StoredDraft, card: Row) -> bool:
+    """Whether this is the mail that was sent. Forgetting may have changed its card since."""
+    intent = await store.read(intents.find, card.id)
+    is_due_to_go = intent is not None and intent.details.get("draft") == draft.id
+    return is_due_to_go or await is_as_shown(draft, card)
+
+
+def _card(tx: Tx, card_id: str) -> Row | None:
+    return tx.first(tables.approvals, id=card_id, tool=TOOL)
+
+
+def _present(draft: StoredDraft | None) -> StoredDraft:
+    if draft is None:
+        message = "There is no such draft now, so nothing was changed or sent."
+        raise GoferError("not_found", message, fix="List the drafts for their ids.", plain=message)
+    return draft
+
+
+async def _saved(
+    mailbox: Mailbox, raw: bytes, marker: str, thread_id: str | None, replacing: str | None
+) -> StoredDraft:
+    draft_id = await mailbox.save_draft(raw, thread_id, replacing)
+    if draft := await mailbox.find_draft(draft_id, marker):
+        return draft
+    raise GoferError("not_found", "The mailbox took the draft but then lost it. Nothing was sent.")
+
+
+def _origin(caller: Caller) -> dict[str, int | str | None]:
+    return {"run_id": caller.run_id, "token_id": caller.token_id, "script_id": caller.script_id}
+
+
+async def _fingerprint(raw: bytes) -> str:
+    """It leaves out the sender, which a provider may write in its own way."""
+    content = await asyncio.to_thread(content_of, StoredDraft("", None, raw))
+    return digest(content | {"from": None})
+
+
+def _is_last_change(tx: Tx, card: Row, raw: str) -> bool:
+    """For a note of an earlier release, which does not say what its change left."""
+    notes = tx.all(tables.undos, tool="mail.restoreDraft", used=False, order=tables.undos.c.id)
+    words = [note.arguments["raw"] for note in notes if note.arguments["cardId"] == card.id]
+    is_edited_on_card = card.details.get("revised") is False
+    return words[-1:] == [raw] and not is_edited_on_card
+
+
+async def _needs_restoring(
+    draft: StoredDraft | None, before: StoredDraft, left: str | None
+) -> bool:
+    """Refuses if that would lose later words."""
+    now = await _fingerprint(draft.raw) if draft else DELETED
+    if now == await _fingerprint(before.raw):
+        return False
+    if now == (left or DELETED):
+        return True
+    if not draft:
+        raise GoferError("conflict", "That draft has been deleted since, so nothing was changed.")
+    raise GoferError("conflict", "That draft has changed again since, so it was left as it is.")
+
+
+def _noted(caller: Caller, verb: str, held: Held, left: str) -> AbstractAsyncContextManager[None]:
+    before = {"draftId": public_id(held.account, held.draft.id), "cardId": held.card_id}
+    is_reply = "In-Reply-To" in parts.parse(held.draft.raw)  # or its thread goes with it
+    saved = {
+        "threadId": held.draft.thread_id if is_reply else None,
+        "raw": base64.b64encode(held.draft.raw).decode(),
+        "left": left,
+        "offered": bool(held.card and held.card.status == "waiting"),
+    }
+    text = f"Draft {verb}: {title(content_of(held.draft))}"
+    return draft_notes.noted(caller, text, before | saved)
+
+
+def _withdraw(tx: Tx, card_id: str, location: str) -> None:
+    """The card keeps the draft's new `location`, by which an earlier change is undone."""
+    if card := _card(tx, card_id):
+        approvals.change(tx, card_id, details=card.details | {"draft": location})
+    if tx.first(tables.approvals, id=card_id, status="waiting"):
+        approvals.change(tx, card_id, status="withdrawn", expires_at=None)

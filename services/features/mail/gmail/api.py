@@ -1,0 +1,72 @@
+"""The two ways to one Gmail account: Composio's slugs, and its proxy to Google's own API."""
+
+import asyncio
+import base64
+import re
+from collections.abc import Awaitable, Iterable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from gofer.services.features.accounts.composio import Composio
+from gofer.services.features.accounts.errors import ComposioError
+
+BASE = "https://gmail.googleapis.com/gmail/v1/users/me"
+
+T = TypeVar("T")
+
+
+async def address_of(composio: Composio, account_id: str) -> str:
+    """Asks through the proxy, so a key that could not save a draft is found out now."""
+    return str((await composio.proxy(account_id, "GET", f"{BASE}/profile"))["emailAddress"])
+
+
+@dataclass(frozen=True)
+class Api:
+    composio: Composio
+    account_id: str
+    user_id: str
+
+    async def read(self, slug: str, **arguments: Any) -> Any:
+        run = self.composio.execute
+        return await run(self.account_id, self.user_id, f"GMAIL_{slug}", arguments, read=True)
+
+    async def get(self, path: str, **params: Any) -> Any:
+        url = path if path.startswith("https://") else f"{BASE}/{path}"
+        return await self.composio.proxy(self.account_id, "GET", url, params=params)
+
+    async def write(self, method: str, path: str, body: Any = None) -> Any:
+        return await self.composio.proxy(self.account_id, method, f"{BASE}/{path}", body=body)
+
+
+def checked(name: str) -> str:
+    """Ids come from models and go into URLs."""
+    if not re.fullmatch(r"[A-Za-z0-9_-]+", name):
+        raise ComposioError("not_found")
+    return name
+
+
+def id_of(message: dict[str, Any]) -> str:
+    return str(message.get("messageId") or message["id"])
+
+
+def decoded(data: str) -> bytes:
+    return base64.urlsafe_b64decode(data + "==")
+
+
+async def unless_gone(request: Awaitable[T]) -> T | None:
+    try:
+        return await request
+    except ComposioError as error:
+        if error.code != "not_found":
+            raise
+        return None
+
+
+async def together(requests: Iterable[Awaitable[T]]) -> list[T]:
+    """Like `gather`, but a failure stops the rest, which would only use up the quota."""
+    tasks = [asyncio.ensure_future(request) for request in requests]
+    try:
+        return await asyncio.gather(*tasks)
+    finally:
+        for task in tasks:
+            task.cancel()

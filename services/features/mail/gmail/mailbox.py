@@ -1,0 +1,90 @@
+import asyncio
+from collections.abc import Sequence
+
+from gofer.services.features.accounts.composio import Composio
+from gofer.services.features.mail.gmail import history
+from gofer.services.features.mail.gmail.api import Api
+from gofer.services.features.mail.gmail.drafts import Drafts
+from gofer.services.features.mail.gmail.labels import Labels
+from gofer.services.features.mail.gmail.messages import Reader
+from gofer.services.features.mail.gmail.people import People
+from gofer.services.features.mail.mailbox import (
+    Arrivals,
+    Claim,
+    Contact,
+    Page,
+    Recorder,
+    Relabelled,
+    Stored,
+    StoredDraft,
+)
+
+
+class GmailMailbox:
+    def __init__(self, composio: Composio, account_id: str, user_id: str, address: str) -> None:
+        self.address = address
+        self._api = Api(composio, account_id, user_id)
+        self._labels = Labels(self._api)
+        self._reader = Reader(self._api, self._labels)
+        self._drafts = Drafts(self._api, self._reader)
+        self._people = People(self._api)
+
+    async def search(self, query: str, limit: int, page: str | None = None) -> Page:
+        return await self._reader.search(query, limit, page)
+
+    async def get(self, message_id: str, *, whole: bool = False) -> Stored:
+        return await self._reader.get(message_id, whole=whole)
+
+    async def thread(self, thread_id: str) -> list[Stored]:
+        return await self._reader.thread(thread_id)
+
+    async def check(self) -> None:
+        await self.labels()
+
+    async def labels(self) -> list[str]:
+        return list((await self._labels.all()).values())
+
+    async def relabel(
+        self,
+        ids: Sequence[str],
+        add: Sequence[str],
+        remove: Sequence[str],
+        record: Recorder | None = None,
+    ) -> list[Relabelled]:
+        return await self._labels.change(ids, add, remove, record)
+
+    async def drafts(self, limit: int) -> list[StoredDraft]:
+        return await self._drafts.newest(limit)
+
+    async def find_draft(self, draft_id: str | None, marker: str | None) -> StoredDraft | None:
+        return await self._drafts.find(draft_id, marker)
+
+    async def save_draft(self, raw: bytes, thread_id: str | None, replacing: str | None) -> str:
+        return await self._drafts.save(raw, thread_id, replacing)
+
+    async def delete_draft(self, draft_id: str) -> None:
+        await self._drafts.delete(draft_id)
+
+    async def send(self, draft: StoredDraft, claim: Claim | None = None) -> list[str]:
+        if claim:
+            await claim()  # Gmail itself sends one draft only once, however late this request is
+        await self._drafts.send(draft)
+        return []  # Gmail takes every recipient or none, and bounces later
+
+    async def file_sent(self, draft: StoredDraft) -> None:
+        """Gmail does both as it sends."""
+
+    async def was_sent(self, marker: str, thread_id: str | None) -> bool:
+        return await self._drafts.was_sent(marker, thread_id)
+
+    async def contacts(self, query: str | None, limit: int) -> list[Contact]:
+        return await self._people.find(query, limit)
+
+    async def arrivals(self, cursor: str | None) -> Arrivals:
+        return await history.arrivals(self._api, self._reader, cursor)
+
+    async def wait_for_mail(self, cursor: str, seconds: float) -> None:
+        await asyncio.sleep(seconds)
+
+    async def close(self) -> None:
+        """The Composio client is shared, so whoever made it closes it."""

@@ -1,0 +1,97 @@
+"""A query as IMAP search keys.
+
+IMAP knows only days and substrings, and servers disagree even on those. So these keys only narrow
+the field: they never leave out a match, and `query.selects` has the last word.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from datetime import datetime, timedelta
+
+from gofer.services.features.mail.imap.folders import Folder, keywords
+from gofer.services.features.mail.labels import SYSTEM, label_key
+from gofer.services.features.mail.query import HEADERS, Node
+
+Keys = list[bytes] | None  # one search key; empty for any message, None for no message
+
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+_SYNTAX = re.compile(r'[\s\x00-\x1f\x7f(){}\[\]%*"\\]+')
+
+
+def translate(node: Node, folder: Folder, flags: Sequence[bytes] | None, want: bool = True) -> Keys:
+    """Keys for the messages on which `node` may come out as `want`. `flags` are the folder's."""
+    kind, value = node.kind, node.value
+    if kind in ("and", "or", "not"):
+        want ^= kind == "not"
+        parts = [translate(child, folder, flags, want) for child in value]
+        return every(parts) if (kind == "and") == want else either(parts)
+    if kind == "label":
+        return _label(value, folder, flags, want)
+    if kind in ("after", "before"):
+        return since(value) if (kind == "after") == want else before(value)
+    if not want or kind == "anywhere":
+        return []
+    if kind in ("larger", "smaller"):
+        return [kind.upper().encode(), b"%d" % min(max(value, 0), 2**31 - 1)]
+    if kind == "filename":
+        kinds = [containing("Content-Type", word) for word in ("multipart", "name")]
+        return either([*kinds, containing("Content-Disposition", "attachment")])
+    if kind == "text":
+        return every([b"TEXT", word] for word in _words(value))
+    return either(containing(name, value) for name in HEADERS[kind])
+
+
+def containing(name: str, text: str) -> Keys:
+    basic = name in ("From", "To", "Cc", "Bcc", "Subject")
+    key = [name.upper().encode()] if basic else [b"HEADER", name.encode()]
+    return every([*key, word] for word in _words(text))
+
+
+def since(time: datetime) -> list[bytes]:
+    return [b"SINCE", _day(time, -1)]  # a day's margin, for the server's time zone
+
+
+def before(time: datetime) -> list[bytes]:
+    return [b"BEFORE", _day(time, 2)]
+
+
+def every(parts: Iterable[Keys]) -> Keys:
+    keys = [part for part in parts if part != []]
+    if None in keys or len(keys) < 2:
+        return None if None in keys else next(iter(keys), [])
+    # The brackets ride on fixed words, since the library sends other text as it finds it.
+    return [b"(ALL", *(word for key in keys for word in key or []), b"ALL)"]
+
+
+def either(parts: Iterable[Keys]) -> Keys:
+    keys = [part for part in parts if part is not None]
+    if not keys or [] in keys:
+        return [] if keys else None
+    return [b"OR"] * (len(keys) - 1) + [word for key in keys for word in key]
+
+
+def _words(text: str) -> list[bytes]:
+    """Only what cannot be IMAP syntax, so that no text can end the command or begin another."""
+    return [word[:100].encode(errors="ignore") for word in _SYNTAX.split(text) if word][:10]
+
+
+def _day(time: datetime, shift: int) -> bytes:
+    day = time.date() + timedelta(shift) if 1971 <= time.year <= 2100 else None
+    if day is None:
+        return b"2-Jan-1970" if time.year < 1971 else b"1-Jan-2102"
+    return f"{day.day}-{_MONTHS[day.month - 1]}-{day.year}".encode()
+
+
+def _label(key: str, folder: Folder, flags: Sequence[bytes] | None, want: bool) -> Keys:
+    if key == label_key(folder.label):
+        return [] if want else None
+    if key == "UNREAD":
+        return [b"UNSEEN" if want else b"SEEN"]
+    if key == "STARRED":
+        return [b"FLAGGED" if want else b"UNFLAGGED"]
+    if flags is None and key not in SYSTEM:
+        return []
+    named = [flag for name, flag in keywords(flags or []).items() if label_key(name) == key]
+    if want:
+        return either([b"KEYWORD", flag] for flag in named)
+    return every([b"UNKEYWORD", flag] for flag in named)

@@ -1,0 +1,87 @@
+"""Which folder is for what, and how folders and flags appear as labels."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import unquote
+
+from gofer.services.features.mail.labels import SYSTEM, label_key
+
+# A role's special-use flag, then the names that it goes by on servers without such flags.
+ROLES = {
+    "SENT": (r"\sent", "sent|sent items|sent mail|sent messages|gesendet|envoyés|enviados"),
+    "DRAFT": (r"\drafts", "drafts|draft|entwürfe|brouillons|borradores"),
+    "ARCHIVE": (r"\archive", "archive|archives|archiv|archivo"),
+    "SPAM": (r"\junk", "junk|spam|junk e-mail|junk email|junk mail|bulk mail|bulk"),
+    "TRASH": (r"\trash", "trash|bin|deleted items|deleted messages|papierkorb|corbeille|papelera"),
+    "ALL": (r"\all", ""),
+}
+NEW_NAMES = {"SENT": "Sent", "DRAFT": "Drafts", "ARCHIVE": "Archive"}
+_SKIPPED = {r"\noselect", r"\nonexistent", r"\flagged", r"\important"}
+_NOT_LABELS = re.compile(r"[\\$].*|(no[nt])?junk|junkrecorded|forwarded|redirected", re.I)
+
+
+@dataclass(frozen=True)
+class Folder:
+    name: str
+    role: str = ""  # none for the person's own folders
+    label: str = ""
+
+
+INBOX = Folder("INBOX", "INBOX", "INBOX")
+
+
+def classify(listing: Iterable[Any]) -> list[Folder]:
+    """The inbox first, and last a folder such as Gmail's All Mail, which repeats the others."""
+    flags, short = {}, {}
+    for attributes, delimiter, name in listing:
+        marks = {attribute.decode().lower() for attribute in attributes}
+        if name.upper() != "INBOX" and not marks & _SKIPPED:
+            path = name.replace(delimiter.decode(), "/") if delimiter else name
+            flags[name], short[name] = marks, re.sub(r"(?i)^(inbox|\[gmail\])/", "", path)
+    roles: dict[str, str] = {}
+    for role, (flag, names) in ROLES.items():
+        found = [name for name in flags if flag in flags[name]]
+        found += [n for usual in names.split("|") for n in flags if short[n].lower() == usual]
+        if chosen := next((name for name in found if name not in roles), None):
+            roles[chosen] = role
+    folders = [INBOX]
+    for name in sorted(flags, key=lambda name: (roles.get(name) == "ALL", name not in roles)):
+        role = roles.get(name, "")
+        label = role if role in SYSTEM else "" if role else short[name]
+        folders.append(
+            Folder(name, role, label_key(label) if label_key(label) in SYSTEM else label)
+        )
+    return folders
+
+
+def labels_of(folder: Folder, flags: Iterable[bytes]) -> list[str]:
+    lowered = [flag.lower() for flag in flags]
+    unread = "UNREAD" if rb"\seen" not in lowered else ""
+    starred = "STARRED" if rb"\flagged" in lowered else ""
+    return list(dict.fromkeys(filter(None, [folder.label, unread, starred, *keywords(flags)])))
+
+
+def keywords(flags: Iterable[bytes]) -> dict[str, bytes]:
+    """The flags that are the person's labels, by name."""
+    found = {}
+    for flag in flags:
+        text = flag.decode(errors="replace") if isinstance(flag, bytes) else str(flag)
+        if not _NOT_LABELS.fullmatch(text):
+            name = text
+            with suppress(UnicodeError):
+                name = text[4:].encode().decode("punycode") if text.startswith("xn--") else text
+            name = unquote(name.replace("=", "%"))
+            if label_key(name) not in SYSTEM:
+                found[name] = text.encode()
+    return found
+
+
+def keyword(name: str) -> bytes:
+    """Keywords are short, ASCII and caseless, which is what Punycode was made for."""
+    text = re.sub(r"[^\w./\x80-\U0010ffff-]", lambda found: f"={ord(found[0]):02X}", name)
+    if text.startswith("xn--") or text.isdecimal() or _NOT_LABELS.fullmatch(text):
+        text = "".join(f"={byte:02X}" for byte in text[0].encode()) + text[1:]
+    return text.encode() if text.isascii() else b"xn--" + text.encode("punycode")

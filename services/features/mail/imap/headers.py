@@ -1,0 +1,82 @@
+"""What a mailbox with no index of its own must work out from headers."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from email import policy
+from email.message import EmailMessage
+from email.parser import BytesParser
+from urllib.parse import quote
+
+from gofer.services.base.errors import GoferError
+from gofer.services.features.mail.mailbox import Contact
+from gofer.services.features.mail.mime.headers import people as named_in
+
+THREADING = ("References", "In-Reply-To", "Message-ID")
+_ADDRESS = re.compile(r'(?:[^\s@<>,;"]+|"[^"\r\n]+")@[^\s@<>,;"]+')
+
+
+def parsed(raw: bytes, *, headers_only: bool = False) -> EmailMessage:
+    parser = BytesParser(policy=policy.default)
+    try:
+        return parser.parsebytes(raw, headers_only)
+    except Exception:  # one malformed message must not make a whole folder unreadable
+        mime = EmailMessage()
+        for name, value in BytesParser().parsebytes(raw, True).raw_items():
+            if not name.lower().startswith("content-"):
+                mime.set_raw(name, value)
+        mime.set_payload(_split(raw)[1].decode("ascii", "surrogateescape"))
+        return mime
+
+
+def raw_header(mime: EmailMessage, name: str) -> str:
+    values = (value for key, value in mime.raw_items() if key.lower() == name.lower())
+    return " ".join(" ".join(values).split())
+
+
+def lineage(mime: EmailMessage) -> list[str]:
+    """The Message-IDs of a message's ancestors, oldest first, and then its own."""
+    text = " ".join(raw_header(mime, name) for name in THREADING)
+    return list(dict.fromkeys(re.findall(r"<([!-;=?-~]{1,500})>", text)))
+
+
+def thread_of(mime: EmailMessage) -> str | None:
+    return next((quote(root, safe="@+=") for root in lineage(mime)), None)
+
+
+def recipients(mime: EmailMessage) -> list[str]:
+    found = list(dict.fromkeys(one.address for one in named_in(mime, "To", "Cc", "Bcc")))
+    wrong = [address for address in found if not _ADDRESS.fullmatch(address)]
+    if wrong or not found:
+        fault = f"{wrong[0]} is not an address" if wrong else "The mail has no valid recipient"
+        raise GoferError("bad_address", f"{fault}, so nothing was sent.", fix="Correct the draft.")
+    return found
+
+
+def without_bcc(raw: bytes) -> bytes:
+    """Cut from the bytes, since writing the message out again could change what was approved."""
+    head, body = _split(raw)
+    return re.sub(rb"(?im)^(?:resent-)?bcc[ \t]*:.*\n?(?:[ \t].*\n?)*", b"", head) + body
+
+
+def people(
+    sent: Iterable[EmailMessage], received: Iterable[EmailMessage], own: str, query: str | None
+) -> list[Contact]:
+    """Those written to most come first, then those heard from most."""
+    names: dict[str, str] = {}
+    written, heard = Counter[str](), Counter[str]()
+    for tally, mails, fields in (written, sent, ("To", "Cc", "Bcc")), (heard, received, ("From",)):
+        for mime in mails:
+            for one in named_in(mime, *fields):
+                if _ADDRESS.fullmatch(key := one.address.lower()) and key != own.lower():
+                    names[key] = names.get(key) or one.name
+                    tally[key] += 1
+    words = (query or "").casefold().split()
+    found = [key for key in names if all(w in f"{names[key]} {key}".casefold() for w in words)]
+    found.sort(key=lambda key: (-written[key], -heard[key]))
+    return [Contact(names[key], key) for key in found]
+
+
+def _split(raw: bytes) -> tuple[bytes, bytes]:
+    gap = re.search(rb"(?m)^\r?\n", raw)
+    return (raw[: gap.start()], raw[gap.start() :]) if gap else (raw, b"")

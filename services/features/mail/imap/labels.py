@@ -1,0 +1,132 @@
+"""Labels as IMAP has them: one folder for each message, and flags for the rest."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from gofer.services.base.errors import GoferError
+from gofer.services.features.mail.imap.folders import INBOX, Folder, keyword, keywords
+from gofer.services.features.mail.imap.library import BROKEN, ImapError
+from gofer.services.features.mail.imap.lookup import Hints, locate, missing, within
+from gofer.services.features.mail.imap.messages import Held
+from gofer.services.features.mail.imap.session import CHUNK, Session
+from gofer.services.features.mail.labels import SYSTEM, changeable, difference, label_key
+from gofer.services.features.mail.mailbox import Relabelled
+
+RESTORED = b"$GoferRestored"  # back in the inbox with a new UID, but not new mail
+
+
+@dataclass(frozen=True)
+class Plan:
+    source: Folder
+    target: Folder
+    on: tuple[bytes, ...]
+    off: tuple[bytes, ...]
+
+
+def labels(session: Session) -> list[str]:
+    own = {folder.label for folder in session.folders if folder.label}
+    for folder in session.folders:
+        own.update(keywords(session.try_open(folder).get(b"FLAGS", ())))
+    return [*SYSTEM, *sorted(own.difference(SYSTEM))]
+
+
+Steps = dict[Plan, list[Held]]
+
+
+def prepare(
+    session: Session, ids: Sequence[str], add: Sequence[str], remove: Sequence[str], hints: Hints
+) -> tuple[list[Relabelled], Steps]:
+    """What would change, and how."""
+    adding, removing = changeable(add), changeable(remove)
+    if adding.keys() - SYSTEM:
+        spelling = {label_key(name): name for name in labels(session)}
+        adding = {key: spelling.get(key, name) for key, name in adding.items()}
+    found = locate(session, ids, hints)
+    if found.keys() != set(ids):
+        raise missing("message, so none was changed")
+    changes, plans = [], defaultdict(list)
+    for held in (found[name] for name in dict.fromkeys(ids)):
+        added, removed = difference(held.stored.labels, adding, removing)
+        if added or removed:
+            changes.append(Relabelled(held.stored.id, added, removed))
+            plans[_plan(session, held, added, removed)].append(held)
+    return changes, plans
+
+
+def carry_out(session: Session, steps: Steps) -> None:
+    work = [(p, u[i : i + CHUNK]) for p, u in steps.items() for i in range(0, len(u), CHUNK)]
+    # New keywords are what servers refuse, so they are all set before anything else changes.
+    for plan, messages in work:
+        _set_keywords(session, plan, [held.uid for held in messages])
+    for plan, messages in work:
+        _apply(session, plan, messages)
+
+
+def _plan(session: Session, held: Held, added: list[str], removed: list[str]) -> Plan:
+    wanted = [label for label in [*held.stored.labels, *added] if label not in removed]
+    source = target = held.folder
+    if "INBOX" in added:
+        if source.label in SYSTEM:
+            message = f"Mail in {source.name} cannot be put in the inbox, so nothing was changed."
+            raise GoferError("unsupported_label", message, fix="Move it in a mail program.")
+        target = INBOX
+    elif source.label in removed or (not source.label and added):
+        own = (f for f in session.folders if f.label in wanted and f.label not in SYSTEM)
+        target = next(own, None) or (session.ensure("ARCHIVE") if source.label else source)
+    has = keywords(held.flags)
+    on = [keyword(name) for name in wanted if name not in (*SYSTEM, *has, target.label)]
+    off = [flag for name, flag in has.items() if label_key(name) in map(label_key, removed)]
+    for label, flag, gain, loss in (
+        ("UNREAD", rb"\Seen", off, on),
+        ("STARRED", rb"\Flagged", on, off),
+    ):
+        gain += [flag] * (label in added)
+        loss += [flag] * (label in removed)
+    return Plan(source, target, tuple(on), tuple(off))
+
+
+def _keeps(session: Session, folder: Folder, flag: bytes) -> bool:
+    kept = session.open(folder, write=True).get(b"PERMANENTFLAGS")
+    return kept is None or rb"\*" in kept or flag in kept
+
+
+def _set_keywords(session: Session, plan: Plan, uids: list[int]) -> None:
+    if not (new := [flag for flag in plan.on if not flag.startswith(b"\\")]):
+        return
+    try:
+        if all(_keeps(session, plan.source, flag) for flag in new):
+            session.client.add_flags(uids, new, silent=True)
+            return
+    except ImapError as error:
+        if isinstance(error, BROKEN):
+            raise
+    message = "The mail server cannot keep that label, so nothing was moved or marked."
+    raise GoferError("unsupported_label", message, fix="Try a shorter name, or a star.")
+
+
+def _apply(session: Session, plan: Plan, messages: list[Held]) -> None:
+    uids, copied = [held.uid for held in messages], _copied_already(session, plan, messages)
+    session.open(plan.source, write=True)
+    on = [flag for flag in plan.on if flag.startswith(b"\\")]
+    if plan.source != plan.target == INBOX and _keeps(session, plan.source, RESTORED):
+        on.append(RESTORED)
+    if on:
+        session.client.add_flags(uids, on, silent=True)
+    if plan.off:
+        session.client.remove_flags(uids, plan.off, silent=True)
+    if plan.source != plan.target and plan.source.role == "ALL":
+        session.client.copy(uids, plan.target.name)  # leaving All Mail would be deletion
+    elif plan.source != plan.target:
+        session.remove(copied)
+        if rest := [uid for uid in uids if uid not in copied]:
+            session.move(rest, plan.target)
+
+
+def _copied_already(session: Session, plan: Plan, messages: list[Held]) -> list[int]:
+    """Without MOVE, an attempt that was cut off can have left a message in both folders."""
+    can_move = session.client.has_capability("MOVE")
+    if can_move or plan.source == plan.target or "ALL" in (plan.source.role, plan.target.role):
+        return []
+    there = within(session, plan.target, {held.stored.id for held in messages})
+    return [held.uid for held in messages if held.stored.id in there]

@@ -1,0 +1,157 @@
+"""A few IMAP connections, each used by one thread at a time."""
+
+import asyncio
+import re
+import socket
+import ssl
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from gofer.services.base.errors import GoferError
+from gofer.services.features.mail.imap.library import (
+    BROKEN,
+    IMAPClient,
+    ImapError,
+    LoginError,
+    SocketTimeout,
+)
+from gofer.services.features.mail.imap.session import Session
+from gofer.services.features.mail.imap.urls import Server
+
+SIZE = 3  # servers allow about ten, and the person's other mail programs need some
+BACKOFF = (0.0, 1.0)
+_PASSING = re.compile(r"\[(UNAVAILABLE|INUSE|LIMIT)\]|too many|try again", re.I)
+
+T = TypeVar("T")
+
+
+def connect(server: Server) -> Any:
+    client: Any = None
+    try:
+        server.check_name()
+        context = ssl.create_default_context() if server.tls else None
+        timeout: Any = SocketTimeout(15, 60)
+        client = IMAPClient(server.host, server.port, True, server.tls, False, context, timeout)
+        server.check_peer(client.socket().getpeername()[0])
+        _sign_in(client, server)
+    except Exception as error:  # what answers may not be an IMAP server at all
+        if client:
+            discard(client)
+        if isinstance(error, GoferError):
+            raise
+        dropped = isinstance(error.__context__, BROKEN)
+        if isinstance(error, LoginError) and not dropped and not _PASSING.search(str(error)):
+            raise server.rejected(error) from None
+        raise server.failure(error) from None
+    return client
+
+
+def _sign_in(client: Any, server: Server) -> None:
+    client.normalise_times = False
+    # The library writes a command in pieces, and each would wait for the last one's ACK.
+    client.socket().setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    if not server.tls and client.has_capability("STARTTLS"):
+        client.starttls(ssl.create_default_context())
+    elif not server.tls and not server.local:
+        raise server.unencrypted()
+    # LOGIN takes only ASCII, and the library does not quote the user name.
+    if server.password.isascii() and re.fullmatch(r"[A-Za-z0-9@._+-]+", server.user):
+        client.login(server.user, server.password)
+    else:
+        client.plain_login(server.user, server.password)
+    # Some servers open no folder without it, and others hang up on getting it.
+    if client.has_capability("ID"):
+        client.id_({"name": "Gofer"})
+
+
+def interrupt(client: Any) -> None:
+    """Wakes the thread that is waiting on this connection."""
+    with suppress(OSError):
+        socket.socket.shutdown(client.socket(), socket.SHUT_RDWR)
+
+
+def discard(client: Any) -> None:
+    with suppress(OSError):
+        client.shutdown()
+
+
+class Pool:
+    def __init__(self, server: Server) -> None:
+        self._server = server
+        self._threads = ThreadPoolExecutor(SIZE, "imap")
+        self._idle: list[Any] = []
+        self._busy: set[Any] = set()
+        self._closed = False
+
+    async def read(self, work: Callable[..., T], *arguments: Any) -> T:
+        """`work(session, *arguments)`, tried again if the connection fails."""
+        for pause in BACKOFF:
+            try:
+                return await self._start(work, arguments, False)
+            except GoferError as error:
+                if error.code != "mail_unavailable" or self._closed:
+                    raise
+            await asyncio.sleep(pause)
+        return await self._start(work, arguments, False)
+
+    repeat = read  # for a write that recognises what an earlier try has done
+
+    async def write(self, work: Callable[..., T], *arguments: Any) -> T:
+        """One attempt, on a connection that has just been seen to work."""
+        return await self._start(work, arguments, True)
+
+    async def close(self) -> None:
+        self._closed = True
+        for client in list(self._busy):
+            interrupt(client)
+        self._threads.shutdown(wait=False)
+        self._drop_idle()
+
+    async def _start(self, work: Callable[..., T], arguments: tuple[Any, ...], test: bool) -> T:
+        self._must_be_open()
+        return await asyncio.wrap_future(self._threads.submit(self._run, work, arguments, test))
+
+    def _run(self, work: Callable[..., T], arguments: tuple[Any, ...], test: bool) -> T:
+        self._must_be_open()
+        client, sound = self._take(test), False
+        self._busy.add(client)
+        try:
+            result, sound = work(Session(client), *arguments), True
+            return result
+        except GoferError:
+            sound = True
+            raise
+        except BROKEN as error:
+            self._drop_idle()  # whatever broke this one has probably broken them too
+            raise self._server.failure(error) from None
+        except ImapError as error:
+            said = self._server.quoting(error)
+            code = "too_large" if re.search("TOOBIG|too (large|big)", said) else "mail_refused"
+            code = "mail_unavailable" if _PASSING.search(said) else code
+            raise GoferError(code, f"{self._server.host} refused the request ({said}).") from None
+        finally:
+            self._busy.discard(client)
+            self._idle.append(client) if sound else discard(client)
+            if self._closed:
+                self._drop_idle()
+
+    def _take(self, test: bool) -> Any:
+        with suppress(IndexError):
+            client = self._idle.pop()
+            with suppress(ImapError, *BROKEN):
+                if test:
+                    client.noop()
+                return client
+            discard(client)
+        return connect(self._server)
+
+    def _drop_idle(self) -> None:
+        with suppress(IndexError):
+            while True:
+                discard(self._idle.pop())
+
+    def _must_be_open(self) -> None:
+        if self._closed:
+            raise GoferError("mail_unavailable", "This mailbox has been disconnected.")

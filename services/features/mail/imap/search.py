@@ -1,0 +1,99 @@
+"""One page of a search across folders, newest first; and the people in recent mail."""
+
+import re
+import zlib
+from collections import defaultdict
+from datetime import UTC, datetime, timedelta
+from email.message import EmailMessage
+
+from gofer.services.base.errors import GoferError
+from gofer.services.features.mail.imap.criteria import before, containing, either, since, translate
+from gofer.services.features.mail.imap.folders import Folder
+from gofer.services.features.mail.imap.headers import parsed, people
+from gofer.services.features.mail.imap.lookup import Hints, originals, remember
+from gofer.services.features.mail.imap.messages import Held, load, time_of
+from gofer.services.features.mail.imap.session import Session
+from gofer.services.features.mail.mailbox import Contact, Page
+from gofer.services.features.mail.query import Node, left_out, selects
+
+SCAN = 500  # the most candidates that are read for one page
+LARGE_FOLDER = 2000
+RECENT = 300
+
+Position = tuple[int, int, int]  # time, folder, UID: new mail does not shift a page that names one
+
+
+def search(session: Session, query: Node, limit: int, page: str | None, hints: Hints) -> Page:
+    start, hidden = _position(page), left_out(query)
+    places: dict[Position, Folder] = {}
+    for folder in session.folders:
+        if folder.label not in hidden and translate(query, folder, None) is not None:
+            places |= dict.fromkeys(_candidates(session, folder, query, start), folder)
+    order = sorted(places, reverse=True)
+    found: dict[str, Held] = {}
+    done, most = 0, min(len(order), SCAN)
+    while done < most and len(found) < limit:
+        batch = order[done : min(most, done + max(limit - len(found), min(done, 50)))]
+        loaded = _load(session, {position: places[position] for position in batch})
+        for position in batch:
+            if len(found) < limit:
+                done += 1
+                if (held := loaded.get(position)) and selects(query, held.stored):
+                    found.setdefault(held.stored.id, held)
+    remember(hints, found.values())
+    token = "-".join(f"{n:x}" for n in order[done - 1]) if 0 < done < len(order) else None
+    messages = [held.stored for held in found.values()]
+    return Page(messages, token, incomplete=bool(token) and len(found) < limit)
+
+
+def contacts(session: Session, own: str, query: str | None) -> list[Contact]:
+    def recent(role: str, *fields: str) -> list[EmailMessage]:
+        if not (folder := session.folder(role)):
+            return []
+        count = session.open(folder)[b"EXISTS"]
+        keys = either(containing(field, query or "") for field in fields)
+        uids = session.search(*keys or [b"%d:*" % max(1, count - RECENT)]) if count else []
+        fetched = session.fetch(uids[-RECENT:], "BODY.PEEK[HEADER.FIELDS (FROM TO CC BCC)]")
+        heads = [v for data in fetched.values() for k, v in data.items() if k.startswith(b"BODY")]
+        return [parsed(head, headers_only=True) for head in reversed(heads)]
+
+    received = [mime for role in ("INBOX", "ARCHIVE", "ALL") for mime in recent(role, "From")]
+    return people(recent("SENT", "To", "Cc", "Bcc"), received, own, query)
+
+
+def _position(page: str | None) -> Position | None:
+    if not page:
+        return None
+    if not re.fullmatch(r"[0-9a-f]{1,8}(-[0-9a-f]{1,8}){2}", page):
+        raise GoferError("unsupported_query", "That is not a page of a search.", fix="Start again.")
+    time, folder, uid = (int(part, 16) for part in page.split("-"))
+    return time, folder, uid
+
+
+def _candidates(
+    session: Session, folder: Folder, query: Node, start: Position | None
+) -> list[Position]:
+    state = session.try_open(folder)
+    keys = translate(query, folder, state.get(b"FLAGS", ()))
+    if keys is None or not state.get(b"EXISTS"):
+        return []
+    end = datetime.fromtimestamp(start[0], UTC) if start else datetime.now(UTC)
+    keys = [*keys, *before(end)] if start else keys
+    number = zlib.crc32(folder.name.encode())
+    # UIDs are not in order of time, and dating all of a large folder is slow: try its end first.
+    spans = (14, 120, 1000) if state[b"EXISTS"] > LARGE_FOLDER else ()
+    for window in [*(since(end - timedelta(days)) for days in spans), []]:
+        dated = session.fetch(session.search(*keys, *window), "INTERNALDATE")
+        found = [(int(time_of(data).timestamp()), number, uid) for uid, data in dated.items()]
+        found = [position for position in found if not start or position < start]
+        if len(found) > SCAN:
+            break
+    return found
+
+
+def _load(session: Session, places: dict[Position, Folder]) -> dict[Position, Held]:
+    positions: dict[Folder, dict[int, Position]] = defaultdict(dict)
+    for position, folder in places.items():
+        positions[folder][position[2]] = position
+    found = [held for f, uids in positions.items() for held in load(session, f, list(uids))]
+    return {positions[held.folder][held.uid]: held for held in originals(session, found)}

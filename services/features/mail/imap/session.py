@@ -1,0 +1,90 @@
+"""One piece of work on one connection. Nothing here touches a message that was not named."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+from gofer.services.features.mail.imap.folders import NEW_NAMES, Folder, classify
+from gofer.services.features.mail.imap.library import BROKEN, ImapError
+
+CHUNK = 500  # servers limit the length of a command
+
+
+class Session:
+    def __init__(self, client: Any) -> None:
+        self.client = client
+        self._open: tuple[Folder, bool] | None = None
+        self.state: dict[bytes, Any] = {}
+
+    @cached_property
+    def folders(self) -> list[Folder]:
+        return classify(self.client.list_folders())
+
+    def folder(self, role: str) -> Folder | None:
+        return next((folder for folder in self.folders if folder.role == role), None)
+
+    def ensure(self, role: str) -> Folder:
+        if found := self.folder(role) or (self.folder("ALL") if role == "ARCHIVE" else None):
+            return found
+        spaces = self.client.has_capability("NAMESPACE") and self.client.namespace().personal
+        name = (spaces[0][0] if spaces else "") + NEW_NAMES[role]
+        try:
+            self.client.create_folder(name)
+        except ImapError:
+            if not self.client.folder_exists(name):  # another connection may have just made it
+                raise
+        with suppress(ImapError):
+            self.client.subscribe_folder(name)
+        del self.folders
+        return self.folder(role) or Folder(name, role)
+
+    def open(self, folder: Folder, *, write: bool = False) -> dict[bytes, Any]:
+        if self._open not in ((folder, write), (folder, True)):
+            self._open = None
+            self.state = self.client.select_folder(folder.name, readonly=not write)
+            self._open = (folder, write)
+        return self.state
+
+    def try_open(self, folder: Folder) -> dict[bytes, Any]:
+        """Empty for one of the person's folders that is listed, but gone or not theirs to read."""
+        try:
+            return self.open(folder)
+        except ImapError as error:
+            if folder.role or isinstance(error, BROKEN):
+                raise
+            return {}
+
+    def search(self, *criteria: bytes) -> list[int]:
+        charset = None if all(word.isascii() for word in criteria) else "UTF-8"
+        return sorted(self.client.search([*criteria, b"UNDELETED"], charset))
+
+    def fetch(self, uids: Sequence[int], *items: str) -> dict[int, dict[bytes, Any]]:
+        found = {}
+        for start in range(0, len(uids), CHUNK):
+            found.update(self.client.fetch(uids[start : start + CHUNK], list(items)))
+        # A message that another program is removing can come back with only its flags.
+        wanted = items[-1].replace(".PEEK", "").encode().split(b" ")[0]
+        return {
+            uid: data
+            for uid, data in found.items()
+            if any(key.startswith(wanted) and value is not None for key, value in data.items())
+        }
+
+    def append(self, folder: Folder, raw: bytes, *flags: bytes) -> bytes:
+        self._open = None
+        return bytes(self.client.append(folder.name, raw, flags))
+
+    def move(self, uids: Sequence[int], target: Folder) -> None:
+        if self.client.has_capability("MOVE"):
+            self.client.move(uids, target.name)
+        else:
+            self.client.copy(uids, target.name)
+            self.remove(uids)
+
+    def remove(self, uids: Sequence[int]) -> None:
+        """Never a plain EXPUNGE, which would also destroy what other programs have flagged."""
+        if uids:
+            self.client.add_flags(uids, [rb"\Deleted"], silent=True)
+            if self.client.has_capability("UIDPLUS"):
+                self.client.uid_expunge(uids)

@@ -1,0 +1,162 @@
+"""Handing a message to the SMTP server, once. Only a failure at the last line leaves doubt."""
+
+import asyncio
+import re
+import ssl
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from email.utils import parseaddr
+from typing import Any, cast
+
+from aiosmtplib import (
+    SMTP,
+    SMTPAuthenticationError,
+    SMTPDataError,
+    SMTPException,
+    SMTPRecipientRefused,
+    SMTPResponseException,
+    SMTPServerDisconnected,
+    SMTPStatus,
+)
+
+from gofer.services.base.errors import GoferError
+from gofer.services.features.mail.imap.headers import parsed, recipients, without_bcc
+from gofer.services.features.mail.imap.urls import Server
+from gofer.services.features.mail.mailbox import Claim, MaybeSent
+from gofer.services.features.mail.mime.headers import joined
+
+DATA_TIMEOUT = 300
+
+
+@asynccontextmanager
+async def signed_in(server: Server) -> AsyncIterator[SMTP]:
+    context = await asyncio.to_thread(ssl.create_default_context)
+    client = SMTP(
+        hostname=server.host,
+        port=server.port,
+        use_tls=server.tls,
+        start_tls=False,  # not before the peer has been checked
+        tls_context=context,
+        local_hostname="[127.0.0.1]",  # this machine's name would go into every mail's headers
+        timeout=30,
+    )
+    try:
+        await asyncio.to_thread(server.check_name)
+        await client.connect()
+        server.check_peer(client.get_transport_info("peername")[0])
+        await client.ehlo()
+        if not server.tls and client.supports_extension("starttls"):
+            await client.starttls()
+        if not server.local and not client.get_transport_info("sslcontext"):
+            raise server.unencrypted()
+        if client.is_ehlo_or_helo_needed:
+            await client.ehlo()
+        if server.user and (client.supports_extension("auth") or not server.local):
+            await client.login(server.user, server.password)
+        yield client
+        with suppress(SMTPException, OSError):
+            await client.quit(timeout=2)
+    except SMTPResponseException as error:
+        raise _refusal(server, error) from None
+    except (SMTPException, OSError, UnicodeError) as error:
+        raise server.failure(error) from None
+    finally:
+        client.close()
+
+
+async def send(server: Server, own_address: str, raw: bytes, claim: Claim | None) -> list[str]:
+    """Returns the recipients that were refused while others were taken."""
+    mime = parsed(raw, headers_only=True)
+    everyone, sender = recipients(mime), parseaddr(joined(mime, "From"))[1] or own_address
+    data = without_bcc(raw)
+    try:
+        async with signed_in(server) as client:
+            refused = await _envelope(client, server, sender, everyone, data)
+            await _upload(client, data)
+            if claim:
+                await claim()
+            await _commit(client, server)
+    except MaybeSent:
+        raise
+    except GoferError as error:
+        raise GoferError(error.code, f"Nothing was sent. {error}") from None
+    return refused
+
+
+async def _envelope(
+    client: SMTP, server: Server, sender: str, everyone: list[str], data: bytes
+) -> list[str]:
+    options = [f"SIZE={len(data)}"] if client.supports_extension("size") else []
+    if not data.isascii() and client.supports_extension("8bitmime"):
+        options.append("BODY=8BITMIME")
+    wide = not "".join([sender, *everyone]).isascii() and client.supports_extension("smtputf8")
+    encoding, refusals = "utf-8" if wide else "ascii", {}
+    address = sender
+    try:
+        options += ["SMTPUTF8"] * wide
+        await client.mail(_spelled(sender, wide), options=options, encoding=encoding)
+        for address in everyone:
+            try:
+                await client.rcpt(_spelled(address, wide), encoding=encoding)
+            except SMTPRecipientRefused as error:
+                refusals[address] = error
+    except ValueError:
+        message = f"{server.host} cannot take the address {address}."
+        raise GoferError("bad_address", message, fix="Correct the draft.") from None
+    if len(refusals) == len(everyone):
+        raise refusals[everyone[0]]
+    return list(refusals)
+
+
+async def _upload(client: SMTP, data: bytes) -> None:
+    """All but the final dot, without which a server delivers nothing.
+
+    The library's `data` would send that too, and leave no moment for the claim.
+    """
+    answer = await client.execute_command(b"DATA")
+    if answer.code != SMTPStatus.start_input:
+        raise SMTPDataError(answer.code, answer.message)
+    lines = b"".join(line + b"\r\n" for line in data.splitlines())
+    if client.protocol:
+        client.protocol.write(re.sub(rb"(?m)^\.", b"..", lines))
+    async with asyncio.timeout(DATA_TIMEOUT):
+        while client.is_connected and cast(Any, client.transport).get_write_buffer_size():
+            await asyncio.sleep(0.02)
+
+
+async def _commit(client: SMTP, server: Server) -> None:
+    """Nothing here waits before the dot is written, so the claim is still fresh."""
+    if not client.is_connected:
+        raise SMTPServerDisconnected("Connection lost")
+    try:
+        answer = await client.execute_command(b".", timeout=DATA_TIMEOUT)
+        if answer.code != SMTPStatus.completed:
+            raise SMTPDataError(answer.code, answer.message)
+    except Exception as error:
+        if isinstance(error, SMTPDataError) and 400 <= error.code < 600:
+            raise
+        message = f"{server.host} did not confirm the send ({server.quoting(error)})."
+        fix = "The mail may have left: check before sending it again."
+        raise MaybeSent("mail_unavailable", message, fix=fix) from None
+
+
+def _spelled(address: str, wide: bool) -> str:
+    name, at, domain = address.rpartition("@")
+    return address if wide or domain.isascii() else name + at + domain.encode("idna").decode()
+
+
+def _refusal(server: Server, error: SMTPResponseException) -> GoferError:
+    said = server.quoting(f"{error.code} {error.message}")
+    code, fix = "mail_refused", ""
+    if error.code < 500:
+        limited = any(word in said.lower() for word in ("rate", "limit", "too many"))
+        code, fix = "rate_limited" if limited else "mail_unavailable", "Try again later."
+    elif isinstance(error, SMTPAuthenticationError):
+        return server.rejected(said)
+    elif error.code == 530:
+        code, fix = "connection_expired", "Put a user name and a password in the SMTP URL."
+    elif isinstance(error, SMTPRecipientRefused):
+        code, fix = "bad_address", f"Check the address {error.recipient}."
+    elif error.code == 552:
+        code, fix = "too_large", "Remove an attachment, or link to it."
+    return GoferError(code, f"{server.host} refused ({said}).", fix=fix)

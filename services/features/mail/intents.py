@@ -1,0 +1,75 @@
+"""What remains to be done about a write to a mailbox, stored before or with the write.
+
+Whoever stores an intent also carries it out. A timer takes it up if they fail or are killed.
+"""
+
+from collections.abc import Awaitable, Callable
+from contextlib import AbstractAsyncContextManager
+from datetime import timedelta
+from typing import Any
+
+from gofer.services.base.errors import GoferError
+from gofer.services.base.storage import Job, Row, Store, Tx, leases, new_id
+from gofer.services.base.storage.tables import intents
+from gofer.services.core.chat import conversation
+
+GRACE = timedelta(seconds=20)  # before the timer looks at a new one
+LONGEST_WAIT = timedelta(minutes=15)
+GIVEN_UP_AFTER = timedelta(days=7)
+LEASE_SECONDS = 4
+
+
+def put(
+    tx: Tx, intent_id: str, kind: str, details: dict[str, Any], raw: bytes | None = None
+) -> None:
+    """`details["warning"]` is what the person is told if it can never be carried out."""
+    tx.must_reach_disk = True
+    tx.delete(intents, id=intent_id)
+    values = {"kind": kind, "details": details, "raw": raw, "due_at": tx.now + GRACE}
+    tx.insert_many(intents, [{"id": intent_id, "attempts": 0, **values}])
+
+
+def find(tx: Tx, intent_id: str) -> Row | None:
+    return tx.first(intents, id=intent_id)
+
+
+def remove(tx: Tx, intent_id: str) -> None:
+    tx.delete(intents, id=intent_id)
+
+
+def held(store: Store, intent_id: str) -> AbstractAsyncContextManager[None]:
+    """Keeps the timer's job from acting on an intent that is still being worked on."""
+    return leases.held(store, f"intent:{intent_id}", LEASE_SECONDS)
+
+
+def start_due(tx: Tx) -> None:
+    for row in tx.all(intents, intents.c.due_at <= tx.now, columns=[intents.c.id]):
+        tx.update(intents, {"due_at": tx.now + LONGEST_WAIT}, id=row.id)
+        tx.enqueue(Job("intent", new_id(), row.id, row.id))
+
+
+async def attempt(
+    store: Store, intent_id: str, work: Callable[[Row], Awaitable[None]], pace: float
+) -> None:
+    """One try. After a failure the next is due in `pace` seconds, then twice that, and so on."""
+    async with held(store, intent_id):
+        if (intent := await store.read(find, intent_id)) and intent.due_at:
+            try:
+                await work(intent)
+            except GoferError:
+                await store.write(_postpone, intent, pace)
+
+
+def give_up(tx: Tx, intent_id: str) -> None:
+    if intent := find(tx, intent_id):
+        remove(tx, intent_id)
+        if warning := intent.details.get("warning"):
+            conversation.show(tx, "note", warning, warning=True)
+
+
+def _postpone(tx: Tx, intent: Row, pace: float) -> None:
+    if intent.attempts and tx.now - intent.created_at > GIVEN_UP_AFTER:
+        return give_up(tx, intent.id)
+    wait = min(timedelta(seconds=pace * 2 ** min(intent.attempts, 20)), LONGEST_WAIT)
+    tx.update(intents, {"attempts": intent.attempts + 1, "due_at": tx.now + wait}, id=intent.id)
+    return None

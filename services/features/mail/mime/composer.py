@@ -1,0 +1,145 @@
+"""Composes mail. Every header value is encoded here, so that no text can add a header."""
+
+import base64
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from email.message import EmailMessage
+from email.utils import format_datetime, make_msgid
+
+from gofer.services.base.errors import GoferError
+from gofer.services.base.text import visible
+from gofer.services.features.mail.mailbox import MARKER, Contact
+from gofer.services.features.mail.mime import headers, parts
+from gofer.services.features.mail.mime.parts import File
+
+MAX_BYTES = 25_000_000  # encoded, as Gmail counts
+_ATOM = r"[A-Za-z0-9!#$%&'*+/=?^_`{|}~-]+"
+_ADDRESS = re.compile(rf"{_ATOM}(\.{_ATOM})*@[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)*")
+_MESSAGE_ID = re.compile(r"<[!-;=?-~]{1,250}>")
+
+
+@dataclass(frozen=True)
+class Letter:
+    sender: Contact
+    to: Sequence[Contact]
+    subject: str
+    body: str
+    cc: Sequence[Contact] = ()
+    bcc: Sequence[Contact] = ()
+    files: Sequence[File] = ()
+    references: Sequence[str] = ()  # the last is the message that this answers
+    reply_to: Sequence[Contact] = ()
+
+
+def contact(text: str) -> Contact:
+    """One "ana@example.com" or "Ana Silva <ana@example.com>"."""
+    named = re.fullmatch(r'\s*(?:"([^"]*)"|([^<>"@]*))\s*<([^<>]*)>\s*', text)
+    name, address = (named[1] or named[2] or "", named[3]) if named else ("", text)
+    local, _, domain = address.strip().rpartition("@")
+    try:
+        address = f"{local}@{domain.encode('idna').decode()}"
+    except UnicodeError:
+        address = ""
+    if not _ADDRESS.fullmatch(address) or "=?" in address or len(address) > 254:
+        raise GoferError(
+            "bad_address",
+            f"{text[:100]!r} is not one mail address, so nothing was drafted or sent.",
+            fix='Give each on its own, as "ana@example.com" or "Ana <ana@example.com>".',
+        )
+    return Contact(headers.one_line(name)[:200], address)
+
+
+def message_ids(mime: EmailMessage, *names: str) -> list[str]:
+    found = [one for name in names for one in _MESSAGE_ID.findall(headers.text(mime, name))]
+    return list(reversed(dict.fromkeys(reversed(found))))
+
+
+def compose(letter: Letter, marker: str, now: datetime) -> bytes:
+    mime = EmailMessage(parts.POLICY)
+    chain = [*letter.references[:1], *letter.references[1:][-19:]]
+    values = {
+        "From": _people([letter.sender]),
+        **_addressing(letter),
+        "Reply-To": _people(letter.reply_to),
+        "Message-ID": make_msgid(domain=letter.sender.address.rpartition("@")[2]),
+        "In-Reply-To": "".join(chain[-1:]),
+        "References": "\n ".join(chain),
+    }
+    for name, value in values.items():
+        if value:
+            mime.set_raw(name, value)
+    mime.set_content(visible.clean(letter.body))
+    for file in letter.files:
+        _attach(mime, file)
+    raw = stamped(mime.as_bytes(), marker, now)
+    if len(raw) > MAX_BYTES:
+        raise GoferError(
+            "too_large",
+            f"The mail would take {len(raw) / 1e6:.0f} MB, over the limit of 25 MB, "
+            "so nothing was drafted or sent.",
+            fix="Leave out the attachments.",
+        )
+    return raw
+
+
+def readdressed(raw: bytes, letter: Letter, marker: str, now: datetime) -> bytes:
+    """`raw` with the letter's recipients and subject. Its body keeps its formatting."""
+    return stamped(_with_headers(raw, _addressing(letter)), marker, now)
+
+
+def stamped(raw: bytes, marker: str, now: datetime) -> bytes:
+    """The same message, dated now and carrying `marker`."""
+    return _with_headers(raw, {MARKER: marker, "Date": format_datetime(now)})
+
+
+def _with_headers(raw: bytes, values: dict[str, str]) -> bytes:
+    end = blank.end(1) if (blank := re.search(rb"(\n)\r?\n", raw)) else len(raw)
+    old = rf"(?im)^(?:{'|'.join(values)})[ \t]*:.*\n(?:[ \t].*\n)*".encode()
+    new = "".join(f"{name}: {value}\n" for name, value in values.items() if value)
+    return new.replace("\n", "\r\n").encode() + re.sub(old, b"", raw[:end]) + raw[end:]
+
+
+def _addressing(letter: Letter) -> dict[str, str]:
+    return {
+        "To": _people(letter.to),
+        "Cc": _people(letter.cc),
+        "Bcc": _people(letter.bcc),
+        "Subject": _encoded(headers.one_line(letter.subject), plain=r"[ -~]{0,900}"),
+    }
+
+
+def _attach(mime: EmailMessage, file: File) -> None:
+    name = parts.file_name(file.name)
+    if file.type == "message/rfc822":
+        mime.add_attachment(parts.parse(file.data), filename=name)
+        return
+    usable = re.fullmatch(r"(?!multipart|message)([\w.+-]+)/([\w.+-]+)", file.type, re.ASCII)
+    kind, subtype = usable.groups() if usable else ("application", "octet-stream")
+    params = {"charset": file.charset} if re.fullmatch(r"[\w-]+", file.charset or "") else {}
+    if method := subtype == "calendar" and re.search(rb"(?m)^METHOD:([A-Z]+)", file.data):
+        params["method"] = method[1].decode()  # or mail programs show no invitation
+    mime.add_attachment(file.data, kind, subtype, filename=name, params=params)
+
+
+def _people(contacts: Sequence[Contact]) -> str:
+    def written(person: Contact) -> str:
+        address = contact(person.address).address
+        name = _encoded(headers.plain_name(person.name), plain=r"[ !#-\[\]-~]*")
+        quoted = name if name.startswith("=?") else f'"{name}"'
+        return f"{quoted} <{address}>" if name else address
+
+    return ",\n ".join(map(written, contacts))
+
+
+def _encoded(text: str, *, plain: str) -> str:
+    """Text that only looks like an encoded word is encoded too, or readers would decode it."""
+    if re.fullmatch(plain, text) and "=?" not in text:
+        return text
+    words = [b""]
+    for character in text:
+        if len(words[-1] + character.encode()) > 42:
+            words.append(b"")
+        words[-1] += character.encode()
+    return "\n ".join(f"=?utf-8?b?{base64.b64encode(word).decode()}?=" for word in words)

@@ -1,0 +1,52 @@
+"""What a draft holds besides its people, subject, text and files. Another program may add any."""
+
+import re
+from email.message import EmailMessage
+
+from gofer.services.base.text import visible
+from gofer.services.features.mail.mime import headers, parts
+
+_ON_CARD = {"from", "to", "cc", "bcc", "reply-to", "subject"}
+# These only carry a message, and Gofer or the provider writes them itself.
+_ROUTINE = {"date", "message-id", "in-reply-to", "references", "received", "x-gofer-id"}
+_STRUCTURE = {"mime-version", "content-type", "content-transfer-encoding", "content-disposition"}
+_PARAMETERS = {"charset", "boundary", "format", "delsp", "name", "filename", "method", "type"}
+_STOCK_PREAMBLE = "This is a multi-part message in MIME format."
+
+
+def of(mime: EmailMessage, shown: str) -> list[dict[str, str]]:
+    """Each has a `name` and a `value`. `shown` is the text that the card has already."""
+    found = _headers(mime, is_top=True)
+    for part in _inner(mime):
+        found += _headers(part, is_top=False)
+    words = " ".join(re.findall(r"\w+", shown))
+    for part in [mime, *_inner(mime)]:
+        for text in (part.preamble, part.epilogue):
+            if text and text.strip() not in ("", _STOCK_PREAMBLE):
+                found.append(("Text between its parts", text.strip()))
+        text = "" if part.is_multipart() else parts.body(part, whole=True)
+        if " ".join(re.findall(r"\w+", text)) not in words:
+            found.append(("Another version of its text", text))
+    return [{"name": name, "value": value} for name, value in found]
+
+
+def _inner(mime: EmailMessage) -> list[EmailMessage]:
+    """An attached message is a file, which opens from the card, so its own parts are left out."""
+    return [one for child in parts.children(mime) for one in (child, *_inner(child))]
+
+
+def _headers(part: EmailMessage, *, is_top: bool) -> list[tuple[str, str]]:
+    found, seen = [], set()
+    for name, value in headers.as_written(part):
+        key = name.lower()
+        if key in _STRUCTURE:
+            parameters = dict(part.get_params([], key)[1:])
+            is_plain = parameters.keys() <= _PARAMETERS and "(" not in re.sub(r'"[^"]*"', "", value)
+            if visible.hides_anything(file_name := part.get_filename() or ""):
+                found += [("A file’s full name", file_name)] * (key == "content-disposition")
+        else:
+            is_plain = is_top and key in _ON_CARD | _ROUTINE
+        if not is_plain or key in seen or visible.hides_anything(value):
+            found.append((name, value))
+        seen.add(key)
+    return found

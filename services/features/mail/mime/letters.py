@@ -1,0 +1,69 @@
+"""The letters that begin from another message: a reply, a forward, a revision."""
+
+import re
+from collections.abc import Collection, Iterable
+from email.message import EmailMessage
+
+from gofer.services.base.errors import GoferError
+from gofer.services.features.mail.mailbox import Contact
+from gofer.services.features.mail.mime import headers, parts
+from gofer.services.features.mail.mime.composer import Letter, message_ids
+
+_REPLY = re.compile(r"(\s*(re|aw|sv|antw|回复|答复)(\[\d+\])?\s*[:：])*\s*", re.IGNORECASE)
+_STATED = re.compile(r"^(?:When|Where): .*", re.MULTILINE)
+_FORWARD = re.compile(r"(\s*fwd?\s*:)*\s*", re.IGNORECASE)
+
+
+def check_invitation(old: Letter, new: Letter) -> None:
+    """A guest's calendar goes by the attachment, so the text may not come to say otherwise."""
+    if not any(file.type == "text/calendar" and file in old.files for file in new.files):
+        return
+    if any(line.strip() not in new.body for line in _STATED.findall(old.body)):
+        message = "Not saved: the attached invitation would still have the old time or place."
+        raise GoferError("conflict", message, fix="Ask for a new invitation instead.")
+
+
+def reply(
+    original: EmailMessage, me: Contact, body: str, *, to_all: bool, own: Collection[str]
+) -> Letter:
+    """`own` holds the person's addresses. A reply to their own mail goes to those it went to."""
+    sender, addressed = headers.people(original, "From"), headers.people(original, "To")
+    if sender and sender[0].address.lower() in own:
+        to = _without(addressed, own) or addressed
+    else:
+        to = headers.people(original, "Reply-To") or sender
+    others = headers.people(original, "To", "Cc") if to_all else []
+    cc = _without(others, {*own, *(person.address.lower() for person in to)})
+    subject = "Re: " + _REPLY.sub("", headers.text(original, "Subject"), count=1)
+    references = message_ids(original, "References", "In-Reply-To", "Message-ID")
+    return Letter(me, to, subject, body, cc, references=references)
+
+
+def forward(
+    original: EmailMessage, me: Contact, to: list[Contact], note: str, *, with_files: bool
+) -> Letter:
+    names = ("From", "Date", "Subject", "To", "Cc")
+    lines = [f"{name}: {value}" for name in names if (value := headers.text(original, name))]
+    head = "\n".join(["---------- Forwarded message ----------", *lines])
+    body = "\n\n".join(filter(None, [note, head, parts.body(original, whole=True)]))
+    subject = "Fwd: " + _FORWARD.sub("", headers.text(original, "Subject"), count=1)
+    return Letter(me, to, subject, body, files=parts.files(original) if with_files else [])
+
+
+def of_draft(draft: EmailMessage, me: Contact) -> Letter:
+    return Letter(
+        next(iter(headers.people(draft, "From")), me),
+        headers.people(draft, "To"),
+        headers.text(draft, "Subject"),
+        parts.body(draft, prefer="text/plain", whole=True),
+        headers.people(draft, "Cc"),
+        headers.people(draft, "Bcc"),
+        parts.files(draft),
+        message_ids(draft, "References", "In-Reply-To"),
+        headers.people(draft, "Reply-To"),
+    )
+
+
+def _without(people: Iterable[Contact], addresses: Collection[str]) -> list[Contact]:
+    unique = {person.address.lower(): person for person in people}
+    return [person for address, person in unique.items() if address not in addresses]

@@ -1,0 +1,185 @@
+"""What follows the person's decision on a draft. This is the only code that sends mail."""
+
+import asyncio
+import logging
+import time
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+
+from sqlalchemy.exc import OperationalError
+
+from gofer.services.base.errors import GoferError
+from gofer.services.base.storage import Row, Store, Tx, tables
+from gofer.services.core.chat import conversation
+from gofer.services.core.toolbox import approvals
+from gofer.services.features.mail import cards, cleanup
+from gofer.services.features.mail.cards import Cards
+from gofer.services.features.mail.mailbox import Mailbox, MaybeSent, StoredDraft
+from gofer.services.features.mail.mime import composer
+
+logger = logging.getLogger(__name__)
+LOOKS = (0, 1, 2, 4)  # waits before each look in Sent, which can lag
+CLAIM_SECONDS = 2  # for which a claim may be acted on without looking at it again
+CLAIM_CHECKS = 10
+CHANGED = "Not sent: the draft had changed in your mailbox. This is how it reads now."
+GONE = "Gofer did not send it: the draft is no longer in your mailbox."
+GONE_IN_DOUBT = "Its draft is no longer in your mailbox, so Gofer did not send it again."
+
+
+class ClaimLost(Exception):
+    """The approval is no longer this attempt's to use."""
+
+
+@dataclass(frozen=True)
+class Sender:
+    cards: Cards
+    pace: float  # seconds for each unit of LOOKS
+
+    async def send(self, store: Store, card_id: str) -> None:
+        """Safe to run again after a crash: only the run that claims the card makes an attempt."""
+        async with self.cards.holding(card_id):
+            card = await store.read(approvals.find, card_id)
+            if card.status == "approved":
+                await self._try(store, card)
+            elif card.status == "sending":
+                await asyncio.sleep(CLAIM_SECONDS)  # whoever claimed it may only be paused
+            if (await store.read(approvals.find, card_id)).status == "sending":
+                await self._investigate(store, card)
+        await cleanup.attempt(self.cards, store, card_id, self.pace)
+
+    async def discard(self, store: Store, card: Row) -> None:
+        """Deletes only what Gofer wrote and the person saw."""
+        if not card.details.get("foreign") and not card.details.get("doubted"):
+            await store.write(cleanup.after_discard, card)
+            await cleanup.attempt(self.cards, store, card.id, self.pace)
+
+    async def _try(self, store: Store, card: Row) -> None:
+        try:
+            await self._attempt(store, card)
+        except ClaimLost:
+            pass
+        except MaybeSent as error:
+            logger.warning("A send ended in doubt: %r", error)
+        except GoferError as error:
+            await store.insist(self.not_sent, card, f"Not sent. {error.plain}")
+        except OperationalError:
+            raise  # the card is taken up again once the database is back
+        except Exception:
+            logger.exception("Sending crashed")
+            if (await store.read(approvals.find, card.id)).status == "approved":
+                await store.write(self.not_sent, card, "Not sent: Gofer itself failed.")
+
+    async def _attempt(self, store: Store, card: Row) -> None:
+        account, _ = await self.cards.accounts.locate(store, card.details["draft"])
+        doubted = card.details.get("doubted")
+        async with self.cards.accounts.opened(store, account) as mailbox:
+            if doubted and await _is_in_sent(mailbox, card):
+                return await store.write(
+                    _sent, card, remark="It had been sent already, so it did not go again."
+                )
+            draft = await cards.draft_of(mailbox, card)
+            if draft is None:
+                return await store.write(_gone, card, GONE_IN_DOUBT if doubted else GONE)
+            if not await cards.is_as_shown(draft, card):
+                await self.cards.show(
+                    store,
+                    card.id,
+                    account,
+                    draft,
+                    over=("approved",),
+                    problem=CHANGED,
+                    foreign=True,
+                )
+                return None
+            if not any(card.arguments[name] for name in ("to", "cc", "bcc")):
+                raise GoferError("bad_address", "It has no recipient.")
+            draft = replace(draft, raw=composer.stamped(draft.raw, card.id, store.db.clock()))
+            refused = await mailbox.send(draft, partial(_claim, store, card))
+            try:
+                return await store.insist(_sent, card, draft, refused)
+            except OperationalError:
+                # Only this process knows that it left. A copy in Sent tells whoever comes next.
+                with suppress(GoferError):
+                    await mailbox.file_sent(draft)
+                raise
+
+    async def _investigate(self, store: Store, card: Row) -> None:
+        for wait in LOOKS:
+            await asyncio.sleep(wait * self.pace)
+            with suppress(GoferError):
+                account, _ = await self.cards.accounts.locate(store, card.details["draft"])
+                async with self.cards.accounts.opened(store, account) as mailbox:
+                    if await _is_in_sent(mailbox, card):
+                        return await store.write(_sent, card)
+        return await store.write(self.not_sent, card, cards.DOUBT, doubted=True)
+
+    def not_sent(self, tx: Tx, card: Row, problem: str, *, doubted: bool = False) -> None:
+        """Give the card back to the person."""
+        now = approvals.find(tx, card.id)
+        if now.status not in ("approved", "sending") or now.digest != card.digest:
+            return
+        doubted = doubted or card.details.get("doubted", False)
+        details = card.details | {"problem": problem, "doubted": doubted}
+        self.cards.approvals.reopen(
+            tx, card.id, "unknown" if doubted else "waiting", details=details
+        )
+        conversation.show(tx, "note", f"{cards.title(card.arguments)}: {problem}", warning=True)
+
+
+async def _is_in_sent(mailbox: Mailbox, card: Row) -> bool:
+    return await mailbox.was_sent(card.id, card.details["thread"])
+
+
+async def _claim(store: Store, card: Row) -> None:
+    """Returns only with a fresh claim. After a pause, another process may have taken the card."""
+    expected = "approved"
+    for _ in range(CLAIM_CHECKS):
+        asked = time.time()  # unlike the monotonic clock, this counts a machine's sleep
+        if not await store.write(_mark_sending, card, expected):
+            raise ClaimLost
+        if abs(time.time() - asked) < CLAIM_SECONDS:
+            return
+        expected = "sending"
+    raise GoferError("database_unavailable", "Gofer's database was too slow.", fix="Try again.")
+
+
+def _mark_sending(tx: Tx, card: Row, expected: str) -> bool:
+    tx.must_reach_disk = True
+    unchanged = {"id": card.id, "status": expected, "digest": card.digest}
+    return bool(tx.update(tables.approvals, {"status": "sending"}, **unchanged))
+
+
+def _sent(
+    tx: Tx,
+    card: Row,
+    draft: StoredDraft | None = None,
+    refused: list[str] | None = None,
+    remark: str | None = None,
+) -> None:
+    """With no `draft`, it was found in Sent."""
+    if approvals.find(tx, card.id).status == "sent":
+        return
+    problem, text = remark, f"Sent {cards.title(card.arguments)}. {remark or ''}".strip()
+    if refused:
+        problem = _partly_refused(card, refused)
+        text = f"“{card.arguments['subject'] or '(no subject)'}”: {problem}"
+    outcome = {"problem": problem, "refused": refused or [], "doubted": False}
+    approvals.change(tx, card.id, status="sent", expires_at=None, details=card.details | outcome)
+    cleanup.after_send(tx, card, draft)
+    conversation.show(tx, "note", text, warning=bool(problem) or None)
+
+
+def _partly_refused(card: Row, refused: list[str]) -> str:
+    everyone = [person for name in ("to", "cc", "bcc") for person in card.arguments[name]]
+    lost = {address.casefold() for address in refused}
+    reached = [p for p in everyone if p.rpartition("<")[2].rstrip(">").casefold() not in lost]
+    return (
+        f"Not delivered to {', '.join(refused)}, which the mail server refused. "
+        f"It went only to {', '.join(reached)}. Check the address, and write to them again."
+    )
+
+
+def _gone(tx: Tx, card: Row, problem: str) -> None:
+    approvals.change(tx, card.id, status="gone", details=card.details | {"problem": problem})
+    conversation.show(tx, "note", f"{cards.title(card.arguments)}: {problem}", warning=True)

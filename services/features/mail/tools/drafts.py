@@ -1,0 +1,206 @@
+"""Writing mail. Each of these makes a real draft and a card; only the person can send it."""
+
+from dataclasses import replace
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from gofer.services.base.storage import Row, Tx, tables
+from gofer.services.base.text import visible
+from gofer.services.core.toolbox import Caller, Shape, tool
+from gofer.services.features.files.attachments import is_uploaded
+from gofer.services.features.files.paths import name_for, type_of
+from gofer.services.features.files.workspace import Workspace
+from gofer.services.features.mail import drafts
+from gofer.services.features.mail.accounts import public_id
+from gofer.services.features.mail.cards import Cards, content_of
+from gofer.services.features.mail.mailbox import MARKER
+from gofer.services.features.mail.mime import headers, letters
+from gofer.services.features.mail.mime.composer import Letter, contact
+from gofer.services.features.mail.mime.parts import File
+
+People = Annotated[
+    tuple[str, ...],
+    BeforeValidator(lambda given: [given] if isinstance(given, str) else given),
+    Field(max_length=500),
+]
+_STATUS = {
+    "waiting": "Not sent. It is waiting on a card in the chat, where the person can send it.",
+    "approved": "The person approved it, and it is on its way.",
+    "sending": "The person approved it, and it is on its way.",
+    "sent": "The person sent it.",
+    "unknown": "It may have been sent. Only the person can try again, on its card.",
+}
+
+
+class TextFile(Shape):
+    name: str
+    text: str
+    type: str = "text/plain"
+
+
+class OwnFile(Shape):
+    path: str
+
+
+Attached = tuple[TextFile | OwnFile, ...]
+
+
+class Draft(Shape):
+    id: str
+    to: list[str]
+    cc: list[str]
+    subject: str
+    body: str
+    status: str
+
+
+class Drafts:
+    def __init__(self, cards: Cards) -> None:
+        self._accounts = cards.accounts
+        self._drafting = drafts.Drafting(cards)
+
+    @tool(effect="write", resumable=True)
+    async def create_draft(
+        self,
+        caller: Caller,
+        to: People,
+        subject: str,
+        body: str,
+        cc: People = (),
+        bcc: People = (),
+        attachments: Attached = (),
+        account: str | None = None,
+    ) -> Draft:
+        """Draft a new mail in plain text. Like a reply or a forward, it is shown on a card."""
+        row = (await self._accounts.chosen(caller.store, account))[0]
+        files = await _files(caller, attachments)
+        people = _parsed(to=to, cc=cc, bcc=bcc)
+        letter = Letter(drafts.sender(row), subject=subject, body=body, files=files, **people)
+        return _view(await self._drafting.create(caller, row, letter))
+
+    @tool(effect="write", resumable=True)
+    async def reply(
+        self, caller: Caller, id: str, body: str, all: bool = False, attachments: Attached = ()
+    ) -> Draft:
+        """Draft a reply to a message, in its thread. To the person's own, it is a follow-up."""
+        account, own_id = await self._accounts.locate(caller.store, id)
+        async with self._accounts.opened(caller.store, account) as mailbox:
+            stored = await mailbox.get(own_id)
+        aliases = headers.people(stored.mime, "From") if "SENT" in stored.labels else []
+        own = {account.name, *(alias.address.lower() for alias in aliases)}
+        letter = letters.reply(stored.mime, drafts.sender(account), body, to_all=all, own=own)
+        letter = replace(letter, files=await _files(caller, attachments))
+        return _view(await self._drafting.create(caller, account, letter, stored.thread_id))
+
+    @tool(effect="write", resumable=True)
+    async def forward(
+        self, caller: Caller, id: str, to: People, body: str = "", attachments: bool = True
+    ) -> Draft:
+        """Draft a forward of a message, with `body` above it."""
+        people = _parsed(to=to)["to"]
+        account, own_id = await self._accounts.locate(caller.store, id)
+        async with self._accounts.opened(caller.store, account) as mailbox:
+            original = (await mailbox.get(own_id, whole=attachments)).mime
+        me = drafts.sender(account)
+        letter = letters.forward(original, me, people, body, with_files=attachments)
+        if MARKER not in original:  # or an agent may have written its files
+            letter = replace(letter, files=[replace(f, is_original=True) for f in letter.files])
+        return _view(await self._drafting.create(caller, account, letter))
+
+    @tool(effect="write", resumable=True)
+    async def update_draft(
+        self,
+        caller: Caller,
+        draft_id: str,
+        to: People | None = None,
+        cc: People | None = None,
+        bcc: People | None = None,
+        subject: str | None = None,
+        body: str | None = None,
+        attachments: Attached | None = None,
+    ) -> Draft:
+        """Revise a draft, and its card. What is omitted stays."""
+        texts: dict[str, Any] = {"subject": subject, "body": body}
+        texts["files"] = None if attachments is None else await _files(caller, attachments)
+        changes = _parsed(to=to, cc=cc, bcc=bcc) | {k: v for k, v in texts.items() if v is not None}
+        return _view(
+            await self._drafting.revise(caller, draft_id, lambda old: replace(old, **changes))
+        )
+
+    @tool(effect="read")
+    async def list_drafts(
+        self, caller: Caller, limit: Annotated[int, Field(ge=1, le=100)] = 20
+    ) -> list[Draft]:
+        """The drafts in the mailbox."""
+        found = []
+        for account in await self._accounts.chosen(caller.store, None):
+            async with self._accounts.opened(caller.store, account) as mailbox:
+                for draft in await mailbox.drafts(limit):
+                    card_id, known = await drafts.card_for(caller.store, account, mailbox, draft)
+                    if known and await caller.store.read(_is_sent, card_id):
+                        continue  # it is about to be deleted
+                    name = card_id if known else public_id(account, draft.id)
+                    found.append(_draft(name, content_of(draft), "Not sent."))
+        return found
+
+    @tool(effect="write")
+    async def delete_draft(self, caller: Caller, draft_id: str) -> None:
+        """Delete a draft."""
+        await self._drafting.delete(caller, draft_id)
+
+    @tool(effect="write", resumable=True)
+    async def send(self, caller: Caller, draft_id: str) -> Draft:
+        """Only asks: shows a draft's card, if it is not open already."""
+        return _view(await self._drafting.offer(caller, draft_id))
+
+    @tool(effect="write", hidden=True)
+    async def restore_draft(
+        self,
+        caller: Caller,
+        draft_id: str,
+        card_id: str,
+        thread_id: str | None,
+        raw: str,
+        left: str | None = None,
+        offered: bool = False,
+    ) -> None:
+        """Undo an agent's change to a draft, or its deletion."""
+        await self._drafting.restore(caller.store, draft_id, card_id, thread_id, raw, left, offered)
+
+
+async def _files(caller: Caller, given: Attached) -> list[File]:
+    def load(tx: Tx, one: TextFile | OwnFile) -> File:
+        if isinstance(one, TextFile):
+            return File(one.name, one.type, _seen(one.text).encode(), 0, "utf-8")
+        workspace = Workspace.of(tx, caller)
+        data, kind = workspace.read(one.path), type_of(one.path)
+        is_utf8 = kind.startswith("text/") and data.decode(errors="ignore").encode() == data
+        is_original = is_uploaded(tx, workspace.find(one.path).hash)
+        return File(name_for(one.path), kind, data, 0, "utf-8" if is_utf8 else None, is_original)
+
+    return [await caller.store.read(load, one) for one in given]
+
+
+def _is_sent(tx: Tx, card_id: str) -> bool:
+    return bool(tx.first(tables.approvals, id=card_id, status="sent"))
+
+
+def _seen(text: str) -> str:
+    """Its line ends stay, since some formats need theirs, and so does a spreadsheet's BOM."""
+    kept = visible.characters(text)
+    kept = kept.replace("\n", "\r\n") if "\r\n" in text else kept
+    return "\ufeff" * text.startswith("\ufeff") + kept
+
+
+def _parsed(**fields: tuple[str, ...] | None) -> dict[str, Any]:
+    return {name: list(map(contact, given)) for name, given in fields.items() if given is not None}
+
+
+def _view(card: Row) -> Draft:
+    return _draft(card.id, card.arguments, _STATUS.get(card.status, f"Not sent: {card.status}."))
+
+
+def _draft(draft_id: str, content: dict[str, Any], status: str) -> Draft:
+    shown = {name: content[name] for name in ("to", "cc", "subject", "body")}
+    return Draft(id=draft_id, status=status, **shown)

@@ -1,0 +1,221 @@
+"""Finding and reading mail, which never marks it as read."""
+
+import asyncio
+import json
+from dataclasses import dataclass
+from typing import Annotated, Any
+from zoneinfo import ZoneInfo
+
+from pydantic import Field
+
+from gofer.services.base import preferences
+from gofer.services.base.documents import documents
+from gofer.services.base.errors import GoferError
+from gofer.services.base.logs.log import cut
+from gofer.services.base.storage import Row
+from gofer.services.base.text import visible
+from gofer.services.core.toolbox import Caller, Shape, tool
+from gofer.services.features.files.paths import name_for
+from gofer.services.features.files.tools import FileInfo, info
+from gofer.services.features.files.workspace import Workspace
+from gofer.services.features.mail.accounts import Accounts, public_id
+from gofer.services.features.mail.mailbox import Page, Stored
+from gofer.services.features.mail.mime import headers, parts, quotes
+from gofer.services.features.mail.query import in_zone, tidy
+
+TEXT_CHARS = 200_000
+SNIPPET_CHARS = 200
+
+
+class Attachment(Shape):
+    name: str
+    type: str
+    size: int
+
+
+class Header(Shape):
+    id: str
+    thread_id: str
+    account: str
+    sender: str = Field(alias="from")
+    to: list[str]
+    cc: list[str]
+    subject: str
+    date: str
+    labels: list[str]
+    unread: bool
+    attachments: list[Attachment]
+    snippet: str
+
+
+class Mail(Header):
+    text: str
+
+
+class Found(Shape):
+    messages: list[Header]
+    next_page: str | None
+    incomplete: str | None
+    """Why mail may be missing. If set, never report "no mail"."""
+
+
+class Thread(Shape):
+    messages: list[Mail]
+
+
+class Text(Shape):
+    text: str
+    guessed_encoding: str | None
+    unsent: bool
+
+
+def _by_others(result: dict[str, Any]) -> list[str]:
+    """An agent can put any address in a draft or a label, and read it back."""
+    mails = [m for m in result.get("messages", [result]) if not m.get("unsent")]
+    kept = [
+        m for m in mails if not _is_unsent(m.get("labels", []), m.get("from"), m.get("account"))
+    ]
+    return [mail.get(name, "") for mail in kept for name in ("subject", "snippet", "text")]
+
+
+def _is_unsent(labels: list[str], sender: str | None, account: str | None) -> bool:
+    is_own = sender and account and account.casefold() in sender.casefold()
+    return "DRAFT" in labels or bool(is_own and "SENT" not in labels)
+
+
+@dataclass(frozen=True)
+class Reading:
+    accounts: Accounts
+    quota: int  # of a workspace
+
+    @tool(effect="read", quotes=_by_others)
+    async def search(
+        self,
+        caller: Caller,
+        query: str = "in:inbox",
+        limit: Annotated[int, Field(ge=1, le=500)] = 25,
+        page: str | None = None,
+        account: str | None = None,
+    ) -> Found:
+        """Search mail in all accounts, newest first.
+
+        Args:
+            query: Gmail's syntax: from: to: subject: is:unread in:sent has:attachment
+                newer_than:7d after:2027/03/01 OR -word. A name works as well as an address.
+            page: A result's nextPage.
+        """
+        rows = await self.accounts.chosen(caller.store, account)
+        query = in_zone(tidy(query), await caller.store.read(preferences.timezone))
+        tokens = _tokens(page) if page else {str(row.id): None for row in rows}
+        rows = [row for row in rows if str(row.id) in tokens]
+
+        async def one(row: Row) -> Page | GoferError:
+            try:
+                async with self.accounts.opened(caller.store, row) as mailbox:
+                    return await mailbox.search(query, limit, tokens[str(row.id)])
+            except GoferError as error:
+                return error
+
+        answers = list(zip(rows, await asyncio.gather(*map(one, rows)), strict=True))
+        pages = [(row, found) for row, found in answers if isinstance(found, Page)]
+        failures = [(row, found) for row, found in answers if isinstance(found, GoferError)]
+        if failures and not pages:
+            raise failures[0][1]
+        gaps = [f"{row.name} was not searched: {error}" for row, error in failures]
+        gaps += [
+            f"The search of {r.name} was incomplete: try again." for r, p in pages if p.incomplete
+        ]
+        hits = [(row, stored) for row, found in pages for stored in found.messages]
+        hits.sort(key=lambda hit: hit[1].received, reverse=True)
+        more = {row.id: found.next_page for row, found in pages if found.next_page}
+        return Found(
+            messages=list(await _views(caller, hits)),
+            next_page=json.dumps(more) if more else None,
+            incomplete=" ".join(gaps) or None,
+        )
+
+    @tool(effect="read", quotes=_by_others)
+    async def read(self, caller: Caller, id: str, quoted: bool = False) -> Mail:
+        """Read one message as clean text.
+
+        Args:
+            quoted: Keep the quoted history.
+        """
+        account, own_id = await self.accounts.locate(caller.store, id)
+        async with self.accounts.opened(caller.store, account) as mailbox:
+            stored = await mailbox.get(own_id)
+        return (await _views(caller, [(account, stored)], quoted))[0]
+
+    @tool(effect="read", quotes=_by_others)
+    async def read_thread(self, caller: Caller, thread_id: str) -> Thread:
+        """Read a whole conversation, oldest first."""
+        account, own_id = await self.accounts.locate(caller.store, thread_id)
+        async with self.accounts.opened(caller.store, account) as mailbox:
+            thread = await mailbox.thread(own_id)
+        return Thread(messages=await _views(caller, [(account, stored) for stored in thread]))
+
+    @tool(effect="read", quotes=_by_others)
+    async def read_attachment(
+        self, caller: Caller, id: str, name: str, encoding: str | None = None
+    ) -> Text:
+        """Read a message's attachment: text, PDF or a calendar invitation."""
+        file, unsent = await self._attachment(caller, id, name)
+        decoded = await documents.read(file.name, file.type, file.data, file.charset, encoding)
+        text = cut(visible.characters(decoded.text), 10 * TEXT_CHARS)
+        return Text(text=text, guessed_encoding=decoded.guessed, unsent=unsent)
+
+    @tool(effect="write", resumable=True)
+    async def save_attachment(self, caller: Caller, id: str, name: str, path: str = "") -> FileInfo:
+        """Put a message's attachment in your workspace, by default under mail/."""
+        file, _ = await self._attachment(caller, id, name)
+        given = path or f"mail/{name_for(file.name)}", file.data, f"From the mail {id}.", self.quota
+        return info(await caller.store.write(lambda tx: Workspace.of(tx, caller).write(*given)))
+
+    async def _attachment(self, caller: Caller, id: str, name: str) -> tuple[parts.File, bool]:
+        """The file, and whether its mail is the person's own and was never sent."""
+        account, own_id = await self.accounts.locate(caller.store, id)
+        async with self.accounts.opened(caller.store, account) as mailbox:
+            stored = await mailbox.get(own_id, whole=True)
+        files = {file.name: file for file in await asyncio.to_thread(parts.files, stored.mime)}
+        if not (file := files.get(name)):
+            fix = f"It has: {', '.join(files) or 'none'}."
+            raise GoferError("not_found", f"That message has no attachment {name!r}.", fix=fix)
+        return file, _is_unsent(stored.labels, headers.text(stored.mime, "From"), account.name)
+
+
+def view(account: Row, stored: Stored, zone: ZoneInfo, quoted: bool = False) -> Mail:
+    mime, subject = stored.mime, headers.text(stored.mime, "Subject")
+    try:
+        text, files = cut(visible.characters(parts.body(mime)), TEXT_CHARS), parts.files(mime)
+    except (RecursionError, ValueError, LookupError, AttributeError):  # must not spoil a search
+        text, files = "[this message is too malformed to read]", []
+    text = text if quoted else quotes.fold(text, subject)
+    return Mail(
+        id=public_id(account, stored.id),
+        thread_id=public_id(account, stored.thread_id),
+        account=account.name,
+        sender=", ".join(headers.listed(mime, "From")),
+        to=headers.listed(mime, "To"),
+        cc=headers.listed(mime, "Cc"),
+        subject=subject,
+        date=stored.received.astimezone(zone).isoformat(timespec="seconds"),
+        labels=stored.labels,
+        unread="UNREAD" in stored.labels,
+        attachments=[Attachment(name=file.name, type=file.type, size=file.size) for file in files],
+        snippet=headers.one_line(text[: 5 * SNIPPET_CHARS])[:SNIPPET_CHARS],
+        text=text,
+    )
+
+
+async def _views(
+    caller: Caller, hits: list[tuple[Row, Stored]], quoted: bool = False
+) -> list[Mail]:
+    zone = await caller.store.read(preferences.timezone)
+    return await asyncio.to_thread(lambda: [view(*hit, zone, quoted) for hit in hits])
+
+
+def _tokens(page: str) -> dict[str, str | None]:
+    try:
+        return {key: str(token) for key, token in json.loads(page).items()}
+    except (ValueError, AttributeError):
+        raise GoferError("invalid_arguments", "`page` must be a search's `nextPage`.") from None

@@ -1,0 +1,151 @@
+"""Standing facts, for every prompt. Each is in the person's words or has their approval."""
+
+import re
+from contextlib import suppress
+from datetime import datetime
+from typing import Annotated, Any
+
+from pydantic import StringConstraints
+from sqlalchemy.exc import IntegrityError
+
+from gofer.services.base.errors import GoferError
+from gofer.services.base.logs import xml
+from gofer.services.base.storage import Row, Tx, new_id, tables
+from gofer.services.base.storage.tables import facts
+from gofer.services.core.chat import conversation
+from gofer.services.core.toolbox import Shape, tool
+from gofer.services.core.toolbox.approvals import Approvals
+
+MAX_CHARS = 6000  # of all facts together
+PASTED_CHARS = 500
+_FILLER = (
+    "(please|remember|note|that|keep in mind|fyi|btw|actually|also|and|but|oh|so|now|too|thanks)"
+)
+Fact = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500)]
+
+
+class Earlier(Shape):
+    """A fact as a note keeps it for Undo. Older notes have neither its id nor its time."""
+
+    text: str
+    source: str
+    entry_id: int | None = None
+    id: int | None = None
+    created_at: datetime | None = None
+
+
+def listed(tx: Tx) -> list[Row]:
+    return tx.all(facts, order=facts.c.id)
+
+
+def for_prompt(tx: Tx) -> str:
+    return xml.section("facts", [xml.element("fact", f.text, {"id": f.id}) for f in listed(tx)])
+
+
+def view(tx: Tx, fact: Row) -> dict[str, Any]:
+    entry = fact.entry_id and tx.first(tables.log, id=fact.entry_id)
+    shown = {"id": fact.id, "text": fact.text, "source": fact.source}
+    return shown | {
+        "timestamp": fact.created_at.isoformat(),
+        "said": entry.text[:500] if entry else None,
+    }
+
+
+def check(tx: Tx, text: str, replaces: int | None) -> Row | None:
+    """The fact that is replaced."""
+    known = {fact.id: fact for fact in listed(tx)}
+    if replaces is not None and replaces not in known:
+        raise GoferError("not_found", "That fact has been changed or deleted since.")
+    if len(text) + sum(len(f.text) for f in known.values() if f.id != replaces) > MAX_CHARS:
+        message = f"Facts may take {MAX_CHARS:,} characters in all, so this one was not stored."
+        raise GoferError("too_large", message, fix="Delete or shorten some on the Memory page.")
+    same = (fact for fact in known.values() if fact.text == text)
+    return known[replaces] if replaces is not None else next(same, None)
+
+
+def is_quoted(fact: str, message: str) -> bool:
+    """Whole clauses only: "eat meat" is not what "I don't eat meat" says. A long message may be
+    something pasted.
+    """
+    wanted = "[ |]+".join(map(re.escape, re.findall(r"\w+", fact.casefold())))
+    said = " ".join(re.findall(r"\w+|\|", re.sub(r"[.,;:!?\n。，！？]", "|", message.casefold())))
+    pattern = rf"(^|\| )({_FILLER} )*{wanted}( {_FILLER})*( \|| and | but |$)"
+    return bool(wanted) and len(message) <= PASTED_CHARS and bool(re.search(pattern, said))
+
+
+def propose(
+    tx: Tx,
+    cards: Approvals,
+    /,
+    text: str,
+    source: str,
+    replaces: int | None,
+    entry_id: int,
+    token_id: str | None = None,
+) -> None:
+    """Words that the person did not type may come from a mail, so those wait on a card."""
+    if source == "said":
+        with suppress(GoferError):  # it was deleted, or the room was taken, in the meantime
+            keep(tx, text, source, replaces, entry_id)
+        return
+    arguments = {"text": text, "source": source, "replaces": replaces, "entryId": entry_id}
+    old = replaces and tx.first(facts, id=replaces)
+    title = f"Remember this{f', in place of “{old.text}”' if old else ''}?"
+    details = {"title": title, "fact": text}
+    card = {"tool": "facts.keep", "arguments": arguments, "details": details, "token_id": token_id}
+    cards.ask(tx, new_id(), f"{title} {text}", **card)
+
+
+@tool(effect="write", hidden=True)
+def keep(
+    tx: Tx, text: Fact, source: str, replaces: int | None = None, entry_id: int | None = None
+) -> None:
+    """Keep this in mind from now on."""
+    if old := check(tx, text, replaces):
+        tx.delete(facts, id=old.id)
+    row = tx.insert(facts, text=text, source=source, entry_id=entry_id)
+    tx.emit("changed", what="facts")
+    undo = "facts.drop", {"id": row.id, "before": old and _kept(old)}
+    if source != "written":
+        conversation.note(tx, f"Remembered: {text}", undo=undo)
+    elif old and old.text != text:
+        conversation.note(tx, f"Fact changed: {text}", undo=undo)
+
+
+def delete(tx: Tx, fact_id: int) -> int | None:
+    """Gives the note that offers Undo, unless the fact was gone already."""
+    if not (fact := tx.first(facts, id=fact_id)):
+        return None
+    tx.delete(facts, id=fact.id)
+    tx.emit("changed", what="facts")
+    undo = "facts.restore", {"before": _kept(fact)}
+    return conversation.note(tx, f"Fact deleted: {fact.text}", undo=undo)
+
+
+@tool(effect="write", hidden=True)
+def drop(tx: Tx, id: int, before: Earlier | None = None) -> None:
+    """Undo the keeping of a fact, and put back the one `before` it."""
+    if not tx.delete(facts, id=id):
+        message = "That fact has been changed or deleted since, so nothing was undone."
+        raise GoferError("conflict", message, fix="Edit or delete it on the Memory page.")
+    tx.emit("changed", what="facts")
+    if before:
+        restore(tx, before)
+
+
+@tool(effect="write", hidden=True)
+def restore(tx: Tx, before: Earlier) -> None:
+    """Put a fact back under its own id, so that the change before can be undone too."""
+    if not check(tx, before.text, None):
+        row = tx.insert(facts, **before.model_dump(exclude_none=True, exclude={"id"}))
+        try:
+            # Postgres would later hand out an id that lies ahead, and fail on it.
+            tx.update(facts, {"id": min(before.id or row.id, row.id)}, id=row.id)
+        except IntegrityError:
+            raise GoferError("conflict", "Another fact has taken its place since.") from None
+        tx.emit("changed", what="facts")
+
+
+def _kept(fact: Row) -> dict[str, Any]:
+    kept = {name: getattr(fact, name) for name in ("id", "text", "source", "entry_id")}
+    return kept | {"created_at": fact.created_at.isoformat()}

@@ -1,0 +1,85 @@
+"""From a query to the entries worth ranking, and so to the best of them."""
+
+import heapq
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime, time
+from zoneinfo import ZoneInfo
+
+import sqlalchemy as sa
+
+from gofer.services.base import preferences
+from gofer.services.base.logs import words
+from gofer.services.base.storage import Row, Tx, fulltext
+from gofer.services.base.storage.tables import log
+from gofer.services.base.storage.transaction import Condition
+from gofer.services.features.memory.search import dates, matches, ranking, vectors
+
+CANDIDATES = 3000
+DATED_CANDIDATES = 1000
+MAX_PERIODS = 24
+SPARE = 100  # to take the places of near copies
+ID_RANGE = (sa.func.min(log.c.id), sa.func.max(log.c.id))
+LATEST_FIRST = log.c.created_at.desc()
+
+
+@dataclass(frozen=True)
+class Span:
+    """From `since` up to, but not including, `until`."""
+
+    since: datetime | None
+    until: datetime | None
+
+    def __contains__(self, at: datetime) -> bool:
+        return (not self.since or self.since <= at) and (not self.until or at < self.until)
+
+    @property
+    def conditions(self) -> list[Condition]:
+        since = [log.c.created_at >= self.since] if self.since else []
+        return since + ([log.c.created_at < self.until] if self.until else [])
+
+    def ids(self, tx: Tx) -> range:
+        """It may hold others too, since an import adds old entries with new ids."""
+        if not self.conditions:
+            return fulltext.extent(tx)
+        first, last = tx.one(log, *self.conditions, columns=ID_RANGE)
+        return range(0) if first is None else range(first, last + 1)
+
+
+def best(tx: Tx, query: str, vector: bytes | None, span: Span, limit: int) -> list[Row]:
+    if not (within := span.ids(tx)):
+        return []
+    zone = preferences.timezone(tx)
+    clues = matches.clues(tx, words.terms(query), within)
+    totals = matches.totals(clues)
+    periods = dates.named(query, tx.now.astimezone(zone).date(), _years(tx))[:MAX_PERIODS]
+    similar = vectors.nearest(tx, vector, span.conditions) if vector else {}
+
+    ids = {*heapq.nlargest(CANDIDATES, totals, key=lambda id: (totals[id], id)), *similar}
+    ids.update(_dated(tx, periods, zone, totals))
+    entries = [entry for entry in fulltext.describe(tx, ids) if entry.created_at in span]
+    days = {e.id: (e.agent_id, e.created_at.astimezone(zone).date()) for e in entries}
+    scores = ranking.score(entries, days, clues, periods, similar, len(within))
+    leading = heapq.nlargest(limit + SPARE, scores, key=lambda id: scores[id])
+    return ranking.varied([tx.one(log, id=id) for id in leading], scores)[:limit]
+
+
+def _dated(
+    tx: Tx, periods: Sequence[dates.Period], zone: ZoneInfo, totals: dict[int, float]
+) -> Iterator[int]:
+    """The best of each named period, even if they share no word with the query."""
+    for period in periods:
+        span = Span(*(datetime.combine(day, time(), zone) for day in (period.start, period.end)))
+        rows = tx.all(
+            log, *span.conditions, columns=[log.c.id], order=LATEST_FIRST, limit=matches.POSTINGS
+        )
+        ids = sorted((row.id for row in rows), key=lambda id: -totals.get(id, 0))
+        yield from ids[: DATED_CANDIDATES // len(periods)]
+
+
+def _years(tx: Tx) -> range:
+    first, last = (
+        tx.one(log, columns=[log.c.created_at], order=order, limit=1).created_at.year
+        for order in (log.c.created_at, LATEST_FIRST)
+    )
+    return range(first - 1, last + 2)

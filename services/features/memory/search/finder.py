@@ -1,0 +1,117 @@
+"""The two ways to look back: a quick one for every prompt, and a thorough one on request."""
+
+import asyncio
+import heapq
+import logging
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+
+from gofer.services.base.embeddings import Embedder
+from gofer.services.base.logs import index, words
+from gofer.services.base.storage import Database, Row, Store, Tx, fulltext
+from gofer.services.base.storage.tables import log
+from gofer.services.features.memory.search import candidates, matches, ranking, vectors
+
+logger = logging.getLogger(__name__)
+
+QUERY_CHARACTERS = 2000
+RELATED_CHARACTERS, RELATED_TERMS, RELATED_POSTINGS, RELATED_CANDIDATES = 800, 10, 64, 40
+# A passage needs a word that is in one entry of fifty, or several commoner ones.
+ENOUGH = matches.idf(20, 1000)
+SHORT_HISTORY = 1000
+CATCH_UP_SECONDS = 10
+REST_SECONDS = 30
+NEWEST_FIRST = log.c.id.desc()
+WORTH_SHOWING = log.c.tag.not_in(index.UNINDEXED)
+
+
+@dataclass(frozen=True)
+class Hit:
+    entry: Row
+    before: Row | None
+    after: Row | None
+
+
+def related(tx: Tx, text: str, *, limit: int, skip: Collection[int]) -> list[Row]:
+    """Entries that share a message's rarer words, best first, at a fixed cost."""
+    text = index.ends(text, RELATED_CHARACTERS)
+    if not (terms := matches.strongest(words.subjects(text), RELATED_TERMS)):
+        return []
+    extent = fulltext.extent(tx)
+    # In a short history every word would look common.
+    within = range(min(extent.start, extent.stop - SHORT_HISTORY), extent.stop)
+    totals = matches.totals(matches.exact_clues(tx, terms, within, RELATED_POSTINGS))
+    skipped = set(skip)
+    good = [(score, id) for id, score in totals.items() if score >= ENOUGH and id not in skipped]
+    found = fulltext.describe(tx, [id for _, id in heapq.nlargest(RELATED_CANDIDATES, good)])
+    echo = index.fingerprint(words.split(text))
+    entries = [entry for entry in found if entry.tag not in index.RAW and entry.fingerprint != echo]
+    short = ranking.brevity(entries)
+    scores = {e.id: totals[e.id] * short[e.id] * index.weight(e.tag) for e in entries}
+    return [tx.one(log, id=entry.id) for entry in ranking.distinct(entries, scores)[:limit]]
+
+
+class Search:
+    def __init__(self, embedder: Embedder | None) -> None:
+        self._embedder = embedder
+        self._embedding: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+
+    async def find(
+        self,
+        store: Store,
+        query: str,
+        *,
+        since: datetime | None = None,
+        until: datetime | None = None,
+        limit: int = 10,
+    ) -> list[Hit]:
+        """Best first. With no words, the conversation from `since` to `until`, in order."""
+        span = candidates.Span(since, until)
+        query = index.ends(query, QUERY_CHARACTERS)
+        if not words.split(query):
+            return await store.read(_conversation, span, limit) if span.conditions else []
+        vector = await self._vector(store, query)
+        return await store.read(
+            lambda tx: _hits(tx, candidates.best(tx, query, vector, span, limit))
+        )
+
+    async def keep_up(self, db: Database) -> None:
+        while self._embedder:
+            try:
+                for owner in await db.owners(log):
+                    await self._catch_up(db.of(owner), self._embedder)
+            except Exception:
+                logger.exception("Embedding new entries failed, and will be tried again.")
+            await asyncio.sleep(REST_SECONDS)
+
+    async def _vector(self, store: Store, query: str) -> bytes | None:
+        made = None
+        if self._embedder:
+            with suppress(TimeoutError):  # a slow download or a long backlog
+                async with asyncio.timeout(CATCH_UP_SECONDS):
+                    if made := await self._embedder.embed([query]):
+                        await self._catch_up(store, self._embedder)
+        return made[0] if made else None
+
+    async def _catch_up(self, store: Store, embedder: Embedder) -> None:
+        async with self._embedding[store.owner]:
+            await vectors.catch_up(store, embedder)
+
+
+def _conversation(tx: Tx, span: candidates.Span, limit: int) -> list[Hit]:
+    where = [*span.conditions, WORTH_SHOWING]
+    return _hits(tx, tx.all(log, *where, agent_id=None, order=log.c.created_at, limit=limit))
+
+
+def _hits(tx: Tx, entries: Sequence[Row]) -> list[Hit]:
+    return [
+        Hit(
+            e,
+            tx.first(log, log.c.id < e.id, WORTH_SHOWING, agent_id=e.agent_id, order=NEWEST_FIRST),
+            tx.first(log, log.c.id > e.id, WORTH_SHOWING, agent_id=e.agent_id, order=log.c.id),
+        )
+        for e in entries
+    ]

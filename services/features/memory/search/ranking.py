@@ -1,0 +1,120 @@
+"""An entry's score: its own words, those around it, those of its day, its date and its meaning."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from datetime import date
+from statistics import fmean
+
+from gofer.services.base.logs import index, words
+from gofer.services.base.storage import Row
+from gofer.services.base.storage.fulltext import Indexed
+from gofer.services.features.memory.search.dates import Period
+from gofer.services.features.memory.search.matches import Clue, idf
+
+Day = tuple[int | None, date]  # one log on one day
+Scores = dict[int, float]
+
+# What a word counts for in an entry one, two and more places away.
+NEARBY = (0.6, 0.45, 0.3, 0.2, 0.1)
+WHOLE_DAY = 0.8
+DATE = 2.5
+MEANING = 1.0
+SAME_DAY = 0.85  # for each better hit from the same day, so that one day cannot fill the list
+ALIKE = 0.8  # for each better hit with most of the same words
+COMPARED = 100
+LENGTH = 0.15
+ENTRIES_A_DAY = 30
+
+
+def score(
+    entries: Sequence[Indexed],
+    days: Mapping[int, Day],
+    clues: Sequence[Clue],
+    periods: Sequence[Period],
+    similar: Scores,
+    history: int,
+) -> Scores:
+    day_count = max(len(set(days.values())), history / ENTRIES_A_DAY)
+    passage = _passages(entries, days, clues)
+    whole = _days(days, clues, day_count)
+    dated = _dates({day for _, day in days.values()}, periods, day_count)
+    scores = {id: passage[id] + WHOLE_DAY * whole[day] for id, day in days.items()}
+    top = max([*scores.values(), 1])
+    for id, (_, day) in days.items():
+        # The right date counts double for an entry that also has the right words.
+        scores[id] += DATE * dated[day] * (1 + scores[id] / top)
+    # Meaning counts for more when even the best entry has few of the query's words.
+    scale = max([*scores.values(), sum(clue.weight * clue.rarity for clue in clues), 1])
+    for entry in entries:
+        meaning = MEANING * scale * similar.get(entry.id, 0)
+        scores[entry.id] = (scores[entry.id] + meaning) * index.weight(entry.tag)
+
+    ranked = distinct(entries, scores)
+    better: Counter[Day] = Counter()
+    for entry in ranked:
+        scores[entry.id] *= SAME_DAY ** min(better[days[entry.id]], 3)
+        better[days[entry.id]] += 1
+    return {entry.id: scores[entry.id] for entry in ranked}
+
+
+def varied(rows: Sequence[Row], scores: Scores) -> list[Row]:
+    """Moves down what nearly repeats better hits, as a daily report with new numbers does."""
+    seen: list[set[str]] = []
+    final: Scores = {}
+    for row in rows:
+        own = set(words.split(index.ends(row.text, 600)))
+        alike = sum(2 * len(own & other) > len(own | other) for other in seen[:COMPARED])
+        final[row.id] = scores[row.id] * ALIKE**alike
+        seen.append(own)
+    return sorted(rows, key=lambda row: -final[row.id])
+
+
+def distinct(entries: Sequence[Indexed], scores: Scores) -> list[Indexed]:
+    """Best first, then newest first, with one entry for each text."""
+    kept: dict[int, Indexed] = {}
+    for entry in sorted(entries, key=lambda entry: (-scores[entry.id], -entry.id)):
+        kept.setdefault(entry.fingerprint, entry)
+    return list(kept.values())
+
+
+def brevity(entries: Sequence[Indexed]) -> Scores:
+    """BM25's allowance for length, but milder: in a chat, the longer messages hold the news."""
+    usual = fmean([entry.size for entry in entries] or [1])
+    return {entry.id: 1 / (1 - LENGTH + LENGTH * entry.size / usual) for entry in entries}
+
+
+def _passages(entries: Sequence[Indexed], days: Mapping[int, Day], clues: Sequence[Clue]) -> Scores:
+    """Each word counts once: in full in the entry itself, or in part if it is nearby."""
+    scores: Scores = defaultdict(float)
+    short = brevity(entries)
+    for clue in clues:
+        own = {id: clue.entries[id] * short[id] for id in days.keys() & clue.entries.keys()}
+        best = dict(own)
+        for id, strength in own.items():
+            for distance, share in enumerate(NEARBY, 1):
+                for other in (id - distance, id + distance):
+                    if other not in own and days.get(other) == days[id]:
+                        best[other] = max(best.get(other, 0), share * min(strength, 1))
+        for id, strength in best.items():
+            scores[id] += clue.weight * clue.rarity * strength
+    return scores
+
+
+def _days(days: Mapping[int, Day], clues: Sequence[Clue], day_count: float) -> dict[Day, float]:
+    """BM25 with a day as the document."""
+    scores: dict[Day, float] = defaultdict(float)
+    for clue in clues:
+        counts: dict[Day, float] = defaultdict(float)
+        for id in days.keys() & clue.entries.keys():
+            counts[days[id]] += clue.entries[id]
+        worth = clue.weight * idf(sum(min(count, 1) for count in counts.values()), day_count)
+        for day, count in counts.items():
+            scores[day] += worth * count * 2.2 / (count + 1.2)
+    return scores
+
+
+def _dates(days: set[date], periods: Sequence[Period], day_count: float) -> dict[date, float]:
+    """A period is like a word: the fewer days it holds, the more it tells."""
+    close = {day: max((period.closeness(day) for period in periods), default=0) for day in days}
+    worth = idf(sum(close.values()), day_count)
+    return {day: worth * closeness for day, closeness in close.items()}

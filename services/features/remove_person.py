@@ -1,0 +1,69 @@
+"""Removes a person. Nothing more runs in their name, and nothing of theirs can be signed in to."""
+
+from gofer.services.base.errors import GoferError
+from gofer.services.base.people import audit, directory
+from gofer.services.base.storage import ORGANIZATION, Store, Tx, tables
+from gofer.services.core.scripts import scripts, termination
+from gofer.services.core.toolbox import approvals
+from gofer.services.features.accounts import connections
+from gofer.services.features.accounts.connections import Connector
+from gofer.services.features.devices import revocation
+
+REMOVED = "The person was removed."
+
+
+async def remove(store: Store, connector: Connector, person_id: str) -> list[str]:
+    """`store` is the admin's. Gives the kinds of connection that Composio did not revoke."""
+    await store.write(_stop_all, person_id)
+    theirs, failed = store.db.of(person_id), []
+    for row in await theirs.read(connections.listed):
+        try:
+            await connector.disconnect(theirs, row)
+        except GoferError:
+            failed.append(row.kind)
+    if not failed:  # or their own Composio key is needed to try again
+        await store.write(finish, person_id)
+    return failed
+
+
+def _stop_all(tx: Tx, person_id: str) -> None:
+    audit.record(tx, f"Removed {directory.changeable(tx, person_id).name}.")
+    lock_out(tx, person_id)
+
+
+def lock_out(tx: Tx, person_id: str) -> None:
+    theirs = tx.of(person_id)
+    tx.must_reach_disk = True
+    tx.of(ORGANIZATION).update(tables.people, {"status": "leaving"}, id=person_id)
+    for row in theirs.all(tables.tokens):
+        revocation.end(theirs, row.id)
+    for other in directory.everyone(tx):  # An admin may have kept a link that they made.
+        if tx.of(other.id).first(tables.tokens, made_by=person_id):
+            tx.of(other.id).delete(tables.tokens, made_by=person_id)
+    theirs.emit("changed", what="tokens")  # which wakes their streams
+    theirs.update(tables.triggers, {"status": "paused", "next_trigger": None}, status="active")
+    for run in theirs.all(tables.runs, tables.UNFINISHED_RUN):
+        termination.end_run(theirs, run.id, REMOVED)
+    scripts.abandon(theirs, REMOVED)
+    for card in approvals.listed(theirs, *approvals.OPEN, "approved"):
+        approvals.change(theirs, card.id, status="withdrawn", expires_at=None)
+    theirs.update(tables.arrivals, {"pending": None, "due_at": None})
+    for row in connections.listed(theirs):
+        connections.mark(theirs, row.id, "expired", due_at=None)
+    for table in (
+        tables.mail_matches,
+        tables.intents,
+        tables.memberships,
+        tables.channels,
+        tables.deliveries,
+    ):
+        theirs.delete(table)
+    theirs.delete(tables.inbox)
+    theirs.insert(tables.policies, action="block", tool="*", conditions={})  # for what is running
+
+
+def finish(tx: Tx, person_id: str) -> None:
+    for table in (tables.secrets, tables.connection_attempts):
+        tx.of(person_id).delete(table)
+    tx.of(ORGANIZATION).update(tables.people, {"status": "removed"}, id=person_id)
+    tx.emit("changed", what="people")

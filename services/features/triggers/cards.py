@@ -1,0 +1,54 @@
+"""A change to a trigger as its card shows it, with no id and no recurrence rule."""
+
+from typing import Any
+
+from gofer.services.base import preferences
+from gofer.services.base.storage import Row, Tx
+from gofer.services.core.toolbox.tool import Wording
+from gofer.services.features.triggers import records
+from gofer.services.features.triggers.recurrence import Schedule
+
+_PAYLOADS = {"reminder": "Text", "task": "Instructions", "script": "Code"}
+_MISSED = {"once": "Fire once, late", "skip": "Skip it", "all": "Fire for each time"}
+_STATUSES = {"active": "Running", "paused": "Paused"}
+
+
+def of_create(tx: Tx, arguments: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+    kind = arguments["kind"]
+    return f"Set a {kind}", {"Title": arguments["title"], **_values(tx, kind, arguments, None)}
+
+
+def of(verb: str) -> Wording:
+    def words(tx: Tx, arguments: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+        row = records.find(tx, arguments["id"])
+        present = {row.kind.capitalize(): f"{records.label(row)} · {records.describe(row)}"}
+        changes = _values(tx, row.kind, arguments, row)
+        new = {f"New {label.lower()}": value for label, value in changes.items()}
+        return f"{verb} a {row.kind}", present | new | {"Until": arguments.get("until")}
+
+    return words
+
+
+def _values(tx: Tx, kind: str, given: dict[str, Any], row: Row | None) -> dict[str, Any]:
+    missed = given.get("if_missed") if row or given["if_missed"] != "once" else None
+    return {
+        _PAYLOADS[kind]: given.get("payload"),
+        "Schedule": _schedule(tx, given, row),
+        "Search for mail that sets it off": given.get("when_mail"),
+        "Only the first time": given.get("once") or None,
+        "Search for mail that silences it": given.get("unless_mail"),
+        "Rule for a missed time": _MISSED.get(missed or ""),
+        "State": _STATUSES.get(given.get("status") or ""),
+    }
+
+
+def _schedule(tx: Tx, given: dict[str, Any], row: Row | None) -> str | None:
+    start, rule, zone = (given.get(name) for name in ("start_time", "recurrence_rule", "timezone"))
+    if (start, rule, zone) == (None, None, None):
+        return None
+    if row:
+        start, rule = start or row.start, row.rule if rule is None else rule
+        zone = row.timezone if zone is None else zone
+    own_zone = preferences.timezone(tx).key
+    schedule = Schedule.parse(start, rule, zone or own_zone)
+    return schedule.describe() + f" ({schedule.timezone})" * (schedule.timezone != own_zone)

@@ -1,0 +1,61 @@
+"""Each trigger's past, and what is done about one that keeps failing."""
+
+from datetime import datetime, timedelta
+from typing import Any
+
+from gofer.services.base.errors import plain_cause
+from gofer.services.base.model import usage
+from gofer.services.base.storage import Row, Tx, tables
+from gofer.services.base.storage.tables import firings, triggers
+from gofer.services.core.chat import conversation
+from gofer.services.features.triggers import records
+
+MAX_FAILURES = 3
+BACKOFF = timedelta(minutes=20)  # doubles
+RARE = timedelta(hours=12)
+
+
+def record(tx: Tx, trigger: Row, due: datetime, outcome: str, run_id: int | None = None) -> None:
+    tx.insert(firings, trigger_id=trigger.id, due=due, outcome=outcome, run_id=run_id)
+    tx.emit("changed", what="triggers")
+
+
+def past(tx: Tx, trigger_id: str, limit: int) -> list[dict[str, Any]]:
+    def view(row: Row) -> dict[str, Any]:
+        run = row.run_id and tx.first(tables.runs, id=row.run_id)
+        return {
+            "due": row.due.isoformat(),
+            "at": row.created_at.isoformat(),
+            "outcome": run.status if run else row.outcome,
+            "response": run.response if run else None,
+            "usage": usage.total(tx, runs=[run.id], turns=[run.reported_by]) if run else None,
+        }
+
+    rows = tx.all(firings, trigger_id=trigger_id, order=firings.c.id.desc(), limit=limit)
+    return list(map(view, rows))
+
+
+def succeeded(tx: Tx, trigger_id: str) -> None:
+    tx.update(triggers, {"failures": 0}, id=trigger_id)
+    tx.emit("changed", what="triggers")
+
+
+def failed(tx: Tx, trigger_id: str, cause: str) -> None:
+    """The host tells the person, since the model may be what is failing."""
+    if not (row := tx.first(triggers, id=trigger_id)):
+        return
+    failures, name = row.failures + 1, f"“{records.label(row)}”"
+    tx.update(triggers, {"failures": failures}, id=row.id)
+    tx.emit("changed", what="triggers")
+    text = None
+    if row.status == "active" and failures >= MAX_FAILURES:
+        tx.update(triggers, {"status": "paused", "next_trigger": None}, id=row.id)
+        text = f"I paused {name} after {failures} failures in a row; resume it on Reminders."
+    elif row.next_trigger and row.next_trigger - tx.now < RARE:
+        if row.rule:
+            rest = tx.now + BACKOFF * 2**failures
+            records.advance(tx, row, max(rest, row.next_trigger - timedelta(seconds=1)))
+    elif failures == 1 and (row.status != "paused"):
+        text = f"{name} failed."  # waiting for two more could take weeks
+    if text:
+        conversation.show(tx, "note", f"{text} {plain_cause(cause)}", trigger=row.id, warning=True)

@@ -1,0 +1,134 @@
+"""Stored triggers. Each change is noted in the chat, with what Undo needs.
+
+`next_trigger` is when one fires next, which a snooze can put off its schedule. `last_due` is the
+latest time that has fired or been skipped: nothing up to it fires again, whatever the clock says.
+"""
+
+from datetime import datetime, timedelta
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from gofer.services.base.errors import GoferError
+from gofer.services.base.storage import Row, Tx, new_id
+from gofer.services.base.storage.tables import triggers
+from gofer.services.core.chat import conversation
+from gofer.services.features.triggers.recurrence import Schedule
+
+JUST_NOW = timedelta(seconds=20)  # "in ten seconds" may be past by the time a model has written it
+SHOWN_COMPLETED = 50
+_TIMES = ("created_at", "next_trigger", "last_due", "then_at", "advanced_at")
+_KEPT = [column.name for column in triggers.c if column.name not in ("id", "owner")]  # for Undo
+
+
+def find(tx: Tx, trigger_id: str) -> Row:
+    if row := tx.first(triggers, id=trigger_id):
+        return row
+    message, plain = f"There is no trigger {trigger_id!r}.", "That reminder or task was deleted."
+    raise GoferError("not_found", message, fix="List them for ids.", plain=plain)
+
+
+def listed(tx: Tx, include_completed: bool) -> list[Row]:
+    rows = tx.all(
+        triggers, triggers.c.status != "completed", order=triggers.c.next_trigger.nulls_last()
+    )
+    if include_completed:
+        latest = triggers.c.advanced_at.desc()
+        rows += tx.all(triggers, status="completed", order=latest, limit=SHOWN_COMPLETED)
+    return rows
+
+
+def schedule_of(row: Row) -> Schedule | None:
+    """None for one that waits for mail."""
+    return Schedule.parse(row.start, row.rule, row.timezone) if row.start else None
+
+
+def label(row: Row) -> str:
+    text: str = row.title or row.payload
+    return text if len(text) <= 300 else f"{text[:300]}…"
+
+
+def describe(row: Row) -> str:
+    if not (schedule := schedule_of(row)):
+        return f"{'Next time' if row.once else 'Whenever'} mail matches “{row.when_mail}”"
+    zone = f" ({row.timezone})" if row.pinned and row.rule else ""
+    unless = f", unless mail matches “{row.unless_mail}” by then" if row.unless_mail else ""
+    return f"{schedule.describe()}{zone}{unless}"
+
+
+def save(
+    tx: Tx, before: Row | None, values: dict[str, Any], schedule: Schedule | None, verb: str | None
+) -> Row:
+    """Create or change a trigger. With no `schedule` it keeps its own; with no `verb`, no note."""
+    values = {**values, "revision": new_id(), "failures": 0, "then_at": None}
+    if schedule:
+        values |= {"start": schedule.start, "rule": schedule.rule, "timezone": schedule.timezone}
+        values["last_due"] = None
+    resumed = before and before.status != "active" and "next_trigger" not in values
+    if values["status"] != "active":
+        values.setdefault("next_trigger", None)
+    elif timed := schedule or (resumed and schedule_of(before)):
+        since = tx.now - JUST_NOW if before is None and timed.rule is None else tx.now
+        values["next_trigger"] = _first_time(tx, timed, since if schedule else horizon(tx, before))
+    if before is None:
+        row = tx.insert(triggers, id=new_id(), **values)
+    else:
+        [row] = tx.update(triggers, values, id=before.id)
+    _changed(tx, verb, row, before, row.revision)
+    return row
+
+
+def remove(tx: Tx, row: Row, verb: str | None = "deleted") -> None:
+    tx.delete(triggers, id=row.id)
+    _changed(tx, verb, row, row, None)
+
+
+def from_json(kept: dict[str, Any]) -> dict[str, Any]:
+    """A row as a note keeps it for Undo."""
+    return kept | {name: kept[name] and datetime.fromisoformat(kept[name]) for name in _TIMES}
+
+
+def horizon(tx: Tx, row: Row) -> datetime:
+    """The time after which a trigger may fire."""
+    return max(tx.now, row.last_due or tx.now)
+
+
+def advance(tx: Tx, row: Row, after: datetime, **values: Any) -> None:
+    schedule = schedule_of(row)
+    upcoming = next(schedule.after(after), None) if schedule and row.status == "active" else None
+    if row.then_at and row.then_at > after:
+        upcoming = row.then_at
+    ended = schedule and row.status == "active" and not upcoming
+    progress = {
+        "next_trigger": upcoming,
+        "then_at": None,
+        "status": "completed" if ended else row.status,
+    }
+    tx.update(triggers, {**progress, "advanced_at": tx.now, **values}, id=row.id)
+    tx.emit("changed", what="triggers")
+
+
+def _first_time(tx: Tx, schedule: Schedule, since: datetime) -> datetime:
+    if time := next(schedule.after(since), None):
+        return time
+    now = tx.now.astimezone(ZoneInfo(schedule.timezone))
+    raise GoferError(
+        "in_the_past",
+        f"Nothing was stored, because that schedule ({schedule.describe()}) is in the past.",
+        fix=f"It is now {now:%Y-%m-%dT%H:%M} in {schedule.timezone}.",
+    )
+
+
+def _changed(tx: Tx, verb: str | None, row: Row, before: Row | None, revision: str | None) -> None:
+    tx.emit("changed", what="triggers")
+    if verb is None:
+        return
+    kept = before and {name: _as_json(getattr(before, name)) for name in _KEPT}
+    undo = ("triggers.restore", {"id": row.id, "revision": revision, "before": kept})
+    text = f"{row.kind.capitalize()} {verb}: {label(row)} · {describe(row)}"
+    if revision and label(row) != row.payload:  # A title can hide what it really does.
+        text += f"\n{row.payload}"
+    conversation.note(tx, text, undo=undo, trigger=row.id)
+
+
+def _as_json(value: Any) -> Any:
+    return value.isoformat() if isinstance(value, datetime) else value

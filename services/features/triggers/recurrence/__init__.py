@@ -1,0 +1,6 @@
+"""When a trigger fires: RFC 5545 rules, run in the trigger's own time zone."""
+
+from gofer.services.features.triggers.recurrence.schedule import Schedule
+from gofer.services.features.triggers.recurrence.times import parse_time, zone
+
+__all__ = ["Schedule", "parse_time", "zone"]

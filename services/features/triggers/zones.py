@@ -1,0 +1,72 @@
+"""When the person moves to another zone, or the server's clock is put back."""
+
+import re
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from gofer.services.base import preferences
+from gofer.services.base.errors import GoferError
+from gofer.services.base.storage import Row, Tx
+from gofer.services.base.storage.tables import triggers
+from gofer.services.features.triggers import records
+from gofer.services.features.triggers.recurrence import Schedule, zone
+
+WRONG_CLOCK = timedelta(days=1)
+SECOND = timedelta(seconds=1)
+_SUB_DAILY = re.compile("FREQ=(HOURLY|MINUTELY|SECONDLY)")
+
+
+def move(tx: Tx, name: str, *, detected: bool) -> None:
+    """A zone that a browser `detected` never replaces one that the person chose."""
+    key = zone(name).key
+    if detected and preferences.get(tx, "timezone_chosen"):
+        return
+    preferences.put(tx, "timezone", key)
+    preferences.put(tx, "timezone_chosen", not detected)
+    follow(tx)
+    tx.emit("changed", what="status")
+
+
+def follow(tx: Tx) -> None:
+    """Bring every trigger that is not pinned into the person's zone."""
+    own = preferences.timezone(tx)
+    for row in tx.all(triggers, triggers.c.timezone != own.key, pinned=False):
+        try:
+            tx.update(triggers, _moved(tx, row, own), id=row.id)
+        except GoferError:  # its rule has no time in that zone
+            tx.update(triggers, {"pinned": True}, id=row.id)
+        tx.emit("changed", what="triggers")
+
+
+def rewind(tx: Tx) -> None:
+    """A clock that was far ahead moved triggers past times that have yet to come."""
+    for row in tx.all(triggers, triggers.c.advanced_at > tx.now + WRONG_CLOCK, status="active"):
+        records.advance(tx, row, records.horizon(tx, row))
+
+
+def _moved(tx: Tx, row: Row, new: ZoneInfo) -> dict[str, object]:
+    """The pending time keeps its hour on the wall, so going west does not repeat today's
+    occurrence, and going east does not lose it: it fires late.
+    """
+    values: dict[str, object] = {"timezone": new.key}
+    if not (old := records.schedule_of(row)):
+        return values
+    schedule, due = Schedule.parse(row.start, row.rule, new.key), row.next_trigger
+    elapsed = _SUB_DAILY.search(row.rule or "")
+    if row.last_due and not elapsed:
+        values["last_due"] = _same_wall(row.last_due, row, new)
+    if not due or next(old.after(due - SECOND), None) != due:
+        return values  # paused, or snoozed
+    since = min(tx.now, due) if elapsed else _same_wall(due, row, new) - _gap_before(due, row)
+    return values | {"next_trigger": next(schedule.after(since - SECOND), due)}
+
+
+def _same_wall(time: datetime, row: Row, new: ZoneInfo) -> datetime:
+    return time.astimezone(ZoneInfo(row.timezone)).replace(tzinfo=new).astimezone(UTC)
+
+
+def _gap_before(time: datetime, row: Row) -> timedelta:
+    """How far daylight saving may have moved an occurrence forward."""
+    own, none = ZoneInfo(row.timezone), timedelta()
+    now, before = (t.astimezone(own).utcoffset() or none for t in (time, time - timedelta(hours=1)))
+    return max(now - before, none)

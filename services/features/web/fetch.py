@@ -1,0 +1,100 @@
+"""`web.fetch`. An address can carry private text out, so it asks unless the person gave it."""
+
+import re
+from email.message import Message
+from operator import itemgetter
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from gofer.services.base import outbound
+from gofer.services.base.documents import documents
+from gofer.services.base.errors import GoferError
+from gofer.services.base.outbound.requests import MAX_REDIRECTS
+from gofer.services.base.storage import Tx
+from gofer.services.core.chat import addresses
+from gofer.services.core.toolbox import Caller, Shape, Tool, policies
+from gofer.services.core.toolbox.tool import Schema
+
+PAGE_CHARS = 100_000
+
+
+class Page(Shape):
+    url: str
+    text: str
+    length: int
+    """Of the whole text. Use `offset` to read on."""
+
+
+class Fetch(Tool):
+    def __init__(self, private_origins: list[str]) -> None:
+        super().__init__(
+            "web.fetch", self.fetch, "read", listed=False, quotes=itemgetter("text"), card=_card
+        )
+        self._named = private_origins
+
+    async def fetch(
+        self, caller: Caller, url: str, offset: Annotated[int, Field(ge=0)] = 0
+    ) -> Page:
+        """Read a public web page, PDF or text file on the internet, by its URL or link."""
+        address = _address(url)
+        for _ in range(MAX_REDIRECTS + 1):
+            answer = await outbound.fetch(address, named=self._named, follow=False)
+            if not 300 < answer.status < 400 or "location" not in answer.headers:
+                text = await _text_of(answer)
+                return Page(url=address, text=text[offset : offset + PAGE_CHARS], length=len(text))
+            address = str(outbound.parsed(answer.headers["location"], outbound.parsed(address)))
+            if not await caller.store.read(self._may_follow, url, address):
+                fix = "Fetch that address to go on."
+                raise GoferError("redirected", f"The page has moved to {address}.", fix=fix)
+        raise GoferError("unreachable", f"{_site(url)} redirects too often.")
+
+    def facts(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        url = str(arguments.get("url") or "")
+        return arguments | {"url": _address(url), "site": _site(url)} if url else arguments
+
+    @property
+    def judged_schema(self) -> Schema:
+        site = {"type": "string", "description": "The address’s host, such as example.com."}
+        return self.input_schema | {"properties": self.input_schema["properties"] | {"site": site}}
+
+    def passes_on(self, arguments: dict[str, Any]) -> list[str]:
+        return [str(arguments.get("url") or "").strip()]
+
+    def always_where(self, arguments: dict[str, Any]) -> dict[str, str]:
+        return {"site": _site(arguments["url"])} if arguments.get("url") else {}
+
+    def _may_follow(self, tx: Tx, first: str, onward: str) -> bool:
+        """The server chose where it leads. But if a model made up the first address, on a site
+        that is allowed, an open redirect there must not lead just anywhere.
+        """
+        verdict = policies.judge(tx, self, {"url": onward})
+        if verdict.action != "ask":
+            return verdict.action == "allow"
+        was_seen = not addresses.unapproved(tx, [first])
+        return _site(onward) == _site(first) or (was_seen and bool(verdict.addresses))
+
+
+def _card(tx: Tx, arguments: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+    return "Open a web page", {"Address": arguments["url"]}
+
+
+def _address(url: str) -> str:
+    return url.strip() if "://" in url else f"https://{url.strip()}"
+
+
+def _site(url: str) -> str:
+    host = outbound.origin(_address(url)).partition("://")[2]
+    return host.removeprefix("www.").removesuffix(".")
+
+
+async def _text_of(answer: outbound.Fetched) -> str:
+    host = outbound.parsed(answer.url).host
+    if answer.status >= 300:
+        raise GoferError(f"http_{answer.status}", f"{host} answered with {answer.status}.")
+    head = Message()
+    head["Content-Type"] = answer.headers.get("content-type", "text/html")
+    declared = re.search(rb"<meta[^>]+charset=[\"']?([\w-]+)", answer.body[:2000], re.I)
+    charset = head.get_content_charset() or (declared[1].decode() if declared else None)
+    kind = head.get_content_type().replace("application/xhtml+xml", "text/html")
+    return await documents.text_of(f"The page at {host}", kind, answer.body, charset)

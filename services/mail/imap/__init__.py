@@ -1,5 +1,0 @@
-"""Any mailbox that speaks IMAP and SMTP."""
-
-from services.mail.imap.mailbox import ImapMailbox
-
-__all__ = ["ImapMailbox"]

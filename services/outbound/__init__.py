@@ -1,9 +1,0 @@
-"""Requests to addresses from outside. They reach a private one only if the owner named it.
-
-An error names the host alone, since the rest of an address can be a secret.
-"""
-
-from services.outbound.addresses import is_public, origin, parsed
-from services.outbound.requests import Fetched, Signature, fetch
-
-__all__ = ["Fetched", "Signature", "fetch", "is_public", "origin", "parsed"]

@@ -1,5 +1,0 @@
-"""OpenAPI 3.0 and 3.1, and Swagger 2."""
-
-from services.sources.openapi.kind import OpenApi
-
-__all__ = ["OpenApi"]

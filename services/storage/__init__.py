@@ -1,6 +1,0 @@
-"""The database. Every row has an owner, and a `Tx` reaches only its owner's rows."""
-
-from services.storage.database import Database, Store
-from services.storage.transaction import ORGANIZATION, OWNER, Job, Row, Tx, new_id
-
-__all__ = ["ORGANIZATION", "OWNER", "Database", "Job", "Row", "Store", "Tx", "new_id"]
