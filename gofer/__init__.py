@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from gofer.services.base.storage import Store as Store
     from gofer.services.core.scripts.executions import Approval as Approval
     from gofer.services.core.scripts.executions import Result as Result
-    from gofer.services.core.toolbox import tool
+    from gofer.services.core.toolbox import tool as tool
     from gofer.services.extensions.sources.kind import Description as Description
     from gofer.services.extensions.sources.kind import Kind as Kind
     from gofer.services.extensions.sources.kind import Operation as Operation

@@ -16,8 +16,9 @@ from tests import wording
 ROOT = Path(__file__).parents[1]
 # Their errors are about code, a setting or a file that a programmer wrote, and must name its parts.
 FOR_PROGRAMMERS = re.compile(
-    r"server/(cli/|sdk/|plugins/checking|executor|mcp_server|settings|envfile|routes/(remote|skills))"
-    r"|services/(sandbox|skills|plans|executors)/|services/work/executing"
+    r"server/(cli/|sdk/|plugins/validation|settings|envfile)"
+    r"|server/http/(executor|mcp_server|routes/(remote|skills))"
+    r"|services/(core/(sandbox/|scripts/executions)|extensions/(skills|plans|executors)/)"
 )
 
 

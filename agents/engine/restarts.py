@@ -87,7 +87,7 @@ def _progress(tx: Tx, job: Started) -> int:
     elif script_id := job_failures.script_of(tx, job.workflow, job.argument):
         made = [calls.c.script_id.startswith(script_id, autoescape=True)]
     ended = calls.c.status != "started"
-    count: int = tx.one(calls, ended, *made, columns=[sa.func.count()])[0] if made else 0
+    count = tx.count(calls, ended, *made) if made else 0
     return count + _of_workflow(tx, job, "count(*)", "operation_outputs")
 
 

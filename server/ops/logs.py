@@ -15,7 +15,7 @@ from typing import Any
 from gofer.services.base.errors import GoferError
 from gofer.services.base.monitoring import current_job
 
-OWN = ("agents", "gofer", "server", "services")
+OWN = "gofer"
 
 
 def configure(style: str = "text", level: str | None = None) -> None:
@@ -23,10 +23,7 @@ def configure(style: str = "text", level: str | None = None) -> None:
     handler.setFormatter(Lines(as_json=style == "json"))
     logging.basicConfig(handlers=[handler], force=True)
     logging.captureWarnings(True)
-    for name in OWN:
-        logging.getLogger(name).setLevel(
-            (level or ("info" if style == "json" else "warning")).upper()
-        )
+    logging.getLogger(OWN).setLevel((level or ("info" if style == "json" else "warning")).upper())
     logging.getLogger("dbos").addHandler(logging.NullHandler())  # or it adds one that prints
 
 
@@ -48,7 +45,7 @@ class Lines(logging.Formatter):
 
 
 def _message(record: logging.LogRecord) -> str:
-    if record.name.partition(".")[0] not in OWN:
+    if record.name.partition(".")[0] != OWN:
         return f"Reported at {record.pathname}:{record.lineno}"
     if not isinstance(record.args, tuple) or not record.args:
         return record.getMessage()

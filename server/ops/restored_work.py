@@ -99,7 +99,7 @@ def _keep_sent(tx: Tx, intent: Row) -> None:
         details = card.details | {"doubted": False, "problem": None}
         approvals.change(tx, card.id, status="sent", expires_at=None, details=details)
         tx.delete(intents, id=intent.id)
-        tx.insert_many(intents, [dict(intent._mapping)])
+        tx.insert_many(intents, [intent._asdict()])
 
 
 def _rows(db: Database | None, query: sa.Select[Any]) -> list[Row]:

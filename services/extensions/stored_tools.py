@@ -6,6 +6,8 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property, partial
 from typing import Any
 
+import sqlalchemy as sa
+
 from gofer.services.base import embeddings, outbound
 from gofer.services.base.bounded_cache import Recent
 from gofer.services.base.storage import Row, Store, Tx
@@ -141,10 +143,8 @@ class Shelf:
         }
         c = source_terms.c
         for scope in {scope.owner: scope for scope, _ in known}.values():
-            wanted = c.source_id, c.term, c.postings
-            for source_id, term, postings in scope.all(
-                source_terms, c.term.in_(terms), columns=wanted
-            ):
+            wanted = sa.select(c.source_id, c.term, c.postings)
+            for source_id, term, postings in scope.select(source_terms, wanted, c.term.in_(terms)):
                 if source_id in found:
                     found[source_id].postings[term] = postings
         return {row.name: found[row.id] for _, row in known}

@@ -47,7 +47,7 @@ def _write(tx: Tx, archive: ZipFile) -> None:
         add(f"skills/{row.id}.json", [json.dumps(row.manifest, ensure_ascii=False)])
     for table in tables.metadata.sorted_tables:
         if table not in INTERNAL:
-            rows = (dict(row._mapping) for row in tx.each(table))
+            rows = (vars(row) for row in tx.each(table))
             lines = (
                 json.dumps(row, ensure_ascii=False, default=datetime.isoformat) for row in rows
             )

@@ -83,7 +83,7 @@ class Walk:
             self.tally["delivered after a doubt" if is_known else "delivered"] += 1
         self._approvals.clear()
         for row in await self.assistant.rows("approvals", status="sent"):
-            is_true = content_of(row._mapping) in self._delivered
+            is_true = content_of(vars(row)) in self._delivered
             self._require(is_true, f"{row.arguments['subject']} is shown as sent, and was not")
 
     def _approval_of(self, content):

@@ -57,7 +57,7 @@ async def furnish(first, model, composio, bank):
 
 def everything(tx):
     own = [table for table in tables.metadata.sorted_tables if table is not tables.events]
-    return {table.name: [dict(row._mapping) for row in tx.each(table)] for table in own}
+    return {table.name: [vars(row) for row in tx.each(table)] for table in own}
 
 
 @pytest.fixture

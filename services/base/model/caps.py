@@ -63,7 +63,8 @@ def choose(tx: Tx, caps: dict[Period, float | None]) -> None:
 
 def spent(tx: Tx) -> dict[Period, float]:
     def since(start: datetime) -> float:
-        return float(tx.one(model_calls, _calls.created_at >= start, columns=[_TOTAL])[0])
+        [(total,)] = tx.select(model_calls, sa.select(_TOTAL), _calls.created_at >= start)
+        return float(total)
 
     day = _midnight(tx)
     return {"daily": since(day), "monthly": since(day.replace(day=1))}

@@ -32,7 +32,8 @@ def total(tx: Tx, *, runs: list[int], turns: list[str] | None = None) -> dict[st
         sa.func.sum(calls.cost).label("cost"),
     ]
     caused = calls.run_id.in_(runs) | calls.turn.in_(turns or [])
-    return dict(tx.one(model_calls, caused, columns=sums)._mapping)
+    [row] = tx.select(model_calls, sa.select(*sums), caused)
+    return row._asdict()
 
 
 def report(tx: Tx, days: int) -> dict[str, list[dict[str, Any]]]:

@@ -29,7 +29,7 @@ def issue(
 
 
 async def find(db: Database, token: str) -> Row | None:
-    row = await db.find(tokens.c.hash, _hash(token)) if token.startswith(PREFIX) else None
+    row = await db.find(tokens, tokens.c.hash == _hash(token)) if token.startswith(PREFIX) else None
     return row if row and (not row.expires_at or db.clock() < row.expires_at) else None
 
 

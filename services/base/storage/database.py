@@ -16,8 +16,9 @@ import sqlalchemy as sa
 from gofer.services.base.clock import Clock
 from gofer.services.base.storage.backend import Backend, TakenOver
 from gofer.services.base.storage.live import Live
+from gofer.services.base.storage.records import Table
 from gofer.services.base.storage.sqlite import Sqlite
-from gofer.services.base.storage.transaction import ORGANIZATION, Job, Row, Tx
+from gofer.services.base.storage.transaction import ORGANIZATION, Condition, Job, R, Tx
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -64,16 +65,16 @@ class Database:
         tx = self._begun(owner, write)
         with tx.connection as connection:  # which rolls back unless it is committed
             yield tx
-            for whose, job in tx.outcome.jobs:
+            for whose, job in tx.shared.jobs:
                 assert self.queue, "only the server enqueues work"
                 self.queue.store(connection, whose, job)
             self.backend.before_commit(tx)
             connection.commit()
         if self.queue:
-            for workflow in {job.workflow for _, job in tx.outcome.jobs}:
+            for workflow in {job.workflow for _, job in tx.shared.jobs}:
                 self.queue.wake(workflow)
         self.backend.after_commit(tx)
-        for whose in tx.outcome.told:
+        for whose in tx.shared.told:
             self.live.announce(whose)
 
     async def earliest(self, columns: list[sa.Column[Any]]) -> list[tuple[str, datetime] | None]:
@@ -85,10 +86,10 @@ class Database:
         [rows] = await self._across_owners([sa.select(table.c.owner).distinct()])
         return [row.owner for row in rows]
 
-    async def find(self, column: sa.Column[Any], value: Any) -> Row | None:
+    async def find(self, table: Table[R], where: Condition) -> R | None:
         """The row, whoever owns it, that a credential names."""
-        [rows] = await self._across_owners([sa.select(column.table).where(column == value)])
-        return rows[0] if rows else None
+        [rows] = await self._across_owners([sa.select(table).where(where)])
+        return table.record(**rows[0]._mapping) if rows else None
 
     async def _across_owners(self, queries: list[sa.Select[Any]]) -> list[list[Any]]:
         def run() -> list[list[Any]]:

@@ -43,16 +43,16 @@ class Postgres:
             run("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
             return
         run(_WRITE, {"owner": tx.owner})
-        tx.outcome.locked.add(tx.owner)
-        tx.outcome.lock = lambda owner: run(_LOCK, {"owner": owner})
+        tx.shared.locked.add(tx.owner)
+        tx.shared.lock = lambda owner: run(_LOCK, {"owner": owner})
         # Asked once the lock is held: whoever takes over must wait for it too.
         if self.node and not run(_IS_ALIVE, {"node": self.node}).scalar():
             raise TakenOver
 
     def before_commit(self, tx: Tx) -> None:
-        workflows = sorted({job.workflow for _, job in tx.outcome.jobs})
-        if workflows or tx.outcome.told:
-            news = {"from": self.speaker, "told": list(tx.outcome.told)[:100], "wake": workflows}
+        workflows = sorted({job.workflow for _, job in tx.shared.jobs})
+        if workflows or tx.shared.told:
+            news = {"from": self.speaker, "told": list(tx.shared.told)[:100], "wake": workflows}
             tx.connection.execute(sa.select(sa.func.pg_notify(CHANNEL, json.dumps(news))))
 
     def after_commit(self, tx: Tx) -> None:

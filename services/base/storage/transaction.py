@@ -5,13 +5,17 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache, lru_cache
-from typing import Any
+from typing import Any, ParamSpec, TypeVar, TypeVarTuple
 
 import sqlalchemy as sa
 
 from gofer.services.base.storage import tables
+from gofer.services.base.storage.records import DeclaredTable, Record, Table
 
-Row = Any  # a SQLAlchemy row, whose columns are attributes
+Row = Any
+P = ParamSpec("P")
+R = TypeVar("R", bound=Record)
+Ts = TypeVarTuple("Ts")
 Condition = sa.ColumnElement[bool]
 OWNER = "owner"  # the person who runs this Gofer
 ORGANIZATION = "organization"
@@ -34,7 +38,7 @@ class Job:
 
 
 @dataclass
-class Outcome:
+class Shared:
     """What all views of one transaction share."""
 
     jobs: list[tuple[str, Job]] = field(default_factory=list)  # each with its owner
@@ -50,7 +54,7 @@ class Tx:
     owner: str
     now: datetime
     default_timezone: str
-    outcome: Outcome = field(default_factory=Outcome)
+    shared: Shared = field(default_factory=Shared)
     preferences: dict[str, Any] | None = None
     joined: list[str] | None = None
     # Every commit survives a kill. One that a power cut must not undo either, such as the claim
@@ -71,41 +75,53 @@ class Tx:
 
     def of(self, owner: str) -> "Tx":
         """The same transaction on another's rows: a shared scope's, or for managing people."""
-        return Tx(self.connection, owner, self.now, self.default_timezone, self.outcome)
+        return Tx(self.connection, owner, self.now, self.default_timezone, self.shared)
 
     def all(
         self,
-        table: sa.Table,
+        table: Table[R],
         /,
         *where: Condition,
         order: Any = None,
         limit: int | None = None,
-        columns: Sequence[Any] = (),
+        columns: Sequence[sa.Column[Any]] = (),
         **equal: Any,
-    ) -> list[Row]:
+    ) -> list[R]:
+        """With `columns`, the records hold only those."""
         if order is None and not limit and not columns and self.is_postgres:
-            order = (
-                table.c.get("id") if table.autoincrement_column is not None else table.c.created_at
-            )
+            order = table.columns["created_at" if table.autoincrement_column is None else "id"]
         query = _select(table, _shape(equal), limit, tuple(columns), order)
-        return list(self._run(query, where, equal))
+        return list(table.records(self._run(query, where, equal)))
 
-    def each(self, table: sa.Table) -> Iterator[Row]:
+    def each(self, table: Table[R]) -> Iterator[R]:
         """Every row, without holding them all."""
         query = _select(table, (), None, (), None).order_by(*table.primary_key)
-        yield from self._run(query.execution_options(yield_per=500), (), {})
+        yield from table.records(self._run(query.execution_options(yield_per=500), (), {}))
 
-    def first(self, table: sa.Table, /, *where: Condition, **options: Any) -> Row | None:
+    def first(self, table: Table[R], /, *where: Condition, **options: Any) -> R | None:
         return next(iter(self.all(table, *where, limit=1, **options)), None)
 
-    def one(self, table: sa.Table, /, *where: Condition, **options: Any) -> Row:
+    def one(self, table: Table[R], /, *where: Condition, **options: Any) -> R:
         [row] = self.all(table, *where, **options)
         return row
 
-    def insert(self, table: sa.Table, /, **values: Any) -> Row:
+    def count(self, table: sa.Table, /, *where: Condition, **equal: Any) -> int:
+        count: int = self._run(_count(table, _shape(equal)), where, equal).scalar_one()
+        return count
+
+    def select(
+        self, table: sa.Table, query: sa.Select[*Ts], /, *where: Condition, **equal: Any
+    ) -> Sequence[sa.Row[*Ts]]:
+        """Computed values, such as sums, over the owner's rows of `table`."""
+        return self._run(
+            query.select_from(table).where(*_own(table, _shape(equal))), where, equal
+        ).all()
+
+    def insert(self, table: DeclaredTable[P, R], /, *_: P.args, **values: P.kwargs) -> R:
         self._lock()
         row = {"created_at": self.now, **values, "owner": self.owner}
-        return self.connection.execute(_insert(table), row).one()
+        [record] = table.records(self.connection.execute(_insert(table), row))
+        return record
 
     def insert_many(self, table: sa.Table, rows: Iterable[dict[str, Any]]) -> None:
         self._lock()
@@ -113,11 +129,11 @@ class Tx:
             self.connection.execute(table.insert(), owned)
 
     def update(
-        self, table: sa.Table, values: dict[str, Any], /, *where: Condition, **equal: Any
-    ) -> list[Row]:
+        self, table: Table[R], values: dict[str, Any], /, *where: Condition, **equal: Any
+    ) -> list[R]:
         """Returns the rows that changed, so a conditional update is also an atomic claim."""
         self._lock()
-        return list(self._run(_update(table, _shape(equal)), where, equal, values))
+        return list(table.records(self._run(_update(table, _shape(equal)), where, equal, values)))
 
     def delete(self, table: sa.Table, /, *where: Condition, **equal: Any) -> int:
         self._lock()
@@ -125,19 +141,19 @@ class Tx:
 
     def enqueue(self, job: Job) -> None:
         """The job is stored by this transaction's commit, or not at all."""
-        self.outcome.jobs.append((self.owner, job))
+        self.shared.jobs.append((self.owner, job))
 
     def emit(self, name: str, /, **data: Any) -> None:
         """Tell the owner's open pages, once this transaction commits."""
         event = self.insert(tables.events, name=name, data=data)
         if event.id % 100 == 0:
             self.delete(tables.events, tables.events.c.id <= event.id - KEPT_EVENTS)
-        self.outcome.told.add(self.owner)
+        self.shared.told.add(self.owner)
 
     def _lock(self) -> None:
-        if self.outcome.lock and self.owner not in self.outcome.locked:
-            self.outcome.lock(self.owner)
-            self.outcome.locked.add(self.owner)
+        if self.shared.lock and self.owner not in self.shared.locked:
+            self.shared.lock(self.owner)
+            self.shared.locked.add(self.owner)
 
     def _run(
         self,
@@ -172,6 +188,11 @@ def _select(
 ) -> sa.Select[Any]:
     query = sa.select(*columns or [table]).select_from(table).where(*_own(table, shape))
     return query.order_by(order).limit(limit)
+
+
+@cache
+def _count(table: sa.Table, shape: Shape) -> sa.Select[int]:
+    return sa.select(sa.func.count()).select_from(table).where(*_own(table, shape))
 
 
 @cache

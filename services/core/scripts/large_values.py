@@ -67,10 +67,9 @@ def lapsed(tx: Tx) -> set[str]:
 
 
 def _is_over(tx: Tx, script_id: str) -> bool:
-    has_ended = scripts.c.result.is_not(None).label("has_ended")
     outermost = script_id.partition(INSIDE)[0]
-    row = tx.first(scripts, id=outermost, columns=[scripts.c.run_id, has_ended])
-    if row is None or row.has_ended:
+    row = tx.first(scripts, id=outermost, result=None, columns=[scripts.c.run_id])
+    if row is None:
         return True
     return row.run_id is not None and not tx.first(
         tables.runs, tables.UNFINISHED_RUN, id=row.run_id

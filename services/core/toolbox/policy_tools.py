@@ -39,7 +39,7 @@ def _add_card(tx: Tx, arguments: dict[str, Any]) -> tuple[str, dict[str, Any]]:
 
 
 def _remove_card(tx: Tx, arguments: dict[str, Any]) -> tuple[str, dict[str, Any]]:
-    return "Remove a policy", _in_words(rules.find(tx, arguments["id"])._asdict())
+    return "Remove a policy", _in_words(vars(rules.find(tx, arguments["id"])))
 
 
 def _in_words(rule: dict[str, Any]) -> dict[str, Any]:

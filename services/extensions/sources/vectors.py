@@ -34,7 +34,7 @@ async def of_source(store: Store, embedder: Embedder, source: Row) -> bytes | No
     rows = await store.read(
         Tx.all, source_tools, source_id=source.id, columns=[c.name, c.description], order=c.number
     )
-    made = await of_tools(embedder, rows)
+    made = await of_tools(embedder, [(row.name, row.description) for row in rows])
 
     def keep(tx: Tx) -> None:
         if made and tx.first(sources, id=source.id, revision=source.revision):

@@ -17,7 +17,9 @@ from gofer.services.features.triggers.recurrence import Schedule
 JUST_NOW = timedelta(seconds=20)  # "in ten seconds" may be past by the time a model has written it
 SHOWN_COMPLETED = 50
 _TIMES = ("created_at", "next_trigger", "last_due", "then_at", "advanced_at")
-_KEPT = [column.name for column in triggers.c if column.name not in ("id", "owner")]  # for Undo
+_KEPT = [
+    column.name for column in triggers.columns if column.name not in ("id", "owner")
+]  # for Undo
 
 
 def find(tx: Tx, trigger_id: str) -> Row:

@@ -56,7 +56,7 @@ class Flows:
         found = await store.read(self._records.get, Pending, source_id)
         if found and hmac.compare_digest(found.state.encode(), state.encode()):
             taken = await self._records.swap(store, Pending, source_id, None)
-            source = await db.find(tables.sources.c.id, source_id)
+            source = await db.find(tables.sources, tables.sources.c.id == source_id)
             if source and taken == found and db.clock() < found.until:
                 return store, source, found
         raise GoferError("sign_in_expired", "This sign-in is used or too old.", fix="Start again.")

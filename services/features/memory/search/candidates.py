@@ -19,7 +19,7 @@ CANDIDATES = 3000
 DATED_CANDIDATES = 1000
 MAX_PERIODS = 24
 SPARE = 100  # to take the places of near copies
-ID_RANGE = (sa.func.min(log.c.id), sa.func.max(log.c.id))
+ID_RANGE = sa.select(sa.func.min(log.c.id), sa.func.max(log.c.id))
 LATEST_FIRST = log.c.created_at.desc()
 
 
@@ -42,7 +42,7 @@ class Span:
         """It may hold others too, since an import adds old entries with new ids."""
         if not self.conditions:
             return fulltext.extent(tx)
-        first, last = tx.one(log, *self.conditions, columns=ID_RANGE)
+        [(first, last)] = tx.select(log, ID_RANGE, *self.conditions)
         return range(0) if first is None else range(first, last + 1)
 
 
