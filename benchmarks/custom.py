@@ -20,7 +20,7 @@ CASES = {"that totals a CSV and makes a call": (CSV, TOTAL), "that does nothing"
 
 async def measure() -> AsyncIterator[Figure]:
     async with gofer(Assistant) as (assistant, _):
-        sandbox = assistant.parts.sandbox
+        sandbox = assistant.container.sandbox
 
         async def run(code: str, waiting: bool) -> float:
             if waiting:

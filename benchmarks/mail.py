@@ -24,7 +24,7 @@ async def function_calling(assistant: Assistant) -> tuple[int, int]:
     """The fewest requests that would do: search, read all hits at once, answer."""
     tools = [
         {"name": tool.path, "description": tool.description, "parameters": tool.input_schema}
-        for tool in await assistant.store.read(assistant.parts.toolbox.catalog.offered, "mail")
+        for tool in await assistant.store.read(assistant.container.toolbox.catalog.offered, "mail")
     ]
     messages: list[Any] = [prompts.text("execution"), JOB]
     sent = len(json.dumps([tools, messages]))

@@ -11,7 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.common import Figure
-from gofer.server.container import Parts
+from gofer.server.container import Container
 from gofer.server.settings import Settings
 from gofer.services.base import embeddings
 from gofer.services.base.logs import log
@@ -73,8 +73,8 @@ async def measure() -> AsyncIterator[Figure]:
     texts = history()
     baseline = recall(plain_bm25(texts))
     with TemporaryDirectory() as folder:
-        async with Parts(Settings(_env_file=None, home=Path(folder))) as parts:
-            store = parts.store
+        async with Container(Settings(_env_file=None, home=Path(folder))) as container:
+            store = container.store
             await store.write(write, texts)
 
             async def figure(name: str, search: Search) -> Figure:

@@ -62,7 +62,7 @@ async def recall(embeddings: bool) -> float:
     queries = list(map(json.loads, (DATA / "queries-dev.jsonl").read_text().splitlines()))
     async with gofer(Assistant, embeddings=str(embeddings)) as (assistant, _):
         await add(assistant, "plugins", [(tool["name"], tool["description"]) for tool in tools])
-        catalog, caller, found = assistant.parts.toolbox.catalog, Caller(assistant.store), 0
+        catalog, caller, found = assistant.container.toolbox.catalog, Caller(assistant.store), 0
         stored = await assistant.store.read(catalog.offered, "plugins")
         paths = {tool["name"]: one.path for tool, one in zip(tools, stored, strict=True)}
         for one in queries:

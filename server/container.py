@@ -54,7 +54,7 @@ if TYPE_CHECKING:
     from gofer.agents.runtime import Runtime
 
 
-class Parts(Groundwork):
+class Container(Groundwork):
     _loading_plugins = False
 
     @cached_property

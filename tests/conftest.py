@@ -6,7 +6,7 @@ import shutil
 import pytest
 from hypothesis import settings
 
-from gofer.server.container import Parts
+from gofer.server.container import Container
 from gofer.server.settings import Settings
 from gofer.services.base.errors import GoferError
 from gofer.services.base.logs import log
@@ -76,7 +76,7 @@ def used_home(request, tmp_path_factory):
 
     async def run_once(home):
         assistant = await Assistant(home, "http://127.0.0.1").start()
-        await assistant.parts.model.wire()
+        await assistant.container.model.wire()
         await assistant.stop()
 
     home = tmp_path_factory.mktemp("used") / "home"
@@ -151,9 +151,9 @@ def clock():
 
 
 @pytest.fixture
-async def parts(home, clock, overrides):
+async def container(home, clock, overrides):
     """The services with no server."""
-    async with Parts(
+    async with Container(
         Settings(
             _env_file=None,
             home=home,

@@ -49,7 +49,9 @@ def type_errors(*files):
 async def add(assistant, kind, location, **options):
     """As the source `src`, whose writes do not ask."""
     await assistant.store.write(rules.store, "allow", "src.*", None, {})
-    return await assistant.parts.sources.add(assistant.store, kind, "src", str(location), options)
+    return await assistant.container.sources.add(
+        assistant.store, kind, "src", str(location), options
+    )
 
 
 async def failure(assistant, call):

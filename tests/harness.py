@@ -13,7 +13,7 @@ from datetime import UTC, datetime, timedelta
 import httpx
 
 from gofer.agents.engine import scheduler
-from gofer.server.container import Parts
+from gofer.server.container import Container
 from gofer.server.http import serve
 from gofer.server.settings import Settings
 from gofer.services.base.storage import Tx, new_id, tables
@@ -121,10 +121,10 @@ class Assistant:
         return self
 
     async def _launch(self):
-        parts = Parts(Settings(_env_file=None, **self.settings), self.clock)
-        self.parts = await self.running.enter_async_context(parts)
-        self.store = parts.store
-        running = serve.running(parts, "127.0.0.1", self.port)
+        container = Container(Settings(_env_file=None, **self.settings), self.clock)
+        self.container = await self.running.enter_async_context(container)
+        self.store = container.store
+        running = serve.running(container, "127.0.0.1", self.port)
         return await self.running.enter_async_context(running)
 
     async def stop(self):
@@ -189,18 +189,18 @@ class Assistant:
     async def at(self, time):
         """Move the clock, and let all that is then due happen."""
         self.clock.set(time)
-        await scheduler.tick(self.parts.db)
+        await scheduler.tick(self.container.db)
         await self.settled()
 
     async def rows(self, table, **equal):
         return await self.store.read(Tx.all, getattr(tables, table), **equal)
 
     async def tool(self, path, /, **arguments):
-        return await self.parts.toolbox.call_as_person(self.store, path, arguments)
+        return await self.container.toolbox.call_as_person(self.store, path, arguments)
 
     async def run(self, code):
         """What a script returns."""
-        result = await self.parts.scripts.run(Caller(self.store, new_id()), code)
+        result = await self.container.scripts.run(Caller(self.store, new_id()), code)
         assert result.success, result.error
         return result.output
 
@@ -236,8 +236,8 @@ class Spawned(Assistant):
             printed = await self.process.stdout.readuntil(
                 (b"/login?token=", b"/api/v1/health")["worker" in arguments]
             )
-        parts = await self.running.enter_async_context(Parts(Settings(**self.settings)))
-        self.store = parts.store
+        container = await self.running.enter_async_context(Container(Settings(**self.settings)))
+        self.store = container.store
         return re.search(r"(http://\S+)/(login|api)", printed.decode())[1]
 
     async def _end(self):

@@ -14,7 +14,7 @@ async def serving(fake):
 
 
 def add(assistant, kind, location, **options):
-    return assistant.parts.sources.add(assistant.store, kind, "src", location, options)
+    return assistant.container.sources.add(assistant.store, kind, "src", location, options)
 
 
 def enter(assistant, **body):
@@ -29,7 +29,7 @@ async def sign_in(assistant, **body):
 
 async def status(assistant):
     [source] = await assistant.rows("sources")
-    return await assistant.store.read(assistant.parts.sign_ins.status, source)
+    return await assistant.store.read(assistant.container.sign_ins.status, source)
 
 
 async def visit(url):
@@ -48,4 +48,6 @@ def failure(assistant, call):
 def name_origin(assistant, url):
     """As GOFER_PRIVATE_ORIGINS does, without the time that a restart takes."""
     assistant.settings["private_origins"] = url
-    assistant.parts.settings.private_origins = assistant.parts.sources.private_origins = [url]
+    assistant.container.settings.private_origins = assistant.container.sources.private_origins = [
+        url
+    ]

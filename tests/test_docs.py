@@ -76,9 +76,9 @@ async def run_typescript(world, text):
 
 
 async def run_json(world, text):
-    value, parts = json.loads(world.on_loopback(text)), world.assistant.parts
+    value, container = json.loads(world.on_loopback(text)), world.assistant.container
     if "steps" in value:
-        assert (await parts.plans.execute(parts.store, value))["status"] == "done"
+        assert (await container.plans.execute(container.store, value))["status"] == "done"
     else:
         assert value.keys() <= Manifest.model_fields.keys(), "This is no plan and no manifest."
         Manifest(**value)

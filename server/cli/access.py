@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
 
 import typer
 
-from gofer.server.cli.common import Json, json_option, print_json, with_parts
+from gofer.server.cli.common import Json, json_option, print_json, with_container
 from gofer.services.base.errors import GoferError
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def add_policy(
         for note in policy_notes.views(tx, catalog, [rule])[0]["notes"]:
             print(note, file=sys.stderr)
 
-    with_parts(lambda parts: parts.store.write(add, parts.toolbox.catalog))
+    with_container(lambda container: container.store.write(add, container.toolbox.catalog))
 
 
 @policies.command("list")
@@ -49,7 +49,9 @@ def list_policies(as_json: Json = False) -> None:
     """List the policies."""
     from gofer.services.core.toolbox import policies, policy_notes
 
-    views = with_parts(lambda parts: parts.store.read(policy_notes.views, parts.toolbox.catalog))
+    views = with_container(
+        lambda container: container.store.read(policy_notes.views, container.toolbox.catalog)
+    )
     if as_json:
         print_json(views)
     for view in [] if as_json else views:
@@ -61,7 +63,7 @@ def remove_policy(id: Annotated[int, typer.Argument(min=0, max=2**31)]) -> None:
     """Remove a policy."""
     from gofer.services.core.toolbox import rules
 
-    with_parts(lambda parts: parts.store.write(rules.remove, id))
+    with_container(lambda container: container.store.write(rules.remove, id))
 
 
 @policies.command()
@@ -72,7 +74,7 @@ def explain(
 ) -> None:
     """Say whether a call would run, ask or be blocked, and why."""
     asked = {"path": tool, "arguments": json_option("--arguments", arguments)}
-    said = with_parts(lambda p: p.toolbox.call_as_person(p.store, "policies.explain", asked))
+    said = with_container(lambda p: p.toolbox.call_as_person(p.store, "policies.explain", asked))
     if as_json:
         print_json(said)
     else:
@@ -93,7 +95,7 @@ def add_token(
     wanted, known = set(rights.replace(",", " ").split()), get_args(tokens.Right)
     if not wanted or wanted - set(known):
         raise GoferError("invalid_arguments", f"--rights takes some of: {','.join(known)}.")
-    made = with_parts(lambda parts: parts.store.write(tokens.issue, name, wanted))
+    made = with_container(lambda container: container.store.write(tokens.issue, name, wanted))
     if as_json:
         print_json(made)
     else:
@@ -105,7 +107,9 @@ def list_tokens(as_json: Json = False) -> None:
     """List the tokens."""
     from gofer.services.base.people import tokens
 
-    found: list[dict[str, Any]] = with_parts(lambda parts: parts.store.read(tokens.listed))
+    found: list[dict[str, Any]] = with_container(
+        lambda container: container.store.read(tokens.listed)
+    )
     if as_json:
         print_json(found)
     for one in [] if as_json else found:
@@ -117,4 +121,4 @@ def revoke(id: str) -> None:
     """Revoke a token, and end its streams, its waiting cards and its unfinished work."""
     from gofer.services.features.devices import revocation
 
-    with_parts(lambda parts: parts.store.write(revocation.revoke, id))
+    with_container(lambda container: container.store.write(revocation.revoke, id))

@@ -26,11 +26,11 @@ def install(
     from filelock import FileLock, Timeout
 
     from gofer.server import settings
-    from gofer.server.container import Parts
+    from gofer.server.container import Container
     from gofer.server.ops import autostart
 
     manager, port = autostart.manager(), port or settings.port()
-    home = Parts(settings.load()).home
+    home = Container(settings.load()).home
     try:
         if not manager.is_running():
             with FileLock(home / "server.lock", blocking=False):
@@ -42,12 +42,12 @@ def install(
         names, file = ", ".join(lost), Path(".env").absolute()
         print(f"Warning: the service will not get {names} from this shell.", file=sys.stderr)
         print(f"Put them in {file}, then install it again.", file=sys.stderr)
-    parts = Parts(settings.load(home=home))
+    container = Container(settings.load(home=home))
     autostart.install(manager, autostart.Launch(home, Path.cwd(), host, port))
     shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     address = f"http://[{shown}]:{port}" if ":" in shown else f"http://{shown}:{port}"
     print(f"Gofer starts now and at each login, by {manager.file}")
-    print(f"Sign in: {parts.sign_in_link(parts.settings.public_url or address)}\n{WINDOW}")
+    print(f"Sign in: {container.sign_in_link(container.settings.public_url or address)}\n{WINDOW}")
 
 
 @commands.command()

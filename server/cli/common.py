@@ -8,21 +8,21 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 import typer
 
 if TYPE_CHECKING:
-    from gofer.server.container import Parts
+    from gofer.server.container import Container
 
 T = TypeVar("T")
 Json = Annotated[bool, typer.Option("--json", help="Print JSON alone.")]
 
 
-def with_parts(work: Callable[["Parts"], Awaitable[T]]) -> T:
+def with_container(work: Callable[["Container"], Awaitable[T]]) -> T:
     import asyncio
 
     from gofer.server import settings
-    from gofer.server.container import Parts
+    from gofer.server.container import Container
 
     async def run() -> T:
-        async with Parts(settings.load()) as parts:
-            return await work(parts)
+        async with Container(settings.load()) as container:
+            return await work(container)
 
     return asyncio.run(run())
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from gofer.server.cli.common import Json, json_option, print_json, read_text, with_parts
+from gofer.server.cli.common import Json, json_option, print_json, read_text, with_container
 
 custom = typer.Typer(help="Write and keep tools in TypeScript.", no_args_is_help=True)
 packages = typer.Typer(help="Choose what scripts may import.", no_args_is_help=True)
@@ -14,7 +14,9 @@ Version = Annotated[int | None, typer.Option()]
 
 
 def _call(path: str, **arguments: Any) -> Any:
-    return with_parts(lambda parts: parts.toolbox.call_as_person(parts.store, path, arguments))
+    return with_container(
+        lambda container: container.toolbox.call_as_person(container.store, path, arguments)
+    )
 
 
 def _show(value: Any, as_json: bool, *lines: str) -> None:
@@ -71,7 +73,11 @@ def remove_tool(name: str) -> None:
 def run(name: str, input: Annotated[str, typer.Option(help="A JSON object.")] = "{}") -> None:
     """Run a tool under your policies, and print its result as JSON."""
     given = json_option("--input", input)
-    print_json(with_parts(lambda parts: parts.plans.call(parts.store, f"custom.{name}", given)))
+    print_json(
+        with_container(
+            lambda container: container.plans.call(container.store, f"custom.{name}", given)
+        )
+    )
 
 
 @packages.command()

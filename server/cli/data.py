@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from gofer.server.cli.common import with_parts
+from gofer.server.cli.common import with_container
 from gofer.services.base.errors import GoferError
 
 if TYPE_CHECKING:
-    from gofer.server.container import Parts
+    from gofer.server.container import Container
 
 commands = typer.Typer()
 NewFile = Annotated[Path | None, typer.Argument(help="A new zip file; by default, named by date.")]
@@ -23,11 +23,11 @@ def backup(file: NewFile = None) -> None:
 
     target = file or _dated(Path(), "backup")
 
-    async def work(parts: "Parts") -> None:
-        db, _ = parts.db, parts.vault  # so that both files exist
-        backups.write(parts.home, target, db if parts.settings.database_url else None)
+    async def work(container: "Container") -> None:
+        db, _ = container.db, container.vault  # so that both files exist
+        backups.write(container.home, target, db if container.settings.database_url else None)
 
-    with_parts(work)
+    with_container(work)
     print(f"Saved {target}")
 
 
@@ -41,13 +41,13 @@ def restore(file: Annotated[Path, typer.Argument(help="A file from `gofer backup
 
     from gofer.server.ops import backups
 
-    async def work(parts: "Parts") -> None:
-        home = parts.home
-        if parts.settings.database_url:
-            kept, _ = _dated(file.parent, "before-restore"), parts.vault
-            backups.stage(home, file, lambda: backups.write(home, kept, parts.db))
+    async def work(container: "Container") -> None:
+        home = container.home
+        if container.settings.database_url:
+            kept, _ = _dated(file.parent, "before-restore"), container.vault
+            backups.stage(home, file, lambda: backups.write(home, kept, container.db))
             print(f"Saved the present data as {kept}")
-            return backups.apply_to(parts.db, home)
+            return backups.apply_to(container.db, home)
 
         def keep_present() -> None:
             if not (home / backups.DATABASE).exists():
@@ -71,7 +71,7 @@ def restore(file: Annotated[Path, typer.Argument(help="A file from `gofer backup
                 return None
         raise GoferError("timeout", "The server has not taken the backup yet. Restart it.")
 
-    with_parts(work)
+    with_container(work)
     print(f"Restored {file}")
 
 
@@ -82,13 +82,13 @@ def export(file: NewFile = None) -> None:
 
     target = file or _dated(Path(), "export")
 
-    async def work(parts: "Parts") -> None:
-        store = parts.store
+    async def work(container: "Container") -> None:
+        store = container.store
         target.touch(0o600, exist_ok=False)
         with target.open("wb") as opened:
             await exporting.write(store, opened)
 
-    with_parts(work)
+    with_container(work)
     print(f"Saved {target}")
 
 
@@ -97,23 +97,23 @@ def move_to_postgres() -> None:
     """Move everything from the SQLite file into the new database at GOFER_DATABASE_URL."""
     from contextlib import closing
 
-    from gofer.server.container import Parts
+    from gofer.server.container import Container
     from gofer.server.http import serve
     from gofer.server.ops import backups, db_transfer
 
-    async def work(parts: "Parts") -> int:
-        file = parts.home / backups.DATABASE
-        if not parts.settings.database_url or not file.exists():
+    async def work(container: "Container") -> int:
+        file = container.home / backups.DATABASE
+        if not container.settings.database_url or not file.exists():
             raise GoferError("bad_setting", f"This needs GOFER_DATABASE_URL, and {file}.")
-        old = Parts(parts.settings.model_copy(update={"database_url": None}))
+        old = Container(container.settings.model_copy(update={"database_url": None}))
         with serve.sole_server(old):
             with closing(old.db):
-                count = db_transfer.move(old.db, parts.db)
-            _ = parts.vault  # which other machines can then open with the token
+                count = db_transfer.move(old.db, container.db)
+            _ = container.vault  # which other machines can then open with the token
             file.rename(file.with_suffix(".db.moved"))  # or its waiting work could be done twice
         return count
 
-    print(f"Moved {with_parts(work):,} rows. The old file is kept as {backups.DATABASE}.moved.")
+    print(f"Moved {with_container(work):,} rows. The old file is kept as {backups.DATABASE}.moved.")
 
 
 def _dated(folder: Path, kind: str) -> Path:

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from gofer.server.cli.common import Json, print_json, with_parts
+from gofer.server.cli.common import Json, print_json, with_container
 from gofer.services.base.errors import GoferError
 
 if TYPE_CHECKING:
-    from gofer.server.container import Parts
+    from gofer.server.container import Container
     from gofer.server.evaluation import Score
 
 commands = typer.Typer()
@@ -28,16 +28,16 @@ def evaluate(
         groups = ", ".join(dict.fromkeys(task.group for task in TASKS))
         raise GoferError("not_found", f"No task begins with {only!r}.", fix=f"Groups: {groups}.")
 
-    async def work(parts: "Parts") -> list["Score"]:
+    async def work(container: "Container") -> list["Score"]:
         scores = []
-        async for score in evaluation.run(parts, tasks):
+        async for score in evaluation.run(container, tasks):
             scores.append(score)
             verdict = "ok  " if score.passed else "FAIL"
             said = "" if score.passed else f"  {' '.join(score.said.split())[:120]}"
             print(f"{len(scores):2}/{len(tasks)} {verdict} {score.task}{said}", file=sys.stderr)
         return scores
 
-    scores = with_parts(work)
+    scores = with_container(work)
     costs = [score.cost for score in scores if score.cost is not None]
     passed, calls = sum(s.passed for s in scores), sum(s.model_calls for s in scores)
     tokens, cost = sum(score.tokens for score in scores), sum(costs) if costs else None

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from gofer.server.cli.common import Json, print_json, with_parts
+from gofer.server.cli.common import Json, print_json, with_container
 
 commands = typer.Typer(help="Bring your data over from another assistant.", no_args_is_help=True)
 
@@ -21,7 +21,7 @@ def openpoke(
     """Take over the conversation, summary, agents, triggers and time zone. Safe to repeat."""
     from gofer.services.features.openpoke.importer import take_over
 
-    report = with_parts(lambda parts: take_over(parts.store, folder, dry_run=dry_run))
+    report = with_container(lambda container: take_over(container.store, folder, dry_run=dry_run))
     if as_json:
         return print_json(vars(report))
     taken = {

@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from gofer.server.cli.common import Json, print_json, with_parts
+from gofer.server.cli.common import Json, print_json, with_container
 
 if TYPE_CHECKING:
-    from gofer.server.container import Parts
+    from gofer.server.container import Container
     from gofer.services.base.storage import Tx
 
 commands = typer.Typer(help="Share this Gofer with others.", no_args_is_help=True)
@@ -22,13 +22,13 @@ def invite(
     """Print a link that lets someone in, once."""
     from gofer.services.features.devices import invitations
 
-    async def work(parts: "Parts") -> str:
-        made = await parts.store.write(
-            invitations.invite, name, "admin" if admin else "member", email * bool(parts.openid)
+    async def work(container: "Container") -> str:
+        made = await container.store.write(
+            invitations.invite, name, "admin" if admin else "member", email * bool(container.openid)
         )
-        return parts.invitation(made["token"], parts.last_address())
+        return container.invitation(made["token"], container.last_address())
 
-    print(with_parts(work))
+    print(with_container(work))
 
 
 @commands.command()
@@ -36,11 +36,11 @@ def link(id: str) -> None:
     """Print a new link for someone who is locked out. They are told, and it is audited."""
     from gofer.services.features.devices import invitations
 
-    async def work(parts: "Parts") -> str:
-        token = await parts.store.write(invitations.new_link, id)
-        return parts.invitation(token, parts.last_address())
+    async def work(container: "Container") -> str:
+        token = await container.store.write(invitations.new_link, id)
+        return container.invitation(token, container.last_address())
 
-    print(with_parts(work))
+    print(with_container(work))
 
 
 @commands.command("list")
@@ -51,7 +51,7 @@ def list_(as_json: Json = False) -> None:
     def read(tx: "Tx") -> list[dict[str, Any]]:
         return [directory.view(tx, row) for row in directory.everyone(tx)]
 
-    people = with_parts(lambda parts: parts.store.read(read))
+    people = with_container(lambda container: container.store.read(read))
     if as_json:
         print_json(people)
     for one in [] if as_json else people:

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from gofer.server.cli.common import Json, json_option, print_json, read_text, with_parts
+from gofer.server.cli.common import Json, json_option, print_json, read_text, with_container
 
 commands = typer.Typer(help="Run tool calls that are written as JSON.", no_args_is_help=True)
 
@@ -23,7 +23,10 @@ def run(
     plan, plan_id = json_option(str(file), read_text(file).strip() or "null"), id or new_id()
     if not as_json:
         print(f"Plan {plan_id}", file=sys.stderr)
-    _show(with_parts(lambda parts: parts.plans.execute(parts.store, plan, plan_id)), as_json)
+    _show(
+        with_container(lambda container: container.plans.execute(container.store, plan, plan_id)),
+        as_json,
+    )
 
 
 @commands.command()
@@ -31,7 +34,7 @@ def show(id: str, as_json: Json = False) -> None:
     """Say how a plan ended."""
     from gofer.services.extensions.plans.tools import outcome
 
-    _show(with_parts(lambda parts: parts.store.read(outcome, id)), as_json)
+    _show(with_container(lambda container: container.store.read(outcome, id)), as_json)
 
 
 def _show(ended: dict[str, Any], as_json: bool) -> None:

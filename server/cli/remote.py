@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from gofer.server.cli.common import Json, print_json, with_parts
+from gofer.server.cli.common import Json, print_json, with_container
 
 commands = typer.Typer(help="Use the shared tools of another Gofer.", no_args_is_help=True)
 Name = Annotated[str, typer.Argument(help="What it is called here.")]
@@ -18,7 +18,7 @@ def add(name: Name, url: Annotated[str, typer.Argument(help="Its address.")]) ->
         token = typer.prompt(f"Token for {url}", hide_input=True, err=True)
     else:
         token = sys.stdin.read()
-    with_parts(lambda parts: parts.remotes.add(parts.store, name, url, token))
+    with_container(lambda container: container.remotes.add(container.store, name, url, token))
     list_()
 
 
@@ -27,7 +27,7 @@ def list_(as_json: Json = False) -> None:
     """Show each mounted Gofer and its sources."""
     from gofer.services.extensions.remote import mounts
 
-    found = with_parts(lambda parts: parts.store.read(mounts.views))
+    found = with_container(lambda container: container.store.read(mounts.views))
     if as_json:
         return print_json(found)
     for mount in found:
@@ -42,12 +42,12 @@ def list_(as_json: Json = False) -> None:
 @commands.command()
 def refresh(name: Name) -> None:
     """Read its list of tools again."""
-    with_parts(lambda parts: parts.remotes.refresh(parts.store, name))
+    with_container(lambda container: container.remotes.refresh(container.store, name))
     list_()
 
 
 @commands.command()
 def remove(name: Name) -> None:
     """Forget its tools and its token."""
-    with_parts(lambda parts: parts.remotes.remove(parts.store, name))
+    with_container(lambda container: container.remotes.remove(container.store, name))
     print(f"{name} is removed.")

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from gofer.server.cli.common import Json, print_json, read_text, with_parts
+from gofer.server.cli.common import Json, print_json, read_text, with_container
 from gofer.services.base.errors import GoferError
 
 if TYPE_CHECKING:
-    from gofer.server.container import Parts
+    from gofer.server.container import Container
     from gofer.services.core.sandbox import ScriptResult
 
 commands = typer.Typer()
@@ -32,12 +32,12 @@ def run(
         raise GoferError("invalid_arguments", "--timeout must be above 0 and at most 86400.")
     code = read_text(file)
 
-    async def work(parts: "Parts") -> "ScriptResult":
-        agent_id = (await parts.store.write(roster.hire, agent)).id if agent else None
-        caller = Caller(parts.store, f"cli:{new_id()}", agent_id=agent_id)
-        return await parts.scripts.run(caller, code, timeout)
+    async def work(container: "Container") -> "ScriptResult":
+        agent_id = (await container.store.write(roster.hire, agent)).id if agent else None
+        caller = Caller(container.store, f"cli:{new_id()}", agent_id=agent_id)
+        return await container.scripts.run(caller, code, timeout)
 
-    result = with_parts(work)
+    result = with_container(work)
     if as_json:
         print_json(result.model_dump(exclude={"suspended", "error_code"}))
     else:
@@ -56,7 +56,7 @@ def log(agent: Annotated[str, typer.Argument(help="The agent's name.")]) -> None
         for line in log.document(tx, roster.find(tx, agent)):
             print(line)
 
-    with_parts(lambda parts: parts.store.read(write))
+    with_container(lambda container: container.store.read(write))
 
 
 def _show(result: "ScriptResult") -> None:

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from gofer.server.cli.common import Json, print_json, with_parts
+from gofer.server.cli.common import Json, print_json, with_container
 
 commands = typer.Typer()
 Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")]
@@ -49,12 +49,12 @@ def executor(
 @commands.command()
 def executors(as_json: Json = False) -> None:
     """List the executors in GOFER_EXECUTORS, with their languages and status."""
-    from gofer.server.container import Parts
+    from gofer.server.container import Container
 
-    async def listed(parts: Parts) -> list[dict[str, Any]]:
-        return await parts.executors.status() if parts.executors else []
+    async def listed(container: Container) -> list[dict[str, Any]]:
+        return await container.executors.status() if container.executors else []
 
-    found = with_parts(listed)
+    found = with_container(listed)
     if as_json:
         return print_json(found)
     lines = (
@@ -69,14 +69,14 @@ def _serve(role: str, host: str, port: int) -> None:
     import asyncio
 
     from gofer.server import settings
-    from gofer.server.container import Parts
+    from gofer.server.container import Container
     from gofer.server.http import serve as serving
     from gofer.server.ops import logs
 
-    def build() -> Parts:
-        parts = Parts(chosen)
-        parts.role = role
-        return parts
+    def build() -> Container:
+        container = Container(chosen)
+        container.role = role
+        return container
 
     chosen = settings.load()
     logs.configure(chosen.log_format, chosen.log_level)
@@ -100,7 +100,7 @@ def doctor(as_json: Json = False) -> None:
     """Check Deno, the database, the model and mail, and say how to fix each."""
     from gofer.server.ops.doctor import examine
 
-    findings = with_parts(examine)
+    findings = with_container(examine)
     if as_json:
         print_json([vars(finding) for finding in findings])
     else:
@@ -114,17 +114,17 @@ def plugins(as_json: Json = False) -> None:
     """List the installed plugins: which are on, and why any is broken."""
     import logging
 
-    from gofer.server.container import Parts
+    from gofer.server.container import Container
     from gofer.server.plugins.registry import installed
 
-    async def listed(parts: Parts) -> list[dict[str, str | None]]:
-        named, broken = parts.settings.plugins, parts.plugins.broken
+    async def listed(container: Container) -> list[dict[str, str | None]]:
+        named, broken = container.settings.plugins, container.plugins.broken
         states = dict.fromkeys(installed(), "off") | dict.fromkeys(named, "enabled")
         states |= dict.fromkeys(broken, "broken")
         return [{"name": n, "status": states[n], "cause": broken.get(n)} for n in sorted(states)]
 
     logging.getLogger(installed.__module__).disabled = True  # the list says the same
-    found = with_parts(listed)
+    found = with_container(listed)
     if as_json:
         return print_json(found)
     lines = ("\t".join(filter(None, plugin.values())) for plugin in found)

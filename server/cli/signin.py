@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from gofer.server.cli.common import with_parts
+from gofer.server.cli.common import with_container
 from gofer.services.base.errors import GoferError
 
 if TYPE_CHECKING:
-    from gofer.server.container import Parts
+    from gofer.server.container import Container
 
 Kind = Literal["key", "bearer", "basic", "oauth", "client"]
 Place = Literal["header", "query", "cookie", "env"]
@@ -37,7 +37,7 @@ def sign_in(
     from gofer.services.extensions.sources.signin.flows import CALLBACK
     from gofer.services.extensions.sources.signin.methods import Method
 
-    source = with_parts(lambda parts: parts.sources.link(parts.store, name)).source
+    source = with_container(lambda container: container.sources.link(container.store, name)).source
     implied = "key" if place or key_name else "basic" if user else None
     kind = method or implied or credentials.usual_method(source)
     given: dict[str, Any] = dict(type=kind, place=place, name=key_name, user=user, scopes=scope)
@@ -52,15 +52,15 @@ def sign_in(
         wrong = error.errors()[0]["loc"][-1]
         raise GoferError("bad_sign_in", f"The {kind} method cannot take this {wrong}.") from None
 
-    async def enter(parts: "Parts") -> str:
-        address = parts.settings.public_url or f"http://127.0.0.1:{port or settings.port()}"
-        link = await parts.sources.link(parts.store, name)
-        if url := await parts.sign_ins.enter(link, entered, address + CALLBACK):
+    async def enter(container: "Container") -> str:
+        address = container.settings.public_url or f"http://127.0.0.1:{port or settings.port()}"
+        link = await container.sources.link(container.store, name)
+        if url := await container.sign_ins.enter(link, entered, address + CALLBACK):
             return f"With Gofer running at {address}, open this in a browser:\n{url}"
-        await parts.sources.refresh(parts.store, name)
+        await container.sources.refresh(container.store, name)
         return f"The sign-in for {name} is kept."
 
-    print(with_parts(enter))
+    print(with_container(enter))
 
 
 def _secret(prompt: str) -> str:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from gofer.server.cli.common import Json, print_json, with_parts
+from gofer.server.cli.common import Json, print_json, with_container
 from gofer.server.cli.signin import sign_in
 
 if TYPE_CHECKING:
@@ -35,19 +35,23 @@ def add(
         options["cwd"] = str(Path.cwd())
     elif kind != "composio" and not is_url(location):
         location = str(Path(location).expanduser().absolute())
-    _report(with_parts(lambda p: p.sources.add(p.store, kind, name, location, options)), as_json)
+    _report(
+        with_container(lambda p: p.sources.add(p.store, kind, name, location, options)), as_json
+    )
 
 
 @commands.command()
 def refresh(name: str, as_json: Json = False) -> None:
     """Load a source's description again. If that fails, its old tools stay."""
-    _report(with_parts(lambda parts: parts.sources.refresh(parts.store, name)), as_json)
+    _report(
+        with_container(lambda container: container.sources.refresh(container.store, name)), as_json
+    )
 
 
 @commands.command()
 def remove(name: str) -> None:
     """Remove a source, with its tools and its sign-in."""
-    with_parts(lambda parts: parts.sources.remove(parts.store, name))
+    with_container(lambda container: container.sources.remove(container.store, name))
     print(f"Removed {name}.")
 
 
@@ -56,7 +60,7 @@ def list_(as_json: Json = False) -> None:
     """List the sources."""
     from gofer.services.extensions.sources import records
 
-    rows = with_parts(lambda parts: parts.store.read(records.added))
+    rows = with_container(lambda container: container.store.read(records.added))
     if as_json:
         return print_json(list(map(_view, rows)))
     for row in rows:

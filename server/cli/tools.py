@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from gofer.server.cli.common import Json, print_json, with_parts
+from gofer.server.cli.common import Json, print_json, with_container
 
 if TYPE_CHECKING:
-    from gofer.server.container import Parts
+    from gofer.server.container import Container
     from gofer.services.core.toolbox import Tool
 
 commands = typer.Typer(help="List and search the tools.", no_args_is_help=True)
@@ -28,7 +28,9 @@ def search(
     """Find tools by what they do, best first."""
     from gofer.services.core.toolbox import Caller
 
-    _show(with_parts(lambda p: p.toolbox.catalog.search(Caller(p.store), query, limit)), as_json)
+    _show(
+        with_container(lambda p: p.toolbox.catalog.search(Caller(p.store), query, limit)), as_json
+    )
 
 
 @commands.command()
@@ -44,14 +46,18 @@ def mcp() -> None:
     from gofer.server.http import mcp_server
     from gofer.services.extensions.external_clients import Lent
 
-    async def work(parts: "Parts") -> None:
-        await mcp_server.over_stdio(Lent(parts.scripts, parts.store, "stdio", parts.last_address()))
+    async def work(container: "Container") -> None:
+        await mcp_server.over_stdio(
+            Lent(container.scripts, container.store, "stdio", container.last_address())
+        )
 
-    with_parts(work)
+    with_container(work)
 
 
 def _offered(source: str | None) -> list["Tool"]:
-    return with_parts(lambda parts: parts.store.read(parts.toolbox.catalog.offered, source))
+    return with_container(
+        lambda container: container.store.read(container.toolbox.catalog.offered, source)
+    )
 
 
 def _show(tools: Iterable[Any], as_json: bool) -> None:

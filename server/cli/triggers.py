@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from gofer.server.cli.common import Json, print_json, with_parts
+from gofer.server.cli.common import Json, print_json, with_container
 
 commands = typer.Typer(help="Reminders and scheduled tasks.", no_args_is_help=True)
 
@@ -47,7 +47,7 @@ def import_file(
 
     with sys.stdin.buffer if str(file) == "-" else file.open("rb") as source:
         data = source.read(MAX_BYTES + 1)
-    report = with_parts(lambda parts: ics_import.take_in(parts.store, data, str(file)))
+    report = with_container(lambda container: ics_import.take_in(container.store, data, str(file)))
     if as_json:
         print_json(report.as_json())
     else:
@@ -62,4 +62,4 @@ def export() -> None:
     """Print the triggers that have times, as an iCalendar file."""
     from gofer.services.features.calendar import ics_export
 
-    sys.stdout.buffer.write(with_parts(lambda parts: ics_export.export(parts.store)))
+    sys.stdout.buffer.write(with_container(lambda container: ics_export.export(container.store)))

@@ -3,7 +3,7 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from gofer.server.container import Parts
+from gofer.server.container import Container
 from gofer.server.demo import model, script
 from gofer.server.demo.mailbox import sample_mailbox
 from gofer.server.http import serve as serving
@@ -31,9 +31,9 @@ async def serve(port: int) -> None:
                 embeddings=False,
             )
 
-            def build() -> Parts:
-                parts = Parts(settings)
-                parts.accounts.sample = sample_mailbox(system_clock)
-                return parts
+            def build() -> Container:
+                container = Container(settings)
+                container.accounts.sample = sample_mailbox(system_clock)
+                return container
 
             await serving.serve(build, "127.0.0.1", port, script.SUGGESTIONS)

@@ -13,7 +13,7 @@ from typing import Any
 from gofer.agents import inbox
 from gofer.agents.engine import job_queue
 from gofer.agents.jobs import retention, upkeep
-from gofer.server.container import Parts
+from gofer.server.container import Container
 from gofer.server.demo.mailbox import sample_mailbox
 from gofer.server.evaluation import world
 from gofer.server.evaluation.tasks import NOW, Task
@@ -39,7 +39,7 @@ class Score:
     said: str
 
 
-async def run(real: Parts, tasks: list[Task]) -> AsyncIterator[Score]:
+async def run(real: Container, tasks: list[Task]) -> AsyncIterator[Score]:
     """Of the real set-up, only the model's settings and key are used."""
     key = await real.model.access.required_key(real.store)
     await real.model.check(key, real.settings.interaction_model)
@@ -47,7 +47,7 @@ async def run(real: Parts, tasks: list[Task]) -> AsyncIterator[Score]:
     chosen: dict[str, Any] = real.settings.model_dump(include=_CARRIED) | own
     with TemporaryDirectory(prefix="gofer-eval-") as folder:
         blank = Settings.model_construct(**chosen, home=Path(folder, "blank"))
-        async with Parts(blank) as parts, job_queue.running(parts.runtime):
+        async with Container(blank) as container, job_queue.running(container.runtime):
             pass  # copying this is quicker than migrating for each task
         for task in tasks:
             home = shutil.copytree(blank.home, Path(folder, task.name))
@@ -56,20 +56,20 @@ async def run(real: Parts, tasks: list[Task]) -> AsyncIterator[Score]:
 
 async def _attempt(task: Task, settings: Settings) -> Score:
     offset, began = NOW - datetime.now(UTC), time.monotonic()
-    async with Parts(settings, lambda: datetime.now(UTC) + offset) as parts:
-        mailbox = parts.accounts.sample = sample_mailbox(parts.db.clock)
-        [account] = await parts.accounts.all(parts.store)
-        async with job_queue.running(parts.runtime):
-            await parts.store.write(_past, task.long_ago)
+    async with Container(settings, lambda: datetime.now(UTC) + offset) as container:
+        mailbox = container.accounts.sample = sample_mailbox(container.db.clock)
+        [account] = await container.accounts.all(container.store)
+        async with job_queue.running(container.runtime):
+            await container.store.write(_past, task.long_ago)
             for path, arguments in task.given:
-                await parts.toolbox.call_as_person(parts.store, path, arguments)
-            await upkeep.learn_voice(parts.runtime, parts.store, "", account.id)
+                await container.toolbox.call_as_person(container.store, path, arguments)
+            await upkeep.learn_voice(container.runtime, container.store, "", account.id)
             for text in task.say:
-                last = await parts.store.write(inbox.add_message, text, None)
-                while await retention.is_busy(parts.store):
+                last = await container.store.write(inbox.add_message, text, None)
+                while await retention.is_busy(container.store):
                     await asyncio.sleep(0.05)
-            result = await world.observe(parts.store, mailbox, last.id)
-        calls = await parts.store.read(Tx.all, tables.model_calls)
+            result = await world.observe(container.store, mailbox, last.id)
+        calls = await container.store.read(Tx.all, tables.model_calls)
     costs = [call.cost for call in calls if call.cost is not None]
     return Score(
         task.name,

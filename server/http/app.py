@@ -13,7 +13,7 @@ from starlette.types import ASGIApp
 from gofer import __version__
 from gofer.agents.engine import job_queue, scheduler
 from gofer.agents.jobs import mail_watcher, retention
-from gofer.server.container import Parts
+from gofer.server.container import Container
 from gofer.server.http import error_responses, request_limits, routing
 from gofer.server.http.access import API, Access, Guard
 from gofer.server.http.auth import Identify, Visitors
@@ -24,16 +24,20 @@ from gofer.services.features.devices import devices
 
 
 def create_app(
-    parts: Parts,
+    container: Container,
     host: str | None,
     suggestions: list[str] | None = None,
     identify: Identify | None = None,
 ) -> ASGIApp:
     """`suggestions` marks the demo. A worker answers only for its health."""
-    access = Access(Visitors(parts.db, parts.token, identify), host, parts.settings.public_url)
-    routes = _probes() if parts.role == "worker" else _routes(Added(parts.plugins.routers()))
+    access = Access(
+        Visitors(container.db, container.token, identify), host, container.settings.public_url
+    )
+    routes = (
+        _probes() if container.role == "worker" else _routes(Added(container.plugins.routers()))
+    )
     monitoring.registry()
-    return Timing(Guard(routes, access, parts=parts, suggestions=suggestions))
+    return Timing(Guard(routes, access, container=container, suggestions=suggestions))
 
 
 class Added(list[APIRouter]):
@@ -73,16 +77,16 @@ def _probes() -> FastAPI:
 
 
 @asynccontextmanager
-async def working(parts: Parts) -> AsyncIterator[None]:
-    await parts.store.write(devices.follow_owners_token, parts.vault, parts.token)
-    await parts.accounts.all(parts.store)  # takes in the mailbox of the settings
-    async with job_queue.running(parts.runtime, takes_jobs=parts.role != "front") as engine:
+async def working(container: Container) -> AsyncIterator[None]:
+    await container.store.write(devices.follow_owners_token, container.vault, container.token)
+    await container.accounts.all(container.store)  # takes in the mailbox of the settings
+    async with job_queue.running(container.runtime, takes_jobs=container.role != "front") as engine:
         loops = [
-            scheduler.keep_time(parts.db),
-            mail_watcher.watch_all(parts.runtime),
-            retention.prune_hourly(parts.db),
-            parts.memory.finder.keep_up(parts.db),
-            parts.remotes.keep_up(parts.db),
+            scheduler.keep_time(container.db),
+            mail_watcher.watch_all(container.runtime),
+            retention.prune_hourly(container.db),
+            container.memory.finder.keep_up(container.db),
+            container.remotes.keep_up(container.db),
         ]
         tasks = list(map(asyncio.create_task, loops))
         try:
@@ -91,4 +95,4 @@ async def working(parts: Parts) -> AsyncIterator[None]:
             for task in tasks:
                 task.cancel()
             await asyncio.wait(tasks)
-            await engine.drain(parts.drain_seconds)
+            await engine.drain(container.drain_seconds)

@@ -10,7 +10,7 @@ from prometheus_client import CollectorRegistry, Gauge, generate_latest
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from gofer.agents.engine.job_queue import WORKFLOWS
-from gofer.server.container import Parts
+from gofer.server.container import Container
 from gofer.server.http.access import API
 from gofer.services.base import monitoring
 from gofer.services.base.storage import Tx, nodes
@@ -51,7 +51,7 @@ class Timing:
             raise
 
 
-async def exposition(parts: Parts) -> bytes:
+async def exposition(container: Container) -> bytes:
     now = CollectorRegistry()
 
     def gauge(name: str, text: str, *labels: str) -> Gauge:
@@ -60,7 +60,9 @@ async def exposition(parts: Parts) -> bytes:
     reachable = gauge("database_up", "Whether this process can read the database.")
     with suppress(sa.exc.SQLAlchemyError, TimeoutError):  # the rest is wanted most just then
         async with asyncio.timeout(DATABASE_SECONDS):
-            waiting, living = await parts.store.read(_shared, parts.settings.takeover_seconds)
+            waiting, living = await container.store.read(
+                _shared, container.settings.takeover_seconds
+            )
         reachable.set(1)
         gauge("nodes", "Processes with a heartbeat.").set(living)
         depth = gauge("queue_depth", "Jobs that wait for any process.", "queue")
@@ -69,9 +71,9 @@ async def exposition(parts: Parts) -> bytes:
             count, since_ms = waiting.get(queue, (0, None))
             depth.labels(queue).set(count)
             wait.labels(queue).set(max(time.time() - since_ms / 1000, 0) if since_ms else 0)
-    if parts.executors:
+    if container.executors:
         executors = gauge("executors", "As this process finds them.", "status")
-        found = [one["status"] for one in await parts.executors.status()]
+        found = [one["status"] for one in await container.executors.status()]
         for status in ("healthy", "down"):
             executors.labels(status).set(found.count(status))
     return await asyncio.to_thread(generate_latest, monitoring.registry()) + generate_latest(now)

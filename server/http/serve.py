@@ -18,7 +18,7 @@ from filelock import FileLock, Timeout
 from sqlalchemy.exc import OperationalError
 from starlette.types import ASGIApp
 
-from gofer.server.container import Parts
+from gofer.server.container import Container
 from gofer.server.http.access import API
 from gofer.server.http.app import create_app, working
 from gofer.server.http.error_responses import database_trouble
@@ -30,7 +30,7 @@ TIDYING_SECONDS = 10  # for stopping, once jobs have had their time
 
 
 async def serve(
-    build: Callable[[], Parts], host: str, port: int, suggestions: list[str] | None = None
+    build: Callable[[], Container], host: str, port: int, suggestions: list[str] | None = None
 ) -> None:
     """Until SIGINT, or SIGTERM, which drains.
 
@@ -41,17 +41,17 @@ async def serve(
     with sole_server(first):
         while not stop.is_set():
             try:
-                async with build() as parts:
-                    backups.apply(parts.home)
-                    async with running(parts, host, port, suggestions) as address:
+                async with build() as container:
+                    backups.apply(container.home)
+                    async with running(container, host, port, suggestions) as address:
                         port, has_run = urlsplit(address).port or port, True
-                        print(_greeting(parts, address), flush=True)
-                        if parts.role != "front":
-                            await parts.model.wire()  # before the first message needs it
+                        print(_greeting(container, address), flush=True)
+                        if container.role != "front":
+                            await container.model.wire()  # before the first message needs it
                         gc.freeze()  # or a full collection would walk every module, in mid-reply
-                        while not stop.is_set() and not _must_start_afresh(parts):
+                        while not stop.is_set() and not _must_start_afresh(container):
                             await stop.within(1)
-                        parts.drain_seconds = stop.drain_seconds
+                        container.drain_seconds = stop.drain_seconds
             except (OperationalError, OSError, GoferError) as error:
                 failure = database_trouble(error) if isinstance(error, OperationalError) else error
                 # At a first start someone is watching, and the cause may be a wrong setting.
@@ -94,35 +94,34 @@ class _Stop(asyncio.Event):
 
 @asynccontextmanager
 async def running(
-    parts: Parts, host: str, port: int, suggestions: list[str] | None = None
+    container: Container, host: str, port: int, suggestions: list[str] | None = None
 ) -> AsyncIterator[str]:
     with bind(host, port) as listener:
-        if parts.role == "worker":
-            app, parts.courier.address = create_app(parts, None), parts.last_address()
+        if container.role == "worker":
+            app, container.courier.address = create_app(container, None), container.last_address()
         else:
-            app = create_app(parts, host, suggestions)
-            parts.courier.address = parts.settings.public_url or _address_of(listener)
-            (parts.home / "address").write_text(parts.courier.address)
-        async with working(parts), listening(app, listener) as address:
+            app = create_app(container, host, suggestions)
+            container.courier.address = container.settings.public_url or _address_of(listener)
+            (container.home / "address").write_text(container.courier.address)
+        async with working(container), listening(app, listener) as address:
             try:
                 yield address
             finally:
-                parts.db.live.close()
+                container.db.live.close()
 
 
-def _greeting(parts: Parts, address: str) -> str:
-    if parts.role == "worker":
-        return (
-            f"A Gofer worker is running on {parts.db.backend.name}\nHealth: {address}{API}/health"
-        )
-    place = parts.db.backend.name if parts.settings.database_url else parts.home
-    link = parts.sign_in_link(parts.courier.address)
+def _greeting(container: Container, address: str) -> str:
+    if container.role == "worker":
+        database = container.db.backend.name
+        return f"A Gofer worker is running on {database}\nHealth: {address}{API}/health"
+    place = container.db.backend.name if container.settings.database_url else container.home
+    link = container.sign_in_link(container.courier.address)
     return f"Gofer is running, with its data in {place}\nSign in: {link}"
 
 
-def _must_start_afresh(parts: Parts) -> bool:
-    node = parts.runtime.node
-    return node.taken_over if node else backups.is_staged(parts.home)
+def _must_start_afresh(container: Container) -> bool:
+    node = container.runtime.node
+    return node.taken_over if node else backups.is_staged(container.home)
 
 
 def bind(host: str, port: int) -> socket.socket:
@@ -165,21 +164,21 @@ class _Embedded(uvicorn.Server):
 
 
 @contextmanager
-def sole_server(parts: Parts) -> Iterator[None]:
+def sole_server(container: Container) -> Iterator[None]:
     """A second launch of DBOS on the same SQLite file would run live steps twice."""
-    if parts.settings.database_url:
+    if container.settings.database_url:
         yield
         return
-    if parts.role != "serve":
+    if container.role != "serve":
         fix = "Set GOFER_DATABASE_URL, or run `gofer serve` alone."
         raise GoferError("bad_setting", "Several processes need Postgres.", fix=fix)
-    lock = FileLock(parts.home / "server.lock", blocking=False)
+    lock = FileLock(container.home / "server.lock", blocking=False)
     try:
         lock.acquire()
     except Timeout:
         raise GoferError(
             "already_running",
-            f"Another Gofer server is already running on {parts.home}.",
+            f"Another Gofer server is already running on {container.home}.",
             fix="Stop it first, or set GOFER_HOME to another folder.",
         ) from None
     try:

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
-from gofer.server.container import Parts
+from gofer.server.container import Container
 from gofer.services.base.errors import GoferError
 from gofer.services.core.sandbox import Answer, Script
 
@@ -15,8 +15,8 @@ class Finding:
     detail: str
 
 
-async def examine(parts: Parts) -> list[Finding]:
-    checks: dict[str, Callable[[Parts], Awaitable[str]]] = {
+async def examine(container: Container) -> list[Finding]:
+    checks: dict[str, Callable[[Container], Awaitable[str]]] = {
         "Deno": _deno,
         "Database": _database,
         "Model": _model,
@@ -25,34 +25,34 @@ async def examine(parts: Parts) -> list[Finding]:
     findings = []
     for name, check in checks.items():
         try:
-            findings.append(Finding(name, True, await check(parts)))
+            findings.append(Finding(name, True, await check(container)))
         except (GoferError, OSError) as error:
             findings.append(Finding(name, False, str(error)))
     return findings
 
 
-async def _deno(parts: Parts) -> str:
+async def _deno(container: Container) -> str:
     async def no_tools(path: str, argument: object) -> Answer:
         return Answer(0)
 
     script = Script("return Deno.version.deno as string", {}, 0, 0, "UTC")
-    result = await parts.sandbox.run(script, no_tools)
+    result = await container.sandbox.run(script, no_tools)
     if not result.success:
         fix = "Reinstall Gofer, which brings its own Deno; or raise GOFER_SCRIPT_MEMORY_MB."
         raise GoferError("no_deno", f"{result.error} {result.stderr[:300]}", fix=fix)
     return f"Version {result.output} runs scripts."
 
 
-async def _database(parts: Parts) -> str:
-    if verdict := parts.db.backend.check():
+async def _database(container: Container) -> str:
+    if verdict := container.db.backend.check():
         raise GoferError("bad_database", f"It is damaged ({verdict}).", fix="Restore a backup.")
-    return f"{parts.db.backend.name} is sound and up to date."
+    return f"{container.db.backend.name} is sound and up to date."
 
 
-async def _model(parts: Parts) -> str:
-    settings, access = parts.settings, parts.model.access
-    key = await access.required_key(parts.store)
-    offered = await parts.model.check(key, settings.interaction_model)
+async def _model(container: Container) -> str:
+    settings, access = container.settings, container.model.access
+    key = await access.required_key(container.store)
+    offered = await container.model.check(key, settings.interaction_model)
     known = {*offered, *(str(name).removesuffix(":latest") for name in offered)}  # as Ollama lists
     wanted = {settings.interaction_model, settings.execution_model}
     if len(offered) > 1 and (missing := wanted - known):  # a lone model takes any name
@@ -65,10 +65,10 @@ async def _model(parts: Parts) -> str:
     return f"{access.base_url} answers{' and takes the key' if key else ''}."
 
 
-async def _mail(parts: Parts) -> str:
-    rows = await parts.accounts.all(parts.store)
+async def _mail(container: Container) -> str:
+    rows = await container.accounts.all(container.store)
     for row in rows:
-        async with parts.accounts.opened(parts.store, row) as mailbox:
+        async with container.accounts.opened(container.store, row) as mailbox:
             await mailbox.check()
     if not rows:
         return "Not connected. Use the Connections page, or set GOFER_IMAP_URL and GOFER_SMTP_URL."

@@ -9,19 +9,19 @@ from gofer.services.extensions.sources.signin import providers
 from gofer.services.extensions.sources.toolkits import Toolkits
 
 if TYPE_CHECKING:
-    from gofer.server.container import Parts
+    from gofer.server.container import Container
 
 
-def built_in(parts: "Parts") -> dict[str, Plugin]:
+def built_in(container: "Container") -> dict[str, Plugin]:
     """Routers are named, not imported, since most commands serve none."""
-    places = providers.built_in(parts.vault, parts.settings.op_service_account_token)
+    places = providers.built_in(container.vault, container.settings.op_service_account_token)
     return {
-        "sources": Plugin(kinds={**KINDS, "composio": lambda: Toolkits(parts.connector)}),
+        "sources": Plugin(kinds={**KINDS, "composio": lambda: Toolkits(container.connector)}),
         "secrets": Plugin(secret_providers=places),
         "custom": Plugin(
-            kinds={"custom": lambda: parts.workshop.kind},
-            tools=parts.workshop.tools,
+            kinds={"custom": lambda: container.workshop.kind},
+            tools=container.workshop.tools,
         ),
-        "skills": Plugin(kinds={"skills": lambda: parts.skills.kind}),
+        "skills": Plugin(kinds={"skills": lambda: container.skills.kind}),
         "history": Plugin(methods=History),
     }

@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Self, TypeVar, overload
 
-from gofer.server.container import Parts
+from gofer.server.container import Container
 from gofer.server.sdk import functions
 from gofer.server.sdk.history import History
 from gofer.server.sdk.model_tools import Ask, ModelTools
@@ -50,14 +50,14 @@ class Gofer:
             home = self._cleanup.enter_context(TemporaryDirectory(prefix="gofer-"))
             # Or it would use the environment's database, and fetch a model each time.
             settings = {"database_url": None, "embeddings": False, **settings}
-        self._parts, self.person = Parts(load(home=home, **settings)), OWNER
-        self._cleanup.push_async_exit(self._parts)
+        self._container, self.person = Container(load(home=home, **settings)), OWNER
+        self._cleanup.push_async_exit(self._container)
 
     @classmethod
-    def over(cls, parts: Parts, person: str) -> Self:
+    def over(cls, container: Container, person: str) -> Self:
         """A view of a Gofer that something else has opened, and will close."""
         view = cls.__new__(cls)
-        view._parts, view.person, view._cleanup = parts, person, AsyncExitStack()
+        view._container, view.person, view._cleanup = container, person, AsyncExitStack()
         return view
 
     async def __aenter__(self) -> Self:
@@ -68,11 +68,11 @@ class Gofer:
 
     def add_tools(self, name: str, *given: Callable[..., Any]) -> None:
         """Give every person these functions, in this process only. See `gofer.tools`."""
-        self._parts.add_tools(functions.tools(name, *given))
+        self._container.add_tools(functions.tools(name, *given))
 
     async def search(self, query: str, limit: int = 5) -> list[ToolInfo]:
         """Find tools by what they do, best first."""
-        return await self._parts.toolbox.catalog.search(Caller(self.store), query, limit)
+        return await self._container.toolbox.catalog.search(Caller(self.store), query, limit)
 
     async def run(
         self,
@@ -129,7 +129,7 @@ class Gofer:
         """
         from gofer.server.sdk.mount import mount
 
-        mount(app, prefix, self._parts, identify, self)
+        mount(app, prefix, self._container, identify, self)
 
     async def user(self) -> str | None:
         """What `identify` gave for this person, if they are one of your program's users."""
@@ -151,7 +151,7 @@ class Gofer:
     def plugin(self, which: str) -> Any: ...
     def plugin(self, which: type[T] | str) -> Any:
         """A plugin's methods, by their class or by the plugin's name."""
-        for name, plugin in self._parts.plugins.enabled.items():
+        for name, plugin in self._container.plugins.enabled.items():
             if plugin.methods and which in (name, plugin.methods):
                 return plugin.methods(self)
         wanted = getattr(which, "__name__", which)
@@ -159,11 +159,11 @@ class Gofer:
 
     @property
     def sources(self) -> Sources:
-        return Sources(self._parts, self.store)
+        return Sources(self._container, self.store)
 
     @property
     def skills(self) -> Skills:
-        return Skills(self, self._parts.skills)
+        return Skills(self, self._container.skills)
 
     @property
     def history(self) -> History:
@@ -171,8 +171,8 @@ class Gofer:
 
     @property
     def store(self) -> Store:
-        return self._parts.db.of(self.person)
+        return self._container.db.of(self.person)
 
     @property
     def _executions(self) -> Executions:
-        return Executions(self._parts.scripts, self.store)
+        return Executions(self._container.scripts, self.store)

@@ -14,7 +14,7 @@ from gofer.services.base.storage import Tx
 from gofer.services.core.toolbox import Caller, Tool
 
 if TYPE_CHECKING:
-    from gofer.server.container import Parts
+    from gofer.server.container import Container
 
 _BY_NAME = {inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY}
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,39}")
@@ -47,7 +47,7 @@ def _checked(name: str, function: Callable[..., Any]) -> Tool:
 
 
 class Function(Tool):
-    _parts: "Parts"
+    _container: "Container"
 
     def __init__(self, path: str, function: Callable[..., Any]) -> None:
         from gofer.server.sdk.client import Gofer
@@ -63,15 +63,15 @@ class Function(Tool):
         self._hints = dict.fromkeys([*parameters, "return"], Any) | self._hints
         self._injected = {name: hint for name, hint in self._hints.items() if hint is Gofer}
 
-    def bound_to(self, parts: "Parts") -> Self:
+    def bound_to(self, container: "Container") -> Self:
         """A copy, since one plugin may serve several Gofers in a process."""
         bound = copy.copy(self)
-        bound._parts = parts
+        bound._container = container
         return bound
 
     async def invoke(self, caller: Caller, arguments: dict[str, Any], tx: Tx | None = None) -> Any:
         views = {
-            n: hint.over(self._parts, caller.store.owner) for n, hint in self._injected.items()
+            n: hint.over(self._container, caller.store.owner) for n, hint in self._injected.items()
         }
         given = arguments | views
         if inspect.iscoroutinefunction(self.function):

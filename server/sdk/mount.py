@@ -8,7 +8,7 @@ from typing import Any
 from fastapi import FastAPI
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from gofer.server.container import Parts
+from gofer.server.container import Container
 from gofer.server.http.auth import Identify
 from gofer.server.http.error_responses import failure
 from gofer.services.base.errors import GoferError
@@ -17,7 +17,7 @@ from gofer.services.base.errors import GoferError
 def mount(
     host: FastAPI,
     prefix: str,
-    parts: Parts,
+    container: Container,
     identify: Identify,
     opened: AbstractAsyncContextManager[Any],
 ) -> None:
@@ -38,13 +38,13 @@ def mount(
             from gofer.server.http.app import create_app, working
             from gofer.server.http.serve import sole_server
 
-            with sole_server(parts):
-                app = create_app(parts, None, identify=identify)
-                async with working(parts):
+            with sole_server(container):
+                app = create_app(container, None, identify=identify)
+                async with working(container):
                     try:
                         yield state
                     finally:
-                        parts.db.live.close()
+                        container.db.live.close()
 
     host.router.lifespan_context = lifespan
     host.mount(prefix.rstrip("/"), forward)

@@ -11,12 +11,12 @@ from gofer.services.extensions.sources import records
 from gofer.services.extensions.sources.link import is_url
 
 if TYPE_CHECKING:
-    from gofer.server.container import Parts
+    from gofer.server.container import Container
 
 
 @dataclass(frozen=True)
 class Sources:
-    _parts: "Parts"
+    _container: "Container"
     _store: Store
 
     async def add(
@@ -40,7 +40,7 @@ class Sources:
         old = await store.read(Tx.first, tables.sources, name=name, kind=kind, location=place)
         if not old or old.options.get("base_url") != base_url:
             options = {"base_url": base_url}
-            await self._parts.sources.add(store, kind, name, place, options, by_owner=by_owner)
+            await self._container.sources.add(store, kind, name, place, options, by_owner=by_owner)
 
     async def sign_in(
         self, name: str, method: Literal["key", "bearer", "basic"], secret: str, **more: Any
@@ -56,16 +56,16 @@ class Sources:
         by_owner = self._store.owner == OWNER
         is_for_all = by_owner and not source.options.get("own_sign_in")
         store = self._store.db.of(source.owner) if is_for_all else self._store
-        link = await self._parts.sources.link(store, name)
+        link = await self._container.sources.link(store, name)
         link.by_owner = by_owner
         adapter: TypeAdapter[Method] = TypeAdapter(Method, config={"hide_input_in_errors": True})
-        await self._parts.sign_ins.enter(link, adapter.validate_python(given), "")
+        await self._container.sign_ins.enter(link, adapter.validate_python(given), "")
         if source.status != "ready":
-            await self._parts.sources.refresh(store, name)
+            await self._container.sources.refresh(store, name)
 
     async def remove(self, name: str, *, scope: str | None = None) -> None:
         store = self._store.db.of(await self._store.read(scopes.to_change, scope))
-        await self._parts.sources.remove(store, name)
+        await self._container.sources.remove(store, name)
 
     async def list(self) -> list[str]:
         return [row.name for row in await self._store.read(records.added)]

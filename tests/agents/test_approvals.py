@@ -2,7 +2,7 @@
 
 import pytest
 
-from gofer.server.container import Parts
+from gofer.server.container import Container
 from gofer.services.core.toolbox import Caller, tool, tools_of
 from tests.fakes.model import relay, say, script
 
@@ -21,8 +21,8 @@ def paid(monkeypatch):
             """Pay an account."""
             accounts.append(account)
 
-    own = Parts.tools.func
-    monkeypatch.setattr(Parts, "tools", property(lambda p: own(p) + tools_of("bank", Bank())))
+    own = Container.tools.func
+    monkeypatch.setattr(Container, "tools", property(lambda p: own(p) + tools_of("bank", Bank())))
     return accounts
 
 
@@ -95,7 +95,7 @@ async def test_stopping_a_waiting_run_withdraws_its_card(assistant, model):
 
 
 async def test_the_server_finishes_a_script_from_the_command_line(assistant, paid):
-    result = await assistant.parts.scripts.run(Caller(assistant.store, "cli:1"), PAY)
+    result = await assistant.container.scripts.run(Caller(assistant.store, "cli:1"), PAY)
     assert not result.success
     await assistant.decides((await assistant.cards())[0])
     assert (len(paid), (await assistant.said("note"))[-1]) == (1, "The script finished.")

@@ -268,14 +268,14 @@ async def test_a_members_mail_server_is_checked_at_each_connection(assistant, tm
         account = {"address": ADDRESS, "password": PASSWORD, "imap_server": imap}
         await assistant.restart(private_origins=f"http://{imap}")
         await assistant.post("/connections/imap", **account, smtp_server=smtp)
-        member = assistant.parts.db.of("member")
-        await assistant.parts.accounts.add_imap(member, (servers.imap_url, servers.smtp_url))
+        member = assistant.container.db.of("member")
+        await assistant.container.accounts.add_imap(member, (servers.imap_url, servers.smtp_url))
         await assistant.at(assistant.clock())  # so that nothing in the background connects later
 
         await assistant.restart(private_origins="")  # as if the name had led elsewhere before
-        servers.commands, member = b"", assistant.parts.db.of(member.owner)
-        [row] = await assistant.parts.accounts.all(member)
-        async with assistant.parts.accounts.opened(member, row) as theirs:
+        servers.commands, member = b"", assistant.container.db.of(member.owner)
+        [row] = await assistant.container.accounts.all(member)
+        async with assistant.container.accounts.opened(member, row) as theirs:
             for attempt in theirs.labels(), theirs.send(StoredDraft("1", None, mail())):
                 with pytest.raises(GoferError, match="private address"):
                     await attempt

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from gofer.agents.engine import scheduler
-from gofer.server.container import Parts
+from gofer.server.container import Container
 from gofer.server.settings import Settings
 from gofer.services.base.errors import GoferError
 from gofer.services.base.storage import Tx, tables
@@ -188,19 +188,21 @@ async def test_a_year_in_three_zones_with_restarts_misses_and_doubles_nothing(ho
     }
 
     def restarted():
-        return Parts(Settings(_env_file=None, home=home), lambda: now)
+        return Container(Settings(_env_file=None, home=home), lambda: now)
 
-    async with restarted() as parts:
+    async with restarted() as container:
         for name in zones:
             arguments = {"payload": name, "timezone": name, **rule}
-            await parts.toolbox.call_as_person(parts.store, "triggers.create", arguments)
+            await container.toolbox.call_as_person(container.store, "triggers.create", arguments)
     while now.year < 2028 or now.day < 3:
-        async with restarted() as parts:
+        async with restarted() as container:
             for _ in range(chance.randrange(1, 60)):
                 now += timedelta(minutes=chance.randrange(-90, 900))
-                await asyncio.gather(scheduler.tick(parts.db), scheduler.tick(parts.db))
-            names = {row.id: row.payload for row in await parts.store.read(Tx.all, tables.triggers)}
-            fired = await parts.store.read(Tx.all, tables.firings)
+                await asyncio.gather(scheduler.tick(container.db), scheduler.tick(container.db))
+            names = {
+                row.id: row.payload for row in await container.store.read(Tx.all, tables.triggers)
+            }
+            fired = await container.store.read(Tx.all, tables.firings)
         now += timedelta(hours=chance.randrange(96))
     assert sorted((names[row.trigger_id], row.due) for row in fired) == sorted(expected)
 

@@ -38,7 +38,7 @@ def full_disk(engine, when):
 async def test_a_write_that_succeeded_is_recorded_once_the_database_is_back(assistant, model, bank):
     await assistant.post("/policies", action="allow", tool="bank.*")
     model.delegates("await tools.bank.createPayment({ body: { to: [] } }); finalAnswer('Paid')")
-    with full_disk(assistant.parts.db.engine, lambda sql: "UPDATE calls" in sql) as failed:
+    with full_disk(assistant.container.db.engine, lambda sql: "UPDATE calls" in sql) as failed:
         await assistant.send("Pay")
         await eventually(lambda: failed)
     await assistant.settled()
@@ -51,7 +51,7 @@ async def test_a_full_disk_in_the_engines_own_records_loses_no_job(assistant, mo
     model.gofer(after(gate := asyncio.Event(), say("One")), say("Two"))
     await assistant.send("First")
     await eventually(lambda: model.requests)
-    engine = assistant.parts.db.queue.dbos._sys_db.engine
+    engine = assistant.container.db.queue.dbos._sys_db.engine
     with full_disk(
         engine, lambda sql: record in sql.partition("(")[0] and "INSERT" in sql
     ) as failed:

@@ -52,8 +52,8 @@ async def test_it_is_refused_beside_dbos(assistant, tmp_path):
 
 
 @pytest.mark.sqlite
-async def test_it_is_refused_if_another_gofer_holds_the_folder(home, parts):
-    with sole_server(parts), pytest.raises(gofer.GoferError, match="already running"):
+async def test_it_is_refused_if_another_gofer_holds_the_folder(home, container):
+    with sole_server(container), pytest.raises(gofer.GoferError, match="already running"):
         async with started(host_of(home)):
             pass
 

@@ -118,7 +118,7 @@ async def test_an_installation_moves_whole_and_its_backup_goes_either_way(
     await eventually(lambda: len(model.of("Slow")) == 2)
     before = await assistant.messages()
     url = {"database_url": postgres.create()}
-    with sole_server(assistant.parts):
+    with sole_server(assistant.container):
         assert (
             "already running" in (await command(assistant.settings | url, "move-to-postgres")).err
         )

@@ -165,7 +165,7 @@ async def test_a_lost_phone_leaves_no_code_and_no_push_behind(assistant, browser
     def subscribed_before_the_upgrade(tx):
         for name in ("Phone", "Laptop"):
             row = tx.insert(tables.channels, kind="push", name=name)
-            assistant.parts.vault.put(tx, f"channel:{row.id}", f'{{"endpoint": "{name}"}}')
+            assistant.container.vault.put(tx, f"channel:{row.id}", f'{{"endpoint": "{name}"}}')
 
     await assistant.store.write(subscribed_before_the_upgrade)
     for endpoint, is_yours in {"Phone": True, "Another person's": False}.items():

@@ -3,7 +3,7 @@
 import pytest
 
 from gofer.server import evaluation
-from gofer.server.container import Parts
+from gofer.server.container import Container
 from gofer.server.evaluation.tasks import TASKS
 from gofer.server.settings import Settings
 from tests.fakes.model import GOFER, KEY, ask, call, relay, say, script
@@ -80,8 +80,8 @@ def solving(steps):
 
 async def passed(home, model, tasks):
     settings = Settings(_env_file=None, home=home, model_base_url=model.url, model_api_key=KEY)
-    async with Parts(settings) as parts:
-        return [score.task async for score in evaluation.run(parts, tasks) if score.passed]
+    async with Container(settings) as container:
+        return [score.task async for score in evaluation.run(container, tasks) if score.passed]
 
 
 @pytest.mark.parametrize("group", dict.fromkeys(task.group for task in TASKS))

@@ -134,7 +134,7 @@ async def answer(person, request):
 async def called(person, ids):
     """What each tool, hidden ones too, gives for each id."""
     said = []
-    for tool in person.parts.tools:
+    for tool in person.container.tools:
         shared = tool.input_schema.get("$defs", {})
         filled_in = {one: filled(tool.input_schema, one, shared) for one in ids}
         tries = {json.dumps(given) for one, given in filled_in.items() if worth_trying(given, one)}
@@ -155,7 +155,7 @@ async def test_no_route_or_tool_reads_or_changes_what_is_anothers(assistant, mod
     await assistant.restart(npm_registry=composio.url)  # which has no packages
     first, second = await join(assistant, "First"), await join(assistant, "Second", "admin")
     async with apis.bank() as bank:
-        assistant.parts.sources.private_origins = [bank.url]
+        assistant.container.sources.private_origins = [bank.url]
         await furnish(first, model, composio, bank)
     await connect(second, composio, "second@example.com")
     before = await first.store.read(everything)

@@ -43,7 +43,7 @@ async def test_logs_and_metrics_tell_of_a_crash_and_hold_no_text(assistant, mode
         except ValueError as error:
             raise sa.exc.IntegrityError("INSERT", [text], error) from error
 
-    assistant.parts.add_tools(tools(PHRASE[:2], crash))
+    assistant.container.add_tools(tools(PHRASE[:2], crash))
     await assistant.post("/policies", action="allow", tool="qu.*")
     before = await samples(assistant.http)
     model.gofer(refuse(500, f"Cannot read {PHRASE}"))
@@ -82,9 +82,9 @@ async def test_only_admins_and_their_metrics_tokens_see_metrics(assistant):
         return (await http.get(path, headers=headers)).status_code
 
     member = await join(assistant, "Ana")
-    assistant.parts.role = "worker"
+    assistant.container.role = "worker"
     async with (
-        served(create_app(assistant.parts, None)) as url,
+        served(create_app(assistant.container, None)) as url,
         httpx.AsyncClient(base_url=f"{url}/api/v1") as worker,
     ):
         assert (await worker.get("/metrics")).status_code == 401
@@ -107,8 +107,8 @@ async def test_it_is_alive_but_not_ready_without_its_database(assistant, monkeyp
 
     assert await probe("ready") == 200
     with monkeypatch.context() as patched:
-        patched.setattr(assistant.parts.db.backend, "begin", unreachable)
+        patched.setattr(assistant.container.db.backend, "begin", unreachable)
         assert (await probe("health"), await probe("ready")) == (200, 503)
         assert (await samples(assistant.http))["database_up",] == 0
-    assistant.parts.db.live.close()
+    assistant.container.db.live.close()
     assert await probe("ready") == 503

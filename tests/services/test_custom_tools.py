@@ -145,7 +145,7 @@ async def test_versions_roll_back_and_each_change_can_be_undone(assistant, tmp_p
 
 
 async def test_a_save_that_is_resumed_adds_no_second_version(assistant):
-    [tool] = [tool for tool in assistant.parts.tools if tool.path == "customTools.save"]
+    [tool] = [tool for tool in assistant.container.tools if tool.path == "customTools.save"]
     caller = Caller(assistant.store, "script", call_id="script:call")
     for each in (caller, replace(caller, resumed=True)):
         await tool.invoke(each, {"name": "n", "source": returning(1)})
@@ -162,7 +162,7 @@ async def test_answers_keep_their_order_and_only_a_saved_tools_is_run(assistant)
     code = """globalThis.order = []
         await Promise.all([tools.custom.n(), tools.other().then((value) => order.push(value))])
         return order"""
-    engine, script = assistant.parts.workshop.engine, Script(code, {}, 0, 0, "UTC")
+    engine, script = assistant.container.workshop.engine, Script(code, {}, 0, 0, "UTC")
     result = await engine.run(Caller(assistant.store), script, handler, None)
     assert result.output == ["tool", lookalike]
 

@@ -43,7 +43,7 @@ async def test_what_is_kept_for_undo_gives_way_to_new_files(assistant):
 
     await assistant.run(DELETE)
     assistant.clock.advance(days=31)
-    await retention.prune(assistant.parts.db)
+    await retention.prune(assistant.container.db)
     assert await stored(assistant) == 0
 
 

@@ -35,10 +35,12 @@ def test_any_name_from_outside_gives_one_file_in_the_folder(name):
 
 
 @pytest.fixture
-def run(parts):
+def run(container):
     async def as_agent(name, code):
-        agent = await parts.store.write(roster.hire, name)
-        return await parts.scripts.run(Caller(parts.store, new_id(), agent_id=agent.id), code)
+        agent = await container.store.write(roster.hire, name)
+        return await container.scripts.run(
+            Caller(container.store, new_id(), agent_id=agent.id), code
+        )
 
     return as_agent
 

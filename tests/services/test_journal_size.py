@@ -26,7 +26,7 @@ async def execute(assistant, code):
 async def test_a_large_result_is_kept_once_for_a_replay_and_then_dropped(assistant, bank):
     whole = "texts.every((text) => text.length == 300001 && text.endsWith('!'))"
     await execute(assistant, code := f"{WRITE} {READS} {PAY} return {whole}")
-    await retention.prune(assistant.parts.db)
+    await retention.prune(assistant.container.db)
     assert 300_000 < await size(assistant) < 400_000
 
     await assistant.run("await tools.files.write({ path: 'a', content: '', purpose: 'p' })")
@@ -43,10 +43,10 @@ async def test_a_runs_large_results_go_when_it_ends(assistant, model):
 
 async def test_a_programs_large_result_is_kept_for_a_week(assistant):
     await execute(assistant, code := "return 'x'.repeat(500000)")
-    await retention.prune(assistant.parts.db)
+    await retention.prune(assistant.container.db)
     assert len((await execute(assistant, code))["output"]) == 500_000
     assistant.clock.advance(days=8)
-    await retention.prune(assistant.parts.db)
+    await retention.prune(assistant.container.db)
     assert "only its start was kept" in (await execute(assistant, code))["error"]
     assert await size(assistant) < 10_000
 
@@ -55,7 +55,7 @@ async def test_a_script_whose_approval_expired_does_not_keep_its_results(assista
     await assistant.post("/execute", code=f"{WRITE} {READS} {PAY}")
     assistant.clock.advance(days=40)
     await assistant.at(assistant.clock())
-    await retention.prune(assistant.parts.db)
+    await retention.prune(assistant.container.db)
     assert (await size(assistant) < 100_000, bank.paid) == (True, [])
 
 

@@ -15,9 +15,9 @@ CHAT = [f"Parcel {n} is due at the depot" for n in range(200)]
 
 
 @pytest.fixture
-def say(parts):
-    def append(*texts, tag="user_message", at=None, agent=None, owner=parts.store.owner):
-        with parts.db.transaction(owner) as tx:
+def say(container):
+    def append(*texts, tag="user_message", at=None, agent=None, owner=container.store.owner):
+        with container.db.transaction(owner) as tx:
             tx.now = datetime.fromisoformat(at) if at else tx.now
             agent_id = agent and roster.hire(tx, agent).id
             return [log.append(tx, agent_id, tag, text).id for text in texts]
@@ -26,17 +26,19 @@ def say(parts):
 
 
 @pytest.fixture
-def find(parts):
+def find(container):
     async def texts(query, **options):
-        return [hit.entry.text for hit in await Search(None).find(parts.store, query, **options)]
+        return [
+            hit.entry.text for hit in await Search(None).find(container.store, query, **options)
+        ]
 
     return texts
 
 
 @pytest.fixture
-def recalled(parts):
+def recalled(container):
     def texts(message, skip=()):
-        with parts.db.transaction(parts.store.owner, write=False) as tx:
+        with container.db.transaction(container.store.owner, write=False) as tx:
             return [row.text for row in related(tx, message, limit=3, skip=skip)]
 
     return texts
@@ -167,8 +169,8 @@ def test_dates_are_read(query, start, days):
     assert [(str(period.start), period.end - period.start) for period in found] == expected
 
 
-async def test_a_range_filters_and_alone_gives_the_conversation(parts, say, find):
-    await parts.store.write(preferences.put, "timezone", "Asia/Tokyo")
+async def test_a_range_filters_and_alone_gives_the_conversation(container, say, find):
+    await container.store.write(preferences.put, "timezone", "Asia/Tokyo")
     say("tea late", at="2024-03-05T23:59+09:00")
     say("tea at noon", at="2024-03-05T12:00+09:00")
     say("tea first", "tea second", at="2024-03-05T18:00+09:00")
@@ -181,12 +183,12 @@ async def test_a_range_filters_and_alone_gives_the_conversation(parts, say, find
     assert await find("tea", until=since) == ["tea at noon"]
 
 
-async def test_a_hit_has_its_neighbours_in_the_same_log(parts, say):
+async def test_a_hit_has_its_neighbours_in_the_same_log(container, say):
     say("before")
     say("elsewhere", agent="Shop")
     say("juniper")
     say("silence", tag="wait")
-    [hit] = await Search(None).find(parts.store, "juniper")
+    [hit] = await Search(None).find(container.store, "juniper")
     assert (hit.before.text, hit.after) == ("before", None)
 
 
@@ -196,12 +198,12 @@ async def test_one_owner_finds_nothing_of_anothers(say, find, recalled):
     assert await find("juniper today") == recalled("juniper") == ["my juniper"]
 
 
-async def test_no_byte_of_removed_text_is_left(parts, say, find):
+async def test_no_byte_of_removed_text_is_left(container, say, find):
     ids = say("zqxjuniper", *CHAT)
-    with parts.db.transaction(parts.store.owner) as tx:
+    with container.db.transaction(container.store.owner) as tx:
         tx.delete(log.log, id=ids[0])
         index.remove(tx, ids[:1])
         index.purge(tx)
-    await parts.db.compact()
-    assert b"qxjun" not in stored_bytes(parts.store)
+    await container.db.compact()
+    assert b"qxjun" not in stored_bytes(container.store)
     assert await find("parcel 7", limit=1) == [CHAT[7]]

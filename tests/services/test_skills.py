@@ -100,8 +100,8 @@ async def execute(assistant, name, value):
     return (await assistant.http.post(f"/skills/{name}/execute", content=json.dumps(value))).json()
 
 
-async def test_each_mistake_has_its_own_error(parts):
-    skills, store = parts.skills, parts.store
+async def test_each_mistake_has_its_own_error(container):
+    skills, store = container.skills, container.store
     schemas = {"input": {"type": "array"}, "output": {"maxItems": 1}}
     await skills.load(store, "echo", ECHO, schemas)
     assert await skills.execute(store, "echo", [1]) == [1]
@@ -141,7 +141,7 @@ async def test_a_skill_is_a_tool_and_a_step_and_outlasts_a_restart(assistant):
         {"id": "a", "skill": "say-back", "arguments": {"n": 1}},
         {"id": "b", "skill": "say-back", "arguments": {"m": {"$from": "a.n"}}},
     ]
-    ended = await assistant.parts.plans.execute(assistant.store, steps)
+    ended = await assistant.container.plans.execute(assistant.store, steps)
     assert ended["steps"]["b"]["output"] == {"m": 1}
 
     assert (await assistant.get("/skills/say-back/can-execute"))["can_execute"]

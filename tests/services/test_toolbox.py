@@ -41,16 +41,16 @@ def remote():
 
 
 @pytest.fixture
-def run(parts, remote):
+def run(container, remote):
     """Runs a script. Running one again acts as if the first attempt had died before its end."""
     scripts = Scripts(
-        Toolbox(tools_of("remote", remote), parts.cards.approvals), parts.scripts.engines
+        Toolbox(tools_of("remote", remote), container.cards.approvals), container.scripts.engines
     )
 
     async def attempt(code):
         unfinished = {"result": None, "code": code}
-        await parts.store.write(lambda tx: tx.update(tables.scripts, unfinished))
-        return await scripts.run(Caller(parts.store, "script"), code)
+        await container.store.write(lambda tx: tx.update(tables.scripts, unfinished))
+        return await scripts.run(Caller(container.store, "script"), code)
 
     return attempt
 
@@ -78,11 +78,11 @@ async def test_a_replay_that_departs_makes_no_new_write(run, remote, monkeypatch
     assert remote.written == ["first"]
 
 
-async def test_a_write_with_no_recorded_end_is_not_issued_again(run, remote, parts):
+async def test_a_write_with_no_recorded_end_is_not_issued_again(run, remote, container):
     code = "try { await tools.remote.write({ text: 'once' }) } catch (error) { return error.code }"
     await run(code)
     unended = {"status": "started", "position": None, "finished_at": None}
-    await parts.store.write(lambda tx: tx.update(tables.calls, unended))
+    await container.store.write(lambda tx: tx.update(tables.calls, unended))
     assert (await run(code)).output == "outcome_unknown"
     assert remote.written == ["once"]
 
@@ -102,17 +102,17 @@ async def test_a_failed_call_says_what_to_do(run, call, told):
     assert "a secret" not in error
 
 
-async def test_a_script_cannot_reach_a_hidden_tool(parts):
+async def test_a_script_cannot_reach_a_hidden_tool(container):
     code = "await tools.triggers.restore({ id: 'x', revision: null, before: null })"
-    result = await parts.scripts.run(Caller(parts.store, "script"), code)
+    result = await container.scripts.run(Caller(container.store, "script"), code)
     assert "There is no tool triggers.restore" in result.error
 
 
-async def test_search_and_describe_give_enough_to_write_the_call(parts):
+async def test_search_and_describe_give_enough_to_write_the_call(container):
     code = """
         const [hit] = await tools.search({ query: "set a reminder" })
         return [hit.path, (await tools.describe({ path: hit.path })).signature]"""
-    path, signature = (await parts.scripts.run(Caller(parts.store, "script"), code)).output
+    path, signature = (await container.scripts.run(Caller(container.store, "script"), code)).output
     assert path == "triggers.create"
     assert "RFC 5545" in signature
     assert "recurrenceRule?: string" in signature
@@ -120,17 +120,17 @@ async def test_search_and_describe_give_enough_to_write_the_call(parts):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("kind", "passes"), [("reminder", True), ("alarm", False)])
-async def test_the_derived_types_check_a_script(parts, tmp_path, kind, passes):
+async def test_the_derived_types_check_a_script(container, tmp_path, kind, passes):
     use = f"(await tools.triggers.create({{ kind: '{kind}', payload: 'x' }})).nextTimes[0].length"
     source = tmp_path / "use.ts"
-    source.write_text(f"{await parts.store.read(parts.toolbox.catalog.types)};\n{use}")
+    source.write_text(f"{await container.store.read(container.toolbox.catalog.types)};\n{use}")
     checked = await asyncio.to_thread(
         subprocess.run, [find_deno_bin(), "check", source], capture_output=True
     )
     assert (checked.returncode == 0) == passes, checked.stderr
 
 
-async def test_a_local_write_that_fails_leaves_nothing(parts):
+async def test_a_local_write_that_fails_leaves_nothing(container):
     class Half:
         @tool(effect="write")
         def write(self, tx: Tx) -> None:
@@ -139,8 +139,10 @@ async def test_a_local_write_that_fails_leaves_nothing(parts):
             raise GoferError("no", "No.")
 
     with pytest.raises(GoferError, match="No"):
-        await Toolbox(tools_of("half", Half()), None).call_as_person(parts.store, "half.write", {})
-    assert await parts.store.read(Tx.all, tables.preferences) == []
+        await Toolbox(tools_of("half", Half()), None).call_as_person(
+            container.store, "half.write", {}
+        )
+    assert await container.store.read(Tx.all, tables.preferences) == []
 
 
 async def test_a_failed_script_names_the_writes_that_stand(run):

@@ -45,7 +45,7 @@ async def test_its_page_tools_routes_and_methods_share_one_persons_notes(
     await accessible()
 
     assert await (await join(assistant, "Ben")).get("/notes") == []
-    home = assistant.parts.home
+    home = assistant.container.home
     async with gofer.Gofer(home, database_url=URLS.get(home), plugins=["notes"]) as g:
         assert await g.plugin(Notes).read() == ["Buy tea", "Call Ana"]
 
@@ -67,7 +67,7 @@ async def test_its_source_signs_in_from_its_provider_and_outlives_it(assistant):
     words = Recorder(answers={"/": PlainTextResponse("gofer: one who runs errands")})
     async with served(words) as address:
         await assistant.post("/sources", kind="glossary", name="words", location=address)
-        me = gofer.Gofer.over(assistant.parts, "owner")
+        me = gofer.Gofer.over(assistant.container, "owner")
         await me.sources.sign_in("words", "bearer", "open-sesame", provider="memory")
         await assistant.post("/sources/words/refresh")
     assert words.seen[-1].headers["authorization"] == "Bearer open-sesame"

@@ -9,7 +9,7 @@ from fastapi import Depends, Path, Request
 from fastapi.responses import RedirectResponse
 from pydantic import BeforeValidator
 
-from gofer.server.container import Parts
+from gofer.server.container import Container
 from gofer.server.http.request_limits import check_shape
 from gofer.services.base.errors import GoferError
 from gofer.services.base.outbound.addresses import refuse_private
@@ -19,13 +19,13 @@ from gofer.services.base.text import jsontext
 from gofer.services.base.text.jsontext import well_formed
 
 
-async def _parts(request: Request) -> Parts:
-    parts: Parts = request.state.parts
-    return parts
+async def _container(request: Request) -> Container:
+    container: Container = request.state.container
+    return container
 
 
 async def _store(request: Request) -> Store:
-    return (await _parts(request)).db.of(request.state.visitor.owner)
+    return (await _container(request)).db.of(request.state.visitor.owner)
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ async def _scope(request: Request, scope: str | None = None) -> Scope:
 
 
 Scoped = Annotated[Scope, Depends(_scope)]
-App = Annotated[Parts, Depends(_parts)]
+App = Annotated[Container, Depends(_container)]
 Mine = Annotated[Store, Depends(_store)]  # the signed-in person's rows
 MAX_ID = 2**63 - 1
 Id = Annotated[int, Path(ge=0, le=MAX_ID)]
@@ -75,7 +75,7 @@ async def json_of(request: Request) -> Any:
         raise GoferError("invalid_request", f"The body is not usable JSON: {error}.") from None
 
 
-def address_of(app: Parts, request: Request) -> str:
+def address_of(app: Container, request: Request) -> str:
     """Where a browser reaches this Gofer."""
     own = f"{request.url.scheme}://{request.url.netloc}{request.scope.get('root_path', '')}"
     return app.settings.public_url or own
@@ -85,7 +85,7 @@ def to_page(request: Request, place: str = "") -> RedirectResponse:
     return RedirectResponse(f"{request.scope.get('root_path', '')}/{place and '#/' + place}", 303)
 
 
-async def check_reach(app: Parts, store: Store, *addresses: str) -> None:
+async def check_reach(app: Container, store: Store, *addresses: str) -> None:
     """Keeps anyone but the owner from having Gofer connect to a private host."""
     for address in addresses if store.owner != OWNER else ():
         for host in re.findall(r"(?:://|@)(\[[^]]+]|[^/:?#@\s,]+)", address):

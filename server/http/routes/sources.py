@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Query, Request
 from pydantic import BaseModel, Field
 
-from gofer.server.container import Parts
+from gofer.server.container import Container
 from gofer.server.http.routes import OK, App, Mine, Scoped, Text, visible_scopes
 from gofer.server.http.routes.connections import callback_url
 from gofer.services.base import outbound
@@ -131,7 +131,7 @@ def _visible(tx: Tx) -> list[Row]:
     return list(rows.values())
 
 
-def view(tx: Tx, app: Parts, row: Row) -> dict[str, Any]:
+def view(tx: Tx, app: Container, row: Row) -> dict[str, Any]:
     shown = {name: getattr(row, name) for name in ("id", "name", "kind", "tool_count", "problem")}
     address = row.about.get("base_url") or row.options.get("base_url") or row.location
     sign_in, state = app.sign_ins.status(tx, row), app.sign_ins.state(tx, row)
@@ -157,7 +157,7 @@ def view(tx: Tx, app: Parts, row: Row) -> dict[str, Any]:
     }
 
 
-def _check_policy(tx: Tx, app: Parts, arguments: dict[str, Any]) -> None:
+def _check_policy(tx: Tx, app: Container, arguments: dict[str, Any]) -> None:
     """An organization that blocks `sources.add` means the page too."""
     verdict = policies.judge(tx, app.toolbox.catalog.find(tx, "sources.add"), arguments)
     if verdict.action == "block" and not scopes.is_shared(tx.owner) and not directory.is_admin(tx):

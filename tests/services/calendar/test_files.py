@@ -29,8 +29,8 @@ def alarm(trigger):
 
 
 class Folder:
-    def __init__(self, parts):
-        self.parts, self.store = parts, parts.store
+    def __init__(self, container):
+        self.container, self.store = container, container.store
 
     async def take(self, *parts):
         data = parts[0] if isinstance(parts[0], bytes) else ics(*parts)
@@ -41,7 +41,7 @@ class Folder:
         return self.store.read(records.listed, False)
 
     def tool(self, name, **arguments):
-        return self.parts.toolbox.call_as_person(self.store, f"triggers.{name}", arguments)
+        return self.container.toolbox.call_as_person(self.store, f"triggers.{name}", arguments)
 
     async def instants(self, most=50):
         rows = [row for row in await self.rows() if row.next_trigger]
@@ -55,9 +55,9 @@ class Folder:
 
 
 @pytest.fixture
-def folder(parts, clock):
+def folder(container, clock):
     clock.set(NOW)
-    return Folder(parts)
+    return Folder(container)
 
 
 async def test_a_moved_occurrence_is_matched_by_instant(folder):
@@ -250,8 +250,8 @@ async def test_export_then_import_gives_the_same_times(folder, start, rule, chan
     assert b"BEGIN:VTIMEZONE" in data
     assert await folder.take(data) == {"unchanged": 1}
 
-    elsewhere = Folder(folder.parts)
-    elsewhere.store = folder.parts.db.of("someone else")
+    elsewhere = Folder(folder.container)
+    elsewhere.store = folder.container.db.of("someone else")
     await elsewhere.store.write(zones.move, "Asia/Tokyo", detected=False)
     assert await elsewhere.take(data) == {"created": 1}
     assert await elsewhere.instants() == times

@@ -42,7 +42,7 @@ async def first_id(assistant):
 
 async def take_back(assistant):
     note = (await assistant.messages("note"))[-1]
-    await undo.undo(assistant.parts.toolbox, assistant.store, note["id"])
+    await undo.undo(assistant.container.toolbox, assistant.store, note["id"])
 
 
 async def test_the_day_comes_from_every_calendar_in_the_persons_zone(assistant, google, site):
@@ -91,10 +91,10 @@ async def test_an_own_event_is_added_and_moved_without_asking_and_can_be_undone(
     assert (await assistant.said("note"))[-1] == "Event moved: Gym · Tue 3 Jun 2031, 18:00 to 19:00"
     added = (await assistant.messages("note"))[0]["id"]
     with pytest.raises(GoferError, match="changed again"):
-        await undo.undo(assistant.parts.toolbox, assistant.store, added)
+        await undo.undo(assistant.container.toolbox, assistant.store, added)
     await take_back(assistant)
     assert google.live()[0]["start"]["dateTime"] == TEN[0]
-    await undo.undo(assistant.parts.toolbox, assistant.store, added)
+    await undo.undo(assistant.container.toolbox, assistant.store, added)
     assert (google.live(), await assistant.cards()) == ([], [])
 
 
@@ -102,7 +102,7 @@ async def test_an_own_event_is_added_and_moved_without_asking_and_can_be_undone(
 async def test_a_change_that_a_crash_cut_off_is_made_and_noted_once(assistant, google, name):
     google.add("Gym", *TEN)
     which = {"title": "Tea"} if name == "addEvent" else {"id": await first_id(assistant)}
-    [tool] = [tool for tool in assistant.parts.tools if tool.path == f"calendar.{name}"]
+    [tool] = [tool for tool in assistant.container.tools if tool.path == f"calendar.{name}"]
     arguments = tool.validate({**which, "start": "2031-06-05"})
     caller = Caller(assistant.store, "script", call_id="script:1")
     first = await tool.invoke(caller, arguments)
@@ -132,7 +132,7 @@ async def test_guests_hear_nothing_until_the_person_approves(assistant, google):
     code = 'await tools.calendar.inviteGuests({title: "Tea", guests: ["ana@x.example"],'
     code += ' start: "2031-06-02T10:00"})'
     caller = Caller(assistant.store, "cli:1")
-    await assistant.parts.scripts.run(caller, code)
+    await assistant.container.scripts.run(caller, code)
     [card] = await assistant.cards()
     assert (card["arguments"]["guests"], google.writes) == (["ana@x.example"], 0)
     await assistant.decides(card)
@@ -170,9 +170,9 @@ async def test_a_draft_carries_an_invitation_that_its_text_states(assistant, mai
         assert line in file.get_content()
 
 
-def test_the_listed_tools_leave_room_in_the_prompt(parts):
+def test_the_listed_tools_leave_room_in_the_prompt(container):
     listed = [
-        t for t in parts.tools if t.path.startswith("calendar.") and t.listed and not t.hidden
+        t for t in container.tools if t.path.startswith("calendar.") and t.listed and not t.hidden
     ]
     assert 0 < len(typescript.declarations(listed)) < 1300
 

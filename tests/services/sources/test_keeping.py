@@ -25,7 +25,7 @@ async def site():
 
 
 async def paths(assistant, source):
-    found = await assistant.store.read(assistant.parts.toolbox.catalog.offered, source)
+    found = await assistant.store.read(assistant.container.toolbox.catalog.offered, source)
     return [tool.path for tool in found]
 
 

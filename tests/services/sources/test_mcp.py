@@ -43,7 +43,7 @@ async def writes_allowed(assistant):
 async def remote(assistant):
     async with FakeMcp().running() as fake, serving(fake):
         yield fake
-        await assistant.parts.sources.close()
+        await assistant.container.sources.close()
 
 
 def python(code):
@@ -77,8 +77,8 @@ async def test_tools_are_listed_and_called(assistant, remote, over):
     assert "No good" in (await failure(assistant, "fail({})"))["message"]
     assert "over 10,000,000 bytes" in (await failure(assistant, "huge({})"))["message"]
 
-    link = await assistant.parts.sources.link(assistant.store, "src")
-    [page] = await (await assistant.parts.sources.kind("mcp")).read_resource(link, "ui://point")
+    link = await assistant.container.sources.link(assistant.store, "src")
+    [page] = await (await assistant.container.sources.kind("mcp")).read_resource(link, "ui://point")
     assert page["text"] == "<p>Hi</p>"
 
 
@@ -127,7 +127,7 @@ async def test_a_server_that_is_down_was_not_reached(assistant):
 
 
 async def test_a_private_address_must_be_the_owners_choice(assistant, remote):
-    sources = assistant.parts.sources
+    sources = assistant.container.sources
     with pytest.raises(GoferError, match="private address"):
         await sources.add(assistant.store, "mcp", "src", f"{remote.url}/mcp", by_owner=False)
     assert remote.requests == []

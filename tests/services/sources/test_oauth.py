@@ -4,7 +4,7 @@ from urllib.parse import unquote_plus
 import pytest
 from httpx import URL
 
-from gofer.server.container import Parts
+from gofer.server.container import Container
 from gofer.services.base.errors import GoferError
 from gofer.services.base.storage import tables
 from gofer.services.core.toolbox import Caller
@@ -104,19 +104,21 @@ async def test_twenty_calls_cause_one_refresh(assistant, oauth, signed_in, why):
 
 async def test_two_gofers_on_one_database_refresh_once(assistant, oauth, signed_in):
     assistant.clock.advance(hours=1)
-    async with Parts(assistant.parts.settings, assistant.clock) as second:
-        links = [await each.sources.link(each.store, "src") for each in (assistant.parts, second)]
+    async with Container(assistant.container.settings, assistant.clock) as second:
+        links = [
+            await each.sources.link(each.store, "src") for each in (assistant.container, second)
+        ]
         first, other = await asyncio.gather(*(link.signature() for link in links))
     assert first == other and oauth.grants.count("refresh_token") == 1
 
 
 async def test_a_cancelled_call_does_not_lose_the_rotated_token(assistant, oauth, signed_in):
     assistant.clock.advance(hours=1)
-    link = await assistant.parts.sources.link(assistant.store, "src")
+    link = await assistant.container.sources.link(assistant.store, "src")
     call = asyncio.create_task(link.signature())
     await oauth.rotated.wait()
     call.cancel()
-    await assistant.parts.sign_ins.close()
+    await assistant.container.sign_ins.close()
     await assistant.restart()
     assert await assistant.run(ME) == {"name": "Ana"}
 
@@ -148,8 +150,8 @@ async def test_client_credentials_with_a_typed_private_endpoint(assistant, oauth
 
 
 async def test_each_person_signs_in_with_the_owners_app(assistant, oauth, signed_in):
-    sign_ins, db = assistant.parts.sign_ins, assistant.parts.db
-    link = await assistant.parts.sources.link(assistant.store, "src")
+    sign_ins, db = assistant.container.sign_ins, assistant.container.db
+    link = await assistant.container.sources.link(assistant.store, "src")
     link.source.options["own_sign_in"] = True
     owners = await link.signature()
     link.caller = Caller(db.of("ben"))

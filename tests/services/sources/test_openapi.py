@@ -110,14 +110,14 @@ async def test_no_value_changes_which_endpoint_is_called(assistant, notes):
 
 
 async def test_a_large_id_is_exact_on_the_card_and_in_the_request(assistant, notes):
-    await assistant.parts.sources.add(
+    await assistant.container.sources.add(
         assistant.store, "openapi", "src", f"{notes.url}/openapi.json", {}
     )
     [hit] = await assistant.run("return await tools.search({ query: 'src deleteNote', limit: 1 })")
     assert "id: number | bigint" in hit["signature"] and "2^53" in hit["signature"]
     code = "const { id } = await tools.src.listNotes({ tag: ['a'] })\n"
     code += "await tools.src.deleteNote({ id })"
-    await assistant.parts.scripts.run(Caller(assistant.store, new_id()), code)
+    await assistant.container.scripts.run(Caller(assistant.store, new_id()), code)
     [card] = await eventually(assistant.cards)
     assert card["arguments"] == {"id": BIG} and notes.done == []
 

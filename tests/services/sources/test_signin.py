@@ -74,7 +74,7 @@ async def test_a_source_that_moves_does_not_take_the_secret_along(assistant, api
         name_origin(assistant, other.url)
         api.base_url, other.accepts = other.url, api.accepts
         api.is_description_locked = True
-        await assistant.parts.sources.refresh(assistant.store, "src")
+        await assistant.container.sources.refresh(assistant.store, "src")
 
         assert (await failure(assistant, "me({})"))["code"] == "sign_in_needed"
         assert other.requests and SECRET not in other.seen()
@@ -82,7 +82,7 @@ async def test_a_source_that_moves_does_not_take_the_secret_along(assistant, api
 
 
 async def test_a_description_that_needs_the_key_loads_once_it_is_entered(assistant, api):
-    await assistant.parts.sources.remove(assistant.store, "src")
+    await assistant.container.sources.remove(assistant.store, "src")
     api.is_description_locked = True
     assert (await add(assistant, "openapi", f"{api.url}/openapi.json")).status == "needs_sign_in"
     wrong = await enter(assistant, type="key", name="X-Key", secret="wrong")
@@ -93,8 +93,8 @@ async def test_a_description_that_needs_the_key_loads_once_it_is_entered(assista
 
 async def test_a_shared_source_can_ask_for_each_persons_own_key(assistant, api):
     await sign_in(assistant, type="key", secret=SECRET)
-    link = await assistant.parts.sources.link(assistant.store, "src")
-    link.caller = SimpleNamespace(store=assistant.parts.db.of("ben"))
+    link = await assistant.container.sources.link(assistant.store, "src")
+    link.caller = SimpleNamespace(store=assistant.container.db.of("ben"))
     assert await link.signature()
     link.source.options["own_sign_in"] = True
     assert await link.signature() is None
@@ -118,7 +118,7 @@ async def test_a_planted_secret_turns_up_nowhere(assistant, model, caplog, kind,
         [reply] = await assistant.hears("Try them all")
         fake.redirect = other.url
         moved = await failure(assistant, f"{names[0]}({{}})")
-        await assistant.parts.sources.close()
+        await assistant.container.sources.close()
 
     assert reply.count("[secret]") >= 2
     assert moved["code"] == "redirected" if kind == "mcp" else other.requests
@@ -139,7 +139,7 @@ async def test_the_keychain_holds_the_secret_until_the_source_is_removed(assista
     keychain.is_locked = True
     assert "keychain is locked" in (await failure(assistant, "me({})"))["message"]
     keychain.is_locked = False
-    await assistant.parts.sources.remove(assistant.store, "src")
+    await assistant.container.sources.remove(assistant.store, "src")
     assert keychain.entries == {} and await assistant.rows("secrets") == []
 
 
@@ -200,16 +200,16 @@ async def test_the_command_reads_the_secret_from_standard_input(assistant, api):
     assert await assistant.run(ME) == {"name": "Ana"}
 
 
-async def test_a_lease_outlasts_its_term_but_not_its_holder(parts, clock):
+async def test_a_lease_outlasts_its_term_but_not_its_holder(container, clock):
     order = []
 
     async def hold(name):
-        async with leases.held(parts.store, "job", seconds=0.6):
+        async with leases.held(container.store, "job", seconds=0.6):
             order.append(name)
             await asyncio.sleep(0.8 if len(order) == 1 else 0)
             order.append(name)
 
     left = dict(name="job", holder="dead", until=clock() + timedelta(seconds=0.1))
-    await parts.store.write(lambda tx: tx.insert(tables.leases, **left))
+    await container.store.write(lambda tx: tx.insert(tables.leases, **left))
     await asyncio.gather(hold("a"), hold("b"))
     assert "".join(order) in ("aabb", "bbaa")
