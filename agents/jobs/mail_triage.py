@@ -2,13 +2,13 @@
 
 import re
 from datetime import timedelta
-from typing import Any
 
 from gofer.agents import model_call, prompts
 from gofer.agents.engine.steps import commit
 from gofer.agents.runtime import Runtime
 from gofer.services.base import preferences
 from gofer.services.base.errors import GoferError
+from gofer.services.base.json_shape import JsonShape
 from gofer.services.base.logs import xml
 from gofer.services.base.storage import Job, Store, Tx, new_id
 from gofer.services.base.storage.tables import arrivals
@@ -24,7 +24,12 @@ DEFAULT_RULE = (
 )
 
 
-def rule(tx: Tx) -> dict[str, Any]:
+class ImportantMailRule(JsonShape):
+    enabled: bool
+    rule: str
+
+
+def rule(tx: Tx) -> ImportantMailRule:
     return {"enabled": True, "rule": DEFAULT_RULE, **preferences.get(tx, "important_mail", {})}
 
 

@@ -3,7 +3,7 @@
 import re
 import sys
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
+from typing import TYPE_CHECKING, Annotated, Literal, get_args
 
 import typer
 
@@ -107,7 +107,7 @@ def list_tokens(as_json: Json = False) -> None:
     """List the tokens."""
     from gofer.services.base.people import tokens
 
-    found: list[dict[str, Any]] = with_container(
+    found: list[tokens.TokenView] = with_container(
         lambda container: container.store.read(tokens.listed)
     )
     if as_json:

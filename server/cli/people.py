@@ -1,6 +1,6 @@
 """Inviting people from the machine itself."""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -48,7 +48,7 @@ def list_(as_json: Json = False) -> None:
     """List the people."""
     from gofer.services.base.people import directory
 
-    def read(tx: "Tx") -> list[dict[str, Any]]:
+    def read(tx: "Tx") -> list[directory.PersonView]:
         return [directory.view(tx, row) for row in directory.everyone(tx)]
 
     people = with_container(lambda container: container.store.read(read))

@@ -1,6 +1,7 @@
 """Running a plan."""
 
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -37,7 +38,7 @@ def show(id: str, as_json: Json = False) -> None:
     _show(with_container(lambda container: container.store.read(outcome, id)), as_json)
 
 
-def _show(ended: dict[str, Any], as_json: bool) -> None:
+def _show(ended: Mapping[str, Any], as_json: bool) -> None:
     from gofer.services.base.text import jsontext
 
     if as_json:

@@ -1,5 +1,6 @@
 """Starting Gofer, and finding out why it will not work."""
 
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
 
 import typer
@@ -51,7 +52,7 @@ def executors(as_json: Json = False) -> None:
     """List the executors in GOFER_EXECUTORS, with their languages and status."""
     from gofer.server.container import Container
 
-    async def listed(container: Container) -> list[dict[str, Any]]:
+    async def listed(container: Container) -> Sequence[Mapping[str, Any]]:
         return await container.executors.status() if container.executors else []
 
     found = with_container(listed)

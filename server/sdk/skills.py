@@ -18,7 +18,7 @@ class Skills:
 
     async def load(self, id: str, module: bytes, manifest: Any = None) -> dict[str, Any]:
         """Check a module, and keep it as the tool `skills.<id>`."""
-        return await self._kept.load(self._gofer.store, id, module, manifest)
+        return dict(await self._kept.load(self._gofer.store, id, module, manifest))
 
     async def run(self, id: str, input: Any) -> Result:
         row = await self._gofer.store.read(records.find, records.given(id))
@@ -29,4 +29,4 @@ class Skills:
         await self._kept.unload(self._gofer.store, id)
 
     async def list(self) -> list[dict[str, Any]]:
-        return await self._kept.list(self._gofer.store)
+        return [dict(skill) for skill in await self._kept.list(self._gofer.store)]

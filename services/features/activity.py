@@ -6,9 +6,10 @@ import sqlalchemy as sa
 
 from gofer.services.base.clock import elapsed_ms
 from gofer.services.base.errors import GoferError
+from gofer.services.base.json_shape import JsonShape
 from gofer.services.base.logs import log
 from gofer.services.base.model import usage
-from gofer.services.base.storage import Row, Tx, tables
+from gofer.services.base.storage import Tx, tables
 from gofer.services.base.storage.tables import ACTIVE_RUN, calls, runs
 from gofer.services.base.text import jsontext
 from gofer.services.core.chat import roster
@@ -19,16 +20,84 @@ from gofer.services.core.toolbox.journal import tools_used
 SHOWN_CHARS = 4000
 
 
-def active(tx: Tx) -> list[dict[str, Any]]:
-    def progress(run: Row) -> dict[str, Any]:
+class RunSummary(JsonShape):
+    id: int
+    agent: str
+    instructions: str
+    status: str
+    created_at: str
+
+
+class ActiveRun(RunSummary):
+    """A run that is queued or running, with its tool calls so far."""
+
+    calls: int
+    last_tool: str | None
+
+
+class RunWithUsage(RunSummary):
+    usage: usage.UsageTotal
+
+
+class CallView(JsonShape):
+    """One tool call. `approval` is the status of its card, if it had to ask.
+
+    `arguments` and `result` are JSON as text, cut when long, because a browser that parsed them
+    would round large integers.
+    """
+
+    id: int
+    run: int | None
+    at: str
+    approval: str | None
+    tool: str
+    effect: str
+    status: str
+    arguments: str
+    result: str
+    duration_ms: int | None
+
+
+class ScriptView(JsonShape):
+    """`output` is what the model was shown. It is null while the script runs."""
+
+    code: str
+    output: str | None
+    success: bool | None
+    duration_ms: int | None
+    calls: list[CallView]
+
+
+class RunApproval(JsonShape):
+    tool: str
+    status: str
+
+
+class RunDetail(RunWithUsage):
+    response: str | None
+    tools_executed: list[str]
+    duration_ms: int | None
+    scripts: list[ScriptView]
+    approvals: list[RunApproval]
+
+
+class TurnWork(JsonShape):
+    """The work behind one reply. `usage` covers the turn and its runs together."""
+
+    usage: usage.UsageTotal
+    runs: list[RunDetail]
+
+
+def active(tx: Tx) -> list[ActiveRun]:
+    def view(run: tables.Run) -> ActiveRun:
         made = tx.all(calls, columns=[calls.c.tool], run_id=run.id, order=calls.c.id)
-        return {"calls": len(made), "last_tool": made[-1].tool if made else None}
+        last_tool = made[-1].tool if made else None
+        return {**_summary(tx, run), "calls": len(made), "last_tool": last_tool}
 
-    under_way = tx.all(runs, ACTIVE_RUN, order=runs.c.id)
-    return [_summary(tx, run) | progress(run) for run in under_way]
+    return [view(run) for run in tx.all(runs, ACTIVE_RUN, order=runs.c.id)]
 
 
-def behind(tx: Tx, turn: str) -> dict[str, Any]:
+def behind(tx: Tx, turn: str) -> TurnWork:
     """The runs that a turn reported. The cost includes it, and the turns that began them."""
     entry = log.keyed(tx, f"turn:{turn}")
     if entry is None:
@@ -48,12 +117,12 @@ def runs_where(
     status: str | None = None,
     tool: str | None = None,
     before: int | None = None,
-) -> list[dict[str, Any]]:
+) -> list[RunWithUsage]:
     where = _narrowed(runs, status, before)
     where += [runs.c.agent_id == roster.find(tx, agent).id] if agent else []
     where += [runs.c.id.in_(sa.select(calls.c.run_id).where(_named(tool)))] if tool else []
     found = tx.all(runs, *where, order=runs.c.id.desc(), limit=limit)
-    return [_summary(tx, run) | {"usage": usage.total(tx, runs=[run.id])} for run in found]
+    return [{**_summary(tx, run), "usage": usage.total(tx, runs=[run.id])} for run in found]
 
 
 def calls_where(
@@ -65,7 +134,7 @@ def calls_where(
     status: str | None,
     tool: str | None,
     before: int | None,
-) -> list[dict[str, Any]]:
+) -> list[CallView]:
     """Also those that belong to no run: the person's own, and `gofer run`'s."""
     where = _narrowed(calls, status, before) + ([_named(tool)] if tool else [])
     if agent:
@@ -82,11 +151,12 @@ def _named(tool: str) -> Any:
     return calls.c.tool.startswith(tool, autoescape=True)
 
 
-def detail(tx: Tx, run_id: int) -> dict[str, Any]:
+def detail(tx: Tx, run_id: int) -> RunDetail:
     if not (run := tx.first(runs, id=run_id)):
         raise GoferError("not_found", "There is no such run.")
     written = tx.all(tables.scripts, run_id=run.id, order=tables.scripts.c.created_at)
-    return _summary(tx, run) | {
+    return {
+        **_summary(tx, run),
         "response": run.response,
         "tools_executed": tools_used(tx, run.id, "ok"),
         "duration_ms": elapsed_ms(run.started_at, run.finished_at),
@@ -99,7 +169,7 @@ def detail(tx: Tx, run_id: int) -> dict[str, Any]:
     }
 
 
-def _summary(tx: Tx, run: Row) -> dict[str, Any]:
+def _summary(tx: Tx, run: tables.Run) -> RunSummary:
     return {
         "id": run.id,
         "agent": roster.name_of(tx, run.agent_id),
@@ -109,18 +179,18 @@ def _summary(tx: Tx, run: Row) -> dict[str, Any]:
     }
 
 
-def _script(tx: Tx, script: Row) -> dict[str, Any]:
-    result = script.result and ScriptResult.model_construct(**script.result)
+def _script(tx: Tx, script: tables.StoredScript) -> ScriptView:
+    result = ScriptResult.model_construct(**script.result) if script.result else None
     return {
         "code": script.code,
-        "output": result and scripts.report(result),
-        "success": result and result.success,
-        "duration_ms": result and result.duration_ms,
+        "output": scripts.report(result) if result else None,
+        "success": result.success if result else None,
+        "duration_ms": result.duration_ms if result else None,
         "calls": [_call(tx, call) for call in tx.all(calls, script_id=script.id, order=calls.c.id)],
     }
 
 
-def _call(tx: Tx, call: Row) -> dict[str, Any]:
+def _call(tx: Tx, call: tables.JournalEntry) -> CallView:
     card = call.effect == "send" and tx.first(
         tables.approvals, script_id=call.script_id, call_key=call.key
     )

@@ -1,12 +1,21 @@
 """Which model server is used, and with whose key."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Literal
 from urllib.parse import urlsplit
 
 from gofer.services.base.errors import GoferError
+from gofer.services.base.json_shape import JsonShape
 from gofer.services.base.storage import Store, Tx, tables
 from gofer.services.base.vault import Vault
+
+KeySource = Literal["environment", "stored"]
+
+
+class KeyStatus(JsonShape):
+    base_url: str
+    key_source: KeySource | None
+    needs_key: bool
 
 
 @dataclass(frozen=True)
@@ -34,8 +43,10 @@ class ModelAccess:
         self.vault.put(tx, self._secret_name, key)
         tx.emit("changed", what="status")
 
-    def status(self, tx: Tx) -> dict[str, Any]:
-        source = "environment" if self.environment_key else "stored" if self.key(tx) else None
+    def status(self, tx: Tx) -> KeyStatus:
+        source: KeySource | None = (
+            "environment" if self.environment_key else "stored" if self.key(tx) else None
+        )
         if source == "stored" and not self.vault.get(tx, self._secret_name):
             source = "environment"  # the owner's, which a member can no more change than that
         works_without = not self.is_openrouter and tx.first(tables.model_calls)  # a local server

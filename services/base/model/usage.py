@@ -7,8 +7,32 @@ from typing import Any
 import sqlalchemy as sa
 
 from gofer.services.base import preferences
+from gofer.services.base.json_shape import JsonShape
 from gofer.services.base.storage import Tx, tables
 from gofer.services.base.storage.tables import model_calls
+
+
+class UsageTotal(JsonShape):
+    """`cost` is in US dollars, or null when the model server reports none."""
+
+    model_calls: int
+    input_tokens: int
+    output_tokens: int
+    cost: float | None
+
+
+class UsageGroup(JsonShape):
+    name: str
+    calls: int
+    tokens: int
+    cost: int | float
+
+
+class UsageReport(JsonShape):
+    day: list[UsageGroup]
+    model: list[UsageGroup]
+    agent: list[UsageGroup]
+    trigger: list[UsageGroup]
 
 
 def record(tx: Tx, model: str, usage: dict[str, Any], cause: dict[str, Any]) -> None:
@@ -23,7 +47,7 @@ def record(tx: Tx, model: str, usage: dict[str, Any], cause: dict[str, Any]) -> 
     )
 
 
-def total(tx: Tx, *, runs: list[int], turns: list[str] | None = None) -> dict[str, Any]:
+def total(tx: Tx, *, runs: list[int], turns: list[str] | None = None) -> UsageTotal:
     calls = model_calls.c
     sums = [
         sa.func.count().label("model_calls"),
@@ -33,10 +57,15 @@ def total(tx: Tx, *, runs: list[int], turns: list[str] | None = None) -> dict[st
     ]
     caused = calls.run_id.in_(runs) | calls.turn.in_(turns or [])
     [row] = tx.select(model_calls, sa.select(*sums), caused)
-    return row._asdict()
+    return {
+        "model_calls": row.model_calls,
+        "input_tokens": row.input_tokens,
+        "output_tokens": row.output_tokens,
+        "cost": row.cost,
+    }
 
 
-def report(tx: Tx, days: int) -> dict[str, list[dict[str, Any]]]:
+def report(tx: Tx, days: int) -> UsageReport:
     """The last days' usage, by day, model, agent and trigger."""
     zone = preferences.timezone(tx)
     first = tx.now.astimezone(zone).date() - timedelta(days=days - 1)
@@ -61,14 +90,24 @@ def report(tx: Tx, days: int) -> dict[str, list[dict[str, Any]]]:
             if key:
                 groups[group].setdefault(key, Counter()).update(amounts)
 
-    def rows(group: str) -> list[dict[str, Any]]:
-        found = [
-            {"name": _name(tx, group, key), **{n: sums[n] for n in ("calls", "tokens", "cost")}}
+    def rows(group: str) -> list[UsageGroup]:
+        found: list[UsageGroup] = [
+            {
+                "name": _name(tx, group, key),
+                "calls": sums["calls"],
+                "tokens": sums["tokens"],
+                "cost": sums["cost"],
+            }
             for key, sums in groups[group].items()
         ]
         return found if group == "day" else sorted(found, key=lambda r: (-r["cost"], -r["tokens"]))
 
-    return {group: rows(group) for group in groups}
+    return {
+        "day": rows("day"),
+        "model": rows("model"),
+        "agent": rows("agent"),
+        "trigger": rows("trigger"),
+    }
 
 
 def _name(tx: Tx, group: str, key: Any) -> str:

@@ -1,11 +1,17 @@
 """What admins have changed. It is only ever added to."""
 
-from typing import Any
-
+from gofer.services.base.json_shape import JsonShape
 from gofer.services.base.storage import ORGANIZATION, OWNER, Tx
 from gofer.services.base.storage.tables import audit, people
 
 PAGE = 100
+
+
+class AuditEntryView(JsonShape):
+    id: int
+    person: str
+    text: str
+    at: str
 
 
 def record(tx: Tx, text: str) -> None:
@@ -16,7 +22,7 @@ def record(tx: Tx, text: str) -> None:
     tx.emit("changed", what="people")
 
 
-def latest(tx: Tx, before: int | None = None) -> list[dict[str, Any]]:
+def latest(tx: Tx, before: int | None = None) -> list[AuditEntryView]:
     older = [audit.c.id < before] if before else []
     rows = tx.of(ORGANIZATION).all(audit, *older, order=audit.c.id.desc(), limit=PAGE)
     return [

@@ -3,11 +3,24 @@
 from typing import Any, Literal
 
 from gofer.services.base.errors import GoferError
+from gofer.services.base.json_shape import JsonShape
 from gofer.services.base.people import audit
 from gofer.services.base.storage import ORGANIZATION, OWNER, Row, Tx, new_id
-from gofer.services.base.storage.tables import memberships, people
+from gofer.services.base.storage.tables import Person, memberships, people
 
 Role = Literal["admin", "member"]
+
+
+class PersonView(JsonShape):
+    """`has_provider` means that they use single sign-on."""
+
+    id: str
+    name: str
+    email: str | None
+    role: str
+    status: str
+    has_provider: bool
+    workspaces: list[str]
 
 
 def everyone(tx: Tx) -> list[Row]:
@@ -80,8 +93,14 @@ def changeable(tx: Tx, person_id: str) -> Row:
     return find(tx, person_id)
 
 
-def view(tx: Tx, row: Row) -> dict[str, Any]:
+def view(tx: Tx, row: Person) -> PersonView:
     joined = [one.scope.partition(":") for one in tx.of(row.id).all(memberships)]
-    shown = {name: getattr(row, name) for name in ("id", "name", "email", "role", "status")}
-    shown["has_provider"] = has_provider(row)
-    return shown | {"workspaces": [name for kind, _, name in joined if kind == "workspace"]}
+    return {
+        "id": row.id,
+        "name": row.name,
+        "email": row.email,
+        "role": row.role,
+        "status": row.status,
+        "has_provider": has_provider(row),
+        "workspaces": [name for kind, _, name in joined if kind == "workspace"],
+    }

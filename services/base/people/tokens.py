@@ -6,8 +6,9 @@ from collections.abc import Collection
 from datetime import timedelta
 from typing import Any, Literal
 
+from gofer.services.base.json_shape import JsonShape
 from gofer.services.base.storage import Database, Row, Tx, new_id
-from gofer.services.base.storage.tables import tokens
+from gofer.services.base.storage.tables import Token, tokens
 from gofer.services.core.sandbox import Suspend
 
 Right = Literal["tools", "read", "chat", "approve", "metrics"]
@@ -17,15 +18,27 @@ REVOKED = "Stopped, since the token that asked for it was revoked. What it had d
 USE_PRECISION = timedelta(minutes=5)  # so that not every request is a write
 
 
+class TokenView(JsonShape):
+    id: str
+    name: str
+    rights: list[str]
+    created_at: str
+    used_at: str | None
+
+
+class IssuedToken(TokenView):
+    token: str
+
+
 def issue(
     tx: Tx, /, name: str, rights: Collection[str], lifetime: timedelta | None = None, **more: Any
-) -> dict[str, Any]:
+) -> IssuedToken:
     """The only time that the token itself is seen."""
     token = PREFIX + secrets.token_urlsafe()
     kept = dict(hash=_hash(token), rights=sorted(rights), expires_at=lifetime and tx.now + lifetime)
     row = tx.insert(tokens, id=new_id(), name=name, **kept, **more)
     tx.emit("changed", what="tokens")
-    return view(row) | {"token": token}
+    return {**view(row), "token": token}
 
 
 async def find(db: Database, token: str) -> Row | None:
@@ -33,7 +46,7 @@ async def find(db: Database, token: str) -> Row | None:
     return row if row and (not row.expires_at or db.clock() < row.expires_at) else None
 
 
-def listed(tx: Tx) -> list[dict[str, Any]]:
+def listed(tx: Tx) -> list[TokenView]:
     rows = tx.all(tokens, order=tokens.c.created_at)
     return [view(row) for row in rows if is_programs(row)]
 
@@ -57,10 +70,14 @@ def note_use(tx: Tx, /, token_id: str, **more: Any) -> None:
     tx.update(tokens, {"used_at": tx.now, **more}, id=token_id)
 
 
-def view(row: Row) -> dict[str, Any]:
-    times = {"created_at": row.created_at, "used_at": row.used_at}
-    shown = {"id": row.id, "name": row.name, "rights": row.rights}
-    return shown | {name: time and time.isoformat() for name, time in times.items()}
+def view(row: Token) -> TokenView:
+    return {
+        "id": row.id,
+        "name": row.name,
+        "rights": row.rights,
+        "created_at": row.created_at.isoformat(),
+        "used_at": row.used_at.isoformat() if row.used_at else None,
+    }
 
 
 def _hash(token: str) -> str:

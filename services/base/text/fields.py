@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, NotRequired
 
+from gofer.services.base.json_shape import JsonShape
 from gofer.services.base.text import visible
 
 Schema = Mapping[str, Any]
@@ -11,6 +12,15 @@ Labels = dict[str, Any]  # by key: its `label`, its `hint`, and the labels `insi
 HINT_CHARS = 200
 MAX_SCHEMAS = 200  # that may describe one value; references can form a circle
 _WORD_START = re.compile(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|[_.$-]+")
+
+
+class CardField(JsonShape):
+    """One argument of a call. It has either a `value` or `fields` of its own."""
+
+    label: str
+    hint: NotRequired[str | None]
+    value: NotRequired[str]
+    fields: NotRequired[list["CardField"]]
 
 
 def in_words(name: str) -> str:
@@ -28,8 +38,7 @@ def labels(schema: Schema, definitions: Mapping[str, Schema], arguments: Any) ->
     return _labels([schema], {**schema.get("$defs", {}), **definitions}, [arguments])
 
 
-def listed(arguments: Any, known: Labels) -> list[dict[str, Any]]:
-    """Each field has a `label`, perhaps a `hint`, and either a `value` or `fields` of its own."""
+def listed(arguments: Any, known: Labels) -> list[CardField]:
     if not isinstance(arguments, dict):
         return [_field({"label": "Value"}, arguments, known)]
     found = []
@@ -41,17 +50,17 @@ def listed(arguments: Any, known: Labels) -> list[dict[str, Any]]:
     return found
 
 
-def _inside(value: dict[str, Any], known: Labels) -> list[dict[str, Any]]:
+def _inside(value: dict[str, Any], known: Labels) -> list[CardField]:
     found = []
     for key, inner in value.items():
         # A key that the schema does not name was made up by the caller, so it is shown as written.
         about = known.get(key, {})
-        named = {"label": about.get("label") or visible.marked(key), "hint": about.get("hint")}
+        named = CardField(label=about.get("label") or visible.marked(key), hint=about.get("hint"))
         found.append(_field(named, inner, about.get("inside", {})))
     return found
 
 
-def _field(named: dict[str, Any], value: Any, known: Labels) -> dict[str, Any]:
+def _field(named: CardField, value: Any, known: Labels) -> CardField:
     if isinstance(value, dict) and value:
         return named | {"fields": _inside(value, known)}
     if isinstance(value, list) and value:

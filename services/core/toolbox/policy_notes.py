@@ -2,26 +2,45 @@
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any
 
+from gofer.services.base.json_shape import JsonShape
 from gofer.services.base.people.scopes import PERSONAL, label
 from gofer.services.base.storage import Row, Tx
 from gofer.services.core.toolbox import policies, rules
 from gofer.services.core.toolbox.catalog import Catalog
-from gofer.services.core.toolbox.tool import Tool
+from gofer.services.core.toolbox.tool import Effect, Tool
 
 MAX_OVERRIDES = 3
 
 
-def views(tx: Tx, catalog: Catalog, shown: list[Row] | None = None) -> list[dict[str, Any]]:
+class PolicyView(JsonShape):
+    """`notes` say where the policy does not hold, and why."""
+
+    id: int
+    action: policies.Action
+    tool: str
+    effect: Effect | None
+    conditions: dict[str, str]
+    scope: str
+    notes: list[str]
+
+
+def views(tx: Tx, catalog: Catalog, shown: list[Row] | None = None) -> list[PolicyView]:
     """Each of the `shown` rules, or of all in view, with its notes."""
     scopes = policies.in_view(tx)
     known: Callable[[str], list[Tool]] = cache(lambda source: catalog.named_like(tx, source))
 
-    def view(rule: Row) -> dict[str, Any]:
-        fields = {name: getattr(rule, name) for name in ("id", "action", "tool", "effect")}
+    def view(rule: Row) -> PolicyView:
         notes = _notes(tx, rule, scopes, known(rules.source_of(rule.tool)))
-        return fields | {"conditions": rule.conditions, "scope": label(rule.owner), "notes": notes}
+        return {
+            "id": rule.id,
+            "action": rule.action,
+            "tool": rule.tool,
+            "effect": rule.effect,
+            "conditions": rule.conditions,
+            "scope": label(rule.owner),
+            "notes": notes,
+        }
 
     return list(map(view, shown or [rule for some in scopes for rule in some]))
 

@@ -5,11 +5,12 @@ import logging
 import time
 from contextlib import aclosing
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Literal
 
 import httpx
 
 from gofer.services.base.errors import GoferError
+from gofer.services.base.json_shape import JsonShape
 from gofer.services.core.sandbox import Handler, Interrupted, Limits, ScriptResult
 from gofer.services.extensions.executors import wire
 from gofer.services.extensions.executors.host import NOTHING
@@ -21,6 +22,15 @@ SILENCE_SECONDS = 5 * wire.BEAT_SECONDS
 CHECK_SECONDS, FRESH_SECONDS = 2, 5
 QUEUE_SECONDS = 30  # that a script waits while every executor is full
 FULL = 429
+
+
+class ExecutorStatus(JsonShape):
+    url: str
+    status: Literal["healthy", "down"]
+    problem: str | None
+    languages: list[str]
+    load: int
+    capacity: int
 
 
 @dataclass
@@ -68,7 +78,7 @@ class Pool:
             await asyncio.sleep(0.1)
         return _unrun(job, f"No executor had room for {QUEUE_SECONDS} s.")
 
-    async def status(self) -> list[dict[str, Any]]:
+    async def status(self) -> list[ExecutorStatus]:
         await asyncio.shield(self._check_soon())
         return [
             {

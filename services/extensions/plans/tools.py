@@ -4,9 +4,10 @@ import random
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NotRequired
 
 from gofer.services.base.errors import GoferError
+from gofer.services.base.json_shape import JsonShape
 from gofer.services.base.storage import Job, Store, Tx, new_id, tables
 from gofer.services.core.scripts import scripts
 from gofer.services.core.scripts.scripts import Scripts
@@ -19,6 +20,26 @@ from gofer.services.features.forget.erasure import GONE
 LANGUAGE = "plan"
 PREFIX = "plan:"  # begins the id of its script
 AT_ONCE = 16  # of one person's, in the background
+
+
+class StepError(JsonShape):
+    code: str
+    message: str
+
+
+class StepOutcome(JsonShape):
+    """A step that is done has an `output`, and one that failed has an `error`."""
+
+    status: Literal["running", "waiting", "skipped", "done", "failed"]
+    output: NotRequired[Any]
+    error: NotRequired[StepError]
+
+
+class PlanOutcome(JsonShape):
+    id: str
+    status: Literal["running", "waiting", "expired", "done", "failed"]
+    steps: dict[str, StepOutcome]
+    error: str | None
 
 
 class StepResult(Shape):
@@ -79,7 +100,7 @@ class Plans:
         """Run a plan here. If it must wait for an approval, the server finishes it."""
         await store.write(self.begin, store, given, plan_id := plan_id or new_id(), False)
         await self.scripts().run(Caller(store, _script_id(store.owner, plan_id)), "")
-        return await store.read(outcome, plan_id)
+        return dict(await store.read(outcome, plan_id))
 
     async def call(self, store: Store, path: str, arguments: Any) -> Any:
         """One call that a person asks for, under their policies. Gives its result, or raises."""
@@ -99,20 +120,24 @@ class Plans:
         return ended["steps"]["call"]["output"]
 
 
-def outcome(tx: Tx, plan_id: str) -> dict[str, Any]:
+def outcome(tx: Tx, plan_id: str) -> PlanOutcome:
     script, cards = scripts.progress(tx, _script_id(tx.owner, plan_id))
     if script.result:
         ended = script.result["output"] or {}  # none if it was abandoned
-        status = "done" if script.result["success"] and ended.get("success") else "failed"
+        succeeded = script.result["success"] and ended.get("success")
         return {
             "id": plan_id,
-            "status": "expired" if "expired" in cards else status,
+            "status": "expired" if "expired" in cards else "done" if succeeded else "failed",
             "steps": ended.get("steps", {}),
             "error": script.result["error"],
         }
-    status = "waiting" if "waiting" in cards else "running"
     lapsed = cards & {"expired", "withdrawn"}
-    return {"id": plan_id, "status": "expired" if lapsed else status, "steps": {}, "error": None}
+    return {
+        "id": plan_id,
+        "status": "expired" if lapsed else "waiting" if "waiting" in cards else "running",
+        "steps": {},
+        "error": None,
+    }
 
 
 def _script_id(owner: str, plan_id: str) -> str:

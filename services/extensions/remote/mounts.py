@@ -4,6 +4,7 @@ from typing import Any
 
 from gofer.services.base import preferences
 from gofer.services.base.errors import GoferError
+from gofer.services.base.json_shape import JsonShape
 from gofer.services.base.storage import ORGANIZATION, Row, Tx
 from gofer.services.base.storage.tables import memberships, sources
 from gofer.services.core.toolbox import rules
@@ -16,6 +17,20 @@ from gofer.services.extensions.sources.kind import Description, Operation
 KIND = "remote"
 Mount = dict[str, Any]  # url, checked_at and problem
 Copy = tuple[Description, Postings, float]
+
+
+class RemoteSourceView(JsonShape):
+    name: str
+    scope: str
+    tool_count: int
+
+
+class RemoteView(JsonShape):
+    name: str
+    sources: list[RemoteSourceView]
+    url: str
+    checked_at: str | None
+    problem: str | None
 
 
 def listed(tx: Tx) -> dict[str, Mount]:
@@ -38,13 +53,18 @@ def checked(tx: Tx, name: str, problem: str | None) -> None:
     put(tx, name, find(tx, name) | {"checked_at": tx.now.isoformat(), "problem": problem})
 
 
-def views(tx: Tx) -> list[dict[str, Any]]:
-    def shown(row: Row) -> dict[str, Any]:
+def views(tx: Tx) -> list[RemoteView]:
+    def shown(row: Row) -> RemoteSourceView:
         return {"name": row.name, "scope": row.options["scope"], "tool_count": row.tool_count}
 
     return [
-        {"name": name, "sources": list(map(shown, copies(tx, name)))}
-        | {key: mount[key] for key in ("url", "checked_at", "problem")}
+        {
+            "name": name,
+            "sources": list(map(shown, copies(tx, name))),
+            "url": mount["url"],
+            "checked_at": mount["checked_at"],
+            "problem": mount["problem"],
+        }
         for name, mount in sorted(listed(tx).items())
     ]
 

@@ -23,7 +23,7 @@ class Skills:
 
     async def load(
         self, store: Store, skill_id: str | None, module: bytes | None, manifest: Any = None
-    ) -> dict[str, Any]:
+    ) -> records.SkillView:
         """Check a module and keep it. Without `manifest`, its own is used, or else an open one."""
         skill_id, module = records.given(skill_id), bytes(module or b"")
         await store.read(records.check_free, skill_id)
@@ -35,10 +35,10 @@ class Skills:
     async def unload(self, store: Store, skill_id: str | None) -> None:
         await store.write(records.remove, records.given(skill_id))
 
-    async def get(self, store: Store, skill_id: str | None) -> dict[str, Any]:
+    async def get(self, store: Store, skill_id: str | None) -> records.SkillView:
         return records.shown(await store.read(records.find, records.given(skill_id)))
 
-    async def list(self, store: Store) -> list[dict[str, Any]]:
+    async def list(self, store: Store) -> list[records.SkillView]:
         return [records.shown(row) for row in await store.read(records.every)]
 
     async def count(self, store: Store) -> int:

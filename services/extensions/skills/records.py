@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from gofer.services.base.errors import GoferError
+from gofer.services.base.json_shape import JsonShape
 from gofer.services.base.storage import Row, Tx
 from gofer.services.base.storage.tables import skills
 from gofer.services.core.toolbox import policies
@@ -14,6 +15,17 @@ from gofer.services.extensions.sources.kind import Description
 SOURCE = "skills"
 _ID = re.compile(r"\w[\w-]{0,63}", re.ASCII)
 _LIGHT = (skills.c.id, skills.c.hash, skills.c.manifest)
+
+
+class SkillView(JsonShape):
+    """A skill with its manifest. `input` and `output` are JSON Schemas."""
+
+    id: str
+    hash: str
+    description: str
+    input: dict[str, Any]
+    output: dict[str, Any]
+    tools: list[str]
 
 
 def given(skill_id: str | None) -> str:
@@ -34,7 +46,7 @@ def check_free(tx: Tx, skill_id: str) -> None:
         raise GoferError("already_loaded", message, fix="Unload it first, or choose another id.")
 
 
-def add(tx: Tx, skill_id: str, digest: str, manifest: Manifest, module: bytes) -> dict[str, Any]:
+def add(tx: Tx, skill_id: str, digest: str, manifest: Manifest, module: bytes) -> SkillView:
     check_free(tx, skill_id)
     tx.insert(skills, id=skill_id, hash=digest, manifest=manifest.model_dump(), module=module)
     _publish(tx)
@@ -74,8 +86,15 @@ def is_usable(tx: Tx, skill_id: str) -> bool:
     return bool(loaded) and not any(blocks)
 
 
-def shown(row: Row) -> dict[str, Any]:
-    return {"id": row.id, "hash": row.hash, **row.manifest}
+def shown(row: Row) -> SkillView:
+    return {
+        "id": row.id,
+        "hash": row.hash,
+        "description": row.manifest["description"],
+        "input": row.manifest["input"],
+        "output": row.manifest["output"],
+        "tools": row.manifest["tools"],
+    }
 
 
 def _publish(tx: Tx) -> None:

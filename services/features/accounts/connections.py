@@ -8,6 +8,7 @@ from typing import Any
 
 from gofer.services.base import preferences
 from gofer.services.base.errors import GoferError
+from gofer.services.base.json_shape import JsonShape
 from gofer.services.base.storage import Row, Store, Tx, new_id
 from gofer.services.base.storage.tables import connection_attempts, connections
 from gofer.services.base.vault import Vault
@@ -18,6 +19,14 @@ TOOLKIT = "composio:"  # begins the kind of a connection that only a source uses
 MAILBOXES = ("gmail", "imap", "configured", "sample")  # configured: by GOFER_IMAP_URL
 PENDING = ("INITIALIZING", "INITIATED")
 Identify = Callable[[Composio, str], Awaitable[str]]
+
+
+class BegunConnection(JsonShape):
+    """A sign-in through Composio, which the person finishes at `redirect_url`."""
+
+    redirect_url: str
+    connection_request_id: str
+    user_id: str
 
 
 @dataclass
@@ -44,7 +53,7 @@ class Connector:
 
     async def begin(
         self, store: Store, toolkit: str, callback_url: str, auth_config_id: str | None = None
-    ) -> dict[str, str]:
+    ) -> BegunConnection:
         composio, user_id = await self.composio(store), await store.write(composio_user)
         state = f"{store.owner}.{secrets.token_urlsafe()}"
         config = auth_config_id or self.auth_configs.get(toolkit)
@@ -52,8 +61,11 @@ class Connector:
         link = await composio.link(slug, user_id, f"{callback_url}?state={state}", config)
         attempt = {"id": state, "kind": toolkit, "remote_id": link.account_id}
         await store.write(Tx.insert, connection_attempts, **attempt)
-        ids = {"connection_request_id": link.account_id, "user_id": user_id}
-        return {"redirect_url": link.redirect_url, **ids}
+        return {
+            "redirect_url": link.redirect_url,
+            "connection_request_id": link.account_id,
+            "user_id": user_id,
+        }
 
     async def complete(self, store: Store, attempt: Row) -> Row | None:
         """None while the person is still signing in. Only Composio's own answer is believed."""

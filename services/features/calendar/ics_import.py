@@ -4,7 +4,6 @@ import asyncio
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from itertools import islice
-from typing import Any
 from zoneinfo import ZoneInfo
 
 from gofer.services.base import preferences
@@ -14,6 +13,7 @@ from gofer.services.base.storage.tables import triggers
 from gofer.services.features.calendar.ics import items, reminders, series, writer
 from gofer.services.features.calendar.ics.items import Item
 from gofer.services.features.calendar.ics.reminders import OWN, Reminder
+from gofer.services.features.calendar.import_summary import ImportSummary
 from gofer.services.features.triggers import records
 from gofer.services.features.triggers.recurrence import Schedule
 
@@ -29,13 +29,19 @@ class Report:
     problems: list[str] = field(default_factory=list)  # events that did not come in
     remarks: list[str] = field(default_factory=list)
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> ImportSummary:
         words = {"cancelled": "cancelled or done", "undated": "without a date"}
         counts = self.counts | {"not readable": len(self.problems)}
         said = ", ".join(f"{n:,} {words.get(name, name)}" for name, n in counts.items() if n)
         summary = f"{said or 'The file has no events or to-dos'}."
         return {
-            **self.counts,
+            "created": self.counts["created"],
+            "updated": self.counts["updated"],
+            "unchanged": self.counts["unchanged"],
+            "removed": self.counts["removed"],
+            "past": self.counts["past"],
+            "cancelled": self.counts["cancelled"],
+            "undated": self.counts["undated"],
             "problems": self.problems,
             "remarks": self.remarks,
             "summary": summary,

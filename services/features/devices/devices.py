@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
-from typing import Any
 
 from gofer.services.base import preferences
 from gofer.services.base.errors import GoferError
+from gofer.services.base.json_shape import JsonShape
 from gofer.services.base.people import tokens
 from gofer.services.base.storage import ORGANIZATION, OWNER, Row, Tx, tables
 from gofer.services.base.vault import Vault
@@ -35,6 +35,17 @@ SYSTEMS = {
 }
 
 
+class DeviceView(JsonShape):
+    """A browser that is signed in, or a link that an admin made and nobody has used."""
+
+    id: str
+    name: str
+    is_current: bool
+    is_link: bool
+    created_at: str
+    used_at: str | None
+
+
 def name_of(user_agent: str) -> str:
     browser = next((name for word, name in BROWSERS.items() if word in user_agent), "Browser")
     system = next((name for word, name in SYSTEMS.items() if word in user_agent), None)
@@ -61,7 +72,7 @@ def sign_in(tx: Tx, name: str, link: Row | None, earlier: Sequence[Row]) -> str 
     elif link and link.made_by not in (None, tx.owner):
         name = f"{name}, by a link from {_name(tx, link.made_by)}"
     revocation.end_expired(tx)
-    return str(tokens.issue(tx, name, [tokens.SESSION], SESSION, used_at=tx.now)["token"])
+    return tokens.issue(tx, name, [tokens.SESSION], SESSION, used_at=tx.now)["token"]
 
 
 def link(tx: Tx, person_id: str, lifetime: timedelta) -> str:
@@ -70,10 +81,10 @@ def link(tx: Tx, person_id: str, lifetime: timedelta) -> str:
     for row in theirs.all(tables.tokens, made_by=tx.owner):
         revocation.end(theirs, row.id)
     name = "Your code" if person_id == tx.owner else f"A link from {_name(tx, tx.owner)}"
-    return str(tokens.issue(theirs, name, [tokens.LINK], lifetime, made_by=tx.owner)["token"])
+    return tokens.issue(theirs, name, [tokens.LINK], lifetime, made_by=tx.owner)["token"]
 
 
-def listed(tx: Tx, current: str | None) -> list[dict[str, Any]]:
+def listed(tx: Tx, current: str | None) -> list[DeviceView]:
     """This browser first, then the latest used. A link that another person made is listed too."""
     rows = [
         row
@@ -88,7 +99,7 @@ def listed(tx: Tx, current: str | None) -> list[dict[str, Any]]:
             "is_current": row.id == current,
             "is_link": row.rights == [tokens.LINK],
             "created_at": row.created_at.isoformat(),
-            "used_at": row.used_at and row.used_at.isoformat(),
+            "used_at": row.used_at.isoformat() if row.used_at else None,
         }
         for row in rows
     ]

@@ -1,10 +1,10 @@
 """Links that an admin makes for another person."""
 
 from datetime import timedelta
-from typing import Any
 
 from gofer.services.base import preferences
 from gofer.services.base.errors import GoferError
+from gofer.services.base.json_shape import JsonShape
 from gofer.services.base.people import audit, directory
 from gofer.services.base.people.directory import Role
 from gofer.services.base.storage import Tx
@@ -15,7 +15,20 @@ INVITATION = timedelta(days=7)
 LINKS_REMEMBERED = 5
 
 
-def invite(tx: Tx, name: str, role: Role = "member", email: str = "") -> dict[str, Any]:
+class InvitedPerson(directory.PersonView):
+    """`token` is null for a person who comes in through OpenID Connect."""
+
+    token: str | None
+
+
+class LinkRecord(JsonShape):
+    """Who made a link that signs in as this person, and when."""
+
+    by: str
+    at: str
+
+
+def invite(tx: Tx, name: str, role: Role = "member", email: str = "") -> InvitedPerson:
     """With an `email` they come in through OpenID Connect, and no admin ever holds their key."""
     directory.require_admin(tx)
     email = email.strip().lower()
@@ -23,8 +36,9 @@ def invite(tx: Tx, name: str, role: Role = "member", email: str = "") -> dict[st
         raise GoferError("conflict", f"{email} has been invited already.")
     row = directory.add(tx, name, "invited", role, email=email or None)
     audit.record(tx, f"Invited {name} as {role}.")
-    return directory.view(tx, row) | {
-        "token": None if email else devices.link(tx, row.id, INVITATION)
+    return {
+        **directory.view(tx, row),
+        "token": None if email else devices.link(tx, row.id, INVITATION),
     }
 
 
@@ -49,6 +63,6 @@ def new_link(tx: Tx, person_id: str) -> str:
     return devices.link(tx, person_id, INVITATION)
 
 
-def links_made(tx: Tx) -> list[dict[str, str]]:
+def links_made(tx: Tx) -> list[LinkRecord]:
     """Who has made a link that signs in as this person, and when. The latest is first."""
     return list(preferences.get(tx, "links_made", []))

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from datetime import timedelta
 from itertools import compress
-from typing import Any
 
 from gofer.services.base.errors import GoferError
 from gofer.services.base.storage import Row, Tx, new_id
 from gofer.services.base.storage.tables import attachments, log
+from gofer.services.core.chat.conversation import AttachmentView
 from gofer.services.features.files import blobs, paths
 from gofer.services.features.files.workspace import Workspace
 
@@ -60,8 +60,8 @@ def bind(tx: Tx, entry: Row) -> None:
         tx.update(attachments, {"entry_id": entry.id}, id=file["id"], entry_id=None)
 
 
-def view(row: Row) -> dict[str, Any]:
-    return {name: getattr(row, name) for name in ("id", "name", "type", "size")}
+def view(row: Row) -> AttachmentView:
+    return {"id": row.id, "name": row.name, "type": row.type, "size": row.size}
 
 
 def deliver(workspace: Workspace, files: Sequence[tuple[str, Row]], sender: str) -> str:

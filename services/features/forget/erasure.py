@@ -11,6 +11,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from gofer.services.base.errors import GoferError
+from gofer.services.base.json_shape import JsonShape
 from gofer.services.base.logs import index
 from gofer.services.base.storage import Row, Tx, tables
 from gofer.services.core.toolbox import approvals
@@ -27,12 +28,24 @@ UNFILED = "The draft of a mail that was sent may still be in your mailbox. Don't
 PAGE = 2000
 
 
-def preview(tx: Tx, words: str) -> dict[str, Any]:
+class ForgetPreview(JsonShape):
     """`total` counts the records that can be deleted, and `copies` those that can be blanked."""
+
+    records: list[mentions.MentionView]
+    total: int
+    copies: int
+    digest: str
+
+
+def preview(tx: Tx, words: str) -> ForgetPreview:
     found = mentions.find(tx, Phrase(words))
     copies = sum(one.table in BLANKED for one in found)
-    counts = {"total": len(found) - copies, "copies": copies}
-    return {"records": [one.view() for one in found], **counts, "digest": _digest(found)}
+    return {
+        "records": [one.view() for one in found],
+        "total": len(found) - copies,
+        "copies": copies,
+        "digest": _digest(found),
+    }
 
 
 def forget(

@@ -3,10 +3,11 @@
 import base64
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal
 
 import sqlalchemy as sa
 
+from gofer.services.base.json_shape import JsonShape
 from gofer.services.base.storage import Row, Tx, tables
 from gofer.services.base.text import textfile
 from gofer.services.core.toolbox import approvals, policies
@@ -43,6 +44,24 @@ BLANKED = {
 _STANDING = (tables.policies, tables.custom_tools, tables.connections, tables.preferences)
 
 
+class MentionView(JsonShape):
+    """A record that holds the words to forget.
+
+    `match` is the text before the words, the words, and the text after them. `standing` means that
+    Gofer goes on acting on the record, as on a policy or a live reminder.
+    """
+
+    id: str
+    kind: str
+    text: str
+    match: list[str]
+    about: str
+    timestamp: str
+    action: Literal["delete", "blank"]
+    standing: bool
+    ticked: bool
+
+
 @dataclass(frozen=True)
 class Mention:
     id: str
@@ -62,7 +81,7 @@ class Mention:
     def is_ticked(self) -> bool:
         return self.match.is_exact and not self.is_standing
 
-    def view(self) -> dict[str, Any]:
+    def view(self) -> MentionView:
         before, words, after = self.match.before, self.match.words, self.match.after
         return {
             "id": self.id,

@@ -9,6 +9,7 @@ from pydantic import StringConstraints
 from sqlalchemy.exc import IntegrityError
 
 from gofer.services.base.errors import GoferError
+from gofer.services.base.json_shape import JsonShape
 from gofer.services.base.logs import xml
 from gofer.services.base.storage import Row, Tx, new_id, tables
 from gofer.services.base.storage.tables import facts
@@ -22,6 +23,16 @@ _FILLER = (
     "(please|remember|note|that|keep in mind|fyi|btw|actually|also|and|but|oh|so|now|too|thanks)"
 )
 Fact = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500)]
+
+
+class FactView(JsonShape):
+    """`said` quotes the message that the fact came from."""
+
+    id: int
+    text: str
+    source: str
+    timestamp: str
+    said: str | None
 
 
 class Earlier(Shape):
@@ -42,10 +53,12 @@ def for_prompt(tx: Tx) -> str:
     return xml.section("facts", [xml.element("fact", f.text, {"id": f.id}) for f in listed(tx)])
 
 
-def view(tx: Tx, fact: Row) -> dict[str, Any]:
+def view(tx: Tx, fact: Row) -> FactView:
     entry = fact.entry_id and tx.first(tables.log, id=fact.entry_id)
-    shown = {"id": fact.id, "text": fact.text, "source": fact.source}
-    return shown | {
+    return {
+        "id": fact.id,
+        "text": fact.text,
+        "source": fact.source,
         "timestamp": fact.created_at.isoformat(),
         "said": entry.text[:500] if entry else None,
     }

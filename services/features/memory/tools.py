@@ -77,7 +77,7 @@ class Memory:
 
         def read(tx: Tx) -> list[dict[str, Any]]:
             found = activity.runs_where(tx, agent=agent, status=status, tool=tool, limit=limit)
-            return [activity.detail(tx, run["id"]) for run in found]
+            return [dict(activity.detail(tx, run["id"])) for run in found]
 
         return await caller.store.read(read)
 

@@ -14,6 +14,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 from gofer.services.base import subprocesses
 from gofer.services.base.errors import GoferError
+from gofer.services.base.json_shape import JsonShape
 from gofer.services.base.logs import log
 from gofer.services.base.outbound.addresses import numbers_of
 from gofer.services.base.storage import OWNER, Row, Store, Tx, tables
@@ -25,6 +26,13 @@ SENDER = Path(__file__).with_name("send.py")  # its libraries would add 50 MB to
 SECONDS = 45
 RETRY_MINUTES = (1, 5, 30, 120)
 TITLES = {"reminder": "Reminder", "mail_alert": "New mail", "card": "Waiting for your approval"}
+
+
+class ChannelView(JsonShape):
+    id: int
+    kind: str
+    name: str
+    problem: str | None
 
 
 @dataclass
@@ -149,8 +157,8 @@ def remove(tx: Tx, channel_id: int) -> None:
     tx.emit("changed", what="notifications")
 
 
-def listed(tx: Tx) -> list[dict[str, Any]]:
-    def view(channel: Row) -> dict[str, Any]:
+def listed(tx: Tx) -> list[ChannelView]:
+    def view(channel: Row) -> ChannelView:
         troubled = deliveries.c.error.is_not(None)
         last = tx.first(deliveries, troubled, channel_id=channel.id, order=deliveries.c.id.desc())
         retrying = " Gofer will try again." if last and last.due_at else ""

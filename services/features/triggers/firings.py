@@ -1,9 +1,9 @@
 """Each trigger's past, and what is done about one that keeps failing."""
 
 from datetime import datetime, timedelta
-from typing import Any
 
 from gofer.services.base.errors import plain_cause
+from gofer.services.base.json_shape import JsonShape
 from gofer.services.base.model import usage
 from gofer.services.base.storage import Row, Tx, tables
 from gofer.services.base.storage.tables import firings, triggers
@@ -15,13 +15,21 @@ BACKOFF = timedelta(minutes=20)  # doubles
 RARE = timedelta(hours=12)
 
 
+class FiringView(JsonShape):
+    due: str
+    at: str
+    outcome: str
+    response: str | None
+    usage: usage.UsageTotal | None
+
+
 def record(tx: Tx, trigger: Row, due: datetime, outcome: str, run_id: int | None = None) -> None:
     tx.insert(firings, trigger_id=trigger.id, due=due, outcome=outcome, run_id=run_id)
     tx.emit("changed", what="triggers")
 
 
-def past(tx: Tx, trigger_id: str, limit: int) -> list[dict[str, Any]]:
-    def view(row: Row) -> dict[str, Any]:
+def past(tx: Tx, trigger_id: str, limit: int) -> list[FiringView]:
+    def view(row: Row) -> FiringView:
         run = row.run_id and tx.first(tables.runs, id=row.run_id)
         return {
             "due": row.due.isoformat(),
