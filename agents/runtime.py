@@ -8,7 +8,7 @@ from gofer.services.base.model.client import ModelClient
 from gofer.services.base.storage import Database
 from gofer.services.core.sandbox import Sandbox
 from gofer.services.core.scripts.scripts import Scripts
-from gofer.services.features.mail.accounts import Accounts
+from gofer.services.features.mail.accounts import MailAccounts
 from gofer.services.features.mail.sender import Sender
 from gofer.services.features.memory.tools import Memory
 from gofer.services.features.notifications.courier import Courier
@@ -39,7 +39,7 @@ class Runtime:
     scripts: Scripts
     sandbox: Sandbox
     memory: Memory
-    accounts: Accounts
+    accounts: MailAccounts
     sender: Sender
     courier: Courier
     tuning: Tuning

@@ -36,10 +36,10 @@ from gofer.services.features.accounts.connections import Connector, Identify
 from gofer.services.features.calendar import google
 from gofer.services.features.calendar import tools as calendar_tools
 from gofer.services.features.delegation import Delegation
-from gofer.services.features.files.tools import Files
+from gofer.services.features.files.tools import FileTools
 from gofer.services.features.mail import tools as mail_tools
-from gofer.services.features.mail.accounts import Accounts
-from gofer.services.features.mail.cards import Cards
+from gofer.services.features.mail.accounts import MailAccounts
+from gofer.services.features.mail.cards import DraftCards
 from gofer.services.features.mail.gmail import address_of
 from gofer.services.features.mail.sender import Sender
 from gofer.services.features.memory import facts
@@ -140,8 +140,8 @@ class Container(Groundwork):
         return sources
 
     @cached_property
-    def files(self) -> Files:
-        return Files(self.settings.workspace_mb * 10**6)
+    def files(self) -> FileTools:
+        return FileTools(self.settings.workspace_mb * 10**6)
 
     @cached_property
     def plans(self) -> Plans:
@@ -175,16 +175,16 @@ class Container(Groundwork):
         return connector
 
     @cached_property
-    def accounts(self) -> Accounts:
+    def accounts(self) -> MailAccounts:
         imap, smtp = self.settings.imap_url, self.settings.smtp_url
         private = tuple(self.settings.private_origins)
-        accounts = Accounts(self.connector, (imap, smtp) if imap else None, private)
+        accounts = MailAccounts(self.connector, (imap, smtp) if imap else None, private)
         self._cleanup.push_async_callback(accounts.close)
         return accounts
 
     @cached_property
-    def cards(self) -> Cards:
-        return Cards(self.accounts, Approvals(timedelta(hours=self.settings.approval_hours)))
+    def cards(self) -> DraftCards:
+        return DraftCards(self.accounts, Approvals(timedelta(hours=self.settings.approval_hours)))
 
     @cached_property
     def courier(self) -> Courier:

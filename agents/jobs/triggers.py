@@ -14,7 +14,7 @@ from gofer.services.base.text import jsontext, links
 from gofer.services.core.chat import addresses, conversation
 from gofer.services.core.scripts.runs import agent_or, dispatch
 from gofer.services.core.toolbox.origins import Origin
-from gofer.services.features.mail.accounts import Accounts
+from gofer.services.features.mail.accounts import MailAccounts
 from gofer.services.features.triggers import firings, records
 
 LATE = timedelta(seconds=30)
@@ -122,7 +122,7 @@ async def nudge(runtime: Runtime, store: Store, job_id: str, _: None) -> None:
     await commit(store, conclude, datetime.fromisoformat(due))
 
 
-async def _has_come(accounts: Accounts, store: Store, trigger: Row) -> bool:
+async def _has_come(accounts: MailAccounts, store: Store, trigger: Row) -> bool:
     search = f"({trigger.unless_mail}) after:{int(trigger.created_at.timestamp())} -in:sent"
     for account in await accounts.chosen(store, None):
         async with accounts.opened(store, account) as mailbox:

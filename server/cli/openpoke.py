@@ -19,9 +19,11 @@ def openpoke(
     as_json: Json = False,
 ) -> None:
     """Take over the conversation, summary, agents, triggers and time zone. Safe to repeat."""
-    from gofer.services.features.openpoke.importer import take_over
+    from gofer.services.features.openpoke.importer import import_folder
 
-    report = with_container(lambda container: take_over(container.store, folder, dry_run=dry_run))
+    report = with_container(
+        lambda container: import_folder(container.store, folder, dry_run=dry_run)
+    )
     if as_json:
         return print_json(vars(report))
     taken = {

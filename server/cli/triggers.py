@@ -47,7 +47,9 @@ def import_file(
 
     with sys.stdin.buffer if str(file) == "-" else file.open("rb") as source:
         data = source.read(MAX_BYTES + 1)
-    report = with_container(lambda container: ics_import.take_in(container.store, data, str(file)))
+    report = with_container(
+        lambda container: ics_import.import_file(container.store, data, str(file))
+    )
     if as_json:
         print_json(report.as_json())
     else:

@@ -9,7 +9,7 @@ from itertools import count
 
 from gofer.services.base.errors import GoferError
 from gofer.services.features.mail import query
-from gofer.services.features.mail.mailbox import Stored
+from gofer.services.features.mail.mailbox import StoredMessage
 from tests.fakes.mail_servers import Delivery, Refuse, parse
 
 SYSTEM = [*query.SYSTEM, "IMPORTANT", "CATEGORY_PERSONAL"]
@@ -109,7 +109,9 @@ class FakeGmail:
             if self.search_lags and "SENT" in message.labels:
                 return False
             names = [self.labels[label] for label in message.labels]
-            stored = Stored(message.id, message.thread, names, message.received, message.mime)
+            stored = StoredMessage(
+                message.id, message.thread, names, message.received, message.mime
+            )
             return query.matches(f"in:anywhere {text}", stored, self.address, datetime.now(UTC))
 
         try:

@@ -9,7 +9,7 @@ from gofer.services.base.storage import Tx, tables
 from gofer.services.features.forget import erasure
 from gofer.services.features.memory import summaries
 from gofer.services.features.openpoke.folder import CONVERSATION, MEMORY, ROSTER
-from gofer.services.features.openpoke.importer import take_over
+from gofer.services.features.openpoke.importer import import_folder
 
 FILES = {
     "timezone.txt": "Europe/London",
@@ -70,7 +70,7 @@ async def test_everything_comes_over_beside_a_server_and_nothing_fires(assistant
 
 async def test_triggers_keep_their_hour_and_have_no_backlog(container, clock, source):
     clock.set("2027-07-01T12:00Z")
-    await take_over(container.store, source)
+    await import_folder(container.store, source)
     rows = {row.payload: row for row in await container.store.read(Tx.all, tables.triggers)}
     assert rows["Daily"].next_trigger.isoformat() == "2027-07-02T08:00:00+00:00"
     statuses = [rows[name].status for name in ("Overdue", "Failed", "Fired")]
@@ -78,26 +78,28 @@ async def test_triggers_keep_their_hour_and_have_no_backlog(container, clock, so
 
 
 async def test_a_repeat_takes_only_what_is_new_and_revives_nothing(container, source):
-    dry, real = [await take_over(container.store, source, dry_run=each) for each in (True, False)]
+    dry, real = [
+        await import_folder(container.store, source, dry_run=each) for each in (True, False)
+    ]
     assert vars(dry) == vars(real) | {"dry_run": True}
     await container.store.write(Tx.delete, tables.triggers, payload="Daily")
     await container.store.write(erasure.clear_chat)
     (source / CONVERSATION).write_text(FILES[CONVERSATION] + "<wait>Nothing to say</wait>\n")
-    again = await take_over(container.store, source)
+    again = await import_folder(container.store, source)
     assert (again.conversation, again.agent_entries, again.triggers, again.summary) == (1, 0, 0, 0)
 
 
 async def test_gofers_own_summary_stands(container, source):
     own = await container.store.write(log.append, None, "user_message", "Hello")
     await container.store.write(summaries.replace, summaries.Summary(None), "Mine", own.id)
-    await take_over(container.store, source)
+    await import_folder(container.store, source)
     assert await container.store.read(summaries.of, None) == summaries.Summary(None, "Mine", own.id)
     assert await container.store.read(Tx.first, tables.log, text="Likes cake.")
 
 
 async def test_another_folder_is_refused(container, tmp_path):
     with pytest.raises(GoferError, match="is not OpenPoke's"):
-        await take_over(container.store, tmp_path)
+        await import_folder(container.store, tmp_path)
 
 
 async def test_routes_keep_openpokes_shapes(assistant):

@@ -36,7 +36,7 @@ async def import_file(store: Mine, request: Request) -> dict[str, Any]:
     """The body is the file itself."""
     from gofer.services.features.calendar import ics_import
 
-    report = await ics_import.take_in(store, await request.body(), "The file")
+    report = await ics_import.import_file(store, await request.body(), "The file")
     return {"ok": True, **report.as_json()}
 
 

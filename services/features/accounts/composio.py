@@ -26,7 +26,7 @@ LONGEST_WAIT = 30
 
 
 @dataclass(frozen=True)
-class Link:
+class SignInLink:
     account_id: str
     redirect_url: str
 
@@ -40,11 +40,11 @@ class Composio:
 
     async def link(
         self, toolkit: str, user_id: str, callback_url: str, auth_config_id: str | None = None
-    ) -> Link:
+    ) -> SignInLink:
         config = auth_config_id or await self._auth_config(toolkit)
         body = {"auth_config_id": config, "user_id": user_id, "callback_url": callback_url}
         made = await self._call("post", "connected_accounts/link", body=body)
-        return Link(made["connected_account_id"], made["redirect_url"])
+        return SignInLink(made["connected_account_id"], made["redirect_url"])
 
     async def status(self, account_id: str) -> str:
         """Composio's word, such as INITIATED, ACTIVE or EXPIRED; or DELETED."""

@@ -72,7 +72,7 @@ class Span:
 
 
 @dataclass(frozen=True)
-class Entry:
+class AgendaEntry:
     title: str
     span: Span
     calendar: str
@@ -84,7 +84,7 @@ class Entry:
 
 @dataclass
 class Agenda:
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[AgendaEntry] = field(default_factory=list)
     failed: list[str] = field(default_factory=list)
 
 
@@ -94,7 +94,9 @@ def too_many() -> GoferError:
     )
 
 
-def free(entries: list[Entry], within: Span, least: timedelta, hours: str | None) -> Iterator[Span]:
+def free(
+    entries: list[AgendaEntry], within: Span, least: timedelta, hours: str | None
+) -> Iterator[Span]:
     taken = sorted(
         (e.span.start, e.span.end) for e in entries if e.busy and e.span.end > e.span.start
     )

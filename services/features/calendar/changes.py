@@ -13,7 +13,7 @@ from gofer.services.core.toolbox.journal import digest
 from gofer.services.features.accounts import connections
 from gofer.services.features.accounts.connections import Connector
 from gofer.services.features.accounts.errors import ComposioError
-from gofer.services.features.calendar.agenda import Entry, Span
+from gofer.services.features.calendar.agenda import AgendaEntry, Span
 from gofer.services.features.calendar.google import (
     CALENDARS,
     KIND,
@@ -32,7 +32,7 @@ class Found:
     tz: ZoneInfo
 
     @property
-    def entry(self) -> Entry:
+    def entry(self) -> AgendaEntry:
         return self.google.entry(self.event, self.calendar, self.tz)
 
     @property
@@ -92,7 +92,7 @@ async def look_up(connector: Connector, store: Store, event_id: str) -> Found | 
     return None
 
 
-async def add(google: Google, caller: Caller, span: Span, fields: Json) -> Entry:
+async def add(google: Google, caller: Caller, span: Span, fields: Json) -> AgendaEntry:
     event_id = _mark(caller)  # hexadecimal, which Google's ids allow
     path = events_path("primary", event_id)
     event = await _get(google, path) if caller.resumed else None

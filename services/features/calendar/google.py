@@ -12,7 +12,7 @@ from gofer.services.base.storage import Row, Store
 from gofer.services.features.accounts import connections
 from gofer.services.features.accounts.composio import Composio
 from gofer.services.features.accounts.connections import Connector
-from gofer.services.features.calendar.agenda import MAX_ENTRIES, Agenda, Entry, Span, too_many
+from gofer.services.features.calendar.agenda import MAX_ENTRIES, Agenda, AgendaEntry, Span, too_many
 
 KIND = "googlecalendar"
 API = "https://www.googleapis.com/calendar/v3"
@@ -67,11 +67,13 @@ class Google:
 
     def entry(
         self, event: Json, key: str, tz: ZoneInfo, name: str = "", busy: bool = True
-    ) -> Entry:
+    ) -> AgendaEntry:
         event_id = f"{self.account.id}~{key}~{event['id']}"
         title, place = event.get("summary") or "(No title)", event.get("location", "")
         name = name or (self.account.name if key == "primary" else key)
-        return Entry(title, span_of(event, tz), name, place, self.guests(event), busy, event_id)
+        return AgendaEntry(
+            title, span_of(event, tz), name, place, self.guests(event), busy, event_id
+        )
 
     def guests(self, event: Json) -> list[str]:
         """Everyone else who would see a change."""

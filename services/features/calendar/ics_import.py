@@ -24,7 +24,7 @@ Plan = list[tuple[Item, list[Reminder]]]
 
 
 @dataclass
-class Report:
+class IcsImportReport:
     counts: dict[str, int] = field(default_factory=lambda: dict.fromkeys(OUTCOMES, 0))
     problems: list[str] = field(default_factory=list)  # events that did not come in
     remarks: list[str] = field(default_factory=list)
@@ -48,15 +48,15 @@ class Report:
         }
 
 
-async def take_in(store: Store, data: bytes, name: str) -> Report:
-    report, own = Report(), await store.read(preferences.timezone)
+async def import_file(store: Store, data: bytes, name: str) -> IcsImportReport:
+    report, own = IcsImportReport(), await store.read(preferences.timezone)
     plan = await asyncio.to_thread(_plan, data, name, own, store.db.clock(), report)
     for start in range(0, len(plan), BATCH):
         await store.write(_store, plan[start : start + BATCH], report)
     return report
 
 
-def _plan(data: bytes, name: str, own: ZoneInfo, now: datetime, report: Report) -> Plan:
+def _plan(data: bytes, name: str, own: ZoneInfo, now: datetime, report: IcsImportReport) -> Plan:
     reading, plan, count = items.read(data, name, own, now), [], 0
     report.problems += reading.problems
     for item in reading.items:
@@ -72,7 +72,7 @@ def _plan(data: bytes, name: str, own: ZoneInfo, now: datetime, report: Report) 
     return plan
 
 
-def _store(tx: Tx, plan: Plan, report: Report) -> None:
+def _store(tx: Tx, plan: Plan, report: IcsImportReport) -> None:
     for item, wanted in plan:
         rows = {row.imported["part"]: row for row in tx.all(triggers, uid=item.uid)}
         if item.uid.endswith(OWN) and (own := tx.first(triggers, id=item.uid.removesuffix(OWN))):
@@ -90,7 +90,7 @@ def _store(tx: Tx, plan: Plan, report: Report) -> None:
             report.counts[outcome] += 1
 
 
-def _keep(tx: Tx, item: Item, wanted: Reminder, row: Row | None, report: Report) -> str:
+def _keep(tx: Tx, item: Item, wanted: Reminder, row: Row | None, report: IcsImportReport) -> str:
     schedule = wanted.schedule
     is_own = bool(row and row.uid != item.uid)
     text = row.payload if row and row.kind != "reminder" else wanted.text

@@ -43,7 +43,7 @@ _FIELDS = _TIMES | {
 
 
 @dataclass(frozen=True)
-class Request:
+class MeetingRequest:
     """The text says all that the attachment does, since the text is what the person approves."""
 
     title: str

@@ -15,7 +15,7 @@ from gofer.services.features.accounts import connections
 from gofer.services.features.calendar.agenda import Agenda, Span
 
 if TYPE_CHECKING:
-    from gofer.services.features.calendar.ics.items import Reading
+    from gofer.services.features.calendar.ics.items import IcsFile
 
 KIND = "ics"
 FRESH = timedelta(minutes=5)
@@ -24,9 +24,9 @@ FRESH = timedelta(minutes=5)
 @dataclass
 class Subscriptions:
     vault: Vault
-    _cache: dict[tuple[str, ZoneInfo], tuple[datetime, "Reading"]] = field(default_factory=dict)
+    _cache: dict[tuple[str, ZoneInfo], tuple[datetime, "IcsFile"]] = field(default_factory=dict)
 
-    async def add(self, store: Store, name: str, url: str) -> tuple[Row, "Reading"]:
+    async def add(self, store: Store, name: str, url: str) -> tuple[Row, "IcsFile"]:
         """`url` must be the person's own word, since the owner's may be a private address."""
         url = re.sub(r"(?i)^webcals?://", "https://", url.strip())
         reading = await _read(store, url, await store.read(preferences.timezone), store.db.clock())
@@ -39,7 +39,7 @@ class Subscriptions:
         return await store.write(keep), reading
 
     async def agenda(self, store: Store, row: Row, span: Span) -> Agenda:
-        from gofer.services.features.calendar.ics import occurrences
+        from gofer.services.features.calendar import occurrences
 
         if not (url := await store.read(self.vault.get, connections.secret_name(row.id))):
             raise GoferError("connection_expired", "Its address is lost.", fix="Subscribe again.")
@@ -50,7 +50,7 @@ class Subscriptions:
         return await asyncio.to_thread(occurrences.within, kept[1], span, row.name)
 
 
-async def _read(store: Store, url: str, tz: ZoneInfo, now: datetime) -> "Reading":
+async def _read(store: Store, url: str, tz: ZoneInfo, now: datetime) -> "IcsFile":
     from gofer.services.features.calendar.ics import components, items
 
     answer = await outbound.fetch(

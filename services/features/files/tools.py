@@ -5,7 +5,7 @@ from base64 import b64decode, b64encode
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from pydantic import StringConstraints
+from pydantic import ConfigDict, StringConstraints
 
 from gofer.services.base.errors import GoferError
 from gofer.services.base.storage import Row, Tx
@@ -27,7 +27,9 @@ class FileInfo(Shape):
     finished: bool
 
 
-class Change(Shape):
+class ChangeInfo(Shape):
+    model_config = ConfigDict(title="Change")  # The name that models see.
+
     path: str
     action: str
     purpose: str
@@ -35,7 +37,9 @@ class Change(Shape):
     at: str
 
 
-class Table(Shape):
+class CsvTable(Shape):
+    model_config = ConfigDict(title="Table")  # The name that models see.
+
     columns: list[str]
     rows: list[dict[str, str]]
     decimal_mark: str | None
@@ -44,7 +48,7 @@ class Table(Shape):
 
 
 @dataclass(frozen=True)
-class Files:
+class FileTools:
     quota: int  # bytes
 
     @tool(effect="read")
@@ -69,12 +73,12 @@ class Files:
         header: bool = True,
         child: str | None = None,
         encoding: str = "text",
-    ) -> Table:
+    ) -> CsvTable:
         """Read a CSV file, in any dialect."""
         content = await _text(caller, path, await _content(caller, path, child), encoding)
         columns, rows = await asyncio.to_thread(readers.table, path, content.text, header)
         mark = readers.decimal_mark(rows)
-        return Table(
+        return CsvTable(
             columns=columns, rows=rows, decimal_mark=mark, guessed_encoding=content.guessed
         )
 
@@ -131,13 +135,13 @@ class Files:
         Workspace(tx, row.workspace).restore(row, self.quota)
 
     @tool(effect="read", listed=False)
-    def changes(self, tx: Tx, caller: Caller, path: str | None = None) -> list[Change]:
+    def changes(self, tx: Tx, caller: Caller, path: str | None = None) -> list[ChangeInfo]:
         """The history of your workspace or of one file: its last 100 changes, newest first."""
         own, newest = Workspace.of(tx, caller).id, file_changes.c.id.desc()
         where = [file_changes.c.path == paths.checked(path)] if path else []
         rows = tx.all(file_changes, *where, order=newest, limit=100, workspace=own)
         return [
-            Change(
+            ChangeInfo(
                 path=r.path,
                 action=r.action,
                 purpose=r.purpose,

@@ -15,7 +15,7 @@ Urls = tuple[str, str | None]
 
 
 @dataclass
-class Accounts:
+class MailAccounts:
     connector: Connector
     configured: Urls | None = None
     private_origins: tuple[str, ...] = ()  # the only ones at which a member's servers may be

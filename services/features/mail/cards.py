@@ -14,7 +14,7 @@ from gofer.services.base.storage import Row, Store, Tx, tables
 from gofer.services.base.text import visible
 from gofer.services.core.toolbox import approvals, origins
 from gofer.services.core.toolbox.approvals import Approvals
-from gofer.services.features.mail.accounts import Accounts, public_id
+from gofer.services.features.mail.accounts import MailAccounts, public_id
 from gofer.services.features.mail.mailbox import MARKER, Mailbox, StoredDraft
 from gofer.services.features.mail.mime import extras, headers, parts
 
@@ -28,8 +28,8 @@ DOUBT = (
 
 
 @dataclass
-class Cards:
-    accounts: Accounts
+class DraftCards:
+    accounts: MailAccounts
     approvals: Approvals
     _locks: WeakValueDictionary[str, asyncio.Lock] = field(default_factory=WeakValueDictionary)
 
@@ -124,7 +124,7 @@ async def draft_of(mailbox: Mailbox, card: Row) -> StoredDraft | None:
     return await mailbox.find_draft(own_id, card.details["marker"])
 
 
-async def as_shown(accounts: Accounts, store: Store, card_id: str, seen: str) -> StoredDraft:
+async def as_shown(accounts: MailAccounts, store: Store, card_id: str, seen: str) -> StoredDraft:
     """The draft that approving this version of a card would send."""
     card = await store.read(approvals.find, card_id)
     if card.tool == TOOL and card.digest == seen:

@@ -5,7 +5,7 @@ from functools import partial
 from gofer.services.base.storage import Row, Store, Tx
 from gofer.services.core.toolbox import approvals
 from gofer.services.features.mail import cards, intents
-from gofer.services.features.mail.cards import Cards
+from gofer.services.features.mail.cards import DraftCards
 from gofer.services.features.mail.mailbox import StoredDraft
 
 SENT, DISCARDED = "sent", "discarded"  # kinds of intent, whose id is their card's
@@ -25,11 +25,11 @@ def after_discard(tx: Tx, card: Row) -> None:
     intents.put(tx, card.id, DISCARDED, {})
 
 
-async def attempt(all_cards: Cards, store: Store, card_id: str, pace: float) -> None:
+async def attempt(all_cards: DraftCards, store: Store, card_id: str, pace: float) -> None:
     await intents.attempt(store, card_id, partial(carry_out, all_cards, store), pace)
 
 
-async def carry_out(all_cards: Cards, store: Store, intent: Row) -> None:
+async def carry_out(all_cards: DraftCards, store: Store, intent: Row) -> None:
     async with all_cards.holding(intent.id):
         card = await store.read(approvals.find, intent.id)
         # A discarded draft may have been shown again since.

@@ -10,7 +10,7 @@ from gofer.services.core.chat import conversation
 from gofer.services.core.toolbox import Caller, approvals
 from gofer.services.core.toolbox.journal import digest
 from gofer.services.features.mail import intents
-from gofer.services.features.mail.accounts import Accounts
+from gofer.services.features.mail.accounts import MailAccounts
 
 KIND = "draft"
 DELETED = "deleted"  # in place of a draft's fingerprint
@@ -31,7 +31,7 @@ async def noted(caller: Caller, text: str, undo: dict[str, Any]) -> AsyncIterato
         await store.insist(_show, intent_id)
 
 
-async def settle(accounts: Accounts, store: Store, intent: Row) -> None:
+async def settle(accounts: MailAccounts, store: Store, intent: Row) -> None:
     """After a failure, the mailbox shows whether the write was made."""
     undo = intent.details["undo"]
     account, own_id = await accounts.locate(store, undo["draftId"])

@@ -19,7 +19,7 @@ from gofer.services.features.mail.accounts import public_id
 from gofer.services.features.mail.cards import (
     LOCKED,
     TOOL,
-    Cards,
+    DraftCards,
     content_of,
     draft_of,
     head_of,
@@ -33,7 +33,7 @@ from gofer.services.features.mail.mime.composer import Letter
 
 
 @dataclass(frozen=True)
-class Held:
+class OpenDraft:
     card_id: str
     card: Row | None
     account: Row
@@ -48,8 +48,8 @@ class Held:
 
 
 @dataclass(frozen=True)
-class Drafting:
-    cards: Cards
+class DraftEditor:
+    cards: DraftCards
 
     async def create(
         self, caller: Caller, account: Row, letter: Letter, thread_id: str | None = None
@@ -141,7 +141,11 @@ class Drafting:
             await store.write(_withdraw, card_id, location)
 
     async def _show(
-        self, caller: Caller, held: Held, draft: StoredDraft, attached: Sequence[parts.File] = ()
+        self,
+        caller: Caller,
+        held: OpenDraft,
+        draft: StoredDraft,
+        attached: Sequence[parts.File] = (),
     ) -> Row:
         by_person = caller.script_id is None
         return await self.cards.show(
@@ -156,7 +160,7 @@ class Drafting:
         )
 
     @asynccontextmanager
-    async def _held(self, store: Store, draft_id: str) -> AsyncIterator[Held]:
+    async def _held(self, store: Store, draft_id: str) -> AsyncIterator[OpenDraft]:
         card_id = draft_id
         if not await store.read(_card, draft_id):
             account, own_id = await self.cards.accounts.locate(store, draft_id)
@@ -173,7 +177,7 @@ class Drafting:
             async with self.cards.accounts.opened(store, account) as mailbox:
                 draft = _present(await mailbox.find_draft(own_id, card and card.details["marker"]))
                 as_shown = bool(card and await is_as_shown(draft, card))
-                yield Held(card_id, card, account, mailbox, draft, as_shown)
+                yield OpenDraft(card_id, card, account, mailbox, draft, as_shown)
 
 
 def sender(account: Row) -> Contact:
@@ -265,7 +269,9 @@ async def _needs_restoring(
     raise GoferError("conflict", "That draft has changed again since, so it was left as it is.")
 
 
-def _noted(caller: Caller, verb: str, held: Held, left: str) -> AbstractAsyncContextManager[None]:
+def _noted(
+    caller: Caller, verb: str, held: OpenDraft, left: str
+) -> AbstractAsyncContextManager[None]:
     before = {"draftId": public_id(held.account, held.draft.id), "cardId": held.card_id}
     is_reply = "In-Reply-To" in parts.parse(held.draft.raw)  # or its thread goes with it
     saved = {

@@ -14,7 +14,7 @@ from gofer.services.base.errors import GoferError
 from gofer.services.base.storage import Row, Store, Tx, tables
 from gofer.services.core.chat import conversation
 from gofer.services.features.mail import intents
-from gofer.services.features.mail.accounts import Accounts, public_id
+from gofer.services.features.mail.accounts import MailAccounts, public_id
 from gofer.services.features.mail.labels import label_key
 from gofer.services.features.mail.mailbox import Mailbox, Relabelled
 
@@ -24,7 +24,7 @@ PAUSES = (0.5, 1.5)  # before trying again on a lost connection; the same change
 
 @dataclass(frozen=True)
 class LabelChange:
-    accounts: Accounts
+    accounts: MailAccounts
     store: Store
     id: str  # of its intent
 
@@ -114,7 +114,7 @@ class LabelChange:
 
 
 async def by_account(
-    accounts: Accounts, store: Store, ids: Sequence[str]
+    accounts: MailAccounts, store: Store, ids: Sequence[str]
 ) -> list[tuple[Row, list[str]]]:
     """Each account with its provider's own ids."""
     groups: dict[str, tuple[Row, list[str]]] = {}

@@ -21,7 +21,7 @@ class MaybeSent(GoferError):
 
 
 @dataclass(frozen=True)
-class Stored:
+class StoredMessage:
     """A message as the mailbox holds it. Its id still names it after it is archived."""
 
     id: str
@@ -34,8 +34,8 @@ class Stored:
 
 
 @dataclass(frozen=True)
-class Page:
-    messages: list[Stored]  # newest first
+class SearchPage:
+    messages: list[StoredMessage]  # newest first
     next_page: str | None
     incomplete: bool = False  # the provider says that there is more, but would not give it
 
@@ -68,7 +68,7 @@ class Contact:
 
 @dataclass(frozen=True)
 class Arrivals:
-    messages: list[Stored]  # oldest first; one may come again, so the caller keeps their ids
+    messages: list[StoredMessage]  # oldest first; one may come again, so the caller keeps their ids
     cursor: str
     more: bool = False
 
@@ -76,13 +76,13 @@ class Arrivals:
 class Mailbox(Protocol):
     address: str
 
-    async def search(self, query: str, limit: int, page: str | None = None) -> Page:
+    async def search(self, query: str, limit: int, page: str | None = None) -> SearchPage:
         """Gmail's syntax. Spam, the bin and drafts are left out unless the query names them."""
 
-    async def get(self, message_id: str, *, whole: bool = False) -> Stored:
+    async def get(self, message_id: str, *, whole: bool = False) -> StoredMessage:
         """Like every read, this leaves the message unread."""
 
-    async def thread(self, thread_id: str) -> list[Stored]:
+    async def thread(self, thread_id: str) -> list[StoredMessage]:
         """Oldest first, without drafts."""
 
     async def check(self) -> None:

@@ -11,7 +11,7 @@ from typing import Any
 
 from gofer.services.base.errors import GoferError
 from gofer.services.features.mail.labels import HIDDEN, SYSTEM, folded, label_key
-from gofer.services.features.mail.mailbox import Stored
+from gofer.services.features.mail.mailbox import StoredMessage
 from gofer.services.features.mail.mime.headers import joined
 
 HEADERS = {
@@ -38,7 +38,7 @@ _TOKEN = re.compile(
 
 
 @dataclass(frozen=True)
-class Node:
+class QueryNode:
     """`and`, `or` and `not` hold a tuple of nodes; the other kinds hold what they look for."""
 
     kind: str
@@ -67,23 +67,23 @@ def check(text: str) -> None:
     parse(text, "me", datetime.now(UTC))
 
 
-def matches(text: str, stored: Stored, own_address: str, now: datetime) -> bool:
+def matches(text: str, stored: StoredMessage, own_address: str, now: datetime) -> bool:
     """Dates in the query begin at midnight in the zone of `now`."""
     return selects(parse(text, own_address, now), stored)
 
 
-def parse(text: str, own_address: str, now: datetime) -> Node:
+def parse(text: str, own_address: str, now: datetime) -> QueryNode:
     tokens = _TOKEN.findall(text.encode(errors="replace").decode())
     if len(tokens) > 200:
         raise _refusal("That search is too long.")
     return _Parser(tokens, own_address, now).group("", "text:")
 
 
-def selects(query: Node, stored: Stored) -> bool:
+def selects(query: QueryNode, stored: StoredMessage) -> bool:
     return not left_out(query).intersection(stored.labels) and _holds(query, stored)
 
 
-def left_out(query: Node, wanted: bool = True) -> frozenset[str]:
+def left_out(query: QueryNode, wanted: bool = True) -> frozenset[str]:
     """Which of drafts, spam and the bin the query does not ask for."""
     if query.kind in ("and", "or", "not"):
         wanted ^= query.kind == "not"
@@ -97,25 +97,25 @@ class _Parser:
     def __init__(self, tokens: list[str], own_address: str, now: datetime) -> None:
         self.tokens, self.own_address, self.now = tokens, own_address, now
 
-    def group(self, closer: str, operator: str) -> Node:
-        nodes: list[Node] = []
+    def group(self, closer: str, operator: str) -> QueryNode:
+        nodes: list[QueryNode] = []
         while (token := self.take()) != closer:
             if token in ("OR", "|") and nodes:  # binds more tightly than a space, as in Gmail
-                nodes.append(Node("or", (nodes.pop(), self.one(self.take(), operator))))
+                nodes.append(QueryNode("or", (nodes.pop(), self.one(self.take(), operator))))
             elif token != "AND":
                 nodes.append(self.one(token, operator))
-        return Node("or" if closer == "}" else "and", tuple(nodes))
+        return QueryNode("or" if closer == "}" else "and", tuple(nodes))
 
     def take(self) -> str:
         return self.tokens.pop(0) if self.tokens else ""
 
-    def one(self, token: str, operator: str) -> Node:
+    def one(self, token: str, operator: str) -> QueryNode:
         if token in ("", ")", "}"):
             raise _refusal("The search has an unmatched bracket, or an operator with no value.")
         if token == "AROUND":
             raise _refusal("AROUND is not supported here.")
         if token == "-":
-            return Node("not", (self.one(self.take(), operator),))
+            return QueryNode("not", (self.one(self.take(), operator),))
         if token in ("(", "{"):
             return self.group(")" if token == "(" else "}", operator)
         if re.fullmatch(r"[A-Za-z]\w*:", token):
@@ -128,35 +128,42 @@ class _Parser:
         except (ValueError, LookupError, OverflowError, OSError):
             raise _refusal(f"{operator}{value} is not supported here.") from None
 
-    def term(self, name: str, value: str) -> Node:
+    def term(self, name: str, value: str) -> QueryNode:
         word = value.lower()
         if name in HEADERS or name in ("text", "filename"):
             mine = word == "me" and name in ("from", "to", "cc", "bcc")
-            return Node(name, self.own_address if mine else value)
+            return QueryNode(name, self.own_address if mine else value)
         match name, word:
             case "has", "attachment":
-                return Node("filename", "")
+                return QueryNode("filename", "")
             case "is", "read" | "unstarred":
-                return Node("not", (Node("label", "UNREAD" if word == "read" else "STARRED"),))
+                return QueryNode(
+                    "not", (QueryNode("label", "UNREAD" if word == "read" else "STARRED"),)
+                )
             case "in", "anywhere":
-                return Node("anywhere")
+                return QueryNode("anywhere")
             case "in", "archive":
-                return Node("not", (Node("or", (Node("label", "INBOX"), Node("label", "SENT"))),))
+                return QueryNode(
+                    "not",
+                    (QueryNode("or", (QueryNode("label", "INBOX"), QueryNode("label", "SENT"))),),
+                )
             case "in" | "label" | "is", _ if name != "is" or label_key(word) in SYSTEM:
-                return Node("label", label_key(value))
+                return QueryNode("label", label_key(value))
             case "after" | "newer" | "before" | "older", _:
-                return Node(
+                return QueryNode(
                     "after" if name in ("after", "newer") else "before",
                     _time(value, self.now.tzinfo),
                 )
             case "newer_than" | "older_than", _:
                 hours = int(word[:-1]) * {"h": 1, "d": 24, "w": 168, "m": 720, "y": 8760}[word[-1]]
                 kind = "after" if name == "newer_than" else "before"
-                return Node(kind, self.now - timedelta(hours=hours))
+                return QueryNode(kind, self.now - timedelta(hours=hours))
             case "larger" | "size" | "smaller", _:
                 number = word.rstrip("kmgb")
                 unit = 1024 ** ["", "k", "m", "g"].index(word[len(number) :].removesuffix("b"))
-                return Node("smaller" if name == "smaller" else "larger", int(float(number) * unit))
+                return QueryNode(
+                    "smaller" if name == "smaller" else "larger", int(float(number) * unit)
+                )
         raise ValueError(name)
 
 
@@ -172,7 +179,7 @@ def _refusal(message: str) -> GoferError:
     return GoferError("unsupported_query", message, fix=WORKS)
 
 
-def _holds(node: Node, stored: Stored) -> bool:
+def _holds(node: QueryNode, stored: StoredMessage) -> bool:
     mime, value = stored.mime, node.value
     match node.kind:
         case "and":

@@ -10,26 +10,26 @@ from itertools import count
 
 from gofer.services.base.clock import Clock
 from gofer.services.base.errors import GoferError
-from gofer.services.features.mail.imap.headers import (
-    parsed,
-    people,
-    recipients,
-    thread_of,
-    without_bcc,
-)
 from gofer.services.features.mail.labels import SYSTEM, changeable, difference, label_key
 from gofer.services.features.mail.mailbox import (
     MARKER,
     Arrivals,
     Claim,
     Contact,
-    Page,
     Recorder,
     Relabelled,
-    Stored,
+    SearchPage,
     StoredDraft,
+    StoredMessage,
 )
 from gofer.services.features.mail.mime.headers import joined
+from gofer.services.features.mail.mime.raw_headers import (
+    parsed,
+    people,
+    recipients,
+    thread_of,
+    without_bcc,
+)
 from gofer.services.features.mail.query import parse, selects
 
 
@@ -39,7 +39,7 @@ class SampleMailbox:
         self.sent: list[EmailMessage] = []
         self._clock = clock
         self._ids = count(1)
-        self._messages: dict[str, Stored] = {}
+        self._messages: dict[str, StoredMessage] = {}
         self._raw: dict[str, bytes] = {}
         self._arrived: list[str] = []
         self._news = asyncio.Event()
@@ -52,27 +52,29 @@ class SampleMailbox:
     ) -> str:
         name, mime = f"m{next(self._ids)}", parsed(raw)
         when = received or self._clock()
-        self._messages[name] = Stored(name, thread_of(mime) or name, list(labels), when, mime)
+        self._messages[name] = StoredMessage(
+            name, thread_of(mime) or name, list(labels), when, mime
+        )
         self._raw[name] = raw
         if "INBOX" in labels:
             self._arrived.append(name)
             self._news.set()
         return name
 
-    async def search(self, query: str, limit: int, page: str | None = None) -> Page:
+    async def search(self, query: str, limit: int, page: str | None = None) -> SearchPage:
         wanted = parse(query, self.address, self._clock())
         everything = self._oldest_first()[::-1]
         if page:
             everything = everything[everything.index(await self.get(page)) + 1 :]
         found = [message for message in everything if selects(wanted, message)]
-        return Page(found[:limit], found[limit - 1].id if len(found) > limit else None)
+        return SearchPage(found[:limit], found[limit - 1].id if len(found) > limit else None)
 
-    async def get(self, message_id: str, *, whole: bool = False) -> Stored:
+    async def get(self, message_id: str, *, whole: bool = False) -> StoredMessage:
         if message_id not in self._messages:
             raise GoferError("not_found", "There is no such message.", fix="Search again.")
         return self._messages[message_id]
 
-    async def thread(self, thread_id: str) -> list[Stored]:
+    async def thread(self, thread_id: str) -> list[StoredMessage]:
         found = [m for m in self._oldest_first() if m.thread_id == thread_id]
         if found := [message for message in found if "DRAFT" not in message.labels]:
             return found
@@ -158,11 +160,11 @@ class SampleMailbox:
     async def close(self) -> None:
         """There is nothing to release."""
 
-    def _oldest_first(self) -> list[Stored]:
+    def _oldest_first(self) -> list[StoredMessage]:
         return sorted(self._messages.values(), key=lambda message: message.received)
 
-    def _labelled(self, label: str) -> list[Stored]:
+    def _labelled(self, label: str) -> list[StoredMessage]:
         return [message for message in self._oldest_first()[::-1] if label in message.labels]
 
-    def _draft(self, message: Stored) -> StoredDraft:
+    def _draft(self, message: StoredMessage) -> StoredDraft:
         return StoredDraft(message.id, message.thread_id, self._raw[message.id])

@@ -14,7 +14,7 @@ from gofer.services.base.storage import Row, Store, Tx, tables
 from gofer.services.core.chat import conversation
 from gofer.services.core.toolbox import approvals
 from gofer.services.features.mail import cards, cleanup
-from gofer.services.features.mail.cards import Cards
+from gofer.services.features.mail.cards import DraftCards
 from gofer.services.features.mail.mailbox import Mailbox, MaybeSent, StoredDraft
 from gofer.services.features.mail.mime import composer
 
@@ -33,7 +33,7 @@ class ClaimLost(Exception):
 
 @dataclass(frozen=True)
 class Sender:
-    cards: Cards
+    cards: DraftCards
     pace: float  # seconds for each unit of LOOKS
 
     async def send(self, store: Store, card_id: str) -> None:

@@ -9,20 +9,20 @@ from datetime import datetime
 from gofer.services.base import preferences
 from gofer.services.base.logs import log
 from gofer.services.base.storage import Store, Tx, tables
-from gofer.services.features.openpoke.logs import Entry
+from gofer.services.features.openpoke.logs import OpenPokeEntry
 
 PREFIX = "openpoke:"
 RENAMED = {"poke_reply": "reply"}
 BATCH = 400
 PAUSE_SECONDS = 0.03  # a server that waits to write only polls for the lock
-Item = tuple[str, Entry, datetime]
+Item = tuple[str, OpenPokeEntry, datetime]
 
 
 def digest(*parts: object) -> str:
     return hashlib.blake2b(ascii(parts).encode(), digest_size=12).hexdigest()
 
 
-def keys_of(name: str, entries: list[Entry]) -> list[str]:
+def keys_of(name: str, entries: list[OpenPokeEntry]) -> list[str]:
     """By content, not by line: OpenPoke's history can be cleared and start again."""
     seen: Counter[str] = Counter()
     keys = []

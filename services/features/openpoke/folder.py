@@ -16,7 +16,7 @@ from gofer.services.base.errors import GoferError
 from gofer.services.base.text import textfile
 from gofer.services.base.text.jsontext import well_formed
 from gofer.services.features.openpoke import logs
-from gofer.services.features.openpoke.logs import Entry
+from gofer.services.features.openpoke.logs import OpenPokeEntry
 from gofer.services.features.triggers.recurrence import zone
 
 CONVERSATION = "conversation/poke_conversation.log"
@@ -31,19 +31,19 @@ NOBODYS = ("gmail-execution-agent", "task-email-search")
 
 
 @dataclass
-class Folder:
+class OpenPokeFolder:
     path: Path
     problems: list[str] = field(default_factory=list)  # what did not come in
     remarks: list[str] = field(default_factory=list)
 
     @staticmethod
-    def find(given: Path) -> "Folder":
+    def find(given: Path) -> "OpenPokeFolder":
         if not given.is_dir():
             cause = "is a file, not a folder" if given.exists() else "does not exist"
         else:
             for path in (given, given / "data", given / "server" / "data"):
                 if any((path / n).exists() for n in (CONVERSATION, MEMORY, AGENTS, TRIGGERS, ZONE)):
-                    return Folder(path)
+                    return OpenPokeFolder(path)
             cause = f"is not OpenPoke's: it has no {CONVERSATION}, {AGENTS}, {TRIGGERS} or {ZONE}"
         fix = "Give OpenPoke's checkout, or the server/data folder in it."
         raise GoferError("not_found", f"{given} {cause}.", fix=fix)
@@ -58,7 +58,7 @@ class Folder:
             )
             return None
 
-    def conversation(self) -> list[Entry]:
+    def conversation(self) -> list[OpenPokeEntry]:
         return self._log(CONVERSATION, CHAT_TAGS)
 
     def summary(self) -> tuple[str, int]:
@@ -71,7 +71,7 @@ class Folder:
             self.problems.append(f"{MEMORY}: it does not say how far the summary reaches.")
             return text, -1
 
-    def agents(self, also: list[str]) -> dict[str, list[Entry]]:
+    def agents(self, also: list[str]) -> dict[str, list[OpenPokeEntry]]:
         """Each agent's log, by name. `also` names those that the roster may have lost."""
         files = {
             unicodedata.normalize("NFC", path.stem).lower(): f"{AGENTS}/{path.name}"
@@ -82,7 +82,7 @@ class Folder:
             names.append(stem.replace("-", " ").strip() or "agent")
             files[slug(names[-1])] = files[stem]
             self.remarks.append(f"{files[stem]} is not in the roster; its agent is named after it.")
-        found: dict[str, list[Entry]] = {}
+        found: dict[str, list[OpenPokeEntry]] = {}
         owners: dict[str, str] = {}
         for name in names:
             file = files.get(slug(name))
@@ -131,7 +131,7 @@ class Folder:
             return []
         return [path for path in paths if path.suffix == ".log" and path.name[0] != "."]
 
-    def _log(self, name: str, tags: tuple[str, ...] | None) -> list[Entry]:
+    def _log(self, name: str, tags: tuple[str, ...] | None) -> list[OpenPokeEntry]:
         return logs.parse(self._bytes(name), name, tags, self.problems)
 
     def _bytes(self, name: str) -> bytes:

@@ -12,12 +12,12 @@ from gofer.services.core.chat import roster
 from gofer.services.features.memory import summaries
 from gofer.services.features.openpoke import entries, logs, triggers
 from gofer.services.features.openpoke.entries import PREFIX, Item
-from gofer.services.features.openpoke.folder import Folder, slug
+from gofer.services.features.openpoke.folder import OpenPokeFolder, slug
 from gofer.services.features.triggers import zones
 
 
 @dataclass
-class Report:
+class OpenPokeReport:
     """What was new, or in a dry run would be."""
 
     dry_run: bool
@@ -31,14 +31,14 @@ class Report:
     timezone: str | None = None
 
 
-async def take_over(store: Store, path: Path, *, dry_run: bool = False) -> Report:
-    folder = Folder.find(path)
-    report = Report(dry_run, folder.problems, folder.remarks)
+async def import_folder(store: Store, path: Path, *, dry_run: bool = False) -> OpenPokeReport:
+    folder = OpenPokeFolder.find(path)
+    report = OpenPokeReport(dry_run, folder.problems, folder.remarks)
     run = store.read if dry_run else store.write
     stated, now = folder.timezone(), store.db.clock()
     zone = stated or ZoneInfo("UTC")
 
-    def items(name: str, found: list[logs.Entry]) -> list[Item]:
+    def items(name: str, found: list[logs.OpenPokeEntry]) -> list[Item]:
         keys, times = entries.keys_of(name, found), logs.times(found, zone, now)
         return list(zip(keys, found, times, strict=True))
 
@@ -70,7 +70,7 @@ async def take_over(store: Store, path: Path, *, dry_run: bool = False) -> Repor
     return report
 
 
-def _take_zone(tx: Tx, name: str, report: Report) -> None:
+def _take_zone(tx: Tx, name: str, report: OpenPokeReport) -> None:
     mark = f"{PREFIX}timezone"
     if preferences.get(tx, mark) == name:
         return
@@ -88,7 +88,7 @@ def _has_own_conversation(tx: Tx) -> bool:
     return bool(tx.first(tables.log, key.is_(None) | ~key.startswith(PREFIX), agent_id=None))
 
 
-def _take_summary(tx: Tx, text: str, last_key: str | None, report: Report) -> None:
+def _take_summary(tx: Tx, text: str, last_key: str | None, report: OpenPokeReport) -> None:
     mark, version = f"{PREFIX}summary", entries.digest(text[: summaries.MAX_CHARS])
     if (imported := preferences.get(tx, mark)) == version:
         return
@@ -107,7 +107,9 @@ def _take_summary(tx: Tx, text: str, last_key: str | None, report: Report) -> No
     preferences.put(tx, mark, version)
 
 
-def _take_agent(tx: Tx, name: str, own: list[Item], used: datetime, report: Report) -> int | None:
+def _take_agent(
+    tx: Tx, name: str, own: list[Item], used: datetime, report: OpenPokeReport
+) -> int | None:
     if known := tx.first(tables.agents, folded_name=roster.fold(name)):
         return int(known.id)
     report.agents += 1

@@ -13,21 +13,23 @@ NAMED_LINES = 10
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class OpenPokeEntry:
     position: int  # among the lines that parse, which is how a summary counts
     tag: str
     stamp: str
     text: str
 
 
-def parse(data: bytes, name: str, tags: Collection[str] | None, problems: list[str]) -> list[Entry]:
+def parse(
+    data: bytes, name: str, tags: Collection[str] | None, problems: list[str]
+) -> list[OpenPokeEntry]:
     entries, unread, position = [], [], 0
     for number, line in enumerate(_lines(data), 1):
         if not (line := line.strip()):
             continue
         found = _LINE.fullmatch(line)
         if found and (tags is None or found[1] in tags):
-            entries.append(Entry(position, found[1], found[2] or "", _unescaped(found[3])))
+            entries.append(OpenPokeEntry(position, found[1], found[2] or "", _unescaped(found[3])))
         else:
             unread.append(number)
         position += bool(found)
@@ -38,7 +40,7 @@ def parse(data: bytes, name: str, tags: Collection[str] | None, problems: list[s
     return entries
 
 
-def times(entries: list[Entry], zone: ZoneInfo, otherwise: datetime) -> list[datetime]:
+def times(entries: list[OpenPokeEntry], zone: ZoneInfo, otherwise: datetime) -> list[datetime]:
     """An entry without a time takes its neighbour's."""
     found: list[datetime | None] = []
     for entry in entries:

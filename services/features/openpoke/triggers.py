@@ -7,7 +7,7 @@ from gofer.services.base.errors import GoferError
 from gofer.services.base.storage import Tx, new_id, tables
 from gofer.services.core.chat import roster
 from gofer.services.features.openpoke.entries import PREFIX, digest
-from gofer.services.features.openpoke.folder import TRIGGERS, Folder
+from gofer.services.features.openpoke.folder import TRIGGERS, OpenPokeFolder
 from gofer.services.features.triggers.recurrence import Schedule
 
 BATCH = 50
@@ -15,7 +15,7 @@ Source = dict[str, Any]
 _CONTENT = ("payload", "start_time", "recurrence_rule", "timezone", "status")
 
 
-def copy(tx: Tx, folder: Folder, rows: list[Source], zone: str, *, dry_run: bool) -> int:
+def copy(tx: Tx, folder: OpenPokeFolder, rows: list[Source], zone: str, *, dry_run: bool) -> int:
     """Returns how many were new or had changed. `zone` is for a row that names none."""
     count = 0
     for source in rows:

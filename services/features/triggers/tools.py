@@ -5,7 +5,7 @@ from itertools import islice
 from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo
 
-from pydantic import StringConstraints
+from pydantic import ConfigDict, StringConstraints
 
 from gofer.services.base import preferences
 from gofer.services.base.errors import GoferError
@@ -23,7 +23,9 @@ _MAIL_OR_TIME = "A reminder or a task waits either for mail or for a time, and k
 _OFFSET = re.compile(r"[T ]\d.*(Z|[+-]\d\d(:?\d\d)?)\s*$", re.IGNORECASE)
 
 
-class Trigger(Shape):
+class TriggerInfo(Shape):
+    model_config = ConfigDict(title="Trigger")  # The name that models see.
+
     id: str
     kind: Kind
     payload: str
@@ -49,7 +51,7 @@ def create(
     once: bool = False,
     unless_mail: Line | None = None,
     title: Line | None = None,
-) -> Trigger:
+) -> TriggerInfo:
     """Set a reminder or schedule work, once or repeating.
 
     Args:
@@ -89,7 +91,7 @@ def create(
 
 
 @tool(effect="read")
-def list_(tx: Tx, include_completed: bool = False) -> list[Trigger]:
+def list_(tx: Tx, include_completed: bool = False) -> list[TriggerInfo]:
     """All triggers, whichever agent set them, soonest first."""
     return [view(row) for row in records.listed(tx, include_completed)]
 
@@ -106,7 +108,7 @@ def update(
     if_missed: Missed | None = None,
     when_mail: Line | None = None,
     status: Literal["active", "paused"] | None = None,
-) -> Trigger:
+) -> TriggerInfo:
     """Change, pause or resume a trigger. What is omitted stays; "" clears a rule or a pin."""
     row = records.find(tx, id)
     timed = (start_time, recurrence_rule, timezone) != (None, None, None)
@@ -139,7 +141,7 @@ def update(
 
 
 @tool(effect="write", standing=approval_rules.of("snooze"), card=cards.of("Snooze"))
-def snooze(tx: Tx, caller: Caller, id: str, until: Line) -> Trigger:
+def snooze(tx: Tx, caller: Caller, id: str, until: Line) -> TriggerInfo:
     """Fire at this time, and not before. Works after it has fired, and leaves a series as it is."""
     row, own_zone = records.find(tx, id), preferences.timezone(tx)
     time = parse_time(until, own_zone)
@@ -160,7 +162,7 @@ def snooze(tx: Tx, caller: Caller, id: str, until: Line) -> Trigger:
     standing=approval_rules.of("skip the next time of"),
     card=cards.of("Skip the next time of"),
 )
-def skip_next(tx: Tx, id: str) -> Trigger:
+def skip_next(tx: Tx, id: str) -> TriggerInfo:
     """Leave out a trigger's next time."""
     row = records.find(tx, id)
     if not row.next_trigger:
@@ -192,11 +194,11 @@ def restore(tx: Tx, id: str, revision: str | None, before: dict[str, Any] | None
     undo.restore(tx, id, revision, before)
 
 
-def view(row: Row) -> Trigger:
+def view(row: Row) -> TriggerInfo:
     times, schedule = [row.next_trigger] if row.next_trigger else [], records.schedule_of(row)
     if times and schedule:
         times += islice(schedule.after(row.next_trigger), 2)
-    return Trigger(
+    return TriggerInfo(
         id=row.id,
         kind=row.kind,
         payload=row.payload,

@@ -5,7 +5,7 @@ from email.message import Message
 from operator import itemgetter
 from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from gofer.services.base import outbound
 from gofer.services.base.documents import documents
@@ -19,7 +19,9 @@ from gofer.services.core.toolbox.tool import Schema
 PAGE_CHARS = 100_000
 
 
-class Page(Shape):
+class WebPage(Shape):
+    model_config = ConfigDict(title="Page")  # The name that models see.
+
     url: str
     text: str
     length: int
@@ -35,14 +37,16 @@ class Fetch(Tool):
 
     async def fetch(
         self, caller: Caller, url: str, offset: Annotated[int, Field(ge=0)] = 0
-    ) -> Page:
+    ) -> WebPage:
         """Read a public web page, PDF or text file on the internet, by its URL or link."""
         address = _address(url)
         for _ in range(MAX_REDIRECTS + 1):
             answer = await outbound.fetch(address, named=self._named, follow=False)
             if not 300 < answer.status < 400 or "location" not in answer.headers:
                 text = await _text_of(answer)
-                return Page(url=address, text=text[offset : offset + PAGE_CHARS], length=len(text))
+                return WebPage(
+                    url=address, text=text[offset : offset + PAGE_CHARS], length=len(text)
+                )
             address = str(outbound.parsed(answer.headers["location"], outbound.parsed(address)))
             if not await caller.store.read(self._may_follow, url, address):
                 fix = "Fetch that address to go on."

@@ -34,7 +34,7 @@ class Folder:
 
     async def take(self, *parts):
         data = parts[0] if isinstance(parts[0], bytes) else ics(*parts)
-        self.report = await ics_import.take_in(self.store, data, "a.ics")
+        self.report = await ics_import.import_file(self.store, data, "a.ics")
         return {name: count for name, count in self.report.counts.items() if count}
 
     def rows(self):

@@ -11,7 +11,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from gofer.services.base.errors import GoferError
 from gofer.services.features.mail.imap import ImapMailbox, new_mail, search
 from gofer.services.features.mail.imap.folders import keyword, keywords
-from gofer.services.features.mail.imap.urls import Server, parse_url
+from gofer.services.features.mail.imap.urls import MailServer, parse_url
 from tests.fakes.mail_servers import PASSWORD, SPECIAL, Drop
 from tests.harness import PATIENCE, eventually
 from tests.services.mail.test_providers import (
@@ -90,7 +90,7 @@ async def test_check_names_the_cause(tmp_path, monkeypatch):
             error = await failure(checked(*urls))
             assert (error.code, "secret" in str(error)) == ("connection_expired", False)
         assert "start with TLS" in str(await failure(checked(imap.replace("imap:", "imaps:"))))
-        monkeypatch.setattr(Server, "local", False)
+        monkeypatch.setattr(MailServer, "local", False)
         servers.commands = b""
         assert "no encryption" in str(await failure(checked(imap)))
         assert "no encryption" in str(await failure(box.check()))

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from gofer.services.base.errors import GoferError
 from gofer.services.features.mail.imap.criteria import translate
 from gofer.services.features.mail.imap.folders import INBOX
-from gofer.services.features.mail.imap.headers import parsed
-from gofer.services.features.mail.mailbox import Stored
+from gofer.services.features.mail.mailbox import StoredMessage
+from gofer.services.features.mail.mime.raw_headers import parsed
 from gofer.services.features.mail.query import check, in_zone, matches, parse
 from tests.mail import mail
 
@@ -28,7 +28,9 @@ please: https://example.com/a-b</p>
 
 
 def stored(*labels):
-    return Stored("1", "1", list(labels), datetime(2026, 3, 8, 23, 30, tzinfo=UTC), parsed(RAW))
+    return StoredMessage(
+        "1", "1", list(labels), datetime(2026, 3, 8, 23, 30, tzinfo=UTC), parsed(RAW)
+    )
 
 
 @pytest.mark.parametrize(

@@ -93,7 +93,7 @@ approvals = table(
 )
 
 
-class Channel(Record):
+class StoredChannel(Record):
     """A place where notifications go."""
 
     id: Column[int] = key()
@@ -102,7 +102,7 @@ class Channel(Record):
     token_id: Column[str | None] = optional()  # the sign-in that a browser's subscription ends with
 
 
-channels = table("channels", Channel, numbered=True)
+channels = table("channels", StoredChannel, numbered=True)
 
 
 class Delivery(Record):

@@ -6,10 +6,10 @@ from itertools import islice, takewhile
 
 from gofer.services.base.errors import GoferError
 from gofer.services.features.calendar.ics import series
-from gofer.services.features.calendar.ics.event import Event, duration
+from gofer.services.features.calendar.ics.event import IcsEvent, duration
 from gofer.services.features.calendar.ics.zones import Zones
 from gofer.services.features.triggers.recurrence import Schedule
-from gofer.services.features.triggers.recurrence.lines import Lines
+from gofer.services.features.triggers.recurrence.lines import RecurrenceLines
 from gofer.services.features.triggers.recurrence.rules import Weekday
 
 MAX_ALARMS = 10
@@ -25,7 +25,7 @@ class Times:
     listed_until: datetime | None = None  # where a list that stands in for a rule runs out
 
 
-def alarms(event: Event, zones: Zones) -> list[timedelta | datetime]:
+def alarms(event: IcsEvent, zones: Zones) -> list[timedelta | datetime]:
     """Each as a distance from the start, or as an instant."""
     found: list[timedelta | datetime] = []
     for alarm in event.source.children:
@@ -44,13 +44,13 @@ def alarms(event: Event, zones: Zones) -> list[timedelta | datetime]:
     return list(dict.fromkeys(found))[:MAX_ALARMS]
 
 
-def usual(event: Event) -> timedelta:
+def usual(event: IcsEvent) -> timedelta:
     """With no alarm: at the start, or when a to-do is due, and for a whole day in the morning."""
     due = event.length * (event.source.name == "VTODO")
     return due + MORNING * (event.all_day and not due.seconds)
 
 
-def times(event: Event, alarm: timedelta | datetime, now: datetime) -> Times:
+def times(event: IcsEvent, alarm: timedelta | datetime, now: datetime) -> Times:
     tz, schedule = event.lines.tz, series.schedule_of(event.lines)
     if isinstance(alarm, datetime):
         return Times(series.once(alarm, tz) if alarm > now else None)
@@ -69,11 +69,11 @@ def times(event: Event, alarm: timedelta | datetime, now: datetime) -> Times:
     listed = wanted[:LISTED] if event.lines.rule else [*wanted, *near]
     start, *added = (series.wall(time, tz) for time in listed)
     more = len(listed) < len(wanted) or next(right, None)
-    schedule = series.schedule_of(Lines(tz, start, None, tuple(added), ()))
+    schedule = series.schedule_of(RecurrenceLines(tz, start, None, tuple(added), ()))
     return Times(schedule, listed[-1] if more else None)
 
 
-def _moved(lines: Lines, by: timedelta) -> Lines:
+def _moved(lines: RecurrenceLines, by: timedelta) -> RecurrenceLines:
     """A guess, which `_fitted` checks: not every rule can be moved over midnight."""
     assert lines.rule
     rule, start = lines.rule, series.start_of(lines)
@@ -94,10 +94,12 @@ def _moved(lines: Lines, by: timedelta) -> Lines:
         byhour=tuple((hour + new.hour - start.hour) % 24 for hour in rule.byhour),
         byminute=tuple((minute + new.minute - start.minute) % 60 for minute in rule.byminute),
     )
-    return Lines(lines.tz, new, rule, (*map(move, lines.added),), (*map(move, lines.excluded),))
+    return RecurrenceLines(
+        lines.tz, new, rule, (*map(move, lines.added),), (*map(move, lines.excluded),)
+    )
 
 
-def _fitted(guess: Lines, wanted: list[datetime], now: datetime) -> Schedule | None:
+def _fitted(guess: RecurrenceLines, wanted: list[datetime], now: datetime) -> Schedule | None:
     """The guess if it is right, with exceptions where the clocks change before an event."""
     try:
         schedule = series.schedule_of(guess)

@@ -11,17 +11,17 @@ from gofer.services.base.errors import GoferError
 from gofer.services.features.calendar.ics import series
 from gofer.services.features.calendar.ics.components import Component
 from gofer.services.features.calendar.ics.zones import IN_UTC, Zones, named
-from gofer.services.features.triggers.recurrence.lines import Lines, read_lines
+from gofer.services.features.triggers.recurrence.lines import RecurrenceLines, read_lines
 from gofer.services.features.triggers.recurrence.times import on_clock
 
 _read_duration: Callable[[str], timedelta] = vDuration.from_ical
 
 
 @dataclass(frozen=True)
-class Event:
+class IcsEvent:
     source: Component
     part: str  # which of its UID's events it is
-    lines: Lines
+    lines: RecurrenceLines
     length: timedelta
     all_day: bool
     floating: bool
@@ -38,7 +38,7 @@ class Event:
         return series.local(when, self.lines.tz)
 
 
-def read(source: Component, part: str, zones: Zones) -> Event | None:
+def read(source: Component, part: str, zones: Zones) -> IcsEvent | None:
     """None for a to-do with no date."""
     is_change = bool(source.first("RECURRENCE-ID"))
     due = zones.time(source, "DUE")
@@ -52,7 +52,7 @@ def read(source: Component, part: str, zones: Zones) -> Event | None:
         raise GoferError("invalid_rule", "It has an EXRULE, which is no longer part of iCalendar.")
     tz = _zone(source, on_clock(start), bool(rule), zones)
     all_day = not isinstance(start, datetime)
-    event = Event(
+    event = IcsEvent(
         source,
         part,
         replace(read_lines(rule.strip(), tz), start=series.wall(on_clock(start), tz)),

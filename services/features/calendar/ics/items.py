@@ -8,7 +8,7 @@ from gofer.services.base.errors import GoferError
 from gofer.services.core.toolbox.journal import digest
 from gofer.services.features.calendar.ics import components, event, series
 from gofer.services.features.calendar.ics.components import Component
-from gofer.services.features.calendar.ics.event import Event
+from gofer.services.features.calendar.ics.event import IcsEvent
 from gofer.services.features.calendar.ics.zones import Zones
 from gofer.services.features.triggers.recurrence.times import on_clock
 
@@ -19,7 +19,7 @@ FAULTS = (GoferError, OverflowError, ValueError)  # the last two: dates at the c
 class Item:
     uid: str
     title: str
-    events: list[Event] = field(default_factory=list)
+    events: list[IcsEvent] = field(default_factory=list)
     # Occurrences that are moved or cancelled, by part, of a series that is not in this file.
     replaced: dict[str, datetime] = field(default_factory=dict)
     left_out: str = "cancelled"  # why, if it has no events
@@ -30,15 +30,15 @@ class Item:
 
 
 @dataclass
-class Reading:
+class IcsFile:
     zones: Zones
     items: list[Item] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
 
 
-def read(data: bytes, name: str, own: ZoneInfo, now: datetime) -> Reading:
+def read(data: bytes, name: str, own: ZoneInfo, now: datetime) -> IcsFile:
     found = components.read(components.decode(data, name), name)
-    reading = Reading(Zones(found, own, now.year))
+    reading = IcsFile(Zones(found, own, now.year))
     groups: dict[str, list[Component]] = {}
     method = ""
     for each in found:
@@ -80,11 +80,11 @@ def _fill(item: Item, group: list[Component], zones: Zones) -> None:
             item.events += _single(change, part, zones)
 
 
-def _changed(main: Event, changes: list[Component], zones: Zones) -> list[Event]:
+def _changed(main: IcsEvent, changes: list[Component], zones: Zones) -> list[IcsEvent]:
     tz, timed = main.lines.tz, _by_instant(changes, main, zones)
     excluded = (*main.lines.excluded, *(series.wall(at, tz) for at in timed))
     rest = replace(main, lines=replace(main.lines, excluded=excluded))
-    found: list[Event] = []
+    found: list[IcsEvent] = []
     for at, (part, change) in sorted(timed.items()):
         change.lines.setdefault("SUMMARY", main.source.lines.get("SUMMARY", []))
         found += (single := _single(change, part, zones))
@@ -102,7 +102,7 @@ def _changed(main: Event, changes: list[Component], zones: Zones) -> list[Event]
 
 
 def _by_instant(
-    changes: list[Component], main: Event | None, zones: Zones
+    changes: list[Component], main: IcsEvent | None, zones: Zones
 ) -> dict[datetime, tuple[str, Component]]:
     """Each change with its part. A RECURRENCE-ID may be written in any zone."""
     found = {}
@@ -116,7 +116,7 @@ def _by_instant(
     return found
 
 
-def _single(change: Component, part: str, zones: Zones) -> list[Event]:
+def _single(change: Component, part: str, zones: Zones) -> list[IcsEvent]:
     found = None if _is_off(change) else event.read(change, part, zones)
     return [found] if found else []
 

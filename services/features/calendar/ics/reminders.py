@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from gofer.services.core.toolbox.journal import digest
 from gofer.services.features.calendar.ics import alarms, series
-from gofer.services.features.calendar.ics.event import Event, title
+from gofer.services.features.calendar.ics.event import IcsEvent, title
 from gofer.services.features.calendar.ics.zones import Zones
 from gofer.services.features.triggers.recurrence import Schedule
 
@@ -25,7 +25,7 @@ class Reminder:
     stands_in: bool = False  # at the start, for an alarm that is already past
 
 
-def of(event: Event, zones: Zones, now: datetime) -> list[Reminder]:
+def of(event: IcsEvent, zones: Zones, now: datetime) -> list[Reminder]:
     # An alarm that a calendar app has added to an exported trigger must not move it.
     asked = [] if event.source.text("UID").endswith(OWN) else alarms.alarms(event, zones)
     usual = alarms.usual(event)
@@ -37,7 +37,7 @@ def of(event: Event, zones: Zones, now: datetime) -> list[Reminder]:
 
 
 def _at(
-    event: Event, number: int, alarm: timedelta | datetime, zones: Zones, now: datetime
+    event: IcsEvent, number: int, alarm: timedelta | datetime, zones: Zones, now: datetime
 ) -> Reminder:
     source, lines = event.source, event.lines
     times = alarms.times(event, alarm, now)
@@ -63,7 +63,7 @@ def _at(
     return Reminder(part, text, schedule, not follows, paused, version, lead, remark)
 
 
-def _text(event: Event, alarm: timedelta | datetime) -> str:
+def _text(event: IcsEvent, alarm: timedelta | datetime) -> str:
     source = event.source
     if source.word("X-GOFER-KIND") == "REMINDER" and source.text("DESCRIPTION"):
         return source.text("DESCRIPTION")[:20_000]

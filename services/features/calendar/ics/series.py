@@ -7,23 +7,23 @@ from zoneinfo import ZoneInfo
 
 from gofer.services.base.errors import GoferError
 from gofer.services.features.triggers.recurrence import Schedule
-from gofer.services.features.triggers.recurrence.lines import MAX_DATES, Lines, read_lines
+from gofer.services.features.triggers.recurrence.lines import MAX_DATES, RecurrenceLines, read_lines
 from gofer.services.features.triggers.recurrence.times import on_clock, read_time, write_time
 
 SECOND = timedelta(seconds=1)
 
 
-def lines_of(schedule: Schedule) -> Lines:
+def lines_of(schedule: Schedule) -> RecurrenceLines:
     tz = ZoneInfo(schedule.timezone)
     return replace(read_lines(schedule.rule or "", tz), start=read_time(schedule.start, tz))
 
 
-def start_of(lines: Lines) -> datetime:
+def start_of(lines: RecurrenceLines) -> datetime:
     assert lines.start
     return on_clock(lines.start)
 
 
-def schedule_of(lines: Lines) -> Schedule | None:
+def schedule_of(lines: RecurrenceLines) -> Schedule | None:
     """None if no time is left."""
     start = write_time(start_of(lines))
     try:
@@ -35,7 +35,7 @@ def schedule_of(lines: Lines) -> Schedule | None:
         return None
 
 
-def bare(lines: Lines) -> Schedule:
+def bare(lines: RecurrenceLines) -> Schedule:
     """The rule alone."""
     return Schedule.parse(write_time(start_of(lines)), str(lines.rule or ""), lines.tz.key)
 
@@ -63,7 +63,7 @@ def moved(time: datetime, by: timedelta, tz: ZoneInfo, on_wall: bool = False) ->
     return ((time.astimezone(tz) + days) if days else time).astimezone(UTC) + (by - days)
 
 
-def with_start(lines: Lines) -> Lines:
+def with_start(lines: RecurrenceLines) -> RecurrenceLines:
     """In a calendar the start always counts as the first time, even one that fits no rule."""
     start, rule = start_of(lines), lines.rule
     if not rule:
@@ -79,7 +79,7 @@ def with_start(lines: Lines) -> Lines:
     return replace(lines, rule=rest, added=(start, *lines.added))
 
 
-def since(lines: Lines, earliest: datetime | None) -> Lines | None:
+def since(lines: RecurrenceLines, earliest: datetime | None) -> RecurrenceLines | None:
     """The times from `earliest` on, with a start that is one of them, as calendars expect."""
     tz, clock = lines.tz, start_of(lines).time()
     listed = [on_clock(each, clock) for each in lines.added] + [start_of(lines)] * (not lines.rule)
@@ -96,7 +96,7 @@ def since(lines: Lines, earliest: datetime | None) -> Lines | None:
     return replace(lines, start=start, rule=rule, added=tuple(listed))
 
 
-def before(lines: Lines, end: datetime) -> Lines | None:
+def before(lines: RecurrenceLines, end: datetime) -> RecurrenceLines | None:
     """The times before `end`."""
     if instant(start_of(lines), lines.tz) >= end:
         return None

@@ -13,7 +13,7 @@ from gofer.services.features.calendar.ics import series
 from gofer.services.features.calendar.ics.reminders import OWN
 from gofer.services.features.triggers import records
 from gofer.services.features.triggers.recurrence import Schedule
-from gofer.services.features.triggers.recurrence.lines import MAX_DATES, Lines
+from gofer.services.features.triggers.recurrence.lines import MAX_DATES, RecurrenceLines
 from gofer.services.features.triggers.recurrence.times import on_clock
 
 ZONE_YEARS = 30
@@ -43,7 +43,7 @@ def calendar_of(rows: list[Row], now: datetime) -> bytes:
     return bytes(calendar.to_ical())
 
 
-def lines_of(row: Row, now: datetime) -> Lines | None:
+def lines_of(row: Row, now: datetime) -> RecurrenceLines | None:
     """The times at which it will really fire, after any snooze or skip."""
     if not (schedule := records.schedule_of(row)):
         return None
@@ -56,7 +56,7 @@ def lines_of(row: Row, now: datetime) -> Lines | None:
     return series.since(lines, due)
 
 
-def _event(row: Row, lines: Lines, now: datetime) -> icalendar.Event:
+def _event(row: Row, lines: RecurrenceLines, now: datetime) -> icalendar.Event:
     tz, rule = lines.tz, lines.rule
 
     def written(wall: datetime) -> datetime:
@@ -93,7 +93,7 @@ def _event(row: Row, lines: Lines, now: datetime) -> icalendar.Event:
     return event
 
 
-def _excluded(lines: Lines) -> tuple[date | datetime, ...]:
+def _excluded(lines: RecurrenceLines) -> tuple[date | datetime, ...]:
     """Few programs take a whole day out of a timed series, so its times are named if they fit."""
     whole = series.schedule_of(replace(lines, excluded=()))
     found: list[date | datetime] = []

@@ -12,7 +12,7 @@ from gofer.services.core.toolbox import Caller, tool
 from gofer.services.features.accounts import connections
 from gofer.services.features.accounts.connections import Connector
 from gofer.services.features.calendar import changes
-from gofer.services.features.calendar.agenda import Entry, Span
+from gofer.services.features.calendar.agenda import AgendaEntry, Span
 from gofer.services.features.calendar.google import KIND
 from gofer.services.features.calendar.tools.queries import Event, view
 
@@ -101,7 +101,7 @@ def _note(
     tx: Tx,
     caller: Caller,
     verb: str,
-    entry: Entry,
+    entry: AgendaEntry,
     before: Span | None,
     texts: list[str] | None = None,
 ) -> None:

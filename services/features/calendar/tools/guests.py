@@ -13,7 +13,7 @@ from gofer.services.features.calendar.agenda import Span
 from gofer.services.features.calendar.tools.events import Notes, Title
 from gofer.services.features.calendar.tools.queries import Event, view
 from gofer.services.features.mail import drafts
-from gofer.services.features.mail.cards import Cards
+from gofer.services.features.mail.cards import DraftCards
 from gofer.services.features.mail.mime.composer import Letter, contact
 from gofer.services.features.mail.mime.parts import File
 from gofer.services.features.mail.tools.drafts import People
@@ -27,7 +27,7 @@ class Invitation(Shape):
 
 
 class Guests:
-    def __init__(self, connector: Connector, cards: Cards) -> None:
+    def __init__(self, connector: Connector, cards: DraftCards) -> None:
         self._connector, self._cards = connector, cards
 
     @tool(effect="send", listed=False, resumable=True)
@@ -99,9 +99,9 @@ class Guests:
         row = (await self._cards.accounts.chosen(caller.store, account))[0]
         span = Span.parse(start, end, await caller.store.read(preferences.timezone))
         me, guests = drafts.sender(row), list(map(contact, to))
-        request = invitations.Request(title, span, location, notes, me, guests)
+        request = invitations.MeetingRequest(title, span, location, notes, me, guests)
         data = request.as_ics(caller.call_id, caller.store.db.clock())
         file = File("invite.ics", "text/calendar", data, len(data), "utf-8")
         letter = Letter(me, guests, f"Invitation: {title}", request.as_text(), files=[file])
-        card = await drafts.Drafting(self._cards).create(caller, row, letter)
+        card = await drafts.DraftEditor(self._cards).create(caller, row, letter)
         return Invitation(draft_id=card.id, body=card.arguments["body"])

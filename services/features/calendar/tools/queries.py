@@ -15,7 +15,7 @@ from gofer.services.core.toolbox import Caller, Shape, tool
 from gofer.services.features.accounts import connections
 from gofer.services.features.accounts.connections import Connector
 from gofer.services.features.calendar import agenda, google, subscriptions
-from gofer.services.features.calendar.agenda import MAX_DAYS, Agenda, Entry, Span
+from gofer.services.features.calendar.agenda import MAX_DAYS, Agenda, AgendaEntry, Span
 
 
 class Event(Shape):
@@ -91,7 +91,7 @@ class Reading:
             return Agenda(failed=[f"{row.name} could not be read: {error}"])
 
 
-def view(entry: Entry) -> Event:
+def view(entry: AgendaEntry) -> Event:
     start, end = entry.span.texts()
     same = {
         name: getattr(entry, name) for name in ("id", "title", "location", "guests", "calendar")

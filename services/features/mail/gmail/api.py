@@ -21,7 +21,7 @@ async def address_of(composio: Composio, account_id: str) -> str:
 
 
 @dataclass(frozen=True)
-class Api:
+class GmailApi:
     composio: Composio
     account_id: str
     user_id: str

@@ -7,24 +7,24 @@ from gofer.services.base.errors import GoferError
 from gofer.services.features.accounts.composio import IN_FLIGHT
 from gofer.services.features.accounts.errors import ComposioError
 from gofer.services.features.mail.gmail.api import (
-    Api,
+    GmailApi,
     checked,
     decoded,
     id_of,
     together,
     unless_gone,
 )
-from gofer.services.features.mail.gmail.messages import Reader
-from gofer.services.features.mail.imap.headers import parsed
+from gofer.services.features.mail.gmail.messages import GmailReader
 from gofer.services.features.mail.mailbox import MARKER, MaybeSent, StoredDraft
 from gofer.services.features.mail.mime.headers import joined
+from gofer.services.features.mail.mime.raw_headers import parsed
 
 LARGEST = 35 * 2**20
 RECENT = 50  # how far back a marker is looked for: Gmail cannot search for one
 
 
-class Drafts:
-    def __init__(self, api: Api, reader: Reader) -> None:
+class GmailDrafts:
+    def __init__(self, api: GmailApi, reader: GmailReader) -> None:
         self._api, self._reader = api, reader
 
     async def newest(self, limit: int) -> list[StoredDraft]:

@@ -3,15 +3,15 @@
 import time
 
 from gofer.services.features.accounts.errors import ComposioError
-from gofer.services.features.mail.gmail.api import Api, id_of, together, unless_gone
-from gofer.services.features.mail.gmail.messages import Reader
+from gofer.services.features.mail.gmail.api import GmailApi, id_of, together, unless_gone
+from gofer.services.features.mail.gmail.messages import GmailReader
 from gofer.services.features.mail.mailbox import Arrivals
 
 BATCH = 50
 OVERLAP = 300  # seconds by which Google's clock may differ from ours
 
 
-async def arrivals(api: Api, reader: Reader, cursor: str | None) -> Arrivals:
+async def arrivals(api: GmailApi, reader: GmailReader, cursor: str | None) -> Arrivals:
     """A cursor is `HISTORY_ID:TIME`, and also has `:PAGE` while catching up by date."""
     now = int(time.time())
     if not cursor:
@@ -40,11 +40,11 @@ async def arrivals(api: Api, reader: Reader, cursor: str | None) -> Arrivals:
     return await _by_date(reader, await _latest(api), since, None)
 
 
-async def _latest(api: Api) -> str:
+async def _latest(api: GmailApi) -> str:
     return str((await api.read("GET_PROFILE"))["historyId"])
 
 
-async def _by_date(reader: Reader, start: str, since: str, token: str | None) -> Arrivals:
+async def _by_date(reader: GmailReader, start: str, since: str, token: str | None) -> Arrivals:
     page = await reader.search(f"in:inbox after:{int(since) - 1}", BATCH, token)
     if page.incomplete:  # moving on would lose that mail for good
         raise ComposioError("mail_unavailable", "the list of new mail was incomplete")

@@ -4,15 +4,15 @@ import asyncio
 from collections.abc import Sequence
 
 from gofer.services.base.errors import GoferError
-from gofer.services.features.mail.gmail.api import Api, checked, together
+from gofer.services.features.mail.gmail.api import GmailApi, checked, together
 from gofer.services.features.mail.labels import changeable, difference, label_key
 from gofer.services.features.mail.mailbox import Recorder, Relabelled
 
 BATCH = 1000
 
 
-class Labels:
-    def __init__(self, api: Api) -> None:
+class GmailLabels:
+    def __init__(self, api: GmailApi) -> None:
         self._api = api
         self._names: dict[str, str] = {}
         self._looking = asyncio.Lock()

@@ -3,39 +3,39 @@ from collections.abc import Sequence
 
 from gofer.services.features.accounts.composio import Composio
 from gofer.services.features.mail.gmail import history
-from gofer.services.features.mail.gmail.api import Api
-from gofer.services.features.mail.gmail.drafts import Drafts
-from gofer.services.features.mail.gmail.labels import Labels
-from gofer.services.features.mail.gmail.messages import Reader
-from gofer.services.features.mail.gmail.people import People
+from gofer.services.features.mail.gmail.api import GmailApi
+from gofer.services.features.mail.gmail.drafts import GmailDrafts
+from gofer.services.features.mail.gmail.labels import GmailLabels
+from gofer.services.features.mail.gmail.messages import GmailReader
+from gofer.services.features.mail.gmail.people import GoogleContacts
 from gofer.services.features.mail.mailbox import (
     Arrivals,
     Claim,
     Contact,
-    Page,
     Recorder,
     Relabelled,
-    Stored,
+    SearchPage,
     StoredDraft,
+    StoredMessage,
 )
 
 
 class GmailMailbox:
     def __init__(self, composio: Composio, account_id: str, user_id: str, address: str) -> None:
         self.address = address
-        self._api = Api(composio, account_id, user_id)
-        self._labels = Labels(self._api)
-        self._reader = Reader(self._api, self._labels)
-        self._drafts = Drafts(self._api, self._reader)
-        self._people = People(self._api)
+        self._api = GmailApi(composio, account_id, user_id)
+        self._labels = GmailLabels(self._api)
+        self._reader = GmailReader(self._api, self._labels)
+        self._drafts = GmailDrafts(self._api, self._reader)
+        self._people = GoogleContacts(self._api)
 
-    async def search(self, query: str, limit: int, page: str | None = None) -> Page:
+    async def search(self, query: str, limit: int, page: str | None = None) -> SearchPage:
         return await self._reader.search(query, limit, page)
 
-    async def get(self, message_id: str, *, whole: bool = False) -> Stored:
+    async def get(self, message_id: str, *, whole: bool = False) -> StoredMessage:
         return await self._reader.get(message_id, whole=whole)
 
-    async def thread(self, thread_id: str) -> list[Stored]:
+    async def thread(self, thread_id: str) -> list[StoredMessage]:
         return await self._reader.thread(thread_id)
 
     async def check(self) -> None:

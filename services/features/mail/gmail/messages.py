@@ -11,26 +11,26 @@ from typing import Any
 from gofer.services.base.errors import GoferError
 from gofer.services.features.accounts.errors import ComposioError
 from gofer.services.features.mail.gmail.api import (
-    Api,
+    GmailApi,
     checked,
     decoded,
     id_of,
     together,
     unless_gone,
 )
-from gofer.services.features.mail.gmail.labels import Labels
+from gofer.services.features.mail.gmail.labels import GmailLabels
 from gofer.services.features.mail.gmail.payload import as_mime, time_of, withheld_text
-from gofer.services.features.mail.imap.headers import parsed
-from gofer.services.features.mail.mailbox import Page, Stored
+from gofer.services.features.mail.mailbox import SearchPage, StoredMessage
+from gofer.services.features.mail.mime.raw_headers import parsed
 
 EMPTY_PAGES = 5
 
 
-class Reader:
-    def __init__(self, api: Api, labels: Labels) -> None:
+class GmailReader:
+    def __init__(self, api: GmailApi, labels: GmailLabels) -> None:
         self._api, self._labels = api, labels
 
-    async def search(self, query: str, limit: int, page: str | None = None) -> Page:
+    async def search(self, query: str, limit: int, page: str | None = None) -> SearchPage:
         named = re.findall(r'(?<![-\w])(?:in|is|label):"?(\w+)', query.lower())
         drafts = {"draft", "drafts", "anywhere"}.intersection(named)
         arguments = {
@@ -43,14 +43,14 @@ class Reader:
             data, messages = await self._page(page_token=token, **arguments)
             token = data.get("nextPageToken") or None
             if messages:
-                return Page(messages[::-1], token)
+                return SearchPage(messages[::-1], token)
             # Composio can answer with no mail while it says that there is some.
             promised = promised or bool(data.get("resultSizeEstimate"))
             if not token:
                 break
-        return Page([], token, incomplete=promised or bool(token))
+        return SearchPage([], token, incomplete=promised or bool(token))
 
-    async def get(self, message_id: str, *, whole: bool = False) -> Stored:
+    async def get(self, message_id: str, *, whole: bool = False) -> StoredMessage:
         path, slug = f"messages/{checked(message_id)}", "FETCH_MESSAGE_BY_MESSAGE_ID"
         if whole:
             message = await self._api.get(path, format="raw")
@@ -59,8 +59,8 @@ class Reader:
             message = message or await self._api.get(path, format="full")
         return await self._stored({"id": message_id, **message})
 
-    async def thread(self, thread_id: str) -> list[Stored]:
-        found: dict[str, Stored] = {}
+    async def thread(self, thread_id: str) -> list[StoredMessage]:
+        found: dict[str, StoredMessage] = {}
         tokens: list[str | None] = [None]
         while True:
             slug = "FETCH_MESSAGE_BY_THREAD_ID"
@@ -78,7 +78,7 @@ class Reader:
             raise ComposioError("not_found")
         return sorted(found.values(), key=lambda message: message.received)
 
-    async def _page(self, **arguments: Any) -> tuple[dict[str, Any], list[Stored]]:
+    async def _page(self, **arguments: Any) -> tuple[dict[str, Any], list[StoredMessage]]:
         data = await _if_it_fits(self._list(include_payload=True, verbose=True, **arguments))
         if data is not None:
             return data, await _all(data, self._stored)
@@ -94,10 +94,10 @@ class Reader:
             message = f"Gmail does not accept that search or page ({error.detail[:300]})."
             raise GoferError("unsupported_query", message, fix="Try a simpler one.") from None
 
-    async def _fetched(self, listed: dict[str, Any]) -> Stored:
+    async def _fetched(self, listed: dict[str, Any]) -> StoredMessage:
         return await self.get(id_of(listed))
 
-    async def _stored(self, message: dict[str, Any]) -> Stored:
+    async def _stored(self, message: dict[str, Any]) -> StoredMessage:
         name = id_of(message)
         if not (time_of(message) and (message.get("raw") or message.get("payload"))):
             # What a slug returns is not published, but what Google returns is.
@@ -110,10 +110,12 @@ class Reader:
             mime = as_mime(message["payload"])
         labels = await self._labels.names(message.get("labelIds") or [])
         received = time_of(message) or datetime.fromtimestamp(0, UTC)
-        return Stored(name, message.get("threadId") or name, labels, received, mime)
+        return StoredMessage(name, message.get("threadId") or name, labels, received, mime)
 
 
-async def _all(data: dict[str, Any], read: Callable[[Any], Awaitable[Stored]]) -> list[Stored]:
+async def _all(
+    data: dict[str, Any], read: Callable[[Any], Awaitable[StoredMessage]]
+) -> list[StoredMessage]:
     found = await together(unless_gone(read(m)) for m in data.get("messages") or [])
     return sorted(filter(None, found), key=lambda message: (message.received, message.id))
 

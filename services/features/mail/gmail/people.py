@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from gofer.services.features.mail.gmail.api import Api, together
+from gofer.services.features.mail.gmail.api import GmailApi, together
 from gofer.services.features.mail.mailbox import Contact
 
 BASE = "https://people.googleapis.com/v1"
 FIELDS = "names,emailAddresses"
 
 
-class People:
-    def __init__(self, api: Api) -> None:
+class GoogleContacts:
+    def __init__(self, api: GmailApi) -> None:
         self._api = api
         self._warm = False
 

@@ -8,9 +8,9 @@ import re
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 
-from gofer.services.features.mail.imap.folders import Folder, keywords
+from gofer.services.features.mail.imap.folders import ImapFolder, keywords
 from gofer.services.features.mail.labels import SYSTEM, label_key
-from gofer.services.features.mail.query import HEADERS, Node
+from gofer.services.features.mail.query import HEADERS, QueryNode
 
 Keys = list[bytes] | None  # one search key; empty for any message, None for no message
 
@@ -18,7 +18,9 @@ _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct",
 _SYNTAX = re.compile(r'[\s\x00-\x1f\x7f(){}\[\]%*"\\]+')
 
 
-def translate(node: Node, folder: Folder, flags: Sequence[bytes] | None, want: bool = True) -> Keys:
+def translate(
+    node: QueryNode, folder: ImapFolder, flags: Sequence[bytes] | None, want: bool = True
+) -> Keys:
     """Keys for the messages on which `node` may come out as `want`. `flags` are the folder's."""
     kind, value = node.kind, node.value
     if kind in ("and", "or", "not"):
@@ -82,7 +84,7 @@ def _day(time: datetime, shift: int) -> bytes:
     return f"{day.day}-{_MONTHS[day.month - 1]}-{day.year}".encode()
 
 
-def _label(key: str, folder: Folder, flags: Sequence[bytes] | None, want: bool) -> Keys:
+def _label(key: str, folder: ImapFolder, flags: Sequence[bytes] | None, want: bool) -> Keys:
     if key == label_key(folder.label):
         return [] if want else None
     if key == "UNREAD":

@@ -4,18 +4,18 @@ import re
 
 from gofer.services.base.errors import GoferError
 from gofer.services.features.mail.imap.criteria import containing
-from gofer.services.features.mail.imap.headers import parsed, raw_header, thread_of
-from gofer.services.features.mail.imap.session import Session
+from gofer.services.features.mail.imap.session import ImapSession
 from gofer.services.features.mail.mailbox import MARKER, StoredDraft
 from gofer.services.features.mail.mime.headers import joined
+from gofer.services.features.mail.mime.raw_headers import parsed, raw_header, thread_of
 
 
-def newest(session: Session, limit: int) -> list[StoredDraft]:
+def newest(session: ImapSession, limit: int) -> list[StoredDraft]:
     validity = _open(session, "DRAFT")
     return _read(session, validity, session.search()[::-1][:limit]) if validity else []
 
 
-def find(session: Session, draft_id: str | None, marker: str | None) -> StoredDraft | None:
+def find(session: ImapSession, draft_id: str | None, marker: str | None) -> StoredDraft | None:
     if not (validity := _open(session, "DRAFT")):
         return None
     name = "Message-ID" if (marker or "").startswith("<") else MARKER
@@ -23,7 +23,7 @@ def find(session: Session, draft_id: str | None, marker: str | None) -> StoredDr
     return next(iter(_read(session, validity, uids[-1:])), None)
 
 
-def save(session: Session, raw: bytes, replacing: str | None) -> str:
+def save(session: ImapSession, raw: bytes, replacing: str | None) -> str:
     """The new version is stored before the old one goes, so a failure loses nothing.
 
     If an earlier try stored it and never heard back, that copy is kept and no other is made.
@@ -52,35 +52,35 @@ def save(session: Session, raw: bytes, replacing: str | None) -> str:
     return f"{validity}-{uid}"
 
 
-def delete(session: Session, draft_id: str) -> None:
+def delete(session: ImapSession, draft_id: str) -> None:
     if validity := _open(session, "DRAFT", write=True):
         session.remove(_by_id(session, validity, draft_id))
 
 
-def was_sent(session: Session, marker: str) -> bool:
+def was_sent(session: ImapSession, marker: str) -> bool:
     return bool(_open(session, "SENT") and _marked(session, MARKER, marker))
 
 
-def is_filed(session: Session, raw: bytes) -> bool:
+def is_filed(session: ImapSession, raw: bytes) -> bool:
     return bool(_open(session, "SENT") and _copies(session, raw))
 
 
-def file_sent(session: Session, raw: bytes) -> None:
+def file_sent(session: ImapSession, raw: bytes) -> None:
     if not is_filed(session, raw):
         session.append(session.ensure("SENT"), raw, rb"\Seen")
 
 
-def _open(session: Session, role: str, *, write: bool = False) -> int:
+def _open(session: ImapSession, role: str, *, write: bool = False) -> int:
     folder = session.folder(role)
     return int(session.open(folder, write=write)[b"UIDVALIDITY"]) if folder else 0
 
 
-def _by_id(session: Session, validity: int, draft_id: str | None) -> list[int]:
+def _by_id(session: ImapSession, validity: int, draft_id: str | None) -> list[int]:
     named = re.fullmatch(rf"{validity}-([1-9][0-9]{{0,9}})", draft_id or "")
     return session.search(b"UID", named[1].encode()) if named and int(named[1]) < 2**32 else []
 
 
-def _marked(session: Session, name: str, value: str | None) -> list[int]:
+def _marked(session: ImapSession, name: str, value: str | None) -> list[int]:
     if not (keys := containing(name, value or "")):
         return []
     # Not every server searches headers that it does not know, so the newest are read in any case.
@@ -95,13 +95,13 @@ def _marked(session: Session, name: str, value: str | None) -> list[int]:
     )
 
 
-def _copies(session: Session, raw: bytes) -> list[int]:
+def _copies(session: ImapSession, raw: bytes) -> list[int]:
     mime = parsed(raw, headers_only=True)
     marked = _marked(session, MARKER, joined(mime, MARKER).strip())
     return marked or _marked(session, "Message-ID", raw_header(mime, "Message-ID"))
 
 
-def _read(session: Session, validity: int, uids: list[int]) -> list[StoredDraft]:
+def _read(session: ImapSession, validity: int, uids: list[int]) -> list[StoredDraft]:
     raws = {uid: data[b"BODY[]"] for uid, data in session.fetch(uids, "BODY.PEEK[]").items()}
     return [
         StoredDraft(f"{validity}-{uid}", thread_of(parsed(raw, headers_only=True)), raw)

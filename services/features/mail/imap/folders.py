@@ -24,16 +24,16 @@ _NOT_LABELS = re.compile(r"[\\$].*|(no[nt])?junk|junkrecorded|forwarded|redirect
 
 
 @dataclass(frozen=True)
-class Folder:
+class ImapFolder:
     name: str
     role: str = ""  # none for the person's own folders
     label: str = ""
 
 
-INBOX = Folder("INBOX", "INBOX", "INBOX")
+INBOX = ImapFolder("INBOX", "INBOX", "INBOX")
 
 
-def classify(listing: Iterable[Any]) -> list[Folder]:
+def classify(listing: Iterable[Any]) -> list[ImapFolder]:
     """The inbox first, and last a folder such as Gmail's All Mail, which repeats the others."""
     flags, short = {}, {}
     for attributes, delimiter, name in listing:
@@ -52,12 +52,12 @@ def classify(listing: Iterable[Any]) -> list[Folder]:
         role = roles.get(name, "")
         label = role if role in SYSTEM else "" if role else short[name]
         folders.append(
-            Folder(name, role, label_key(label) if label_key(label) in SYSTEM else label)
+            ImapFolder(name, role, label_key(label) if label_key(label) in SYSTEM else label)
         )
     return folders
 
 
-def labels_of(folder: Folder, flags: Iterable[bytes]) -> list[str]:
+def labels_of(folder: ImapFolder, flags: Iterable[bytes]) -> list[str]:
     lowered = [flag.lower() for flag in flags]
     unread = "UNREAD" if rb"\seen" not in lowered else ""
     starred = "STARRED" if rb"\flagged" in lowered else ""

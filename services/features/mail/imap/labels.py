@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gofer.services.base.errors import GoferError
-from gofer.services.features.mail.imap.folders import INBOX, Folder, keyword, keywords
+from gofer.services.features.mail.imap.folders import INBOX, ImapFolder, keyword, keywords
 from gofer.services.features.mail.imap.library import BROKEN, ImapError
 from gofer.services.features.mail.imap.lookup import Hints, locate, missing, within
-from gofer.services.features.mail.imap.messages import Held
-from gofer.services.features.mail.imap.session import CHUNK, Session
+from gofer.services.features.mail.imap.messages import LocatedMessage
+from gofer.services.features.mail.imap.session import CHUNK, ImapSession
 from gofer.services.features.mail.labels import SYSTEM, changeable, difference, label_key
 from gofer.services.features.mail.mailbox import Relabelled
 
@@ -17,25 +17,29 @@ RESTORED = b"$GoferRestored"  # back in the inbox with a new UID, but not new ma
 
 
 @dataclass(frozen=True)
-class Plan:
-    source: Folder
-    target: Folder
+class LabelPlan:
+    source: ImapFolder
+    target: ImapFolder
     on: tuple[bytes, ...]
     off: tuple[bytes, ...]
 
 
-def labels(session: Session) -> list[str]:
+def labels(session: ImapSession) -> list[str]:
     own = {folder.label for folder in session.folders if folder.label}
     for folder in session.folders:
         own.update(keywords(session.try_open(folder).get(b"FLAGS", ())))
     return [*SYSTEM, *sorted(own.difference(SYSTEM))]
 
 
-Steps = dict[Plan, list[Held]]
+Steps = dict[LabelPlan, list[LocatedMessage]]
 
 
 def prepare(
-    session: Session, ids: Sequence[str], add: Sequence[str], remove: Sequence[str], hints: Hints
+    session: ImapSession,
+    ids: Sequence[str],
+    add: Sequence[str],
+    remove: Sequence[str],
+    hints: Hints,
 ) -> tuple[list[Relabelled], Steps]:
     """What would change, and how."""
     adding, removing = changeable(add), changeable(remove)
@@ -54,7 +58,7 @@ def prepare(
     return changes, plans
 
 
-def carry_out(session: Session, steps: Steps) -> None:
+def carry_out(session: ImapSession, steps: Steps) -> None:
     work = [(p, u[i : i + CHUNK]) for p, u in steps.items() for i in range(0, len(u), CHUNK)]
     # New keywords are what servers refuse, so they are all set before anything else changes.
     for plan, messages in work:
@@ -63,7 +67,9 @@ def carry_out(session: Session, steps: Steps) -> None:
         _apply(session, plan, messages)
 
 
-def _plan(session: Session, held: Held, added: list[str], removed: list[str]) -> Plan:
+def _plan(
+    session: ImapSession, held: LocatedMessage, added: list[str], removed: list[str]
+) -> LabelPlan:
     wanted = [label for label in [*held.stored.labels, *added] if label not in removed]
     source = target = held.folder
     if "INBOX" in added:
@@ -83,15 +89,15 @@ def _plan(session: Session, held: Held, added: list[str], removed: list[str]) ->
     ):
         gain += [flag] * (label in added)
         loss += [flag] * (label in removed)
-    return Plan(source, target, tuple(on), tuple(off))
+    return LabelPlan(source, target, tuple(on), tuple(off))
 
 
-def _keeps(session: Session, folder: Folder, flag: bytes) -> bool:
+def _keeps(session: ImapSession, folder: ImapFolder, flag: bytes) -> bool:
     kept = session.open(folder, write=True).get(b"PERMANENTFLAGS")
     return kept is None or rb"\*" in kept or flag in kept
 
 
-def _set_keywords(session: Session, plan: Plan, uids: list[int]) -> None:
+def _set_keywords(session: ImapSession, plan: LabelPlan, uids: list[int]) -> None:
     if not (new := [flag for flag in plan.on if not flag.startswith(b"\\")]):
         return
     try:
@@ -105,7 +111,7 @@ def _set_keywords(session: Session, plan: Plan, uids: list[int]) -> None:
     raise GoferError("unsupported_label", message, fix="Try a shorter name, or a star.")
 
 
-def _apply(session: Session, plan: Plan, messages: list[Held]) -> None:
+def _apply(session: ImapSession, plan: LabelPlan, messages: list[LocatedMessage]) -> None:
     uids, copied = [held.uid for held in messages], _copied_already(session, plan, messages)
     session.open(plan.source, write=True)
     on = [flag for flag in plan.on if flag.startswith(b"\\")]
@@ -123,7 +129,9 @@ def _apply(session: Session, plan: Plan, messages: list[Held]) -> None:
             session.move(rest, plan.target)
 
 
-def _copied_already(session: Session, plan: Plan, messages: list[Held]) -> list[int]:
+def _copied_already(
+    session: ImapSession, plan: LabelPlan, messages: list[LocatedMessage]
+) -> list[int]:
     """Without MOVE, an attempt that was cut off can have left a message in both folders."""
     can_move = session.client.has_capability("MOVE")
     if can_move or plan.source == plan.target or "ALL" in (plan.source.role, plan.target.role):

@@ -9,13 +9,13 @@ from urllib.parse import unquote
 
 from gofer.services.base.errors import GoferError
 from gofer.services.features.mail.imap.criteria import before, containing, either, since
-from gofer.services.features.mail.imap.folders import Folder
-from gofer.services.features.mail.imap.headers import THREADING, lineage, parsed
-from gofer.services.features.mail.imap.messages import Held, load, time_of
-from gofer.services.features.mail.imap.session import Session
-from gofer.services.features.mail.mailbox import Stored
+from gofer.services.features.mail.imap.folders import ImapFolder
+from gofer.services.features.mail.imap.messages import LocatedMessage, load, time_of
+from gofer.services.features.mail.imap.session import ImapSession
+from gofer.services.features.mail.mailbox import StoredMessage
+from gofer.services.features.mail.mime.raw_headers import THREADING, lineage, parsed
 
-Hints = dict[str, tuple[Folder, int]]  # where an id was last seen; checked on every use
+Hints = dict[str, tuple[ImapFolder, int]]  # where an id was last seen; checked on every use
 REMEMBERED = 5000
 ROUNDS = 8
 _ID = re.compile(r"[0-9a-f]{20}")
@@ -25,17 +25,17 @@ def missing(what: str = "message") -> GoferError:
     return GoferError("not_found", f"The mailbox has no such {what}.", fix="Search again.")
 
 
-def remember(hints: Hints, found: Iterable[Held]) -> None:
+def remember(hints: Hints, found: Iterable[LocatedMessage]) -> None:
     if len(hints) > REMEMBERED:
         hints.clear()
     hints.update({h.stored.id: (h.folder, h.uid) for h in found if h.folder.role != "ALL"})
 
 
-def locate(session: Session, ids: Collection[str], hints: Hints) -> dict[str, Held]:
+def locate(session: ImapSession, ids: Collection[str], hints: Hints) -> dict[str, LocatedMessage]:
     wanted = {name for name in ids if _ID.fullmatch(name)}
-    found: dict[str, Held] = {}
+    found: dict[str, LocatedMessage] = {}
 
-    def look(folder: Folder, uids: list[int]) -> None:
+    def look(folder: ImapFolder, uids: list[int]) -> None:
         for held in load(session, folder, uids):
             if held.stored.id in wanted:
                 wanted.remove(held.stored.id)
@@ -54,27 +54,27 @@ def locate(session: Session, ids: Collection[str], hints: Hints) -> dict[str, He
     return found
 
 
-def within(session: Session, folder: Folder, ids: set[str]) -> set[str]:
+def within(session: ImapSession, folder: ImapFolder, ids: set[str]) -> set[str]:
     """Those of `ids` that this folder holds."""
     session.open(folder)
     return ids & {held.stored.id for held in load(session, folder, _received_with(session, ids))}
 
 
-def _received_with(session: Session, ids: set[str]) -> list[int]:
+def _received_with(session: ImapSession, ids: set[str]) -> list[int]:
     """The open folder's messages that came at the times with which these ids begin."""
     times = {datetime.fromtimestamp(int(name[:8], 16), UTC) for name in ids}
     dated = session.fetch(session.search(*since(min(times)), *before(max(times))), "INTERNALDATE")
     return [uid for uid, data in dated.items() if time_of(data) in times]
 
 
-def whole(session: Session, message_id: str, hints: Hints) -> Stored:
+def whole(session: ImapSession, message_id: str, hints: Hints) -> StoredMessage:
     if held := locate(session, [message_id], hints).get(message_id):
         for data in session.fetch([held.uid], "BODY.PEEK[]").values():
             return replace(held.stored, mime=parsed(data[b"BODY[]"]))
     raise missing()
 
 
-def originals(session: Session, found: list[Held]) -> list[Held]:
+def originals(session: ImapSession, found: list[LocatedMessage]) -> list[LocatedMessage]:
     """Without what a folder such as All Mail only repeats from the inbox, Sent or Drafts."""
     copies = {held.stored.id: held for held in found if held.folder.role == "ALL"}
     names = [name for held in copies.values() for name in lineage(held.stored.mime)[-1:]]
@@ -87,7 +87,7 @@ def originals(session: Session, found: list[Held]) -> list[Held]:
     return [h for h in found if h.folder.role != "ALL" or h.stored.id not in repeated]
 
 
-def thread(session: Session, thread_id: str, hints: Hints) -> list[Stored]:
+def thread(session: ImapSession, thread_id: str, hints: Hints) -> list[StoredMessage]:
     found = locate(session, [thread_id], hints)  # a message with no Message-ID is its own thread
     known, new = set[str](), {unquote(thread_id)}
     # Some programs name only the parent, so each message found can lead to more.
@@ -109,8 +109,8 @@ def thread(session: Session, thread_id: str, hints: Hints) -> list[Stored]:
 
 
 def _mentioning(
-    session: Session, folder: Folder, names: list[str], fields: Collection[str]
-) -> list[Held]:
+    session: ImapSession, folder: ImapFolder, names: list[str], fields: Collection[str]
+) -> list[LocatedMessage]:
     uids: set[int] = set()
     for start in range(0, len(names), 10):
         some = names[start : start + 10]

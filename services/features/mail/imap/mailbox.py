@@ -5,18 +5,18 @@ from datetime import UTC, datetime
 
 from gofer.services.base.errors import GoferError
 from gofer.services.features.mail.imap import drafts, labels, lookup, new_mail, search, smtp
-from gofer.services.features.mail.imap.messages import Held
-from gofer.services.features.mail.imap.pool import SIZE, Pool
+from gofer.services.features.mail.imap.messages import LocatedMessage
+from gofer.services.features.mail.imap.pool import SIZE, ImapPool
 from gofer.services.features.mail.imap.urls import parse_url
 from gofer.services.features.mail.mailbox import (
     Arrivals,
     Claim,
     Contact,
-    Page,
     Recorder,
     Relabelled,
-    Stored,
+    SearchPage,
     StoredDraft,
+    StoredMessage,
 )
 from gofer.services.features.mail.query import parse
 
@@ -34,9 +34,9 @@ class ImapMailbox:
         if smtp_url and smtp_url.strip():
             self._smtp = replace(parse_url(smtp_url, "smtp"), private=private)
         self.address = self._imap.address
-        self._pool = Pool(self._imap)
+        self._pool = ImapPool(self._imap)
         self._hints: lookup.Hints = {}
-        self._batch: tuple[set[str], asyncio.Task[dict[str, Held]]] | None = None
+        self._batch: tuple[set[str], asyncio.Task[dict[str, LocatedMessage]]] | None = None
         self._turns = asyncio.Semaphore(SIZE)
 
     async def check(self) -> None:
@@ -45,11 +45,11 @@ class ImapMailbox:
             async with smtp.signed_in(self._smtp):
                 pass
 
-    async def search(self, query: str, limit: int, page: str | None = None) -> Page:
+    async def search(self, query: str, limit: int, page: str | None = None) -> SearchPage:
         wanted = parse(query, self.address, datetime.now(UTC))
         return await self._pool.read(search.search, wanted, limit, page, self._hints)
 
-    async def get(self, message_id: str, *, whole: bool = False) -> Stored:
+    async def get(self, message_id: str, *, whole: bool = False) -> StoredMessage:
         if whole:
             return await self._pool.read(lookup.whole, message_id, self._hints)
         if not self._batch:
@@ -61,13 +61,13 @@ class ImapMailbox:
             return held.stored
         raise lookup.missing()
 
-    async def _fetch(self, ids: set[str]) -> dict[str, Held]:
+    async def _fetch(self, ids: set[str]) -> dict[str, LocatedMessage]:
         """All the reads that come while this waits for a connection share its round trips."""
         async with self._turns:
             self._batch = None
             return await self._pool.read(lookup.locate, ids, self._hints)
 
-    async def thread(self, thread_id: str) -> list[Stored]:
+    async def thread(self, thread_id: str) -> list[StoredMessage]:
         return await self._pool.read(lookup.thread, thread_id, self._hints)
 
     async def labels(self) -> list[str]:

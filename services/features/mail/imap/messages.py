@@ -8,27 +8,27 @@ from datetime import UTC, datetime
 from email.message import EmailMessage
 from typing import Any
 
-from gofer.services.features.mail.imap.folders import Folder, labels_of
-from gofer.services.features.mail.imap.headers import parsed, raw_header, thread_of
-from gofer.services.features.mail.imap.session import Session
-from gofer.services.features.mail.mailbox import Stored
+from gofer.services.features.mail.imap.folders import ImapFolder, labels_of
+from gofer.services.features.mail.imap.session import ImapSession
+from gofer.services.features.mail.mailbox import StoredMessage
+from gofer.services.features.mail.mime.raw_headers import parsed, raw_header, thread_of
 
 SMALL = 64 * 1024  # below this, asking for the parts costs more than taking it all
 _IDENTITY = ("Message-ID", "From", "To", "Date", "Subject")
 
 
 @dataclass(frozen=True)
-class Held:
+class LocatedMessage:
     """A message, and where it is at the moment."""
 
-    stored: Stored
-    folder: Folder
+    stored: StoredMessage
+    folder: ImapFolder
     validity: int
     uid: int
     flags: tuple[bytes, ...]
 
 
-def load(session: Session, folder: Folder, uids: Sequence[int]) -> list[Held]:
+def load(session: ImapSession, folder: ImapFolder, uids: Sequence[int]) -> list[LocatedMessage]:
     if not uids or not (state := session.try_open(folder)):
         return []
     facts = session.fetch(uids, "FLAGS", "INTERNALDATE", "RFC822.SIZE")
@@ -42,8 +42,10 @@ def load(session: Session, folder: Folder, uids: Sequence[int]) -> list[Held]:
         flags, received = facts[uid][b"FLAGS"], time_of(facts[uid])
         flags = tuple(flag if isinstance(flag, bytes) else str(flag).encode() for flag in flags)
         name = _identity(mime, received, facts[uid][b"RFC822.SIZE"], raws.get(uid, b""))
-        stored = Stored(name, thread_of(mime) or name, labels_of(folder, flags), received, mime)
-        found.append(Held(stored, folder, state[b"UIDVALIDITY"], uid, flags))
+        stored = StoredMessage(
+            name, thread_of(mime) or name, labels_of(folder, flags), received, mime
+        )
+        found.append(LocatedMessage(stored, folder, state[b"UIDVALIDITY"], uid, flags))
     return found
 
 
@@ -59,7 +61,7 @@ def _identity(mime: EmailMessage, received: datetime, size: int, raw: bytes) -> 
     return f"{int(received.timestamp()):08x}{digest.hexdigest()[:12]}"
 
 
-def _outlines(session: Session, uids: list[int]) -> dict[int, EmailMessage]:
+def _outlines(session: ImapSession, uids: list[int]) -> dict[int, EmailMessage]:
     shapes = {u: d[b"BODYSTRUCTURE"] for u, d in session.fetch(uids, "BODYSTRUCTURE").items()}
     alike = defaultdict(list)
     for uid, shape in shapes.items():

@@ -14,9 +14,9 @@ from gofer.services.features.mail.imap.labels import RESTORED
 from gofer.services.features.mail.imap.library import BROKEN, ImapError
 from gofer.services.features.mail.imap.lookup import Hints, remember
 from gofer.services.features.mail.imap.messages import load, time_of
-from gofer.services.features.mail.imap.pool import Pool, connect, discard, interrupt
-from gofer.services.features.mail.imap.session import Session
-from gofer.services.features.mail.imap.urls import Server
+from gofer.services.features.mail.imap.pool import ImapPool, connect, discard, interrupt
+from gofer.services.features.mail.imap.session import ImapSession
+from gofer.services.features.mail.imap.urls import MailServer
 from gofer.services.features.mail.mailbox import Arrivals
 
 BATCH = 50
@@ -25,7 +25,7 @@ RENEW = 9 * 60  # routers forget a quiet connection
 PAUSE = 30
 
 
-def arrivals(session: Session, cursor: str | None, hints: Hints) -> Arrivals:
+def arrivals(session: ImapSession, cursor: str | None, hints: Hints) -> Arrivals:
     now = int(time.time())
     validity, top = _end(session)
     if not cursor:
@@ -50,7 +50,7 @@ def arrivals(session: Session, cursor: str | None, hints: Hints) -> Arrivals:
     return Arrivals(new, f"{validity}:{max(top, last)}:{max(seen, now - OVERLAP)}")
 
 
-async def wait(server: Server, pool: Pool, cursor: str, seconds: float) -> None:
+async def wait(server: MailServer, pool: ImapPool, cursor: str, seconds: float) -> None:
     with suppress(TimeoutError):
         async with asyncio.timeout(seconds):
             while True:
@@ -63,7 +63,7 @@ async def wait(server: Server, pool: Pool, cursor: str, seconds: float) -> None:
                     await asyncio.sleep(PAUSE)
 
 
-async def _listen(server: Server, pool: Pool, cursor: str) -> bool:
+async def _listen(server: MailServer, pool: ImapPool, cursor: str) -> bool:
     thread, clients = ThreadPoolExecutor(1, "imap-idle"), list[Any]()
 
     def begin() -> bool:
@@ -106,13 +106,13 @@ def _idle(client: Any) -> bool:
     return False
 
 
-def _has_news(session: Session, cursor: str) -> bool:
+def _has_news(session: ImapSession, cursor: str) -> bool:
     validity, top = _end(session)
     known, last, *_ = map(int, cursor.split(":"))
     return validity != known or top > last
 
 
-def _end(session: Session) -> tuple[int, int]:
+def _end(session: ImapSession) -> tuple[int, int]:
     state = session.open(INBOX)
     if b"UIDNEXT" in state:
         return state[b"UIDVALIDITY"], state[b"UIDNEXT"] - 1

@@ -17,8 +17,8 @@ from gofer.services.features.mail.imap.library import (
     LoginError,
     SocketTimeout,
 )
-from gofer.services.features.mail.imap.session import Session
-from gofer.services.features.mail.imap.urls import Server
+from gofer.services.features.mail.imap.session import ImapSession
+from gofer.services.features.mail.imap.urls import MailServer
 
 SIZE = 3  # servers allow about ten, and the person's other mail programs need some
 BACKOFF = (0.0, 1.0)
@@ -27,7 +27,7 @@ _PASSING = re.compile(r"\[(UNAVAILABLE|INUSE|LIMIT)\]|too many|try again", re.I)
 T = TypeVar("T")
 
 
-def connect(server: Server) -> Any:
+def connect(server: MailServer) -> Any:
     client: Any = None
     try:
         server.check_name()
@@ -48,7 +48,7 @@ def connect(server: Server) -> Any:
     return client
 
 
-def _sign_in(client: Any, server: Server) -> None:
+def _sign_in(client: Any, server: MailServer) -> None:
     client.normalise_times = False
     # The library writes a command in pieces, and each would wait for the last one's ACK.
     client.socket().setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -77,8 +77,8 @@ def discard(client: Any) -> None:
         client.shutdown()
 
 
-class Pool:
-    def __init__(self, server: Server) -> None:
+class ImapPool:
+    def __init__(self, server: MailServer) -> None:
         self._server = server
         self._threads = ThreadPoolExecutor(SIZE, "imap")
         self._idle: list[Any] = []
@@ -118,7 +118,7 @@ class Pool:
         client, sound = self._take(test), False
         self._busy.add(client)
         try:
-            result, sound = work(Session(client), *arguments), True
+            result, sound = work(ImapSession(client), *arguments), True
             return result
         except GoferError:
             sound = True

@@ -8,13 +8,13 @@ from email.message import EmailMessage
 
 from gofer.services.base.errors import GoferError
 from gofer.services.features.mail.imap.criteria import before, containing, either, since, translate
-from gofer.services.features.mail.imap.folders import Folder
-from gofer.services.features.mail.imap.headers import parsed, people
+from gofer.services.features.mail.imap.folders import ImapFolder
 from gofer.services.features.mail.imap.lookup import Hints, originals, remember
-from gofer.services.features.mail.imap.messages import Held, load, time_of
-from gofer.services.features.mail.imap.session import Session
-from gofer.services.features.mail.mailbox import Contact, Page
-from gofer.services.features.mail.query import Node, left_out, selects
+from gofer.services.features.mail.imap.messages import LocatedMessage, load, time_of
+from gofer.services.features.mail.imap.session import ImapSession
+from gofer.services.features.mail.mailbox import Contact, SearchPage
+from gofer.services.features.mail.mime.raw_headers import parsed, people
+from gofer.services.features.mail.query import QueryNode, left_out, selects
 
 SCAN = 500  # the most candidates that are read for one page
 LARGE_FOLDER = 2000
@@ -23,14 +23,16 @@ RECENT = 300
 Position = tuple[int, int, int]  # time, folder, UID: new mail does not shift a page that names one
 
 
-def search(session: Session, query: Node, limit: int, page: str | None, hints: Hints) -> Page:
+def search(
+    session: ImapSession, query: QueryNode, limit: int, page: str | None, hints: Hints
+) -> SearchPage:
     start, hidden = _position(page), left_out(query)
-    places: dict[Position, Folder] = {}
+    places: dict[Position, ImapFolder] = {}
     for folder in session.folders:
         if folder.label not in hidden and translate(query, folder, None) is not None:
             places |= dict.fromkeys(_candidates(session, folder, query, start), folder)
     order = sorted(places, reverse=True)
-    found: dict[str, Held] = {}
+    found: dict[str, LocatedMessage] = {}
     done, most = 0, min(len(order), SCAN)
     while done < most and len(found) < limit:
         batch = order[done : min(most, done + max(limit - len(found), min(done, 50)))]
@@ -43,10 +45,10 @@ def search(session: Session, query: Node, limit: int, page: str | None, hints: H
     remember(hints, found.values())
     token = "-".join(f"{n:x}" for n in order[done - 1]) if 0 < done < len(order) else None
     messages = [held.stored for held in found.values()]
-    return Page(messages, token, incomplete=bool(token) and len(found) < limit)
+    return SearchPage(messages, token, incomplete=bool(token) and len(found) < limit)
 
 
-def contacts(session: Session, own: str, query: str | None) -> list[Contact]:
+def contacts(session: ImapSession, own: str, query: str | None) -> list[Contact]:
     def recent(role: str, *fields: str) -> list[EmailMessage]:
         if not (folder := session.folder(role)):
             return []
@@ -71,7 +73,7 @@ def _position(page: str | None) -> Position | None:
 
 
 def _candidates(
-    session: Session, folder: Folder, query: Node, start: Position | None
+    session: ImapSession, folder: ImapFolder, query: QueryNode, start: Position | None
 ) -> list[Position]:
     state = session.try_open(folder)
     keys = translate(query, folder, state.get(b"FLAGS", ()))
@@ -91,8 +93,10 @@ def _candidates(
     return found
 
 
-def _load(session: Session, places: dict[Position, Folder]) -> dict[Position, Held]:
-    positions: dict[Folder, dict[int, Position]] = defaultdict(dict)
+def _load(
+    session: ImapSession, places: dict[Position, ImapFolder]
+) -> dict[Position, LocatedMessage]:
+    positions: dict[ImapFolder, dict[int, Position]] = defaultdict(dict)
     for position, folder in places.items():
         positions[folder][position[2]] = position
     found = [held for f, uids in positions.items() for held in load(session, f, list(uids))]

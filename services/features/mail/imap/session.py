@@ -5,26 +5,26 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
-from gofer.services.features.mail.imap.folders import NEW_NAMES, Folder, classify
+from gofer.services.features.mail.imap.folders import NEW_NAMES, ImapFolder, classify
 from gofer.services.features.mail.imap.library import BROKEN, ImapError
 
 CHUNK = 500  # servers limit the length of a command
 
 
-class Session:
+class ImapSession:
     def __init__(self, client: Any) -> None:
         self.client = client
-        self._open: tuple[Folder, bool] | None = None
+        self._open: tuple[ImapFolder, bool] | None = None
         self.state: dict[bytes, Any] = {}
 
     @cached_property
-    def folders(self) -> list[Folder]:
+    def folders(self) -> list[ImapFolder]:
         return classify(self.client.list_folders())
 
-    def folder(self, role: str) -> Folder | None:
+    def folder(self, role: str) -> ImapFolder | None:
         return next((folder for folder in self.folders if folder.role == role), None)
 
-    def ensure(self, role: str) -> Folder:
+    def ensure(self, role: str) -> ImapFolder:
         if found := self.folder(role) or (self.folder("ALL") if role == "ARCHIVE" else None):
             return found
         spaces = self.client.has_capability("NAMESPACE") and self.client.namespace().personal
@@ -37,16 +37,16 @@ class Session:
         with suppress(ImapError):
             self.client.subscribe_folder(name)
         del self.folders
-        return self.folder(role) or Folder(name, role)
+        return self.folder(role) or ImapFolder(name, role)
 
-    def open(self, folder: Folder, *, write: bool = False) -> dict[bytes, Any]:
+    def open(self, folder: ImapFolder, *, write: bool = False) -> dict[bytes, Any]:
         if self._open not in ((folder, write), (folder, True)):
             self._open = None
             self.state = self.client.select_folder(folder.name, readonly=not write)
             self._open = (folder, write)
         return self.state
 
-    def try_open(self, folder: Folder) -> dict[bytes, Any]:
+    def try_open(self, folder: ImapFolder) -> dict[bytes, Any]:
         """Empty for one of the person's folders that is listed, but gone or not theirs to read."""
         try:
             return self.open(folder)
@@ -71,11 +71,11 @@ class Session:
             if any(key.startswith(wanted) and value is not None for key, value in data.items())
         }
 
-    def append(self, folder: Folder, raw: bytes, *flags: bytes) -> bytes:
+    def append(self, folder: ImapFolder, raw: bytes, *flags: bytes) -> bytes:
         self._open = None
         return bytes(self.client.append(folder.name, raw, flags))
 
-    def move(self, uids: Sequence[int], target: Folder) -> None:
+    def move(self, uids: Sequence[int], target: ImapFolder) -> None:
         if self.client.has_capability("MOVE"):
             self.client.move(uids, target.name)
         else:

@@ -20,16 +20,16 @@ from aiosmtplib import (
 )
 
 from gofer.services.base.errors import GoferError
-from gofer.services.features.mail.imap.headers import parsed, recipients, without_bcc
-from gofer.services.features.mail.imap.urls import Server
+from gofer.services.features.mail.imap.urls import MailServer
 from gofer.services.features.mail.mailbox import Claim, MaybeSent
 from gofer.services.features.mail.mime.headers import joined
+from gofer.services.features.mail.mime.raw_headers import parsed, recipients, without_bcc
 
 DATA_TIMEOUT = 300
 
 
 @asynccontextmanager
-async def signed_in(server: Server) -> AsyncIterator[SMTP]:
+async def signed_in(server: MailServer) -> AsyncIterator[SMTP]:
     context = await asyncio.to_thread(ssl.create_default_context)
     client = SMTP(
         hostname=server.host,
@@ -64,7 +64,7 @@ async def signed_in(server: Server) -> AsyncIterator[SMTP]:
         client.close()
 
 
-async def send(server: Server, own_address: str, raw: bytes, claim: Claim | None) -> list[str]:
+async def send(server: MailServer, own_address: str, raw: bytes, claim: Claim | None) -> list[str]:
     """Returns the recipients that were refused while others were taken."""
     mime = parsed(raw, headers_only=True)
     everyone, sender = recipients(mime), parseaddr(joined(mime, "From"))[1] or own_address
@@ -84,7 +84,7 @@ async def send(server: Server, own_address: str, raw: bytes, claim: Claim | None
 
 
 async def _envelope(
-    client: SMTP, server: Server, sender: str, everyone: list[str], data: bytes
+    client: SMTP, server: MailServer, sender: str, everyone: list[str], data: bytes
 ) -> list[str]:
     options = [f"SIZE={len(data)}"] if client.supports_extension("size") else []
     if not data.isascii() and client.supports_extension("8bitmime"):
@@ -124,7 +124,7 @@ async def _upload(client: SMTP, data: bytes) -> None:
             await asyncio.sleep(0.02)
 
 
-async def _commit(client: SMTP, server: Server) -> None:
+async def _commit(client: SMTP, server: MailServer) -> None:
     """Nothing here waits before the dot is written, so the claim is still fresh."""
     if not client.is_connected:
         raise SMTPServerDisconnected("Connection lost")
@@ -145,7 +145,7 @@ def _spelled(address: str, wide: bool) -> str:
     return address if wide or domain.isascii() else name + at + domain.encode("idna").decode()
 
 
-def _refusal(server: Server, error: SMTPResponseException) -> GoferError:
+def _refusal(server: MailServer, error: SMTPResponseException) -> GoferError:
     said = server.quoting(f"{error.code} {error.message}")
     code, fix = "mail_refused", ""
     if error.code < 500:

@@ -21,7 +21,7 @@ _URL = re.compile(
 
 
 @dataclass(frozen=True)
-class Server:
+class MailServer:
     host: str
     port: int
     tls: bool  # from the first byte; otherwise by STARTTLS
@@ -74,7 +74,7 @@ class Server:
         return GoferError("connection_expired", message, fix=fix)
 
 
-def parse_url(url: str, protocol: str) -> Server:
+def parse_url(url: str, protocol: str) -> MailServer:
     def bad(fault: str) -> GoferError:
         fix = f"Write it as {protocol}s://user:password@host, with :port if it is unusual."
         return GoferError("bad_setting", f"The {protocol.upper()} URL {fault}.", fix=fix)
@@ -94,7 +94,7 @@ def parse_url(url: str, protocol: str) -> Server:
         raise bad("has an impossible port")
     address = user if _is_address(user) else sender or f"{user}@{host}"
     tls = scheme.endswith("s") or port == PORTS[f"{protocol}s"]
-    return Server(host, port, tls, user, password, address)
+    return MailServer(host, port, tls, user, password, address)
 
 
 def _is_address(text: str) -> bool:

@@ -13,7 +13,7 @@ from gofer.services.features.files.paths import name_for, type_of
 from gofer.services.features.files.workspace import Workspace
 from gofer.services.features.mail import drafts
 from gofer.services.features.mail.accounts import public_id
-from gofer.services.features.mail.cards import Cards, content_of
+from gofer.services.features.mail.cards import DraftCards, content_of
 from gofer.services.features.mail.mailbox import MARKER
 from gofer.services.features.mail.mime import headers, letters
 from gofer.services.features.mail.mime.composer import Letter, contact
@@ -55,10 +55,10 @@ class Draft(Shape):
     status: str
 
 
-class Drafts:
-    def __init__(self, cards: Cards) -> None:
+class DraftTools:
+    def __init__(self, cards: DraftCards) -> None:
         self._accounts = cards.accounts
-        self._drafting = drafts.Drafting(cards)
+        self._drafting = drafts.DraftEditor(cards)
 
     @tool(effect="write", resumable=True)
     async def create_draft(

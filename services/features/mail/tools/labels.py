@@ -9,7 +9,7 @@ from pydantic import Field
 from gofer.services.base.errors import GoferError
 from gofer.services.core.toolbox import Caller, Shape, tool
 from gofer.services.core.toolbox.journal import digest
-from gofer.services.features.mail.accounts import Accounts
+from gofer.services.features.mail.accounts import MailAccounts
 from gofer.services.features.mail.label_changes import LabelChange, by_account, labels_of
 from gofer.services.features.mail.mailbox import Relabelled
 
@@ -21,8 +21,8 @@ class Changed(Shape):
 
 
 @dataclass(frozen=True)
-class Labels:
-    accounts: Accounts
+class LabelTools:
+    accounts: MailAccounts
 
     @tool(effect="write", resumable=True)
     async def label(

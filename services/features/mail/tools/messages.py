@@ -18,8 +18,8 @@ from gofer.services.core.toolbox import Caller, Shape, tool
 from gofer.services.features.files.paths import name_for
 from gofer.services.features.files.tools import FileInfo, info
 from gofer.services.features.files.workspace import Workspace
-from gofer.services.features.mail.accounts import Accounts, public_id
-from gofer.services.features.mail.mailbox import Page, Stored
+from gofer.services.features.mail.accounts import MailAccounts, public_id
+from gofer.services.features.mail.mailbox import SearchPage, StoredMessage
 from gofer.services.features.mail.mime import headers, parts, quotes
 from gofer.services.features.mail.query import in_zone, tidy
 
@@ -84,8 +84,8 @@ def _is_unsent(labels: list[str], sender: str | None, account: str | None) -> bo
 
 
 @dataclass(frozen=True)
-class Reading:
-    accounts: Accounts
+class MessageTools:
+    accounts: MailAccounts
     quota: int  # of a workspace
 
     @tool(effect="read", quotes=_by_others)
@@ -109,7 +109,7 @@ class Reading:
         tokens = _tokens(page) if page else {str(row.id): None for row in rows}
         rows = [row for row in rows if str(row.id) in tokens]
 
-        async def one(row: Row) -> Page | GoferError:
+        async def one(row: Row) -> SearchPage | GoferError:
             try:
                 async with self.accounts.opened(caller.store, row) as mailbox:
                     return await mailbox.search(query, limit, tokens[str(row.id)])
@@ -117,7 +117,7 @@ class Reading:
                 return error
 
         answers = list(zip(rows, await asyncio.gather(*map(one, rows)), strict=True))
-        pages = [(row, found) for row, found in answers if isinstance(found, Page)]
+        pages = [(row, found) for row, found in answers if isinstance(found, SearchPage)]
         failures = [(row, found) for row, found in answers if isinstance(found, GoferError)]
         if failures and not pages:
             raise failures[0][1]
@@ -183,7 +183,7 @@ class Reading:
         return file, _is_unsent(stored.labels, headers.text(stored.mime, "From"), account.name)
 
 
-def view(account: Row, stored: Stored, zone: ZoneInfo, quoted: bool = False) -> Mail:
+def view(account: Row, stored: StoredMessage, zone: ZoneInfo, quoted: bool = False) -> Mail:
     mime, subject = stored.mime, headers.text(stored.mime, "Subject")
     try:
         text, files = cut(visible.characters(parts.body(mime)), TEXT_CHARS), parts.files(mime)
@@ -208,7 +208,7 @@ def view(account: Row, stored: Stored, zone: ZoneInfo, quoted: bool = False) -> 
 
 
 async def _views(
-    caller: Caller, hits: list[tuple[Row, Stored]], quoted: bool = False
+    caller: Caller, hits: list[tuple[Row, StoredMessage]], quoted: bool = False
 ) -> list[Mail]:
     zone = await caller.store.read(preferences.timezone)
     return await asyncio.to_thread(lambda: [view(*hit, zone, quoted) for hit in hits])

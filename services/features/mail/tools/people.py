@@ -3,37 +3,41 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from gofer.services.core.toolbox import Caller, Shape, tool
-from gofer.services.features.mail.accounts import Accounts
+from gofer.services.features.mail.accounts import MailAccounts
 
 Limit = Annotated[int, Field(ge=1, le=1000)]
 
 
-class Person(Shape):
+class ContactInfo(Shape):
+    model_config = ConfigDict(title="Person")  # The name that models see.
+
     name: str
     email: str
 
 
 @dataclass(frozen=True)
 class People:
-    accounts: Accounts
+    accounts: MailAccounts
 
     @tool(effect="read")
-    async def search(self, caller: Caller, query: str, limit: Limit = 10) -> list[Person]:
+    async def search(self, caller: Caller, query: str, limit: Limit = 10) -> list[ContactInfo]:
         """Find people's mail addresses by name."""
         return await self._find(caller, query, limit)
 
     @tool(effect="read", listed=False)
-    async def list_(self, caller: Caller, limit: Limit = 100) -> list[Person]:
+    async def list_(self, caller: Caller, limit: Limit = 100) -> list[ContactInfo]:
         """The person's contacts."""
         return await self._find(caller, None, limit)
 
-    async def _find(self, caller: Caller, query: str | None, limit: int) -> list[Person]:
-        found: dict[str, Person] = {}
+    async def _find(self, caller: Caller, query: str | None, limit: int) -> list[ContactInfo]:
+        found: dict[str, ContactInfo] = {}
         for account in await self.accounts.chosen(caller.store, None):
             async with self.accounts.opened(caller.store, account) as mailbox:
                 for one in await mailbox.contacts(query, limit):
-                    found.setdefault(one.address.lower(), Person(name=one.name, email=one.address))
+                    found.setdefault(
+                        one.address.lower(), ContactInfo(name=one.name, email=one.address)
+                    )
         return list(found.values())[:limit]

@@ -24,7 +24,7 @@ LATEST_FIRST = log.c.created_at.desc()
 
 
 @dataclass(frozen=True)
-class Span:
+class TimeRange:
     """From `since` up to, but not including, `until`."""
 
     since: datetime | None
@@ -46,7 +46,7 @@ class Span:
         return range(0) if first is None else range(first, last + 1)
 
 
-def best(tx: Tx, query: str, vector: bytes | None, span: Span, limit: int) -> list[Row]:
+def best(tx: Tx, query: str, vector: bytes | None, span: TimeRange, limit: int) -> list[Row]:
     if not (within := span.ids(tx)):
         return []
     zone = preferences.timezone(tx)
@@ -69,7 +69,9 @@ def _dated(
 ) -> Iterator[int]:
     """The best of each named period, even if they share no word with the query."""
     for period in periods:
-        span = Span(*(datetime.combine(day, time(), zone) for day in (period.start, period.end)))
+        span = TimeRange(
+            *(datetime.combine(day, time(), zone) for day in (period.start, period.end))
+        )
         rows = tx.all(
             log, *span.conditions, columns=[log.c.id], order=LATEST_FIRST, limit=matches.POSTINGS
         )

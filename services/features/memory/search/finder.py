@@ -69,7 +69,7 @@ class Search:
         limit: int = 10,
     ) -> list[Hit]:
         """Best first. With no words, the conversation from `since` to `until`, in order."""
-        span = candidates.Span(since, until)
+        span = candidates.TimeRange(since, until)
         query = index.ends(query, QUERY_CHARACTERS)
         if not words.split(query):
             return await store.read(_conversation, span, limit) if span.conditions else []
@@ -101,7 +101,7 @@ class Search:
             await vectors.catch_up(store, embedder)
 
 
-def _conversation(tx: Tx, span: candidates.Span, limit: int) -> list[Hit]:
+def _conversation(tx: Tx, span: candidates.TimeRange, limit: int) -> list[Hit]:
     where = [*span.conditions, WORTH_SHOWING]
     return _hits(tx, tx.all(log, *where, agent_id=None, order=log.c.created_at, limit=limit))
 

@@ -23,7 +23,7 @@ _DATE_LINE = re.compile(
 
 
 @dataclass(frozen=True)
-class Lines:
+class RecurrenceLines:
     """Every time here is on the clocks of `tz`. A date alone stands for a whole day."""
 
     tz: ZoneInfo
@@ -45,7 +45,7 @@ class Lines:
         return "\n".join([f"RRULE:{self.rule}", *dates]) if dates else str(self.rule)
 
 
-def read_lines(text: str, tz: ZoneInfo) -> Lines:
+def read_lines(text: str, tz: ZoneInfo) -> RecurrenceLines:
     if len(text) > MAX_CHARACTERS:
         raise invalid_rule(f"it is longer than {MAX_CHARACTERS:,} characters", "Shorten it.")
     text = _tidy(text)
@@ -70,7 +70,7 @@ def read_lines(text: str, tz: ZoneInfo) -> Lines:
     parts = [piece for piece in pieces if piece.strip()]
     rule = read_rule(parts, tz) if parts or (text and not found) else None
     start = next(iter(times["DTSTART"]), None)
-    return Lines(tz, start, rule, _in_order(times["RDATE"]), _in_order(times["EXDATE"]))
+    return RecurrenceLines(tz, start, rule, _in_order(times["RDATE"]), _in_order(times["EXDATE"]))
 
 
 def _tidy(text: str) -> str:

@@ -10,7 +10,7 @@ from heapq import merge
 from gofer.services.base.errors import GoferError
 from gofer.services.features.triggers.recurrence import words
 from gofer.services.features.triggers.recurrence.expansion import Elapsed, WallClock
-from gofer.services.features.triggers.recurrence.lines import Lines, read_lines
+from gofer.services.features.triggers.recurrence.lines import RecurrenceLines, read_lines
 from gofer.services.features.triggers.recurrence.rules import invalid_rule
 from gofer.services.features.triggers.recurrence.times import (
     DAY,
@@ -37,7 +37,7 @@ class Schedule:
     rule: str | None
     timezone: str
     _wall: datetime = field(repr=False, compare=False)
-    _lines: Lines = field(repr=False, compare=False)
+    _lines: RecurrenceLines = field(repr=False, compare=False)
 
     @staticmethod
     @lru_cache(maxsize=1024)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import date, datetime
 from itertools import groupby, product
 
-from gofer.services.features.triggers.recurrence.lines import Lines
+from gofer.services.features.triggers.recurrence.lines import RecurrenceLines
 from gofer.services.features.triggers.recurrence.rules import WEEKDAYS, Rule, Weekday
 from gofer.services.features.triggers.recurrence.times import DAY, on_clock, parse_time, write_time
 
@@ -26,7 +26,7 @@ _WORKING_WEEK = tuple(Weekday(0, day) for day in range(5))
 _MOST_LISTED = 10
 
 
-def describe(start: datetime, lines: Lines) -> str:
+def describe(start: datetime, lines: RecurrenceLines) -> str:
     if lines.rule:
         text = _rule(lines.rule, start)
     else:  # the time that the clocks will show, should the start fall in a gap

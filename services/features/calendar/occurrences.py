@@ -3,12 +3,19 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from gofer.services.features.calendar.agenda import DAY, MAX_ENTRIES, Agenda, Entry, Span, too_many
+from gofer.services.features.calendar.agenda import (
+    DAY,
+    MAX_ENTRIES,
+    Agenda,
+    AgendaEntry,
+    Span,
+    too_many,
+)
 from gofer.services.features.calendar.ics import event, items, series
 
 
-def within(reading: items.Reading, span: Span, calendar: str) -> Agenda:
-    entries: list[Entry] = []
+def within(reading: items.IcsFile, span: Span, calendar: str) -> Agenda:
+    entries: list[AgendaEntry] = []
     problems = list(reading.problems)
     for item in reading.items:
         try:
@@ -24,7 +31,7 @@ def within(reading: items.Reading, span: Span, calendar: str) -> Agenda:
     )
 
 
-def _entries(one: event.Event, span: Span, calendar: str) -> Iterator[Entry]:
+def _entries(one: event.IcsEvent, span: Span, calendar: str) -> Iterator[AgendaEntry]:
     source, schedule = one.source, series.schedule_of(one.lines)
     if not schedule or source.name != "VEVENT":
         return
@@ -37,4 +44,4 @@ def _entries(one: event.Event, span: Span, calendar: str) -> Iterator[Entry]:
             # Holidays and birthdays seldom say that they leave the day free.
             shown = source.word("TRANSP") or ("TRANSPARENT" if one.all_day else "OPAQUE")
             place = source.text("LOCATION")[:300]
-            yield Entry(event.title(source), when, calendar, place, guests, shown == "OPAQUE")
+            yield AgendaEntry(event.title(source), when, calendar, place, guests, shown == "OPAQUE")
