@@ -57,7 +57,7 @@ class Run:
     async def script(self, code: str) -> ScriptResult:
         script_id = f"{self.row.id}.{len(self.transcript.results())}"
         caller = Caller(
-            self.store, script_id, self.row.id, self.row.agent_id, logged=not self.row.code
+            self.store, script_id, "run", self.row.id, self.row.agent_id, logged=not self.row.code
         )
         ran = await attempt(lambda: self.leash.hold(self.runtime.scripts.run(caller, code)))
         if ran.suspended in scripts.PAUSES:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from gofer.agents import failed_turns, typed_approval
 from gofer.services.base.logs import log
 from gofer.services.base.storage import Job, Row, Tx, tables
-from gofer.services.base.storage.tables import inbox
+from gofer.services.base.storage.tables import MessageOrigin, inbox
 from gofer.services.core.chat import addresses, conversation
 from gofer.services.core.toolbox import origins
 from gofer.services.features.files import attachments
@@ -25,6 +25,8 @@ def add_message(
         return known
     files = [attachments.view(attachments.find(tx, one)) for one in dict.fromkeys(attached)]
     entry = log.append(tx, None, "user_message", text, key=key, files=files or None)
+    origin: MessageOrigin = "program" if token_id else "page"
+    [entry] = tx.update(tables.log, {"origin": origin, "token_id": token_id}, id=entry.id)
     attachments.bind(tx, entry)
     addresses.keep_typed(tx, text)
     conversation.refresh(tx, entry)

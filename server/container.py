@@ -14,8 +14,8 @@ from gofer.services.base.model.access import ModelAccess
 from gofer.services.base.model.client import ModelClient
 from gofer.services.base.storage import OWNER
 from gofer.services.core.sandbox import Sandbox
-from gofer.services.core.scripts.executions import CALL, MODULE, OneCall, OneModule
-from gofer.services.core.scripts.scripts import Engine, Scripts
+from gofer.services.core.scripts import single_call
+from gofer.services.core.scripts.scripts import ScriptEngine, Scripts
 from gofer.services.core.toolbox import Tool, Toolbox, tools_of
 from gofer.services.core.toolbox.approvals import Approvals
 from gofer.services.core.toolbox.catalog import Catalog
@@ -26,12 +26,13 @@ from gofer.services.extensions.executors.remote import RemoteSandbox, RemoteWasm
 from gofer.services.extensions.plans.runner import PlanRunner
 from gofer.services.extensions.plans.tools import Plans
 from gofer.services.extensions.remote.remotes import Remotes
+from gofer.services.extensions.skills.engine import BARE_MODULE, BareModuleEngine
 from gofer.services.extensions.skills.manager import Skills
 from gofer.services.extensions.skills.runner import WasmRunner
 from gofer.services.extensions.sources.manager import Sources
 from gofer.services.extensions.sources.signin import SignIns
 from gofer.services.extensions.sources.tools import SourceTools
-from gofer.services.extensions.stored_tools import Shelf
+from gofer.services.extensions.stored_tools import StoredTools
 from gofer.services.features.accounts.connections import Connector, Identify
 from gofer.services.features.calendar import google
 from gofer.services.features.calendar import tools as calendar_tools
@@ -78,7 +79,7 @@ class Container(Groundwork):
 
     @cached_property
     def toolbox(self) -> Toolbox:
-        return Toolbox(self.tools, self.cards.approvals, Shelf(self.sources, self.remotes))
+        return Toolbox(self.tools, self.cards.approvals, StoredTools(self.sources, self.remotes))
 
     @cached_property
     def remotes(self) -> Remotes:
@@ -97,7 +98,7 @@ class Container(Groundwork):
             raise GoferError("bad_plugin", "A plugin gives its tools as Plugin(tools=...).")
         check_tools(tools, self.toolbox.catalog.names)
         self.tools += self._bound(tools)
-        self.toolbox.catalog = Catalog(self.tools, Shelf(self.sources, self.remotes))
+        self.toolbox.catalog = Catalog(self.tools, StoredTools(self.sources, self.remotes))
 
     def _bound(self, tools: list[Tool]) -> list[Tool]:
         return [tool.bound_to(self) if isinstance(tool, Function) else tool for tool in tools]
@@ -192,13 +193,13 @@ class Container(Groundwork):
 
     @cached_property
     def scripts(self) -> Scripts:
-        engines: dict[str, Engine] = {
+        engines: dict[str, ScriptEngine] = {
             "typescript": self.workshop.engine,
             "javascript": self.workshop.engine,
-            MODULE: OneModule(self.skills.runner),
+            BARE_MODULE: BareModuleEngine(self.skills.runner),
             "wasm": self.skills.engine,
             "plan": PlanRunner(),
-            CALL: OneCall(),
+            single_call.LANGUAGE: single_call.SingleCallEngine(),
         }
         return Scripts(self.toolbox, engines, self.settings.scripts_per_minute)
 

@@ -57,4 +57,4 @@ def _add_more(app):
 
 def attempt(assistant, code):
     """The whole result of a script, whatever it is."""
-    return assistant.container.scripts.run(Caller(assistant.store, new_id()), code)
+    return assistant.container.scripts.run(Caller(assistant.store, new_id(), "command"), code)

@@ -200,7 +200,7 @@ class Assistant:
 
     async def run(self, code):
         """What a script returns."""
-        result = await self.container.scripts.run(Caller(self.store, new_id()), code)
+        result = await self.container.scripts.run(Caller(self.store, new_id(), "command"), code)
         assert result.success, result.error
         return result.output
 

@@ -5,21 +5,20 @@ from gofer.agents.engine.steps import attempt, commit
 from gofer.agents.runtime import Runtime
 from gofer.services.base.errors import GoferError, plain_cause
 from gofer.services.base.storage import Row, Store, Tx, tables
+from gofer.services.base.storage.tables import ScriptOrigin
 from gofer.services.core.chat import conversation
 from gofer.services.core.sandbox import ScriptResult
 from gofer.services.core.scripts import runs, scripts
-from gofer.services.core.toolbox import Caller, approvals
-from gofer.services.core.toolbox.toolbox import VIEW
-from gofer.services.extensions.plans import tools as plans
-from gofer.services.extensions.remote import waits
+from gofer.services.core.toolbox import approvals, origins
 from gofer.services.features.mail import cards
 
 
-async def follow_up(runtime: Runtime, store: Store, job_id: str, card_id: str) -> None:
-    if card_id.startswith(waits.SCRIPT):  # the card was at another Gofer
-        await _on_lone_script(runtime, store, card_id.removeprefix(waits.SCRIPT))
+async def follow_up(runtime: Runtime, store: Store, job_id: str, subject_id: str) -> None:
+    """`subject_id` names a card, or the waiting script if its card was at another Gofer."""
+    if await _origin(store, subject_id):
+        await _on_lone_script(runtime, store, subject_id)
         return
-    card = await attempt(lambda: store.read(approvals.find, card_id))
+    card = await attempt(lambda: store.read(approvals.find, subject_id))
     if card.tool == cards.TOOL:
         await _on_draft(runtime, store, job_id, card)
     elif card.script_id is None:
@@ -28,7 +27,8 @@ async def follow_up(runtime: Runtime, store: Store, job_id: str, card_id: str) -
         await commit(store, _on_run, job_id, card)
     elif card.status != "expired":
         await _on_lone_script(runtime, store, scripts.outermost(card.script_id))
-    elif card.script_id.startswith(plans.PREFIX):  # so that its finished steps can be seen
+    elif await _origin(store, card.script_id) in ("plan", "remote"):
+        # Whoever began it will ask how it ended, and must then see the steps that did finish.
         await finish_script(runtime, store, scripts.outermost(card.script_id))
 
 
@@ -76,7 +76,7 @@ def _on_run(tx: Tx, job_id: str, card: Row) -> None:
 async def _on_lone_script(runtime: Runtime, store: Store, script_id: str) -> None:
     """One from a command or a client, which has gone: the server finishes it."""
     result = await finish_script(runtime, store, script_id)
-    if result and not script_id.startswith(VIEW):  # a view shows the outcome itself
+    if result and await _origin(store, script_id) != "view":  # a view shows the outcome itself
         why = plain_cause(result.error or "")
         text = "The script finished." if result.success else f"The script failed. {why}"
         await commit(store, conversation.show, "note", text, warning=not result.success or None)
@@ -91,6 +91,9 @@ async def finish_script(runtime: Runtime, store: Store, script_id: str) -> Scrip
     row = await attempt(lambda: store.read(Tx.one, tables.scripts, id=script_id))
     if row.result is not None:
         return None
-    caller = Caller(store, row.id, agent_id=row.agent_id)
-    result = await attempt(lambda: runtime.scripts.run(caller, row.code))
+    result = await attempt(lambda: runtime.scripts.resume(store, script_id))
     return None if result.suspended in scripts.PAUSES else result
+
+
+async def _origin(store: Store, script_id: str) -> ScriptOrigin | None:
+    return await attempt(lambda: store.read(origins.of_script, script_id))

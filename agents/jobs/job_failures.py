@@ -6,8 +6,7 @@ from gofer.services.base.storage import Row, Tx, tables
 from gofer.services.base.storage.tables import inbox, runs
 from gofer.services.core.chat import conversation
 from gofer.services.core.scripts import scripts
-from gofer.services.core.toolbox import approvals
-from gofer.services.extensions.remote import waits
+from gofer.services.core.toolbox import approvals, origins
 from gofer.services.features.mail import cards, intents
 
 CHORES = {
@@ -58,8 +57,8 @@ def script_of(tx: Tx, workflow: str, argument: int | str | None) -> str | None:
     """The script that a job finishes, if that belongs to no run."""
     if workflow not in ("script", "decided"):
         return None
-    if workflow == "script" or str(argument).startswith(waits.SCRIPT):
-        return str(argument).removeprefix(waits.SCRIPT)
+    if workflow == "script" or origins.of_script(tx, str(argument)):
+        return str(argument)
     card = tx.first(tables.approvals, id=argument, run_id=None)
     return scripts.outermost(card.script_id) if card and card.script_id else None
 

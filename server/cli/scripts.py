@@ -34,7 +34,7 @@ def run(
 
     async def work(container: "Container") -> "ScriptResult":
         agent_id = (await container.store.write(roster.hire, agent)).id if agent else None
-        caller = Caller(container.store, f"cli:{new_id()}", agent_id=agent_id)
+        caller = Caller(container.store, f"cli:{new_id()}", "command", agent_id=agent_id)
         return await container.scripts.run(caller, code, timeout)
 
     result = with_container(work)

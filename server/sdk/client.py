@@ -1,6 +1,5 @@
 """The SDK's one object."""
 
-import json
 from collections.abc import Callable, Mapping
 from contextlib import AsyncExitStack
 from pathlib import Path
@@ -19,7 +18,8 @@ from gofer.services.base.errors import GoferError
 from gofer.services.base.people import directory
 from gofer.services.base.storage import OWNER, Store
 from gofer.services.base.text import jsontext
-from gofer.services.core.scripts.executions import CALL, Approval, Executions, Result, with_data
+from gofer.services.core.scripts import single_call
+from gofer.services.core.scripts.executions import Approval, Executions, Result, with_data
 from gofer.services.core.scripts.scripts import TYPESCRIPT
 from gofer.services.core.toolbox import Caller
 from gofer.services.core.toolbox.catalog import ToolInfo
@@ -93,10 +93,10 @@ class Gofer:
     async def call(self, path: str, arguments: Any = None, *, id: str | None = None) -> Result:
         """Call one tool, as a script would: it may need an approval too."""
         try:
-            code = json.dumps([path, jsontext.cleaned({} if arguments is None else arguments)])
+            code = single_call.code(path, jsontext.cleaned({} if arguments is None else arguments))
         except (TypeError, ValueError) as error:
             raise GoferError("invalid_arguments", f"The arguments are not JSON: {error}.") from None
-        return await self._executions.start(code, CALL, id)
+        return await self._executions.start(code, single_call.LANGUAGE, id)
 
     async def run_plan(self, plan: Mapping[str, Any], *, id: str | None = None) -> Result:
         """Run `{steps, context}`. The output is `{success, steps}`."""

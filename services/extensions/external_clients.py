@@ -45,7 +45,7 @@ class Lent:
             code: The body of an async function.
         """
         run_id = new_id()
-        caller = Caller(self.store, self._script_id(run_id), token_id=self.token_id)
+        caller = Caller(self.store, self._script_id(run_id), "mcp", token_id=self.token_id)
         ran = await self.scripts.run(caller, code)
         return self._waiting(run_id) if ran.suspended == WAITING else _ended(run_id, ran)
 
@@ -59,7 +59,7 @@ class Lent:
                 return _ended(id, ScriptResult(**script.result))
             if "waiting" in statuses:
                 return self._waiting(id)
-            if statuses & {"expired", "withdrawn"}:
+            if statuses & scripts.LAPSED:
                 return {"id": id, "status": "failed", "text": "It was not approved in time."}
             if time.monotonic() > deadline:
                 return {"id": id, "status": "running", "text": "It is running. Ask again shortly."}

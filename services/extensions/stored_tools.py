@@ -18,11 +18,10 @@ from gofer.services.core.toolbox.arguments import listed
 from gofer.services.core.toolbox.journal import digest
 from gofer.services.core.toolbox.ranking import Index
 from gofer.services.core.toolbox.tool import Schema
-from gofer.services.extensions.mcp_apps import views
 from gofer.services.extensions.remote import calls, mounts
 from gofer.services.extensions.remote.remotes import Remotes
-from gofer.services.extensions.remote.wire import Call
-from gofer.services.extensions.sources import mail_senders, records, vectors
+from gofer.services.extensions.remote.wire import RemoteCall
+from gofer.services.extensions.sources import mail_senders, records, vectors, view_records
 from gofer.services.extensions.sources.link import sign_in_needed
 from gofer.services.extensions.sources.manager import Sources
 
@@ -39,7 +38,7 @@ class StoredTool(Tool):
         self.input_schema, self.output_schema = row.input, row.output
         self.definitions, self.home = definitions, source.owner
         self.source_id = None if source.kind in records.OWN else source.id
-        self.hidden = not views.is_visible(row.binding, "model")
+        self.hidden = not view_records.is_visible(row.binding, "model")
         self.resumable = row.effect == "read" or source.kind in records.OWN
         about = self.path, row.description, source.about.get("title") or ""
         self.always_asks = row.effect == "send" and mail_senders.is_sending(*about)
@@ -96,11 +95,11 @@ class RemoteTool(StoredTool):
 
     async def invoke(self, caller: Caller, arguments: dict[str, Any], tx: Tx | None = None) -> Any:
         peer = await caller.store.read(self._remotes.peer, self.source.options["remote"])
-        asked = Call(path=self.path, arguments=arguments)
+        asked = RemoteCall(path=self.path, arguments=arguments)
         return await calls.call(peer, caller, asked, reads=self.effect == "read")
 
 
-class Shelf:
+class StoredTools:
     def __init__(self, sources: Sources, remotes: Remotes) -> None:
         self._sources, self._remotes = sources, remotes
         self._definitions: Recent[str, dict[str, Schema]] = Recent(16)  # by revision
@@ -132,7 +131,7 @@ class Shelf:
             for name in difflib.get_close_matches(path.partition(".")[0], known, 1)
             for scope, row in [known[name]]
             for tool in scope.all(source_tools, source_id=row.id, columns=columns)
-            if views.is_visible(tool.binding, "model")
+            if view_records.is_visible(tool.binding, "model")
         ]
 
     def indexes(self, tx: Tx, terms: Collection[str]) -> dict[str, Index]:

@@ -15,7 +15,7 @@ from gofer.services.features.files import blobs
 INTERNAL = (
     *(tables.secrets, tables.tokens, tables.connection_attempts, tables.leases),
     *(tables.events, tables.inbox, tables.vectors, tables.source_terms, tables.source_parts),
-    *(tables.intents, tables.restarts, tables.file_versions),
+    *(tables.intents, tables.restarts, tables.file_versions, tables.remote_waits),
     *(tables.blobs, tables.skills),  # written as files
 )
 

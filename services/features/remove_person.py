@@ -56,6 +56,8 @@ def lock_out(tx: Tx, person_id: str) -> None:
         tables.memberships,
         tables.channels,
         tables.deliveries,
+        tables.remote_waits,
+        tables.views,
     ):
         theirs.delete(table)
     theirs.delete(tables.inbox)

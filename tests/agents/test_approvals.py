@@ -95,7 +95,7 @@ async def test_stopping_a_waiting_run_withdraws_its_card(assistant, model):
 
 
 async def test_the_server_finishes_a_script_from_the_command_line(assistant, paid):
-    result = await assistant.container.scripts.run(Caller(assistant.store, "cli:1"), PAY)
+    result = await assistant.container.scripts.run(Caller(assistant.store, "cli:1", "command"), PAY)
     assert not result.success
     await assistant.decides((await assistant.cards())[0])
     assert (len(paid), (await assistant.said("note"))[-1]) == (1, "The script finished.")

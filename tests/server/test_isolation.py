@@ -8,6 +8,8 @@ from wasmtime import wat2wasm
 
 from gofer.services.base.storage import ORGANIZATION, tables
 from gofer.services.core.chat import addresses
+from gofer.services.core.toolbox import Caller
+from gofer.services.extensions.sources import view_records
 from tests import apis
 from tests.fakes.model import relay, say
 from tests.mail import connect, mail
@@ -53,6 +55,14 @@ async def furnish(first, model, composio, bank):
     await first.hears(MARK)
     await first.store.write(addresses.keep, [f"{bank.url}/{MARK}"])
     await first.store.write(lambda tx: tx.insert(tables.channels, kind="apprise", name=MARK))
+    await first.store.write(add_view_and_wait, first.store)
+
+
+def add_view_and_wait(tx, store):
+    caller = Caller(store, "script", "command", call_id="script:1")
+    binding = {"name": MARK, "ui": {"resourceUri": "ui://a"}}
+    view_records.add(tx, caller, tx.one(tables.sources, name="bank"), binding, {}, {"a": MARK})
+    tx.insert(tables.remote_waits, remote=MARK, call_id="1", script_id="script")
 
 
 def everything(tx):

@@ -146,7 +146,7 @@ async def test_versions_roll_back_and_each_change_can_be_undone(assistant, tmp_p
 
 async def test_a_save_that_is_resumed_adds_no_second_version(assistant):
     [tool] = [tool for tool in assistant.container.tools if tool.path == "customTools.save"]
-    caller = Caller(assistant.store, "script", call_id="script:call")
+    caller = Caller(assistant.store, "script", "command", call_id="script:call")
     for each in (caller, replace(caller, resumed=True)):
         await tool.invoke(each, {"name": "n", "source": returning(1)})
     assert len(await assistant.rows("custom_tools")) == len(await assistant.said("note")) == 1

@@ -39,7 +39,7 @@ def run(container):
     async def as_agent(name, code):
         agent = await container.store.write(roster.hire, name)
         return await container.scripts.run(
-            Caller(container.store, new_id(), agent_id=agent.id), code
+            Caller(container.store, new_id(), "command", agent_id=agent.id), code
         )
 
     return as_agent

@@ -65,10 +65,10 @@ async def test_a_buttons_large_result_is_given_whole_and_not_stored(assistant):
     assert await size(assistant) < 20_000
 
 
-async def test_what_an_older_version_stored_is_shortened_at_the_start(assistant):
-    large = {"arguments": {"content": "x" * 99_000}, "result": ["y" * 99] * 999, "status": "ok"}
+async def test_a_large_result_that_no_script_needs_is_shortened_at_the_start(assistant):
+    large = {"result": ["y" * 99] * 999, "result_hash": "1", "status": "ok"}
     call = {"script_id": "person:1", "key": "k", "tool": "files.read", "effect": "read"}
-    await assistant.store.write(Tx.insert, tables.calls, **call, **large, result_hash="old:1")
+    await assistant.store.write(Tx.insert, tables.calls, **call, **large)
     await assistant.restart()
 
     async def is_small():

@@ -50,7 +50,7 @@ def run(container, remote):
     async def attempt(code):
         unfinished = {"result": None, "code": code}
         await container.store.write(lambda tx: tx.update(tables.scripts, unfinished))
-        return await scripts.run(Caller(container.store, "script"), code)
+        return await scripts.run(Caller(container.store, "script", "command"), code)
 
     return attempt
 
@@ -104,7 +104,7 @@ async def test_a_failed_call_says_what_to_do(run, call, told):
 
 async def test_a_script_cannot_reach_a_hidden_tool(container):
     code = "await tools.triggers.restore({ id: 'x', revision: null, before: null })"
-    result = await container.scripts.run(Caller(container.store, "script"), code)
+    result = await container.scripts.run(Caller(container.store, "script", "command"), code)
     assert "There is no tool triggers.restore" in result.error
 
 
@@ -112,7 +112,9 @@ async def test_search_and_describe_give_enough_to_write_the_call(container):
     code = """
         const [hit] = await tools.search({ query: "set a reminder" })
         return [hit.path, (await tools.describe({ path: hit.path })).signature]"""
-    path, signature = (await container.scripts.run(Caller(container.store, "script"), code)).output
+    path, signature = (
+        await container.scripts.run(Caller(container.store, "script", "command"), code)
+    ).output
     assert path == "triggers.create"
     assert "RFC 5545" in signature
     assert "recurrenceRule?: string" in signature

@@ -7,8 +7,9 @@ from fastapi import APIRouter, Request
 
 from gofer.server.http.routes import App, Mine
 from gofer.services.base.people import directory
-from gofer.services.core.scripts.executions import MODULE, Executions, Result, with_data
+from gofer.services.core.scripts.executions import Executions, Result, with_data
 from gofer.services.extensions.executors.request import Execution, known
+from gofer.services.extensions.skills.engine import BARE_MODULE
 
 router = APIRouter()
 
@@ -18,7 +19,7 @@ async def execute(app: App, store: Mine, request: Request, body: Execution) -> R
     """Answers when the script ends or needs an approval. After the decision, Gofer finishes it."""
     language, cap = known(body.language), app.settings.script_seconds
     if language == "wasm":
-        language, cap = MODULE, app.settings.skill_seconds
+        language, cap = BARE_MODULE, app.settings.skill_seconds
         code = json.dumps([body.module(), body.stdin()])
     else:
         code = with_data(body.code, body.env or {}, body.files or {})

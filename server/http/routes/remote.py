@@ -12,7 +12,7 @@ from gofer.services.base.storage import Tx
 from gofer.services.core.toolbox import policies
 from gofer.services.core.toolbox.tool import problems
 from gofer.services.extensions.remote import mounts, offers
-from gofer.services.extensions.remote.wire import Call, Listing, Offer, Progress
+from gofer.services.extensions.remote.wire import Listing, Offer, Progress, RemoteCall
 
 router = APIRouter()
 CallId = Annotated[str, Path(pattern=r"^[A-Za-z0-9_-]{1,80}$")]
@@ -38,10 +38,10 @@ async def offered_tools(app: App, store: Mine, name: str) -> Offer:
 async def make_call(app: App, store: Mine, request: Request, call_id: CallId) -> Progress:
     """Takes `{path, arguments}`. The same id again only gives the first call's progress."""
     try:
-        asked = Call.model_validate(await json_of(request))
+        asked = RemoteCall.model_validate(await json_of(request))
     except ValidationError as error:
         raise GoferError("invalid_request", f"The call is wrong at {problems(error)}.") from None
-    return await offers.call(store, app.plans, call_id, asked, request.state.visitor.program)
+    return await offers.call(store, app.scripts, call_id, asked, request.state.visitor.program)
 
 
 @router.get("/remote/calls/{call_id}")

@@ -39,7 +39,7 @@ async def read_resource(app: App, store: Mine, entry_id: Id, uri: Text) -> dict[
 
 
 @router.post("/views/{entry_id}/calls")
-async def call_tool(app: App, store: Mine, request: Request, entry_id: Id) -> dict[str, Any]:
+async def call_tool(app: App, store: Mine, request: Request, entry_id: Id) -> requests.ViewCall:
     """Takes `{name, arguments}`, with the tool's name as its server has it."""
     try:
         asked = ToolCall.model_validate(await json_of(request))
@@ -53,7 +53,7 @@ async def call_tool(app: App, store: Mine, request: Request, entry_id: Id) -> di
 
 
 @router.get("/views/{entry_id}/calls/{call_id}")
-async def view_call_progress(store: Mine, entry_id: Id, call_id: str) -> dict[str, Any]:
+async def view_call_progress(store: Mine, entry_id: Id, call_id: str) -> requests.ViewCall:
     return await store.read(requests.progress, entry_id, call_id)
 
 

@@ -9,7 +9,6 @@ from typing import Any, Literal
 from gofer.services.base.json_shape import JsonShape
 from gofer.services.base.storage import Database, Row, Tx, new_id
 from gofer.services.base.storage.tables import Token, tokens
-from gofer.services.core.sandbox import Suspend
 
 Right = Literal["tools", "read", "chat", "approve", "metrics"]
 SESSION, LINK = "session", "link"  # in place of rights
@@ -58,12 +57,6 @@ def is_programs(row: Row) -> bool:
 def exists(tx: Tx, token_id: str) -> bool:
     row = tx.first(tokens, id=token_id)
     return row is not None and (not row.expires_at or tx.now < row.expires_at)
-
-
-def check_work(tx: Tx, token_id: str | None) -> None:
-    """Stops a script at its next call once the token that asked for it is gone."""
-    if token_id and not exists(tx, token_id):
-        raise Suspend("revoked", REVOKED)
 
 
 def note_use(tx: Tx, /, token_id: str, **more: Any) -> None:

@@ -1,26 +1,20 @@
-"""Scripts that a program begins under an id of its own, and may come back to."""
+"""Scripts that a program starts, through the SDK or HTTP, and can resume by an id of its own."""
 
-import base64
 import json
 import re
-import time
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
 from gofer.services.base.errors import GoferError
-from gofer.services.base.storage import Row, Store, Tx, new_id, tables
+from gofer.services.base.storage import Store, Tx, new_id, tables
+from gofer.services.base.storage.tables import ScriptOrigin
 from gofer.services.base.text import jsontext
-from gofer.services.core.sandbox import Handler, Script, ScriptResult, Suspend
 from gofer.services.core.scripts import scripts
-from gofer.services.core.scripts.scripts import SERVED, Scripts
-from gofer.services.core.toolbox import Caller, approvals
-from gofer.services.core.toolbox.approvals import EMBEDDED
-from gofer.services.extensions.skills.runner import WasmRunner
-
-CALL, MODULE = "call", "module"
+from gofer.services.core.scripts.scripts import Scripts
+from gofer.services.core.toolbox import Caller, approvals, origins
 
 
 class Approval(BaseModel):
@@ -48,7 +42,7 @@ class Result(BaseModel):
 
 
 def with_data(code: str, env: Mapping[str, str], files: Mapping[str, str]) -> str:
-    """As globals, which a script may shadow, and on its first line, which keeps its numbers."""
+    """Adds `env` and `files` as globals. They go on the first line, so line numbers stay true."""
     data = json.dumps({"env": dict(env), "files": dict(files)}, sort_keys=True)
     return f"Object.assign(globalThis, JSON.parse({json.dumps(data)})); {code}"
 
@@ -62,11 +56,11 @@ class Executions:
     async def start(
         self, code: str, language: str, id: str | None = None, timeout: float | None = None
     ) -> Result:
-        """The same id again must be the same code: it resumes, or gives the stored result."""
+        """Repeating an id with the same code resumes the script, or returns its stored result."""
         id = new_id() if id is None else id
         if not re.fullmatch(r"[\w.:-]{1,100}", id, re.ASCII):
             raise GoferError("invalid_request", "An id has up to 100 letters, digits and . : _ -")
-        caller = Caller(self.store, self._prefix + id, token_id=self.token_id)
+        caller = Caller(self.store, self._prefix + id, self._origin, token_id=self.token_id)
         code = jsontext.well_formed(code)
         row, _ = await self.store.write(self.scripts.begin, caller, code, language)
         if (row.code, row.language) != (code, language):
@@ -75,9 +69,8 @@ class Executions:
 
     async def resume(self, id: str, timeout: float | None = None) -> Result:
         script_id = self._prefix + id
-        await self.store.read(scripts.progress, script_id)
         for _ in range(2):  # its card may be decided at the very moment that it stops
-            ran = await self.scripts.run(Caller(self.store, script_id), "", timeout)
+            ran = await self.scripts.resume(self.store, script_id, timeout)
             cards = await self.store.read(self._waiting, script_id)
             if not (waits := ran.suspended in scripts.PAUSES) or cards:
                 break
@@ -89,52 +82,31 @@ class Executions:
         return await self.store.read(self._waiting)
 
     async def decide(self, approval: Approval, approve: bool, comment: str = "") -> Result:
-        def decide(tx: Tx) -> Row:
-            if not (approvals.find(tx, approval.id).script_id or "").startswith(self._prefix):
+        def decide(tx: Tx) -> str:
+            script_id = approvals.find(tx, approval.id).script_id
+            if not script_id or origins.of_script(tx, script_id) != self._origin:
                 raise GoferError("conflict", "That was not asked here: decide on Gofer's page.")
-            return approvals.decide(tx, approval.id, approve, approval.digest, comment)
+            approvals.decide(tx, approval.id, approve, approval.digest, comment)
+            return scripts.outermost(script_id)
 
-        card = await self.store.write(decide)
-        return await self.resume(scripts.outermost(card.script_id).removeprefix(self._prefix))
+        script_id = await self.store.write(decide)
+        return await self.resume(script_id.removeprefix(self._prefix))
+
+    @property
+    def _origin(self) -> ScriptOrigin:
+        return "program" if self.store.db.queue else "embedded"
 
     @property
     def _prefix(self) -> str:
-        return f"{SERVED if self.store.db.queue else EMBEDDED}{self.store.owner}:"
+        """Keeps the ids that programs choose apart from Gofer's own, and from other people's."""
+        return f"{'served' if self._origin == 'program' else 'embedded'}:{self.store.owner}:"
 
     def _waiting(self, tx: Tx, script_id: str | None = None) -> list[Approval]:
-        ours = tables.approvals.c.script_id.startswith(self._prefix, autoescape=True)
-        cards = tx.all(tables.approvals, ours, status="waiting", order=tables.approvals.c.entry_id)
+        cards = tx.all(tables.approvals, status="waiting", order=tables.approvals.c.entry_id)
         return [
             Approval.model_validate(card, from_attributes=True)
             for card in cards
-            if script_id in (None, scripts.outermost(card.script_id))
+            if card.script_id
+            and script_id in (None, scripts.outermost(card.script_id))
+            and origins.of_script(tx, card.script_id) == self._origin
         ]
-
-
-@dataclass(frozen=True)
-class OneModule:
-    """The engine of a script that is `[a Wasm module in base64, its input]`. It has no tools."""
-
-    runner: WasmRunner
-
-    async def run(
-        self, caller: Caller, script: Script, handler: Handler, timeout: float | None
-    ) -> ScriptResult:
-        module, stdin = json.loads(script.code)
-        fed = replace(script, code=stdin)
-        return await self.runner.run(base64.b64decode(module), fed, handler, timeout)
-
-
-class OneCall:
-    """The engine of a script that is `[path, arguments]`: it needs no process."""
-
-    async def run(
-        self, caller: Caller, script: Script, handler: Handler, timeout: float | None
-    ) -> ScriptResult:
-        began = time.monotonic()
-        try:
-            answer = await handler(*json.loads(script.code))
-        except Suspend as pause:
-            return ScriptResult.of({}, None, pause, began)
-        error = GoferError(answer.error["code"], answer.error["message"]) if answer.error else None
-        return ScriptResult.of({}, answer.value, error, began)

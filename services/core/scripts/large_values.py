@@ -6,7 +6,8 @@ from typing import Any
 from gofer.services.base.storage import Row, Tx, tables
 from gofer.services.base.storage.tables import calls, scripts
 from gofer.services.core.toolbox import excerpts
-from gofer.services.core.toolbox.journal import INSIDE, inside
+from gofer.services.core.toolbox.journal import inside
+from gofer.services.core.toolbox.tool import INSIDE
 
 LARGE_RESULT = 50_000  # characters of a script's result, which holds more than one value
 RESULT_KEPT = timedelta(days=7)  # for a program, which may ask for it again by its id
@@ -86,8 +87,6 @@ def _shorten_call(tx: Tx, call_id: int) -> None:
     call = tx.one(calls, id=call_id)
     if call.result_hash is None:
         return
-    if call.result_hash.startswith("old:"):  # an older version kept arguments whole too
-        tx.update(calls, {"arguments": excerpts.shortened(call.arguments)}, id=call_id)
     same = {"script_id": call.script_id, "result_hash": call.result_hash}
     holder = tx.first(calls, calls.c.result.is_not(None), **same)
     short = excerpts.shortened(holder and holder.result)

@@ -1,5 +1,6 @@
-"""Runs a script, a plan or a skill against the toolbox, so that running it again resumes it."""
+"""Runs a script, a plan or a skill against the toolbox. Running one again resumes it."""
 
+import random
 import secrets
 import time
 from collections import Counter
@@ -11,27 +12,29 @@ from typing import Any, Protocol
 from gofer.services.base import monitoring, preferences
 from gofer.services.base.errors import GoferError
 from gofer.services.base.logs import log
-from gofer.services.base.storage import Row, Tx, leases, tables
+from gofer.services.base.storage import Job, Store, Tx, leases, tables
+from gofer.services.base.storage.tables import JournalEntry, StoredScript
 from gofer.services.base.text import jsontext
 from gofer.services.core.chat import roster
 from gofer.services.core.sandbox import Handler, Interrupted, Script, ScriptResult, Suspend
 from gofer.services.core.scripts import large_values, rate_limits
 from gofer.services.core.scripts.quoted_links import QuotedLinks
 from gofer.services.core.toolbox import Caller, Journal, Toolbox, approvals
-from gofer.services.core.toolbox.approvals import EMBEDDED, WAITING
-from gofer.services.core.toolbox.journal import INSIDE, diverged, inside, notices
+from gofer.services.core.toolbox.approvals import WAITING
+from gofer.services.core.toolbox.journal import diverged, inside, notices
+from gofer.services.core.toolbox.tool import INSIDE
 
 TYPESCRIPT, JAVASCRIPT = "typescript", "javascript"
 DELEGATED = "waiting_for_child"
-SERVED = "served:"  # begins the id of a program's script that the server finishes
-SHARED = ("plan:", "cli:", "lent:")  # a card may be decided while one of these still runs
-PAUSES = (WAITING, DELEGATED)
+PAUSES = (WAITING, DELEGATED)  # a script that stops for one of these is run again later
+LAPSED = {"expired", "withdrawn"}  # a card with one of these statuses will never be decided
 MAX_NESTING = 4
-ATTEMPTS = 3  # at a script whose executors fail: it may be what brings them down
+MAX_IN_BACKGROUND = 16  # of one person's scripts at once
+ATTEMPTS = 3  # when executors fail; the limit is there because the script may be the cause
 REPORT_CHARS = 12_000
 
 
-class Engine(Protocol):
+class ScriptEngine(Protocol):
     """Runs the scripts of one language. Given the same answers, it makes the same calls."""
 
     async def run(
@@ -42,21 +45,27 @@ class Engine(Protocol):
 @dataclass(frozen=True)
 class Scripts:
     toolbox: Toolbox
-    engines: Mapping[str, Engine]
-    per_minute: int = 600  # that one person's programs may start
+    engines: Mapping[str, ScriptEngine]
+    per_minute: int = 600  # how many scripts one person's programs may start
 
     async def run(
         self, caller: Caller, code: str, timeout: float | None = None, language: str = TYPESCRIPT
     ) -> ScriptResult:
-        script_id = caller.script_id or ""
-        if INSIDE in script_id or not script_id.startswith((EMBEDDED, SERVED, *SHARED)):
+        """Runs a script until it ends or must wait. If its id is known, `code` is ignored."""
+        if (seconds := _lease_seconds(caller)) is None:
             return await self._run(caller, code, timeout, language)
-        if script_id.startswith(EMBEDDED) and caller.store.db.queue:
+        async with leases.held(caller.store, f"script:{caller.script_id}", seconds):
+            return await self._run(caller, code, timeout, language)
+
+    async def resume(
+        self, store: Store, script_id: str, timeout: float | None = None
+    ) -> ScriptResult:
+        """Runs a stored script that belongs to no run, on behalf of whoever began it."""
+        row = await store.read(find, script_id)
+        if row.origin == "embedded" and store.db.queue:
             raise GoferError("conflict", "Only the program that began this script can resume it.")
-        # No queue orders a program's attempts, and a second would take a live write for a lost one.
-        seconds = 4 if script_id.startswith(SHARED) else 15  # that it waits after a crash
-        async with leases.held(caller.store, f"script:{script_id}", seconds):
-            return await self._run(caller, code, timeout, language)
+        caller = Caller(store, row.id, row.origin, agent_id=row.agent_id)
+        return await self.run(caller, row.code, timeout)
 
     async def _run(
         self, caller: Caller, code: str, timeout: float | None, language: str
@@ -66,23 +75,29 @@ class Scripts:
             return ScriptResult(**row.result)
         began = time.monotonic()
         links = QuotedLinks(self.toolbox)
-        result, journal = await self._play(caller, row, record, timeout, links)
+        result, journal = await self._run_engine(caller, row, record, timeout, links)
         outcome = (
             "waiting" if result.suspended in PAUSES else "done" if result.success else "failed"
         )
         monitoring.timed("script_seconds", began, row.language, outcome)
         if result.suspended in PAUSES:
-            return result  # it has no end yet: what it waits for runs it again
+            return result  # nothing is stored, since what it waits for will run it again
         if result.success and journal.skipped_a_write:
             failed = {"success": False, "is_final_answer": False, "error": diverged().message}
             result = result.model_copy(update=failed)
-        if not result.success and (made := await caller.store.read(_writes, row.id)):
-            stand = f"{result.error}\nThese calls had succeeded, so don't repeat them: {made}."
-            result = result.model_copy(update={"error": stand})
-        return await caller.store.write(_end, caller, row, result, links)
+        if not result.success and (made := await caller.store.read(_writes_made, row.id)):
+            warning = f"\nThese calls had succeeded, so don't repeat them: {made}."
+            error = (result.error or "").removesuffix(warning)  # a nested script may have said it
+            result = result.model_copy(update={"error": error + warning})
+        return await caller.store.write(_store_result, caller, row, result, links)
 
-    async def _play(
-        self, caller: Caller, row: Row, record: list[Row], timeout: float | None, links: QuotedLinks
+    async def _run_engine(
+        self,
+        caller: Caller,
+        row: StoredScript,
+        record: list[JournalEntry],
+        timeout: float | None,
+        links: QuotedLinks,
     ) -> tuple[ScriptResult, Journal]:
         clock_ms = int(row.created_at.timestamp() * 1000)
         script = Script(row.code, row.state, clock_ms, row.seed, row.timezone, None, row.language)
@@ -95,13 +110,18 @@ class Scripts:
             except Interrupted as error:
                 monitoring.count("script_failovers")
                 failure = error.final()
-                record = await caller.store.read(Tx.all, tables.calls, script_id=row.id)
+                record = await caller.store.read(_journal_of, row.id)
         return ScriptResult.of(script.state, None, failure), journal
 
-    def begin(self, tx: Tx, caller: Caller, code: str, language: str) -> tuple[Row, list[Row]]:
+    def begin(
+        self, tx: Tx, caller: Caller, code: str, language: str
+    ) -> tuple[StoredScript, list[JournalEntry]]:
+        """Stores a script unless its id is known. Returns it, with the calls that it has made."""
+        if caller.script_id is None or caller.origin == "page":
+            raise ValueError("A script needs an id and an origin.")
         if row := tx.first(tables.scripts, id=caller.script_id):
-            return row, tx.all(tables.calls, script_id=row.id)
-        if caller.run_id is None and INSIDE not in (caller.script_id or ""):
+            return row, _journal_of(tx, row.id)
+        if caller.origin != "run" and not caller.is_nested:
             rate_limits.check_script(tx, self.per_minute)
         state = {}
         if caller.agent_id is not None:
@@ -116,6 +136,7 @@ class Scripts:
         row = tx.insert(
             tables.scripts,
             id=caller.script_id,
+            origin=caller.origin,
             run_id=caller.run_id,
             agent_id=caller.agent_id,
             token_id=run.token_id if run else caller.token_id,
@@ -128,7 +149,7 @@ class Scripts:
         return row, []
 
     async def within(self, caller: Caller, code: str, language: str = TYPESCRIPT) -> Any:
-        """What a script returns that is itself a tool's work. That tool must be resumable.
+        """Runs a nested script as the work of a tool, which must be resumable. Returns its output.
 
         Its calls are judged as the caller's own. If it must wait, so does the caller.
         """
@@ -148,21 +169,33 @@ class Scripts:
 
 
 def outermost(script_id: str) -> str:
+    """The id of the script that a nested one belongs to, or the id itself if it is not nested."""
     return script_id.partition(INSIDE)[0]
 
 
-def progress(tx: Tx, script_id: str) -> tuple[Row, set[str]]:
+def find(tx: Tx, script_id: str) -> StoredScript:
+    if script := tx.first(tables.scripts, id=script_id):
+        return script
+    raise GoferError(
+        "not_found", "Nothing with that id was begun here.", plain="That was not begun here."
+    )
+
+
+def progress(tx: Tx, script_id: str) -> tuple[StoredScript, set[str]]:
     """A script, and the statuses of its cards."""
-    if not (script := tx.first(tables.scripts, id=script_id)):
-        raise GoferError(
-            "not_found", "Nothing with that id was begun here.", plain="That was not begun here."
-        )
+    script = find(tx, script_id)
     cards = tx.all(tables.approvals, inside(tables.approvals, script_id))
     return script, {card.status for card in cards}
 
 
+def run_in_background(tx: Tx, job_id: str, script_id: str) -> None:
+    """Queues a stored script, which then runs even if this process dies."""
+    tx.must_reach_disk = True
+    tx.enqueue(Job("script", job_id, str(random.randrange(MAX_IN_BACKGROUND)), script_id))
+
+
 def abandon(tx: Tx, why: str, **which: Any) -> int:
-    """End unfinished scripts that belong to no run, so that nothing takes them up again."""
+    """Ends unfinished scripts that belong to no run, so that nothing resumes them. Counts them."""
     rows = [row for row in tx.all(tables.scripts, run_id=None, **which) if row.result is None]
     for row in rows:
         ended = ScriptResult.of({}, None, GoferError("outcome_unknown", why))
@@ -173,7 +206,7 @@ def abandon(tx: Tx, why: str, **which: Any) -> int:
 
 
 def report(result: ScriptResult) -> str:
-    """A result as the model, and its log, get it."""
+    """A result as text, for the model and for its agent's log."""
     parts = {"Printed": result.stdout, "Printed as errors": result.stderr}
     if result.success:
         output = result.output
@@ -184,22 +217,39 @@ def report(result: ScriptResult) -> str:
     return log.cut(text or 'Returned: ""', REPORT_CHARS)
 
 
-def _writes(tx: Tx, script_id: str) -> str:
+def _lease_seconds(caller: Caller) -> int | None:
+    """How long a script's lease outlives a crash of its process, or None if it needs no lease.
+
+    Two attempts must never overlap, since the second would take a write in progress for a lost
+    one. The job queue orders a run's attempts, and a nested script is covered by its caller. Any
+    other script may be resumed by a decision or a repeated request while it is still running.
+    A program gets the longer term, since its own code may hold up the lease's renewal.
+    """
+    if caller.origin == "run" or caller.is_nested:
+        return None
+    return 15 if caller.origin in ("program", "embedded") else 4
+
+
+def _journal_of(tx: Tx, script_id: str) -> list[JournalEntry]:
+    return tx.all(tables.calls, script_id=script_id)
+
+
+def _writes_made(tx: Tx, script_id: str) -> str:
     calls = tx.all(tables.calls, inside(tables.calls, script_id), status="ok")
-    # A saved tool's own row only says which version began. Its calls have theirs.
+    # A saved tool's own entry only records which version began. Its calls have entries too.
     made = (call for call in calls if call.effect != "read" and not call.tool.startswith("custom."))
     counts = Counter(call.tool for call in made)
     return ", ".join(f"{tool} ×{count}" for tool, count in counts.items())
 
 
-def _end(
-    tx: Tx, caller: Caller, row: Row, result: ScriptResult, links: QuotedLinks
+def _store_result(
+    tx: Tx, caller: Caller, row: StoredScript, result: ScriptResult, links: QuotedLinks
 ) -> ScriptResult:
     links.keep(tx, result)
     if told := notices(tx, row.id):
         result = result.model_copy(update={"stderr": result.stderr + told})
-    stored = {**result.model_dump(), "variables": {}}  # the state lives with the agent
-    # One that was abandoned while it ran keeps that end.
+    stored = {**result.model_dump(), "variables": {}}  # the state is stored with the agent
+    # A script that was abandoned while it ran has a result already, which must stay.
     tx.update(tables.scripts, {"result": stored, "state": {}}, id=row.id, result=None)
     large_values.after_script(tx, row, stored)
     if caller.agent_id is not None:

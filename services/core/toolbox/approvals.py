@@ -9,20 +9,17 @@ from typing import Any
 
 from gofer.services.base.errors import GoferError
 from gofer.services.base.logs import log
-from gofer.services.base.people import tokens
 from gofer.services.base.storage import Job, Row, Tx, new_id, tables
 from gofer.services.base.storage.tables import approvals
 from gofer.services.base.text import fields, jsontext, visible
 from gofer.services.core.chat import addresses, conversation, outbox
 from gofer.services.core.sandbox import Suspend
 from gofer.services.core.toolbox import origins, rules
-from gofer.services.core.toolbox.journal import INSIDE, Call, Journal, digest
+from gofer.services.core.toolbox.journal import Journal, JournalCall, digest
 from gofer.services.core.toolbox.policies import Verdict
-from gofer.services.core.toolbox.tool import Tool
+from gofer.services.core.toolbox.tool import INSIDE, Tool
 
 WAITING = "waiting_for_approval"
-# Begins the id of a script that its own program resumes: a server lacks that program's functions.
-EMBEDDED = "embedded:"
 OPEN = ("waiting", "unknown")  # the person may decide on these; unknown is a send in doubt
 HEADING_CHARS = 80
 _ONLY_A_ROUTE = re.compile(r"[A-Z]+ /\S*")  # stands in where an API describes nothing
@@ -54,10 +51,10 @@ class Approvals:
         return change(tx, card_id, status=status, digest=bound, expires_at=expiry, **values)
 
     def admit(
-        self, tx: Tx, journal: Journal, call: Call, tool: Tool, verdict: Verdict
+        self, tx: Tx, journal: Journal, call: JournalCall, tool: Tool, verdict: Verdict
     ) -> Suspend | None:
         """Use up this call's approval, or ask for one. The key holds the arguments' hash."""
-        tokens.check_work(tx, journal.caller.token_id)
+        origins.check_token(tx, journal.caller.token_id)
         card = of_call(tx, journal, call)
         if card is None:
             details = _in_words(tx, tool, call.arguments)
@@ -118,7 +115,7 @@ def _offer_in_words(tool: Tool, verdict: Verdict, words: dict[str, Any]) -> str 
     return f"Always allow “{action.rstrip('.')}”{place}, with {given}"
 
 
-def of_call(tx: Tx, journal: Journal, call: Call) -> Row | None:
+def of_call(tx: Tx, journal: Journal, call: JournalCall) -> Row | None:
     return tx.first(approvals, script_id=journal.script_id, call_key=call.key)
 
 
@@ -184,6 +181,6 @@ def _close(tx: Tx, card: Row, status: str, **values: Any) -> Row:
     said = "left as it is, and it may have been sent" if left else status
     log.append(tx, None, "decision", said, card_id=card.id)
     outermost = (card.script_id or card.id).partition(INSIDE)[0]  # one replay of it at a time
-    if not outermost.startswith(EMBEDDED):
+    if origins.is_resumed_by_server(tx, card.script_id):
         tx.enqueue(Job("decided", f"{card.id}.{card.digest[:16]}", outermost, card.id))
     return change(tx, card.id, status=status, expires_at=None, **values)

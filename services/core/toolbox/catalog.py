@@ -26,7 +26,7 @@ class ToolInfo(Shape):
     signature: str
 
 
-class Shelf(Protocol):
+class ToolStore(Protocol):
     """The tools that are kept in the database, of which only those asked for are loaded."""
 
     def find(self, tx: Tx, path: str) -> Tool | None: ...
@@ -46,10 +46,10 @@ class Shelf(Protocol):
 
 
 class Catalog:
-    def __init__(self, tools: list[Tool], shelf: Shelf | None = None) -> None:
+    def __init__(self, tools: list[Tool], stored: ToolStore | None = None) -> None:
         self._tools = {tool.path: tool for tool in [*tools_of("", self), *tools]}
         self._visible = [tool for tool in self._tools.values() if not tool.hidden]
-        self._shelf = shelf
+        self._stored = stored
         self._declared = lru_cache(8)(typescript.declarations)
 
     @tool(effect="read")
@@ -57,13 +57,13 @@ class Catalog:
         self, caller: Caller, query: str, limit: Annotated[int, Field(ge=1, le=50)] = 5
     ) -> list[ToolInfo]:
         """Find tools by what they do, best first."""
-        shelf, store = self._shelf, caller.store
-        cosines = await shelf.cosines(store, query, self._visible) if shelf else {}
+        stored, store = self._stored, caller.store
+        cosines = await stored.cosines(store, query, self._visible) if stored else {}
 
         def best(tx: Tx) -> list[ToolInfo]:
             terms = ranking.wanted(query)
             own = Index(len(self._visible), *self._postings[::-1], self._visible.__getitem__)
-            indexes = {"": own} | (shelf.indexes(tx, terms) if shelf else {})
+            indexes = {"": own} | (stored.indexes(tx, terms) if stored else {})
             for name, index in indexes.items():
                 index.cosines = near if len(near := cosines.get(name, ())) == index.size else ()
             found = _unblocked(tx, ranking.ranked(list(indexes.values()), terms))
@@ -93,21 +93,21 @@ class Catalog:
 
     def offered(self, tx: Tx, source: str | None = None) -> list[Tool]:
         found = [tool for tool in self._visible if source in (None, tool.path.partition(".")[0])]
-        if self._shelf and not (source and found):
-            found += self._shelf.tools(tx, source)
+        if self._stored and not (source and found):
+            found += self._stored.tools(tx, source)
         return list(_unblocked(tx, found))
 
     def source_names(self, tx: Tx) -> list[str]:
         own = {tool.path.partition(".")[0] for tool in self._visible}
-        return sorted(own.union(self._shelf.names(tx) if self._shelf else ()))
+        return sorted(own.union(self._stored.names(tx) if self._stored else ()))
 
     def named_like(self, tx: Tx, pattern: str) -> list[Tool]:
         """The tools of the sources whose names fit a pattern, whether or not they are blocked."""
         head = pattern.partition("*")[0] + "*" * ("*" in pattern)  # a star can pass the dot
         found = [t for t in self._visible if wildcards.matches(head, t.path.partition(".")[0])]
-        for name in self._shelf.names(tx) if self._shelf else []:
-            if self._shelf and wildcards.matches(head, name):
-                found += self._shelf.tools(tx, name)
+        for name in self._stored.names(tx) if self._stored else []:
+            if self._stored and wildcards.matches(head, name):
+                found += self._stored.tools(tx, name)
         return found
 
     def quoted(self, path: str, arguments: Any, result: Any) -> list[str]:
@@ -121,12 +121,12 @@ class Catalog:
         return [link for link in found if unquote(link) not in given]  # or it may be an echo
 
     def find(self, tx: Tx, path: str, *, hidden_too: bool = False) -> Tool:
-        found = self._tools.get(path) or (self._shelf and self._shelf.find(tx, path))
+        found = self._tools.get(path) or (self._stored and self._stored.find(tx, path))
         if found and (hidden_too or not found.hidden):
             return found
         path = path[:200]
         known = [tool.path for tool in self._visible]
-        known += self._shelf.paths_like(tx, path) if self._shelf else []
+        known += self._stored.paths_like(tx, path) if self._stored else []
         near = (self.find(tx, one) for one in _closest(path, known))
         plain = f"There is no tool called “{path}”."
         fix = "Find one with tools.search({ query })."

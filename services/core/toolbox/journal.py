@@ -17,18 +17,17 @@ from gofer.services.base.storage.tables import calls
 from gofer.services.base.text import jsontext
 from gofer.services.core.sandbox import Answer, Suspend
 from gofer.services.core.toolbox import excerpts
-from gofer.services.core.toolbox.tool import Caller
+from gofer.services.core.toolbox.tool import INSIDE, Caller, Effect
 
-INSIDE = "/"  # in a script's id, follows that of the script that called it
 PATIENCE = 3.0  # seconds for a replay to make its next call, beyond what it first took
 
 
 @dataclass
-class Call:
+class JournalCall:
     key: str
     tool: str
     arguments: Any
-    effect: str = "read"
+    effect: Effect = "read"
 
 
 def digest(value: Any) -> str:
@@ -70,12 +69,12 @@ class Journal:
     def skipped_a_write(self) -> bool:
         return any(row.effect != "read" for row in self._unasked.values())
 
-    def identify(self, tool: str, arguments: Any) -> Call:
+    def identify(self, tool: str, arguments: Any) -> JournalCall:
         name = digest([tool, arguments])[:32]
         self._seen[name] += 1
-        return Call(f"{name}.{self._seen[name]}", tool, arguments)
+        return JournalCall(f"{name}.{self._seen[name]}", tool, arguments)
 
-    async def replay(self, call: Call) -> Answer | None:
+    async def replay(self, call: JournalCall) -> Answer | None:
         """The recorded answer, in its first order. None, for a call to make, comes only once the
         whole record has been repeated: before that it might be an old write with new arguments.
         """
@@ -105,24 +104,24 @@ class Journal:
             row = self._unanswered.popleft()
             return _answer(row, self._large.get(row.result_hash) if row.result_hash else row.result)
 
-    def has_begun(self, call: Call) -> bool:
+    def has_begun(self, call: JournalCall) -> bool:
         return any(row.key == call.key for row in self._record)
 
-    def claim(self, tx: Tx, call: Call) -> bool:
+    def claim(self, tx: Tx, call: JournalCall) -> bool:
         """Record that a call is about to be made. False if it was claimed before."""
         if call.effect != "read":
             tx.must_reach_disk = True
             self._writes.add(call.key)
         return self._row(tx, call) is None and self._start(tx, call) is not None
 
-    async def finish(self, call: Call, work: Callable[[Tx], Any]) -> Answer:
+    async def finish(self, call: JournalCall, work: Callable[[Tx], Any]) -> Answer:
         """Commit `work` with its result. Answers return in the order of their positions."""
         return await self._end(call, "ok", work)
 
-    async def fail(self, call: Call, error: GoferError) -> Answer:
+    async def fail(self, call: JournalCall, error: GoferError) -> Answer:
         return await self._end(call, "error", lambda _: {"code": error.code, "message": str(error)})
 
-    async def _end(self, call: Call, status: str, work: Callable[[Tx], Any]) -> Answer:
+    async def _end(self, call: JournalCall, status: str, work: Callable[[Tx], Any]) -> Answer:
         def record(tx: Tx) -> Answer:
             row = self._row(tx, call) or self._start(tx, call)
             if row.status != "started":
@@ -156,10 +155,10 @@ class Journal:
         holder = tx.first(calls, calls.c.result.is_not(None), **same)
         return holder and holder.result
 
-    def _row(self, tx: Tx, call: Call) -> Row | None:
+    def _row(self, tx: Tx, call: JournalCall) -> Row | None:
         return tx.first(calls, script_id=self.script_id, key=call.key)
 
-    def _start(self, tx: Tx, call: Call) -> Row:
+    def _start(self, tx: Tx, call: JournalCall) -> Row:
         origin = {"script_id": self.script_id, "run_id": self.caller.run_id}
         # A replay knows a call by its key, so the arguments are only for people to read.
         # Those of an event are the record of which links an agent put there itself.

@@ -13,14 +13,16 @@ from pydantic.alias_generators import to_camel
 
 from gofer.services.base import validation
 from gofer.services.base.errors import GoferError
-from gofer.services.base.storage import Row, Store, Tx
+from gofer.services.base.storage import Store, Tx
+from gofer.services.base.storage.tables import Effect as Effect
+from gofer.services.base.storage.tables import Run, ScriptOrigin
 from gofer.services.base.text import complaints
 
-Effect = Literal["read", "write", "send"]
+INSIDE = "/"  # in the id of a nested script, this follows the id of the script that called it
 Schema = dict[str, Any]
 # What a call would change, in words that follow "This would". A function takes the run and the
 # arguments, and gives None if this call is harmless.
-Standing = str | Callable[[Tx, Row, dict[str, Any]], str | None]
+Standing = str | Callable[[Tx, Run, dict[str, Any]], str | None]
 Quotes = Callable[[Any], Any]
 # A card's heading, and its values by their labels, from a call's checked arguments.
 Wording = Callable[[Tx, dict[str, Any]], tuple[str, dict[str, Any]]]
@@ -42,17 +44,27 @@ class Shape(BaseModel):
 
 @dataclass(frozen=True)
 class Caller:
-    """On whose behalf a call is made. With no script, it is the person's own act on a page."""
+    """On whose behalf a call is made: a script, or with none the person, by a button on a page."""
 
     store: Store
     script_id: str | None = None
+    origin: ScriptOrigin | Literal["page"] = "page"
     run_id: int | None = None
     agent_id: int | None = None
     token_id: str | None = None  # of the program that begins the script, if one does
-    logged: bool = True  # a script trigger's thousand quiet runs would crowd its agent's log
+    logged: bool = True  # false for a script trigger, whose many runs would crowd the agent's log
     language: str = ""  # of the script that makes the call
     call_id: str = ""  # the same in every replay of one call
     resumed: bool = False  # this call was begun before a crash
+
+    def __post_init__(self) -> None:
+        if (self.script_id is None) != (self.origin == "page"):
+            raise ValueError("A script needs both an id and an origin.")
+
+    @property
+    def is_nested(self) -> bool:
+        """Whether its script is a plan or a skill that another script called."""
+        return INSIDE in (self.script_id or "")
 
 
 def tool(

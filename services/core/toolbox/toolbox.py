@@ -8,24 +8,24 @@ from sqlalchemy.exc import OperationalError
 
 from gofer.services.base import monitoring
 from gofer.services.base.errors import GoferError
-from gofer.services.base.people import tokens
 from gofer.services.base.storage import Store, Tx, tables
 from gofer.services.core.sandbox import Answer, Suspend
-from gofer.services.core.toolbox import approvals, policies
+from gofer.services.core.toolbox import approvals, origins, policies
 from gofer.services.core.toolbox.approvals import Approvals
-from gofer.services.core.toolbox.catalog import Catalog, Shelf
-from gofer.services.core.toolbox.journal import Call, Journal
+from gofer.services.core.toolbox.catalog import Catalog, ToolStore
+from gofer.services.core.toolbox.journal import Journal, JournalCall
 from gofer.services.core.toolbox.policies import Verdict
 from gofer.services.core.toolbox.tool import Caller, Tool
 
 logger = logging.getLogger(__name__)
-VIEW = "view:"  # begins the id of a script that makes a view's call
 
 
 class Toolbox:
-    def __init__(self, tools: list[Tool], approvals: Approvals, shelf: Shelf | None = None) -> None:
+    def __init__(
+        self, tools: list[Tool], approvals: Approvals, stored: ToolStore | None = None
+    ) -> None:
         self._approvals = approvals
-        self.catalog = Catalog(tools, shelf)
+        self.catalog = Catalog(tools, stored)
 
     async def call(self, journal: Journal, path: str, arguments: Any) -> Answer:
         call = journal.identify(path, arguments)
@@ -62,19 +62,18 @@ class Toolbox:
         return answer.value
 
     def _examine(
-        self, tx: Tx, journal: Journal, call: Call
+        self, tx: Tx, journal: Journal, call: JournalCall
     ) -> tuple[Tool, dict[str, Any], Verdict | None]:
         """The tool, its checked arguments, and the verdict if the call is a matter for a card."""
-        tokens.check_work(tx, journal.caller.token_id)
-        by_person = journal.caller.script_id is None
-        hidden_too = by_person or journal.script_id.startswith(VIEW)
-        tool = self.catalog.find(tx, call.tool, hidden_too=hidden_too)
+        origins.check_token(tx, journal.caller.token_id)
+        origin = journal.caller.origin
+        tool = self.catalog.find(tx, call.tool, hidden_too=origin in ("page", "view"))
         call.effect = tool.effect
         valid = tool.validate(call.arguments)
-        if by_person:
+        if origin == "page":
             return tool, valid, None
-        if journal.has_begun(call) and not tool.resumable:
-            raise _outcome_unknown(tool.path, "Gofer stopped")
+        if journal.has_begun(call):
+            _require_resumable(tool)
         verdict = policies.judge(tx, tool, call.arguments, journal.caller.run_id)
         if verdict.action == "block":
             raise GoferError("blocked", f"{tool.path} was not called. {verdict.reason}")
@@ -83,7 +82,7 @@ class Toolbox:
         return tool, valid, verdict if asks else None
 
     def _examine_again(
-        self, tx: Tx, journal: Journal, call: Call
+        self, tx: Tx, journal: Journal, call: JournalCall
     ) -> tuple[Tool, dict[str, Any], Verdict | None]:
         """A write that was begun may have been made, even if it would be refused now."""
         try:
@@ -95,7 +94,7 @@ class Toolbox:
             raise _outcome_unknown(call.tool, "The tools or policies changed") from None
 
     async def _make(
-        self, journal: Journal, call: Call, tool: Tool, arguments: dict[str, Any]
+        self, journal: Journal, call: JournalCall, tool: Tool, arguments: dict[str, Any]
     ) -> Answer:
         caller = replace(journal.caller, call_id=f"{journal.script_id}:{call.key}")
         try:
@@ -104,8 +103,7 @@ class Toolbox:
                     call, lambda tx: tool.to_json(tool.invoke(caller, arguments, tx))
                 )
             if not await caller.store.write(journal.claim, call):
-                if not tool.resumable:
-                    raise _outcome_unknown(tool.path, "Gofer stopped")
+                _require_resumable(tool)  # another attempt claimed it
                 caller = replace(caller, resumed=True)
             result = tool.to_json(await tool.invoke(caller, arguments))
         except (GoferError, Suspend, OperationalError):  # the last: the script is replayed later
@@ -119,6 +117,12 @@ class Toolbox:
                 raise GoferError("internal", message, fix=fix, plain=plain) from None
             raise _outcome_unknown(tool.path, "Something failed inside Gofer") from None
         return await journal.finish(call, lambda _: result)
+
+
+def _require_resumable(tool: Tool) -> None:
+    """A call that was begun before may only be made again if its tool can tell what happened."""
+    if not tool.resumable:
+        raise _outcome_unknown(tool.path, "Gofer stopped")
 
 
 def _outcome_unknown(path: str, cause: str) -> GoferError:

@@ -5,17 +5,19 @@ from typing import Any
 
 from gofer.services.base.errors import GoferError
 from gofer.services.base.storage import Store, Tx, new_id, tables
-from gofer.services.base.text import jsontext
-from gofer.services.core.scripts import scripts
+from gofer.services.core.scripts import single_call
 from gofer.services.core.scripts.scripts import Scripts
+from gofer.services.core.scripts.single_call import CallOutcome
 from gofer.services.core.toolbox import Caller
-from gofer.services.core.toolbox.toolbox import VIEW
 from gofer.services.extensions.mcp_apps import views
-from gofer.services.extensions.plans import single
-from gofer.services.extensions.plans.tools import LANGUAGE
+from gofer.services.extensions.sources import view_records
 from gofer.services.extensions.sources.manager import Sources
 
 MAX_WAITING = 3  # cards of one view
+
+
+class ViewCall(CallOutcome):
+    id: str
 
 
 async def resource(sources: Sources, store: Store, entry_id: int, uri: str) -> list[dict[str, Any]]:
@@ -31,7 +33,7 @@ async def page(sources: Sources, store: Store, entry_id: int) -> tuple[str, Any]
     """Its HTML, and the domains that it declares."""
     entry, source = await store.read(views.find, entry_id)
     for part in await resource(sources, store, entry_id, entry.attributes["uri"]):
-        if part.get("mimeType", "").replace(" ", "") == views.MEDIA_TYPE:
+        if part.get("mimeType", "").replace(" ", "") == view_records.MEDIA_TYPE:
             ui = part.get("_meta", {}).get("ui")
             try:
                 html = part["text"] if "text" in part else base64.b64decode(part["blob"]).decode()
@@ -43,17 +45,17 @@ async def page(sources: Sources, store: Store, entry_id: int) -> tuple[str, Any]
 
 async def call(
     runner: Scripts, store: Store, entry_id: int, name: str, arguments: dict[str, Any]
-) -> dict[str, Any]:
+) -> ViewCall:
     """It is judged as a script's call is, since the click may not have been the person's."""
     call_id = new_id()
     path = await store.read(_path, entry_id, name)
-    plan = jsontext.dumps(single.plan(path, arguments))
-    await runner.run(Caller(store, _script_id(entry_id, call_id)), plan, None, LANGUAGE)
+    caller = Caller(store, _script_id(entry_id, call_id), "view")
+    await runner.run(caller, single_call.code(path, arguments), None, single_call.LANGUAGE)
     return await store.read(progress, entry_id, call_id)
 
 
-def progress(tx: Tx, entry_id: int, call_id: str) -> dict[str, Any]:
-    return {"id": call_id, **single.outcome(*scripts.progress(tx, _script_id(entry_id, call_id)))}
+def progress(tx: Tx, entry_id: int, call_id: str) -> ViewCall:
+    return {"id": call_id, **single_call.progress(tx, _script_id(entry_id, call_id))}
 
 
 def _path(tx: Tx, entry_id: int, name: str) -> str:
@@ -66,10 +68,10 @@ def _path(tx: Tx, entry_id: int, name: str) -> str:
         tables.source_tools, source_id=source.id, columns=[c.name, c.binding]
     )
     for tool in tools:
-        if tool.binding["name"] == name and views.is_visible(tool.binding, "app"):
+        if tool.binding["name"] == name and view_records.is_visible(tool.binding, "app"):
             return f"{source.name}.{tool.name}"
     raise GoferError("forbidden", f"{source.name} has no tool {name[:60]} that a view may call.")
 
 
 def _script_id(entry_id: int, call_id: str) -> str:
-    return f"{VIEW}{entry_id}:{call_id}"
+    return f"view:{entry_id}:{call_id}"

@@ -1,44 +1,29 @@
 """Starting a plan: from a script, from a command, or in the background."""
 
-import random
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal, NotRequired
+from typing import Any, Literal
 
 from gofer.services.base.errors import GoferError
 from gofer.services.base.json_shape import JsonShape
-from gofer.services.base.storage import Job, Store, Tx, new_id, tables
-from gofer.services.core.scripts import scripts
+from gofer.services.base.storage import Store, Tx, new_id, tables
+from gofer.services.core.scripts import scripts, single_call
 from gofer.services.core.scripts.scripts import Scripts
+from gofer.services.core.scripts.single_call import CallOutcome
 from gofer.services.core.toolbox import Caller, Shape, tool
 from gofer.services.core.toolbox.approvals import WAITING
-from gofer.services.extensions.plans import single, validation
+from gofer.services.extensions.plans import validation
 from gofer.services.extensions.plans.plan import Plan, Step, parse
 from gofer.services.features.forget.erasure import GONE
 
 LANGUAGE = "plan"
-PREFIX = "plan:"  # begins the id of its script
-AT_ONCE = 16  # of one person's, in the background
-
-
-class StepError(JsonShape):
-    code: str
-    message: str
-
-
-class StepOutcome(JsonShape):
-    """A step that is done has an `output`, and one that failed has an `error`."""
-
-    status: Literal["running", "waiting", "skipped", "done", "failed"]
-    output: NotRequired[Any]
-    error: NotRequired[StepError]
 
 
 class PlanOutcome(JsonShape):
     id: str
     status: Literal["running", "waiting", "expired", "done", "failed"]
-    steps: dict[str, StepOutcome]
+    steps: dict[str, CallOutcome]
     error: str | None
 
 
@@ -79,59 +64,65 @@ class Plans:
         background: bool,
         token_id: str | None = None,
     ) -> None:
-        """Check a plan and store it. The same id again must be the same plan, and adds nothing."""
+        """Checks a plan and stores it. Repeating an id with the same plan does nothing."""
         if not re.fullmatch(r"[\w.-]{1,100}", plan_id, re.ASCII):
             raise GoferError("invalid_request", "An id has up to 100 letters, digits, . _ and -.")
-        plan, caller = (
-            parse(given),
-            Caller(store, _script_id(store.owner, plan_id), token_id=token_id),
-        )
-        if known := tx.first(tables.scripts, id=caller.script_id):
-            if known.code == GONE or Plan.model_validate_json(known.code) != plan:
+        plan, script_id = parse(given), _script_id(store.owner, plan_id)
+        if known := tx.first(tables.scripts, id=script_id):
+            is_plan = known.language == LANGUAGE and known.code != GONE
+            if not is_plan or Plan.model_validate_json(known.code) != plan:
                 raise GoferError("conflict", "That id was used for another plan.")
             return
         validation.check(tx, self.scripts().toolbox.catalog, plan)
+        caller = Caller(store, script_id, "plan", token_id=token_id)
         self.scripts().begin(tx, caller, plan.model_dump_json(), LANGUAGE)
         if background:
-            tx.must_reach_disk = True
-            tx.enqueue(Job("script", plan_id, str(random.randrange(AT_ONCE)), caller.script_id))
+            scripts.run_in_background(tx, plan_id, script_id)
 
     async def execute(self, store: Store, given: Any, plan_id: str | None = None) -> dict[str, Any]:
-        """Run a plan here. If it must wait for an approval, the server finishes it."""
+        """Runs a plan in this process. If it must wait for an approval, the server finishes it."""
         await store.write(self.begin, store, given, plan_id := plan_id or new_id(), False)
-        await self.scripts().run(Caller(store, _script_id(store.owner, plan_id)), "")
+        await self.scripts().resume(store, _script_id(store.owner, plan_id))
         return dict(await store.read(outcome, plan_id))
 
     async def call(self, store: Store, path: str, arguments: Any) -> Any:
-        """One call that a person asks for, under their policies. Gives its result, or raises."""
+        """Makes one call for a person, under their policies. Returns its result, or raises.
+
+        It is stored among the plans, so that `gofer plans show` can report it after an approval.
+        """
 
         def check(tx: Tx) -> None:
             self.scripts().toolbox.catalog.find(tx, path).validate(arguments)
 
         await store.read(check)
-        ended = await self.execute(store, single.plan(path, arguments))
-        if ended["error"]:
-            raise GoferError("outcome_unknown", ended["error"])
-        if not ended["steps"]:
-            fix = f"Decide on its card. `gofer plans show {ended['id']}` then gives the result."
-            raise GoferError(WAITING, f"{path} waits for your approval.", fix=fix)
-        if error := ended["steps"]["call"].get("error"):
+        script_id = _script_id(store.owner, plan_id := new_id())
+        code = single_call.code(path, arguments)
+        await self.scripts().run(Caller(store, script_id, "plan"), code, None, single_call.LANGUAGE)
+        ended = await store.read(single_call.progress, script_id)
+        if error := ended.get("error"):
             raise GoferError(error["code"], error["message"])
-        return ended["steps"]["call"]["output"]
+        if ended["status"] != "done":
+            fix = f"Decide on its card. `gofer plans show {plan_id}` then gives the result."
+            raise GoferError(WAITING, f"{path} waits for your approval.", fix=fix)
+        return ended["output"]
 
 
 def outcome(tx: Tx, plan_id: str) -> PlanOutcome:
     script, cards = scripts.progress(tx, _script_id(tx.owner, plan_id))
     if script.result:
-        ended = script.result["output"] or {}  # none if it was abandoned
-        succeeded = script.result["success"] and ended.get("success")
+        succeeded, error = script.result["success"], script.result["error"]
+        if script.language == single_call.LANGUAGE:
+            steps, error = {"call": single_call.progress(tx, script.id)}, None
+        else:
+            ended = script.result["output"] or {}  # an abandoned plan has no output
+            steps, succeeded = ended.get("steps", {}), succeeded and ended.get("success")
         return {
             "id": plan_id,
             "status": "expired" if "expired" in cards else "done" if succeeded else "failed",
-            "steps": ended.get("steps", {}),
-            "error": script.result["error"],
+            "steps": steps,
+            "error": error,
         }
-    lapsed = cards & {"expired", "withdrawn"}
+    lapsed = cards & scripts.LAPSED
     return {
         "id": plan_id,
         "status": "expired" if lapsed else "waiting" if "waiting" in cards else "running",
@@ -141,4 +132,4 @@ def outcome(tx: Tx, plan_id: str) -> PlanOutcome:
 
 
 def _script_id(owner: str, plan_id: str) -> str:
-    return f"{PREFIX}{owner}:{plan_id}"
+    return f"plan:{owner}:{plan_id}"

@@ -10,10 +10,10 @@ from gofer.services.core.toolbox.approvals import WAITING
 from gofer.services.core.toolbox.journal import digest
 from gofer.services.extensions.remote import waits
 from gofer.services.extensions.remote.peer import SILENT, SLOW_SECONDS, Peer
-from gofer.services.extensions.remote.wire import Call, Progress
+from gofer.services.extensions.remote.wire import Progress, RemoteCall
 
 
-async def call(peer: Peer, caller: Caller, asked: Call, *, reads: bool) -> Any:
+async def call(peer: Peer, caller: Caller, asked: RemoteCall, *, reads: bool) -> Any:
     call_id = await caller.store.read(_id, caller)
     where, may_have_run = f"calls/{call_id}", caller.resumed
     try:
@@ -35,7 +35,7 @@ async def call(peer: Peer, caller: Caller, asked: Call, *, reads: bool) -> Any:
         return now.output
     if caller.script_id is None:
         raise _in_doubt(peer, f"{asked.path} has not ended.")
-    await caller.store.write(waits.add, peer, call_id, caller)
+    await caller.store.write(waits.add, peer, call_id, caller.script_id, caller.run_id)
     if now.status == "waiting":
         await caller.store.write(waits.announce, peer, call_id, asked.path)
         why = f"has not run: it waits for the person's approval at {peer.url}/#/approvals ."

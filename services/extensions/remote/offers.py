@@ -1,27 +1,28 @@
 """The remote's side: the shared sources that a person may mount, and calls of their tools."""
 
 import asyncio
+import json
 import time
 
 from gofer.services.base.errors import GoferError
 from gofer.services.base.people import scopes
-from gofer.services.base.storage import Row, Store, Tx, tables
-from gofer.services.core.scripts import scripts
-from gofer.services.core.toolbox import approvals, policies
+from gofer.services.base.storage import Store, Tx, tables
+from gofer.services.base.storage.tables import Source
+from gofer.services.core.scripts import scripts, single_call
+from gofer.services.core.scripts.scripts import Scripts
+from gofer.services.core.toolbox import Caller, approvals, policies
 from gofer.services.core.toolbox.catalog import Catalog
 from gofer.services.core.toolbox.journal import digest
-from gofer.services.extensions.plans import single
-from gofer.services.extensions.plans.tools import Plans
 from gofer.services.extensions.remote.wire import (
-    CALL_PREFIX,
-    Call,
     Listed,
     Listing,
     Offer,
     OfferedTool,
     Progress,
+    RemoteCall,
 )
 from gofer.services.extensions.sources import records
+from gofer.services.features.forget.erasure import GONE
 
 PATIENCE = 20  # seconds for which a request is held while its call runs
 
@@ -52,15 +53,22 @@ def offer(tx: Tx, catalog: Catalog, name: str) -> Offer:
 
 
 async def call(
-    store: Store, plans: Plans, call_id: str, asked: Call, token_id: str | None
+    store: Store, runner: Scripts, call_id: str, asked: RemoteCall, token_id: str | None
 ) -> Progress:
     """Makes the call in the background, unless that id has been made already."""
 
     def begin(tx: Tx) -> None:
-        if progress(tx, call_id).status == "unknown":
-            _check(tx, plans.scripts().toolbox.catalog, asked)
-        plan = single.plan(asked.path, asked.arguments)
-        plans.begin(tx, store, plan, CALL_PREFIX + call_id, True, token_id)
+        script_id = _script_id(tx, call_id)
+        if known := tx.first(tables.scripts, id=script_id):
+            if known.code == GONE or json.loads(known.code) != [asked.path, asked.arguments]:
+                raise GoferError("conflict", "That id was used for another call.")
+            return
+        _check(tx, runner.toolbox.catalog, asked)
+        caller = Caller(store, script_id, "remote", token_id=token_id)
+        runner.begin(
+            tx, caller, single_call.code(asked.path, asked.arguments), single_call.LANGUAGE
+        )
+        scripts.run_in_background(tx, f"remote.{call_id}", script_id)
 
     await store.write(begin)
     began = time.monotonic()
@@ -74,7 +82,7 @@ async def call(
 def progress(tx: Tx, call_id: str) -> Progress:
     if not tx.first(tables.scripts, id=_script_id(tx, call_id)):
         return Progress(status="unknown")
-    return Progress.model_validate(single.outcome(*scripts.progress(tx, _script_id(tx, call_id))))
+    return Progress.model_validate(single_call.progress(tx, _script_id(tx, call_id)))
 
 
 def withdraw(tx: Tx, call_id: str) -> Progress:
@@ -83,7 +91,7 @@ def withdraw(tx: Tx, call_id: str) -> Progress:
     return progress(tx, call_id)
 
 
-def _check(tx: Tx, catalog: Catalog, asked: Call) -> None:
+def _check(tx: Tx, catalog: Catalog, asked: RemoteCall) -> None:
     _shared(tx, asked.path.partition(".")[0])
     try:
         tool = catalog.find(tx, asked.path)
@@ -97,7 +105,7 @@ def _check(tx: Tx, catalog: Catalog, asked: Call) -> None:
         raise GoferError("blocked", f"{tool.path} was not called. {verdict.reason}")
 
 
-def _shared(tx: Tx, name: str) -> Row:
+def _shared(tx: Tx, name: str) -> Source:
     found = records.named(tx, name)
     if not found or not scopes.is_shared(found[1].owner):
         raise GoferError("not_found", f"No source named {name[:60]} is shared with you.")
@@ -105,4 +113,5 @@ def _shared(tx: Tx, name: str) -> Row:
 
 
 def _script_id(tx: Tx, call_id: str) -> str:
-    return f"plan:{tx.owner}:{CALL_PREFIX}{call_id}"
+    """Stored scripts have ids of this form, so changing it would let a call be made twice."""
+    return f"plan:{tx.owner}:remote.{call_id}"

@@ -10,7 +10,8 @@ from datetime import datetime, timedelta
 
 from gofer.services.base import outbound
 from gofer.services.base.errors import GoferError
-from gofer.services.base.storage import OWNER, Database, Row, Store, Tx, tables
+from gofer.services.base.storage import OWNER, Database, Store, Tx, tables
+from gofer.services.base.storage.tables import RemoteWait
 from gofer.services.base.vault import Vault
 from gofer.services.extensions.remote import mounts, waits
 from gofer.services.extensions.remote.peer import REFUSED, SLOW_SECONDS, Peer
@@ -58,11 +59,10 @@ class Remotes:
         def forget(tx: Tx) -> None:
             mounts.find(tx, name)
             left = waits.listed(tx, name)
-            if any(wait.value["run_id"] and not waits.is_abandoned(tx, wait) for wait in left):
+            if any(wait.run_id and not waits.is_abandoned(tx, wait) for wait in left):
                 fix = "Decide there, or stop the job, first."
                 raise GoferError("conflict", f"A job is waiting for {name}.", fix=fix)
-            for wait in left:
-                records.keep_part(tx, wait.source_id, wait.name, None)
+            tx.delete(tables.remote_waits, remote=name)
             mounts.remove(tx, name)
             self.vault.put(tx, f"remote:{name}", None)
 
@@ -70,7 +70,7 @@ class Remotes:
         await store.write(forget)
         with suppress(GoferError):
             for wait in waiting:
-                await peer.ask(Progress, "DELETE", f"calls/{wait.name}")
+                await peer.ask(Progress, "DELETE", f"calls/{wait.call_id}")
 
     def peer(self, tx: Tx, name: str) -> Peer:
         url, token = mounts.find(tx, name)["url"], self.vault.get(tx, f"remote:{name}")
@@ -105,11 +105,11 @@ class Remotes:
             logger.exception("Keeping up with %s failed", name)
             await asyncio.sleep(STALE.total_seconds())
 
-    async def _look(self, store: Store, name: str, wait: Row) -> None:
+    async def _look(self, store: Store, name: str, wait: RemoteWait) -> None:
         peer = await store.read(self.peer, name)
         method = "DELETE" if await store.read(waits.is_abandoned, wait) else "GET"
         try:
-            if (await peer.ask(Progress, method, f"calls/{wait.name}")).is_pending:
+            if (await peer.ask(Progress, method, f"calls/{wait.call_id}")).is_pending:
                 return
         except GoferError as error:
             if error.code != REFUSED:

@@ -6,8 +6,6 @@ from pydantic import BaseModel, Field
 
 from gofer.services.core.toolbox.tool import Effect, Schema
 
-CALL_PREFIX = "remote."  # of the id of a plan that makes another Gofer's call
-
 
 class Listed(BaseModel):
     name: Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]*$", max_length=40)]
@@ -32,7 +30,7 @@ class Offer(BaseModel):
     definitions: dict[str, Any]
 
 
-class Call(BaseModel):
+class RemoteCall(BaseModel):
     path: Annotated[str, Field(max_length=600)]
     arguments: dict[str, Any] = {}
 

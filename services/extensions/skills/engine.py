@@ -1,6 +1,7 @@
 """A loaded skill as a tool, and a call of it as a script, which the journal can resume."""
 
 import asyncio
+import base64
 import json
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from gofer.services.extensions.sources.link import Link
 
 LANGUAGE = "wasm"
+BARE_MODULE = "module"  # the language of a Wasm module that a program sends to be run once
 
 
 @dataclass(frozen=True)
@@ -60,3 +62,17 @@ class SkillEngine:
         except GoferError as error:
             return ScriptResult.of(script.state, None, error)
         return ended
+
+
+@dataclass(frozen=True)
+class BareModuleEngine:
+    """Runs a script whose code is `[a Wasm module in base64, its input]`. It gets no tools."""
+
+    runner: WasmRunner
+
+    async def run(
+        self, caller: Caller, script: Script, handler: Handler, timeout: float | None
+    ) -> ScriptResult:
+        module, stdin = json.loads(script.code)
+        fed = replace(script, code=stdin)
+        return await self.runner.run(base64.b64decode(module), fed, handler, timeout)

@@ -97,7 +97,7 @@ def erase_entries(tx: Tx, entries: Collection[Row]) -> None:
         page = ids[start : start + PAGE]
         index.remove(tx, page)
         attachments.remove(tx, tx.all(tables.attachments, tables.attachments.c.entry_id.in_(page)))
-        for table in (tables.log, tables.undos, tables.inbox):
+        for table in (tables.log, tables.undos, tables.inbox, tables.views):
             tx.delete(table, table.c.id.in_(page))
         tx.update(tables.facts, {"entry_id": None}, tables.facts.c.entry_id.in_(page))
     # A summary may say it in other words. It is written again from what is left.
@@ -122,6 +122,8 @@ def _without(phrase: Phrase, table: sa.Table, row: Row) -> dict[str, Any]:
     """A record's new values. What has lost part of its content must not go on."""
     if table is tables.preferences:
         return {"value": {"enabled": row.value["enabled"]}}  # back to the default rule
+    if table is tables.views:
+        return {"arguments": None, "result": None}
     if table is tables.connections:
         return {"details": {name: value for name, value in row.details.items() if name != "voice"}}
     values = {

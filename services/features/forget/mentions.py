@@ -11,7 +11,8 @@ from gofer.services.base.json_shape import JsonShape
 from gofer.services.base.storage import Row, Tx, tables
 from gofer.services.base.text import textfile
 from gofer.services.core.toolbox import approvals, policies
-from gofer.services.core.toolbox.journal import INSIDE, digest
+from gofer.services.core.toolbox.journal import digest
+from gofer.services.core.toolbox.tool import INSIDE
 from gofer.services.features.files import blobs
 from gofer.services.features.files import forget as files
 from gofer.services.features.forget.phrases import Match, Phrase
@@ -34,6 +35,7 @@ BLANKED = {
     tables.agents: ("agent", "name", "about", "state"),
     tables.runs: ("run", "instructions", "response", "code", "transcript"),
     tables.scripts: ("script", "code", "state", "result"),
+    tables.views: ("view", "arguments", "result"),
     tables.calls: ("call", "arguments", "result", "notice"),
     tables.approvals: ("card", "arguments", "details", "comment"),
     tables.arrivals: ("arrival", "pending"),
@@ -112,7 +114,7 @@ def find(tx: Tx, phrase: Phrase) -> list[Mention]:
 
 def has_own_keys(table: sa.Table, name: str) -> bool:
     """Whether a script, and not Gofer, chose the keys of this JSON."""
-    return name == "state" or table is tables.calls
+    return name == "state" or table in (tables.calls, tables.views)
 
 
 def holds_draft(row: Row) -> bool:

@@ -104,7 +104,7 @@ async def test_a_change_that_a_crash_cut_off_is_made_and_noted_once(assistant, g
     which = {"title": "Tea"} if name == "addEvent" else {"id": await first_id(assistant)}
     [tool] = [tool for tool in assistant.container.tools if tool.path == f"calendar.{name}"]
     arguments = tool.validate({**which, "start": "2031-06-05"})
-    caller = Caller(assistant.store, "script", call_id="script:1")
+    caller = Caller(assistant.store, "script", "command", call_id="script:1")
     first = await tool.invoke(caller, arguments)
     assert await tool.invoke(replace(caller, resumed=True), arguments) == first
     assert (google.writes, len(await assistant.said("note"))) == (1, 1)
@@ -131,7 +131,7 @@ async def test_an_event_that_others_share_is_not_moved_unasked(assistant, google
 async def test_guests_hear_nothing_until_the_person_approves(assistant, google):
     code = 'await tools.calendar.inviteGuests({title: "Tea", guests: ["ana@x.example"],'
     code += ' start: "2031-06-02T10:00"})'
-    caller = Caller(assistant.store, "cli:1")
+    caller = Caller(assistant.store, "cli:1", "command")
     await assistant.container.scripts.run(caller, code)
     [card] = await assistant.cards()
     assert (card["arguments"]["guests"], google.writes) == (["ana@x.example"], 0)

@@ -117,7 +117,7 @@ async def test_a_large_id_is_exact_on_the_card_and_in_the_request(assistant, not
     assert "id: number | bigint" in hit["signature"] and "2^53" in hit["signature"]
     code = "const { id } = await tools.src.listNotes({ tag: ['a'] })\n"
     code += "await tools.src.deleteNote({ id })"
-    await assistant.container.scripts.run(Caller(assistant.store, new_id()), code)
+    await assistant.container.scripts.run(Caller(assistant.store, new_id(), "command"), code)
     [card] = await eventually(assistant.cards)
     assert card["arguments"] == {"id": BIG} and notes.done == []
 

@@ -1,11 +1,15 @@
 """The conversation, its cards and notifications, and what is remembered."""
 
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 import sqlalchemy as sa
 
 from gofer.services.base.storage.records import Column, Record, column, index, key, optional, table
+from gofer.services.base.storage.tables.work import RunOrigin
+
+# How a message reached Gofer: typed on the page, or sent by a program with a token.
+MessageOrigin = Literal["page", "program"]
 
 
 class PageEvent(Record):
@@ -28,6 +32,9 @@ class LogEntry(Record):
     text: Column[str]
     attributes: Column[dict[str, Any]]
     key: Column[str | None] = optional()
+    # Only a person's message has an origin. It is unknown for an imported one, and some old ones.
+    origin: Column[MessageOrigin | None] = optional()
+    token_id: Column[str | None] = optional()  # of the program that sent the message, if one did
 
 
 log = table(
@@ -58,7 +65,7 @@ class InboxEntry(Record):
     id: Column[int] = key()  # the id in the log of what has yet to be answered
     turn: Column[str | None] = optional()
     run_id: Column[int | None] = optional()
-    origin: Column[str] = column(server_default="person")  # see `toolbox.origins`
+    origin: Column[RunOrigin] = column(server_default="person")
     token_id: Column[str | None] = optional()
 
 

@@ -1,10 +1,11 @@
-"""Sources, custom tools, packages and skills."""
+"""Sources, their views, waits at other Gofers, custom tools, packages and skills."""
 
-from typing import Any
+from typing import Any, Literal
 
 import sqlalchemy as sa
 
 from gofer.services.base.storage.records import Column, Record, column, index, key, optional, table
+from gofer.services.base.storage.tables.work import Effect
 
 
 class Source(Record):
@@ -16,7 +17,7 @@ class Source(Record):
     location: Column[str]
     options: Column[dict[str, Any]]
     named: Column[list[str]]  # addresses that the owner gave, whose origins may be private
-    status: Column[str]  # ready or needs_sign_in
+    status: Column[Literal["ready", "needs_sign_in"]]
     about: Column[dict[str, Any]]  # what its description said, besides its tools
     problem: Column[str | None] = optional()  # why the last refresh failed
     revision: Column[str]
@@ -47,7 +48,7 @@ class SourceTool(Record):
     number: Column[int]
     name: Column[str]
     description: Column[str]
-    effect: Column[str]
+    effect: Column[Effect]
     input: Column[dict[str, Any]]
     output: Column[dict[str, Any]]
     binding: Column[dict[str, Any]]
@@ -74,6 +75,32 @@ source_terms = table(
     SourceTerm,
     sa.PrimaryKeyConstraint("owner", "term", "source_id"),
     index("owner", "source_id"),
+)
+
+
+class StoredView(Record):
+    """The tool call that an MCP App in the chat shows, kept out of the log that models read."""
+
+    id: Column[int] = key()  # the id of its entry in the log
+    script_id: Column[str]  # the script that made the call
+    arguments: Column[dict[str, Any] | None]
+    result: Column[dict[str, Any] | None]  # null, like the arguments, once it has been forgotten
+
+
+views = table("views", StoredView, index("owner", "script_id"))
+
+
+class RemoteWait(Record):
+    """A script that waits for a call at a mounted Gofer to end."""
+
+    remote: Column[str]  # the name under which that Gofer is mounted
+    call_id: Column[str]
+    script_id: Column[str]
+    run_id: Column[int | None] = optional()
+
+
+remote_waits = table(
+    "remote_waits", RemoteWait, sa.PrimaryKeyConstraint("owner", "remote", "call_id")
 )
 
 

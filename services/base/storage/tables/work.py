@@ -1,11 +1,27 @@
 """Agents, their runs and scripts, and the processes that carry them out."""
 
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 import sqlalchemy as sa
 
 from gofer.services.base.storage.records import Column, Record, column, index, key, optional, table
+
+# What set a run off: the person's message, a trigger's time, or a mail that a trigger matched.
+RunOrigin = Literal["person", "timer", "mail"]
+ScriptOrigin = Literal[
+    "run",  # an execution agent, or a script trigger
+    "command",  # `gofer run`
+    "plan",  # a plan, or a request to run one saved tool or skill
+    "program",  # `POST /execute`, or the SDK inside a running server
+    "embedded",  # the SDK in a program that runs no server
+    "mcp",  # an MCP client
+    "view",  # an MCP App in the chat
+    "remote",  # another Gofer, which has mounted this one
+]
+RunStatus = Literal["queued", "running", "waiting", "done", "failed", "stopped"]
+Effect = Literal["read", "write", "send"]
+PolicyAction = Literal["allow", "ask", "block"]
 
 
 class Agent(Record):
@@ -33,30 +49,28 @@ class Run(Record):
     """One instruction to an execution agent."""
 
     id: Column[int] = key()
-    origin: Column[str] = column(server_default="person")  # see `toolbox.origins`
-    token_id: Column[str | None] = optional()
+    origin: Column[RunOrigin] = column(server_default="person")
+    token_id: Column[str | None] = optional()  # of the program that sent the message, if one did
     agent_id: Column[int]
-    batch: Column[str]
+    batch: Column[str]  # the runs of one batch are reported together
     chain: Column[str]  # the message or firing that all this work goes back to
     instructions: Column[str]
-    status: Column[str]
+    status: Column[RunStatus]
     trigger_id: Column[str | None] = optional()
-    code: Column[str | None] = optional()  # a script trigger's, which is run with no model
-    generation: Column[int] = column(default=0)  # see triggers.tools
-    reported_by: Column[str | None] = optional()  # the turn
-    workflow: Column[str | None] = optional()
+    code: Column[str | None] = optional()  # a script trigger's code, which runs with no model
+    generation: Column[int] = column(default=0)  # how many triggers, in a row, led to this run
+    reported_by: Column[str | None] = optional()  # the turn that reported its result
+    workflow: Column[str | None] = optional()  # the id of the job that carries it out
     stop_requested: Column[bool] = column(default=False)
     transcript: Column[Any | None] = optional()  # kept while the run waits for an approval
-    decided: Column[str | None] = (
-        optional()
-    )  # a decision that came before the run had begun to wait
+    # A decision on one of its cards that came before the run had begun to wait.
+    decided: Column[str | None] = optional()
     response: Column[str | None] = optional()
     delivered: Column[bool] = column(default=False)
     parent_id: Column[int | None] = optional()  # the run that handed this one part of its job
     attached: Column[list[str] | None] = optional()  # the ids of the attachments that came with it
-    held_until: Column[datetime | None] = (
-        optional()
-    )  # when the spending cap that holds it back ends
+    # When the spending cap that holds it back ends.
+    held_until: Column[datetime | None] = optional()
     started_at: Column[datetime | None] = optional()
     finished_at: Column[datetime | None] = optional()
 
@@ -81,6 +95,7 @@ class StoredScript(Record):
     """A script with all that a replay needs, and its result once it has one."""
 
     id: Column[str] = key()
+    origin: Column[ScriptOrigin] = column(server_default="run")
     run_id: Column[int | None] = optional()
     agent_id: Column[int | None] = optional()
     token_id: Column[str | None] = optional()  # of the program that began it, if one did
@@ -102,15 +117,15 @@ class JournalEntry(Record):
     id: Column[int] = key()
     script_id: Column[str]
     run_id: Column[int | None] = optional()
-    key: Column[str]
+    key: Column[str]  # a hash of the tool and its arguments, and a count of equal calls
     tool: Column[str]
-    effect: Column[str]
+    effect: Column[Effect]
     arguments: Column[Any | None] = optional()
-    status: Column[str]
+    status: Column[Literal["started", "ok", "error"]]
     result: Column[Any | None] = optional()
     position: Column[int | None] = optional()  # the order in which the script got its answers
     finished_at: Column[datetime | None] = optional()
-    # Set while a large result is kept whole. Of a script's calls with one hash, one holds it.
+    # Set while a large result is kept whole. If a script got it twice, only one entry holds it.
     result_hash: Column[str | None] = optional()
     notice: Column[str | None] = optional()  # what its script is told beside the result
 
@@ -155,13 +170,12 @@ class StoredPolicy(Record):
     """A rule that allows some tool calls, asks first, or blocks them."""
 
     id: Column[int] = key()
-    action: Column[str]
-    tool: Column[str]
-    effect: Column[str | None] = optional()
-    conditions: Column[list[dict[str, Any]]]
-    source_ids: Column[list[str] | None] = (
-        optional()
-    )  # the sources that bore its name when an "allow" was given
+    action: Column[PolicyAction]
+    tool: Column[str]  # a path, in which * stands for anything
+    effect: Column[Effect | None] = optional()
+    conditions: Column[dict[str, str]]  # for each argument, a pattern or a comparison
+    # For an "allow", the sources that had that name when it was given. It covers no later one.
+    source_ids: Column[list[str] | None] = optional()
 
 
 policies = table("policies", StoredPolicy, index("owner"), numbered=True)

@@ -10,8 +10,7 @@ from mcp.types import Tool
 
 from gofer.services.base.errors import GoferError
 from gofer.services.base.text import jsontext
-from gofer.services.core.toolbox.toolbox import VIEW
-from gofer.services.extensions.mcp_apps import views
+from gofer.services.extensions.sources import view_records
 from gofer.services.extensions.sources.kind import Description
 from gofer.services.extensions.sources.link import Link, Variables
 from gofer.services.extensions.sources.mcp import translation
@@ -36,14 +35,15 @@ class Mcp:
         name, reads = binding["name"], binding["reads"]
         result = await self._ask(link, lambda mcp: mcp.call_tool(name, arguments), reads=reads)
         caller = link.caller
-        if (caller.script_id or "").startswith(VIEW):
+        if caller.origin == "view":
             return translation.plain(result)
         value = translation.value(result, link.scrubber)
-        if "resourceUri" in binding.get("ui", {}) and views.is_wanted(caller):
+        if "resourceUri" in binding.get("ui", {}) and view_records.is_wanted(caller):
             with suppress(ValueError):  # the call is made, so its value must not be lost
                 whole = link.scrubber.json(jsontext.cleaned(translation.plain(result)))
-                given = {"arguments": arguments, "result": whole}
-                await caller.store.write(views.add, caller, link.source, binding, **given)
+                await caller.store.write(
+                    view_records.add, caller, link.source, binding, arguments, whole
+                )
         return value
 
     async def read_resource(self, link: Link, uri: str) -> list[dict[str, Any]]:

@@ -11,11 +11,11 @@ from mcp.shared.exceptions import ConnectionClosedError, MCPError
 from mcp.types import CONNECTION_CLOSED, PARSE_ERROR, Implementation
 
 from gofer.services.base.errors import GoferError
-from gofer.services.extensions.mcp_apps.views import MEDIA_TYPE
 from gofer.services.extensions.sources.link import SECONDS, Link
 from gofer.services.extensions.sources.mcp.program import Program
 from gofer.services.extensions.sources.mcp.remote import Failed, Remote
 from gofer.services.extensions.sources.mcp.translation import mend_listing
+from gofer.services.extensions.sources.view_records import MEDIA_TYPE
 
 T = TypeVar("T")
 START_SECONDS = 45  # `npx` and `uvx` may have to download the server first
