@@ -14,6 +14,7 @@ from tests import apis, databases, wording
 from tests.fakes.model import FakeModel
 from tests.harness import Assistant, Clock, Spawned, served
 from tests.mail import fake_composio, with_mailbox
+from tests.response_models import misfits  # noqa: F401
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

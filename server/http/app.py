@@ -56,6 +56,7 @@ def _routes(added: Added) -> FastAPI:
         openapi_url=f"{API}/openapi.json",
         docs_url=None,
         redoc_url=None,
+        responses=error_responses.DOCUMENTED,
         dependencies=[Depends(request_limits.check_items)],
     )
     app.add_middleware(request_limits.JsonLimits, uploads=f"{API}/files")

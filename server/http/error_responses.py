@@ -3,14 +3,17 @@
 import json
 import logging
 import re
+from typing import Any, Literal, NotRequired
 
 from fastapi import FastAPI, Request
-from fastapi.exceptions import RequestValidationError
+from fastapi.encoders import jsonable_encoder
+from fastapi.exceptions import RequestValidationError, ResponseValidationError
 from fastapi.responses import JSONResponse, PlainTextResponse, Response
 from sqlalchemy.exc import OperationalError
 from starlette.exceptions import HTTPException
 
 from gofer.services.base.errors import GoferError
+from gofer.services.base.json_shape import JsonShape
 from gofer.services.base.text import complaints
 from gofer.services.base.text.jsontext import well_formed
 
@@ -34,16 +37,48 @@ STATUS = {
 }
 
 
-def failure(status: int, code: str, message: str, **more: object) -> JSONResponse:
-    body = json.dumps({"ok": False, "code": code, "error": message, **more}, ensure_ascii=False)
+class InvalidField(JsonShape):
+    type: str
+    loc: list[str | int]
+    msg: str
+
+
+class GoferErrorBody(JsonShape):
+    """The body of every 4xx and 5xx. `error` is a sentence for the person."""
+
+    ok: Literal[False]
+    code: str
+    error: str
+    detail: NotRequired[str | list[InvalidField]]
+
+
+# Every route's errors in the OpenAPI document. `/ready` puts the schema itself there: a reference
+# costs nothing to build, where a model on each route would slow the start.
+DOCUMENTED: dict[int | str, dict[str, Any]] = {
+    "default": {
+        "description": "An error",
+        "content": {
+            "application/json": {"schema": {"$ref": "#/components/schemas/GoferErrorBody"}}
+        },
+    }
+}
+
+
+def failure(
+    status: int, code: str, message: str, detail: str | list[InvalidField] | None = None
+) -> JSONResponse:
+    fields: GoferErrorBody = {"ok": False, "code": code, "error": message}
+    if detail is not None:
+        fields["detail"] = detail
+    body = json.dumps(fields, ensure_ascii=False)
     return JSONResponse(json.loads(well_formed(body)), status)
 
 
 def refusal(error: GoferError, *, for_program: bool = False) -> JSONResponse:
     """`error` is what a page shows. Where that leaves out ids and paths, `detail` has them."""
     said = str(error) if for_program else error.plain
-    more = {} if said == str(error) else {"detail": str(error)}
-    response = failure(STATUS.get(error.code, 400), error.code, said, **more)
+    detail = None if said == str(error) else str(error)
+    response = failure(STATUS.get(error.code, 400), error.code, said, detail)
     if response.status_code in (429, 503):
         response.headers["Retry-After"] = "10"
     return response
@@ -83,8 +118,25 @@ def install(app: FastAPI) -> None:
         message = f"The request is wrong at {'; '.join(found)}."
         message = message if _is_about_code(request) else complaints.in_words(error.errors())
         # OpenPoke's clients read `detail`. It leaves out the input, which may be a secret.
-        detail = [{name: e[name] for name in ("type", "loc", "msg")} for e in error.errors()[:5]]
+        detail = [
+            InvalidField(type=e["type"], loc=list(e["loc"]), msg=e["msg"])
+            for e in error.errors()[:5]
+        ]
         return failure(422, "invalid_request", message, detail=detail)
+
+    @app.exception_handler(ResponseValidationError)
+    async def undeclared(request: Request, error: ResponseValidationError) -> Response:
+        """Send an answer that does not fit its model as it is, and log that, which fails a test.
+
+        One odd stored value must not make a whole list unreadable. A plugin's route still fails,
+        since its model may be there to hide something.
+        """
+        route = request.scope["route"]
+        if not route.endpoint.__module__.startswith("gofer."):
+            raise error
+        found = [f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5]]
+        logger.error("The answer of %s does not fit its model at %s", route.path, "; ".join(found))
+        return JSONResponse(jsonable_encoder(error.body), route.status_code or 200)
 
     @app.exception_handler(HTTPException)
     async def http(_: Request, error: HTTPException) -> JSONResponse:

@@ -1,4 +1,10 @@
-"""HTTP routes. They only translate: the work is in `agents` and `services`."""
+"""The HTTP routes, one module for each subject, and the helpers that they share.
+
+A route only translates between HTTP and `agents` or `services`. Its return type is its response
+model, from which the OpenAPI document and the page's types are generated. A module's `router` is
+served under /api/v1. Its `link` router, if it has one, is served at the root and left out of the
+document: browsers and other apps open those addresses with a credential of their own.
+"""
 
 import re
 from dataclasses import dataclass
@@ -12,6 +18,7 @@ from pydantic import BeforeValidator
 from gofer.server.container import Container
 from gofer.server.http.request_limits import check_shape
 from gofer.services.base.errors import GoferError
+from gofer.services.base.json_shape import JsonShape
 from gofer.services.base.outbound.addresses import refuse_private
 from gofer.services.base.people import audit, directory, scopes
 from gofer.services.base.storage import ORGANIZATION, OWNER, Store, Tx
@@ -30,13 +37,17 @@ async def _store(request: Request) -> Store:
 
 @dataclass(frozen=True)
 class Scope:
-    """Where a request changes sources or policies: the person's own, or a shared `?scope=`."""
+    """Whose sources or policies a request changes.
+
+    `store` is the shared scope that `?scope=` names, or else the person's own. `person` is always
+    the store of the person who asks.
+    """
 
     store: Store
     person: Store
 
     async def changed(self, what: str, text: str) -> None:
-        """Records an admin's change."""
+        """Write a change to a shared scope to the audit log, and refresh the admin's pages."""
 
         def record(tx: Tx) -> None:
             audit.record(tx, f"{text} in {scopes.label(self.store.owner)}.")
@@ -57,17 +68,33 @@ Mine = Annotated[Store, Depends(_store)]  # the signed-in person's rows
 MAX_ID = 2**63 - 1
 Id = Annotated[int, Path(ge=0, le=MAX_ID)]
 Text = Annotated[str, BeforeValidator(lambda v: well_formed(v) if isinstance(v, str) else v)]
-OK = {"ok": True}
+
+
+class Ok(JsonShape):
+    ok: bool
+
+
+OK: Ok = {"ok": True}
+
+
+def gives(*media_types: str) -> dict[int | str, dict[str, Any]]:
+    """The `responses` of a route that answers with a file instead of JSON."""
+    return {200: {"content": {name: {"schema": {"type": "string"}} for name in media_types}}}
+
+
+def takes(media_type: str, *, required: bool = True) -> dict[str, Any]:
+    """The `openapi_extra` of a route that reads its body itself, which FastAPI cannot see."""
+    return {"requestBody": {"required": required, "content": {media_type: {"schema": {}}}}}
 
 
 def visible_scopes(tx: Tx) -> list[Tx]:
-    """An admin also sees the workspaces that they are not in."""
+    """The scopes whose sources and policies a person sees. An admin sees every workspace's."""
     shared = [ORGANIZATION, *scopes.names(tx)] if directory.is_admin(tx) else []
     return [tx, *(tx.of(scopes.to_change(tx, name)) for name in shared)]
 
 
 async def json_of(request: Request) -> Any:
-    """A body of any shape, checked as all JSON from outside is. An empty one is None."""
+    """Parse a body of any shape, within the limits on outside JSON. An empty body gives None."""
     check_shape(body := await request.body())
     try:
         return jsontext.loads(body or "null")
@@ -76,17 +103,18 @@ async def json_of(request: Request) -> Any:
 
 
 def address_of(app: Container, request: Request) -> str:
-    """Where a browser reaches this Gofer."""
+    """The address at which a browser reaches this Gofer."""
     own = f"{request.url.scheme}://{request.url.netloc}{request.scope.get('root_path', '')}"
     return app.settings.public_url or own
 
 
 def to_page(request: Request, place: str = "") -> RedirectResponse:
+    """Redirect to the web page. `place` is the part of its address after "#/"."""
     return RedirectResponse(f"{request.scope.get('root_path', '')}/{place and '#/' + place}", 303)
 
 
 async def check_reach(app: Container, store: Store, *addresses: str) -> None:
-    """Keeps anyone but the owner from having Gofer connect to a private host."""
+    """Refuse an address on a private host, unless it is the owner who gives it."""
     for address in addresses if store.owner != OWNER else ():
         for host in re.findall(r"(?:://|@)(\[[^]]+]|[^/:?#@\s,]+)", address):
             await refuse_private(unquote(host).strip("[]"), app.settings.private_origins)

@@ -1,4 +1,4 @@
-"""The person's decisions."""
+"""Routes for cards: listing them, deciding on them, editing a draft and opening its parts."""
 
 import asyncio
 import re
@@ -8,7 +8,7 @@ from urllib.parse import quote
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, ConfigDict, Field
 
-from gofer.server.http.routes import App, Id, Mine, Text
+from gofer.server.http.routes import App, Id, Mine, Text, gives
 from gofer.server.http.routes.files import INERT
 from gofer.services.base.errors import GoferError
 from gofer.services.base.text import visible
@@ -38,14 +38,14 @@ class Decided(Card):
     ok: bool
 
 
-class Decision(BaseModel):
+class CardDecision(BaseModel):
     decision: Literal["approve", "decline"]
     digest: Text
     comment: Text = Field("", max_length=10_000)
     always: bool = False  # also allow this tool from now on
 
 
-class Edit(BaseModel):
+class DraftEdit(BaseModel):
     digest: Text
     to: list[Text] | None = None
     cc: list[Text] | None = None
@@ -56,7 +56,10 @@ class Edit(BaseModel):
 
 @router.get("/approvals", response_model=Cards)
 async def waiting(store: Mine, doubted: bool = False) -> dict[str, Any]:
-    """`doubted` adds the mail that may have been sent, which no program should approve blindly."""
+    """The cards that wait. `doubted` adds those whose mail may have been sent already.
+
+    They are left out by default, because a program that approved one could send the mail twice.
+    """
     found = await store.read(approvals.listed, *(approvals.OPEN if doubted else ["waiting"]))
     return {"approvals": list(map(card_view, found))}
 
@@ -67,7 +70,7 @@ async def one(store: Mine, card_id: str) -> dict[str, Any]:
 
 
 @router.post("/approvals/{card_id}", response_model=Decided)
-async def decide(store: Mine, card_id: str, body: Decision) -> dict[str, Any]:
+async def decide(store: Mine, card_id: str, body: CardDecision) -> dict[str, Any]:
     """Returns once the decision is stored. The card's status then shows what came of it."""
     approve, comment = body.decision == "approve", body.comment.strip()
     card = await store.write(approvals.decide, card_id, approve, body.digest, comment, body.always)
@@ -75,7 +78,7 @@ async def decide(store: Mine, card_id: str, body: Decision) -> dict[str, Any]:
 
 
 @router.patch("/approvals/{card_id}", response_model=Card)
-async def edit_draft(app: App, store: Mine, card_id: str, body: Edit) -> dict[str, Any]:
+async def edit_draft(app: App, store: Mine, card_id: str, body: DraftEdit) -> dict[str, Any]:
     if (await store.read(approvals.find, card_id)).digest != body.digest:
         raise GoferError("conflict", "The draft has changed meanwhile, so your edit was not saved.")
     changes = body.model_dump(exclude={"digest"}, exclude_none=True)
@@ -83,11 +86,15 @@ async def edit_draft(app: App, store: Mine, card_id: str, body: Edit) -> dict[st
     return await one(store, card_id)
 
 
-@router.get("/approvals/{card_id}/attachments/{number}")
+@router.get(
+    "/approvals/{card_id}/attachments/{number}",
+    response_class=Response,
+    responses=gives("text/plain", *PICTURES, "application/octet-stream"),
+)
 async def attachment(
     app: App, store: Mine, card_id: str, number: Id, digest: Text, marked: bool = False
 ) -> Response:
-    """The bytes that would leave. `marked` spells out what cannot be seen in a text."""
+    """An attachment exactly as it would be sent. `marked` spells out invisible characters."""
     draft = await cards.as_shown(app.accounts, store, card_id, digest)
 
     def read() -> Response:
@@ -104,14 +111,14 @@ async def attachment(
     return await asyncio.to_thread(read)
 
 
-@router.get("/approvals/{card_id}/source")
+@router.get("/approvals/{card_id}/source", response_class=Response, responses=gives("text/plain"))
 async def source(app: App, store: Mine, card_id: str, digest: Text) -> Response:
     """The whole message, as the mailbox holds it."""
     return _inert((await cards.as_shown(app.accounts, store, card_id, digest)).raw, "draft.eml")
 
 
 def _inert(data: bytes, name: str, kind: str | None = "text/plain") -> Response:
-    """Text and pictures open in the browser, never as a page. Anything else is downloaded."""
+    """A response that a browser shows as text or a picture, or downloads, but never runs."""
     place = f"{'inline' if kind else 'attachment'}; filename*=UTF-8''{quote(name, safe='')}"
     headers = INERT | {"Content-Disposition": place, "Cache-Control": "no-store"}
     return Response(data, media_type=kind or "application/octet-stream", headers=headers)

@@ -1,12 +1,12 @@
-"""The conversation."""
+"""Routes for the conversation: sending, retrying, stopping, history and Undo."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated
 
 from fastapi import APIRouter, Header, Query, Request
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from gofer.agents import failed_turns, inbox
-from gofer.server.http.routes import MAX_ID, OK, App, Id, Mine, Text
+from gofer.server.http.routes import MAX_ID, OK, App, Id, Mine, Ok, Text
 from gofer.services.base.errors import GoferError
 from gofer.services.base.logs import log
 from gofer.services.base.storage import Tx
@@ -25,39 +25,23 @@ class ChatMessage(BaseModel):
 class ChatRequest(BaseModel):
     messages: list[ChatMessage]
     seen: list[str] | None = None  # the digests of the cards on screen, for a typed "send it"
-    unsaved: list[str] = Field([], max_length=1000)  # the ids of those with an unsaved edit
+    unsaved: list[str] = Field([], max_length=1000)  # ids of cards with an unsaved edit
     attachments: list[Text] = Field([], max_length=20)  # ids from POST /files
 
 
-class Message(BaseModel):
-    model_config = ConfigDict(extra="allow")  # what only some kinds have, such as `card`
-
-    id: int
-    role: Literal["user", "assistant", "system"]
-    kind: str
-    content: str
-    timestamp: str
+class MessageAccepted(Ok):
+    message: conversation.MessageView
 
 
-class Sent(BaseModel):
-    ok: bool
-    message: Message
-
-
-class History(BaseModel):
-    messages: list[Message]
-    has_more: bool
-
-
-@router.post("/chat/send", status_code=202, response_model=Sent)
+@router.post("/chat/send", status_code=202)
 async def send(
     app: App,
     store: Mine,
     request: Request,
     body: ChatRequest,
     idempotency_key: Annotated[str, Header(max_length=255)] = "",
-) -> dict[str, Any]:
-    """Takes the last user message. Once this returns, it will be answered."""
+) -> MessageAccepted:
+    """Stores the last user message. Once this returns, the message will be answered."""
     texts = [m.content.strip() for m in body.messages if m.role.strip().lower() == "user"]
     text = "".join(texts[-1:]) if body.attachments else next(filter(None, reversed(texts)), "")
     if not text and not body.attachments:
@@ -65,14 +49,15 @@ async def send(
     if len(text) > (limit := app.settings.max_message_chars):
         raise GoferError("too_large", f"A message may hold at most {limit:,} characters.")
 
-    def accept(tx: Tx) -> dict[str, Any]:
+    def accept(tx: Tx) -> conversation.MessageView:
         key = f"send:{idempotency_key}" if idempotency_key else None
         if not (key and log.keyed(tx, key)):
             rate_limits.check_message(tx, app.settings.messages_per_minute)
         visitor = request.state.visitor
         if not visitor.is_current(tx):
             raise GoferError("unauthorized", "This sign-in has ended, so nothing was sent.")
-        seen = body.seen if visitor.has("approve") else []  # so, no "send it"
+        # A token that may not approve must not be able to approve by typing "send it".
+        seen = body.seen if visitor.has("approve") else []
         entry = inbox.add_message(
             tx, text, key, seen, body.attachments, visitor.program, body.unsaved
         )
@@ -84,29 +69,29 @@ async def send(
 
 
 @router.post("/chat/retry/{message_id}", status_code=202)
-async def retry(store: Mine, message_id: Id) -> dict[str, bool]:
-    """Answers again what the turn behind this error did not. Asking twice retries once."""
+async def retry(store: Mine, message_id: Id) -> Ok:
+    """Tries again to answer what the failed turn left unanswered. Asking twice retries once."""
     await store.write(failed_turns.retry_by_id, message_id)
     return OK
 
 
 @router.post("/chat/stop")
-async def stop(store: Mine) -> dict[str, bool]:
-    """Ends the turn that is under way, if there is one. Later messages go on."""
+async def stop(store: Mine) -> Ok:
+    """Ends the turn that is under way, if there is one. Later messages are still answered."""
     await store.write(failed_turns.stop)
     return OK
 
 
-@router.get("/chat/history", response_model=History)
+@router.get("/chat/history")
 async def history(
     store: Mine,
     before: Annotated[int | None, Query(ge=0, le=MAX_ID)] = None,
     limit: Annotated[int, Query(ge=1, le=1000)] = 100,
-) -> dict[str, Any]:
+) -> conversation.ChatHistory:
     return await store.read(conversation.history, before=before, limit=limit)
 
 
 @router.post("/undo/{note_id}")
-async def take_back(app: App, store: Mine, note_id: Id) -> dict[str, bool]:
+async def take_back(app: App, store: Mine, note_id: Id) -> Ok:
     await undo(app.toolbox, store, note_id)
     return OK

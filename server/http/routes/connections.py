@@ -1,26 +1,26 @@
-"""Connecting and disconnecting accounts."""
+"""Routes for connecting and disconnecting accounts."""
 
-from typing import Any
 from urllib.parse import quote
 
 from fastapi import APIRouter, Request
 from fastapi.responses import RedirectResponse
 from pydantic import BaseModel, Field
 
-from gofer.server.http.routes import OK, App, Id, Mine, Text, address_of, check_reach, to_page
+from gofer.server.http.routes import OK, App, Id, Mine, Ok, Text, address_of, check_reach, to_page
 from gofer.services.base.errors import GoferError
-from gofer.services.base.storage import Tx, tables
+from gofer.services.base.json_shape import JsonShape
+from gofer.services.base.storage import tables
 from gofer.services.features.accounts import connections
 
 router = APIRouter()
 link = APIRouter(include_in_schema=False)
 
 
-class Key(BaseModel):
+class ComposioKey(BaseModel):
     key: str = Field(pattern=r"^\s*[!-~]+\s*$")
 
 
-class ImapAccount(BaseModel):
+class NewImapAccount(BaseModel):
     address: Text
     password: Text
     imap_server: Text
@@ -28,25 +28,48 @@ class ImapAccount(BaseModel):
     user: Text = ""
 
 
+class ConnectionView(JsonShape):
+    id: int
+    kind: str
+    name: str
+    status: str
+
+
+class ConnectionList(JsonShape):
+    connections: list[ConnectionView]
+    has_composio_key: bool
+    composio_key_is_fixed: bool
+
+
+class ConnectionAdded(Ok):
+    id: int
+
+
+class ConnectionRedirect(Ok, connections.BegunConnection):
+    pass
+
+
 @router.get("/connections")
-async def list_connections(app: App, store: Mine) -> dict[str, Any]:
+async def list_connections(app: App, store: Mine) -> ConnectionList:
     await app.accounts.all(store)
     rows = await store.read(connections.listed)
     return {
-        "connections": [{k: getattr(r, k) for k in ("id", "kind", "name", "status")} for r in rows],
+        "connections": [
+            {"id": row.id, "kind": row.kind, "name": row.name, "status": row.status} for row in rows
+        ],
         "has_composio_key": bool(await store.read(app.connector.key)),
         "composio_key_is_fixed": bool(app.connector.environment_key),
     }
 
 
 @router.put("/connections/composio-key")
-async def keep_key(app: App, store: Mine, body: Key) -> dict[str, bool]:
+async def keep_key(app: App, store: Mine, body: ComposioKey) -> Ok:
     await store.write(app.vault.put, connections.KEY, body.key.strip())
     return OK
 
 
 @router.post("/connections/imap")
-async def add_imap(app: App, store: Mine, body: ImapAccount) -> dict[str, Any]:
+async def add_imap(app: App, store: Mine, body: NewImapAccount) -> ConnectionAdded:
     """A server is `host` or `host:port`. Both are tried before anything is stored."""
     address = body.address.strip()
     login = f"{quote(body.user.strip() or address, safe='')}:{quote(body.password, safe='')}"
@@ -63,8 +86,8 @@ async def add_imap(app: App, store: Mine, body: ImapAccount) -> dict[str, Any]:
 
 
 @router.delete("/connections/{connection_id}")
-async def disconnect(app: App, store: Mine, connection_id: Id) -> dict[str, bool]:
-    if not (row := await store.read(Tx.first, tables.connections, id=connection_id)):
+async def disconnect(app: App, store: Mine, connection_id: Id) -> Ok:
+    if not (row := await store.read(lambda tx: tx.first(tables.connections, id=connection_id))):
         raise GoferError("not_found", "There is no such connection.")
     if row.kind in ("configured", "sample"):
         raise GoferError("conflict", "This mailbox comes from the server's own settings.")
@@ -80,7 +103,7 @@ def callback_url(app: App, request: Request) -> str:
 async def come_back(app: App, request: Request, state: str = "") -> RedirectResponse:
     """Where the browser lands after signing in. The one-time state is its credential."""
     store = app.db.of(state.rpartition(".")[0])
-    attempt = await store.read(Tx.first, tables.connection_attempts, id=state)
+    attempt = await store.read(lambda tx: tx.first(tables.connection_attempts, id=state))
     try:
         if attempt and not await app.connector.complete(store, attempt):
             raise GoferError("connection_failed", "The sign-in did not finish.", fix="Try again.")

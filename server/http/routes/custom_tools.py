@@ -1,56 +1,76 @@
-"""Custom tools, and the packages that scripts may import."""
+"""Routes for custom tools, and for the packages that scripts may import."""
 
 from typing import Any
 
 from fastapi import APIRouter, Request
 from pydantic import BaseModel
 
-from gofer.server.http.routes import App, Mine, Text, json_of
+from gofer.server.http.routes import App, Mine, Text, json_of, takes
+from gofer.services.base.json_shape import JsonShape
+from gofer.services.extensions.custom_tools.packages import Package
+from gofer.services.extensions.custom_tools.tools import Checked, SavedTool, ToolSource
 
 router = APIRouter()
 
 
-class Written(BaseModel):
+class ToolCode(BaseModel):
     source: Text
 
 
-class Chosen(BaseModel):
+class VersionChoice(BaseModel):
     version: int | None = None
 
 
-class Wanted(BaseModel):
+class NewPackage(BaseModel):
     name: Text
     version: Text | None = None
 
 
+class SavedToolList(JsonShape):
+    tools: list[SavedTool]
+
+
+class PackageList(JsonShape):
+    packages: list[Package]
+
+
+class ToolOutput(JsonShape):
+    output: Any
+
+
 @router.get("/custom")
-async def saved_tools(app: App, store: Mine) -> dict[str, Any]:
-    return {"tools": await app.toolbox.call_as_person(store, "customTools.list", {})}
+async def saved_tools(app: App, store: Mine) -> SavedToolList:
+    listed = await app.toolbox.call_as_person(store, "customTools.list", {})
+    return {"tools": [SavedTool.model_validate(tool) for tool in listed]}
 
 
 @router.post("/custom/check")
-async def check(app: App, store: Mine, body: Written) -> Any:
-    return await app.toolbox.call_as_person(store, "customTools.check", dict(body))
+async def check(app: App, store: Mine, body: ToolCode) -> Checked:
+    result = await app.toolbox.call_as_person(store, "customTools.check", dict(body))
+    return Checked.model_validate(result)
 
 
 @router.get("/custom/{name}")
-async def show(app: App, store: Mine, name: str, version: int | None = None) -> Any:
+async def show(app: App, store: Mine, name: str, version: int | None = None) -> ToolSource:
     arguments = {"name": name, "version": version}
-    return await app.toolbox.call_as_person(store, "customTools.get", arguments)
+    result = await app.toolbox.call_as_person(store, "customTools.get", arguments)
+    return ToolSource.model_validate(result)
 
 
 @router.put("/custom/{name}")
-async def save(app: App, store: Mine, name: str, body: Written) -> Any:
-    return await app.toolbox.call_as_person(store, "customTools.save", dict(body, name=name))
+async def save(app: App, store: Mine, name: str, body: ToolCode) -> SavedTool:
+    result = await app.toolbox.call_as_person(store, "customTools.save", dict(body, name=name))
+    return SavedTool.model_validate(result)
 
 
 @router.post("/custom/{name}/rollback")
-async def roll_back(app: App, store: Mine, name: str, body: Chosen) -> Any:
-    return await app.toolbox.call_as_person(store, "customTools.rollBack", dict(body, name=name))
+async def roll_back(app: App, store: Mine, name: str, body: VersionChoice) -> SavedTool:
+    result = await app.toolbox.call_as_person(store, "customTools.rollBack", dict(body, name=name))
+    return SavedTool.model_validate(result)
 
 
-@router.post("/custom/{name}/run")
-async def run(app: App, store: Mine, name: str, request: Request) -> dict[str, Any]:
+@router.post("/custom/{name}/run", openapi_extra=takes("application/json", required=False))
+async def run(app: App, store: Mine, name: str, request: Request) -> ToolOutput:
     """The body is the tool's input."""
     return {"output": await app.plans.call(store, f"custom.{name}", await json_of(request) or {})}
 
@@ -61,15 +81,17 @@ async def remove(app: App, store: Mine, name: str) -> None:
 
 
 @router.get("/packages")
-async def packages(app: App, store: Mine) -> dict[str, Any]:
-    return {"packages": await app.toolbox.call_as_person(store, "packages.list", {})}
+async def packages(app: App, store: Mine) -> PackageList:
+    listed = await app.toolbox.call_as_person(store, "packages.list", {})
+    return {"packages": [Package.model_validate(package) for package in listed]}
 
 
 @router.post("/packages")
-async def install(app: App, store: Mine, body: Wanted) -> Any:
+async def install(app: App, store: Mine, body: NewPackage) -> Package:
     call, named = app.toolbox.call_as_person, {"name": body.name}
     version = body.version or await call(store, "packages.latest", named)
-    return await call(store, "packages.install", {**named, "version": version})
+    result = await call(store, "packages.install", {**named, "version": version})
+    return Package.model_validate(result)
 
 
 @router.delete("/packages/{name:path}", status_code=204)

@@ -1,17 +1,22 @@
-"""Running a program's script, and the executors that run scripts."""
+"""Routes for running a program's script, and for the executors that run scripts."""
 
 import json
-from typing import Any
 
 from fastapi import APIRouter, Request
 
 from gofer.server.http.routes import App, Mine
+from gofer.services.base.json_shape import JsonShape
 from gofer.services.base.people import directory
 from gofer.services.core.scripts.executions import Executions, Result, with_data
+from gofer.services.extensions.executors.pool import ExecutorStatus
 from gofer.services.extensions.executors.request import Execution, known
 from gofer.services.extensions.skills.engine import BARE_MODULE
 
 router = APIRouter()
+
+
+class ExecutorList(JsonShape):
+    executors: list[ExecutorStatus]
 
 
 @router.post("/execute")
@@ -29,7 +34,7 @@ async def execute(app: App, store: Mine, request: Request, body: Execution) -> R
 
 
 @router.get("/executors")
-async def executors(app: App, store: Mine) -> dict[str, list[dict[str, Any]]]:
-    """For admins. With none, scripts run on this machine."""
+async def executors(app: App, store: Mine) -> ExecutorList:
+    """For admins. If the list is empty, scripts run on this machine."""
     await store.read(directory.require_admin)
     return {"executors": await app.executors.status() if app.executors else []}

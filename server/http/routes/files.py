@@ -1,14 +1,15 @@
-"""Files in the chat. A download is never a page, whatever it holds."""
+"""Routes for files in the chat. A browser never runs a download as a page, whatever it holds."""
 
 import asyncio
-from typing import Annotated, Any
+from typing import Annotated
 from urllib.parse import quote
 
 from fastapi import APIRouter, Query, Request, Response
 
-from gofer.server.http.routes import OK, Mine, Text
+from gofer.server.http.routes import OK, Mine, Ok, Text, gives, takes
 from gofer.services.base.errors import GoferError
 from gofer.services.base.storage import Tx
+from gofer.services.core.chat.conversation import AttachmentView
 from gofer.services.features.files import attachments, blobs, pictures
 
 router = APIRouter(prefix="/files")
@@ -16,29 +17,29 @@ INERT = {"Content-Security-Policy": "sandbox; default-src 'none'"}
 PREVIEW_SIDE = 480
 
 
-@router.post("", status_code=201)
+@router.post("", status_code=201, openapi_extra=takes("application/octet-stream"))
 async def upload(
     store: Mine, request: Request, name: Annotated[Text, Query(max_length=1000)]
-) -> dict[str, Any]:
+) -> AttachmentView:
     """The body is the file. Give its `id` in the `attachments` of a chat message."""
     return attachments.view(await store.write(attachments.upload, name, await request.body()))
 
 
 @router.delete("/{file_id}")
-async def withdraw(store: Mine, file_id: str) -> dict[str, bool]:
-    """Drops an upload that no message has taken up."""
+async def withdraw(store: Mine, file_id: str) -> Ok:
+    """Deletes an upload that has not been sent with a message."""
     await store.write(attachments.withdraw, file_id)
     return OK
 
 
-@router.get("/{file_id}")
+@router.get("/{file_id}", response_class=Response, responses=gives("application/octet-stream"))
 async def download(store: Mine, file_id: str) -> Response:
     name, data = await store.read(_content, file_id)
     saved = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}"}
     return Response(data, media_type="application/octet-stream", headers=INERT | saved)
 
 
-@router.get("/{file_id}/preview")
+@router.get("/{file_id}/preview", response_class=Response, responses=gives("image/jpeg"))
 async def preview(store: Mine, file_id: str) -> Response:
     _, data = await store.read(_content, file_id)
     if not (small := await asyncio.to_thread(pictures.as_jpeg, data, PREVIEW_SIDE)):

@@ -1,15 +1,16 @@
-"""The MCP endpoint, and the tokens for it."""
+"""The MCP endpoint, and the routes for programs' tokens."""
 
 import asyncio
 import importlib
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, Field, StringConstraints
 from starlette.types import Receive, Scope, Send
 
 from gofer.server.http.access import MCP
-from gofer.server.http.routes import OK, App, Mine, Text
+from gofer.server.http.routes import OK, App, Mine, Ok, Text
+from gofer.services.base.json_shape import JsonShape
 from gofer.services.base.people import tokens
 from gofer.services.extensions.external_clients import Lent
 from gofer.services.features.devices import revocation
@@ -23,8 +24,8 @@ class NewToken(BaseModel):
     rights: set[tokens.Right] = Field({"tools"}, min_length=1)
 
 
-class Protocol(Response):
-    """Leaves the request to the SDK, which is imported only once a client comes."""
+class McpResponse(Response):
+    """Hands the request to the MCP SDK, which is slow to import and so is loaded on first use."""
 
     def __init__(self, lent: Lent) -> None:
         super().__init__()
@@ -35,10 +36,14 @@ class Protocol(Response):
         await server.answer(self._lent, scope, receive, send)
 
 
+class TokenList(JsonShape):
+    tokens: list[tokens.TokenView]
+
+
 @link.post(MCP)
 async def speak_mcp(app: App, store: Mine, request: Request) -> Response:
     client = request.state.visitor.token_id
-    return Protocol(Lent(app.scripts, store, client, app.courier.address or "", client))
+    return McpResponse(Lent(app.scripts, store, client, app.courier.address or "", client))
 
 
 @link.get(MCP)
@@ -47,16 +52,16 @@ async def offer_no_stream() -> Response:
 
 
 @router.get("/tokens")
-async def list_tokens(store: Mine) -> dict[str, Any]:
+async def list_tokens(store: Mine) -> TokenList:
     return {"tokens": await store.read(tokens.listed)}
 
 
 @router.post("/tokens", status_code=201)
-async def issue(store: Mine, body: NewToken) -> dict[str, Any]:
+async def issue(store: Mine, body: NewToken) -> tokens.IssuedToken:
     return await store.write(tokens.issue, body.name, body.rights)
 
 
 @router.delete("/tokens/{token_id}")
-async def revoke(store: Mine, token_id: str) -> dict[str, bool]:
+async def revoke(store: Mine, token_id: str) -> Ok:
     await store.write(revocation.revoke, token_id)
     return OK

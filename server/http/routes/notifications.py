@@ -1,14 +1,14 @@
-"""How, when and about which mail the person is notified."""
+"""Routes that choose how, when and about which mail the person is notified."""
 
-from datetime import time as TimeOfDay
-from typing import Any
+from datetime import time
 
 from fastapi import APIRouter, Request
 from pydantic import BaseModel, Field
 
 from gofer.agents.jobs import mail_triage
-from gofer.server.http.routes import MAX_ID, OK, App, Id, Mine, Text, address_of, check_reach
+from gofer.server.http.routes import MAX_ID, OK, App, Id, Mine, Ok, Text, address_of, check_reach
 from gofer.services.base import preferences
+from gofer.services.base.json_shape import JsonShape
 from gofer.services.base.storage import Tx, tables
 from gofer.services.core.chat import outbox
 from gofer.services.features.devices import devices
@@ -18,26 +18,26 @@ router = APIRouter()
 LOOKING_SECONDS = 45
 
 
-class Apprise(BaseModel):
+class NewAppriseChannel(BaseModel):
     url: Text = Field(max_length=2000)
 
 
-class Push(BaseModel):
+class NewPushChannel(BaseModel):
     name: Text = Field(max_length=100)
     endpoint: Text = Field(pattern="^https?://", max_length=2000)
     keys: dict[str, str]
 
 
-class Endpoint(BaseModel):
+class PushEndpoint(BaseModel):
     endpoint: Text = Field(max_length=2000)
 
 
 class QuietHours(BaseModel):
-    start: TimeOfDay | None = None
-    end: TimeOfDay | None = None
+    start: time | None = None
+    end: time | None = None
 
 
-class MailRule(BaseModel):
+class MailRuleChange(BaseModel):
     enabled: bool = True
     rule: Text = Field("", max_length=4000)
 
@@ -47,9 +47,33 @@ class Presence(BaseModel):
     seen: int | None = Field(None, ge=0, le=MAX_ID)  # the latest message that the page has shown
 
 
+class QuietHoursView(JsonShape):
+    start: str
+    end: str
+
+
+class NotificationSettings(JsonShape):
+    """`important_mail` is null when the server watches no mail."""
+
+    channels: list[courier.ChannelView]
+    push_key: str
+    quiet_hours: QuietHoursView | None
+    important_mail: mail_triage.ImportantMailRule | None
+    public_url: str | None
+
+
+class PushOwnership(JsonShape):
+    is_yours: bool
+
+
+class DeviceLink(JsonShape):
+    link: str
+    image: str | None
+
+
 @router.get("/notifications")
-async def overview(app: App, store: Mine) -> dict[str, Any]:
-    def read(tx: Tx) -> dict[str, Any]:
+async def overview(app: App, store: Mine) -> NotificationSettings:
+    def read(tx: Tx) -> NotificationSettings:
         return {
             "channels": courier.listed(tx),
             "push_key": app.courier.push_key(tx),
@@ -62,15 +86,15 @@ async def overview(app: App, store: Mine) -> dict[str, Any]:
 
 
 @router.post("/notifications/apprise")
-async def add_apprise(app: App, store: Mine, body: Apprise) -> dict[str, bool]:
-    """Named by its scheme alone, since the rest is a secret."""
+async def add_apprise(app: App, store: Mine, body: NewAppriseChannel) -> Ok:
+    """The channel is named by the URL's scheme alone, since the rest is a secret."""
     await check_reach(app, store, url := body.url.strip())
     await app.courier.add(store, "apprise", url.partition("://")[0][:20], url)
     return OK
 
 
 @router.post("/notifications/push")
-async def add_push(app: App, store: Mine, request: Request, body: Push) -> dict[str, bool]:
+async def add_push(app: App, store: Mine, request: Request, body: NewPushChannel) -> Ok:
     await check_reach(app, store, body.endpoint)
     target, device = body.model_dump(exclude={"name"}), request.state.visitor.token_id
     await app.courier.add(store, "push", body.name, target, device)
@@ -78,27 +102,26 @@ async def add_push(app: App, store: Mine, request: Request, body: Push) -> dict[
 
 
 @router.put("/notifications/push")
-async def adopt_push(app: App, store: Mine, request: Request, body: Endpoint) -> dict[str, bool]:
+async def adopt_push(app: App, store: Mine, request: Request, body: PushEndpoint) -> PushOwnership:
     """Ties a browser's subscription to its sign-in, and says whether it is this person's at all."""
     device = request.state.visitor.token_id
     return {"is_yours": await store.write(app.courier.adopt, body.endpoint, device)}
 
 
 @router.delete("/notifications/{channel_id}")
-async def remove(store: Mine, channel_id: Id) -> dict[str, bool]:
+async def remove(store: Mine, channel_id: Id) -> Ok:
     await store.write(courier.remove, channel_id)
     return OK
 
 
 @router.put("/notifications/quiet-hours")
-async def set_quiet_hours(store: Mine, body: QuietHours) -> dict[str, bool]:
+async def set_quiet_hours(store: Mine, body: QuietHours) -> Ok:
     hours = body.start and body.end and {"start": f"{body.start:%H:%M}", "end": f"{body.end:%H:%M}"}
 
     def keep(tx: Tx) -> None:
         preferences.put(tx, "quiet_hours", hours)
-        tx.update(
-            tables.deliveries, {"due_at": tx.now}, status="waiting", attempts=0
-        )  # judged anew
+        # Notifications that the old hours held back are checked against the new ones.
+        tx.update(tables.deliveries, {"due_at": tx.now}, status="waiting", attempts=0)
         tx.emit("changed", what="notifications")
 
     await store.write(keep)
@@ -106,14 +129,14 @@ async def set_quiet_hours(store: Mine, body: QuietHours) -> dict[str, bool]:
 
 
 @router.put("/notifications/important-mail")
-async def set_mail_rule(store: Mine, body: MailRule) -> dict[str, bool]:
+async def set_mail_rule(store: Mine, body: MailRuleChange) -> Ok:
     chosen = {"enabled": body.enabled, **({"rule": body.rule} if body.rule.strip() else {})}
     await store.write(preferences.put, "important_mail", chosen)
     return OK
 
 
 @router.get("/notifications/phone")
-async def phone_code(app: App, store: Mine, request: Request) -> dict[str, str | None]:
+async def phone_code(app: App, store: Mine, request: Request) -> DeviceLink:
     """A link that signs another device in, once, within ten minutes. With a public address, also
     its QR code.
     """
@@ -126,8 +149,8 @@ async def phone_code(app: App, store: Mine, request: Request) -> dict[str, str |
 
 
 @router.post("/presence")
-async def presence(store: Mine, body: Presence) -> dict[str, bool]:
-    """What a page in view has shown needs no notification, unless it is a reminder."""
+async def presence(store: Mine, body: Presence) -> Ok:
+    """A page says whether it is in view. Messages it has shown, except reminders, do not notify."""
     store.db.live.note_looking(store.owner, LOOKING_SECONDS * body.looking)
     if body.looking and body.seen:
         await store.write(outbox.drop_seen, body.seen)

@@ -1,12 +1,13 @@
-"""People, workspaces and the audit log. Nothing here shows an admin what a person does."""
+"""Admins' routes for people, workspaces and the audit log. None shows what a person does."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query, Request
 from pydantic import BaseModel, Field, StringConstraints
 
-from gofer.server.http.routes import MAX_ID, OK, App, Mine, Text, address_of
+from gofer.server.http.routes import MAX_ID, OK, App, Mine, Ok, Text, address_of
 from gofer.services.base.errors import GoferError
+from gofer.services.base.json_shape import JsonShape
 from gofer.services.base.people import audit, directory, scopes
 from gofer.services.base.storage import Tx
 from gofer.services.features import remove_person
@@ -22,24 +23,42 @@ async def _admins_only(store: Mine) -> None:
 router = APIRouter(dependencies=[Depends(_admins_only)])
 
 
-class Invitation(BaseModel):
+class NewPerson(BaseModel):
     name: Name
     role: directory.Role = "member"
     email: Text = Field("", max_length=254)  # lets them in through OpenID Connect
 
 
-class Change(BaseModel):
+class PersonChange(BaseModel):
     role: directory.Role | None = None
     workspaces: list[Text] | None = None
 
 
-class Workspace(BaseModel):
+class NewWorkspace(BaseModel):
     name: Name
 
 
+class PeopleList(JsonShape):
+    people: list[directory.PersonView]
+    workspaces: list[str]
+
+
+class PersonLink(JsonShape):
+    token: str
+    link: str
+
+
+class AuditLog(JsonShape):
+    entries: list[audit.AuditEntryView]
+
+
+class InvitationLink(invitations.InvitedPerson):
+    link: str
+
+
 @router.get("/people")
-async def list_people(store: Mine) -> dict[str, Any]:
-    def read(tx: Tx) -> dict[str, Any]:
+async def list_people(store: Mine) -> PeopleList:
+    def read(tx: Tx) -> PeopleList:
         people = [directory.view(tx, row) for row in directory.everyone(tx)]
         return {"people": people, "workspaces": scopes.names(tx)}
 
@@ -47,16 +66,16 @@ async def list_people(store: Mine) -> dict[str, Any]:
 
 
 @router.post("/people", status_code=201)
-async def invite(app: App, store: Mine, request: Request, body: Invitation) -> dict[str, Any]:
+async def invite(app: App, store: Mine, request: Request, body: NewPerson) -> InvitationLink:
     """The `link` works once, within a week."""
     made = await store.write(
         invitations.invite, body.name, body.role, body.email * bool(app.openid)
     )
-    return made | {"link": app.invitation(made["token"], address_of(app, request))}
+    return {**made, "link": app.invitation(made["token"], address_of(app, request))}
 
 
 @router.post("/people/{person_id}/link", status_code=201)
-async def new_link(app: App, store: Mine, request: Request, person_id: str) -> dict[str, str]:
+async def new_link(app: App, store: Mine, request: Request, person_id: str) -> PersonLink:
     """For someone who is locked out. They are told, and the audit log records it."""
 
     def make(tx: Tx) -> str:
@@ -70,8 +89,8 @@ async def new_link(app: App, store: Mine, request: Request, person_id: str) -> d
 
 
 @router.patch("/people/{person_id}")
-async def change(store: Mine, person_id: str, body: Change) -> dict[str, Any]:
-    def apply(tx: Tx) -> dict[str, Any]:
+async def change(store: Mine, person_id: str, body: PersonChange) -> directory.PersonView:
+    def apply(tx: Tx) -> directory.PersonView:
         if body.workspaces is not None:
             scopes.set_workspaces(tx, person_id, body.workspaces)
         if body.role:
@@ -82,7 +101,7 @@ async def change(store: Mine, person_id: str, body: Change) -> dict[str, Any]:
 
 
 @router.delete("/people/{person_id}")
-async def remove(app: App, store: Mine, person_id: str) -> dict[str, bool]:
+async def remove(app: App, store: Mine, person_id: str) -> Ok:
     if await remove_person.remove(store, app.connector, person_id):
         message = "They are locked out, but Composio did not revoke all their sign-ins."
         raise GoferError("mail_unavailable", message, fix="Remove them again later.")
@@ -90,13 +109,13 @@ async def remove(app: App, store: Mine, person_id: str) -> dict[str, bool]:
 
 
 @router.post("/workspaces", status_code=201)
-async def add_workspace(store: Mine, body: Workspace) -> dict[str, bool]:
+async def add_workspace(store: Mine, body: NewWorkspace) -> Ok:
     await store.write(scopes.add_workspace, body.name)
     return OK
 
 
 @router.delete("/workspaces/{name}")
-async def remove_workspace(store: Mine, name: str) -> dict[str, bool]:
+async def remove_workspace(store: Mine, name: str) -> Ok:
     await store.write(scopes.remove_workspace, name)
     return OK
 
@@ -104,5 +123,5 @@ async def remove_workspace(store: Mine, name: str) -> dict[str, bool]:
 @router.get("/audit")
 async def audit_log(
     store: Mine, before: Annotated[int | None, Query(ge=0, le=MAX_ID)] = None
-) -> dict[str, Any]:
+) -> AuditLog:
     return {"entries": await store.read(audit.latest, before)}

@@ -1,18 +1,21 @@
-"""The policies that allow tools, ask first, or block them."""
+"""Routes for the policies that allow tools, ask first, or block them."""
 
 from typing import Any
 
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from gofer.server.http.routes import OK, App, Id, Mine, Scoped, Text, visible_scopes
+from gofer.server.http.routes import OK, App, Id, Mine, Ok, Scoped, Text, visible_scopes
+from gofer.services.base.json_shape import JsonShape
 from gofer.services.base.storage import Tx
 from gofer.services.base.text import wildcards
 from gofer.services.core.toolbox import arguments, policies, policy_notes, rules
+from gofer.services.core.toolbox.policy_notes import PolicyView
+from gofer.services.core.toolbox.policy_tools import Explanation
 from gofer.services.core.toolbox.tool import Effect
 
 router = APIRouter()
-MAX_MERGED = 100  # tools whose arguments are offered for a pattern
+MAX_MERGED = 100  # for a pattern, the arguments of at most this many tools are offered
 
 
 class NewPolicy(BaseModel):
@@ -22,15 +25,30 @@ class NewPolicy(BaseModel):
     conditions: dict[Text, Text] = Field({}, max_length=20)
 
 
-class Question(BaseModel):
+class CallToExplain(BaseModel):
     path: Text
     arguments: dict[str, Any] = {}
 
 
+class PolicyList(JsonShape):
+    policies: list[PolicyView]
+
+
+class ToolChoice(JsonShape):
+    path: str
+    description: str
+
+
+class PolicyChoices(JsonShape):
+    sources: list[str]
+    tools: list[ToolChoice]
+    arguments: list[arguments.Argument]
+
+
 @router.get("/policies")
-async def list_policies(app: App, store: Mine) -> dict[str, Any]:
-    def views(tx: Tx) -> list[dict[str, Any]]:
-        found: dict[int, dict[str, Any]] = {}
+async def list_policies(app: App, store: Mine) -> PolicyList:
+    def views(tx: Tx) -> list[PolicyView]:
+        found: dict[int, PolicyView] = {}
         for scope in visible_scopes(tx):
             for view in policy_notes.views(scope, app.toolbox.catalog):
                 found.setdefault(view["id"], view)
@@ -40,7 +58,7 @@ async def list_policies(app: App, store: Mine) -> dict[str, Any]:
 
 
 @router.post("/policies", status_code=201)
-async def add_policy(app: App, scope: Scoped, body: NewPolicy) -> dict[str, Any]:
+async def add_policy(app: App, scope: Scoped, body: NewPolicy) -> PolicyView:
     """The answer's `notes` say where the policy does not hold."""
     catalog = app.toolbox.catalog
     rule = await scope.store.write(rules.add, catalog, **body.model_dump())
@@ -49,14 +67,14 @@ async def add_policy(app: App, scope: Scoped, body: NewPolicy) -> dict[str, Any]
 
 
 @router.get("/policies/choices")
-async def choices(app: App, scope: Scoped, tool: Text = "") -> dict[str, Any]:
+async def choices(app: App, scope: Scoped, tool: Text = "") -> PolicyChoices:
     """What a policy can name: the sources, the tools of the one in `tool`, and their arguments."""
 
-    def read(tx: Tx) -> dict[str, Any]:
+    def read(tx: Tx) -> PolicyChoices:
         catalog, source = app.toolbox.catalog, rules.source_of(tool)
         known = catalog.named_like(tx, source) if source and "*" not in source else []
         covered = [one for one in known if wildcards.matches(tool, one.path)][:MAX_MERGED]
-        found = {one.path: vars(one) for each in covered for one in arguments.listed(each)}
+        found = {one.path: one for each in covered for one in arguments.listed(each)}
         return {
             "sources": catalog.source_names(tx),
             "tools": [{"path": one.path, "description": one.description[:80]} for one in known],
@@ -67,12 +85,13 @@ async def choices(app: App, scope: Scoped, tool: Text = "") -> dict[str, Any]:
 
 
 @router.delete("/policies/{policy_id}")
-async def remove_policy(scope: Scoped, policy_id: Id) -> dict[str, bool]:
+async def remove_policy(scope: Scoped, policy_id: Id) -> Ok:
     rule = await scope.store.write(rules.remove, policy_id)
     await scope.changed("policies", f"Removed the policy “{policies.sentence(rule)}”")
     return OK
 
 
 @router.post("/policies/explain")
-async def explain(app: App, store: Mine, body: Question) -> Any:
-    return await app.toolbox.call_as_person(store, "policies.explain", body.model_dump())
+async def explain(app: App, store: Mine, body: CallToExplain) -> Explanation:
+    result = await app.toolbox.call_as_person(store, "policies.explain", body.model_dump())
+    return Explanation.model_validate(result)

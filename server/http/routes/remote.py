@@ -1,12 +1,13 @@
-"""`/remote` is what this Gofer offers to others, and `/remotes` are those that it has mounted."""
+"""Routes between Gofers: `/remote` is what this one offers, `/remotes` those it has mounted."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, Path, Request
 from pydantic import BaseModel, Field, ValidationError
 
-from gofer.server.http.routes import OK, App, Mine, Text, json_of
+from gofer.server.http.routes import OK, App, Mine, Ok, Text, json_of, takes
 from gofer.services.base.errors import GoferError
+from gofer.services.base.json_shape import JsonShape
 from gofer.services.base.people import directory
 from gofer.services.base.storage import Tx
 from gofer.services.core.toolbox import policies
@@ -24,6 +25,10 @@ class NewRemote(BaseModel):
     token: Text = Field(max_length=200)
 
 
+class RemoteList(JsonShape):
+    remotes: list[mounts.RemoteView]
+
+
 @router.get("/remote/sources")
 async def list_offered(store: Mine) -> Listing:
     return await store.read(offers.listing)
@@ -34,7 +39,7 @@ async def offered_tools(app: App, store: Mine, name: str) -> Offer:
     return await store.read(offers.offer, app.toolbox.catalog, name)
 
 
-@router.put("/remote/calls/{call_id}")
+@router.put("/remote/calls/{call_id}", openapi_extra=takes("application/json"))
 async def make_call(app: App, store: Mine, request: Request, call_id: CallId) -> Progress:
     """Takes `{path, arguments}`. The same id again only gives the first call's progress."""
     try:
@@ -55,14 +60,14 @@ async def withdraw_call(store: Mine, call_id: CallId) -> Progress:
 
 
 @router.get("/remotes")
-async def list_remotes(store: Mine) -> dict[str, Any]:
+async def list_remotes(store: Mine) -> RemoteList:
     return {"remotes": await store.read(mounts.views)}
 
 
 @router.post("/remotes", status_code=201)
-async def add_remote(app: App, store: Mine, body: NewRemote) -> dict[str, bool]:
+async def add_remote(app: App, store: Mine, body: NewRemote) -> Ok:
     def check(tx: Tx) -> None:
-        """An organization that blocks `sources.add` means these sources too."""
+        """A policy that blocks `sources.add` also keeps members from mounting a remote."""
         adding = {"kind": mounts.KIND, "name": body.name, "location": body.url}
         verdict = policies.judge(tx, app.toolbox.catalog.find(tx, "sources.add"), adding)
         if verdict.action == "block" and not directory.is_admin(tx):
@@ -74,12 +79,12 @@ async def add_remote(app: App, store: Mine, body: NewRemote) -> dict[str, bool]:
 
 
 @router.post("/remotes/{name}/refresh")
-async def refresh_remote(app: App, store: Mine, name: str) -> dict[str, bool]:
+async def refresh_remote(app: App, store: Mine, name: str) -> Ok:
     await app.remotes.refresh(store, name)
     return OK
 
 
 @router.delete("/remotes/{name}")
-async def remove_remote(app: App, store: Mine, name: str) -> dict[str, bool]:
+async def remove_remote(app: App, store: Mine, name: str) -> Ok:
     await app.remotes.remove(store, name)
     return OK

@@ -1,8 +1,7 @@
-"""Signing in and out, and the devices that are signed in."""
+"""Routes for signing in and out, and for the devices that are signed in."""
 
 import json
 from contextlib import suppress
-from typing import Any
 from urllib.parse import quote
 
 from fastapi import APIRouter, Request, Response
@@ -10,8 +9,9 @@ from fastapi.responses import RedirectResponse
 from pydantic import BaseModel
 
 from gofer import __version__
-from gofer.server.http.routes import OK, App, Mine, Text, address_of, to_page
+from gofer.server.http.routes import OK, App, Mine, Ok, Text, address_of, to_page
 from gofer.services.base.errors import GoferError
+from gofer.services.base.json_shape import JsonShape
 from gofer.services.base.people import tokens
 from gofer.services.base.people.openid import OpenId
 from gofer.services.features.devices import devices, invitations
@@ -21,35 +21,54 @@ link = APIRouter(include_in_schema=False)
 FLOW_COOKIE, FLOW_SECONDS = "openid_flow", 900
 
 
-class Credentials(BaseModel):
+class SignInToken(BaseModel):
     token: Text
 
 
+class ServiceInfo(JsonShape):
+    status: str
+    service: str
+    version: str
+    endpoints: list[str]
+
+
+class SignInOptions(JsonShape):
+    openid: bool
+
+
+class DeviceList(JsonShape):
+    devices: list[devices.DeviceView]
+    links_made: list[invitations.LinkRecord]
+
+
 @router.get("/meta")
-async def meta(request: Request) -> dict[str, Any]:
+async def meta(request: Request) -> ServiceInfo:
     endpoints = sorted(request.app.openapi()["paths"])
     return {"status": "ok", "service": "gofer", "version": __version__, "endpoints": endpoints}
 
 
 @link.get("/login")
 async def follow_link(request: Request, token: str = "") -> Response:
-    """Redirects, so that the token leaves the address bar. A wrong one meets the sign-in page."""
+    """Signs in and redirects, so that the token leaves the address bar.
+
+    With a wrong token, the browser ends up on the sign-in page.
+    """
     if token.startswith(tokens.PREFIX) and request.headers.get("sec-fetch-site") == "cross-site":
         # Another site must not sign this browser out, and in as someone else, unasked.
         return to_page(request, f"?join={quote(token, safe='')}")
     response = to_page(request)
     with suppress(GoferError):
-        await sign_in(request, response, Credentials(token=token))
+        await sign_in(request, response, SignInToken(token=token))
     return response
 
 
 @router.get("/session")
-async def ways_in(app: App) -> dict[str, bool]:
+async def sign_in_options(app: App) -> SignInOptions:
     return {"openid": app.openid is not None}
 
 
 @router.post("/session")
-async def sign_in(request: Request, response: Response, body: Credentials) -> dict[str, bool]:
+async def sign_in(request: Request, response: Response, body: SignInToken) -> Ok:
     """Takes the owner's token, or that of an invitation."""
     access = request.state.access
     access.set_cookie(request, response, await access.visitors.sign_in(request, body.token))
@@ -57,19 +76,19 @@ async def sign_in(request: Request, response: Response, body: Credentials) -> di
 
 
 @router.delete("/session")
-async def sign_out(request: Request, response: Response) -> dict[str, bool]:
+async def sign_out(request: Request, response: Response) -> Ok:
     await request.state.access.visitors.sign_out(request, response)
     return OK
 
 
 @router.get("/devices")
-async def list_devices(store: Mine, request: Request) -> dict[str, Any]:
+async def list_devices(store: Mine, request: Request) -> DeviceList:
     listed = await store.read(devices.listed, request.state.visitor.token_id)
     return {"devices": listed, "links_made": await store.read(invitations.links_made)}
 
 
 @router.delete("/devices/{device_id}")
-async def sign_device_out(store: Mine, device_id: str) -> dict[str, bool]:
+async def sign_device_out(store: Mine, device_id: str) -> Ok:
     await store.write(devices.sign_out, device_id)
     return OK
 

@@ -1,13 +1,13 @@
-"""Signing in to a source, and out."""
+"""Routes for signing in to a source, and out of it."""
 
-from typing import Any
+from typing import NotRequired
 from urllib.parse import urlencode
 
 from fastapi import APIRouter, Request
 from fastapi.responses import RedirectResponse
 
-from gofer.server.http.routes import OK, App, Scoped, address_of, to_page
-from gofer.server.http.routes.sources import Named
+from gofer.server.http.routes import OK, App, Ok, Scoped, address_of, to_page
+from gofer.server.http.routes.sources import NamedSource
 from gofer.services.base.errors import GoferError
 from gofer.services.base.storage import OWNER, Tx
 from gofer.services.extensions.sources.link import Link
@@ -21,13 +21,23 @@ router = APIRouter()
 link = APIRouter(include_in_schema=False)
 
 
+class SourceSignedIn(Ok):
+    redirect_url: NotRequired[str]
+
+
 @router.put("/sources/{name}/sign-in")
 async def sign_in_to_source(
-    app: App, scope: Scoped, row: Named, request: Request, body: Method, origin: str | None = None
-) -> dict[str, Any]:
+    app: App,
+    scope: Scoped,
+    row: NamedSource,
+    request: Request,
+    body: Method,
+    origin: str | None = None,
+) -> SourceSignedIn:
     """For the OAuth code flow the answer has a `redirect_url`, to be opened in a browser.
 
-    `origin` is where the person was told that the secret would go. It goes there or nowhere.
+    `origin` is where the page told the person that the secret would go. If the source has moved
+    since, the secret is refused.
     """
     if origin and origin != credentials.destination(row):
         message = f"{row.name} is no longer at the address that was shown, so nothing was kept."
@@ -38,12 +48,12 @@ async def sign_in_to_source(
     await scope.changed("sources", f"Set the sign-in of {row.name}")
     if url:
         return {"ok": True, "redirect_url": url}
-    await _load(app, source)
-    return OK
+    await _reload_tools(app, source)
+    return {"ok": True}
 
 
 @router.delete("/sources/{name}/sign-in")
-async def sign_out_of_source(app: App, scope: Scoped, row: Named) -> dict[str, bool]:
+async def sign_out_of_source(app: App, scope: Scoped, row: NamedSource) -> Ok:
     if row.kind == "composio":
         for account in await scope.person.read(connections.listed, TOOLKIT + row.location.lower()):
             await app.connector.disconnect(scope.person, account)
@@ -71,22 +81,26 @@ async def signed_in(
             raise GoferError("sign_in_refused", message)
         source = app.sources.link_to(store, row)
         await app.sign_ins.flows.complete(source, pending, code, iss)
-        await _load(app, source)
+        await _reload_tools(app, source)
     except GoferError as problem:
         query = urlencode({"problem": problem.plain})
         return to_page(request, f"connections?{query}")
     return to_page(request, "connections")
 
 
-async def _load(app: App, signed: Link) -> None:
-    """A member's own sign-in does not change which tools everyone has."""
+async def _reload_tools(app: App, signed: Link) -> None:
+    """Load the source's tools with the new sign-in.
+
+    A member's own sign-in to a shared source that is ready loads nothing, so that it cannot change
+    which tools everyone has.
+    """
     store, source = signed.caller.store, signed.source
     await store.write(Tx.emit, "changed", what="sources")
     try:
         if source.owner == store.owner or source.status != "ready":
             await app.sources.reload(app.sources.link_to(store, source))
     except GoferError as error:
-        if error.code == "sign_in_needed":  # whose own text is for an agent
+        if error.code == "sign_in_needed":  # that error's text is written for an agent
             message = f"{source.name} did not accept this sign-in."
             raise GoferError(error.code, message, fix="Check it, and try again.") from None
         raise GoferError(error.code, f"The sign-in is kept, but: {error.plain}") from None

@@ -1,21 +1,24 @@
-"""Sources and their tools."""
+"""Routes for sources, and for searching their tools."""
 
 import base64
-from typing import Annotated, Any
+from typing import Annotated, Any, NotRequired
 
 from fastapi import APIRouter, Depends, Query, Request
 from pydantic import BaseModel, Field
 
 from gofer.server.container import Container
-from gofer.server.http.routes import OK, App, Mine, Scoped, Text, visible_scopes
-from gofer.server.http.routes.connections import callback_url
+from gofer.server.http.routes import OK, App, Mine, Ok, Scoped, Text, visible_scopes
+from gofer.server.http.routes.connections import ConnectionRedirect, callback_url
 from gofer.services.base import outbound
 from gofer.services.base.errors import GoferError
+from gofer.services.base.json_shape import JsonShape
 from gofer.services.base.people import directory, scopes
-from gofer.services.base.storage import OWNER, Row, Tx
+from gofer.services.base.storage import OWNER, Tx
+from gofer.services.base.storage.tables import Source
 from gofer.services.core.toolbox import Caller, policies
 from gofer.services.core.toolbox.catalog import ToolInfo
 from gofer.services.extensions.sources import records, toolkits
+from gofer.services.extensions.sources.kind import Scheme
 from gofer.services.extensions.sources.link import UPLOADED, is_url
 from gofer.services.extensions.sources.manager import check_may_refresh
 from gofer.services.features.accounts import connections
@@ -31,17 +34,50 @@ class NewSource(BaseModel):
     base_url: Text | None = None
     file: Text | None = None  # base64
     own_sign_in: bool = False  # of a shared source: each person signs in as themselves
-    ask_first: bool = False  # even its reads ask
+    ask_first: bool = False  # even its tools that only read need approval
 
 
-class Found(BaseModel):
+class FoundTools(JsonShape):
     tools: list[ToolInfo]
 
 
-async def _named(scope: Scoped, name: str, id: str | None = None) -> Row:
+class SourceSignIn(JsonShape):
+    type: str
+    provider: NotRequired[str]
+
+
+class SourceView(JsonShape):
+    """A source as the page shows it."""
+
+    id: str
+    name: str
+    kind: str
+    title: str
+    location: str  # empty for a person who may not change the source
+    base_url: NotRequired[str | None]
+    origin: str | None  # the only place to which its secret goes; null for a program
+    scope: str
+    status: str
+    tool_count: int
+    problem: str | None  # why the last refresh failed
+    warnings: list[str]
+    schemes: list[Scheme]
+    providers: list[str]  # where its secret can be kept
+    own_sign_in: bool
+    sign_in: SourceSignIn | None  # null also when the sign-in is known not to work
+    sign_in_state: str | None
+    in_use: bool  # false if the person is not in its workspace, or a nearer source has its name
+
+
+class SourceList(JsonShape):
+    sources: list[SourceView]
+    kinds: list[str]
+
+
+async def _named(scope: Scoped, name: str, id: str | None = None) -> Source:
     """The source that a request is about. Several may share a name, so a page gives the `id`."""
 
-    def find(tx: Tx) -> Row:
+    def find(tx: Tx) -> Source:
         rows = [row for row in _visible(tx) if row.name == name and id in (None, row.id)]
         if scope.store != scope.person:
             rows = [row for row in rows if row.owner == scope.store.owner]
@@ -58,12 +94,12 @@ async def _named(scope: Scoped, name: str, id: str | None = None) -> Row:
     return await scope.person.read(find)
 
 
-Named = Annotated[Row, Depends(_named)]
+NamedSource = Annotated[Source, Depends(_named)]
 
 
 @router.get("/sources")
-async def list_sources(app: App, store: Mine) -> dict[str, Any]:
-    def views(tx: Tx) -> list[dict[str, Any]]:
+async def list_sources(app: App, store: Mine) -> SourceList:
+    def views(tx: Tx) -> list[SourceView]:
         return [view(tx, app, row) for row in _visible(tx)]
 
     return {
@@ -73,7 +109,7 @@ async def list_sources(app: App, store: Mine) -> dict[str, Any]:
 
 
 @router.post("/sources", status_code=201)
-async def add_source(app: App, scope: Scoped, body: NewSource) -> dict[str, Any]:
+async def add_source(app: App, scope: Scoped, body: NewSource) -> SourceView:
     location, file, by_owner = body.location.strip(), None, scope.person.owner == OWNER
     if body.file is not None:
         if body.kind in ("mcp", "composio"):  # an MCP location that is no URL would be run
@@ -93,9 +129,9 @@ async def add_source(app: App, scope: Scoped, body: NewSource) -> dict[str, Any]
 
 
 @router.post("/sources/{name}/refresh")
-async def refresh_source(app: App, scope: Scoped, row: Named) -> dict[str, Any]:
+async def refresh_source(app: App, scope: Scoped, row: NamedSource) -> SourceView:
     check_may_refresh(scope.store, row)
-    # Where each signs in as themselves, an admin's own sign-in opens the description.
+    # If each person signs in as themselves, the admin's own sign-in fetches the description.
     is_own = row.options.get("own_sign_in") and await scope.person.read(app.sign_ins.status, row)
     row = await app.sources.reload(
         app.sources.link_to(scope.person if is_own else scope.store, row)
@@ -105,7 +141,9 @@ async def refresh_source(app: App, scope: Scoped, row: Named) -> dict[str, Any]:
 
 
 @router.post("/sources/{name}/connect")
-async def connect_toolkit(app: App, store: Mine, row: Named, request: Request) -> dict[str, Any]:
+async def connect_toolkit(
+    app: App, store: Mine, row: NamedSource, request: Request
+) -> ConnectionRedirect:
     if row.kind != "composio":
         raise GoferError("conflict", f"{row.name} does not sign in through Composio.")
     kind = TOOLKIT + row.location.lower()
@@ -113,52 +151,62 @@ async def connect_toolkit(app: App, store: Mine, row: Named, request: Request) -
 
 
 @router.delete("/sources/{name}")
-async def remove_source(app: App, scope: Scoped, row: Named) -> dict[str, bool]:
+async def remove_source(app: App, scope: Scoped, row: NamedSource) -> Ok:
     await app.sources.remove_row(scope.store, row)
     await scope.changed("sources", f"Removed the source {row.name}")
     return OK
 
 
-@router.get("/tools", response_model=Found)
+@router.get("/tools")
 async def search_tools(
     app: App, store: Mine, q: Text, limit: Annotated[int, Query(ge=1, le=50)] = 10
-) -> dict[str, Any]:
+) -> FoundTools:
     return {"tools": await app.toolbox.catalog.search(Caller(store), q, limit)}
 
 
-def _visible(tx: Tx) -> list[Row]:
+def _visible(tx: Tx) -> list[Source]:
     rows = {row.id: row for scope in visible_scopes(tx) for row in records.added(scope)}
     return list(rows.values())
 
 
-def view(tx: Tx, app: Container, row: Row) -> dict[str, Any]:
-    shown = {name: getattr(row, name) for name in ("id", "name", "kind", "tool_count", "problem")}
+def view(tx: Tx, app: Container, row: Source) -> SourceView:
     address = row.about.get("base_url") or row.options.get("base_url") or row.location
-    sign_in, state = app.sign_ins.status(tx, row), app.sign_ins.state(tx, row)
+    held, state = app.sign_ins.status(tx, row), app.sign_ins.state(tx, row)
+    sign_in = SourceSignIn(type=held["type"], provider=held["provider"]) if held else None
     nearest = records.named(tx, row.name)
-    # An address or a command line can hold a key.
+    # An address or a command line can hold a key, so only those who may change it see it.
     may_change = row.owner == tx.owner or directory.is_admin(tx)
     if row.kind == "composio":
         sign_in = {"type": "composio"} if toolkits.account_of(tx, row) else None
         accounts = connections.listed(tx, TOOLKIT + row.location.lower())
         state = "accepted" if sign_in else "expired" if accounts else None
-    is_wanting = not sign_in and (state or row.kind == "composio")
-    return {
-        **{"title": "", "schemes": [], "warnings": [], **row.about, **shown},
+    needs_sign_in = not sign_in and (state or row.kind == "composio")
+    shown: SourceView = {
+        "id": row.id,
+        "name": row.name,
+        "kind": row.kind,
+        "tool_count": row.tool_count,
+        "problem": row.problem,
+        "title": row.about.get("title", ""),
+        "schemes": row.about.get("schemes", []),
+        "warnings": row.about.get("warnings", []),
         "scope": scopes.label(row.owner),
         "own_sign_in": bool(row.options.get("own_sign_in")) or row.kind == "composio",
         "location": row.location.removeprefix(UPLOADED) if may_change else "",
         "origin": outbound.origin(address) if is_url(address) else None,
         "providers": list(app.plugins.secret_providers)[: None if tx.owner == OWNER else 1],
-        "status": "needs_sign_in" if is_wanting else row.status,
+        "status": "needs_sign_in" if needs_sign_in else row.status,
         "sign_in": sign_in,
         "sign_in_state": state,
         "in_use": bool(nearest and nearest[1].id == row.id),
     }
+    if "base_url" in row.about:
+        shown["base_url"] = row.about["base_url"]
+    return shown
 
 
 def _check_policy(tx: Tx, app: Container, arguments: dict[str, Any]) -> None:
-    """An organization that blocks `sources.add` means the page too."""
+    """A policy that blocks `sources.add` also keeps members from adding a source on the page."""
     verdict = policies.judge(tx, app.toolbox.catalog.find(tx, "sources.add"), arguments)
     if verdict.action == "block" and not scopes.is_shared(tx.owner) and not directory.is_admin(tx):
         raise GoferError("forbidden", verdict.reason)

@@ -1,4 +1,4 @@
-"""MCP Apps. The chat page makes these requests for a view, which can make none itself."""
+"""Routes for MCP Apps. A view can make no request itself, so the chat page makes them for it."""
 
 from typing import Any
 from urllib.parse import urlsplit
@@ -7,8 +7,9 @@ from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse
 from pydantic import BaseModel, ValidationError
 
-from gofer.server.http.routes import App, Id, Mine, Text, address_of, json_of
+from gofer.server.http.routes import App, Id, Mine, Text, address_of, json_of, takes
 from gofer.services.base.errors import GoferError
+from gofer.services.base.json_shape import JsonShape
 from gofer.services.core.toolbox.tool import problems
 from gofer.services.extensions.mcp_apps import frame, requests, views
 
@@ -18,14 +19,25 @@ SEALED = "view-frame "  # so that nothing else that the vault has sealed passes 
 SEALED_SECONDS = 3600
 
 
-class ToolCall(BaseModel):
+class ViewToolCall(BaseModel):
     name: str
     arguments: dict[str, Any] = {}
 
 
+class OpenedView(views.ViewInput):
+    """`csp` lists the origins that it may reach. `policy` goes in the address of its frame."""
+
+    html: str
+    csp: dict[str, list[str]]
+    policy: str
+
+
+class ViewResource(JsonShape):
+    contents: list[dict[str, Any]]
+
+
 @router.get("/views/{entry_id}")
-async def open_view(app: App, store: Mine, request: Request, entry_id: Id) -> dict[str, Any]:
-    """`policy` is for the address of its frame."""
+async def open_view(app: App, store: Mine, request: Request, entry_id: Id) -> OpenedView:
     given = await store.read(views.given, entry_id)
     html, declared = await requests.page(app.sources, store, entry_id)
     own = {urlsplit(url).hostname or "" for url in (address_of(app, request), str(request.url))}
@@ -34,15 +46,15 @@ async def open_view(app: App, store: Mine, request: Request, entry_id: Id) -> di
 
 
 @router.get("/views/{entry_id}/resource")
-async def read_resource(app: App, store: Mine, entry_id: Id, uri: Text) -> dict[str, Any]:
+async def read_resource(app: App, store: Mine, entry_id: Id, uri: Text) -> ViewResource:
     return {"contents": await requests.resource(app.sources, store, entry_id, uri)}
 
 
-@router.post("/views/{entry_id}/calls")
+@router.post("/views/{entry_id}/calls", openapi_extra=takes("application/json"))
 async def call_tool(app: App, store: Mine, request: Request, entry_id: Id) -> requests.ViewCall:
     """Takes `{name, arguments}`, with the tool's name as its server has it."""
     try:
-        asked = ToolCall.model_validate(await json_of(request))
+        asked = ViewToolCall.model_validate(await json_of(request))
     except ValidationError as error:
         raise GoferError(
             "invalid_request",
@@ -59,7 +71,7 @@ async def view_call_progress(store: Mine, entry_id: Id, call_id: str) -> request
 
 @link.get("/view-frame")
 async def proxy_frame(app: App, policy: Text) -> HTMLResponse:
-    """It holds nothing of anyone's, so it needs no sign-in."""
+    """The frame that isolates a view. It holds nobody's data, so it needs no sign-in."""
     text = app.vault.unseal(policy, SEALED_SECONDS) or ""
     if not text.startswith(SEALED):
         raise GoferError("not_found", "This view is too old. Reload the page.")

@@ -1,8 +1,9 @@
 """What a kind of source must do: turn a description into operations, and call one."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal, NotRequired, Protocol, TypedDict
+from typing import TYPE_CHECKING, Any, Literal, NotRequired, Protocol
 
+from gofer.services.base.json_shape import JsonShape
 from gofer.services.core.toolbox.tool import Effect, Schema
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ class Operation:
     binding: dict[str, Any]  # JSON that the kind needs in order to make the call
 
 
-class Scheme(TypedDict):
+class Scheme(JsonShape):
     """A way of signing in that a description offers."""
 
     type: Literal["key", "bearer", "basic", "oauth", "client"]  # client credentials is the last
