@@ -16,12 +16,12 @@ T = TypeVar("T")
 STOPPED = "Stopped on request. What was done before that stands."
 
 
-class Leash:
+class RunGuard:
     """Time counts from here, so a run that resumes after a long outage gets its time again."""
 
     def __init__(self, runtime: Runtime, store: Store, run_id: int) -> None:
         self._signals, self._store, self._run_id = runtime.stop_signals, store, run_id
-        self._seconds = runtime.tuning.run_seconds
+        self._seconds = runtime.settings.run_seconds
         self._deadline = time.monotonic() + self._seconds
         self._stop = asyncio.Event()
 
@@ -54,12 +54,18 @@ class Leash:
 async def stop_run(runtime: Runtime, store: Store, run_id: int) -> None:
     if not await store.read(Tx.first, runs, id=run_id):
         raise GoferError("not_found", "There is no such run.")
-    await store.write(batches.stop, run_id, STOPPED, runtime.tuning.straggler_seconds)
-    interrupt(runtime, run_id)
+    await store.write(batches.stop, run_id, STOPPED, runtime.settings.straggler_seconds)
+    _interrupt(runtime, run_id)
     runtime.db.live.tell_others({"stop": run_id})
 
 
-def interrupt(runtime: Runtime, run_id: int) -> None:
+def on_news(runtime: Runtime, news: dict[str, Any]) -> None:
+    """Another process may have been asked to stop a run that is in this one."""
+    if "stop" in news:
+        _interrupt(runtime, news["stop"])
+
+
+def _interrupt(runtime: Runtime, run_id: int) -> None:
     if signal := runtime.stop_signals.get(run_id):
         signal.set()
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from gofer.agents import batches, held_work, model_call, prompts
-from gofer.agents.cancellation import Leash
+from gofer.agents.cancellation import RunGuard
 from gofer.agents.engine.steps import attempt, commit, step
 from gofer.agents.loop import Action, Outcome, Transcript, converse
 from gofer.agents.runtime import Runtime
@@ -36,7 +36,7 @@ class Run:
     row: Row
     timezone: str
     transcript: Transcript
-    leash: Leash
+    guard: RunGuard
     final_answer: str | None = None
     failures: Counter[str] = field(default_factory=Counter)  # by script
 
@@ -59,7 +59,7 @@ class Run:
         caller = Caller(
             self.store, script_id, "run", self.row.id, self.row.agent_id, logged=not self.row.code
         )
-        ran = await attempt(lambda: self.leash.hold(self.runtime.scripts.run(caller, code)))
+        ran = await attempt(lambda: self.guard.hold(self.runtime.scripts.run(caller, code)))
         if ran.suspended in scripts.PAUSES:
             raise GoferError(
                 "waiting", f"{ran.error} The job goes on once they decide on its card."
@@ -68,13 +68,13 @@ class Run:
 
     async def ask(self, request: dict[str, Any]) -> Message:
         self.final_answer = None  # another script of that reply failed
-        request = {"model": self.runtime.tuning.execution_model, **request}
+        request = {"model": self.runtime.settings.execution_model, **request}
         row = self.row
         cause = {"run_id": row.id, "agent_id": row.agent_id, "trigger_id": row.trigger_id}
 
         async def call() -> Message:
             with self.runtime.sandbox.expecting(self.timezone):
-                return await self.leash.hold(
+                return await self.guard.hold(
                     model_call.ask(
                         self.runtime,
                         self.store,
@@ -96,10 +96,10 @@ async def carry_out(runtime: Runtime, store: Store, job_id: str, agent_id: int) 
     if run is None:
         return  # stopped while it was queued, or finished already
     monitoring.note(turn=run.row.batch, run=run.row.id)
-    with run.leash:
+    with run.guard:
         status, response = await _work(run)
     monitoring.note(outcome=status)
-    patience = runtime.tuning.straggler_seconds
+    patience = runtime.settings.straggler_seconds
     if status == "held":
         run.transcript.take_back_call()
         begun = vars(run.transcript) if run.transcript.calls_left < MODEL_CALLS else None
@@ -138,7 +138,7 @@ def _begin(tx: Tx, runtime: Runtime, job_id: str, agent_id: int) -> Run | None:
         return None
     transcript = Transcript(**row.transcript) if row.transcript else _opening(tx, runtime, row)
     store, zone = runtime.db.of(tx.owner), preferences.timezone(tx).key
-    return Run(runtime, store, row, zone, transcript, Leash(runtime, store, row.id))
+    return Run(runtime, store, row, zone, transcript, RunGuard(runtime, store, row.id))
 
 
 def _opening(tx: Tx, runtime: Runtime, run: Row) -> Transcript:
@@ -153,7 +153,7 @@ def _opening(tx: Tx, runtime: Runtime, run: Row) -> Transcript:
     context = [xml.element("your_name", roster.name_of(tx, run.agent_id))]
     context += map(writing_style.for_prompt, connections.listed(tx, *connections.MAILBOXES))
     context.append(Workspace(tx, run.agent_id).for_prompt())
-    messages = prompts.opening(tx, runtime.tuning, system, run.agent_id, [request], context)
+    messages = prompts.opening(tx, runtime.settings, system, run.agent_id, [request], context)
     return Transcript(messages, MODEL_CALLS)
 
 

@@ -145,7 +145,7 @@ class Turn:
         return await attempt(lambda: self.store.read(work, *arguments))
 
     async def ask(self, request: dict[str, Any]) -> Message:
-        request = {"model": self.runtime.tuning.interaction_model, **request}
+        request = {"model": self.runtime.settings.interaction_model, **request}
         call = partial(
             model_call.ask,
             self.runtime,
@@ -187,7 +187,7 @@ async def take_turn(runtime: Runtime, store: Store, turn_id: str, _: None) -> No
 
 
 def _begin(tx: Tx, runtime: Runtime, turn_id: str) -> Turn | None:
-    entries = inbox.claim(tx, turn_id, runtime.tuning.conversation_chars)
+    entries = inbox.claim(tx, turn_id, runtime.settings.conversation_chars)
     if not entries:
         return None
     said = {entry.id: entry.text for entry in entries if entry.tag == "user_message"}
@@ -197,7 +197,7 @@ def _begin(tx: Tx, runtime: Runtime, turn_id: str) -> Turn | None:
     earlier = tx.all(runs, chain=chain) if reported else []
     context = situation.of(tx, " ".join(said.values()))
     messages = prompts.opening(
-        tx, runtime.tuning, prompts.text("interaction"), None, entries, context
+        tx, runtime.settings, prompts.text("interaction"), None, entries, context
     )
     return Turn(
         runtime,

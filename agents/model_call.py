@@ -39,7 +39,7 @@ async def ask(
         if not pictures:
             return await runtime.model.ask(store, request, cause, on_text)
         seen = vision.added(request, pictures)
-        seen["model"] = runtime.tuning.vision_model or request["model"]
+        seen["model"] = runtime.settings.vision_model or request["model"]
         try:
             return await runtime.model.ask(store, seen, cause, on_text)
         except GoferError as error:
@@ -59,7 +59,7 @@ async def ask(
 async def chore(runtime: Runtime, store: Store, name: str, system: str, question: str) -> str:
     """One step: a question to the background model, which has no tools."""
     messages = [{"role": "system", "content": system}, {"role": "user", "content": question}]
-    request = {"model": runtime.tuning.background_model, "messages": messages}
+    request = {"model": runtime.settings.background_model, "messages": messages}
     reply = await step(
         "model", lambda: ask(runtime, store, request, {"chore": name}, background=True)
     )

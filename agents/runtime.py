@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Tuning:
+class AgentSettings:
     interaction_model: str
     execution_model: str
     background_model: str
@@ -27,9 +27,7 @@ class Tuning:
     conversation_chars: int
     run_seconds: float
     straggler_seconds: float
-    watch_mail: bool
     mail_poll_seconds: float
-    concurrency: int
 
 
 @dataclass(frozen=True)
@@ -42,6 +40,6 @@ class Runtime:
     accounts: MailAccounts
     sender: Sender
     courier: Courier
-    tuning: Tuning
+    settings: AgentSettings
     node: "Node | None"  # on Postgres
     stop_signals: dict[int, asyncio.Event] = field(default_factory=dict)  # by run

@@ -11,7 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.common import Figure
-from gofer.server.container import Container
+from gofer.server.application import build_container
 from gofer.server.settings import Settings
 from gofer.services.base import embeddings
 from gofer.services.base.logs import log
@@ -73,7 +73,7 @@ async def measure() -> AsyncIterator[Figure]:
     texts = history()
     baseline = recall(plain_bm25(texts))
     with TemporaryDirectory() as folder:
-        async with Container(Settings(_env_file=None, home=Path(folder))) as container:
+        async with build_container(Settings(_env_file=None, home=Path(folder))) as container:
             store = container.store
             await store.write(write, texts)
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from gofer.server.plugins.plugin import Page as Page
-    from gofer.server.plugins.plugin import Plugin as Plugin
+    from gofer.server.plugins.feature import Page as Page
+    from gofer.server.plugins.feature import Plugin as Plugin
     from gofer.server.sdk.client import Gofer as Gofer
     from gofer.server.sdk.functions import tools as tools
     from gofer.server.sdk.model_tools import ModelTools as ModelTools
@@ -32,7 +32,7 @@ if not Path(__file__).with_name("services").is_dir():
 
 __version__ = "0.1.0"
 _EXPORTS = {
-    "gofer.server.plugins.plugin": ["Page", "Plugin"],
+    "gofer.server.plugins.feature": ["Page", "Plugin"],
     "gofer.server.sdk.client": ["Gofer"],
     "gofer.server.sdk.functions": ["tools"],
     "gofer.server.sdk.model_tools": ["ModelTools"],

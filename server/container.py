@@ -1,62 +1,133 @@
-"""The one place where objects are built. Each is built when a command first needs it."""
+"""Builds the services that features and routes share. Each is built when it is first needed."""
 
+from collections.abc import Callable
+from contextlib import AsyncExitStack, ExitStack
 from datetime import timedelta
 from functools import cached_property
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+from urllib.parse import quote
 
-from gofer.server.groundwork import Groundwork
-from gofer.server.plugins.built_in import built_in
+from gofer.server import keys
 from gofer.server.plugins.registry import Registry
-from gofer.server.sdk.functions import Function
+from gofer.server.settings import Settings
 from gofer.services.base import embeddings
+from gofer.services.base.clock import Clock
 from gofer.services.base.errors import GoferError
 from gofer.services.base.model.access import ModelAccess
 from gofer.services.base.model.client import ModelClient
-from gofer.services.base.storage import OWNER
+from gofer.services.base.people.openid import OpenId
+from gofer.services.base.storage import OWNER, Database, Store
+from gofer.services.base.storage.migrations import migrate
+from gofer.services.base.vault import Vault
 from gofer.services.core.sandbox import Sandbox
-from gofer.services.core.scripts import single_call
-from gofer.services.core.scripts.scripts import ScriptEngine, Scripts
-from gofer.services.core.toolbox import Tool, Toolbox, tools_of
+from gofer.services.core.scripts.scripts import Scripts
+from gofer.services.core.toolbox import Toolbox
 from gofer.services.core.toolbox.approvals import Approvals
-from gofer.services.core.toolbox.catalog import Catalog
-from gofer.services.core.toolbox.policy_tools import PolicyTools
 from gofer.services.extensions.custom_tools.manager import Workshop
 from gofer.services.extensions.executors.pool import Pool
 from gofer.services.extensions.executors.remote import RemoteSandbox, RemoteWasm
-from gofer.services.extensions.plans.runner import PlanRunner
 from gofer.services.extensions.plans.tools import Plans
 from gofer.services.extensions.remote.remotes import Remotes
-from gofer.services.extensions.skills.engine import BARE_MODULE, BareModuleEngine
 from gofer.services.extensions.skills.manager import Skills
 from gofer.services.extensions.skills.runner import WasmRunner
 from gofer.services.extensions.sources.manager import Sources
 from gofer.services.extensions.sources.signin import SignIns
-from gofer.services.extensions.sources.tools import SourceTools
 from gofer.services.extensions.stored_tools import StoredTools
 from gofer.services.features.accounts.connections import Connector, Identify
 from gofer.services.features.calendar import google
-from gofer.services.features.calendar import tools as calendar_tools
-from gofer.services.features.delegation import Delegation
 from gofer.services.features.files.tools import FileTools
-from gofer.services.features.mail import tools as mail_tools
 from gofer.services.features.mail.accounts import MailAccounts
 from gofer.services.features.mail.cards import DraftCards
 from gofer.services.features.mail.gmail import address_of
 from gofer.services.features.mail.sender import Sender
-from gofer.services.features.memory import facts
 from gofer.services.features.memory.search.finder import Search
 from gofer.services.features.memory.tools import Memory
 from gofer.services.features.notifications.courier import Courier
-from gofer.services.features.triggers import tools as trigger_tools
-from gofer.services.features.web.fetch import Fetch
 
 if TYPE_CHECKING:
     from gofer.agents.engine.cluster import Node
     from gofer.agents.runtime import Runtime
 
 
-class Container(Groundwork):
-    _loading_plugins = False
+class Container:
+    def __init__(
+        self, settings: Settings, load_features: Callable[["Container"], None], clock: Clock
+    ) -> None:
+        self.features = Registry(lambda: load_features(self))
+        self.settings = settings
+        self.role = "serve"  # or "worker"; or "front", which serves and runs no jobs
+        self.drain_seconds = 0.0  # how long jobs may go on once it is stopping
+        self._clock = clock
+        self._cleanup = AsyncExitStack()
+        # The database closes last, since other services may still write to it as they close.
+        self._last_cleanup = self._cleanup.enter_context(ExitStack())
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._cleanup.aclose()
+
+    @cached_property
+    def home(self) -> Path:
+        home = self.settings.home.absolute()
+        try:
+            home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            message = f"The data folder {home} cannot be made: {error.strerror}."
+            raise GoferError("bad_home", message, fix="Set GOFER_HOME to another.") from None
+        return home
+
+    @cached_property
+    def token(self) -> str:
+        return self._keys[0]
+
+    @cached_property
+    def _keys(self) -> tuple[str, str]:
+        if self.settings.database_url:
+            return keys.shared(self.db, self.home, self.settings.token)
+        return keys.own(self.home, self.settings.token)
+
+    def last_address(self) -> str:
+        """Where the server was last reached, for a link that another process gives."""
+        noted = self.home / "address"
+        return self.settings.public_url or (
+            noted.read_text() if noted.exists() else "http://127.0.0.1:8001"
+        )
+
+    def sign_in_link(self, address: str | None) -> str:
+        return f"{address}/login?token={quote(self.token, safe='')}"
+
+    def invitation(self, token: str | None, address: str) -> str:
+        """The token is after the #, so that a chat app's preview of the link does not use it up."""
+        return f"{address}/#/?join={token}" if token else f"{address}/openid"
+
+    @cached_property
+    def openid(self) -> OpenId | None:
+        s = self.settings
+        if not s.oidc_issuer or not s.oidc_client_id:
+            return None
+        domains = [domain.lower().lstrip("@") for domain in s.oidc_domains]
+        return OpenId(s.oidc_issuer, s.oidc_client_id, s.oidc_client_secret, domains)
+
+    @cached_property
+    def db(self) -> Database:
+        path, address = self.home / "gofer.db", self.settings.database_url
+        if not address and not path.exists():
+            path.touch(0o600)
+        db = Database(address or path, self._clock, self.settings.timezone)
+        self._last_cleanup.callback(db.close)
+        migrate(db)
+        return db
+
+    @property
+    def store(self) -> Store:
+        return self.db.of(OWNER)
+
+    @cached_property
+    def vault(self) -> Vault:
+        return Vault(self._keys[1])
 
     @cached_property
     def executors(self) -> Pool | None:
@@ -79,64 +150,21 @@ class Container(Groundwork):
 
     @cached_property
     def toolbox(self) -> Toolbox:
-        return Toolbox(self.tools, self.cards.approvals, StoredTools(self.sources, self.remotes))
+        tools = self.features.all(lambda feature: feature.tools)
+        return Toolbox(tools, self.cards.approvals, StoredTools(self.sources, self.remotes))
 
     @cached_property
     def remotes(self) -> Remotes:
         private = self.settings.private_origins
-        return Remotes(self.vault, private, lambda: self.toolbox.catalog.names)
-
-    @cached_property
-    def tools(self) -> list[Tool]:
-        sources = tools_of("sources", SourceTools(self.sources))
-        return [*self._own_tools, *sources, *self._bound(self.plugins.tools)]
-
-    def add_tools(self, tools: list[Tool]) -> None:
-        from gofer.server.plugins.validation import check_tools
-
-        if self._loading_plugins:
-            raise GoferError("bad_plugin", "A plugin gives its tools as Plugin(tools=...).")
-        check_tools(tools, self.toolbox.catalog.names)
-        self.tools += self._bound(tools)
-        self.toolbox.catalog = Catalog(self.tools, StoredTools(self.sources, self.remotes))
-
-    def _bound(self, tools: list[Tool]) -> list[Tool]:
-        return [tool.bound_to(self) if isinstance(tool, Function) else tool for tool in tools]
-
-    @cached_property
-    def plugins(self) -> Registry:
-        registry = Registry(built_in(self))
-        if self.settings.plugins:
-            from gofer.server.sdk.client import Gofer
-
-            taken = {"sources", *Catalog(self._own_tools).names}
-            self._loading_plugins = True
-            registry.load(self.settings.plugins, Gofer.over(self, OWNER), taken)
-            self._loading_plugins = False
-        return registry
-
-    @cached_property
-    def _own_tools(self) -> list[Tool]:
-        """Those that need no plugin to be loaded first."""
-        return [
-            *tools_of("triggers", trigger_tools),
-            *mail_tools.declared(self.cards, self.files.quota),
-            *calendar_tools.declared(self.connector, self.cards),
-            *tools_of("memory", self.memory),
-            *tools_of("facts", facts),
-            *tools_of("policies", PolicyTools(lambda: self.toolbox.catalog)),
-            *tools_of("plans", self.plans),
-            *tools_of("files", self.files),
-            *tools_of("agents", Delegation(self.files.quota)),
-            Fetch(self.settings.private_origins),
-        ]
+        return Remotes(self.vault, private, self.features.tool_names)
 
     @cached_property
     def sources(self) -> Sources:
-        kinds, private = self.plugins.kinds, self.settings.private_origins
-        sources = Sources(
-            kinds, self.sign_ins, private, self.embedder, lambda: self.toolbox.catalog.names
+        kinds, private = (
+            self.features.table(lambda feature: feature.kinds),
+            self.settings.private_origins,
         )
+        sources = Sources(kinds, self.sign_ins, private, self.embedder, self.features.tool_names)
         self._cleanup.push_async_callback(sources.close)
         return sources
 
@@ -146,12 +174,12 @@ class Container(Groundwork):
 
     @cached_property
     def plans(self) -> Plans:
-        return Plans(lambda: self.scripts)
+        return Plans(self.scripts)
 
     @cached_property
     def sign_ins(self) -> SignIns:
-        sign_ins = SignIns(self.vault, self.plugins.secret_providers)
-        _ = self.db  # which must close later, so that a token being renewed is stored
+        providers = self.features.table(lambda feature: feature.secret_providers)
+        sign_ins = SignIns(self.vault, providers)
         self._cleanup.push_async_callback(sign_ins.close)
         return sign_ins
 
@@ -193,26 +221,19 @@ class Container(Groundwork):
 
     @cached_property
     def scripts(self) -> Scripts:
-        engines: dict[str, ScriptEngine] = {
-            "typescript": self.workshop.engine,
-            "javascript": self.workshop.engine,
-            BARE_MODULE: BareModuleEngine(self.skills.runner),
-            "wasm": self.skills.engine,
-            "plan": PlanRunner(),
-            single_call.LANGUAGE: single_call.SingleCallEngine(),
-        }
+        engines = self.features.table(lambda feature: feature.script_engines)
         return Scripts(self.toolbox, engines, self.settings.scripts_per_minute)
 
     @cached_property
     def workshop(self) -> Workshop:
         npm, jsr = self.settings.npm_registry, self.settings.jsr_registry
-        return Workshop(self.home / "deno", self.sandbox, npm, lambda: self.scripts, jsr)
+        return Workshop(self.home / "deno", self.sandbox, npm, self.scripts, jsr)
 
     @cached_property
     def skills(self) -> Skills:
         caps, pool = self.settings.skill_caps, self.executors
         runner = RemoteWasm(pool, caps) if pool else WasmRunner(self.home / "wasm", caps)
-        return Skills(runner, lambda: self.scripts)
+        return Skills(runner, self.scripts)
 
     @cached_property
     def model(self) -> ModelClient:
@@ -226,9 +247,11 @@ class Container(Groundwork):
 
     @cached_property
     def runtime(self) -> "Runtime":
-        from gofer.agents.runtime import Runtime, Tuning
+        from gofer.agents.runtime import AgentSettings, Runtime
 
-        tuning = Tuning(**self.settings.model_dump(include=set(Tuning.__annotations__)))
+        settings = AgentSettings(
+            **self.settings.model_dump(include=set(AgentSettings.__annotations__))
+        )
         sender = Sender(self.cards, self.settings.retry_seconds)
         return Runtime(
             self.db,
@@ -239,7 +262,7 @@ class Container(Groundwork):
             self.accounts,
             sender,
             self.courier,
-            tuning,
+            settings,
             self._node(),
         )
 

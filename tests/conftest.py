@@ -6,7 +6,7 @@ import shutil
 import pytest
 from hypothesis import settings
 
-from gofer.server.container import Container
+from gofer.server.application import build_container
 from gofer.server.settings import Settings
 from gofer.services.base.errors import GoferError
 from gofer.services.base.logs import log
@@ -154,7 +154,7 @@ def clock():
 @pytest.fixture
 async def container(home, clock, overrides):
     """The services with no server."""
-    async with Container(
+    async with build_container(
         Settings(
             _env_file=None,
             home=home,

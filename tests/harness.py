@@ -13,7 +13,7 @@ from datetime import UTC, datetime, timedelta
 import httpx
 
 from gofer.agents.engine import scheduler
-from gofer.server.container import Container
+from gofer.server.application import build_container
 from gofer.server.http import serve
 from gofer.server.settings import Settings
 from gofer.services.base.storage import Tx, new_id, tables
@@ -33,6 +33,15 @@ async def eventually(probe):
             if value := (await value if inspect.isawaitable(value) else value):
                 return value
             await asyncio.sleep(0.02)
+
+
+def handle_timers(container):
+    timers = list(container.features.all(lambda feature: feature.timers))
+    return scheduler.handle_due(container.db, timers)
+
+
+def built_in_tools(container):
+    return list(container.features.all(lambda feature: feature.tools))
 
 
 @asynccontextmanager
@@ -96,6 +105,7 @@ class Assistant:
     def __init__(self, home, model_url, **settings):
         self.clock = Clock()
         self.port = 0
+        self.features = []  # each builds one more from the container
         self.settings = {
             "home": home,
             "database_url": URLS.get(home, ""),
@@ -121,7 +131,9 @@ class Assistant:
         return self
 
     async def _launch(self):
-        container = Container(Settings(_env_file=None, **self.settings), self.clock)
+        container = build_container(
+            Settings(_env_file=None, **self.settings), self.clock, self.features
+        )
         self.container = await self.running.enter_async_context(container)
         self.store = container.store
         running = serve.running(container, "127.0.0.1", self.port)
@@ -186,10 +198,16 @@ class Assistant:
 
         return await self.store.read(idle)
 
+    async def job_records(self):
+        query = (
+            f"SELECT count(*) FROM {'dbos.' * bool(self.settings['database_url'])}workflow_status"
+        )
+        return await self.store.read(lambda tx: tx.connection.exec_driver_sql(query).scalar())
+
     async def at(self, time):
         """Move the clock, and let all that is then due happen."""
         self.clock.set(time)
-        await scheduler.tick(self.container.db)
+        await handle_timers(self.container)
         await self.settled()
 
     async def rows(self, table, **equal):
@@ -236,7 +254,9 @@ class Spawned(Assistant):
             printed = await self.process.stdout.readuntil(
                 (b"/login?token=", b"/api/v1/health")["worker" in arguments]
             )
-        container = await self.running.enter_async_context(Container(Settings(**self.settings)))
+        container = await self.running.enter_async_context(
+            build_container(Settings(**self.settings))
+        )
         self.store = container.store
         return re.search(r"(http://\S+)/(login|api)", printed.decode())[1]
 

@@ -16,7 +16,8 @@ STAYS_INSIDE = """gofer
     secrets shlex shutil signal sqlite3 ssl statistics string struct sys tarfile tempfile textwrap
     threading time tomllib traceback types typing unicodedata urllib.parse weakref xml zipfile zlib
     zoneinfo
-    PIL alembic anyio authlib.oauth2 chardet charset_normalizer cryptography dateutil dbos deno
+    PIL alembic anyio apscheduler authlib.oauth2 chardet charset_normalizer
+    cryptography dateutil dbos deno
     docstring_parser emoji fastapi filelock graphql icalendar joserfc jsonschema mcp.server
     mcp.types mcp_types nodesemver platformdirs prometheus_client pydantic pydantic_core
     pydantic_settings pypdf referencing regex segno selectolax snowballstemmer sqlalchemy

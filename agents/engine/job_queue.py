@@ -1,69 +1,60 @@
-"""DBOS: the workflows, their queues, and the one global that they reach.
-
-Released workflows must finish after an upgrade. To change the steps of one, use `DBOS.patch`
-or a new name, and leave VERSION alone.
-"""
+"""Stores durable jobs in the caller's transaction, and runs them as DBOS workflows."""
 
 import asyncio
+import threading
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, nullcontext, suppress
-from typing import Any
+from datetime import datetime
+from functools import cache
+from typing import Any, Generic, get_args
 
 import sqlalchemy as sa
 from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions
 from dbos import error as dbos_error
 
-from gofer.agents import batches, cancellation, execution, interaction
-from gofer.agents.engine import restarts
+from gofer.agents.engine import crash_loops, job_tables
+from gofer.agents.engine.cluster import Node
+from gofer.agents.engine.job_types import C, JobType, QueueName, StartedJob
 from gofer.agents.engine.steps import commit
-from gofer.agents.jobs import decisions, job_failures, mail_triage, summaries, triggers, upkeep
-from gofer.agents.runtime import Runtime
 from gofer.services.base import monitoring
 from gofer.services.base.errors import GoferError
-from gofer.services.base.storage import Job, Store
+from gofer.services.base.storage import ORGANIZATION, Database, Job
 
-VERSION = "1"
-CHAT_AT_ONCE = 64  # in a queue of their own, since slow work must never hold up a reply
+VERSION = "1"  # DBOS runs only the jobs that were stored under this, so it must never change.
+CHAT_AT_ONCE = 64
 HANDOVER_SECONDS = 0.025
-Body = Callable[[Runtime, Store, str, Any], Awaitable[None]]
-WORKFLOWS: dict[str, tuple[str, Body]] = {
-    "turn": ("chat", interaction.take_turn),
-    "flush": ("chat", batches.stop_waiting),
-    "run": ("work", execution.carry_out),
-    "decided": ("chat", decisions.follow_up),
-    "script": ("work", decisions.carry_out_script),
-    "nudge": ("chat", triggers.nudge),
-    "notify": ("chat", upkeep.notify),
-    "judge": ("work", mail_triage.judge),
-    "summarise": ("work", summaries.summarise),
-    "learn": ("work", upkeep.learn_voice),
-    "intent": ("work", upkeep.carry_out_intent),
-}
+IDLE_CHECK_SECONDS = 10
+FINISHED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
 
-_engine: "Engine | None" = None
+# DBOS is one global object, so a process has at most one queue.
+_current: "JobQueue[Any] | None" = None
 
 
-class Engine:
-    """Stores jobs in the caller's transaction, and runs them."""
-
-    dbos: DBOS
-
-    def __init__(self, runtime: Runtime, database: sa.Engine) -> None:
-        self.runtime = runtime
-        self.tasks: set[asyncio.Task[Any]] = set()
-        self.suspects = asyncio.Lock()
-        self._loop = asyncio.get_running_loop()
+class JobQueue(Generic[C]):
+    def __init__(
+        self, db: Database, types: Mapping[str, JobType[C]], context: C, node: Node | None
+    ) -> None:
+        self._db, self._types, self._context, self._node = db, types, context, node
+        self._tasks: set[asyncio.Task[Any]] = set()
+        self._suspects = asyncio.Lock()
+        self.database = db.backend.for_workflows()
+        # The client has connections of its own, which `_pause_while_idle` does not hold up.
+        self._client_database = db.backend.for_workflows()
         self._client = DBOSClient(
-            system_database_engine=database, serializer=DBOSPortableJSONSerializer(), lazy=True
+            system_database_engine=self._client_database,
+            serializer=DBOSPortableJSONSerializer(),
+            lazy=True,
         )
+        self._may_poll = threading.Event()
+        self._may_poll.set()
 
     def store(self, connection: sa.Connection, owner: str, job: Job) -> None:
         options: EnqueueOptions = {
             "workflow_name": job.workflow,
-            "workflow_id": f"{owner}:{job.workflow}:{job.id}",
-            "queue_name": WORKFLOWS[job.workflow][0],
+            "workflow_id": job_tables.workflow_id(owner, job.workflow, job.id),
+            "queue_name": self._types[job.workflow].queue,
             "queue_partition_key": f"{owner}:{job.workflow}:{job.partition}",
             "app_version": VERSION,
         }
@@ -72,101 +63,166 @@ class Engine:
         self._client.enqueue_in_transaction(connection, options, owner, job.id, job.argument)
 
     def wake(self, workflow: str) -> None:
-        with suppress(dbos_error.DBOSException):  # stopping: the job waits for the next start
-            DBOS.wake_queue(WORKFLOWS[workflow][0])
+        """Has the queue look for work now, since its own polling would add up to a second."""
+        self._may_poll.set()
+        if job_type := self._types.get(workflow):
+            with suppress(dbos_error.DBOSException):  # It is stopping, or takes no jobs.
+                DBOS.wake_queue(job_type.queue)
 
-    def wake_all(self) -> None:
-        for workflow in WORKFLOWS:
-            self.wake(workflow)
+    async def is_busy(self, owner: str) -> bool:
+        return bool(await self._ids(["PENDING", "ENQUEUED"], owner, None))
 
-    def hear(self, news: dict[str, Any]) -> None:
-        """What another process tells, on the thread that listens for it."""
-        self.runtime.db.live.hear(news)
-        for workflow in WORKFLOWS.keys() & news.get("wake", ()):
-            self.wake(workflow)
-        if "stop" in news:
-            self._loop.call_soon_threadsafe(cancellation.interrupt, self.runtime, news["stop"])
+    async def delete_finished(self, owner: str | None, before: datetime | None = None) -> None:
+        while ids := await self._ids(FINISHED, owner, before):
+            await self._client.delete_workflows_async(ids)
 
     async def drain(self, seconds: float) -> None:
-        """Take no more jobs, and give those under way some time to end."""
-        for stop in self.dbos.background_thread_stop_events:
+        """Takes no more jobs, and gives those under way some time to end."""
+        for stop in self._dbos.background_thread_stop_events:
             stop.set()
         deadline = time.monotonic() + seconds
-        while self.tasks and (left := deadline - time.monotonic()) > 0:
-            await asyncio.wait(self.tasks, timeout=left)
+        while self._tasks and (left := deadline - time.monotonic()) > 0:
+            await asyncio.wait(self._tasks, timeout=left)
 
+    @asynccontextmanager
+    async def running(
+        self, concurrency: int, stop_seconds: float, on_news: Callable[[dict[str, Any]], None]
+    ) -> AsyncIterator[None]:
+        """Runs stored jobs, unfinished ones first. On SQLite, only the holder of its lock may.
 
-def _register(name: str, body: Body) -> None:
-    async def workflow(owner: str, job_id: str, argument: Any) -> None:
-        engine, task = _engine, asyncio.current_task()
-        if not engine or not task:
-            raise asyncio.CancelledError  # dequeued while stopping
-        engine.tasks.add(task)
-        task.add_done_callback(engine.tasks.discard)
-        task.add_done_callback(lambda _: engine.wake(name))  # the next of this partition
-        store = engine.runtime.db.of(owner)
-        try:
-            with monitoring.job(name):
-                job = restarts.Started(name, job_id, argument)
-                async with restarts.counted(store, job, engine.suspects):
-                    await body(engine.runtime, store, job_id, argument)
-        except GoferError as error:
-            await commit(store, job_failures.clear, name, job_id, argument, str(error))
-            if error.code == restarts.CODE:
-                await commit(
-                    store, job_failures.give_up, engine.runtime, name, argument, str(error)
+        With a `concurrency` of 0 it only stores jobs. Stopping may wait for `stop_seconds`.
+        `on_news` is given what other processes announce.
+        """
+        global _current
+        loop, node = asyncio.get_running_loop(), self._node
+
+        def hear(news: dict[str, Any]) -> None:
+            self._db.live.hear(news)
+            for workflow in news.get("wake", ()):
+                self.wake(workflow)
+            loop.call_soon_threadsafe(on_news, news)
+
+        self._db.queue = _current = self
+        for name in self._types:
+            _register(name)
+        async with node.joined(hear) if node else nullcontext():
+            self._dbos = self._configured(stop_seconds)
+            upkeep = []
+            try:
+                if not concurrency:
+                    DBOS.listen_queues([])
+                DBOS.launch()
+                upkeep.append(
+                    loop.create_task(node.keep_alive() if node else self._pause_while_idle())
                 )
+                await self._open_queues(concurrency)
+                yield
+            finally:
+                _current, self._db.is_stopping = None, True
+                tasks = [*self._tasks, *upkeep]
+                for task in tasks:
+                    task.cancel()
+                await asyncio.gather(*tasks, return_exceptions=True)
+                DBOS.destroy()
+                self.database.dispose()
+                self._client_database.dispose()
+                # DBOS made its own threads the loop's default, and has now ended them.
+                loop.set_default_executor(ThreadPoolExecutor())
+
+    async def carry_out(self, owner: str, job: StartedJob, task: asyncio.Task[Any]) -> None:
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        task.add_done_callback(lambda _: self.wake(job.workflow))  # Its partition is free again.
+        store, job_type = self._db.of(owner), self._types[job.workflow]
+        try:
+            with monitoring.job(job.workflow):
+                async with crash_loops.guard(store, job, job_type, self._suspects):
+                    await job_type.run(self._context, store, job.id, job.argument)
+        except GoferError as error:
+            if job_type.on_failure:
+                await commit(store, job_type.on_failure, job, str(error))
+            if job_type.on_give_up and error.code == crash_loops.CODE:
+                await commit(store, job_type.on_give_up, self._context, job, str(error))
             raise
         # Recording this workflow's end would compete for the lock with starting its successor.
         await asyncio.sleep(HANDOVER_SECONDS)
 
-    # DBOS's own limit counts harmless restarts too, and leaves a job's rows waiting for ever.
-    DBOS.workflow(name=name, max_recovery_attempts=None)(workflow)
-
-
-for _name, (_, _body) in WORKFLOWS.items():
-    _register(_name, _body)
-
-
-@asynccontextmanager
-async def running(runtime: Runtime, *, takes_jobs: bool = True) -> AsyncIterator[Engine]:
-    """Runs stored jobs, unfinished ones first. On SQLite, only the holder of its lock may."""
-    global _engine
-    node, database = runtime.node, runtime.db.backend.for_workflows()
-    engine = runtime.db.queue = _engine = Engine(runtime, database)
-    async with node.joined(engine.hear) if node else nullcontext():
-        engine.dbos = DBOS(
+    def _configured(self, stop_seconds: float) -> DBOS:
+        return DBOS(
             config={
                 "name": "gofer",
-                "system_database_url": f"{database.name}:///gofer",  # only names the dialect
-                "system_database_engine": database,
+                "system_database_url": f"{self.database.name}:///gofer",  # names only the dialect
+                "system_database_engine": self.database,
                 "serializer": DBOSPortableJSONSerializer(),
                 "application_version": VERSION,
-                "executor_id": node.id if node else "local",
-                "use_listen_notify": False,  # for `recv`, which Gofer does not use
-                "notification_listener_polling_interval_sec": 0.1,  # stopping waits for one
+                "executor_id": self._node.id if self._node else "local",
+                # The listener serves `DBOS.recv`, which Gofer does not use. It cannot be turned
+                # off, and stopping waits for the end of its sleep.
+                "use_listen_notify": False,
+                "notification_listener_polling_interval_sec": min(max(stop_seconds, 0.02), 0.5),
                 "log_level": "ERROR",
             }
         )
-        heart = None
-        try:
-            if not takes_jobs:
-                DBOS.listen_queues([])
-            DBOS.launch()
-            heart = asyncio.create_task(node.keep_alive()) if node else None
-            for name, at_once in {"chat": CHAT_AT_ONCE, "work": runtime.tuning.concurrency}.items():
+
+    async def _open_queues(self, concurrency: int) -> None:
+        if concurrency:
+            for name in get_args(QueueName):
+                at_once = CHAT_AT_ONCE if name == "chat" else concurrency
                 await DBOS.register_queue_async(
                     name, partition_concurrency=1, worker_concurrency=at_once
                 )
-            engine.wake_all()
-            yield engine
+        for workflow in self._types:
+            self.wake(workflow)
+
+    async def _pause_while_idle(self) -> None:
+        """Holds DBOS's threads at their next query for as long as there is no job.
+
+        Six of them poll each second, which was most of an idle server's CPU, and three have no
+        setting. On SQLite every job comes from this process, and `wake` lets them go on.
+        """
+        loop_thread = threading.current_thread()
+
+        def wait_for_a_job(_: sa.Connection) -> None:
+            if threading.current_thread() is not loop_thread:
+                self._may_poll.wait()
+
+        sa.event.listen(self.database, "engine_connect", wait_for_a_job)
+        store = self._db.of(ORGANIZATION)
+        try:
+            while True:
+                await asyncio.sleep(IDLE_CHECK_SECONDS)
+                if self._may_poll.is_set() and not self._tasks:
+                    # It pauses before it looks, so a job that is stored meanwhile ends the pause.
+                    self._may_poll.clear()
+                    has_jobs = True
+                    with suppress(sa.exc.SQLAlchemyError):
+                        has_jobs = await store.read(job_tables.has_unfinished)
+                    if has_jobs:
+                        self._may_poll.set()
         finally:
-            _engine, runtime.db.is_stopping = None, True
-            tasks = [*engine.tasks, *filter(None, [heart])]
-            for task in tasks:
-                task.cancel()
-            await asyncio.gather(*tasks, return_exceptions=True)
-            DBOS.destroy()
-            database.dispose()
-            # DBOS made its own threads the loop's default, and has now ended them.
-            asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor())
+            self._may_poll.set()
+
+    async def _ids(
+        self, statuses: list[str], owner: str | None, before: datetime | None
+    ) -> list[str]:
+        found = await self._client.list_workflows_async(
+            status=statuses,
+            workflow_id_prefix=owner and f"{owner}:",
+            end_time=before.isoformat() if before else None,
+            limit=500,
+            load_input=False,
+            load_output=False,
+        )
+        return [workflow.workflow_id for workflow in found]
+
+
+@cache
+def _register(name: str) -> None:
+    async def workflow(owner: str, job_id: str, argument: Any) -> None:
+        queue, task = _current, asyncio.current_task()
+        if not queue or not task:
+            raise asyncio.CancelledError  # It was dequeued while the process was stopping.
+        await queue.carry_out(owner, StartedJob(name, job_id, argument), task)
+
+    # DBOS's own limit counts harmless restarts too, and leaves a job's rows waiting for ever.
+    DBOS.workflow(name=name, max_recovery_attempts=None)(workflow)

@@ -9,7 +9,6 @@ import logging
 from collections.abc import Awaitable, Callable
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
-from dbos import DBOS
 from sqlalchemy.exc import OperationalError
 
 from gofer.services.base.errors import GoferError
@@ -21,7 +20,8 @@ T = TypeVar("T")
 
 
 async def step(name: str, work: Callable[[], Awaitable[T]]) -> T:
-    """The result must be JSON. A failure is recorded too."""
+    """Records the result, which must be JSON, or the failure."""
+    from dbos import DBOS  # It is slow to import, and a program that runs no job never needs it.
 
     async def recordable() -> dict[str, Any]:
         try:

@@ -1,7 +1,9 @@
 """What follows once a card is approved, declined or expired. No model stands in between."""
 
 from gofer.agents import batches
+from gofer.agents.engine.job_types import JobType
 from gofer.agents.engine.steps import attempt, commit
+from gofer.agents.jobs import job_failures
 from gofer.agents.runtime import Runtime
 from gofer.services.base.errors import GoferError, plain_cause
 from gofer.services.base.storage import Row, Store, Tx, tables
@@ -97,3 +99,18 @@ async def finish_script(runtime: Runtime, store: Store, script_id: str) -> Scrip
 
 async def _origin(store: Store, script_id: str) -> ScriptOrigin | None:
     return await attempt(lambda: store.read(origins.of_script, script_id))
+
+
+DECIDED_JOB = JobType(
+    "chat",
+    follow_up,
+    on_give_up=job_failures.give_up_decision,
+    progress=job_failures.calls_of_script,
+)
+SCRIPT_JOB = JobType(
+    "work",
+    carry_out_script,
+    on_failure=job_failures.end_script,
+    on_give_up=job_failures.warn("A plan was stopped."),
+    progress=job_failures.calls_of_script,
+)

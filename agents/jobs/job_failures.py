@@ -1,56 +1,70 @@
-"""What a job that crashed leaves behind. It is cleared, or it would wait, unseen, for ever."""
+"""Ends what a failed job leaves behind, which would otherwise wait unseen for ever."""
+
+from collections.abc import Callable
+from typing import Any
 
 from gofer.agents import batches, failed_turns
+from gofer.agents.engine.job_types import StartedJob
 from gofer.agents.runtime import Runtime
 from gofer.services.base.storage import Row, Tx, tables
 from gofer.services.base.storage.tables import inbox, runs
 from gofer.services.core.chat import conversation
 from gofer.services.core.scripts import scripts
 from gofer.services.core.toolbox import approvals, origins
-from gofer.services.features.mail import cards, intents
+from gofer.services.features.mail import cards
 
-CHORES = {
-    "script": "A plan was stopped.",
-    "decided": "What you decided on was not finished.",
-    "nudge": "A reminder that depends on your mail was not shown.",
-    "notify": "A notification was not delivered.",
-    "judge": "Some new mail was not checked for importance, so look in your inbox.",
-    "summarise": "Older messages were not summarised.",
-    "learn": "Your writing style was not learned from your sent mail.",
-    "intent": "A change to your mailbox was not finished.",
-}
+_HAS_ENDED = tables.calls.c.status != "started"
 
 
-def clear(tx: Tx, workflow: str, job_id: str, argument: int | str | None, why: str) -> None:
-    if workflow == "turn":
-        _clear_turn(tx, job_id, why)
-    elif workflow == "run":
-        # Its start may be what failed, and then it has taken no run yet.
-        run = tx.first(runs, workflow=job_id) or tx.first(
-            runs, agent_id=argument, status="queued", order=runs.c.id
-        )
-        if run:
-            batches.finish(tx, run.id, "failed", why, 0)
-    elif workflow == "script":
-        scripts.abandon(tx, why, id=argument)
+def warn(
+    text: str, clear: Callable[[Tx, Any], object] | None = None
+) -> Callable[[Tx, Runtime, StartedJob, str], None]:
+    """Makes a job's `on_give_up`, which tells the person. `clear` is given the job's argument."""
+
+    def give_up(tx: Tx, runtime: Runtime, job: StartedJob, why: str) -> None:
+        if clear:
+            clear(tx, job.argument)
+        conversation.show(tx, "note", f"{text} {why}", warning=True)
+
+    return give_up
 
 
-def give_up(tx: Tx, runtime: Runtime, workflow: str, argument: int | str | None, why: str) -> None:
-    """After `clear`, for a job that killed its process: no timer may start its work again."""
-    if workflow == "judge":
-        numbers = tables.arrivals.c.id.in_(map(int, str(argument).split()))
-        tx.update(tables.arrivals, {"pending": None, "due_at": None}, numbers)
-    elif workflow == "notify":
-        tx.delete(tables.deliveries, id=argument)
-    elif workflow == "intent":
-        intents.give_up(tx, str(argument))
-    elif script_id := script_of(tx, workflow, argument):
+def end_turn(tx: Tx, job: StartedJob, why: str) -> None:
+    tx.update(inbox, {"turn": job.id}, inbox.c.turn.is_(None) & (inbox.c.id <= int(job.id)))
+    failed_turns.record(tx, job.id, why)
+
+
+def end_run(tx: Tx, job: StartedJob, why: str) -> None:
+    # The job's start may be what failed, and then it has taken no run yet.
+    run = tx.first(runs, workflow=job.id) or tx.first(
+        runs, agent_id=job.argument, status="queued", order=runs.c.id
+    )
+    if run:
+        batches.finish(tx, run.id, "failed", why, 0)
+
+
+def end_script(tx: Tx, job: StartedJob, why: str) -> None:
+    scripts.abandon(tx, why, id=job.argument)
+
+
+def give_up_decision(tx: Tx, runtime: Runtime, job: StartedJob, why: str) -> None:
+    if script_id := script_of(tx, job.workflow, job.argument):
         scripts.abandon(tx, why, id=script_id)
-    elif workflow == "decided" and (card := tx.first(tables.approvals, id=argument)):
+    elif card := tx.first(tables.approvals, id=job.argument):
         _give_up_card(tx, runtime, card)
-    if workflow in CHORES:  # a turn or a run has been reported by `clear`
-        text = f"{CHORES[workflow]} {why}"
-        conversation.show(tx, "note", text, warning=workflow != "notify" or None)
+    warn("What you decided on was not finished.")(tx, runtime, job, why)
+
+
+def calls_of_run(tx: Tx, job: StartedJob) -> int:
+    run = tx.first(runs, workflow=job.id)
+    return tx.count(tables.calls, _HAS_ENDED, run_id=run.id) if run else 0
+
+
+def calls_of_script(tx: Tx, job: StartedJob) -> int:
+    if not (script_id := script_of(tx, job.workflow, job.argument)):
+        return 0
+    inside = tables.calls.c.script_id.startswith(script_id, autoescape=True)
+    return tx.count(tables.calls, _HAS_ENDED, inside)
 
 
 def script_of(tx: Tx, workflow: str, argument: int | str | None) -> str | None:
@@ -70,8 +84,3 @@ def _give_up_card(tx: Tx, runtime: Runtime, card: Row) -> None:
         runtime.sender.not_sent(tx, card, problem, doubted=doubted)
     elif card.status == "approved":
         approvals.change(tx, card.id, status="withdrawn")
-
-
-def _clear_turn(tx: Tx, turn: str, why: str) -> None:
-    tx.update(inbox, {"turn": turn}, inbox.c.turn.is_(None) & (inbox.c.id <= int(turn)))
-    failed_turns.record(tx, turn, why)

@@ -4,7 +4,9 @@ import re
 from datetime import timedelta
 
 from gofer.agents import model_call, prompts
+from gofer.agents.engine.job_types import JobType
 from gofer.agents.engine.steps import commit
+from gofer.agents.jobs import job_failures
 from gofer.agents.runtime import Runtime
 from gofer.services.base import preferences
 from gofer.services.base.errors import GoferError
@@ -97,3 +99,12 @@ def _complain_once(tx: Tx, cause: str) -> None:
     if not preferences.get(tx, "judging_fails"):
         preferences.put(tx, "judging_fails", True)
         conversation.show(tx, "note", f"I can't screen new mail for now. {cause}", warning=True)
+
+
+def _drop(tx: Tx, numbers: str) -> None:
+    chosen = arrivals.c.id.in_(map(int, numbers.split()))
+    tx.update(arrivals, {"pending": None, "due_at": None}, chosen)
+
+
+_UNCHECKED = "Some new mail was not checked for importance, so look in your inbox."
+JOB = JobType("work", judge, on_give_up=job_failures.warn(_UNCHECKED, _drop))

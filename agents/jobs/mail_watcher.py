@@ -5,6 +5,7 @@ import logging
 from datetime import timedelta
 from typing import Any
 
+from gofer.agents.engine.job_types import PeriodicTask
 from gofer.agents.jobs import mail_tasks, mail_triage
 from gofer.agents.jobs import triggers as firing
 from gofer.agents.runtime import Runtime
@@ -20,41 +21,47 @@ from gofer.services.features.mail.mime import headers
 from gofer.services.features.mail.tools.messages import view
 
 logger = logging.getLogger(__name__)
-ROLL_CALL_SECONDS = 2
+LIST_SECONDS = 2
 REMEMBERED = timedelta(days=60)
 GATHER = timedelta(seconds=3)  # mail that comes together is judged together
 
 
-async def watch_all(runtime: Runtime) -> None:
-    """Keeps one task for each account that is connected."""
-    tasks: dict[tuple[Any, ...], asyncio.Task[None]] = {}
-    try:
-        while runtime.tuning.watch_mail:
-            try:
-                await _roll_call(runtime, tasks)
-            except Exception:
-                logger.exception("The mail accounts cannot be listed")
-            await asyncio.sleep(ROLL_CALL_SECONDS)
-    finally:
-        for task in tasks.values():
-            task.cancel()
-        await asyncio.gather(*tasks.values(), return_exceptions=True)
+class MailWatcher:
+    """Keeps one task for each connected account that falls to this process."""
+
+    def __init__(self) -> None:
+        self._tasks: dict[tuple[int, str | None], asyncio.Task[None]] = {}
+        self._listing = asyncio.Lock()
+        self.periodic_task = PeriodicTask(LIST_SECONDS, self._follow_accounts, may_overlap=True)
+
+    async def _follow_accounts(self, runtime: Runtime) -> None:
+        """A round lasts as long as the tasks that it starts, so that they end when it is ended."""
+        if self._listing.locked():
+            return
+        async with self._listing:
+            wanted = await _accounts_to_watch(runtime)
+        for key in [key for key, task in self._tasks.items() if key not in wanted or task.done()]:
+            self._tasks.pop(key).cancel()
+        new = {
+            key: asyncio.create_task(_watch(runtime, store, key[0]))
+            for key, store in wanted.items()
+            if key not in self._tasks
+        }
+        self._tasks |= new
+        await asyncio.gather(*new.values(), return_exceptions=True)
 
 
-async def _roll_call(runtime: Runtime, tasks: dict[tuple[Any, ...], asyncio.Task[None]]) -> None:
+async def _accounts_to_watch(runtime: Runtime) -> dict[tuple[int, str | None], Store]:
     wanted = {}
     for owner in await runtime.db.owners(connections):
         for row in await runtime.accounts.all(store := runtime.db.of(owner)):
             if row.status == "active" and (not runtime.node or runtime.node.has_share(row.id)):
                 wanted[row.id, row.remote_id] = store
-    for key in [key for key, task in tasks.items() if key not in wanted or task.done()]:
-        tasks.pop(key).cancel()
-    for key in wanted.keys() - tasks.keys():
-        tasks[key] = asyncio.create_task(_watch(runtime, wanted[key], key[0]))
+    return wanted
 
 
 async def _watch(runtime: Runtime, store: Store, account_id: int) -> None:
-    interval, failures = runtime.tuning.mail_poll_seconds, 0
+    interval, failures = runtime.settings.mail_poll_seconds, 0
     while True:
         account = await store.read(Tx.one, connections, id=account_id)
         try:

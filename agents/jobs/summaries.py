@@ -3,7 +3,9 @@
 import logging
 
 from gofer.agents import model_call, prompts
+from gofer.agents.engine.job_types import JobType
 from gofer.agents.engine.steps import attempt, commit
+from gofer.agents.jobs import job_failures
 from gofer.agents.runtime import Runtime
 from gofer.services.base import preferences
 from gofer.services.base.errors import GoferError
@@ -41,3 +43,8 @@ def _question(tx: Tx, old: summaries.Summary, through: int) -> str:
     )
     section = xml.section("entries", list(entries.values()))
     return section and f"{xml.element('summary', old.text)}\n{section}"
+
+
+JOB = JobType(
+    "work", summarise, on_give_up=job_failures.warn("Older messages were not summarised.")
+)

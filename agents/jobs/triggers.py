@@ -3,11 +3,13 @@
 from datetime import datetime, timedelta
 from itertools import islice
 
+from gofer.agents.engine.job_types import JobType
 from gofer.agents.engine.steps import attempt, commit
+from gofer.agents.jobs import job_failures
 from gofer.agents.runtime import Runtime
 from gofer.services.base import preferences
 from gofer.services.base.errors import GoferError
-from gofer.services.base.storage import Job, Row, Store, Tx, new_id
+from gofer.services.base.storage import Database, Job, Row, Store, Tx, new_id
 from gofer.services.base.storage.tables import ACTIVE_RUN, UNFINISHED_RUN, runs, triggers
 from gofer.services.base.storage.tables import firings as past_firings
 from gofer.services.base.text import jsontext, links
@@ -15,11 +17,19 @@ from gofer.services.core.chat import addresses, conversation
 from gofer.services.core.scripts.runs import agent_or, dispatch
 from gofer.services.core.toolbox.origins import Origin
 from gofer.services.features.mail.accounts import MailAccounts
-from gofer.services.features.triggers import firings, records
+from gofer.services.features.triggers import firings, records, zones
 
 LATE = timedelta(seconds=30)
 MAX_CATCH_UP = 50
 QUIET = 'If there is nothing to tell the person, end with finalAnswer("").'
+
+
+async def follow_clock(db: Database, moved: timedelta | None) -> None:
+    """Corrects the triggers when the server starts, and when its clock is put far back."""
+    if moved is None or moved < -zones.WRONG_CLOCK:
+        for owner in await db.owners(triggers):
+            await db.of(owner).write(zones.follow)  # GOFER_TIMEZONE may have changed.
+            await db.of(owner).write(zones.rewind)
 
 
 def fire_due(tx: Tx) -> None:
@@ -130,3 +140,10 @@ async def _has_come(accounts: MailAccounts, store: Store, trigger: Row) -> bool:
         if page.messages:
             return True
     return False
+
+
+NUDGE_JOB = JobType(
+    "chat",
+    nudge,
+    on_give_up=job_failures.warn("A reminder that depends on your mail was not shown."),
+)

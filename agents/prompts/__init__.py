@@ -6,7 +6,7 @@ from datetime import timedelta
 from functools import cache
 from pathlib import Path
 
-from gofer.agents.runtime import Tuning
+from gofer.agents.runtime import AgentSettings
 from gofer.services.base import preferences
 from gofer.services.base.logs import log, xml
 from gofer.services.base.model.reply import Message
@@ -26,17 +26,22 @@ def text(name: str) -> str:
 
 
 def opening(
-    tx: Tx, tuning: Tuning, system: str, agent_id: int | None, new: list[Row], context: list[str]
+    tx: Tx,
+    settings: AgentSettings,
+    system: str,
+    agent_id: int | None,
+    new: list[Row],
+    context: list[str],
 ) -> list[Message]:
     """The first messages of a transcript whose job is the `new` entries."""
     zone, summary = preferences.timezone(tx), summaries.of(tx, agent_id)
     later = {row.id for row in tx.all(tables.inbox)}  # new here, or in the next turn
-    rows = log.latest(tx, agent_id, tuning.conversation_limit + len(later) + len(new))
+    rows = log.latest(tx, agent_id, settings.conversation_limit + len(later) + len(new))
     # After a restart, a run must not meet its own first steps as history.
     first_new = new[0].id if agent_id else float("inf")
     past = [row for row in rows if row.id not in later and summary.through < row.id < first_new]
-    tail = log.fitting(past[-tuning.conversation_limit :], zone, tuning.conversation_chars)
-    summaries.consider(tx, summary, tail, tuning.conversation_limit, tuning.conversation_chars)
+    tail = log.fitting(past[-settings.conversation_limit :], zone, settings.conversation_chars)
+    summaries.consider(tx, summary, tail, settings.conversation_limit, settings.conversation_chars)
 
     asked = " ".join(entry.text for entry in new if entry.tag != "agent_message")
     skip = {*tail, *later, *(entry.id for entry in new)}

@@ -26,11 +26,11 @@ def install(
     from filelock import FileLock, Timeout
 
     from gofer.server import settings
-    from gofer.server.container import Container
+    from gofer.server.application import build_container
     from gofer.server.ops import autostart
 
     manager, port = autostart.manager(), port or settings.port()
-    home = Container(settings.load()).home
+    home = build_container(settings.load()).home
     try:
         if not manager.is_running():
             with FileLock(home / "server.lock", blocking=False):
@@ -42,7 +42,7 @@ def install(
         names, file = ", ".join(lost), Path(".env").absolute()
         print(f"Warning: the service will not get {names} from this shell.", file=sys.stderr)
         print(f"Put them in {file}, then install it again.", file=sys.stderr)
-    container = Container(settings.load(home=home))
+    container = build_container(settings.load(home=home))
     autostart.install(manager, autostart.Launch(home, Path.cwd(), host, port))
     shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     address = f"http://[{shown}]:{port}" if ":" in shown else f"http://{shown}:{port}"

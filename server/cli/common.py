@@ -18,10 +18,10 @@ def with_container(work: Callable[["Container"], Awaitable[T]]) -> T:
     import asyncio
 
     from gofer.server import settings
-    from gofer.server.container import Container
+    from gofer.server.application import build_container
 
     async def run() -> T:
-        async with Container(settings.load()) as container:
+        async with build_container(settings.load()) as container:
             return await work(container)
 
     return asyncio.run(run())

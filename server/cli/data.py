@@ -97,7 +97,7 @@ def move_to_postgres() -> None:
     """Move everything from the SQLite file into the new database at GOFER_DATABASE_URL."""
     from contextlib import closing
 
-    from gofer.server.container import Container
+    from gofer.server.application import build_container
     from gofer.server.http import serve
     from gofer.server.ops import backups, db_transfer
 
@@ -105,7 +105,7 @@ def move_to_postgres() -> None:
         file = container.home / backups.DATABASE
         if not container.settings.database_url or not file.exists():
             raise GoferError("bad_setting", f"This needs GOFER_DATABASE_URL, and {file}.")
-        old = Container(container.settings.model_copy(update={"database_url": None}))
+        old = build_container(container.settings.model_copy(update={"database_url": None}))
         with serve.sole_server(old):
             with closing(old.db):
                 count = db_transfer.move(old.db, container.db)

@@ -70,12 +70,13 @@ def _serve(role: str, host: str, port: int) -> None:
     import asyncio
 
     from gofer.server import settings
+    from gofer.server.application import build_container
     from gofer.server.container import Container
     from gofer.server.http import serve as serving
     from gofer.server.ops import logs
 
     def build() -> Container:
-        container = Container(chosen)
+        container = build_container(chosen)
         container.role = role
         return container
 
@@ -116,10 +117,10 @@ def plugins(as_json: Json = False) -> None:
     import logging
 
     from gofer.server.container import Container
-    from gofer.server.plugins.registry import installed
+    from gofer.server.plugins.loader import installed
 
     async def listed(container: Container) -> list[dict[str, str | None]]:
-        named, broken = container.settings.plugins, container.plugins.broken
+        named, broken = container.settings.plugins, container.features.broken
         states = dict.fromkeys(installed(), "off") | dict.fromkeys(named, "enabled")
         states |= dict.fromkeys(broken, "broken")
         return [{"name": n, "status": states[n], "cause": broken.get(n)} for n in sorted(states)]

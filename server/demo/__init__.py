@@ -3,6 +3,7 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from gofer.server.application import build_container
 from gofer.server.container import Container
 from gofer.server.demo import model, script
 from gofer.server.demo.mailbox import sample_mailbox
@@ -32,7 +33,7 @@ async def serve(port: int) -> None:
             )
 
             def build() -> Container:
-                container = Container(settings)
+                container = build_container(settings)
                 container.accounts.sample = sample_mailbox(system_clock)
                 return container
 

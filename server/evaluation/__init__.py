@@ -11,8 +11,9 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from gofer.agents import inbox
-from gofer.agents.engine import job_queue
-from gofer.agents.jobs import retention, upkeep
+from gofer.agents.jobs import writing_style
+from gofer.server import background
+from gofer.server.application import build_container
 from gofer.server.container import Container
 from gofer.server.demo.mailbox import sample_mailbox
 from gofer.server.evaluation import world
@@ -47,7 +48,7 @@ async def run(real: Container, tasks: list[Task]) -> AsyncIterator[Score]:
     chosen: dict[str, Any] = real.settings.model_dump(include=_CARRIED) | own
     with TemporaryDirectory(prefix="gofer-eval-") as folder:
         blank = Settings.model_construct(**chosen, home=Path(folder, "blank"))
-        async with Container(blank) as container, job_queue.running(container.runtime):
+        async with build_container(blank) as container, background.jobs(container):
             pass  # copying this is quicker than migrating for each task
         for task in tasks:
             home = shutil.copytree(blank.home, Path(folder, task.name))
@@ -56,17 +57,17 @@ async def run(real: Container, tasks: list[Task]) -> AsyncIterator[Score]:
 
 async def _attempt(task: Task, settings: Settings) -> Score:
     offset, began = NOW - datetime.now(UTC), time.monotonic()
-    async with Container(settings, lambda: datetime.now(UTC) + offset) as container:
+    async with build_container(settings, lambda: datetime.now(UTC) + offset) as container:
         mailbox = container.accounts.sample = sample_mailbox(container.db.clock)
         [account] = await container.accounts.all(container.store)
-        async with job_queue.running(container.runtime):
+        async with background.jobs(container):
             await container.store.write(_past, task.long_ago)
             for path, arguments in task.given:
                 await container.toolbox.call_as_person(container.store, path, arguments)
-            await upkeep.learn_voice(container.runtime, container.store, "", account.id)
+            await writing_style.learn_style(container.runtime, container.store, "", account.id)
             for text in task.say:
                 last = await container.store.write(inbox.add_message, text, None)
-                while await retention.is_busy(container.store):
+                while await container.db.jobs.is_busy(container.store.owner):
                     await asyncio.sleep(0.05)
             result = await world.observe(container.store, mailbox, last.id)
         calls = await container.store.read(Tx.all, tables.model_calls)

@@ -3,13 +3,14 @@
 import asyncio
 import time
 from contextlib import suppress
-from typing import Any
+from typing import get_args
 
 import sqlalchemy as sa
 from prometheus_client import CollectorRegistry, Gauge, generate_latest
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from gofer.agents.engine.job_queue import WORKFLOWS
+from gofer.agents.engine import job_tables
+from gofer.agents.engine.job_types import QueueName
 from gofer.server.container import Container
 from gofer.server.http.access import API
 from gofer.services.base import monitoring
@@ -17,8 +18,6 @@ from gofer.services.base.storage import Tx, nodes
 
 DATABASE_SECONDS = 2
 METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE")
-WAITING = """SELECT queue_name, count(*), min(coalesce(delay_until_epoch_ms, created_at))
-    FROM {schema}workflow_status WHERE status = 'ENQUEUED' GROUP BY queue_name"""
 
 
 class Timing:
@@ -67,10 +66,10 @@ async def exposition(container: Container) -> bytes:
         gauge("nodes", "Processes with a heartbeat.").set(living)
         depth = gauge("queue_depth", "Jobs that wait for any process.", "queue")
         wait = gauge("queue_oldest_wait_seconds", "How long the oldest has waited.", "queue")
-        for queue in {queue for queue, _ in WORKFLOWS.values()}:
-            count, since_ms = waiting.get(queue, (0, None))
+        for queue in get_args(QueueName):
+            count, since = waiting.get(queue, (0, None))
             depth.labels(queue).set(count)
-            wait.labels(queue).set(max(time.time() - since_ms / 1000, 0) if since_ms else 0)
+            wait.labels(queue).set(max(time.time() - since, 0) if since else 0)
     if container.executors:
         executors = gauge("executors", "As this process finds them.", "status")
         found = [one["status"] for one in await container.executors.status()]
@@ -79,8 +78,6 @@ async def exposition(container: Container) -> bytes:
     return await asyncio.to_thread(generate_latest, monitoring.registry()) + generate_latest(now)
 
 
-def _shared(tx: Tx, silence: float) -> tuple[dict[str, Any], int]:
-    is_shared = tx.connection.dialect.name == "postgresql"
-    rows = tx.connection.exec_driver_sql(WAITING.format(schema="dbos." * is_shared))
-    waiting = {queue: (count, since) for queue, count, since in rows}
-    return waiting, len(nodes.living(tx.connection, silence)) if is_shared else 1
+def _shared(tx: Tx, silence: float) -> tuple[dict[str, tuple[int, float]], int]:
+    living = len(nodes.living(tx.connection, silence)) if tx.is_postgres else 1
+    return job_tables.waiting(tx), living

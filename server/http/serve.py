@@ -18,9 +18,10 @@ from filelock import FileLock, Timeout
 from sqlalchemy.exc import OperationalError
 from starlette.types import ASGIApp
 
+from gofer.server import background
 from gofer.server.container import Container
 from gofer.server.http.access import API
-from gofer.server.http.app import create_app, working
+from gofer.server.http.app import create_app
 from gofer.server.http.error_responses import database_trouble
 from gofer.server.ops import backups
 from gofer.services.base.errors import GoferError
@@ -67,7 +68,14 @@ def _may_pass(error: OSError | GoferError) -> bool:
     return error.code in ("bad_database", "database_unavailable")
 
 
-class _Stop(asyncio.Event):
+class _Wakeup(asyncio.Event):
+    async def within(self, seconds: float) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await self.wait()
+
+
+class _Stop(_Wakeup):
     """Set by a signal, from which the process has only so long to live."""
 
     def __init__(self, drain_seconds: float) -> None:
@@ -76,10 +84,6 @@ class _Stop(asyncio.Event):
         self._running = asyncio.get_running_loop()
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, self._heard)
-
-    async def within(self, seconds: float) -> None:
-        with suppress(TimeoutError):
-            await asyncio.wait_for(self.wait(), seconds)
 
     def _heard(self, number: int, _: Any) -> None:
         if number == signal.SIGTERM:
@@ -103,7 +107,7 @@ async def running(
             app = create_app(container, host, suggestions)
             container.courier.address = container.settings.public_url or _address_of(listener)
             (container.home / "address").write_text(container.courier.address)
-        async with working(container), listening(app, listener) as address:
+        async with background.everything(container), listening(app, listener) as address:
             try:
                 yield address
             finally:
@@ -147,7 +151,7 @@ async def listening(app: ASGIApp, listener: socket.socket) -> AsyncIterator[str]
     try:
         yield _address_of(listener)
     finally:
-        server.should_exit = True
+        server.stop()
         with suppress(asyncio.CancelledError):
             await task
 
@@ -159,8 +163,22 @@ def _address_of(listener: socket.socket) -> str:
 
 
 class _Embedded(uvicorn.Server):
+    """A server that leaves signals to Gofer, and wakes each second where uvicorn does ten times."""
+
+    def __init__(self, config: uvicorn.Config) -> None:
+        super().__init__(config)
+        self._stop = _Wakeup()
+
     def capture_signals(self) -> Any:
         return nullcontext()
+
+    def stop(self) -> None:
+        self.should_exit = True
+        self._stop.set()
+
+    async def main_loop(self) -> None:
+        while not await self.on_tick(0):  # This renews the Date header.
+            await self._stop.within(1)
 
 
 @contextmanager

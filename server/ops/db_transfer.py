@@ -5,22 +5,19 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from gofer.agents.engine import job_tables
 from gofer.services.base.errors import GoferError
 from gofer.services.base.logs import index
 from gofer.services.base.storage import ORGANIZATION, Database, Tx, nodes, tables
 
 BATCH = 500
 RECENT_SECONDS = 30
-UNFINISHED = ("PENDING", "ENQUEUED", "DELAYED")
-WORKFLOW_TABLES = ("workflow_status", "workflow_input", "operation_outputs")
 COPIED = [t for t in tables.metadata.sorted_tables if t not in (tables.nodes, tables.leases)]
 
 
 def move(source: Database, target: Database) -> int:
     """From SQLite into an unused Postgres, with unfinished work. Gives the number of rows."""
-    from dbos import run_dbos_database_migrations
-
-    run_dbos_database_migrations(target.engine.url.render_as_string(hide_password=False))
+    job_tables.create_in_postgres(target)
     with (
         source.transaction(ORGANIZATION, write=False) as old,
         target.transaction(ORGANIZATION) as new,
@@ -30,7 +27,7 @@ def move(source: Database, target: Database) -> int:
             message = f"{target.backend.name} is in use already, so nothing was moved."
             raise GoferError("conflict", message, fix="Give a new database.")
         count = _copy(old, new)
-        _copy_workflows(old.connection, new.connection)
+        job_tables.copy_unfinished(old.connection, new.connection)
     return count
 
 
@@ -43,10 +40,8 @@ def replace(source: Database, target: Database) -> None:
         if new.is_postgres and nodes.living(new.connection, RECENT_SECONDS):
             fix = f"Stop them all first. One that was killed counts for {RECENT_SECONDS} seconds."
             raise GoferError("conflict", "Gofer is running on that database.", fix=fix)
-        if new.is_postgres and sa.inspect(new.connection).has_table(WORKFLOW_TABLES[0], "dbos"):
-            new.connection.exec_driver_sql(
-                f"TRUNCATE {', '.join(f'dbos.{t}' for t in WORKFLOW_TABLES)} CASCADE"
-            )
+        if new.is_postgres:
+            job_tables.empty_in_postgres(new)
         _copy(old, new)
 
 
@@ -90,19 +85,3 @@ def _number_from(tx: Tx, table: sa.Table, last: int) -> None:
     else:
         run("DELETE FROM sqlite_sequence WHERE name = ?", (table.name,))
         run("INSERT INTO sqlite_sequence VALUES (?, ?)", (table.name, last))
-
-
-def _copy_workflows(old: sa.Connection, new: sa.Connection) -> None:
-    if not sa.inspect(old).has_table(WORKFLOW_TABLES[0]):
-        return
-    ours, theirs = sa.MetaData(), sa.MetaData(schema="dbos")
-    status = sa.Table(WORKFLOW_TABLES[0], ours, autoload_with=old)
-    unfinished = sa.select(status.c.workflow_uuid).where(status.c.status.in_(UNFINISHED))
-    for name in WORKFLOW_TABLES:
-        source = sa.Table(name, ours, autoload_with=old)
-        target = sa.Table(name, theirs, autoload_with=new)
-        columns = [column for column in source.c if column.name in target.c]
-        query = sa.select(*columns).where(source.c.workflow_uuid.in_(unfinished))
-        for rows in _batches(old, query):
-            given = [dict(row._mapping) for row in rows]
-            new.execute(target.insert(), given)

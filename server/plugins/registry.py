@@ -1,73 +1,106 @@
-"""The plugins that are on, and all that they add."""
+"""The features that are on, and views of all that they add.
 
-import logging
+Features are built from the container's services, and those services use what features add. So
+a service is handed a view, and the features are loaded when any view is first read.
+"""
+
 import pkgutil
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from importlib import metadata
-from typing import TYPE_CHECKING
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Generic, TypeVar
 
-from gofer.server.plugins.plugin import Plugin
-from gofer.services.base.errors import GoferError
-from gofer.services.core.toolbox import Tool
-from gofer.services.extensions.sources.kind import Kind
-from gofer.services.extensions.sources.signin.providers import Provider
+from gofer.server.plugins.feature import Feature, Plugin
+from gofer.services.core.toolbox.catalog import Catalog
 
 if TYPE_CHECKING:
     from fastapi import APIRouter
 
-    from gofer.server.sdk.client import Gofer
-
-GROUP = "gofer.plugins"
-logger = logging.getLogger(__name__)
+T = TypeVar("T")
 
 
-def installed() -> dict[str, metadata.EntryPoint]:
-    """Imports none of them."""
-    return {point.name: point for point in metadata.entry_points(group=GROUP)}
-
-
-def routers_of(plugin: Plugin) -> list["APIRouter"]:
-    return [pkgutil.resolve_name(one) if isinstance(one, str) else one for one in plugin.routers]
-
-
-@dataclass
 class Registry:
-    enabled: dict[str, Plugin]
-    broken: dict[str, str] = field(default_factory=dict)  # each with its cause
+    def __init__(self, load: Callable[[], None]) -> None:
+        """`load` is called once, and adds the features."""
+        self._load = load
+        self._features: list[tuple[str, Feature]] = []
+        self._broken: dict[str, str] = {}
+        self._lock = threading.RLock()  # A view may first be read in a database thread.
+        self._is_loaded = self.is_loading = False
 
-    def load(self, names: list[str], sdk: "Gofer", tool_names: set[str]) -> None:
-        """`tool_names` are taken by Gofer itself. A broken plugin adds nothing at all."""
-        from gofer.server.plugins.validation import check
+    def load(self) -> None:
+        if self._is_loaded:
+            return
+        with self._lock:
+            if not self._is_loaded and not self.is_loading:
+                self.is_loading = True
+                try:
+                    self._load()
+                except BaseException:
+                    self._features.clear()
+                    raise
+                finally:
+                    self.is_loading = False
+                self._is_loaded = True
 
-        points = installed()
-        for name in dict.fromkeys(names):
-            try:
-                if name in self.enabled:
-                    raise GoferError("bad_plugin", "A built-in plugin has this name.")
-                if name not in points:
-                    raise GoferError("bad_plugin", "It is not installed.")
-                found = points[name].load()
-                plugin = found(sdk) if callable(found) else found
-                check(plugin, self, tool_names)
-            except (Exception, SystemExit) as error:
-                ours = isinstance(error, GoferError)
-                self.broken[name] = str(error) if ours else f"{type(error).__name__}: {error}"
-                logger.warning("The plugin %s is skipped. %s", name, self.broken[name])
-            else:
-                self.enabled[name] = plugin
+    def add(self, name: str, feature: Feature) -> None:
+        self._features.append((name, feature))
 
-    @property
-    def kinds(self) -> dict[str, Callable[[], Kind]]:
-        return {name: kind for one in self.enabled.values() for name, kind in one.kinds.items()}
-
-    @property
-    def tools(self) -> list[Tool]:
-        return [tool for one in self.enabled.values() for tool in one.tools]
+    def mark_broken(self, name: str, cause: str) -> None:
+        self._broken[name] = cause
 
     @property
-    def secret_providers(self) -> dict[str, Provider]:
-        return {n: p for one in self.enabled.values() for n, p in one.secret_providers.items()}
+    def named(self) -> list[tuple[str, Feature]]:
+        """A plugin may have the name of a built-in feature."""
+        self.load()
+        return self._features
 
-    def routers(self) -> list["APIRouter"]:
-        return [router for one in self.enabled.values() for router in routers_of(one)]
+    @property
+    def plugins(self) -> dict[str, Plugin]:
+        return {name: one for name, one in self.named if isinstance(one, Plugin)}
+
+    @property
+    def broken(self) -> dict[str, str]:
+        """The plugins that were skipped, each with the cause."""
+        self.load()
+        return self._broken
+
+    def all(self, part: Callable[[Feature], Iterable[T]]) -> Iterable[T]:
+        return _Joined(self, part)
+
+    def table(self, part: Callable[[Feature], Mapping[str, T]]) -> Mapping[str, T]:
+        return _Merged(self, part)
+
+    def tool_names(self) -> set[str]:
+        """The first parts of the tools' paths, which no source or plugin may take."""
+        return Catalog(self.all(lambda feature: feature.tools)).names
+
+
+def resolve(routers: Iterable["APIRouter | str"]) -> list["APIRouter"]:
+    return [pkgutil.resolve_name(one) if isinstance(one, str) else one for one in routers]
+
+
+@dataclass(frozen=True)
+class _Joined(Generic[T]):
+    registry: Registry
+    part: Callable[[Feature], Iterable[T]]
+
+    def __iter__(self) -> Iterator[T]:
+        return (item for _, feature in self.registry.named for item in self.part(feature))
+
+
+class _Merged(Mapping[str, T]):
+    def __init__(self, registry: Registry, part: Callable[[Feature], Mapping[str, T]]) -> None:
+        self._registry, self._part = registry, part
+
+    def __getitem__(self, key: str) -> T:
+        for _, feature in self._registry.named:
+            if key in (table := self._part(feature)):
+                return table[key]
+        raise KeyError(key)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._registry.all(self._part))
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)

@@ -1,11 +1,12 @@
-"""All that can be wrong with a plugin is found as it loads, before any of it is used."""
+"""Finds all that can be wrong with a plugin as it loads, before any of it is used."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import fields
 from inspect import iscoroutinefunction
 from typing import TYPE_CHECKING
 
-from gofer.server.plugins.plugin import Page, Plugin
-from gofer.server.plugins.registry import Registry, routers_of
+from gofer.server.plugins.feature import Feature, Page, Plugin
+from gofer.server.plugins.registry import Registry, resolve
 from gofer.services.base.errors import GoferError
 from gofer.services.core.toolbox import Tool
 from gofer.services.extensions.sources.records import OWN
@@ -14,12 +15,18 @@ if TYPE_CHECKING:
     from fastapi import APIRouter
 
 
-def check(plugin: object, others: Registry, tool_names: set[str]) -> None:
+def checked(name: str, plugin: object, others: Registry) -> Plugin:
     if not isinstance(plugin, Plugin):
         raise _bad(f"Its entry point gives {type(plugin).__name__}, not a gofer.Plugin.")
-    check_tools(plugin.tools, tool_names | namespaces(others.tools))
-    _refuse_taken("kind of source", plugin.kinds, others.kinds)
-    _refuse_taken("secret provider", plugin.secret_providers, others.secret_providers)
+    if any(other.methods for its_name, other in others.named if its_name == name):
+        raise _bad("A built-in plugin has this name.")  # `Gofer.plugin` could not tell them apart.
+    check_tools(plugin.tools, others.tool_names())
+    for hook in fields(Feature):
+        if isinstance(table := getattr(plugin, hook.name), Mapping):
+            taken = [key for _, other in others.named for key in getattr(other, hook.name)]
+            _refuse_taken(f"name in `{hook.name}`", table, taken)
+    if plugin.open_routers:
+        raise _bad("Its routes must be behind the sign-in: give them as `routers`.")
     if not all(map(callable, [*plugin.kinds.values(), plugin.methods or object])):
         raise _bad("Its `methods`, and each of its `kinds`, must be a class or a function.")
     for name, provider in plugin.secret_providers.items():
@@ -29,19 +36,20 @@ def check(plugin: object, others: Registry, tool_names: set[str]) -> None:
     if (page := plugin.page) and not (isinstance(page, Page) and page.module.is_file()):
         raise _bad("Its page must be a gofer.Page whose module is a file.")
     if plugin.routers:
-        _check_routes(routers_of(plugin), others)
+        _check_routes(resolve(plugin.routers), others)
+    return plugin
 
 
 def check_tools(tools: Iterable[Tool], taken: set[str]) -> None:
     if not all(isinstance(tool, Tool) for tool in tools):
         raise _bad("Its tools must come from gofer.tools(name, *functions).")
-    _refuse_taken("name for tools", namespaces(tools), {*taken, *OWN})
+    _refuse_taken("name for tools", _namespaces(tools), {*taken, *OWN})
     paths = [tool.path for tool in tools]
     if twice := sorted({path for path in paths if paths.count(path) > 1}):
         raise _bad(f"There are two tools named {twice[0]}.")
 
 
-def namespaces(tools: Iterable[Tool]) -> set[str]:
+def _namespaces(tools: Iterable[Tool]) -> set[str]:
     return {tool.path.partition(".")[0] for tool in tools}
 
 
@@ -49,11 +57,9 @@ def _check_routes(routers: list["APIRouter"], others: Registry) -> None:
     """A plugin has its paths' first part to itself, since sign-in and rights go by path."""
     from fastapi import APIRouter, FastAPI
 
-    from gofer.server.http.routing import modules
-
     if not all(isinstance(router, APIRouter) for router in routers):
         raise _bad("Each of its routers must be a fastapi.APIRouter.")
-    taken = _roots([*(module.router for module in modules()), *others.routers()])
+    taken = _roots(resolve(others.all(lambda feature: feature.routers)))
     _refuse_taken("route", roots := _roots(routers), {*taken, "/mcp", "/openapi.json"})
     if any(root == "/" or "{" in root for root in roots):
         raise _bad("Each of its routes must begin with a fixed word, such as /notes.")

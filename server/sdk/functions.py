@@ -4,17 +4,16 @@ import asyncio
 import copy
 import inspect
 import re
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Self
+from collections.abc import Callable, Iterable
+from typing import Any, Self
 
 from pydantic.alias_generators import to_camel
 
+from gofer.server.container import Container
+from gofer.server.sdk.script_client import ScriptClient
 from gofer.services.base.errors import GoferError
 from gofer.services.base.storage import Tx
 from gofer.services.core.toolbox import Caller, Tool
-
-if TYPE_CHECKING:
-    from gofer.server.container import Container
 
 _BY_NAME = {inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY}
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,39}")
@@ -33,6 +32,10 @@ def tools(name: str, *functions: Callable[..., Any]) -> list[Tool]:
     return [_checked(name, function) for function in functions]
 
 
+def bound(given: Iterable[Tool], container: Container) -> list[Tool]:
+    return [tool.bound_to(container) if isinstance(tool, Function) else tool for tool in given]
+
+
 def _checked(name: str, function: Callable[..., Any]) -> Tool:
     own = getattr(function, "__name__", "?")
     try:
@@ -47,11 +50,9 @@ def _checked(name: str, function: Callable[..., Any]) -> Tool:
 
 
 class Function(Tool):
-    _container: "Container"
+    _container: Container
 
     def __init__(self, path: str, function: Callable[..., Any]) -> None:
-        from gofer.server.sdk.client import Gofer
-
         # The prompt stays the same size however many are added: search finds them.
         marks = {"effect": "send", **getattr(function, "tool", {}), "listed": False}
         super().__init__(path, function, **marks)
@@ -61,9 +62,13 @@ class Function(Tool):
         ):
             raise TypeError("each parameter must be one that can be given by name")
         self._hints = dict.fromkeys([*parameters, "return"], Any) | self._hints
-        self._injected = {name: hint for name, hint in self._hints.items() if hint is Gofer}
+        self._injected = {
+            name: hint
+            for name, hint in self._hints.items()
+            if isinstance(hint, type) and issubclass(hint, ScriptClient)
+        }
 
-    def bound_to(self, container: "Container") -> Self:
+    def bound_to(self, container: Container) -> Self:
         """A copy, since one plugin may serve several Gofers in a process."""
         bound = copy.copy(self)
         bound._container = container

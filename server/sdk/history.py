@@ -1,17 +1,15 @@
 """What was done, as methods of the SDK."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from gofer.server.sdk.script_client import ScriptClient
 from gofer.services.features import activity
-
-if TYPE_CHECKING:
-    from gofer.server.sdk.client import Gofer
 
 
 @dataclass(frozen=True)
 class History:
-    gofer: "Gofer"
+    gofer: ScriptClient
 
     async def calls(self, tool: str | None = None, limit: int = 30) -> list[dict[str, Any]]:
         """Tool calls, newest first."""

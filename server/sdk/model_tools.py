@@ -3,10 +3,11 @@
 import inspect
 from collections.abc import Awaitable, Callable
 from functools import cached_property
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from pydantic import Field
 
+from gofer.server.sdk.script_client import ScriptClient
 from gofer.services.base.errors import GoferError
 from gofer.services.base.text import jsontext
 from gofer.services.core.sandbox import ScriptResult
@@ -14,14 +15,11 @@ from gofer.services.core.scripts import scripts
 from gofer.services.core.scripts.executions import Approval
 from gofer.services.core.toolbox import Tool, tool, tools_of
 
-if TYPE_CHECKING:
-    from gofer.server.sdk.client import Gofer
-
 Ask = Callable[[Approval], bool | Awaitable[bool]]
 
 
 class ModelTools:
-    def __init__(self, gofer: "Gofer", ask: Ask | None) -> None:
+    def __init__(self, gofer: ScriptClient, ask: Ask | None) -> None:
         self._gofer, self._ask = gofer, ask
 
     @property

@@ -1,6 +1,5 @@
 """The whole assistant, under a prefix of another program's FastAPI app."""
 
-import sys
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 from fastapi import FastAPI
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from gofer.agents.engine import job_tables
 from gofer.server.container import Container
 from gofer.server.http.auth import Identify
 from gofer.server.http.error_responses import failure
@@ -34,13 +34,14 @@ def mount(
         nonlocal app
         async with theirs(started) as state, opened:
             _refuse_second_dbos()
-            # Only now, since importing these registers Gofer's workflows with DBOS.
-            from gofer.server.http.app import create_app, working
+            # These are slow to import, so it waits until the host starts.
+            from gofer.server import background
+            from gofer.server.http.app import create_app
             from gofer.server.http.serve import sole_server
 
             with sole_server(container):
                 app = create_app(container, None, identify=identify)
-                async with working(container):
+                async with background.everything(container):
                     try:
                         yield state
                     finally:
@@ -51,8 +52,7 @@ def mount(
 
 
 def _refuse_second_dbos() -> None:
-    """DBOS has no public way to ask, and a second `DBOS()` silently gives the first."""
-    if getattr(sys.modules.get("dbos._dbos"), "_dbos_global_instance", None):
+    if job_tables.is_dbos_running():
         raise GoferError(
             "dbos_in_use",
             "Gofer cannot be mounted: this process already runs DBOS, and there can be only one.",

@@ -1,19 +1,17 @@
 """Wasm skills, as methods of the SDK."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from gofer.server.sdk.script_client import ScriptClient
 from gofer.services.core.scripts.executions import Result
 from gofer.services.extensions.skills import manager, records
 from gofer.services.extensions.skills.manifest import Manifest
 
-if TYPE_CHECKING:
-    from gofer.server.sdk.client import Gofer
-
 
 @dataclass(frozen=True)
 class Skills:
-    _gofer: "Gofer"
+    _gofer: ScriptClient
     _kept: manager.Skills
 
     async def load(self, id: str, module: bytes, manifest: Any = None) -> dict[str, Any]:

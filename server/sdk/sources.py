@@ -2,21 +2,19 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
+from gofer.server.container import Container
 from gofer.services.base.errors import GoferError
 from gofer.services.base.people import scopes
 from gofer.services.base.storage import OWNER, Store, Tx, tables
 from gofer.services.extensions.sources import records
 from gofer.services.extensions.sources.link import is_url
 
-if TYPE_CHECKING:
-    from gofer.server.container import Container
-
 
 @dataclass(frozen=True)
 class Sources:
-    _container: "Container"
+    _container: Container
     _store: Store
 
     async def add(

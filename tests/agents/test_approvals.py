@@ -2,7 +2,8 @@
 
 import pytest
 
-from gofer.server.container import Container
+from gofer.server import features
+from gofer.server.plugins.feature import Feature
 from gofer.services.core.toolbox import Caller, tool, tools_of
 from tests.fakes.model import relay, say, script
 
@@ -21,8 +22,8 @@ def paid(monkeypatch):
             """Pay an account."""
             accounts.append(account)
 
-    own = Container.tools.func
-    monkeypatch.setattr(Container, "tools", property(lambda p: own(p) + tools_of("bank", Bank())))
+    built_in, bank = features.built_in, Feature(tools=tools_of("bank", Bank()))
+    monkeypatch.setattr(features, "built_in", lambda app: built_in(app) | {"bank": bank})
     return accounts
 
 

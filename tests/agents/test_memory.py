@@ -1,5 +1,4 @@
 import pytest
-from dbos import DBOS
 
 from gofer.agents.jobs import retention
 from gofer.services.base.logs import log
@@ -183,12 +182,12 @@ async def test_finished_workflow_records_are_pruned_after_a_week(assistant, mode
     model.gofer(say("OK"))
     await assistant.hears("Hi")
     await assistant.restart()
-    assert len(await DBOS.list_workflows_async()) == 1
+    assert await assistant.job_records() == 1
     assistant.clock.advance(days=retention.KEPT.days, hours=1)
     await assistant.restart()
 
     async def pruned():
-        return not await DBOS.list_workflows_async()
+        return not await assistant.job_records()
 
     await eventually(pruned)
     assert await assistant.said() == ["OK"]

@@ -7,13 +7,12 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from gofer.agents.engine import scheduler
-from gofer.server.container import Container
+from gofer.server.application import build_container
 from gofer.server.settings import Settings
 from gofer.services.base.errors import GoferError
 from gofer.services.base.storage import Tx, tables
 from tests.fakes.model import GOFER, refuse, relay, say, script
-from tests.harness import eventually
+from tests.harness import eventually, handle_timers
 
 DAILY = {"payload": "Ferns", "startTime": "2027-07-01T09:00", "recurrenceRule": "FREQ=DAILY"}
 
@@ -188,7 +187,7 @@ async def test_a_year_in_three_zones_with_restarts_misses_and_doubles_nothing(ho
     }
 
     def restarted():
-        return Container(Settings(_env_file=None, home=home), lambda: now)
+        return build_container(Settings(_env_file=None, home=home), lambda: now)
 
     async with restarted() as container:
         for name in zones:
@@ -198,7 +197,7 @@ async def test_a_year_in_three_zones_with_restarts_misses_and_doubles_nothing(ho
         async with restarted() as container:
             for _ in range(chance.randrange(1, 60)):
                 now += timedelta(minutes=chance.randrange(-90, 900))
-                await asyncio.gather(scheduler.tick(container.db), scheduler.tick(container.db))
+                await asyncio.gather(handle_timers(container), handle_timers(container))
             names = {
                 row.id: row.payload for row in await container.store.read(Tx.all, tables.triggers)
             }

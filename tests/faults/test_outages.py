@@ -51,7 +51,7 @@ async def test_a_full_disk_in_the_engines_own_records_loses_no_job(assistant, mo
     model.gofer(after(gate := asyncio.Event(), say("One")), say("Two"))
     await assistant.send("First")
     await eventually(lambda: model.requests)
-    engine = assistant.container.db.queue.dbos._sys_db.engine
+    engine = assistant.container.db.queue.database
     with full_disk(
         engine, lambda sql: record in sql.partition("(")[0] and "INSERT" in sql
     ) as failed:

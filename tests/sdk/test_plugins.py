@@ -60,7 +60,7 @@ def installed(tmp_path, monkeypatch):
 
 @pytest.mark.settings(plugins=NAMED)
 async def test_a_broken_plugin_is_named_and_skipped_whole(assistant, caplog):
-    plugins = assistant.container.plugins
+    plugins = assistant.container.features
     for name, (_, cause) in BROKEN.items():
         assert cause in plugins.broken[name]
     assert "The plugin exits is skipped" in str(

@@ -5,7 +5,7 @@ A restore and a move skip a table that is missing, so without this a rename woul
 
 import sqlalchemy as sa
 
-from gofer.server.ops.db_transfer import WORKFLOW_TABLES
+from gofer.agents.engine.job_tables import TABLES
 
 STATUS_COLUMNS = {"status", "recovery_attempts", "queue_name", "created_at", "delay_until_epoch_ms"}
 
@@ -15,7 +15,7 @@ async def test_the_tables_and_columns_that_gofer_reads_are_still_there(assistant
         found, schema = sa.inspect(tx.connection), "dbos" if tx.is_postgres else None
         return {
             table: {column["name"] for column in found.get_columns(table, schema)}
-            for table in WORKFLOW_TABLES
+            for table in TABLES
         }
 
     tables = await assistant.store.read(columns)

@@ -3,7 +3,7 @@
 import pytest
 
 from gofer.server import evaluation
-from gofer.server.container import Container
+from gofer.server.application import build_container
 from gofer.server.evaluation.tasks import TASKS
 from gofer.server.settings import Settings
 from tests.fakes.model import GOFER, KEY, ask, call, relay, say, script
@@ -80,7 +80,7 @@ def solving(steps):
 
 async def passed(home, model, tasks):
     settings = Settings(_env_file=None, home=home, model_base_url=model.url, model_api_key=KEY)
-    async with Container(settings) as container:
+    async with build_container(settings) as container:
         return [score.task async for score in evaluation.run(container, tasks) if score.passed]
 
 

@@ -12,6 +12,7 @@ from gofer.services.core.toolbox import Caller
 from gofer.services.extensions.sources import view_records
 from tests import apis
 from tests.fakes.model import relay, say
+from tests.harness import built_in_tools
 from tests.mail import connect, mail
 from tests.people import join
 
@@ -144,7 +145,7 @@ async def answer(person, request):
 async def called(person, ids):
     """What each tool, hidden ones too, gives for each id."""
     said = []
-    for tool in person.container.tools:
+    for tool in built_in_tools(person.container):
         shared = tool.input_schema.get("$defs", {})
         filled_in = {one: filled(tool.input_schema, one, shared) for one in ids}
         tries = {json.dumps(given) for one, given in filled_in.items() if worth_trying(given, one)}

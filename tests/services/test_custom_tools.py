@@ -5,6 +5,7 @@ import pytest
 from gofer.services.core.sandbox import Answer, Script
 from gofer.services.core.toolbox import Caller
 from tests.apis import attempt
+from tests.harness import built_in_tools
 
 pytestmark = pytest.mark.slow
 
@@ -145,7 +146,9 @@ async def test_versions_roll_back_and_each_change_can_be_undone(assistant, tmp_p
 
 
 async def test_a_save_that_is_resumed_adds_no_second_version(assistant):
-    [tool] = [tool for tool in assistant.container.tools if tool.path == "customTools.save"]
+    [tool] = [
+        tool for tool in built_in_tools(assistant.container) if tool.path == "customTools.save"
+    ]
     caller = Caller(assistant.store, "script", "command", call_id="script:call")
     for each in (caller, replace(caller, resumed=True)):
         await tool.invoke(each, {"name": "n", "source": returning(1)})

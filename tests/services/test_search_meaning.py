@@ -21,17 +21,12 @@ class Constant:
         return [b"\x01"] * len(texts)
 
 
-async def test_without_a_model_there_is_nothing_to_keep_up(container):
-    await Search(None).keep_up(container.db)
-
-
 async def test_what_was_said_is_embedded_in_the_background(container):
     for tag in ("wait", "tool_response", "reply"):
         await container.store.write(log.append, None, tag, tag)
     embedder = Constant()
-    task = asyncio.create_task(Search(embedder).keep_up(container.db))
-    assert await embedder.texts.get() == ["reply"]
-    task.cancel()
+    await Search(embedder).embed_new(container.db)
+    assert embedder.texts.get_nowait() == ["reply"]
 
 
 async def test_what_is_forgotten_keeps_no_vector_even_if_it_was_being_embedded(container):

@@ -21,7 +21,7 @@ class PluginPageList(JsonShape):
 
 @router.get("/plugins")
 async def pages(app: App) -> PluginPageList:
-    enabled = app.plugins.enabled.items()
+    enabled = app.features.plugins.items()
     return {"pages": [{"name": name, "title": one.page.title} for name, one in enabled if one.page]}
 
 
@@ -29,6 +29,6 @@ async def pages(app: App) -> PluginPageList:
     "/plugins/{name}/page.js", response_class=FileResponse, responses=gives("text/javascript")
 )
 async def page(app: App, name: str) -> FileResponse:
-    if not (plugin := app.plugins.enabled.get(name)) or not plugin.page:
+    if not (plugin := app.features.plugins.get(name)) or not plugin.page:
         raise GoferError("not_found", "No plugin with that name has a page.")
     return FileResponse(plugin.page.module, media_type="text/javascript")

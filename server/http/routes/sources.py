@@ -194,7 +194,7 @@ def view(tx: Tx, app: Container, row: Source) -> SourceView:
         "own_sign_in": bool(row.options.get("own_sign_in")) or row.kind == "composio",
         "location": row.location.removeprefix(UPLOADED) if may_change else "",
         "origin": outbound.origin(address) if is_url(address) else None,
-        "providers": list(app.plugins.secret_providers)[: None if tx.owner == OWNER else 1],
+        "providers": list(app.secret_providers)[: None if tx.owner == OWNER else 1],
         "status": "needs_sign_in" if needs_sign_in else row.status,
         "sign_in": sign_in,
         "sign_in_state": state,

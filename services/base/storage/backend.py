@@ -32,6 +32,11 @@ class Backend(Protocol):
 
     def for_workflows(self) -> sa.Engine: ...
 
+    def has_changed(self) -> bool:
+        """Whether anything may have been written since this was last asked. It never waits."""
+
+    def close(self) -> None: ...
+
     def compact(self) -> None:
         """Give up the space of deleted rows."""
 

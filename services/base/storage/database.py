@@ -28,6 +28,8 @@ INSIST_SECONDS = 300
 class Queue(Protocol):
     def store(self, connection: sa.Connection, owner: str, job: Job) -> None: ...
     def wake(self, workflow: str) -> None: ...
+    async def is_busy(self, owner: str) -> bool: ...
+    async def delete_finished(self, owner: str | None, before: datetime | None = None) -> None: ...
 
 
 def _backend(place: Path | str) -> Backend:
@@ -57,6 +59,11 @@ class Database:
         self.writer = ThreadPoolExecutor(self.backend.writers, "db-write")
         self.readers = ThreadPoolExecutor(4, "db-read")
 
+    @property
+    def jobs(self) -> Queue:
+        assert self.queue, "Only a server has a job queue."
+        return self.queue
+
     def of(self, owner: str) -> "Store":
         return Store(self, owner)
 
@@ -66,8 +73,7 @@ class Database:
         with tx.connection as connection:  # which rolls back unless it is committed
             yield tx
             for whose, job in tx.shared.jobs:
-                assert self.queue, "only the server enqueues work"
-                self.queue.store(connection, whose, job)
+                self.jobs.store(connection, whose, job)
             self.backend.before_commit(tx)
             connection.commit()
         if self.queue:
@@ -119,7 +125,7 @@ class Database:
     def close(self) -> None:
         self.writer.shutdown()
         self.readers.shutdown()
-        self.engine.dispose()
+        self.backend.close()
 
 
 @dataclass(frozen=True)

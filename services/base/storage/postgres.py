@@ -67,6 +67,12 @@ class Postgres:
     def for_workflows(self) -> sa.Engine:
         return self._engine(f"SET idle_in_transaction_session_timeout = {IDLE_MS}")
 
+    def has_changed(self) -> bool:
+        return True  # Each process's heartbeat is a write, so there would be no use in asking.
+
+    def close(self) -> None:
+        self.engine.dispose()
+
     def compact(self) -> None:
         """Not `VACUUM FULL`, which would stop everyone."""
         with self.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:

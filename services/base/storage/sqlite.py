@@ -22,6 +22,8 @@ class Sqlite:
     def __init__(self, path: Path) -> None:
         self.name = str(path)
         self.engine = self._engine(None)
+        self._observer: sqlite3.Connection | None = None
+        self._version: int | None = None
 
     def begin(self, tx: Tx, write: bool) -> None:
         tx.connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
@@ -51,6 +53,23 @@ class Sqlite:
                 context.is_disconnect = True
 
         return engine
+
+    def has_changed(self) -> bool:
+        """SQLite's `data_version` moves when any other connection commits, in any process."""
+        before = self._version
+        try:
+            self._observer = self._observer or sqlite3.connect(
+                self.name, timeout=0, check_same_thread=False
+            )
+            [(self._version,)] = self._observer.execute("PRAGMA data_version")
+        except sqlite3.Error:
+            self._version = None
+        return before is None or before != self._version
+
+    def close(self) -> None:
+        if self._observer:
+            self._observer.close()
+        self.engine.dispose()
 
     def compact(self) -> None:
         """Rewrites the file and empties its log, so that no deleted byte stays in either."""

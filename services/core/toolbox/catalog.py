@@ -46,11 +46,23 @@ class ToolStore(Protocol):
 
 
 class Catalog:
-    def __init__(self, tools: list[Tool], stored: ToolStore | None = None) -> None:
-        self._tools = {tool.path: tool for tool in [*tools_of("", self), *tools]}
-        self._visible = [tool for tool in self._tools.values() if not tool.hidden]
+    def __init__(self, tools: Iterable[Tool], stored: ToolStore | None = None) -> None:
+        """`tools` is first read when a tool is needed, and again after `refresh`."""
+        self._given = tools
         self._stored = stored
         self._declared = lru_cache(8)(typescript.declarations)
+
+    def refresh(self) -> None:
+        for cached in ("_tools", "_visible", "_postings"):
+            vars(self).pop(cached, None)
+
+    @cached_property
+    def _tools(self) -> dict[str, Tool]:
+        return {tool.path: tool for tool in [*tools_of("", self), *self._given]}
+
+    @cached_property
+    def _visible(self) -> list[Tool]:
+        return [tool for tool in self._tools.values() if not tool.hidden]
 
     @tool(effect="read")
     async def search(

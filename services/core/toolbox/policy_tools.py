@@ -1,6 +1,5 @@
 """The `policies` tools. A change always asks, or a model could approve its own calls."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -55,7 +54,7 @@ def _in_words(rule: dict[str, Any]) -> dict[str, Any]:
 
 @dataclass
 class PolicyTools:
-    catalog: Callable[[], Catalog]
+    catalog: Catalog
 
     @tool(effect="send", listed=False, always_asks=True, card=_add_card)
     def add(
@@ -74,8 +73,8 @@ class PolicyTools:
             conditions: By argument, a pattern or a comparison: { "body.to": "*@example.com",
                 "body.amount": "> 100" }.
         """
-        rule = rules.add(tx, self.catalog(), action, tool, effect, conditions)
-        return Policy(**policy_notes.views(tx, self.catalog(), [rule])[0])
+        rule = rules.add(tx, self.catalog, action, tool, effect, conditions)
+        return Policy(**policy_notes.views(tx, self.catalog, [rule])[0])
 
     @tool(effect="send", listed=False, always_asks=True, card=_remove_card)
     def remove(self, tx: Tx, id: int) -> None:
@@ -85,11 +84,11 @@ class PolicyTools:
     @tool(effect="read", listed=False)
     def explain(self, tx: Tx, path: str, arguments: dict[str, Any] | None = None) -> Explanation:
         """Say whether a call of a tool would run, ask or be blocked, and why."""
-        found = self.catalog().find(tx, path.removeprefix("tools."))
+        found = self.catalog.find(tx, path.removeprefix("tools."))
         verdict = policies.judge(tx, found, arguments or {})
         return Explanation(action=verdict.action, reason=verdict.reason)
 
     @tool(effect="read", listed=False)
     def list_(self, tx: Tx) -> list[Policy]:
         """The policies that allow, ask for or block tools."""
-        return [Policy(**view) for view in policy_notes.views(tx, self.catalog())]
+        return [Policy(**view) for view in policy_notes.views(tx, self.catalog)]

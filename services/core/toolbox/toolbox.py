@@ -1,6 +1,7 @@
 """The one door: every tool call is validated, judged, approved, claimed, made and recorded here."""
 
 import logging
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -22,7 +23,7 @@ logger = logging.getLogger(__name__)
 
 class Toolbox:
     def __init__(
-        self, tools: list[Tool], approvals: Approvals, stored: ToolStore | None = None
+        self, tools: Iterable[Tool], approvals: Approvals, stored: ToolStore | None = None
     ) -> None:
         self._approvals = approvals
         self.catalog = Catalog(tools, stored)

@@ -1,7 +1,6 @@
 """Serves the calls of `tools.custom.*`."""
 
 import json
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,7 +12,7 @@ from gofer.services.extensions.sources.link import Link
 
 @dataclass(frozen=True)
 class Custom:
-    scripts: Callable[[], Scripts]
+    scripts: Scripts
 
     async def load(self, link: Link) -> Description:
         return await link.caller.store.read(records.description)
@@ -22,7 +21,7 @@ class Custom:
         if link.caller.language in (TYPESCRIPT, JAVASCRIPT):
             return binding  # the engine adds that version's code, and the calling script runs it
         program = await link.caller.store.read(records.program, **binding)
-        return await self.scripts().within(link.caller, script_for(program, arguments))
+        return await self.scripts.within(link.caller, script_for(program, arguments))
 
 
 def script_for(program: dict[str, Any], arguments: dict[str, Any]) -> str:

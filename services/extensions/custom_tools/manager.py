@@ -1,6 +1,5 @@
 """Puts this package's parts together."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 from gofer.services.core.sandbox import Sandbox
@@ -22,11 +21,11 @@ class Workshop:
         cache: Path,
         sandbox: Sandbox,
         registry: str | None,
-        scripts: Callable[[], Scripts],
+        scripts: Scripts,
         jsr_registry: str | None = None,
     ) -> None:
         compiler, modules = Compiler(cache), Modules()
-        checker = Checker(compiler, modules, lambda: scripts().toolbox.catalog)
+        checker = Checker(compiler, modules, scripts.toolbox.catalog)
         registries = Registry(registry, jsr_registry)
         self.engine = TypeScript(sandbox, modules)
         self.kind = Custom(scripts)

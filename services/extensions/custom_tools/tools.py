@@ -1,6 +1,5 @@
 """The tools with which an agent writes, tries and keeps tools of its own."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Annotated, Any
@@ -45,7 +44,7 @@ class ToolSource(SavedTool):
 @dataclass(frozen=True)
 class CustomTools:
     checker: Checker
-    scripts: Callable[[], Scripts]
+    scripts: Scripts
 
     @tool(
         effect="write",
@@ -96,7 +95,7 @@ class CustomTools:
         if wrong := schema_check.problems(input or {}, compiled["input"], {}):
             raise GoferError("invalid_arguments", f"The tool was not run: {wrong}.")
         program = records.as_program("source", source, compiled)
-        return await self.scripts().within(caller, script_for(program, input or {}))
+        return await self.scripts.within(caller, script_for(program, input or {}))
 
     @tool(effect="read", listed=False)
     def get(self, tx: Tx, name: Name, version: Number | None = None) -> ToolSource:

@@ -1,7 +1,6 @@
 """Checks a custom tool against the real types of the tools and the modules that it names."""
 
 import re
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -26,7 +25,7 @@ class Mistake(Shape):
 class Checker:
     compiler: Compiler
     modules: Modules
-    catalog: Callable[[], Catalog]
+    catalog: Catalog
 
     async def check(self, store: Store, source: str) -> tuple[list[Mistake], dict[str, Any]]:
         """The mistakes, or else the tool's `description`, `input`, `output`, `code` and `map`."""
@@ -52,7 +51,7 @@ class Checker:
     def _tools(self, tx: Tx, path: str) -> list[Tool]:
         """For a path that is no tool, its whole source, from which the compiler can suggest one."""
         with suppress(GoferError):
-            return [self.catalog().find(tx, path)]
+            return [self.catalog.find(tx, path)]
         with suppress(GoferError):
-            return self.catalog().offered(tx, path.partition(".")[0])
+            return self.catalog.offered(tx, path.partition(".")[0])
         return []

@@ -1,7 +1,6 @@
 """Starting a plan: from a script, from a command, or in the background."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -40,7 +39,7 @@ class PlanResult(Shape):
 
 @dataclass(frozen=True)
 class Plans:
-    scripts: Callable[[], Scripts]
+    scripts: Scripts
 
     @tool(effect="write", listed=False, resumable=True)
     async def run(
@@ -52,8 +51,8 @@ class Plans:
         """
         plan = parse({"steps": steps, "context": context or {}})
         if not caller.resumed:
-            await caller.store.read(validation.check, self.scripts().toolbox.catalog, plan)
-        return PlanResult(**await self.scripts().within(caller, plan.model_dump_json(), LANGUAGE))
+            await caller.store.read(validation.check, self.scripts.toolbox.catalog, plan)
+        return PlanResult(**await self.scripts.within(caller, plan.model_dump_json(), LANGUAGE))
 
     def begin(
         self,
@@ -73,16 +72,16 @@ class Plans:
             if not is_plan or Plan.model_validate_json(known.code) != plan:
                 raise GoferError("conflict", "That id was used for another plan.")
             return
-        validation.check(tx, self.scripts().toolbox.catalog, plan)
+        validation.check(tx, self.scripts.toolbox.catalog, plan)
         caller = Caller(store, script_id, "plan", token_id=token_id)
-        self.scripts().begin(tx, caller, plan.model_dump_json(), LANGUAGE)
+        self.scripts.begin(tx, caller, plan.model_dump_json(), LANGUAGE)
         if background:
             scripts.run_in_background(tx, plan_id, script_id)
 
     async def execute(self, store: Store, given: Any, plan_id: str | None = None) -> dict[str, Any]:
         """Runs a plan in this process. If it must wait for an approval, the server finishes it."""
         await store.write(self.begin, store, given, plan_id := plan_id or new_id(), False)
-        await self.scripts().resume(store, _script_id(store.owner, plan_id))
+        await self.scripts.resume(store, _script_id(store.owner, plan_id))
         return dict(await store.read(outcome, plan_id))
 
     async def call(self, store: Store, path: str, arguments: Any) -> Any:
@@ -92,12 +91,12 @@ class Plans:
         """
 
         def check(tx: Tx) -> None:
-            self.scripts().toolbox.catalog.find(tx, path).validate(arguments)
+            self.scripts.toolbox.catalog.find(tx, path).validate(arguments)
 
         await store.read(check)
         script_id = _script_id(store.owner, plan_id := new_id())
         code = single_call.code(path, arguments)
-        await self.scripts().run(Caller(store, script_id, "plan"), code, None, single_call.LANGUAGE)
+        await self.scripts.run(Caller(store, script_id, "plan"), code, None, single_call.LANGUAGE)
         ended = await store.read(single_call.progress, script_id)
         if error := ended.get("error"):
             raise GoferError(error["code"], error["message"])

@@ -5,7 +5,7 @@ import logging
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from gofer.services.base import outbound
@@ -28,6 +28,7 @@ class Remotes:
     vault: Vault
     private_origins: list[str]
     reserved: Callable[[], set[str]]  # the names of built-in tools
+    _tending: dict[tuple[str, str], asyncio.Task[None]] = field(default_factory=dict, init=False)
 
     async def add(self, store: Store, name: str, url: str, token: str) -> None:
         """Nothing is stored unless it answers. The same name and address take a new token."""
@@ -76,20 +77,14 @@ class Remotes:
         url, token = mounts.find(tx, name)["url"], self.vault.get(tx, f"remote:{name}")
         return Peer(name, url, self._named(tx.owner, url), token or "lost")
 
-    async def keep_up(self, db: Database) -> None:
-        """Each mount has a task of its own, so that a slow one holds up no other."""
-        busy: dict[tuple[str, str], asyncio.Task[None]] = {}
+    async def tend_all(self, db: Database) -> None:
+        """Checks on each mount that an earlier round is not still checking on."""
         async with asyncio.TaskGroup() as group:
-            while True:
-                await asyncio.sleep(LOOK_SECONDS)
-                busy = {key: task for key, task in busy.items() if not task.done()}
-                try:
-                    for store in map(db.of, await db.owners(tables.memberships)):
-                        for name in await store.read(mounts.listed):
-                            if (key := (store.owner, name)) not in busy:
-                                busy[key] = group.create_task(self._tend(store, name))
-                except Exception:
-                    logger.exception("The mounted Gofers cannot be listed")
+            for store in map(db.of, await db.owners(tables.memberships)):
+                for name in await store.read(mounts.listed):
+                    task = self._tending.get(key := (store.owner, name))
+                    if not task or task.done():
+                        self._tending[key] = group.create_task(self._tend(store, name))
 
     async def _tend(self, store: Store, name: str) -> None:
         try:

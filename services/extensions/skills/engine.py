@@ -3,7 +3,6 @@
 import asyncio
 import base64
 import json
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -27,7 +26,7 @@ BARE_MODULE = "module"  # the language of a Wasm module that a program sends to 
 
 @dataclass(frozen=True)
 class SkillKind:
-    scripts: Callable[[], Scripts]
+    scripts: Scripts
 
     async def load(self, link: "Link") -> Description:
         message = "Skills are not read from a description."
@@ -35,7 +34,7 @@ class SkillKind:
 
     async def call(self, link: "Link", binding: dict[str, Any], arguments: dict[str, Any]) -> Any:
         code = jsontext.dumps({**binding, "arguments": arguments})
-        return await self.scripts().within(link.caller, code, LANGUAGE)
+        return await self.scripts.within(link.caller, code, LANGUAGE)
 
 
 class SkillEngine:

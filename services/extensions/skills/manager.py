@@ -1,7 +1,6 @@
 """What a person or a program can do with skills."""
 
 import asyncio
-from collections.abc import Callable
 from typing import Any
 
 from gofer.services.base.errors import GoferError
@@ -16,7 +15,7 @@ from gofer.services.extensions.skills.runner import WasmRunner, hash_of
 
 
 class Skills:
-    def __init__(self, runner: WasmRunner, scripts: Callable[[], Scripts]) -> None:
+    def __init__(self, runner: WasmRunner, scripts: Scripts) -> None:
         self.runner = runner
         self.engine, self.kind = SkillEngine(self.runner), SkillKind(scripts)
         self._plans = Plans(scripts)

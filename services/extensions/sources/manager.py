@@ -3,7 +3,7 @@
 import asyncio
 import base64
 import pkgutil
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from types import SimpleNamespace
 from typing import Any
@@ -40,7 +40,7 @@ KINDS = {
 
 @dataclass
 class Sources:
-    makers: dict[str, Callable[[], Kind]]  # a kind's libraries load when it is first used
+    makers: Mapping[str, Callable[[], Kind]]  # a kind's libraries load when it is first used
     sign_ins: SignIns
     private_origins: list[str]
     embedder: Embedder | None

@@ -7,7 +7,7 @@ from gofer.services.base.errors import GoferError
 from gofer.services.core.toolbox import Caller, typescript, undo
 from tests.fakes.calendar import CALENDAR, FakeCalendar, Site, ics
 from tests.fakes.gmail import GoogleError
-from tests.harness import served
+from tests.harness import built_in_tools, served
 from tests.mail import connect, text_of
 
 pytestmark = pytest.mark.settings(timezone="Europe/Berlin")
@@ -102,7 +102,9 @@ async def test_an_own_event_is_added_and_moved_without_asking_and_can_be_undone(
 async def test_a_change_that_a_crash_cut_off_is_made_and_noted_once(assistant, google, name):
     google.add("Gym", *TEN)
     which = {"title": "Tea"} if name == "addEvent" else {"id": await first_id(assistant)}
-    [tool] = [tool for tool in assistant.container.tools if tool.path == f"calendar.{name}"]
+    [tool] = [
+        tool for tool in built_in_tools(assistant.container) if tool.path == f"calendar.{name}"
+    ]
     arguments = tool.validate({**which, "start": "2031-06-05"})
     caller = Caller(assistant.store, "script", "command", call_id="script:1")
     first = await tool.invoke(caller, arguments)
@@ -172,7 +174,9 @@ async def test_a_draft_carries_an_invitation_that_its_text_states(assistant, mai
 
 def test_the_listed_tools_leave_room_in_the_prompt(container):
     listed = [
-        t for t in container.tools if t.path.startswith("calendar.") and t.listed and not t.hidden
+        t
+        for t in built_in_tools(container)
+        if t.path.startswith("calendar.") and t.listed and not t.hidden
     ]
     assert 0 < len(typescript.declarations(listed)) < 1300
 

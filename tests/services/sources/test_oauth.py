@@ -4,7 +4,7 @@ from urllib.parse import unquote_plus
 import pytest
 from httpx import URL
 
-from gofer.server.container import Container
+from gofer.server.application import build_container
 from gofer.services.base.errors import GoferError
 from gofer.services.base.storage import tables
 from gofer.services.core.toolbox import Caller
@@ -104,7 +104,7 @@ async def test_twenty_calls_cause_one_refresh(assistant, oauth, signed_in, why):
 
 async def test_two_gofers_on_one_database_refresh_once(assistant, oauth, signed_in):
     assistant.clock.advance(hours=1)
-    async with Container(assistant.container.settings, assistant.clock) as second:
+    async with build_container(assistant.container.settings, assistant.clock) as second:
         links = [
             await each.sources.link(each.store, "src") for each in (assistant.container, second)
         ]

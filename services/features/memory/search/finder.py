@@ -2,7 +2,6 @@
 
 import asyncio
 import heapq
-import logging
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from contextlib import suppress
@@ -15,15 +14,13 @@ from gofer.services.base.storage import Database, Row, Store, Tx, fulltext
 from gofer.services.base.storage.tables import log
 from gofer.services.features.memory.search import candidates, matches, ranking, vectors
 
-logger = logging.getLogger(__name__)
-
 QUERY_CHARACTERS = 2000
 RELATED_CHARACTERS, RELATED_TERMS, RELATED_POSTINGS, RELATED_CANDIDATES = 800, 10, 64, 40
 # A passage needs a word that is in one entry of fifty, or several commoner ones.
 ENOUGH = matches.idf(20, 1000)
 SHORT_HISTORY = 1000
 CATCH_UP_SECONDS = 10
-REST_SECONDS = 30
+EMBED_SECONDS = 30
 NEWEST_FIRST = log.c.id.desc()
 WORTH_SHOWING = log.c.tag.not_in(index.UNINDEXED)
 
@@ -78,14 +75,11 @@ class Search:
             lambda tx: _hits(tx, candidates.best(tx, query, vector, span, limit))
         )
 
-    async def keep_up(self, db: Database) -> None:
-        while self._embedder:
-            try:
-                for owner in await db.owners(log):
-                    await self._catch_up(db.of(owner), self._embedder)
-            except Exception:
-                logger.exception("Embedding new entries failed, and will be tried again.")
-            await asyncio.sleep(REST_SECONDS)
+    async def embed_new(self, db: Database) -> None:
+        """Embeds the entries that have no vector yet, so that a search need not wait for them."""
+        if self._embedder:
+            for owner in await db.owners(log):
+                await self._catch_up(db.of(owner), self._embedder)
 
     async def _vector(self, store: Store, query: str) -> bytes | None:
         made = None

@@ -1,15 +1,17 @@
-"""Small background jobs: learning how the person writes, reaching them, tidying their mailbox."""
+"""The weekly job that learns how the person writes, from each account's sent mail."""
 
 from datetime import timedelta
 from functools import partial
 from typing import Any
 
+from gofer.agents.engine.job_types import JobType
 from gofer.agents.engine.steps import attempt, commit
+from gofer.agents.jobs import job_failures
 from gofer.agents.runtime import Runtime
 from gofer.services.base.errors import GoferError
 from gofer.services.base.storage import Job, Row, Store, Tx, tables
 from gofer.services.features.accounts import connections
-from gofer.services.features.mail import cleanup, draft_notes, intents, label_changes, writing_style
+from gofer.services.features.mail import writing_style
 
 RELEARN = timedelta(days=7)
 
@@ -20,7 +22,7 @@ def start_due(tx: Tx) -> None:
         tx.enqueue(Job("learn", f"{row.id}.{tx.now.isoformat()}", str(row.id), row.id))
 
 
-async def learn_voice(runtime: Runtime, store: Store, job_id: str, connection_id: int) -> None:
+async def learn_style(runtime: Runtime, store: Store, job_id: str, connection_id: int) -> None:
     accounts = runtime.accounts
 
     async def learn(account: Row) -> Any:
@@ -38,17 +40,8 @@ async def learn_voice(runtime: Runtime, store: Store, job_id: str, connection_id
                 await commit(store, connections.remember, connection_id, voice=learned)
 
 
-async def notify(runtime: Runtime, store: Store, job_id: str, delivery_id: int) -> None:
-    await attempt(lambda: runtime.courier.deliver(store, delivery_id))
-
-
-async def carry_out_intent(runtime: Runtime, store: Store, job_id: str, intent_id: str) -> None:
-    async def work(intent: Row) -> None:
-        if intent.kind == label_changes.KIND:
-            await label_changes.LabelChange(runtime.accounts, store, intent.id).settle(intent)
-        elif intent.kind == draft_notes.KIND:
-            await draft_notes.settle(runtime.accounts, store, intent)
-        else:
-            await cleanup.carry_out(runtime.sender.cards, store, intent)
-
-    await attempt(lambda: intents.attempt(store, intent_id, work, runtime.sender.pace))
+JOB = JobType(
+    "work",
+    learn_style,
+    on_give_up=job_failures.warn("Your writing style was not learned from your sent mail."),
+)

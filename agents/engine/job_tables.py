@@ -1,0 +1,83 @@
+"""What Gofer reads and copies in DBOS's own tables, where DBOS has no call that serves.
+
+DBOS promises nothing about these tables, so tests/server/test_dbos_tables.py checks them.
+This module does not import DBOS until it must, since that is slow.
+"""
+
+import sys
+
+import sqlalchemy as sa
+
+from gofer.services.base.storage import Database, Tx
+
+TABLES = ("workflow_status", "workflow_input", "operation_outputs")
+UNFINISHED = ("PENDING", "ENQUEUED", "DELAYED")
+BATCH = 500
+
+
+def workflow_id(owner: str, workflow: str, job_id: str) -> str:
+    return f"{owner}:{workflow}:{job_id}"
+
+
+def starts(tx: Tx, workflow_id: str) -> int:
+    """How often a job has been started. DBOS would record its own look-up as a step."""
+    return _of_workflow(tx, "recovery_attempts", "workflow_status", workflow_id)
+
+
+def recorded_steps(tx: Tx, workflow_id: str) -> int:
+    return _of_workflow(tx, "count(*)", "operation_outputs", workflow_id)
+
+
+def has_unfinished(tx: Tx) -> bool:
+    query = f"SELECT 1 FROM {_name(tx, 'workflow_status')} WHERE status IN {UNFINISHED} LIMIT 1"
+    return tx.connection.exec_driver_sql(query).first() is not None
+
+
+def waiting(tx: Tx) -> dict[str, tuple[int, float]]:
+    """For each queue, how many jobs wait and since when, in seconds since 1970."""
+    rows = tx.connection.exec_driver_sql(
+        "SELECT queue_name, count(*), min(coalesce(delay_until_epoch_ms, created_at))"
+        f" FROM {_name(tx, 'workflow_status')} WHERE status = 'ENQUEUED' GROUP BY queue_name"
+    )
+    return {queue: (count, since_ms / 1000) for queue, count, since_ms in rows}
+
+
+def create_in_postgres(db: Database) -> None:
+    from dbos import run_dbos_database_migrations
+
+    run_dbos_database_migrations(db.engine.url.render_as_string(hide_password=False))
+
+
+def empty_in_postgres(tx: Tx) -> None:
+    if sa.inspect(tx.connection).has_table(TABLES[0], "dbos"):
+        names = ", ".join(_name(tx, table) for table in TABLES)
+        tx.connection.exec_driver_sql(f"TRUNCATE {names} CASCADE")
+
+
+def copy_unfinished(sqlite: sa.Connection, postgres: sa.Connection) -> None:
+    if not sa.inspect(sqlite).has_table(TABLES[0]):
+        return
+    old, new = sa.MetaData(), sa.MetaData(schema="dbos")
+    status = sa.Table(TABLES[0], old, autoload_with=sqlite)
+    unfinished = sa.select(status.c.workflow_uuid).where(status.c.status.in_(UNFINISHED))
+    for name in TABLES:
+        source = sa.Table(name, old, autoload_with=sqlite)
+        target = sa.Table(name, new, autoload_with=postgres)
+        columns = [column for column in source.c if column.name in target.c]
+        query = sa.select(*columns).where(source.c.workflow_uuid.in_(unfinished))
+        for rows in sqlite.execute(query.execution_options(yield_per=BATCH)).partitions():
+            postgres.execute(target.insert(), [row._asdict() for row in rows])
+
+
+def is_dbos_running() -> bool:
+    """DBOS has no public way to ask, and a second `DBOS()` silently gives the first."""
+    return bool(getattr(sys.modules.get("dbos._dbos"), "_dbos_global_instance", None))
+
+
+def _of_workflow(tx: Tx, value: str, table: str, workflow_id: str) -> int:
+    query = f"SELECT {value} FROM {_name(tx, table)} WHERE workflow_uuid = :id"
+    return tx.connection.scalar(sa.text(query), {"id": workflow_id}) or 0
+
+
+def _name(tx: Tx, table: str) -> str:
+    return f"dbos.{table}" if tx.is_postgres else table

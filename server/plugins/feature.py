@@ -1,0 +1,58 @@
+"""What a feature can add to Gofer. The built-in features and plugins are declared alike."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from fastapi import APIRouter
+
+    from gofer.agents.engine.job_types import JobType, PeriodicTask, Timer
+    from gofer.agents.runtime import Runtime
+    from gofer.services.core.scripts.scripts import ScriptEngine
+    from gofer.services.core.toolbox import Tool
+    from gofer.services.extensions.sources.kind import Kind
+    from gofer.services.extensions.sources.signin.providers import Provider
+
+
+@dataclass(frozen=True)
+class Page:
+    """A plugin's page, with an entry in the sidebar."""
+
+    title: str
+    module: Path
+    """One ES module. Its default export is called with `(element, { api })`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Feature:
+    """Things that belong together. The keys of each table are unique among all features."""
+
+    tools: Sequence["Tool"] = ()
+    """Every person has them. A plugin makes its own with `gofer.tools`."""
+    routers: Sequence["APIRouter | str"] = ()
+    """They are served under /api/v1, behind the sign-in. A string is `module:name`."""
+    open_routers: Sequence[str] = ()
+    """They are served at the root and check credentials themselves, so a plugin can have none."""
+    page: Page | None = None
+    methods: Callable[[Any], object] | None = None
+    """This is usually a class. `Gofer.plugin` calls it with that person's `Gofer`."""
+
+    jobs: Mapping[str, "JobType[Runtime]"] = field(default_factory=dict)
+    timers: Sequence["Timer"] = ()
+    periodic_tasks: Sequence["PeriodicTask[Runtime]"] = ()
+
+    kinds: Mapping[str, Callable[[], "Kind"]] = field(default_factory=dict)
+    """The kinds of source. Each is made when it is first used."""
+    secret_providers: Mapping[str, "Provider"] = field(default_factory=dict)
+    script_engines: Mapping[str, "ScriptEngine"] = field(default_factory=dict)
+    """What runs a script, by its language."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plugin(Feature):
+    """What a package adds to Gofer: tools, kinds of source, secret providers, routes and a page.
+
+    An entry point in the group `gofer.plugins` is one, or a function from `Gofer` to one.
+    """
