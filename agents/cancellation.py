@@ -8,7 +8,7 @@ from typing import Any, Self, TypeVar
 from gofer.agents import batches
 from gofer.agents.runtime import Runtime
 from gofer.services.base.errors import GoferError
-from gofer.services.base.storage import Store, Tx
+from gofer.services.base.storage import Store
 from gofer.services.base.storage.tables import UNFINISHED_RUN, agents, runs
 from gofer.services.core.chat import roster
 
@@ -33,7 +33,7 @@ class RunGuard:
         del self._signals[self._run_id]
 
     async def hold(self, work: Coroutine[Any, Any, T]) -> T:
-        if await self._store.read(Tx.first, runs, id=self._run_id, stop_requested=True):
+        if await self._store.first(runs, id=self._run_id, stop_requested=True):
             work.close()
             raise GoferError("stopped", STOPPED)
         task, stop = asyncio.create_task(work), asyncio.create_task(self._stop.wait())
@@ -52,7 +52,7 @@ class RunGuard:
 
 
 async def stop_run(runtime: Runtime, store: Store, run_id: int) -> None:
-    if not await store.read(Tx.first, runs, id=run_id):
+    if not await store.first(runs, id=run_id):
         raise GoferError("not_found", "There is no such run.")
     await store.write(batches.stop, run_id, STOPPED, runtime.settings.straggler_seconds)
     _interrupt(runtime, run_id)
@@ -71,8 +71,8 @@ def _interrupt(runtime: Runtime, run_id: int) -> None:
 
 
 async def stop_agent(runtime: Runtime, store: Store, name: str) -> int:
-    agent = await store.read(Tx.first, agents, folded_name=roster.fold(name))
-    active = await store.read(Tx.all, runs, UNFINISHED_RUN, agent_id=agent.id) if agent else []
+    agent = await store.first(agents, folded_name=roster.fold(name))
+    active = await store.all(runs, UNFINISHED_RUN, agent_id=agent.id) if agent else []
     for run in sorted(active, key=lambda run: run.id, reverse=True):  # or the next would start
         await stop_run(runtime, store, run.id)
     return len(active)

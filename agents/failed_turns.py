@@ -117,7 +117,7 @@ async def _until_ended(store: Store, turn: str) -> None:
         while True:
             if watcher.has_events:
                 watcher.has_events = False
-                if not await store.read(Tx.first, inbox, turn=turn):
+                if not await store.first(inbox, turn=turn):
                     return
                 if live.typing.get(store.owner) == "":
                     # A process that has started since must also offer its pages the Stop.

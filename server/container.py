@@ -1,6 +1,6 @@
 """Builds the services that features and routes share. Each is built when it is first needed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import AsyncExitStack, ExitStack
 from datetime import timedelta
 from functools import cached_property
@@ -33,6 +33,7 @@ from gofer.services.extensions.skills.manager import Skills
 from gofer.services.extensions.skills.runner import WasmRunner
 from gofer.services.extensions.sources.manager import Sources
 from gofer.services.extensions.sources.signin import SignIns
+from gofer.services.extensions.sources.signin.providers import Provider
 from gofer.services.extensions.stored_tools import StoredTools
 from gofer.services.features.accounts.connections import Connector, Identify
 from gofer.services.features.calendar import google
@@ -176,10 +177,13 @@ class Container:
     def plans(self) -> Plans:
         return Plans(self.scripts)
 
+    @property
+    def secret_providers(self) -> Mapping[str, Provider]:
+        return self.features.table(lambda feature: feature.secret_providers)
+
     @cached_property
     def sign_ins(self) -> SignIns:
-        providers = self.features.table(lambda feature: feature.secret_providers)
-        sign_ins = SignIns(self.vault, providers)
+        sign_ins = SignIns(self.vault, self.secret_providers)
         self._cleanup.push_async_callback(sign_ins.close)
         return sign_ins
 

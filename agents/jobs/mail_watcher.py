@@ -63,7 +63,7 @@ async def _accounts_to_watch(runtime: Runtime) -> dict[tuple[int, str | None], S
 async def _watch(runtime: Runtime, store: Store, account_id: int) -> None:
     interval, failures = runtime.settings.mail_poll_seconds, 0
     while True:
-        account = await store.read(Tx.one, connections, id=account_id)
+        account = await store.one(connections, id=account_id)
         try:
             async with runtime.accounts.opened(store, account) as mailbox:
                 found = await mailbox.arrivals(account.cursor)

@@ -110,7 +110,7 @@ def fire(
 async def nudge(runtime: Runtime, store: Store, job_id: str, _: None) -> None:
     """Asks the mailbox itself: after an outage, the watcher may not have caught up."""
     trigger_id, due = job_id.split()
-    if not (trigger := await attempt(lambda: store.read(Tx.first, triggers, id=trigger_id))):
+    if not (trigger := await attempt(lambda: store.first(triggers, id=trigger_id))):
         return
     answered, remark = False, ""
     try:

@@ -70,7 +70,7 @@ async def _attempt(task: Task, settings: Settings) -> Score:
                 while await container.db.jobs.is_busy(container.store.owner):
                     await asyncio.sleep(0.05)
             result = await world.observe(container.store, mailbox, last.id)
-        calls = await container.store.read(Tx.all, tables.model_calls)
+        calls = await container.store.all(tables.model_calls)
     costs = [call.cost for call in calls if call.cost is not None]
     return Score(
         task.name,

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from gofer.server.container import Container
 from gofer.services.base.errors import GoferError
 from gofer.services.base.people import scopes
-from gofer.services.base.storage import OWNER, Store, Tx, tables
+from gofer.services.base.storage import OWNER, Store, tables
 from gofer.services.extensions.sources import records
 from gofer.services.extensions.sources.link import is_url
 
@@ -35,7 +35,7 @@ class Sources:
         if not by_owner and not is_url(place):
             raise GoferError("forbidden", "Only the owner can add a file or a program.")
         store = self._store.db.of(await self._store.read(scopes.to_change, scope))
-        old = await store.read(Tx.first, tables.sources, name=name, kind=kind, location=place)
+        old = await store.first(tables.sources, name=name, kind=kind, location=place)
         if not old or old.options.get("base_url") != base_url:
             options = {"base_url": base_url}
             await self._container.sources.add(store, kind, name, place, options, by_owner=by_owner)

@@ -7,9 +7,9 @@ import pytest
 import sqlalchemy as sa
 from prometheus_client.parser import text_string_to_metric_families
 
+from gofer import Gofer
 from gofer.server.http.app import create_app
 from gofer.server.ops import logs
-from gofer.server.sdk.functions import tools
 from tests.fakes.model import refuse
 from tests.harness import served
 from tests.people import join
@@ -43,7 +43,7 @@ async def test_logs_and_metrics_tell_of_a_crash_and_hold_no_text(assistant, mode
         except ValueError as error:
             raise sa.exc.IntegrityError("INSERT", [text], error) from error
 
-    assistant.container.add_tools(tools(PHRASE[:2], crash))
+    Gofer.over(assistant.container, "owner").add_tools(PHRASE[:2], crash)
     await assistant.post("/policies", action="allow", tool="qu.*")
     before = await samples(assistant.http)
     model.gofer(refuse(500, f"Cannot read {PHRASE}"))

@@ -145,6 +145,15 @@ class Store:
     ) -> T:
         return await self._run(lambda tx: work(tx, *args, **kwargs), write=True)
 
+    async def all(self, table: Table[R], /, *where: Condition, **options: Any) -> list[R]:
+        return await self.read(lambda tx: tx.all(table, *where, **options))
+
+    async def first(self, table: Table[R], /, *where: Condition, **options: Any) -> R | None:
+        return await self.read(lambda tx: tx.first(table, *where, **options))
+
+    async def one(self, table: Table[R], /, *where: Condition, **options: Any) -> R:
+        return await self.read(lambda tx: tx.one(table, *where, **options))
+
     async def insist(
         self, work: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs
     ) -> T:

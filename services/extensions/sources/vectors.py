@@ -31,8 +31,8 @@ async def of_source(store: Store, embedder: Embedder, source: Row) -> bytes | No
     if kept := await store.read(records.part, source.id, "vectors"):
         return base64.b64decode(kept)
     c = source_tools.c
-    rows = await store.read(
-        Tx.all, source_tools, source_id=source.id, columns=[c.name, c.description], order=c.number
+    rows = await store.all(
+        source_tools, source_id=source.id, columns=[c.name, c.description], order=c.number
     )
     made = await of_tools(embedder, [(row.name, row.description) for row in rows])
 
