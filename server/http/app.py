@@ -28,12 +28,12 @@ def create_app(
     access = Access(
         Visitors(container.db, container.token, identify), host, container.settings.public_url
     )
-    routes = _probes() if container.role == "worker" else _features_routes(container.features)
+    routes = _probes() if container.role == "worker" else routes_of(container.features)
     monitoring.registry()
     return Timing(Guard(routes, access, container=container, suggestions=suggestions))
 
 
-def _features_routes(features: Registry) -> FastAPI:
+def routes_of(features: Registry) -> FastAPI:
     routers = tuple(features.all(lambda feature: feature.routers))
     open_routers = tuple(features.all(lambda feature: feature.open_routers))
     # Routes hold no state and are slow to build, so a server that starts afresh keeps them.

@@ -7,9 +7,9 @@ import { Remarks } from "./Remarks.tsx";
 export function Calendars() {
   const problems = useSignal<string[]>([]);
 
-  async function subscribe(values: Values) {
+  async function subscribe({ name, url }: Values) {
     problems.value = [];
-    const answer = await api<{ problems: string[] }>("POST", "/calendar/subscriptions", values);
+    const answer = await api("POST", "/calendar/subscriptions", { name, url });
     problems.value = answer.problems;
   }
 

@@ -6,7 +6,7 @@ import { ConfirmedAction } from "../ui/ConfirmedAction.tsx";
 import { Problem } from "../ui/Problem.tsx";
 
 const STOPS = "The address stops working for good, in every calendar app that has it.";
-const feed = resource<{ url: string | null }>("/calendar/feed");
+const feed = resource("/calendar/feed");
 const change = (method: "POST" | "DELETE") => () => api(method, "/calendar/feed").then(feed.load);
 
 export function Feed() {

@@ -1,34 +1,25 @@
 import { useSignal } from "@preact/signals";
 import { useId } from "preact/hooks";
-import { API } from "../lib/api.ts";
+import { api } from "../lib/api.ts";
 import { useAction } from "../lib/useAction.ts";
+import type { CalendarImported } from "../types/openapi.d.ts";
 import { Problem } from "../ui/Problem.tsx";
 import { Remarks } from "./Remarks.tsx";
 
 const MAX_BYTES = 4_000_000;
 
-interface Report {
-  summary: string;
-  problems: string[];
-  remarks: string[];
-}
-
 /** The file goes as it is, since only the server can tell its encoding. */
-async function upload(file: File): Promise<Report> {
+function upload(file: File): Promise<CalendarImported> {
   if (file.size > MAX_BYTES) {
     throw new Error("That file is over 4 MB. Import it with “gofer triggers import”.");
   }
-  const answer = await fetch(`${API}/calendar/import`, { method: "POST", body: file })
-    .then((response) => response.json())
-    .catch(() => ({ error: "Gofer can’t be reached. Check that it is running, then try again." }));
-  if (!answer.ok) throw new Error(answer.error);
-  return answer;
+  return api("POST", "/calendar/import", file);
 }
 
 export function Import() {
   const id = useId();
   const { busy, error, run } = useAction();
-  const report = useSignal<Report | null>(null);
+  const report = useSignal<CalendarImported | null>(null);
 
   function chosen(input: HTMLInputElement) {
     const file = input.files?.[0];

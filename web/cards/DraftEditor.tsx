@@ -71,7 +71,7 @@ export function DraftEditor({ card, close }: { card: Card; close: () => void }) 
     saving.value = true;
     try {
       const body = { digest: card.digest, ...Object.fromEntries(changes) };
-      const saved = await api<Card>("PATCH", `/approvals/${card.id}`, body);
+      const saved = await api("PATCH", `/approvals/${card.id}`, body);
       // The person may have typed on in the meantime.
       const later = Object.entries(ownEdit(card)?.changes ?? {});
       if (later.every(([name, text]) => text === values[name])) end();

@@ -39,7 +39,7 @@ export function Composer({ limit }: { limit: number }) {
   }
 
   function take(event: Event, from: DataTransfer | null) {
-    // A spreadsheet's cells come as text and as a picture.
+    // Cells copied from a spreadsheet come as text and as a picture. Only the text is wanted.
     if (!from?.files.length || (event.type === "paste" && from.getData("text/plain"))) return;
     event.preventDefault();
     [...from.files].forEach(attach);

@@ -1,13 +1,12 @@
 import { api } from "../lib/api.ts";
 import { useResource } from "../lib/resource.ts";
-import type { Hold } from "../types/work.ts";
 import { Action } from "../ui/Action.tsx";
 
 const NAMED = 3;
 
 /** Shown for as long as a spending cap holds work back. */
 export function SpendingHold() {
-  const hold = useResource<{ hold: Hold | null }>("/spending/hold", "spending").data?.hold;
+  const hold = useResource("/spending/hold", "spending").data?.hold;
   if (!hold) return null;
   const { period, to, held } = hold;
   const more = held.length > NAMED ? ` and ${held.length - NAMED} more` : "";

@@ -5,7 +5,7 @@ import { Action } from "../ui/Action.tsx";
 
 const SLOW_MS = 15_000;
 
-/** Stands under the log while a reply is being written, where the text does not push it about. */
+/** The Stop button while a reply is being written. It is outside the log, so it does not move. */
 export function Waiting() {
   const slow = useSignal(false);
   useSignalEffect(() => {

@@ -4,7 +4,7 @@ import { count, stopwatch } from "../lib/format.ts";
 import { useAction } from "../lib/useAction.ts";
 import { now } from "../state/clock.ts";
 import { runs } from "../state/server.ts";
-import type { Run } from "../types/work.ts";
+import type { ActiveRun } from "../types/openapi.d.ts";
 import { Button } from "../ui/Button.tsx";
 import { Problem } from "../ui/Problem.tsx";
 
@@ -12,7 +12,7 @@ import { Problem } from "../ui/Problem.tsx";
 export function Working() {
   const active = runs.data.value?.runs ?? [];
   const agents = new Set(active.map((run) => run.agent)).size;
-  // A tool call sends no event: a script can make a thousand.
+  // Polls, because tool calls send no events: one script can make a thousand of them.
   useEffect(() => {
     if (!agents) return;
     const timer = setInterval(runs.load, 2000);
@@ -23,7 +23,7 @@ export function Working() {
       <p class="unseen" role="status">{agents > 0 && `${count(agents, "agent")} working`}</p>
       {agents > 0 && (
         <ul class="working" aria-label="Agents at work">
-          {active.map((run) => <ActiveRun key={run.id} run={run} />)}
+          {active.map((run) => <RunRow key={run.id} run={run} />)}
         </ul>
       )}
     </>
@@ -37,7 +37,7 @@ function inWords(tool: string): string {
   return words ? `${words} (${source})` : source;
 }
 
-function ActiveRun({ run }: { run: Run }) {
+function RunRow({ run }: { run: ActiveRun }) {
   const action = useAction();
   const queued = run.status === "queued";
 
@@ -54,7 +54,7 @@ function ActiveRun({ run }: { run: Run }) {
           <strong>{run.agent}</strong>{" "}
           <span>
             {run.last_tool
-              ? `${count(run.calls ?? 0, "step")}, now: ${inWords(run.last_tool)}`
+              ? `${count(run.calls, "step")}, now: ${inWords(run.last_tool)}`
               : run.instructions}
           </span>
         </p>

@@ -1,5 +1,6 @@
 import { signal } from "@preact/signals";
-import type { Failure } from "../types/server.ts";
+import type { GoferErrorBody } from "../types/openapi.d.ts";
+import type { Answer, Body, Method, Path } from "../types/routes.ts";
 
 /** Relative to the page, which may be under a prefix of another app. */
 export const API = new URL("api/v1", location.href).pathname;
@@ -9,38 +10,41 @@ const UPLOAD_TIMEOUT_MS = 900_000;
 
 /** Set once this tab's sign-in has ended, or if it has none. It never goes back. */
 export const signedOut = signal(false);
-/** Sent with each request, so that none is answered for a person who has signed in since. */
+/** The id of this tab's sign-in. Each request carries it, so a later sign-in cannot be used. */
 export const ownSignIn = signal("");
 
-/** Calls the server. A failure throws an error whose message is a sentence for the person. */
-export async function api<T = unknown>(
-  method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE",
-  path: string,
-  body?: object,
+/**
+ * Calls the server. The method and the path decide the types of the body and the answer. A failure
+ * throws an error whose message is a sentence for the person.
+ */
+export async function api<M extends Method, const P extends string>(
+  method: M,
+  path: Path<M, P>,
+  body?: Body<M, P>,
   headers: Record<string, string> = {},
-): Promise<T> {
+): Promise<Answer<M, P>> {
   let response: Response, text: string;
   if (ownSignIn.peek()) headers = { ...headers, "Gofer-Sign-In": ownSignIn.peek() };
   try {
     response = await fetch(API + path, {
       method,
       headers: body ? { "Content-Type": "application/json", ...headers } : headers,
-      body: body instanceof Blob ? body : body && JSON.stringify(body),
+      body: body instanceof Blob ? body : body ? JSON.stringify(body) : undefined,
       signal: AbortSignal.timeout(body instanceof Blob ? UPLOAD_TIMEOUT_MS : TIMEOUT_MS),
     });
     text = await response.text();
   } catch {
     throw new Error("Gofer can’t be reached. Check that it is running, then try again.");
   }
-  // A wrong link says nothing about the sign-in that the browser has.
+  // A refused token at /session does not mean that the present sign-in has ended.
   if (response.status === 401 && path !== "/session") signedOut.value = true;
   if (!response.ok) throw new Error(explain(response.status, text));
-  return text ? JSON.parse(text) : undefined as T;
+  return text ? JSON.parse(text) : undefined as Answer<M, P>;
 }
 
 function explain(status: number, body: string): string {
   try {
-    const { error } = JSON.parse(body) as Failure;
+    const { error } = JSON.parse(body) as GoferErrorBody;
     if (typeof error === "string") return error;
   } catch {
     // A proxy answers in HTML.

@@ -1,7 +1,7 @@
-import type { Events } from "../types/chat.ts";
+import type { ServerEvents } from "../types/openapi.d.ts";
 import { API, ownSignIn } from "./api.ts";
 
-export type Handlers = { [Name in keyof Events]: (data: Events[Name]) => void };
+export type Handlers = { [Name in keyof ServerEvents]: (data: ServerEvents[Name]) => void };
 
 const FIRST_DELAY_MS = 500;
 const LONGEST_DELAY_MS = 8000;

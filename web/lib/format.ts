@@ -1,4 +1,4 @@
-import type { Usage } from "../types/work.ts";
+import type { UsageTotal } from "../types/openapi.d.ts";
 
 export function count(amount: number, noun: string): string {
   return `${amount.toLocaleString()} ${noun}${amount === 1 ? "" : "s"}`;
@@ -20,7 +20,7 @@ export function dollars(cost: number): string {
   return `$${cost.toFixed(cost > 0 && cost < 1 ? 4 : 2)}`;
 }
 
-export function spending({ model_calls, input_tokens, output_tokens, cost }: Usage): string {
+export function spending({ model_calls, input_tokens, output_tokens, cost }: UsageTotal): string {
   return [
     count(model_calls, "model call"),
     `${count(input_tokens, "token")} in, ${output_tokens.toLocaleString()} out`,

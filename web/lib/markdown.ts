@@ -2,7 +2,7 @@ import DOMPurify from "dompurify";
 import { Marked, type Tokens } from "marked";
 
 const OWN_PAGE = /^#\/[a-z]*(\?source=[\w-]+)?$/i;
-/** With no subject or body, which could carry private text. */
+/** A mailto: address with no subject or body, since those could carry private text. */
 const MAIL_ADDRESS = /^mailto:[^?&#%\s]+$/i;
 /** Stars that touch a word or a number on both sides, as in `2*3*4`, or the `*` of `a*(b+c)`. */
 const INNER_STARS = /^\*+(?=[\p{L}\p{N}(])/u;
@@ -26,7 +26,7 @@ const marked = new Marked({
     image({ text }) {
       return this.text({ type: "text", raw: text, text: text ? `[image: ${text}]` : "[image]" });
     },
-    // One level, so that a reply cannot break the page's outline.
+    // Every heading gets the same level, so that a reply cannot break the page's outline.
     heading({ tokens }) {
       return `<h2>${this.parser.parseInline(tokens)}</h2>`;
     },

@@ -1,10 +1,11 @@
 import { signal } from "@preact/signals";
 import { useEffect, useMemo } from "preact/hooks";
+import type { Answer, Path } from "../types/routes.ts";
 import { api, sentence } from "./api.ts";
 
 /** The latest answer to a GET. A failed load keeps the old data and sets `error`. */
-export function resource<T>(path: string) {
-  const data = signal<T | null>(null);
+export function resource<const P extends string>(path: Path<"GET", P>) {
+  const data = signal<Answer<"GET", P> | null>(null);
   const error = signal("");
   let loading: Promise<void> | null = null;
   let stale = false;
@@ -13,7 +14,7 @@ export function resource<T>(path: string) {
     while (stale) {
       stale = false;
       try {
-        data.value = await api<T>("GET", path);
+        data.value = await api<"GET", P>("GET", path);
         error.value = "";
       } catch (failure) {
         error.value = sentence(failure);
@@ -31,7 +32,7 @@ export function resource<T>(path: string) {
   return { data, error, load };
 }
 
-/** Each `changed` event raises its list's count here. `hello` raises that of "". */
+/** Counts the `changed` events for each list. A reconnection counts under "", for all lists. */
 export const changes = signal<Record<string, number>>({});
 
 export function changed(what: string) {
@@ -39,8 +40,8 @@ export function changed(what: string) {
 }
 
 /** A resource that lives as long as a component, and is loaded again when `what` changes. */
-export function useResource<T>(path: string, what = "") {
-  const loaded = useMemo(() => resource<T>(path), [path]);
+export function useResource<const P extends string>(path: Path<"GET", P>, what = "") {
+  const loaded = useMemo(() => resource<P>(path), [path]);
   useEffect(() => void loaded.load(), [loaded, changes.value[what], changes.value[""]]);
   return { data: loaded.data.value, error: loaded.error.value, load: loaded.load };
 }

@@ -2,14 +2,14 @@
 
 const PREFIX = "gofer.";
 const THEME = "gofer.theme";
-/** Several Gofers may be mounted on one origin, so each has its own. */
+/** The key that names the sign-in which owns the storage. Each Gofer on an origin has its own. */
 const HOLDER = `gofer.signIn${location.pathname}`;
 
 /** The sign-in that this tab shows. Null before it is known, and empty once it has ended. */
 let own: string | null = null;
 const holderAtLoad = holder();
 
-/** A tab that has yet to hear of its sign-in's end must not write into the next person's. */
+/** A tab that has missed its sign-in's end must not write into the next person's data. */
 export function mayStore(key: string): boolean {
   return key === THEME || (own !== "" && (own === null || own === holder()));
 }
@@ -19,7 +19,7 @@ export function takeStorage(signIn: string): boolean {
   const before = holder();
   if (before !== null && before !== signIn) emptyStorage();
   const isAnothers = [before, holderAtLoad].some((one) => one !== null && one !== signIn);
-  // What this tab has read already is the other's too, so it may not write that back.
+  // What this tab has already read belongs to the other sign-in, so it must not write it back.
   own = isAnothers ? "" : signIn;
   try {
     localStorage.setItem(HOLDER, signIn);
@@ -29,7 +29,7 @@ export function takeStorage(signIn: string): boolean {
   return !isAnothers;
 }
 
-/** Empties the storage, unless a later sign-in has it already. Says whether one had held it. */
+/** Empties the storage unless a later sign-in owns it. True if it emptied a sign-in's storage. */
 export function releaseStorage(): boolean {
   const before = holder();
   const isOurs = before === null || before === (own ?? holderAtLoad);

@@ -21,7 +21,7 @@ export function stored<T>(name: string, initial: T): Signal<T> {
   return value;
 }
 
-/** One that each tab has for itself. A new tab takes over what another, perhaps closed, has left. */
+/** A stored signal for this tab alone. A new tab takes over the value that another tab left. */
 export function storedForTab<T>(name: string, initial: T): Signal<T> {
   const key = `gofer.${name}.${tab}`;
   const isOfAnyTab = (one: string) => `${one}.`.startsWith(`gofer.${name}.`);
@@ -29,7 +29,7 @@ export function storedForTab<T>(name: string, initial: T): Signal<T> {
   const value = signal(read(left || key, initial));
   if (left) write(left, initial, initial);
   value.subscribe((current) => write(key, current, initial));
-  // If this tab's was taken over while it was still open, it is put back.
+  // A new tab may have taken this tab's value while this one was still open, so write it again.
   for (const event of ["pagehide", "focus"]) {
     addEventListener(event, () => write(key, value.peek(), initial));
   }

@@ -1,5 +1,5 @@
-// The one rule for a control that acts: it is live only once it has stood still, with the same
-// meaning, for a moment. So a tap that was aimed at something else never lands on it.
+// Guards against mistaken taps. A control that acts is live only after its place and meaning have
+// stayed the same for a moment, so a tap that was aimed at something else never lands on it.
 
 import { type Signal, signal, useSignal } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
@@ -12,7 +12,7 @@ const IGNORED = "Nothing was done: that button had only just appeared or moved. 
 interface Snapshot {
   meaning: string;
   onScreen: [x: number, y: number];
-  /** Where it is with all scrolling undone, and how far what holds it can scroll. */
+  /** Its position with all scrolling undone, and how far its ancestors can scroll. */
   inLayout: Scrolled;
 }
 
@@ -166,7 +166,7 @@ new MutationObserver(measureSoon).observe(document.body, {
   attributes: true,
 });
 
-/** Holds until the returned function is called. */
+/** Guards one control until the returned function is called. */
 function guard(element: HTMLElement, live: Signal<boolean>): () => void {
   const control = { live, last: snapshot(element), since: 0, used: false };
   controls.set(element, control);
@@ -204,7 +204,7 @@ export function guardButtonsIn(root: HTMLElement): () => void {
   };
 }
 
-/** A button that its own code has disabled stays so. */
+/** Marks a button as not live yet. One that the plugin itself has disabled stays disabled. */
 function markSettling(button: HTMLElement, settling: boolean) {
   if (settling ? button.ariaDisabled === "true" : !button.hasAttribute("data-settling")) return;
   button.toggleAttribute("data-settling", settling);
@@ -212,7 +212,7 @@ function markSettling(button: HTMLElement, settling: boolean) {
 }
 
 /**
- * The props that put a button or a link under the rule. `meaning` is whatever it acts on that its
+ * The props that guard a button or a link. `meaning` is whatever it acts on that its
  * own words do not say, such as a card's digest.
  */
 export function useTapGuard<T extends HTMLElement>(meaning?: string, busy = false) {

@@ -19,7 +19,7 @@ const nameOf = (card: Card) =>
     ? `“${card.fact}”`
     : heading(card);
 
-/** The open cards, and in their old places those that were decided while this page was open. */
+/** The open cards. A card that is decided while this page is open keeps its place in the list. */
 function useCards(): Card[] {
   const cards = useSignal(openCards.peek());
   useSignalEffect(() => {
@@ -33,7 +33,7 @@ function useCards(): Card[] {
     for (const { id, status } of cards.peek()) {
       if (!UNDER_WAY.includes(status) || open.some((card) => card.id === id)) continue;
       // If this fails, the list's next load asks again.
-      api<Card>("GET", `/approvals/${id}`).then((card) => put([card]), () => {});
+      api("GET", `/approvals/${id}`).then((card) => put([card]), () => {});
     }
     return () => current = false;
   });

@@ -6,10 +6,10 @@ import { Suggestions } from "../chat/Suggestions.tsx";
 import { Working } from "../chat/Working.tsx";
 import { unread } from "../state/conversation.ts";
 import { openCards } from "../state/server.ts";
-import type { Status } from "../types/server.ts";
+import type { ServerStatus } from "../types/openapi.d.ts";
 import { ModelKeyForm } from "../ui/ModelKeyForm.tsx";
 
-export function Chat({ status }: { status: Status }) {
+export function Chat({ status }: { status: ServerStatus }) {
   useSignalEffect(() => {
     if (unread.value) unread.value = 0;
   });

@@ -1,7 +1,7 @@
 import { Calendars } from "../calendars/Calendars.tsx";
 import { query } from "../state/address.ts";
 import { connections } from "../state/server.ts";
-import type { Status } from "../types/server.ts";
+import type { ServerStatus } from "../types/openapi.d.ts";
 import { Page } from "../ui/Page.tsx";
 import { Problem } from "../ui/Problem.tsx";
 import { Section } from "../ui/Sections.tsx";
@@ -10,7 +10,7 @@ import { Google } from "./connections/Google.tsx";
 import { Imap } from "./connections/Imap.tsx";
 import { Sources } from "./connections/Sources.tsx";
 
-export function Connections({ status }: { status: Status }) {
+export function Connections({ status }: { status: ServerStatus }) {
   const data = connections.data.value;
   const problem = query.value.get("problem");
   return (

@@ -2,8 +2,7 @@ import { useSignal } from "@preact/signals";
 import { Exchange } from "../calendars/Exchange.tsx";
 import { useResource } from "../lib/resource.ts";
 import { draft } from "../state/outbox.ts";
-import type { Status } from "../types/server.ts";
-import type { Trigger } from "../types/triggers.ts";
+import type { ServerStatus } from "../types/openapi.d.ts";
 import { Icon } from "../ui/Icon.tsx";
 import { Page } from "../ui/Page.tsx";
 import { Problem } from "../ui/Problem.tsx";
@@ -12,8 +11,8 @@ import { Row } from "./reminders/Row.tsx";
 
 const PAGE = 100;
 
-export function Reminders({ status }: { status: Status }) {
-  const { data, error, load } = useResource<{ triggers: Trigger[] }>("/triggers", "triggers");
+export function Reminders({ status }: { status: ServerStatus }) {
+  const { data, error, load } = useResource("/triggers", "triggers");
   const shown = useSignal(PAGE);
   const list = data?.triggers;
   return (

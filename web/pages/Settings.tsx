@@ -4,7 +4,7 @@ import { browserZone } from "../lib/calendar.ts";
 import { useAction } from "../lib/useAction.ts";
 import { resources } from "../state/server.ts";
 import { theme, THEMES } from "../state/theme.ts";
-import type { Status } from "../types/server.ts";
+import type { ServerStatus } from "../types/openapi.d.ts";
 import { Button } from "../ui/Button.tsx";
 import { ConfirmedAction } from "../ui/ConfirmedAction.tsx";
 import { ModelKeyForm } from "../ui/ModelKeyForm.tsx";
@@ -15,7 +15,7 @@ import { Segments } from "../ui/Segments.tsx";
 import { Devices } from "./settings/Devices.tsx";
 import { Notifying } from "./settings/Notifying.tsx";
 
-export function Settings({ status }: { status: Status }) {
+export function Settings({ status }: { status: ServerStatus }) {
   return (
     <Page title="Settings">
       <Section title="Model">
@@ -44,7 +44,7 @@ export function Settings({ status }: { status: Status }) {
   );
 }
 
-function Model({ model }: { model: Status["model"] }) {
+function Model({ model }: { model: ServerStatus["model"] }) {
   return (
     <div class="stack">
       <dl class="facts">

@@ -14,7 +14,7 @@ async function signIn(token: string) {
 }
 
 export function SignIn() {
-  const openid = useResource<{ openid: boolean }>("/session").data?.openid;
+  const openid = useResource("/session").data?.openid;
   const invitation = query.value.get("join");
   return (
     <main class="gate">

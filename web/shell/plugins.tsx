@@ -3,22 +3,18 @@ import { useEffect, useRef } from "preact/hooks";
 import { API, api, sentence } from "../lib/api.ts";
 import { resource } from "../lib/resource.ts";
 import { guardButtonsIn } from "../lib/tapGuard.ts";
+import type { PluginPageView } from "../types/openapi.d.ts";
 import { Page } from "../ui/Page.tsx";
 import { Problem } from "../ui/Problem.tsx";
 import type { Route } from "./routes.ts";
 
-interface Offered {
-  name: string;
-  title: string;
-}
+export const plugins = resource("/plugins");
 
-export const plugins = resource<{ pages: Offered[] }>("/plugins");
-
-// As text, so that loading the same list again does not start an open page anew.
+// Compared as text, so that loading an unchanged list does not restart an open plugin page.
 const listed = computed(() => JSON.stringify(plugins.data.value?.pages ?? []));
 
 export const pluginRoutes = computed(() =>
-  (JSON.parse(listed.value) as Offered[]).map((page): Route => ({
+  (JSON.parse(listed.value) as PluginPageView[]).map((page): Route => ({
     hash: `#/plugins/${encodeURIComponent(page.name)}`,
     title: page.title,
     icon: "plug",
@@ -27,7 +23,7 @@ export const pluginRoutes = computed(() =>
 );
 
 /** The module fills an element, and may return a function to call when the person leaves. */
-function PluginPage({ name, title }: Offered) {
+function PluginPage({ name, title }: PluginPageView) {
   const element = useRef<HTMLDivElement>(null);
   const problem = useSignal("");
   useEffect(() => guardButtonsIn(element.current!), []);

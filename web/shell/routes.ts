@@ -12,7 +12,7 @@ import { Tools } from "../pages/Tools.tsx";
 import { place } from "../state/address.ts";
 import { unread } from "../state/conversation.ts";
 import { openCards } from "../state/server.ts";
-import type { Status } from "../types/server.ts";
+import type { ServerStatus } from "../types/openapi.d.ts";
 import type { IconName } from "../ui/Icon.tsx";
 import { pluginRoutes } from "./plugins.tsx";
 
@@ -20,16 +20,16 @@ export interface Route {
   hash: string;
   title: string;
   icon: IconName;
-  View: ComponentType<{ status: Status }>;
+  View: ComponentType<{ status: ServerStatus }>;
   /** How many things wait there for the person. */
   badge?: ReadonlySignal<number>;
-  /** The entry that stands for it in the navigation, if it has none of its own. */
+  /** For a page with no entry in the navigation: the hash of the entry to highlight instead. */
   under?: string;
 }
 
 const waiting = computed(() => openCards.value.length);
 
-/** In the order of the navigation. The first also answers for an unknown address. */
+/** In the order of the navigation. The first is also shown for an unknown address. */
 const OWN: Route[] = [
   { hash: "#/", title: "Chat", icon: "chat", View: Chat, badge: unread },
   { hash: "#/approvals", title: "Approvals", icon: "check", View: Approvals, badge: waiting },

@@ -1,16 +1,11 @@
 import { batch, signal } from "@preact/signals";
 import { api, sentence } from "../lib/api.ts";
-import type { Events, Message } from "../types/chat.ts";
-
-interface Page {
-  messages: Message[];
-  has_more: boolean;
-}
+import type { MessageView, ServerEvents } from "../types/openapi.d.ts";
 
 const HISTORY = "/chat/history?limit=50";
 
 /** Oldest first, with no gaps. */
-export const messages = signal<Message[]>([]);
+export const messages = signal<MessageView[]>([]);
 export const loaded = signal(false);
 export const hasOlder = signal(false);
 export const loadingOlder = signal(false);
@@ -21,7 +16,7 @@ export const unread = signal(0);
 /** The reply being written: empty before its first word, null when there is none. */
 export const typing = signal<string | null>(null);
 
-function merge(base: Message[], newer: Message[]): Message[] {
+function merge(base: MessageView[], newer: MessageView[]): MessageView[] {
   const byId = new Map([...base, ...newer].map((message) => [message.id, message]));
   return [...byId.values()].sort((a, b) => a.id - b.id);
 }
@@ -30,7 +25,7 @@ function merge(base: Message[], newer: Message[]): Message[] {
 export async function loadLatest() {
   const before = new Set(messages.value);
   try {
-    const page = await api<Page>("GET", HISTORY);
+    const page = await api("GET", HISTORY);
     const oldest = page.has_more ? page.messages[0].id : -Infinity;
     const arrived = messages.value.filter((one) => !before.has(one) && one.id >= oldest);
     batch(() => {
@@ -50,7 +45,7 @@ export async function loadOlder() {
   loadingOlder.value = true;
   olderError.value = "";
   try {
-    const page = await api<Page>("GET", `${HISTORY}&before=${oldest}`);
+    const page = await api("GET", `${HISTORY}&before=${oldest}`);
     // After `loadLatest` started over, this page would leave a gap.
     if (messages.value[0]?.id !== oldest) return;
     batch(() => {
@@ -64,7 +59,7 @@ export async function loadOlder() {
   }
 }
 
-export function receive(message: Message) {
+export function receive(message: MessageView) {
   // A change to a message above the loaded pages will come with its page.
   if (hasOlder.value && message.id < messages.value[0].id) return;
   const isNew = !messages.value.some(({ id }) => id === message.id);
@@ -78,6 +73,6 @@ export function receive(message: Message) {
   });
 }
 
-export function receiveTyping({ offset, text, done }: Events["typing"]) {
+export function receiveTyping({ offset, text, done }: ServerEvents["typing"]) {
   typing.value = done ? null : (typing.value ?? "").slice(0, offset) + text;
 }

@@ -1,4 +1,4 @@
-// What the person has typed into a draft's card and not saved. Each tab has its own for a card.
+// What the person has typed into a draft's card and not saved. Each tab keeps its own edit.
 
 import { computed } from "@preact/signals";
 import { stored, tab } from "../lib/stored.ts";
@@ -31,7 +31,7 @@ export function textsOf({ arguments: { to, cc, bcc, subject, body } }: Card): Te
   return { to: to.join(", "), cc: cc.join(", "), bcc: bcc.join(", "), subject, body };
 }
 
-/** Those of `texts` that the card does not have. */
+/** The fields of `texts` that differ from the saved draft. */
 export function changesTo(card: Card, texts: Partial<Texts>): Partial<Texts> {
   const saved = textsOf(card);
   const changed = Object.entries(texts).filter(([name, text]) => text !== saved[name as Name]);

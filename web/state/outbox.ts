@@ -2,7 +2,7 @@ import { effect, signal } from "@preact/signals";
 import { api, sentence } from "../lib/api.ts";
 import { newKey } from "../lib/keys.ts";
 import { storedForTab } from "../lib/stored.ts";
-import type { Attachment, Message } from "../types/chat.ts";
+import type { AttachmentView } from "../types/openapi.d.ts";
 import { receive } from "./conversation.ts";
 import { unsaved } from "./edits.ts";
 import { openCards } from "./server.ts";
@@ -11,19 +11,19 @@ import { openCards } from "./server.ts";
 export const draft = storedForTab("draft", "");
 export const sendError = signal("");
 
-/** The files that will go with it. The server has them already. */
-export const attached = storedForTab<Attachment[]>("attached", []);
+/** The files that will go with the message. They are uploaded already. */
+export const attached = storedForTab<AttachmentView[]>("attached", []);
 export const uploading = signal(0);
 const MAX_FILE_BYTES = 20_000_000;
 
-/** The files that were picked but will not go. Each stays until dismissed, or the message goes. */
+/** Files that failed to upload. Each is listed until it is dismissed or the message is sent. */
 export const refused = signal<{ name: string; why: string }[]>([]);
 
 export function dismiss(name: string) {
   refused.value = refused.value.filter((file) => file.name !== name);
 }
 
-export function detach({ id }: Attachment) {
+export function detach({ id }: AttachmentView) {
   attached.value = attached.value.filter((file) => file.id !== id);
   // If this fails, the server drops the file by itself later.
   api("DELETE", `/files/${id}`).catch(() => {});
@@ -34,7 +34,7 @@ export async function attach(file: File) {
   uploading.value++;
   try {
     if (file.size > MAX_FILE_BYTES) throw new Error("It is over 20 MB.");
-    const made = await api<Attachment>(
+    const made = await api(
       "POST",
       `/files?name=${encodeURIComponent(file.name)}`,
       file,
@@ -53,7 +53,7 @@ export const sending = signal<string | null>(null);
 /** A send whose answer was lost may have been stored, so its retry must carry the same key. */
 const unconfirmed = storedForTab<{ text: string; key: string } | null>("unconfirmed", null);
 
-/** The cards as they were when the person began to type: "send it" can mean no later version. */
+/** The cards' digests from when typing began, so that "send it" cannot approve a later version. */
 let seen: string[] = [];
 effect(() => {
   const cards = openCards.value;
@@ -77,7 +77,7 @@ export async function send(text: string, attachments: string[] = []): Promise<bo
       attachments,
     };
     const headers = { "Idempotency-Key": key };
-    receive((await api<{ message: Message }>("POST", "/chat/send", body, headers)).message);
+    receive((await api("POST", "/chat/send", body, headers)).message);
     if (unconfirmed.value?.key === key) unconfirmed.value = null;
     return true;
   } catch (failure) {

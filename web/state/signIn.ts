@@ -16,7 +16,7 @@ export function followSignIn() {
   effect(() => {
     if (signedOut.value) leave();
   });
-  // This tab's stream may be down, so word from another tab is a reason to ask.
+  // This tab's event stream may be down, so check the sign-in when another tab changes it.
   onNewHolder(() => ownSignIn.peek() && status.load());
 }
 
@@ -31,12 +31,12 @@ async function leave() {
   if (ownSignIn.peek()) startOver();
 }
 
-/** A subscription that this browser has already must be this person's, and end with this sign-in. */
+/** Ties the browser's push subscription to this sign-in, or drops it if it is someone else's. */
 async function adoptPush() {
   const worker = await navigator.serviceWorker?.getRegistration();
   const endpoint = (await worker?.pushManager?.getSubscription())?.endpoint;
   if (!endpoint) return;
-  const answer = await api<{ is_yours: boolean }>("PUT", "/notifications/push", { endpoint });
+  const answer = await api("PUT", "/notifications/push", { endpoint });
   if (!answer.is_yours) await dropPush();
 }
 

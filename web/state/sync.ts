@@ -54,7 +54,7 @@ async function reportZone() {
 
 const isLooking = () => !document.hidden && document.hasFocus();
 
-/** Only what a page in view confirms goes without a notification. */
+/** Tells the server which messages the person has seen, so that it does not notify about them. */
 function reportPresence() {
   const presence = { looking: isLooking(), seen: messages.value.at(-1)?.id };
   if (!signedOut.value) api("POST", "/presence", presence).catch(() => {});

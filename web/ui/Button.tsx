@@ -14,7 +14,10 @@ interface Props {
   children: ComponentChildren;
 }
 
-/** Every button that changes or sends something. A plain one may only open, close or move about. */
+/**
+ * A button with the tap guard, for whatever changes or sends something. A plain <button> may only
+ * open, close or navigate.
+ */
 export function Button({ label, busy, meaning, type = "button", ...rest }: Props) {
   const guard = useTapGuard<HTMLButtonElement>(meaning, busy);
   return <button class="button" type={type} aria-label={label} {...rest} {...guard} />;

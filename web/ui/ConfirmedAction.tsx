@@ -7,11 +7,11 @@ import { Problem } from "./Problem.tsx";
 interface Props {
   /** The button's words. */
   action: string;
-  /** The same with what it acts on, which is also the question. */
+  /** The action with its object, as in "Remove Ana". It is also the question that is asked. */
   label: string;
   look?: string;
   does: () => Promise<unknown>;
-  /** What follows from it. */
+  /** The consequences, shown in the question. */
   children: ComponentChildren;
 }
 

@@ -4,7 +4,8 @@ import { useAction } from "../lib/useAction.ts";
 import { Button } from "./Button.tsx";
 import { Problem } from "./Problem.tsx";
 
-export type Values = Record<string, string>;
+/** What was entered, by the names of the fields. */
+export type Values<Name extends string = string> = Record<Name, string>;
 
 interface Props {
   action: string;
@@ -16,7 +17,7 @@ interface Props {
   children: ComponentChildren;
 }
 
-/** Keeps what was typed when submitting fails. */
+/** A form with its buttons and its failure. It keeps what was typed when submitting fails. */
 export function Form({ action, submit, cancel, cancelText = "Cancel", done, children }: Props) {
   const { busy, error, run } = useAction();
   const worked = useSignal(false);

@@ -1,23 +1,26 @@
 import type { ComponentChildren } from "preact";
 import { api } from "../lib/api.ts";
+import type { Path } from "../types/routes.ts";
 import { ConfirmedAction } from "./ConfirmedAction.tsx";
 
-interface Props {
+interface Props<P> {
   name: string;
   action?: string;
-  /** What is deleted. */
-  path: string;
-  /** What follows from it. */
+  /** The route that deletes it. */
+  path: Path<"DELETE", P>;
+  /** The consequences, shown in the question. */
   children: ComponentChildren;
 }
 
 /** A button that asks before it removes something for good. */
-export function Remove({ name, action = "Remove", path, children }: Props) {
+export function Remove<const P extends string>(
+  { name, action = "Remove", path, children }: Props<P>,
+) {
   return (
     <ConfirmedAction
       action={action}
       label={`${action} ${name}`}
-      does={() => api("DELETE", path)}
+      does={() => api<"DELETE", P>("DELETE", path)}
     >
       {children}
     </ConfirmedAction>

@@ -87,7 +87,7 @@ async def add_imap(app: App, store: Mine, body: NewImapAccount) -> ConnectionAdd
 
 @router.delete("/connections/{connection_id}")
 async def disconnect(app: App, store: Mine, connection_id: Id) -> Ok:
-    if not (row := await store.read(lambda tx: tx.first(tables.connections, id=connection_id))):
+    if not (row := await store.first(tables.connections, id=connection_id)):
         raise GoferError("not_found", "There is no such connection.")
     if row.kind in ("configured", "sample"):
         raise GoferError("conflict", "This mailbox comes from the server's own settings.")
@@ -103,7 +103,7 @@ def callback_url(app: App, request: Request) -> str:
 async def come_back(app: App, request: Request, state: str = "") -> RedirectResponse:
     """Where the browser lands after signing in. The one-time state is its credential."""
     store = app.db.of(state.rpartition(".")[0])
-    attempt = await store.read(lambda tx: tx.first(tables.connection_attempts, id=state))
+    attempt = await store.first(tables.connection_attempts, id=state)
     try:
         if attempt and not await app.connector.complete(store, attempt):
             raise GoferError("connection_failed", "The sign-in did not finish.", fix="Try again.")

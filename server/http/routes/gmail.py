@@ -69,9 +69,7 @@ async def connect(
 async def status(app: App, store: Mine, body: AccountChoice = ANY_ACCOUNT) -> GmailStatus:
     attempts, pending = tables.connection_attempts, False
     newest = attempts.c.created_at.desc()
-    for attempt in await store.read(
-        lambda tx: tx.all(attempts, kind="gmail", order=newest, limit=RECENT_ATTEMPTS)
-    ):
+    for attempt in await store.all(attempts, kind="gmail", order=newest, limit=RECENT_ATTEMPTS):
         try:
             pending |= not await app.connector.complete(store, attempt)
         except GoferError as error:

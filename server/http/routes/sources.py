@@ -1,7 +1,7 @@
 """Routes for sources, and for searching their tools."""
 
 import base64
-from typing import Annotated, Any, NotRequired
+from typing import Annotated, Any, Literal, NotRequired
 
 from fastapi import APIRouter, Depends, Query, Request
 from pydantic import BaseModel, Field
@@ -21,6 +21,7 @@ from gofer.services.extensions.sources import records, toolkits
 from gofer.services.extensions.sources.kind import Scheme
 from gofer.services.extensions.sources.link import UPLOADED, is_url
 from gofer.services.extensions.sources.manager import check_may_refresh
+from gofer.services.extensions.sources.signin.records import State
 from gofer.services.features.accounts import connections
 from gofer.services.features.accounts.connections import TOOLKIT
 
@@ -57,7 +58,7 @@ class SourceView(JsonShape):
     base_url: NotRequired[str | None]
     origin: str | None  # the only place to which its secret goes; null for a program
     scope: str
-    status: str
+    status: Literal["ready", "needs_sign_in"]
     tool_count: int
     problem: str | None  # why the last refresh failed
     warnings: list[str]
@@ -65,7 +66,7 @@ class SourceView(JsonShape):
     providers: list[str]  # where its secret can be kept
     own_sign_in: bool
     sign_in: SourceSignIn | None  # null also when the sign-in is known not to work
-    sign_in_state: str | None
+    sign_in_state: State | Literal["moved"] | None
     in_use: bool  # false if the person is not in its workspace, or a nearer source has its name
 
 

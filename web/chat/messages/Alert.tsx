@@ -1,8 +1,8 @@
-import type { Message } from "../../types/chat.ts";
+import type { MessageView } from "../../types/openapi.d.ts";
 import { Icon } from "../../ui/Icon.tsx";
 import { Time } from "./Time.tsx";
 
-export function Alert({ message }: { message: Message }) {
+export function Alert({ message }: { message: MessageView }) {
   const [about, ...summary] = message.content.split("\n");
   return (
     <div class="notice alert">

@@ -3,7 +3,7 @@ import { scrollByPage } from "../../lib/tapGuard.ts";
 import { query } from "../../state/address.ts";
 import { following } from "../scroll.ts";
 import type { ComponentType } from "preact";
-import type { Message } from "../../types/chat.ts";
+import type { MessageView } from "../../types/openapi.d.ts";
 import { CardView } from "../../cards/CardView.tsx";
 import { ToolView } from "../views/ToolView.tsx";
 import { Alert } from "./Alert.tsx";
@@ -14,7 +14,7 @@ import { Reminder } from "./Reminder.tsx";
 import { Reply } from "./Reply.tsx";
 import { Files, Shared } from "./Files.tsx";
 
-const VIEWS: Record<Message["kind"], ComponentType<{ message: Message }>> = {
+const VIEWS: Record<MessageView["kind"], ComponentType<{ message: MessageView }>> = {
   message: OwnMessage,
   reply: Reply,
   reminder: Reminder,
@@ -35,7 +35,7 @@ function reveal(element: HTMLElement | null) {
   requestAnimationFrame(() => scrollByPage(() => element.scrollIntoView({ block: "center" })));
 }
 
-export function Entry({ message }: { message: Message }) {
+export function Entry({ message }: { message: MessageView }) {
   if (message.kind === "card" && !message.card) return null;
   // A tab left open across an upgrade can meet a kind that it does not know.
   const View = VIEWS[message.kind] ?? Note;

@@ -1,11 +1,11 @@
 import { api } from "../../lib/api.ts";
-import type { Message } from "../../types/chat.ts";
+import type { MessageView } from "../../types/openapi.d.ts";
 import { Action } from "../../ui/Action.tsx";
 import { Icon } from "../../ui/Icon.tsx";
 import { WorkDisclosure } from "../work/WorkDisclosure.tsx";
 import { Time } from "./Time.tsx";
 
-export function FailedReply({ message }: { message: Message }) {
+export function FailedReply({ message }: { message: MessageView }) {
   return (
     <>
       <div class="notice failed">

@@ -1,11 +1,11 @@
 import { API } from "../../lib/api.ts";
 import { fileSize } from "../../lib/format.ts";
-import type { Attachment, Message } from "../../types/chat.ts";
+import type { AttachmentView, MessageView } from "../../types/openapi.d.ts";
 import { Icon } from "../../ui/Icon.tsx";
 import { Logo } from "../../ui/Logo.tsx";
 
 /** What an agent says of a file that it shares. */
-export function Shared({ message }: { message: Message }) {
+export function Shared({ message }: { message: MessageView }) {
   return (
     <div class="reply">
       <Logo size={28} />
@@ -14,7 +14,7 @@ export function Shared({ message }: { message: Message }) {
   );
 }
 
-export function Files({ files }: { files: Attachment[] }) {
+export function Files({ files }: { files: AttachmentView[] }) {
   return (
     <ul class="files">
       {files.map(({ id, name, type, size }) => (

@@ -1,12 +1,12 @@
 import { api } from "../../lib/api.ts";
 import { useAction } from "../../lib/useAction.ts";
 import { receive } from "../../state/conversation.ts";
-import type { Message } from "../../types/chat.ts";
+import type { MessageView } from "../../types/openapi.d.ts";
 import { Button } from "../../ui/Button.tsx";
 import { Icon } from "../../ui/Icon.tsx";
 import { Problem } from "../../ui/Problem.tsx";
 
-export function Note({ message }: { message: Message }) {
+export function Note({ message }: { message: MessageView }) {
   const { busy, error, run } = useAction();
   // The rest is, for example, a task's instructions, which may be long. Blank lines could push
   // a part of them out of sight.

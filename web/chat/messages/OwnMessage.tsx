@@ -1,7 +1,7 @@
-import type { Message } from "../../types/chat.ts";
+import type { MessageView } from "../../types/openapi.d.ts";
 import { Time } from "./Time.tsx";
 
-export function OwnMessage({ message }: { message: Message }) {
+export function OwnMessage({ message }: { message: MessageView }) {
   return (
     <div class="own">
       <span class="unseen">You:</span>

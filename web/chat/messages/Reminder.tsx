@@ -1,13 +1,13 @@
 import { thisMinute } from "../../state/clock.ts";
 import { calendar } from "../../state/server.ts";
-import type { Message } from "../../types/chat.ts";
+import type { MessageView } from "../../types/openapi.d.ts";
 import { Icon } from "../../ui/Icon.tsx";
 import { Snooze } from "../../pages/reminders/Snooze.tsx";
 import { Time } from "./Time.tsx";
 
 const RECENT_MS = 12 * 3600_000;
 
-export function Reminder({ message }: { message: Message }) {
+export function Reminder({ message }: { message: MessageView }) {
   const recent = thisMinute.value - Date.parse(message.timestamp) < RECENT_MS;
   return (
     <div class="notice reminder">

@@ -1,10 +1,10 @@
-import type { Message } from "../../types/chat.ts";
+import type { MessageView } from "../../types/openapi.d.ts";
 import { Logo } from "../../ui/Logo.tsx";
 import { Markdown } from "../../ui/Markdown.tsx";
 import { WorkDisclosure } from "../work/WorkDisclosure.tsx";
 import { Time } from "./Time.tsx";
 
-export function Reply({ message }: { message: Message }) {
+export function Reply({ message }: { message: MessageView }) {
   return (
     <div class="reply">
       <Logo size={28} />

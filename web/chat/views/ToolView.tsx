@@ -3,10 +3,10 @@ import { useEffect, useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { API } from "../../lib/api.ts";
 import { resource } from "../../lib/resource.ts";
 import { useTapGuard } from "../../lib/tapGuard.ts";
-import type { Message } from "../../types/chat.ts";
+import type { MessageView, OpenedView } from "../../types/openapi.d.ts";
 import { Problem } from "../../ui/Problem.tsx";
 import { scheme } from "./context.ts";
-import { connect, type Opened } from "./host.ts";
+import { connect } from "./host.ts";
 
 const FIGURE = { display: "grid", gap: "0.4rem", margin: "0 0 0 var(--indent)" };
 const FRAME = {
@@ -18,9 +18,9 @@ const FRAME = {
 };
 
 /** A tool's own view. It is loaded once it is seen, so an old chat starts no servers. */
-export function ToolView({ message }: { message: Message }) {
+export function ToolView({ message }: { message: MessageView }) {
   const box = useRef<HTMLElement>(null);
-  const { data, error, load } = useMemo(() => resource<Opened>(`/views/${message.id}`), []);
+  const { data, error, load } = useMemo(() => resource(`/views/${message.id}`), []);
   useEffect(() => {
     const watcher = new IntersectionObserver((seen) => {
       if (!seen.some((one) => one.isIntersecting)) return;
@@ -42,7 +42,7 @@ export function ToolView({ message }: { message: Message }) {
   );
 }
 
-function Frame({ message, opened }: { message: Message; opened: Opened }) {
+function Frame({ message, opened }: { message: MessageView; opened: OpenedView }) {
   const frame = useRef<HTMLIFrameElement>(null);
   const height = useSignal(160);
   const link = useSignal<URL | null>(null);
@@ -50,7 +50,7 @@ function Frame({ message, opened }: { message: Message; opened: Opened }) {
   useLayoutEffect(() => {
     const host = connect(frame.current!, message.id, opened, {
       resize: (pixels) => height.value = pixels,
-      // The first one stays, or a view could swap it under the pointer.
+      // Keep the first link offered, or a view could swap it just as the person clicks.
       offerLink: (url) => link.value ??= url,
     });
     const unsubscribe = scheme.subscribe(host.contextChanged);

@@ -3,26 +3,11 @@
 import { api, sentence } from "../../lib/api.ts";
 import { draft } from "../../state/outbox.ts";
 import { context, MAX_HEIGHT } from "./context.ts";
+import type { OpenedView } from "../../types/openapi.d.ts";
 
 const PROTOCOL = "2026-01-26";
 const POLL_MS = 700;
 const MESSAGE_CHARS = 4000;
-
-/** GET /views/{id} */
-export interface Opened {
-  html: string;
-  csp: Record<string, string[]>;
-  policy: string;
-  arguments: object;
-  result: object;
-}
-
-interface Progress {
-  id: string;
-  status: "waiting" | "running" | "done" | "failed";
-  output?: object;
-  error?: { message: string };
-}
 
 interface Page {
   resize(height: number): void;
@@ -30,24 +15,24 @@ interface Page {
 }
 
 // deno-lint-ignore no-explicit-any
-type Params = any; // the view's word: a wrong shape throws, and is answered with an error
+type Params = any; // unchecked input from the view: a wrong shape throws and gets an error
 
-export function connect(frame: HTMLIFrameElement, id: number, opened: Opened, page: Page) {
+export function connect(frame: HTMLIFrameElement, id: number, opened: OpenedView, page: Page) {
   let isReady = false, isClosed = false;
   // An opaque origin has no name to send to.
   const send = (body: object) => frame.contentWindow?.postMessage({ jsonrpc: "2.0", ...body }, "*");
   const notify = (method: string, params: object) => send({ method, params });
 
   async function callTool({ name, arguments: given, _meta }: Params) {
-    const path = `/views/${id}/calls`;
-    let call = await api<Progress>("POST", path, { name, arguments: given ?? {} });
+    const path = `/views/${id}/calls` as const;
+    let call = await api("POST", path, { name, arguments: given ?? {} });
     for (let progress = 1; !isClosed && !call.output && !call.error; progress++) {
       // This keeps the view's request from timing out while its card waits.
       const progressToken = _meta?.progressToken;
       if (progressToken != null) notify("notifications/progress", { progressToken, progress });
       await new Promise((resolve) => setTimeout(resolve, POLL_MS));
       // Giving up while the server restarts would invite the view to call again.
-      call = await api<Progress>("GET", `${path}/${call.id}`).catch(() => call);
+      call = await api("GET", `${path}/${call.id}`).catch(() => call);
     }
     return call.output ?? { isError: true, content: [{ type: "text", text: call.error?.message }] };
   }

@@ -1,5 +1,5 @@
 import { duration, spending } from "../../lib/format.ts";
-import type { RunDetail } from "../../types/work.ts";
+import type { RunDetail } from "../../types/openapi.d.ts";
 import { ScriptSteps } from "./ScriptSteps.tsx";
 
 export function RunCard({ run }: { run: RunDetail }) {
@@ -34,7 +34,7 @@ export function RunCard({ run }: { run: RunDetail }) {
   );
 }
 
-/** A model can claim work that it never did; this comes from the journal. */
+/** Warns when the journal shows that no tool ran, since a model can claim work it never did. */
 function NothingRan({ run }: { run: RunDetail }) {
   if (run.status === "queued" || run.status === "running") return null;
   if (run.scripts.length && run.tools_executed.length) return null;

@@ -1,10 +1,10 @@
 import { duration } from "../../lib/format.ts";
 import { calendar } from "../../state/server.ts";
-import type { Script, ToolCall } from "../../types/work.ts";
+import type { CallView, ScriptView } from "../../types/openapi.d.ts";
 import { Code } from "../../ui/Code.tsx";
 import { Icon } from "../../ui/Icon.tsx";
 
-export function ScriptSteps({ script, title }: { script: Script; title: string }) {
+export function ScriptSteps({ script, title }: { script: ScriptView; title: string }) {
   return (
     <>
       <h3 class="row">
@@ -28,7 +28,7 @@ export function ScriptSteps({ script, title }: { script: Script; title: string }
   );
 }
 
-export function Call({ call, dated }: { call: ToolCall; dated?: boolean }) {
+export function Call({ call, dated }: { call: CallView; dated?: boolean }) {
   return (
     <details class="call">
       <summary>

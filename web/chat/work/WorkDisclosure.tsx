@@ -2,22 +2,21 @@ import { useSignal } from "@preact/signals";
 import { api } from "../../lib/api.ts";
 import { spending } from "../../lib/format.ts";
 import { useAction } from "../../lib/useAction.ts";
-import type { Message } from "../../types/chat.ts";
-import type { Work } from "../../types/work.ts";
+import type { MessageView, TurnWork } from "../../types/openapi.d.ts";
 import { Icon } from "../../ui/Icon.tsx";
 import { Problem } from "../../ui/Problem.tsx";
 import { following } from "../scroll.ts";
 import { RunCard } from "./RunCard.tsx";
 
 /** The work behind a reply, loaded on opening. Renders nothing if no agent had a part in it. */
-export function WorkDisclosure({ message: { turn, agents } }: { message: Message }) {
-  const work = useSignal<Work | null>(null);
+export function WorkDisclosure({ message: { turn, agents } }: { message: MessageView }) {
+  const work = useSignal<TurnWork | null>(null);
   const { busy, error, run } = useAction();
   if (!turn || !agents?.length) return null;
 
   const load = () =>
     run(async () => {
-      work.value = await api<Work>("GET", `/turns/${encodeURIComponent(turn)}`);
+      work.value = await api("GET", `/turns/${encodeURIComponent(turn)}`);
       // Following would scroll straight past the start of what was asked for.
       following.value = false;
     });

@@ -3,7 +3,7 @@ import { RunCard } from "../../chat/work/RunCard.tsx";
 import { Call } from "../../chat/work/ScriptSteps.tsx";
 import { useResource } from "../../lib/resource.ts";
 import { calendar } from "../../state/server.ts";
-import type { Run, RunDetail, ToolCall } from "../../types/work.ts";
+import type { RunWithUsage } from "../../types/openapi.d.ts";
 import { Choice } from "../../ui/Choice.tsx";
 import { Field } from "../../ui/Field.tsx";
 import { Form, type Values } from "../../ui/Form.tsx";
@@ -33,7 +33,6 @@ function Filtered({ kind }: { kind: keyof typeof KINDS }) {
   const query = useSignal("");
   const filter = (values: Values) =>
     Promise.resolve(query.value = `${new URLSearchParams(values)}`);
-  const path = `/activity/${kind}?limit=${PAGE}&${query.value}`;
   return (
     <>
       <details class="fold">
@@ -45,38 +44,43 @@ function Filtered({ kind }: { kind: keyof typeof KINDS }) {
         </Form>
       </details>
       <div class="history">
-        <Items key={path} path={path} />
+        <Items key={query.value} kind={kind} query={query.value} />
       </div>
     </>
   );
 }
 
-/** One page, and the next below it on request. */
-function Items({ path, before }: { path: string; before?: number }) {
-  const address = before ? `${path}&before=${before}` : path;
-  const { data, error } = useResource<{ runs?: Run[]; calls?: ToolCall[] }>(address, "runs");
+/** One page of history, with a button that loads the next page below it. */
+function Items(
+  { kind, query, before }: { kind: keyof typeof KINDS; query: string; before?: number },
+) {
+  const rest = `limit=${PAGE}&${query}${before ? `&before=${before}` : ""}`;
+  const { data, error } = useResource(`/activity/${kind}?${rest}`, "runs");
   const older = useSignal<number | null>(null);
-  const items = data?.runs ?? data?.calls;
-  if (!items) return <Problem text={error} />;
+  const items = data && ("runs" in data ? data.runs : data.calls);
+  if (!data || !items) return <Problem text={error} />;
   return (
     <>
       {!items.length && !before && <p class="hint">Nothing yet.</p>}
-      {data?.runs?.map((run) => <RunLine key={run.id} run={run} />)}
-      {data?.calls?.map((call) => <Call key={call.id} call={call} dated />)}
-      {older.value ? <Items path={path} before={older.value} /> : items.length === PAGE && (
-        <button
-          type="button"
-          class="link"
-          onClick={() => older.value = items.at(-1)!.id}
-        >
-          Show older
-        </button>
-      )}
+      {"runs" in data
+        ? data.runs.map((run) => <RunLine key={run.id} run={run} />)
+        : data.calls.map((call) => <Call key={call.id} call={call} dated />)}
+      {older.value
+        ? <Items kind={kind} query={query} before={older.value} />
+        : items.length === PAGE && (
+          <button
+            type="button"
+            class="link"
+            onClick={() => older.value = items.at(-1)!.id}
+          >
+            Show older
+          </button>
+        )}
     </>
   );
 }
 
-function RunLine({ run }: { run: Run }) {
+function RunLine({ run }: { run: RunWithUsage }) {
   const open = useSignal(false);
   return (
     <details class="call" onToggle={(event) => open.value = event.currentTarget.open}>
@@ -94,6 +98,6 @@ function RunLine({ run }: { run: Run }) {
 }
 
 function Opened({ id }: { id: number }) {
-  const { data, error } = useResource<RunDetail>(`/runs/${id}`, "runs");
+  const { data, error } = useResource(`/runs/${id}`, "runs");
   return data ? <RunCard run={data} /> : <Problem text={error} />;
 }

@@ -4,7 +4,7 @@ import { SpendingHold } from "../../chat/SpendingHold.tsx";
 import { api } from "../../lib/api.ts";
 import { count, dollars } from "../../lib/format.ts";
 import { changes, useResource } from "../../lib/resource.ts";
-import type { Spent, SpentOn } from "../../types/work.ts";
+import type { UsageGroup } from "../../types/openapi.d.ts";
 import { Field } from "../../ui/Field.tsx";
 import { Form, type Values } from "../../ui/Form.tsx";
 import { Problem } from "../../ui/Problem.tsx";
@@ -14,7 +14,7 @@ import { Segments } from "../../ui/Segments.tsx";
 const GROUPS = { day: "Day", model: "Model", agent: "Agent", trigger: "Trigger" };
 
 export function Spending() {
-  const { data, error, load } = useResource<Spent>("/spending", "runs");
+  const { data, error, load } = useResource("/spending", "runs");
   useEffect(() => void load(), [changes.value.spending]);
   const group = useSignal<keyof typeof GROUPS>("day");
   if (!data) return <Problem text={error} retry={load} />;
@@ -22,7 +22,8 @@ export function Spending() {
   const outOf = (cap: number | null) => cap === null ? "" : ` of $${cap.toFixed(2)}`;
 
   async function save({ daily, monthly }: Values) {
-    await api("PUT", "/spending/caps", { daily: daily || null, monthly: monthly || null });
+    const amount = (text: string) => text ? Number(text) : null;
+    await api("PUT", "/spending/caps", { daily: amount(daily), monthly: amount(monthly) });
     await load();
   }
 
@@ -60,7 +61,7 @@ export function Spending() {
   );
 }
 
-function Bars({ rows }: { rows: SpentOn[] }) {
+function Bars({ rows }: { rows: UsageGroup[] }) {
   const used = rows.filter(({ calls }) => calls).slice(0, 31);
   if (!used.length) return <p class="hint">Nothing yet.</p>;
   const measure = used.some(({ cost }) => cost) ? "cost" : "tokens";

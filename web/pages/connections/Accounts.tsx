@@ -1,8 +1,8 @@
-import type { Connections } from "../../types/tools.ts";
+import type { ConnectionList } from "../../types/openapi.d.ts";
 import { Action } from "../../ui/Action.tsx";
 import { Remove } from "../../ui/Remove.tsx";
 import { Section } from "../../ui/Sections.tsx";
-import { CONNECT, signIn } from "./Google.tsx";
+import { isGoogle, signIn } from "./Google.tsx";
 
 const KINDS: Record<string, string> = {
   gmail: "Gmail",
@@ -13,7 +13,7 @@ const KINDS: Record<string, string> = {
   sample: "Sample mailbox",
 };
 
-export function Accounts({ accounts }: { accounts: Connections["connections"] }) {
+export function Accounts({ accounts }: { accounts: ConnectionList["connections"] }) {
   return (
     <Section title="Connected">
       <ul class="card accounts">
@@ -23,7 +23,7 @@ export function Accounts({ accounts }: { accounts: Connections["connections"] })
               <strong>{name}</strong> <span class="hint">{KINDS[kind] ?? kind}</span>{" "}
               {status === "expired" && <span class="tag failed">sign-in expired</span>}
             </p>
-            {status === "expired" && kind in CONNECT && (
+            {status === "expired" && isGoogle(kind) && (
               <Action
                 look="small primary"
                 does={() => signIn(kind)}

@@ -33,11 +33,16 @@ const SIGN_INS = {
   true: "Each signs in as themselves",
 };
 
-async function add({ file, scope, ...values }: Values) {
+async function add({ file, scope, kind, name, location, base_url, ...choices }: Values) {
   const chosen = file as unknown as File | undefined;
   const upload = chosen?.name ? { location: chosen.name, file: await base64(chosen) } : {};
-  if (!chosen?.name && !values.location) throw new Error("Give an address or a file.");
-  await api("POST", inScope("/sources", scope), { ...values, ...upload });
+  if (!chosen?.name && !location) throw new Error("Give an address or a file.");
+  const options = {
+    ask_first: choices.ask_first === "true",
+    own_sign_in: choices.own_sign_in === "true",
+  };
+  const source = { kind, name, location, base_url, ...options, ...upload };
+  await api("POST", inScope("/sources", scope), source);
 }
 
 export function AddSource({ kinds }: { kinds: string[] }) {

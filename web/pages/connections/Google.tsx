@@ -1,16 +1,15 @@
 import { api } from "../../lib/api.ts";
 import { connections } from "../../state/server.ts";
-import type { Connections } from "../../types/tools.ts";
+import type { ConnectionList } from "../../types/openapi.d.ts";
 import { Action } from "../../ui/Action.tsx";
 import { SecretForm } from "../../ui/SecretForm.tsx";
 
-export const CONNECT: Record<string, string> = {
-  gmail: "/gmail/connect",
-  googlecalendar: "/calendar/connect",
-};
+const CONNECT = { gmail: "/gmail/connect", googlecalendar: "/calendar/connect" } as const;
 
-export async function signIn(kind: string) {
-  location.href = (await api<{ redirect_url: string }>("POST", CONNECT[kind], {})).redirect_url;
+export const isGoogle = (kind: string): kind is keyof typeof CONNECT => kind in CONNECT;
+
+export async function signIn(kind: keyof typeof CONNECT) {
+  location.href = (await api("POST", CONNECT[kind])).redirect_url;
 }
 
 async function saveKey(key: string) {
@@ -18,7 +17,7 @@ async function saveKey(key: string) {
   await connections.load();
 }
 
-export function Google({ data }: { data: Connections }) {
+export function Google({ data }: { data: ConnectionList }) {
   const keyForm = <SecretForm label="Composio key" action="Save key" submit={saveKey} />;
   return (
     <div class="stack">

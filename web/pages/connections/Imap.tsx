@@ -12,7 +12,8 @@ const SERVERS: Record<string, string[]> = {
 };
 
 function connect(values: Values) {
-  const known = SERVERS[values.address.split("@").pop()!.toLowerCase()] ?? [];
+  const { address, password, user } = values;
+  const known = SERVERS[address.split("@").pop()!.toLowerCase()] ?? [];
   const servers = {
     imap_server: values.imap_server || known[0],
     smtp_server: values.smtp_server || known[1],
@@ -20,7 +21,7 @@ function connect(values: Values) {
   if (!servers.imap_server || !servers.smtp_server) {
     throw new Error("Gofer doesn’t know this provider’s servers. Fill in both.");
   }
-  return api("POST", "/connections/imap", { ...values, ...servers });
+  return api("POST", "/connections/imap", { address, password, user, ...servers });
 }
 
 export function Imap() {

@@ -1,6 +1,6 @@
 import { useSignal } from "@preact/signals";
 import { api } from "../../lib/api.ts";
-import type { Scheme, Source } from "../../types/tools.ts";
+import type { Scheme, SourceView } from "../../types/openapi.d.ts";
 import { Choice } from "../../ui/Choice.tsx";
 import { Field } from "../../ui/Field.tsx";
 import { Form, type Values } from "../../ui/Form.tsx";
@@ -23,7 +23,7 @@ const PROVIDERS: Record<string, string> = {
 type Method = keyof typeof METHODS;
 
 export function SignIn(
-  { source, scope, onDone }: { source: Source; scope: string; onDone: () => void },
+  { source, scope, onDone }: { source: SourceView; scope: string; onDone: () => void },
 ) {
   const isMcp = source.kind === "mcp";
   const isProgram = isMcp && !/^https?:/.test(source.origin ?? "");
@@ -37,7 +37,7 @@ export function SignIn(
   async function submit({ Method: _, scopes, ...values }: Values) {
     const body = { ...values, type, scopes: scopes?.match(/[^\s,]+/g) ?? undefined };
     const path = pathOf(source, scope, "/sign-in");
-    const { redirect_url } = await api<{ redirect_url?: string }>("PUT", path, body);
+    const { redirect_url } = await api("PUT", path, body);
     if (redirect_url) location.assign(redirect_url);
     else onDone();
   }
@@ -108,7 +108,10 @@ function Client({ type }: { type: Method }) {
   );
 }
 
-/** Never filled in from the description: an address that is typed here may be a private one. */
+/**
+ * The description's addresses appear only as hints. The server trusts a typed address even if it is
+ * private, so a description must never fill one in.
+ */
 function Endpoints({ type, scheme }: { type: Method; scheme?: Scheme }) {
   const unless = (url?: string) => url && `If blank: ${url}`;
   return (

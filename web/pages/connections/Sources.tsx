@@ -3,7 +3,7 @@ import { api } from "../../lib/api.ts";
 import { count } from "../../lib/format.ts";
 import { useResource } from "../../lib/resource.ts";
 import { query } from "../../state/address.ts";
-import type { Source } from "../../types/tools.ts";
+import type { SourceView } from "../../types/openapi.d.ts";
 import { Action } from "../../ui/Action.tsx";
 import { ConfirmedAction } from "../../ui/ConfirmedAction.tsx";
 import { Problem } from "../../ui/Problem.tsx";
@@ -23,7 +23,7 @@ const STATES = {
 };
 
 export function Sources() {
-  const { data, error, load } = useResource<{ sources: Source[]; kinds: string[] }>(
+  const { data, error, load } = useResource(
     "/sources",
     "sources",
   );
@@ -44,23 +44,25 @@ export function Sources() {
   );
 }
 
-function Row({ source, reload }: { source: Source; reload: () => Promise<void> }) {
+function Row({ source, reload }: { source: SourceView; reload: () => Promise<void> }) {
   const { name, kind, scope, status, warnings, sign_in_state: state } = source;
   const linked = query.value.get("source") === name && source.in_use;
   const mine = mayChange(scope) && kind !== "remote";
   const holder = source.own_sign_in ? "personal" : scope;
-  const wanting = status !== "ready" || (source.own_sign_in && !source.sign_in);
+  const needsSignIn = status !== "ready" || (source.own_sign_in && !source.sign_in);
   // The scope whose sign-in is being entered.
   const signing = useSignal(linked && kind !== "composio" && mayChange(holder) ? holder : "");
   const maySignIn = mine || source.own_sign_in;
-  const [look, tag, trouble] = state
-    ? STATES[state]
-    : ["stopped", wanting ? "needs a sign-in" : source.schemes.length ? "not signed in" : "", ""];
+  const [look, tag, trouble] = state ? STATES[state] : [
+    "stopped",
+    needsSignIn ? "needs a sign-in" : source.schemes.length ? "not signed in" : "",
+    "",
+  ];
 
   async function signIn() {
     if (kind !== "composio") return signing.value = signing.value ? "" : holder;
     const path = pathOf(source, holder, "/connect");
-    location.href = (await api<{ redirect_url: string }>("POST", path)).redirect_url;
+    location.href = (await api("POST", path)).redirect_url;
   }
 
   return (
@@ -78,7 +80,7 @@ function Row({ source, reload }: { source: Source; reload: () => Promise<void> }
         </p>
         {maySignIn && (
           <Action
-            look={wanting ? "small primary" : "small"}
+            look={needsSignIn ? "small primary" : "small"}
             label={`Sign in to ${name}`}
             does={signIn}
           >
@@ -114,7 +116,7 @@ function Row({ source, reload }: { source: Source; reload: () => Promise<void> }
             >
               Refresh
             </Action>
-            <Remove name={name} path={pathOf(source, scope)}>
+            <Remove name={name} path={pathOf(source, scope, "")}>
               Its tools and its sign-in go with it.
             </Remove>
           </>

@@ -1,7 +1,11 @@
-import type { Source } from "../../types/tools.ts";
+import type { SourceView } from "../../types/openapi.d.ts";
 
 /** Several sources may share a name, so every request names the row by its id too. */
-export function pathOf({ id, name, origin }: Source, scope: string, action = ""): string {
+export function pathOf<Action extends "" | `/${string}`>(
+  { id, name, origin }: SourceView,
+  scope: string,
+  action: Action,
+) {
   const query = new URLSearchParams({ id, scope, origin: origin ?? "" });
-  return `/sources/${encodeURIComponent(name)}${action}?${query}`;
+  return `/sources/${encodeURIComponent(name)}${action}?${query}` as const;
 }

@@ -2,7 +2,7 @@ import { useSignal } from "@preact/signals";
 import { api } from "../../lib/api.ts";
 import { useResource } from "../../lib/resource.ts";
 import { calendar } from "../../state/server.ts";
-import type { Fact } from "../../types/memory.ts";
+import type { FactView } from "../../types/openapi.d.ts";
 import { Action } from "../../ui/Action.tsx";
 import { Field } from "../../ui/Field.tsx";
 import { Form } from "../../ui/Form.tsx";
@@ -11,12 +11,12 @@ import { Problem } from "../../ui/Problem.tsx";
 const SOURCES = { said: "You said it", confirmed: "You approved it", written: "You wrote it here" };
 
 export function Facts() {
-  const { data, error, load } = useResource<{ facts: Fact[] }>("/memory/facts", "facts");
+  const { data, error, load } = useResource("/memory/facts", "facts");
   const added = useSignal(0);
   const deleted = useSignal<{ text: string; undo: number | null } | null>(null);
 
-  async function remove({ id, text }: Fact) {
-    const { undo } = await api<{ undo: number | null }>("DELETE", `/memory/facts/${id}`);
+  async function remove({ id, text }: FactView) {
+    const { undo } = await api("DELETE", `/memory/facts/${id}`);
     deleted.value = { text, undo };
   }
 
@@ -45,7 +45,7 @@ export function Facts() {
       <Form
         key={added.value}
         action="Add fact"
-        submit={(values) => api("POST", "/memory/facts", values).then(() => added.value++)}
+        submit={({ text }) => api("POST", "/memory/facts", { text }).then(() => added.value++)}
       >
         <Field label="New fact" name="text" required />
       </Form>
@@ -53,16 +53,15 @@ export function Facts() {
   );
 }
 
-function Row({ fact, remove }: { fact: Fact; remove: () => Promise<void> }) {
+function Row({ fact, remove }: { fact: FactView; remove: () => Promise<void> }) {
   const { id, text, source, timestamp, said } = fact;
   const editing = useSignal(false);
-  const path = `/memory/facts/${id}`;
   if (editing.value) {
     return (
       <li>
         <Form
           action="Save fact"
-          submit={(values) => api("PUT", path, values)}
+          submit={({ text }) => api("PUT", `/memory/facts/${id}`, { text })}
           cancel={() => editing.value = false}
         >
           <Field label="Fact" name="text" value={text} required />

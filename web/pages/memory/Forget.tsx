@@ -1,13 +1,13 @@
 import { useSignal } from "@preact/signals";
 import { api } from "../../lib/api.ts";
 import { count } from "../../lib/format.ts";
-import type { Matches, Mention } from "../../types/memory.ts";
+import type { ForgetPreview, MentionView } from "../../types/openapi.d.ts";
 import { Action } from "../../ui/Action.tsx";
 import { Field } from "../../ui/Field.tsx";
 import { Form, type Values } from "../../ui/Form.tsx";
 import { Mentions } from "./Mentions.tsx";
 
-const GROUPS: [string, string, (one: Mention) => boolean][] = [
+const GROUPS: [string, string, (one: MentionView) => boolean][] = [
   ["Still in use", "These go on working unless you tick them.", (one) => one.standing],
   [
     "With other accents",
@@ -23,7 +23,7 @@ const GROUPS: [string, string, (one: Mention) => boolean][] = [
 ];
 
 export function Forget() {
-  const found = useSignal<Matches & { words: string } | null>(null);
+  const found = useSignal<ForgetPreview & { words: string } | null>(null);
   const ticked = useSignal(new Set<string>());
   const outcome = useSignal("");
   const times = useSignal(0);
@@ -31,7 +31,8 @@ export function Forget() {
   async function look({ words }: Values) {
     found.value = null;
     outcome.value = "";
-    const matches = await api<Matches>("POST", "/memory/forget", { words });
+    const matches = await api("POST", "/memory/forget", { words });
+    if (!("records" in matches)) return; // only a request with a digest gets no list
     ticked.value = new Set(matches.records.filter((one) => one.ticked).map((one) => one.id));
     found.value = { ...matches, words };
   }

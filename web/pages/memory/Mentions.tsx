@@ -1,6 +1,6 @@
 import { type Signal, useSignal } from "@preact/signals";
 import { calendar } from "../../state/server.ts";
-import type { Mention } from "../../types/memory.ts";
+import type { MentionView } from "../../types/openapi.d.ts";
 
 const PAGE = 50;
 const KINDS: Record<string, string> = {
@@ -34,7 +34,7 @@ const KINDS: Record<string, string> = {
 interface Props {
   title: string;
   hint: string;
-  records: Mention[];
+  records: MentionView[];
   ticked: Signal<Set<string>>;
 }
 
@@ -44,7 +44,7 @@ export function Mentions({ title, hint, records, ticked }: Props) {
   if (!records.length) return null;
   const chosen = records.filter((one) => ticked.value.has(one.id)).length;
 
-  function tick(some: Mention[], on: boolean) {
+  function tick(some: MentionView[], on: boolean) {
     const ids = new Set(ticked.value);
     for (const { id } of some) ids[on ? "add" : "delete"](id);
     ticked.value = ids;

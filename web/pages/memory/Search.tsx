@@ -1,7 +1,6 @@
 import { useSignal } from "@preact/signals";
 import { useResource } from "../../lib/resource.ts";
 import { calendar } from "../../state/server.ts";
-import type { Passage } from "../../types/memory.ts";
 import { Field } from "../../ui/Field.tsx";
 import { Form, type Values } from "../../ui/Form.tsx";
 import { Problem } from "../../ui/Problem.tsx";
@@ -25,7 +24,7 @@ export function Search() {
 }
 
 function Hits({ query }: { query: string }) {
-  const { data, error } = useResource<{ results: Passage[] }>(`/memory/search?${query}`);
+  const { data, error } = useResource(`/memory/search?${query}`);
   if (!data) return <Problem text={error} />;
   if (!data.results.length) return <p role="status">Nothing found.</p>;
   return (

@@ -1,9 +1,8 @@
 import { useResource } from "../../lib/resource.ts";
 import { calendar } from "../../state/server.ts";
-import type { Change } from "../../types/people.ts";
 
 export function Audit() {
-  const entries = useResource<{ entries: Change[] }>("/audit", "people").data?.entries ?? [];
+  const entries = useResource("/audit", "people").data?.entries ?? [];
   if (!entries.length) return <p class="muted">What admins change is recorded here.</p>;
   return (
     <ul class="card entries">

@@ -3,7 +3,7 @@ import { api } from "../../lib/api.ts";
 import { useResource } from "../../lib/resource.ts";
 import { useAction } from "../../lib/useAction.ts";
 import { status } from "../../state/server.ts";
-import type { Directory, Person } from "../../types/people.ts";
+import type { PersonChange, PersonView } from "../../types/openapi.d.ts";
 import { Action } from "../../ui/Action.tsx";
 import { Code } from "../../ui/Code.tsx";
 import { ConfirmedAction } from "../../ui/ConfirmedAction.tsx";
@@ -13,11 +13,11 @@ import { Problem } from "../../ui/Problem.tsx";
 import { Remove } from "../../ui/Remove.tsx";
 
 export function Members() {
-  const { data, error, load } = useResource<Directory>("/people", "people");
+  const { data, error, load } = useResource("/people", "people");
   const link = useSignal("");
 
-  async function invite(values: Values) {
-    link.value = (await api<{ link: string }>("POST", "/people", values)).link;
+  async function invite({ name, email }: Values) {
+    link.value = (await api("POST", "/people", { name, email })).link;
     await status.load();
   }
 
@@ -45,13 +45,12 @@ export function Members() {
   );
 }
 
-function Row({ person, workspaces }: { person: Person; workspaces: string[] }) {
+function Row({ person, workspaces }: { person: PersonView; workspaces: string[] }) {
   const { id, name, role } = person;
   const { error, run } = useAction();
   const link = useSignal("");
-  const makeLink = async () =>
-    link.value = (await api<{ link: string }>("POST", `/people/${id}/link`)).link;
-  const change = (values: object) => api("PATCH", `/people/${id}`, values);
+  const makeLink = async () => link.value = (await api("POST", `/people/${id}/link`)).link;
+  const change = (values: PersonChange) => api("PATCH", `/people/${id}`, values);
   const toggled = (one: string) =>
     workspaces.filter((each) => person.workspaces.includes(each) !== (each === one));
   return (

@@ -4,8 +4,8 @@ import { Choice } from "../../ui/Choice.tsx";
 const shared = () => status.data.value?.shared ?? [];
 
 export const mayChange = (scope: string) => scope === "personal" || shared().includes(scope);
-export const inScope = (path: string, scope = "personal") =>
-  `${path}?scope=${encodeURIComponent(scope)}`;
+export const inScope = <const P extends string>(path: P, scope = "personal") =>
+  `${path}?scope=${encodeURIComponent(scope)}` as const;
 
 /** Only an admin with others to share with sees this. */
 export function ScopeChoice({ onChoose }: { onChoose?: (scope: string) => void }) {

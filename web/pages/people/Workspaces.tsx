@@ -1,13 +1,12 @@
 import { api } from "../../lib/api.ts";
 import { useResource } from "../../lib/resource.ts";
 import { status } from "../../state/server.ts";
-import type { Directory } from "../../types/people.ts";
 import { Field } from "../../ui/Field.tsx";
 import { Form } from "../../ui/Form.tsx";
 import { Remove } from "../../ui/Remove.tsx";
 
 export function Workspaces() {
-  const names = useResource<Directory>("/people", "people").data?.workspaces ?? [];
+  const names = useResource("/people", "people").data?.workspaces ?? [];
   return (
     <>
       <p class="muted">
@@ -28,7 +27,7 @@ export function Workspaces() {
       <Form
         key={names.length}
         action="Add workspace"
-        submit={(values) => api("POST", "/workspaces", values).then(status.load)}
+        submit={({ name }) => api("POST", "/workspaces", { name }).then(status.load)}
       >
         <Field label="New workspace" name="name" required />
       </Form>

@@ -2,10 +2,9 @@ import { Fragment } from "preact";
 import { useResource } from "../../lib/resource.ts";
 import { thisMinute } from "../../state/clock.ts";
 import { calendar } from "../../state/server.ts";
-import type { AgendaItem } from "../../types/triggers.ts";
 
 export function Agenda() {
-  const items = useResource<{ agenda: AgendaItem[] }>("/agenda", "triggers").data?.agenda;
+  const items = useResource("/agenda", "triggers").data?.agenda;
   if (!items?.length) return null;
   const days = Map.groupBy(items, ({ at }) => calendar.value.day(at, thisMinute.value));
   return (

@@ -1,5 +1,5 @@
 import { api } from "../../lib/api.ts";
-import type { Trigger } from "../../types/triggers.ts";
+import type { TriggerView } from "../../types/openapi.d.ts";
 import { Choice } from "../../ui/Choice.tsx";
 import { Field } from "../../ui/Field.tsx";
 import { Form, type Values } from "../../ui/Form.tsx";
@@ -7,7 +7,7 @@ import { Form, type Values } from "../../ui/Form.tsx";
 const TEXT = { reminder: "Text", task: "Instructions", script: "Code" };
 const MISSED = { once: "Fire once, late", skip: "Skip it", all: "Catch up on each" };
 
-export function Editor({ trigger, close }: { trigger: Trigger; close: () => void }) {
+export function Editor({ trigger, close }: { trigger: TriggerView; close: () => void }) {
   const was: Values = {
     payload: trigger.payload,
     start_time: trigger.start?.slice(0, 16) ?? "",
@@ -17,7 +17,7 @@ export function Editor({ trigger, close }: { trigger: Trigger; close: () => void
     when_mail: trigger.when_mail ?? "",
   };
 
-  // Only what changed: a new text must not undo a snooze.
+  // Sends only what changed, so that editing the text does not undo a snooze.
   async function save(values: Values) {
     const changes = Object.entries(values).filter(([name, value]) => value !== was[name]);
     await api("PATCH", `/triggers/${trigger.id}`, Object.fromEntries(changes));

@@ -3,7 +3,6 @@ import { spending } from "../../lib/format.ts";
 import { useResource } from "../../lib/resource.ts";
 import { thisMinute } from "../../state/clock.ts";
 import { calendar } from "../../state/server.ts";
-import type { Firing } from "../../types/triggers.ts";
 import { Problem } from "../../ui/Problem.tsx";
 
 const OUTCOMES: Record<string, string> = {
@@ -14,7 +13,7 @@ const OUTCOMES: Record<string, string> = {
 };
 
 export function History({ id }: { id: string }) {
-  const { data, error } = useResource<{ firings: Firing[] }>(`/triggers/${id}/firings`, "triggers");
+  const { data, error } = useResource(`/triggers/${id}/firings`, "triggers");
   if (!data) return <Problem text={error} />;
   if (!data.firings.length) return <p class="hint">It has not fired yet.</p>;
   return (

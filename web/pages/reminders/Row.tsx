@@ -3,7 +3,7 @@ import { api } from "../../lib/api.ts";
 import { useAction } from "../../lib/useAction.ts";
 import { thisMinute } from "../../state/clock.ts";
 import { calendar } from "../../state/server.ts";
-import type { Trigger } from "../../types/triggers.ts";
+import type { TriggerView } from "../../types/openapi.d.ts";
 import { Action } from "../../ui/Action.tsx";
 import { Confirm } from "../../ui/Confirm.tsx";
 import { Problem } from "../../ui/Problem.tsx";
@@ -13,13 +13,15 @@ import { Snooze } from "./Snooze.tsx";
 
 type Panel = "Edit" | "More" | "Delete";
 
-export function Row({ trigger }: { trigger: Trigger }) {
+export function Row({ trigger }: { trigger: TriggerView }) {
   const { id, status, next_trigger } = trigger;
   const panel = useSignal<Panel | null>(null);
   const removal = useAction();
-  const path = `/triggers/${id}`;
+  const path = `/triggers/${id}` as const;
   const name = trigger.title ?? trigger.payload;
-  const [verb, then] = status === "paused" ? ["Resume", "active"] : ["Pause", "paused"];
+  const [verb, then] = status === "paused"
+    ? ["Resume", "active"] as const
+    : ["Pause", "paused"] as const;
 
   const opener = (which: Panel) => (
     <button
@@ -86,7 +88,7 @@ export function Row({ trigger }: { trigger: Trigger }) {
   );
 }
 
-function when({ status, next_trigger }: Trigger): string {
+function when({ status, next_trigger }: TriggerView): string {
   if (status !== "active") return status === "paused" ? "Paused" : "Finished";
   if (!next_trigger) return "Watching your mail";
   return calendar.value.dayAndTime(next_trigger, thisMinute.value);

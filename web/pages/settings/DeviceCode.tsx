@@ -1,20 +1,15 @@
 import { useSignal } from "@preact/signals";
 import { api } from "../../lib/api.ts";
+import type { DeviceLink } from "../../types/openapi.d.ts";
 import { Action } from "../../ui/Action.tsx";
 import { Code } from "../../ui/Code.tsx";
 
-interface Made {
-  link: string;
-  /** Null without an address that a phone could reach. */
-  image: string | null;
-}
-
 /** Signs another device in. Each new code takes the place of the last. */
 export function DeviceCode() {
-  const made = useSignal<Made | null>(null);
+  const made = useSignal<DeviceLink | null>(null);
 
   async function show() {
-    made.value = await api<Made>("GET", "/notifications/phone");
+    made.value = await api("GET", "/notifications/phone");
   }
 
   return (

@@ -1,7 +1,7 @@
 import { api, signedOut } from "../../lib/api.ts";
 import { useResource } from "../../lib/resource.ts";
 import { calendar } from "../../state/server.ts";
-import type { Device, Devices as Listed } from "../../types/people.ts";
+import type { DeviceView } from "../../types/openapi.d.ts";
 import { Action } from "../../ui/Action.tsx";
 import { Problem } from "../../ui/Problem.tsx";
 import { DeviceCode } from "./DeviceCode.tsx";
@@ -14,7 +14,7 @@ async function signOut() {
 }
 
 export function Devices() {
-  const { data, error, load } = useResource<Listed>("/devices", "tokens");
+  const { data, error, load } = useResource("/devices", "tokens");
   const own = data?.devices.find((device) => device.is_current);
   return (
     <>
@@ -41,7 +41,7 @@ export function Devices() {
   );
 }
 
-function Row({ device: { id, name, is_link, created_at, used_at } }: { device: Device }) {
+function Row({ device: { id, name, is_link, created_at, used_at } }: { device: DeviceView }) {
   const action = is_link ? "Cancel" : "Sign out";
   return (
     <li class="row actions">

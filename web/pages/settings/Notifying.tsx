@@ -1,6 +1,6 @@
 import { api } from "../../lib/api.ts";
 import { useResource } from "../../lib/resource.ts";
-import type { Notifications } from "../../types/server.ts";
+import type { NotificationSettings } from "../../types/openapi.d.ts";
 import { Action } from "../../ui/Action.tsx";
 import { Choice } from "../../ui/Choice.tsx";
 import { Field } from "../../ui/Field.tsx";
@@ -23,7 +23,7 @@ const saveRule = ({ enabled, rule }: Values) =>
   api("PUT", "/notifications/important-mail", { enabled: enabled === "on", rule });
 
 export function Notifying() {
-  const { data, error, load } = useResource<Notifications>("/notifications", "notifications");
+  const { data, error, load } = useResource("/notifications", "notifications");
   if (!data) return <Problem text={error} retry={load} />;
   return (
     <>
@@ -73,7 +73,7 @@ export function Notifying() {
   );
 }
 
-function Channels({ channels }: { channels: Notifications["channels"] }) {
+function Channels({ channels }: { channels: NotificationSettings["channels"] }) {
   if (!channels.length) return null;
   return (
     <ul class="card accounts">

@@ -14,5 +14,6 @@ export async function subscribe(applicationServerKey: string) {
   await (await pushManager.getSubscription())?.unsubscribe();
   const subscription = await pushManager.subscribe({ userVisibleOnly: true, applicationServerKey });
   const name = navigator.userAgent.match(/iPhone|iPad|Android|Mac|Windows/)?.[0] ?? "Browser";
-  await api("POST", "/notifications/push", { name, ...subscription.toJSON() });
+  const { keys = {} } = subscription.toJSON();
+  await api("POST", "/notifications/push", { name, endpoint: subscription.endpoint, keys });
 }

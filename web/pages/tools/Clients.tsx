@@ -1,7 +1,7 @@
 import { useSignal } from "@preact/signals";
 import { api } from "../../lib/api.ts";
 import { useResource } from "../../lib/resource.ts";
-import type { Token } from "../../types/tools.ts";
+import type { NewToken } from "../../types/openapi.d.ts";
 import { Choice } from "../../ui/Choice.tsx";
 import { Code } from "../../ui/Code.tsx";
 import { Field } from "../../ui/Field.tsx";
@@ -17,13 +17,13 @@ const RIGHTS = {
 };
 
 export function Clients() {
-  const { data, error, load } = useResource<{ tokens: Token[] }>("/tokens", "tokens");
+  const { data, error, load } = useResource("/tokens", "tokens");
   const made = useSignal("");
 
   async function issue({ name, rights }: Values) {
-    const { token } = await api<{ token: string }>("POST", "/tokens", {
+    const { token } = await api("POST", "/tokens", {
       name,
-      rights: rights.split(","),
+      rights: rights.split(",") as NewToken["rights"],
     });
     const endpoint = new URL("mcp", location.href);
     made.value = rights === "tools"

@@ -1,18 +1,11 @@
 import { useResource } from "../../lib/resource.ts";
+import type { ExecutorStatus } from "../../types/openapi.d.ts";
 import { Action } from "../../ui/Action.tsx";
 import { Section } from "../../ui/Sections.tsx";
 
-interface Executor {
-  url: string;
-  problem: string | null;
-  languages: string[];
-  load: number;
-  capacity: number;
-}
-
-/** Nothing, unless there are executors and an admin is asking. */
+/** Renders nothing unless there are executors and the person is an admin. */
 export function Executors() {
-  const { data, load } = useResource<{ executors: Executor[] }>("/executors");
+  const { data, load } = useResource("/executors");
   if (!data?.executors.length) return null;
   return (
     <Section title="Executors">
@@ -26,7 +19,7 @@ export function Executors() {
   );
 }
 
-function Row({ url, problem, languages, load, capacity }: Executor) {
+function Row({ url, problem, languages, load, capacity }: ExecutorStatus) {
   return (
     <li>
       <p>

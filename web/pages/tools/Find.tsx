@@ -1,6 +1,6 @@
 import { useSignal } from "@preact/signals";
 import { api } from "../../lib/api.ts";
-import type { ToolInfo } from "../../types/tools.ts";
+import type { ToolInfo } from "../../types/openapi.d.ts";
 import { Code } from "../../ui/Code.tsx";
 import { Field } from "../../ui/Field.tsx";
 import { Form, type Values } from "../../ui/Form.tsx";
@@ -10,7 +10,7 @@ export function Find() {
 
   async function search(values: Values) {
     const query = new URLSearchParams(values);
-    found.value = (await api<{ tools: ToolInfo[] }>("GET", `/tools?${query}`)).tools;
+    found.value = (await api("GET", `/tools?${query}`)).tools;
   }
 
   return (
@@ -30,7 +30,7 @@ function Hit({ path, description, signature }: ToolInfo) {
   const verdict = useSignal("");
 
   async function explain() {
-    const said = await api<Record<string, string>>("POST", "/policies/explain", { path });
+    const said = await api("POST", "/policies/explain", { path });
     verdict.value = `${said.action === "ask" ? "Asks first" : "Runs unasked"}. ${said.reason}`;
   }
 

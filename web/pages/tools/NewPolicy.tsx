@@ -1,7 +1,7 @@
 import { useSignal } from "@preact/signals";
 import { api } from "../../lib/api.ts";
 import { useResource } from "../../lib/resource.ts";
-import type { Argument, Choices, Policy } from "../../types/policies.ts";
+import type { Argument } from "../../types/openapi.d.ts";
 import { Choice } from "../../ui/Choice.tsx";
 import { Field } from "../../ui/Field.tsx";
 import { Form, type Values } from "../../ui/Form.tsx";
@@ -16,7 +16,7 @@ export const EFFECTS = {
 export const COMPARISONS = { ">": "over", ">=": "at least", "<": "under", "<=": "at most" };
 const PATTERN = "pattern";
 
-/** It offers only the tools and the arguments that there are. */
+/** The form for a new policy. It offers only tools and arguments that exist. */
 export function NewPolicy() {
   const source = useSignal("*"), tool = useSignal("*"), scope = useSignal("personal");
   const typed = useSignal(""), notes = useSignal<string[]>([]);
@@ -28,8 +28,13 @@ export function NewPolicy() {
   async function add({ action, effect, argument, comparison = "", value = "", scope }: Values) {
     notes.value = [];
     const conditions = argument ? { [argument]: `${comparison} ${value}`.trim() } : {};
-    const rule = { action, tool: pattern, effect: effect || null, conditions };
-    notes.value = (await api<Policy>("POST", inScope("/policies", scope), rule)).notes;
+    const rule = {
+      action: action as keyof typeof ACTIONS,
+      tool: pattern,
+      effect: effect as keyof typeof EFFECTS || null,
+      conditions,
+    };
+    notes.value = (await api("POST", inScope("/policies", scope), rule)).notes;
   }
 
   function chooseSource(name: string) {
@@ -79,8 +84,8 @@ export function NewPolicy() {
 }
 
 function useChoices(tool: string, scope: string) {
-  const path = `${inScope("/policies/choices", scope)}&tool=${encodeURIComponent(tool)}`;
-  return useResource<Choices>(path, "sources").data;
+  const path = `${inScope("/policies/choices", scope)}&tool=${encodeURIComponent(tool)}` as const;
+  return useResource(path, "sources").data;
 }
 
 function toolLabel(path: string, description: string): string {

@@ -1,25 +1,19 @@
 import { api } from "../../lib/api.ts";
 import { count } from "../../lib/format.ts";
 import { useResource } from "../../lib/resource.ts";
+import type { Package } from "../../types/openapi.d.ts";
 import { Action } from "../../ui/Action.tsx";
 import { Field } from "../../ui/Field.tsx";
 import { Form, type Values } from "../../ui/Form.tsx";
 import { Problem } from "../../ui/Problem.tsx";
 import { Remove } from "../../ui/Remove.tsx";
 
-interface Package {
-  name: string;
-  version: string;
-  allowed: boolean;
-  pins: Record<string, string>;
-}
-
 function install({ name, version }: Values) {
   return api("POST", "/packages", { name: name.trim(), version: version.trim() });
 }
 
 export function Packages() {
-  const { data, error, load } = useResource<{ packages: Package[] }>("/packages", "packages");
+  const { data, error, load } = useResource("/packages", "packages");
   return (
     <>
       <p class="muted">

@@ -1,5 +1,5 @@
 import { useResource } from "../../lib/resource.ts";
-import type { Policy } from "../../types/policies.ts";
+import type { PolicyView } from "../../types/openapi.d.ts";
 import { Problem } from "../../ui/Problem.tsx";
 import { Remove } from "../../ui/Remove.tsx";
 import { inScope, mayChange, ScopeTag } from "../people/Scope.tsx";
@@ -8,7 +8,7 @@ import { ACTIONS, COMPARISONS, EFFECTS, NewPolicy } from "./NewPolicy.tsx";
 const LOOKS = { allow: "done", ask: "stopped", block: "failed" };
 
 export function Policies() {
-  const { data, error, load } = useResource<{ policies: Policy[] }>("/policies", "policies");
+  const { data, error, load } = useResource("/policies", "policies");
   return (
     <>
       <p class="muted">
@@ -32,7 +32,7 @@ function inWords([name, pattern]: [string, string]): string {
   return `${name} is ${pattern.replace(/^([<>]=?)\s*/, (_, sign) => words(sign))}`;
 }
 
-function Row({ id, action, tool, effect, conditions, scope, notes }: Policy) {
+function Row({ id, action, tool, effect, conditions, scope, notes }: PolicyView) {
   const when = Object.entries(conditions).map(inWords).join(" and ");
   const narrowed = [effect && `only ${EFFECTS[effect]}`, when && `when ${when}`].filter(Boolean);
   return (

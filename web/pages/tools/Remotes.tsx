@@ -1,20 +1,14 @@
 import { api } from "../../lib/api.ts";
 import { useResource } from "../../lib/resource.ts";
+import type { RemoteView } from "../../types/openapi.d.ts";
 import { Action } from "../../ui/Action.tsx";
 import { Field } from "../../ui/Field.tsx";
 import { Form } from "../../ui/Form.tsx";
 import { Problem } from "../../ui/Problem.tsx";
 import { Remove } from "../../ui/Remove.tsx";
 
-interface Remote {
-  name: string;
-  url: string;
-  problem: string | null;
-  sources: { name: string; scope: string }[];
-}
-
 export function Remotes() {
-  const { data, error, load } = useResource<{ remotes: Remote[] }>("/remotes", "sources");
+  const { data, error, load } = useResource("/remotes", "sources");
   const remotes = data?.remotes ?? [];
   return (
     <>
@@ -31,7 +25,7 @@ export function Remotes() {
           key={remotes.length}
           action="Add Gofer"
           done="Added."
-          submit={(values) => api("POST", "/remotes", values)}
+          submit={({ name, url, token }) => api("POST", "/remotes", { name, url, token })}
         >
           <Field label="What to call it" name="name" required />
           <Field label="Its address" name="url" type="url" required />
@@ -48,7 +42,7 @@ export function Remotes() {
   );
 }
 
-function Row({ remote, reload }: { remote: Remote; reload: () => Promise<void> }) {
+function Row({ remote, reload }: { remote: RemoteView; reload: () => Promise<void> }) {
   const { name, url, problem, sources } = remote;
   const shared = sources.map((source) => `${source.name} (${source.scope})`).join(", ");
   return (

@@ -1,6 +1,7 @@
 import { useSignal } from "@preact/signals";
 import { api } from "../../lib/api.ts";
 import { useResource } from "../../lib/resource.ts";
+import type { Checked, SavedTool } from "../../types/openapi.d.ts";
 import { Action } from "../../ui/Action.tsx";
 import { Code } from "../../ui/Code.tsx";
 import { Confirm } from "../../ui/Confirm.tsx";
@@ -8,22 +9,6 @@ import { Field } from "../../ui/Field.tsx";
 import { Form, type Values } from "../../ui/Form.tsx";
 import { Problem } from "../../ui/Problem.tsx";
 import { Remove } from "../../ui/Remove.tsx";
-
-interface Tool {
-  name: string;
-  version: number;
-  description: string;
-}
-
-interface Detail extends Tool {
-  source: string;
-  versions: { version: number; savedAt: string }[];
-}
-
-interface Checked {
-  ok: boolean;
-  errors: { line: number; message: string }[];
-}
 
 const EXAMPLE = `/** Greet someone by name. */
 export default async function (input: { name: string }): Promise<string> {
@@ -33,7 +18,7 @@ export default async function (input: { name: string }): Promise<string> {
 const WHEN = { dateStyle: "medium", timeStyle: "short" } as const;
 
 export function Saved() {
-  const { data, error, load } = useResource<{ tools: Tool[] }>("/custom", "custom");
+  const { data, error, load } = useResource("/custom", "custom");
   return (
     <>
       <p class="muted">
@@ -52,7 +37,7 @@ export function Saved() {
   );
 }
 
-function Row({ name, version, description }: Tool) {
+function Row({ name, version, description }: SavedTool) {
   const open = useSignal(false);
   return (
     <li>
@@ -67,8 +52,8 @@ function Row({ name, version, description }: Tool) {
 
 function Versions({ name, current }: { name: string; current: number }) {
   const [shown, editing] = [useSignal(current), useSignal(false)];
-  const path = `/custom/${name}`;
-  const { data, error, load } = useResource<Detail>(`${path}?version=${shown.value}`, "custom");
+  const path = `/custom/${name}` as const;
+  const { data, error, load } = useResource(`${path}?version=${shown.value}`, "custom");
   if (!data) return <Problem text={error} retry={load} />;
   if (editing.value) {
     return <Editor name={name} source={data.source} cancel={() => editing.value = false} />;
@@ -112,16 +97,16 @@ function Versions({ name, current }: { name: string; current: number }) {
 
 function Editor({ name, source, cancel }: { name?: string; source: string; cancel?: () => void }) {
   const [text, checked] = [useSignal(source), useSignal<Checked | null>(null)];
-  const taken = useSignal<{ tool: Tool; answer: (yes: boolean) => void } | null>(null);
+  const taken = useSignal<{ tool: SavedTool; answer: (yes: boolean) => void } | null>(null);
 
   async function check() {
-    checked.value = await api<Checked>("POST", "/custom/check", { source: text.value });
+    checked.value = await api("POST", "/custom/check", { source: text.value });
   }
 
   async function save(values: Values) {
     checked.value = null;
     const wanted = name ?? values.name.trim();
-    const { tools } = name ? { tools: [] } : await api<{ tools: Tool[] }>("GET", "/custom");
+    const { tools } = name ? { tools: [] } : await api("GET", "/custom");
     const tool = tools.find((one) => one.name === wanted);
     if (tool && !await new Promise((answer) => taken.value = { tool, answer })) {
       throw new Error("Nothing was saved. Choose another name.");

@@ -1,24 +1,19 @@
 import { useSignal } from "@preact/signals";
 import { api } from "../../lib/api.ts";
 import { useResource } from "../../lib/resource.ts";
+import type { SkillView } from "../../types/openapi.d.ts";
 import { Field } from "../../ui/Field.tsx";
 import { Form, type Values } from "../../ui/Form.tsx";
 import { Problem } from "../../ui/Problem.tsx";
 import { Remove } from "../../ui/Remove.tsx";
 
-interface Skill {
-  id: string;
-  description: string;
-  tools: string[];
-}
-
 function add({ id, module, manifest }: Values) {
-  const path = `/skills/${encodeURIComponent(id.trim())}?${new URLSearchParams({ manifest })}`;
-  return api("PUT", path, module as unknown as File);
+  const query = new URLSearchParams({ manifest });
+  return api("PUT", `/skills/${encodeURIComponent(id.trim())}?${query}`, module as unknown as File);
 }
 
 export function Skills() {
-  const { data, error, load } = useResource<{ skills: Skill[] }>("/skills", "sources");
+  const { data, error, load } = useResource("/skills", "sources");
   return (
     <>
       <p class="muted">
@@ -41,13 +36,13 @@ export function Skills() {
   );
 }
 
-function Row({ id, description, tools }: Skill) {
+function Row({ id, description, tools }: SkillView) {
   const output = useSignal("");
 
   async function run({ input }: Values) {
     output.value = "";
     // Sent as typed, so that the server judges it and large numbers keep their digits.
-    const ran = await api<{ output: unknown }>("POST", `/skills/${id}/execute`, new Blob([input]));
+    const ran = await api("POST", `/skills/${id}/execute`, new Blob([input]));
     output.value = JSON.stringify(ran.output, null, 2);
   }
 

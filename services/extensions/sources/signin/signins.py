@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
+from typing import Literal
 
 from sqlalchemy.exc import OperationalError
 
@@ -49,7 +50,7 @@ class SignIns:
             return None
         return {"type": credential.type, "provider": credential.provider}
 
-    def state(self, tx: Tx, source: Row) -> str | None:
+    def state(self, tx: Tx, source: Row) -> State | Literal["moved"] | None:
         """A `State`, or `moved` if the source has left where the sign-in was for."""
         if not (credential := self._held(tx, source)):
             return None
