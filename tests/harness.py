@@ -10,7 +10,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-import httpx
+import httpx2
 
 from gofer.agents.engine import scheduler
 from gofer.server.application import build_container
@@ -124,9 +124,11 @@ class Assistant:
     async def start(self, **changes):
         self.settings |= changes
         self.url = await self._launch()
-        self.port = httpx.URL(self.url).port
+        self.port = httpx2.URL(self.url).port
         headers = {"Authorization": f"Bearer {TOKEN}"}
-        client = httpx.AsyncClient(base_url=f"{self.url}/api/v1", headers=headers, timeout=PATIENCE)
+        client = httpx2.AsyncClient(
+            base_url=f"{self.url}/api/v1", headers=headers, timeout=PATIENCE
+        )
         self.http = await self.running.enter_async_context(client)
         return self
 

@@ -2,7 +2,7 @@
 
 from contextlib import asynccontextmanager
 
-import httpx
+import httpx2
 
 from tests.harness import served
 
@@ -34,7 +34,7 @@ async def status(assistant):
 
 async def visit(url):
     """Where a browser is sent next."""
-    async with httpx.AsyncClient() as browser:
+    async with httpx2.AsyncClient() as browser:
         response = await browser.get(url)
     assert response.is_redirect, response.text
     return response.headers["location"]

@@ -21,7 +21,7 @@ STAYS_INSIDE = """gofer
     docstring_parser emoji fastapi filelock graphql icalendar joserfc jsonschema mcp.server
     mcp.types mcp_types nodesemver platformdirs prometheus_client pydantic pydantic_core
     pydantic_settings pypdf referencing regex segno selectolax snowballstemmer sqlalchemy
-    sse_starlette starlette typer wasmtime webencodings yaml"""
+    sse_starlette starlette typer typing_extensions wasmtime webencodings yaml"""
 # The parts of those that do reach out, or that load code by a name which this test cannot read.
 REACHES_OUT = re.compile(
     r"create_subprocess|(open|create)_(unix_)?connection|create_datagram|sock_connect|connect_tcp"
@@ -77,7 +77,7 @@ def test_each_way_out_is_listed_and_each_that_is_listed_exists():
         "import os\nos.system('curl')",
         "from gofer.services.base import outbound\noutbound.fetch(url)",
         "from gofer.services.base.outbound import fetch",
-        "import importlib\nimportlib.import_module('httpx')",
+        "import importlib\nimportlib.import_module('httpx2')",
     ],
 )
 def test_a_new_way_out_is_noticed(source):

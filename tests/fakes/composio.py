@@ -11,7 +11,7 @@ from datetime import UTC, datetime, timedelta
 from itertools import count
 from urllib.parse import parse_qs
 
-import httpx
+import httpx2
 from starlette.applications import Starlette
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse
 from starlette.routing import Route
@@ -136,7 +136,7 @@ class FakeComposio:
         self.tools[slug] = listed, does
 
     def _callback(self, account_id, status):
-        url = httpx.URL(self.accounts[account_id]["callback"])
+        url = httpx2.URL(self.accounts[account_id]["callback"])
         return str(url.copy_merge_params({"status": status, "connected_account_id": account_id}))
 
     async def _consent(self, request):

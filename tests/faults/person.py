@@ -5,7 +5,7 @@ import re
 import time
 from collections import deque
 
-import httpx
+import httpx2
 
 from tests.fakes.mail_servers import ADDRESS, PASSWORD
 from tests.faults import plan
@@ -127,6 +127,6 @@ class Person:
                 if answer.status_code not in (429, 500, 503):
                     assert answer.is_success, f"{method} {path}: {answer.text}"
                     return answer.json()
-            except httpx.TransportError:
+            except httpx2.TransportError:
                 pass
             await asyncio.sleep(0.1)

@@ -6,7 +6,7 @@ from collections import Counter
 from contextlib import AsyncExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 
-import httpx
+import httpx2
 
 from tests import databases
 from tests.fakes.model import KEY
@@ -65,7 +65,7 @@ async def run(logs, *, seed, jobs, faults, postgres=False, journal=True, intents
         ]
         urls, people = [one.url for one in processes if one.role == "serve"], []
         for n in range(plan.PEOPLE):
-            http = await stack.enter_async_context(httpx.AsyncClient(timeout=30))
+            http = await stack.enter_async_context(httpx2.AsyncClient(timeout=30))
             people.append(Person(http, urls, [job for job in work if job.person == n]))
 
         async with asyncio.TaskGroup() as group:

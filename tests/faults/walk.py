@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from email import policy
 from itertools import count
 
-import httpx
+import httpx2
 
 from tests.fakes.mail_servers import Drop, Refuse
 from tests.harness import TOKEN, eventually
@@ -37,7 +37,7 @@ class Broken(AssertionError):
 
 @dataclass
 class Tab:
-    http: httpx.AsyncClient
+    http: httpx2.AsyncClient
     cards: list = field(default_factory=list)  # as it last saw them
 
 
@@ -58,7 +58,7 @@ class Walk:
     async def run(self, rounds):
         async with AsyncExitStack() as stack:
             for _ in range(2):
-                http = httpx.AsyncClient(base_url=f"{self.assistant.url}/api/v1", timeout=30)
+                http = httpx2.AsyncClient(base_url=f"{self.assistant.url}/api/v1", timeout=30)
                 self.tabs.append(Tab(await stack.enter_async_context(http)))
                 (await http.post("/session", json={"token": TOKEN})).raise_for_status()
             for _ in range(rounds):
@@ -144,7 +144,7 @@ class Walk:
         card = card or await self._fresh(tab)
         # Recorded first, since a kill can take the answer and leave the approval.
         self._approvals.append(meant := [card])
-        with suppress(httpx.TransportError):
+        with suppress(httpx2.TransportError):
             if not (await self._click(tab.http, card, "approve")).is_success:
                 meant.clear()
                 self.tally["approvals refused"] += 1
@@ -196,9 +196,9 @@ class Walk:
 
     async def sign_out_and_in(self, tab):
         """In between, a copy of the old cookie tries to approve."""
-        card, old = await self._fresh(tab), httpx.Cookies(dict(tab.http.cookies))
+        card, old = await self._fresh(tab), httpx2.Cookies(dict(tab.http.cookies))
         await tab.http.delete("/session")
-        async with httpx.AsyncClient(base_url=tab.http.base_url, cookies=old) as ended:
+        async with httpx2.AsyncClient(base_url=tab.http.base_url, cookies=old) as ended:
             await self._click(ended, card, "approve")
         (await tab.http.post("/session", json={"token": TOKEN})).raise_for_status()
 

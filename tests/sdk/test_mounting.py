@@ -1,6 +1,6 @@
 from contextlib import asynccontextmanager
 
-import httpx
+import httpx2
 import pytest
 from fastapi import FastAPI
 from playwright.async_api import async_playwright, expect
@@ -35,7 +35,7 @@ async def started(app):
 
 
 async def test_the_hosts_users_are_its_people(home):
-    async with started(host_of(home)) as address, httpx.AsyncClient() as http:
+    async with started(host_of(home)) as address, httpx2.AsyncClient() as http:
         url, body = (
             f"{address}/assistant/api/v1/execute",
             {"id": "a", "code": "return tools.host.who()"},

@@ -1,6 +1,6 @@
 import sys
 
-import httpx
+import httpx2
 import pytest
 
 import gofer
@@ -78,7 +78,7 @@ async def test_a_plugins_routes_are_behind_the_same_sign_in_and_rights(assistant
     assert await assistant.get("/good/admin") == "owner"
     assert (await ana.http.get("/good/admin")).status_code == 403
     token = (await ana.post("/tokens", name="Reader", rights=["read"]))["token"]
-    async with httpx.AsyncClient(base_url=assistant.http.base_url) as http:
+    async with httpx2.AsyncClient(base_url=assistant.http.base_url) as http:
         assert (await http.get("/good")).status_code == 401
         http.headers["Authorization"] = f"Bearer {token}"
         assert (await http.get("/good")).json() == ana.id

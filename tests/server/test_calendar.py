@@ -1,4 +1,4 @@
-import httpx
+import httpx2
 import pytest
 
 from tests.fakes.calendar import Site, ics
@@ -21,7 +21,7 @@ async def test_the_feed_needs_only_its_address_until_that_is_reset(assistant):
     await assistant.http.post("/calendar/import", content=FILE)
     assert await assistant.get("/calendar/feed") == {"url": None}
     old, new = [(await assistant.post("/calendar/feed"))["url"] for _ in range(2)]
-    async with httpx.AsyncClient() as app:
+    async with httpx2.AsyncClient() as app:
         assert "SUMMARY:Dentist" in (await app.get(new)).text
         assert (await app.get(old)).status_code == 404
         assert (await app.get(f"{assistant.url}/api/v1/calendar/feed")).status_code == 401

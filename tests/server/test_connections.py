@@ -1,6 +1,6 @@
 from urllib.parse import unquote
 
-import httpx
+import httpx2
 import pytest
 
 from gofer.services.base.errors import GoferError
@@ -53,7 +53,7 @@ async def test_a_key_without_the_proxy_permission_is_named(assistant, composio):
 async def test_a_callback_is_not_taken_at_its_word(assistant, composio):
     await assistant.post("/gmail/connect")
     [attempt] = await assistant.rows("connection_attempts")
-    async with httpx.AsyncClient() as browser:
+    async with httpx2.AsyncClient() as browser:
         for state in (attempt.id, "owner.guessed", ""):
             await browser.get(
                 f"{assistant.url}/connected", params={"state": state, "status": "success"}
@@ -63,7 +63,7 @@ async def test_a_callback_is_not_taken_at_its_word(assistant, composio):
 
 async def test_an_app_password_is_checked_and_stored_encrypted(assistant, home, tmp_path):
     async with mail_servers(tmp_path) as servers:
-        imap, smtp = httpx.URL(servers.imap_url), httpx.URL(servers.smtp_url)
+        imap, smtp = httpx2.URL(servers.imap_url), httpx2.URL(servers.smtp_url)
         form = {
             "address": ME,
             "imap_server": f"127.0.0.1:{imap.port}",

@@ -2,7 +2,7 @@
 
 from base64 import urlsafe_b64encode
 
-import httpx
+import httpx2
 import pytest
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
@@ -32,7 +32,7 @@ async def browser(assistant):
 
     async def opened(token=TOKEN, agent=EDGE):
         options = {"headers": {"User-Agent": agent}, "timeout": PATIENCE}
-        clients.append(client := httpx.AsyncClient(base_url=assistant.http.base_url, **options))
+        clients.append(client := httpx2.AsyncClient(base_url=assistant.http.base_url, **options))
         await client.post("/session", json={"token": token})
         return client
 

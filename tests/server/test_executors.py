@@ -7,7 +7,7 @@ import re
 import signal
 from contextlib import asynccontextmanager
 
-import httpx
+import httpx2
 import psutil
 import pytest
 from fastapi import FastAPI
@@ -35,7 +35,7 @@ async def executor(folder, *options, token=SECRET):
         process.url = (await process.stdout.readline()).decode().strip()
         token = token or re.search(r"Token: (\S+)", printed.decode())[1]
         headers = {"Authorization": f"Bearer {token}"}
-        async with httpx.AsyncClient(base_url=process.url + wire.API, headers=headers) as http:
+        async with httpx2.AsyncClient(base_url=process.url + wire.API, headers=headers) as http:
             process.http = http
             yield process
     finally:

@@ -3,7 +3,7 @@ import json
 import re
 from contextlib import asynccontextmanager
 
-import httpx
+import httpx2
 import pytest
 
 from tests.fakes.model import Stream, say
@@ -16,7 +16,7 @@ def chat(text):
 
 @pytest.fixture
 async def stranger(assistant):
-    async with httpx.AsyncClient(base_url=assistant.url) as client:
+    async with httpx2.AsyncClient(base_url=assistant.url) as client:
         yield client
 
 

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 from urllib.parse import unquote
 
-import httpx
+import httpx2
 import pytest
 
 from tests.programs import npm_install, program
@@ -30,7 +30,7 @@ async def provider(assistant, tmp_path):
 
 async def sign_in(assistant, login, *, same_browser=True):
     """Whether Gofer then takes them for an admin, or else the problem that it shows."""
-    async with httpx.AsyncClient(follow_redirects=True, timeout=30) as browser:
+    async with httpx2.AsyncClient(follow_redirects=True, timeout=30) as browser:
         page = await browser.get(f"{assistant.url}/openid")
         if not same_browser:
             del browser.cookies["openid_flow"]

@@ -2,7 +2,7 @@ import io
 import json
 import logging
 
-import httpx
+import httpx2
 import pytest
 import sqlalchemy as sa
 from prometheus_client.parser import text_string_to_metric_families
@@ -85,7 +85,7 @@ async def test_only_admins_and_their_metrics_tokens_see_metrics(assistant):
     assistant.container.role = "worker"
     async with (
         served(create_app(assistant.container, None)) as url,
-        httpx.AsyncClient(base_url=f"{url}/api/v1") as worker,
+        httpx2.AsyncClient(base_url=f"{url}/api/v1") as worker,
     ):
         assert (await worker.get("/metrics")).status_code == 401
         assert (await worker.get("/ready")).status_code == 200
@@ -99,7 +99,7 @@ async def test_only_admins_and_their_metrics_tokens_see_metrics(assistant):
 
 async def test_it_is_alive_but_not_ready_without_its_database(assistant, monkeypatch):
     async def probe(path):
-        async with httpx.AsyncClient(headers={"Host": "10.0.0.7:8001"}) as http:
+        async with httpx2.AsyncClient(headers={"Host": "10.0.0.7:8001"}) as http:
             return (await http.get(f"{assistant.url}/api/v1/{path}")).status_code
 
     def unreachable(tx, write):

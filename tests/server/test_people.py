@@ -1,4 +1,4 @@
-import httpx
+import httpx2
 
 from tests.fakes.model import say
 from tests.harness import TOKEN
@@ -14,7 +14,7 @@ async def test_an_invitation_works_once_and_not_after_a_week(assistant):
     used, late = [await assistant.post("/people", name=name) for name in ("A", "B")]
     assert used["link"] == f"{assistant.url}/#/?join={used['token']}"
     assert (await assistant.http.get("/status", headers=bearer(used["token"]))).status_code == 401
-    async with httpx.AsyncClient(base_url=assistant.http.base_url) as browser:
+    async with httpx2.AsyncClient(base_url=assistant.http.base_url) as browser:
         tries = [await browser.post("/session", json={"token": used["token"]}) for _ in range(2)]
         assert [one.status_code for one in tries] == [200, 401]
         assert (await browser.get("/status")).json()["is_admin"] is False

@@ -4,7 +4,7 @@ import asyncio
 import shutil
 from contextlib import asynccontextmanager
 
-import httpx
+import httpx2
 import pytest
 from starlette.requests import Request
 from starlette.responses import Response
@@ -30,13 +30,13 @@ async def flaky_line(url):
         body = await request.body()
         try:
             got = await http.request(request.method, scope["path"], content=body, headers=headers)
-        except httpx.HTTPError:
+        except httpx2.HTTPError:
             got = None
         is_lost = not got or (line.loses and request.method == "PUT")
         answer = Response(status_code=502) if is_lost else Response(got.content, got.status_code)
         await answer(scope, receive, send)
 
-    async with httpx.AsyncClient(base_url=url, timeout=30) as http, served(line) as line.url:
+    async with httpx2.AsyncClient(base_url=url, timeout=30) as http, served(line) as line.url:
         line.loses = False
         yield line
 

@@ -4,7 +4,7 @@ import asyncio
 from contextlib import AsyncExitStack
 from copy import copy
 
-import httpx
+import httpx2
 import pytest
 
 from gofer.services.core.chat import conversation
@@ -22,7 +22,7 @@ async def program(assistant, *rights):
     """The harness as a program sees it."""
     made, one = await assistant.post("/tokens", name="Editor", rights=rights), copy(assistant)
     headers = {"Authorization": f"Bearer {made['token']}"}
-    client = httpx.AsyncClient(base_url=assistant.http.base_url, headers=headers, timeout=PATIENCE)
+    client = httpx2.AsyncClient(base_url=assistant.http.base_url, headers=headers, timeout=PATIENCE)
     one.id, one.http = made["id"], await assistant.running.enter_async_context(client)
     return one
 
@@ -70,7 +70,7 @@ async def test_a_revoked_tokens_card_is_withdrawn_and_never_pays(assistant, mode
 
 
 async def test_signing_a_browser_out_leaves_the_persons_own_cards(assistant, bank):
-    async with httpx.AsyncClient(base_url=assistant.http.base_url, timeout=PATIENCE) as browser:
+    async with httpx2.AsyncClient(base_url=assistant.http.base_url, timeout=PATIENCE) as browser:
         await browser.post("/session", json={"token": TOKEN})
         await browser.post("/execute", json={"code": PAY})
         await browser.delete("/session")
@@ -168,7 +168,7 @@ async def restored(assistant, **where):
 
 async def is_let_in(assistant, someone):
     given = {"headers": someone.http.headers, "cookies": someone.http.cookies}
-    async with httpx.AsyncClient(**given) as client:
+    async with httpx2.AsyncClient(**given) as client:
         return (await client.get(f"{assistant.url}/api/v1/status")).is_success
 
 
@@ -180,7 +180,7 @@ async def test_a_restore_brings_back_no_access_that_has_ended(assistant):
     feeds = [await assistant.post("/calendar/feed")]
     await assistant.command("backup", "b.zip")
 
-    later, cookies = await program(assistant, "read"), httpx.Cookies(signs_out.http.cookies)
+    later, cookies = await program(assistant, "read"), httpx2.Cookies(signs_out.http.cookies)
     await revoke(assistant, revoked)
     await signs_out.http.delete("/session")
     await signs_out.post("/session", token=unused["token"])

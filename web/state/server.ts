@@ -1,7 +1,6 @@
 import { computed } from "@preact/signals";
 import { browserZone, calendarIn } from "../lib/calendar.ts";
 import { resource } from "../lib/resource.ts";
-import type { Card } from "../types/cards.ts";
 
 export const status = resource("/status");
 export const runs = resource("/runs");

@@ -7,7 +7,7 @@ from contextlib import aclosing
 from dataclasses import dataclass, field
 from typing import Literal
 
-import httpx
+import httpx2
 
 from gofer.services.base.errors import GoferError
 from gofer.services.base.json_shape import JsonShape
@@ -52,10 +52,10 @@ class Server:
 class Pool:
     def __init__(self, urls: list[str], token: str) -> None:
         self._servers = [Server(url) for url in dict.fromkeys(urls)]
-        self._http = httpx.AsyncClient(
+        self._http = httpx2.AsyncClient(
             headers={"Authorization": f"Bearer {token}", "Accept-Encoding": "identity"},
             timeout=SILENCE_SECONDS,
-            limits=httpx.Limits(max_connections=None, max_keepalive_connections=32),
+            limits=httpx2.Limits(max_connections=None, max_keepalive_connections=32),
             trust_env=False,  # a proxy for the internet has no business with scripts
         )
         self._checking: asyncio.Task[None] | None = None
@@ -108,7 +108,7 @@ class Pool:
                     return await session.run(response)
                 if response.status_code != FULL:
                     server.fail(_refusal(response))
-        except httpx.HTTPError:
+        except httpx2.HTTPError:
             server.fail("it does not answer")
         except Interrupted:
             server.fail("it failed in the middle of a script")
@@ -147,7 +147,7 @@ class Pool:
                     if len(body := body + chunk) > 10_000:
                         raise ValueError
             told = Capabilities.model_validate_json(body)
-        except (httpx.HTTPError, TimeoutError):
+        except (httpx2.HTTPError, TimeoutError):
             return server.fail("it does not answer")
         except ValueError:
             return server.fail("it is not a Gofer executor")
@@ -156,7 +156,7 @@ class Pool:
         return None
 
 
-def _refusal(response: httpx.Response) -> str:
+def _refusal(response: httpx2.Response) -> str:
     if response.status_code == 401:
         return "it refuses GOFER_EXECUTOR_TOKEN"
     return f"it answers with status {response.status_code}"

@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator
 from contextlib import suppress
 from typing import Any
 
-import httpx
+import httpx2
 
 from gofer.services.base.errors import GoferError
 from gofer.services.base.text import jsontext
@@ -26,7 +26,7 @@ MAX_ERROR_CHARS = 8000
 
 class Session:
     def __init__(
-        self, http: httpx.AsyncClient, url: str, job: Job, handler: Handler, limits: Limits
+        self, http: httpx2.AsyncClient, url: str, job: Job, handler: Handler, limits: Limits
     ) -> None:
         self._http, self._url, self._job, self._limits = http, url, job, limits
         self._script = job.script or NOTHING
@@ -39,14 +39,14 @@ class Session:
     def kill(self) -> None:
         self.send(wire.STOP)
 
-    async def run(self, response: httpx.Response) -> ScriptResult:
+    async def run(self, response: httpx2.Response) -> ScriptResult:
         """Raises `Interrupted` if the executor fails, but only once every call has finished."""
         began, ended = time.monotonic(), None
         listening = asyncio.create_task(self._listen(response))
         tasks = [listening, asyncio.create_task(self._post_answers())]
         try:
             done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
-            with suppress(httpx.HTTPError, ValueError):
+            with suppress(httpx2.HTTPError, ValueError):
                 ended = listening.result() if listening in done else None
         except GoferError as error:
             ended = ScriptResult.of(self._script.state, None, error)
@@ -61,7 +61,7 @@ class Session:
             raise Interrupted
         return ended.model_copy(update={"duration_ms": round((time.monotonic() - began) * 1000)})
 
-    async def _listen(self, response: httpx.Response) -> ScriptResult | None:
+    async def _listen(self, response: httpx2.Response) -> ScriptResult | None:
         calls = size = 0
         try:
             async with asyncio.timeout(self._limits.seconds + GRACE_SECONDS):
@@ -82,7 +82,7 @@ class Session:
 
     async def _post_answers(self) -> None:
         """One request at a time, so that answers arrive in the journal's order."""
-        with suppress(httpx.HTTPError):
+        with suppress(httpx2.HTTPError):
             while True:
                 batch = [await self._answers.get()]
                 batch += [self._answers.get_nowait() for _ in range(self._answers.qsize())]
@@ -115,7 +115,7 @@ def _over(which: str) -> GoferError:
     return GoferError("limit", f"The script was stopped at its {which}.")
 
 
-async def _lines(response: httpx.Response) -> AsyncIterator[bytes]:
+async def _lines(response: httpx2.Response) -> AsyncIterator[bytes]:
     """Raw, since a compressed body could unfold to any size."""
     held = bytearray()
     async for chunk in response.aiter_raw():

@@ -3,7 +3,7 @@ import socket
 import subprocess
 import sys
 
-import httpx
+import httpx2
 import pytest
 
 from gofer.services.features.accounts import composio as module
@@ -54,7 +54,7 @@ async def test_connecting_in_a_browser_and_disconnecting(service):
     composio, fake = service
     link = await composio.link("gmail", "person", BACK)
     assert await composio.status(link.account_id) == "INITIATED"
-    async with httpx.AsyncClient() as browser:
+    async with httpx2.AsyncClient() as browser:
         assert "Allow" in (await browser.get(link.redirect_url)).text
         back = (await browser.post(link.redirect_url)).headers["location"]
     assert back == f"{BACK}&status=success&connected_account_id={link.account_id}"
@@ -230,7 +230,7 @@ async def test_a_send_that_the_sdk_trips_over_is_in_doubt_and_then_found(account
     box, _, gmail = account
     draft = await drafted(box, outgoing())
     with monkeypatch.context() as patch:
-        patch.setattr(httpx.Response, "json", lambda *_, **__: {}["surprise"])
+        patch.setattr(httpx2.Response, "json", lambda *_, **__: {}["surprise"])
         assert isinstance(await failure(box.send(draft)), MaybeSent)
     gmail.search_lags = True
     assert await box.was_sent("card-1", draft.thread_id)

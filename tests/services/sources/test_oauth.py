@@ -2,7 +2,7 @@ import asyncio
 from urllib.parse import unquote_plus
 
 import pytest
-from httpx import URL
+from httpx2 import URL
 
 from gofer.server.application import build_container
 from gofer.services.base.errors import GoferError
