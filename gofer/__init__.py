@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from gofer.server.sdk.requests import SignedIn as SignedIn
     from gofer.services.base.errors import GoferError as GoferError
     from gofer.services.base.storage import Store as Store
-    from gofer.services.core.scripts.executions import Approval as Approval
-    from gofer.services.core.scripts.executions import Result as Result
+    from gofer.services.core.scripts.program_scripts import Approval as Approval
+    from gofer.services.core.scripts.program_scripts import Result as Result
     from gofer.services.core.toolbox import tool as tool
     from gofer.services.extensions.sources.kind import Description as Description
     from gofer.services.extensions.sources.kind import Kind as Kind
@@ -38,7 +38,7 @@ _EXPORTS = {
     "gofer.server.sdk.model_tools": ["ModelTools"],
     "gofer.server.sdk.requests": ["Admin", "SignedIn"],
     "gofer.services.base.errors": ["GoferError"],
-    "gofer.services.core.scripts.executions": ["Approval", "Result"],
+    "gofer.services.core.scripts.program_scripts": ["Approval", "Result"],
     "gofer.services.extensions.sources.kind": ["Description", "Kind", "Operation"],
     "gofer.services.extensions.sources.link": ["Link"],
     "gofer.services.extensions.sources.signin.providers": ["Provider"],

@@ -18,7 +18,7 @@ ROOT = Path(__file__).parents[1]
 FOR_PROGRAMMERS = re.compile(
     r"server/(cli/|sdk/|plugins/validation|settings|envfile)"
     r"|server/http/(executor|mcp_server|routes/(remote|skills))"
-    r"|services/(core/(sandbox/|scripts/executions)|extensions/(skills|plans|executors)/)"
+    r"|services/(core/(sandbox/|scripts/program_scripts)|extensions/(skills|plans|executors)/)"
 )
 
 

@@ -2,7 +2,6 @@
 
 import re
 import sys
-from types import SimpleNamespace
 from typing import TYPE_CHECKING, Annotated, Literal, get_args
 
 import typer
@@ -47,6 +46,7 @@ def add_policy(
 @policies.command("list")
 def list_policies(as_json: Json = False) -> None:
     """List the policies."""
+    from gofer.services.base.storage.tables import StoredPolicy
     from gofer.services.core.toolbox import policies, policy_notes
 
     views = with_container(
@@ -55,7 +55,13 @@ def list_policies(as_json: Json = False) -> None:
     if as_json:
         print_json(views)
     for view in [] if as_json else views:
-        print(view["id"], policies.sentence(SimpleNamespace(**view)), *view["notes"], sep="\t")
+        rule = StoredPolicy(
+            action=view["action"],
+            tool=view["tool"],
+            effect=view["effect"],
+            conditions=view["conditions"],
+        )
+        print(view["id"], policies.sentence(rule), *view["notes"], sep="\t")
 
 
 @policies.command("remove")

@@ -44,11 +44,11 @@ def types(source: Source = None) -> None:
 def mcp() -> None:
     """Serve your tools to an MCP client, over standard input and output."""
     from gofer.server.http import mcp_server
-    from gofer.services.extensions.external_clients import Lent
+    from gofer.services.extensions.external_clients import McpClientTools
 
     async def work(container: "Container") -> None:
         await mcp_server.over_stdio(
-            Lent(container.scripts, container.store, "stdio", container.last_address())
+            McpClientTools(container.scripts, container.store, "stdio", container.last_address())
         )
 
     with_container(work)

@@ -25,7 +25,7 @@ from gofer.server.ops import logs
 from gofer.server.settings import Sandboxing, wrong_setting
 from gofer.services.base.errors import GoferError
 from gofer.services.core.sandbox import Sandbox, Script
-from gofer.services.core.scripts.executions import with_data
+from gofer.services.core.scripts.program_scripts import with_data
 from gofer.services.extensions.executors.host import Host
 from gofer.services.extensions.executors.request import Execution, known
 from gofer.services.extensions.executors.wire import API, Capabilities, Job

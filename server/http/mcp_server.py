@@ -11,12 +11,11 @@ from starlette.types import Receive, Scope, Send
 from gofer import __version__
 from gofer.services.base.errors import GoferError
 from gofer.services.base.text import jsontext
-from gofer.services.core.toolbox import tools_of
-from gofer.services.extensions.external_clients import Lent
+from gofer.services.extensions.external_clients import McpClientTools, OfferedTools
 
 
-def build(lent: Lent) -> Server[Any]:
-    tools = {tool.path: tool for tool in tools_of("", lent)}
+def build(client_tools: McpClientTools) -> Server[Any]:
+    tools = OfferedTools(client_tools)
 
     async def list_tools(*_: Any) -> types.ListToolsResult:
         offered = [
@@ -26,15 +25,13 @@ def build(lent: Lent) -> Server[Any]:
                 input_schema=tool.input_schema,
                 annotations=types.ToolAnnotations(read_only_hint=tool.effect == "read"),
             )
-            for tool in tools.values()
+            for tool in tools.by_name.values()
         ]
         return types.ListToolsResult(tools=offered)
 
     async def call_tool(_: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
         try:
-            if not (tool := tools.get(params.name)):
-                raise GoferError("unknown_tool", f"The tools are: {', '.join(tools)}.")
-            answer = await tool.function(**tool.validate(params.arguments or {}))
+            answer = await tools.call(params.name, params.arguments or {})
         except GoferError as error:
             answer = {"status": "failed", "text": str(error)}
         return types.CallToolResult(
@@ -46,14 +43,14 @@ def build(lent: Lent) -> Server[Any]:
     return Server("gofer", version=__version__, on_list_tools=list_tools, on_call_tool=call_tool)
 
 
-async def answer(lent: Lent, scope: Scope, receive: Receive, send: Send) -> None:
+async def answer(client_tools: McpClientTools, scope: Scope, receive: Receive, send: Send) -> None:
     """One HTTP request. `Host`, `Origin` and the token have been checked."""
-    manager = StreamableHTTPSessionManager(build(lent), stateless=True, json_response=True)
+    manager = StreamableHTTPSessionManager(build(client_tools), stateless=True, json_response=True)
     async with manager.run():
         await manager.handle_request(scope, receive, send)
 
 
-async def over_stdio(lent: Lent) -> None:
-    server = build(lent)
+async def over_stdio(client_tools: McpClientTools) -> None:
+    server = build(client_tools)
     async with stdio_server() as (incoming, outgoing):
         await server.run(incoming, outgoing, server.create_initialization_options())

@@ -2,18 +2,17 @@
 
 import inspect
 from collections.abc import Awaitable, Callable
-from functools import cached_property
-from typing import Annotated, Any
-
-from pydantic import Field
+from typing import Any
 
 from gofer.server.sdk.script_client import ScriptClient
 from gofer.services.base.errors import GoferError
 from gofer.services.base.text import jsontext
 from gofer.services.core.sandbox import ScriptResult
 from gofer.services.core.scripts import scripts
-from gofer.services.core.scripts.executions import Approval
-from gofer.services.core.toolbox import Tool, tool, tools_of
+from gofer.services.core.scripts.program_scripts import Approval
+from gofer.services.core.toolbox import tool
+from gofer.services.core.toolbox.catalog import SearchLimit
+from gofer.services.extensions.external_clients import OfferedTools
 
 Ask = Callable[[Approval], bool | Awaitable[bool]]
 
@@ -21,31 +20,30 @@ Ask = Callable[[Approval], bool | Awaitable[bool]]
 class ModelTools:
     def __init__(self, gofer: ScriptClient, ask: Ask | None) -> None:
         self._gofer, self._ask = gofer, ask
+        self._tools = OfferedTools(self)
 
     @property
     def definitions(self) -> list[Any]:
         """The `tools` of a Chat Completions request."""
         described = (
             {"name": name, "description": one.description, "parameters": one.input_schema}
-            for name, one in self._tools.items()
+            for name, one in self._tools.by_name.items()
         )
         return [{"type": "function", "function": function} for function in described]
 
     async def call(self, name: str, arguments: str | dict[str, Any]) -> str:
         """The content of the `tool` message. A model's mistake is told to it, not raised."""
-        if not (one := self._tools.get(name)):
-            return f"Failed: the tools are {' and '.join(self._tools)}."
         try:
             given = jsontext.loads(arguments) if isinstance(arguments, str) else arguments
         except ValueError as error:
             return f"Failed: the arguments are not JSON: {error}."
         try:
-            return str(await one.function(**one.validate(given)))
+            return str(await self._tools.call(name, given))
         except GoferError as error:
             return f"Failed: {error}"
 
     @tool(effect="read")
-    async def search(self, query: str, limit: Annotated[int, Field(ge=1, le=50)] = 5) -> str:
+    async def search(self, query: str, limit: SearchLimit = 5) -> str:
         """Find tools by what they do. A hit's signature is enough to call it from `execute`."""
         return jsontext.dumps([hit.model_dump() for hit in await self._gofer.search(query, limit)])
 
@@ -65,7 +63,3 @@ class ModelTools:
             decide = self._gofer.approve if answer is True else self._gofer.decline
             result = await decide(result.approvals[0])
         return scripts.report(ScriptResult(**dict(result), variables={}, is_final_answer=False))
-
-    @cached_property
-    def _tools(self) -> dict[str, Tool]:
-        return {one.path: one for one in tools_of("", self)}

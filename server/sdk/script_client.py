@@ -9,7 +9,7 @@ from gofer.services.base.errors import GoferError
 from gofer.services.base.storage import Store
 from gofer.services.base.text import jsontext
 from gofer.services.core.scripts import single_call
-from gofer.services.core.scripts.executions import Approval, Executions, Result, with_data
+from gofer.services.core.scripts.program_scripts import Approval, ProgramScripts, Result, with_data
 from gofer.services.core.scripts.scripts import TYPESCRIPT
 from gofer.services.core.toolbox import Caller
 from gofer.services.core.toolbox.catalog import ToolInfo
@@ -48,7 +48,7 @@ class ScriptClient:
         The same `id` again resumes it, or gives its result. `env` and `files` are its globals.
         """
         code = with_data(code, env or {}, files or {})
-        return await self._executions.start(code, TYPESCRIPT, id, timeout)
+        return await self._program_scripts.start(code, TYPESCRIPT, id, timeout)
 
     async def call(self, path: str, arguments: Any = None, *, id: str | None = None) -> Result:
         """Call one tool, as a script would: it may need an approval too."""
@@ -56,7 +56,7 @@ class ScriptClient:
             code = single_call.code(path, jsontext.cleaned({} if arguments is None else arguments))
         except (TypeError, ValueError) as error:
             raise GoferError("invalid_arguments", f"The arguments are not JSON: {error}.") from None
-        return await self._executions.start(code, single_call.LANGUAGE, id)
+        return await self._program_scripts.start(code, single_call.LANGUAGE, id)
 
     async def run_plan(self, plan: Mapping[str, Any], *, id: str | None = None) -> Result:
         """Run `{steps, context}`. The output is `{success, steps}`."""
@@ -64,24 +64,24 @@ class ScriptClient:
 
     async def approvals(self) -> list[Approval]:
         """What the scripts that were begun through the SDK wait for."""
-        return await self._executions.waiting()
+        return await self._program_scripts.waiting()
 
     async def approve(self, approval: Approval) -> Result:
         """Pass on a person's yes. The script goes on, and repeats no call."""
-        return await self._executions.decide(approval, True)
+        return await self._program_scripts.decide(approval, True)
 
     async def decline(self, approval: Approval, comment: str = "") -> Result:
         """The script goes on, and that call throws an error with the code `declined`."""
-        return await self._executions.decide(approval, False, comment)
+        return await self._program_scripts.decide(approval, False, comment)
 
     async def resume(self, id: str) -> Result:
         """Go on with a script after a crash, or after a decision on Gofer's page."""
-        return await self._executions.resume(id)
+        return await self._program_scripts.resume(id)
 
     @property
     def store(self) -> Store:
         return self._container.db.of(self.person)
 
     @property
-    def _executions(self) -> Executions:
-        return Executions(self._container.scripts, self.store)
+    def _program_scripts(self) -> ProgramScripts:
+        return ProgramScripts(self._container.scripts, self.store)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from gofer.server.sdk.script_client import ScriptClient
-from gofer.services.core.scripts.executions import Result
+from gofer.services.core.scripts.program_scripts import Result
 from gofer.services.extensions.skills import manager, records
 from gofer.services.extensions.skills.manifest import Manifest
 

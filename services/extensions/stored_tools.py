@@ -10,8 +10,8 @@ import sqlalchemy as sa
 
 from gofer.services.base import embeddings, outbound
 from gofer.services.base.bounded_cache import Recent
-from gofer.services.base.storage import Row, Store, Tx
-from gofer.services.base.storage.tables import source_terms, source_tools
+from gofer.services.base.storage import Store, Tx
+from gofer.services.base.storage.tables import Source, SourceTool, source_terms, source_tools
 from gofer.services.base.text import links
 from gofer.services.core.toolbox import Caller, Tool, conditions
 from gofer.services.core.toolbox.arguments import listed
@@ -27,10 +27,12 @@ from gofer.services.extensions.sources.manager import Sources
 
 
 class StoredTool(Tool):
+    """One operation of a source, built from its row."""
+
     listed = is_local = False
 
     def __init__(
-        self, sources: Sources, source: Row, row: Row, definitions: Mapping[str, Schema]
+        self, sources: Sources, source: Source, row: SourceTool, definitions: Mapping[str, Schema]
     ) -> None:
         self._sources, self.source, self.row = sources, source, row
         self.path = f"{source.name}.{row.name}"
@@ -87,10 +89,17 @@ class StoredTool(Tool):
 
 
 class RemoteTool(StoredTool):
-    """It runs at another Gofer, which asks if need be, and makes each call only once."""
+    """A tool of a mounted Gofer. That Gofer asks for any approval, and makes a call only once."""
 
-    def __init__(self, remotes: Remotes, *stored: Any) -> None:
-        super().__init__(*stored)
+    def __init__(
+        self,
+        remotes: Remotes,
+        sources: Sources,
+        source: Source,
+        row: SourceTool,
+        definitions: Mapping[str, Schema],
+    ) -> None:
+        super().__init__(sources, source, row, definitions)
         self._remotes, self.resumable, self.always_asks = remotes, True, False
 
     async def invoke(self, caller: Caller, arguments: dict[str, Any], tx: Tx | None = None) -> Any:
@@ -100,6 +109,8 @@ class RemoteTool(StoredTool):
 
 
 class StoredTools:
+    """The catalog's `ToolStore`."""
+
     def __init__(self, sources: Sources, remotes: Remotes) -> None:
         self._sources, self._remotes = sources, remotes
         self._definitions: Recent[str, dict[str, Schema]] = Recent(16)  # by revision
@@ -119,18 +130,18 @@ class StoredTools:
             if wanted in (None, name):
                 tools = scope.all(source_tools, source_id=row.id, order=source_tools.c.number)
                 definitions = self._definitions_of(scope, row)
-                yield from (self._made(row, one, definitions) for one in tools)
+                yield from (self._build(row, one, definitions) for one in tools)
 
     def names(self, tx: Tx) -> list[str]:
         return sorted(records.in_view(tx))
 
     def paths_like(self, tx: Tx, path: str) -> list[str]:
-        known, columns = records.in_view(tx), [source_tools.c.name, source_tools.c.binding]
+        known, c = records.in_view(tx), source_tools.c
         return [
             f"{name}.{tool.name}"
             for name in difflib.get_close_matches(path.partition(".")[0], known, 1)
             for scope, row in [known[name]]
-            for tool in scope.all(source_tools, source_id=row.id, columns=columns)
+            for tool in scope.all(source_tools, source_id=row.id, columns=[c.name, c.binding])
             if view_records.is_visible(tool.binding, "model")
         ]
 
@@ -168,14 +179,14 @@ class StoredTools:
             lambda: {name: embeddings.cosines(asked[0], [v]) for name, v in made.items() if v}
         )
 
-    def _numbered(self, scope: Tx, source: Row, number: int) -> Tool | None:
+    def _numbered(self, scope: Tx, source: Source, number: int) -> Tool | None:
         return self._tool(scope, source, number=number)
 
-    def _tool(self, scope: Tx, source: Row, **which: Any) -> Tool | None:
+    def _tool(self, scope: Tx, source: Source, **which: Any) -> Tool | None:
         row = scope.first(source_tools, source_id=source.id, **which)
-        return row and self._made(source, row, self._definitions_of(scope, source))
+        return self._build(source, row, self._definitions_of(scope, source)) if row else None
 
-    def _made(self, source: Row, row: Row, definitions: Mapping[str, Schema]) -> Tool:
+    def _build(self, source: Source, row: SourceTool, definitions: Mapping[str, Schema]) -> Tool:
         stored = self._sources, source, row, definitions
         return (
             RemoteTool(self._remotes, *stored)
@@ -183,7 +194,7 @@ class StoredTools:
             else StoredTool(*stored)
         )
 
-    def _definitions_of(self, scope: Tx, source: Row) -> dict[str, Schema]:
+    def _definitions_of(self, scope: Tx, source: Source) -> dict[str, Schema]:
         if (known := self._definitions.get(source.revision)) is None:
             known = records.part(scope, source.id, "definitions") or {}
             self._definitions[source.revision] = known

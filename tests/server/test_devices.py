@@ -11,6 +11,7 @@ from starlette.responses import Response
 from gofer.services.base.storage import tables
 from gofer.services.core.chat import conversation
 from gofer.services.features.devices import devices
+from tests.fakes.model import say
 from tests.harness import PATIENCE, TOKEN, served
 from tests.people import join
 from tests.streams import listening
@@ -223,6 +224,21 @@ async def test_no_link_is_made_for_the_owner_by_a_member_or_around_single_sign_o
     cy = await assistant.post("/people", name="Cy", email="cy@example.com")
     for maker, whose, status in [(ben, "owner", 403), (ana, ben.id, 403), (ben, cy["id"], 409)]:
         assert (await maker.http.post(f"/people/{whose}/link")).status_code == status
+
+
+async def test_a_message_still_records_who_sent_it_once_it_is_answered(assistant, model):
+    made = await assistant.post("/tokens", name="Bot", rights=["chat"])
+    model.otherwise = lambda _: say("Hello.")
+    await assistant.hears("From the page")
+    message = {"messages": [{"role": "user", "content": "From a program"}]}
+    headers = {"Authorization": f"Bearer {made['token']}"}
+    (await assistant.http.post("/chat/send", json=message, headers=headers)).raise_for_status()
+    await assistant.settled()
+    said = await assistant.rows("log", tag="user_message")
+    assert {one.text: (one.origin, one.token_id) for one in said} == {
+        "From the page": ("page", None),
+        "From a program": ("program", made["id"]),
+    }
 
 
 async def test_a_program_can_neither_list_nor_sign_out_devices(assistant, browser):

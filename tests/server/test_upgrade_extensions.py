@@ -135,9 +135,9 @@ def test_postgres_is_upgraded_as_sqlite_is(postgres, tmp_path):
                 table = sa.Table(name, sa.MetaData(), autoload_with=old)
                 rows = old.execute(table.select()).mappings().all()
                 if name == "workflow_input":
-                    columns = "workflow_uuid text, inputs text, retention_timestamp bigint"
-                    new.exec_driver_sql(f"CREATE TABLE dbos.{name} ({columns})")
-                    table = table.to_metadata(sa.MetaData(), schema="dbos")
+                    columns = (sa.Column(one, sa.Text) for one in ("workflow_uuid", "inputs"))
+                    table = sa.Table(name, sa.MetaData(), *columns, schema="dbos")
+                    table.create(new)
                 new.execute(table.insert(), rows)
         expected = moved_rows(sqlite)
         assert moved_rows(other) == expected

@@ -13,7 +13,7 @@ from gofer.server.http.routes.files import INERT
 from gofer.services.base.errors import GoferError
 from gofer.services.base.text import visible
 from gofer.services.core.chat.card_view import card_view
-from gofer.services.core.scripts.executions import Approval
+from gofer.services.core.scripts.program_scripts import Approval
 from gofer.services.core.toolbox import approvals
 from gofer.services.features.mail import cards
 from gofer.services.features.mail.mime import parts

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Request
 from gofer.server.http.routes import App, Mine
 from gofer.services.base.json_shape import JsonShape
 from gofer.services.base.people import directory
-from gofer.services.core.scripts.executions import Executions, Result, with_data
+from gofer.services.core.scripts.program_scripts import ProgramScripts, Result, with_data
 from gofer.services.extensions.executors.pool import ExecutorStatus
 from gofer.services.extensions.executors.request import Execution, known
 from gofer.services.extensions.skills.engine import BARE_MODULE
@@ -29,8 +29,8 @@ async def execute(app: App, store: Mine, request: Request, body: Execution) -> R
     else:
         code = with_data(body.code, body.env or {}, body.files or {})
     timeout = body.timeout and min(body.timeout, cap)
-    executions = Executions(app.scripts, store, request.state.visitor.program)
-    return await executions.start(code, language, body.id, timeout)
+    scripts = ProgramScripts(app.scripts, store, request.state.visitor.program)
+    return await scripts.start(code, language, body.id, timeout)
 
 
 @router.get("/executors")

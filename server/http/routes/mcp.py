@@ -12,7 +12,7 @@ from gofer.server.http.access import MCP
 from gofer.server.http.routes import OK, App, Mine, Ok, Text
 from gofer.services.base.json_shape import JsonShape
 from gofer.services.base.people import tokens
-from gofer.services.extensions.external_clients import Lent
+from gofer.services.extensions.external_clients import McpClientTools
 from gofer.services.features.devices import revocation
 
 router = APIRouter()
@@ -27,13 +27,13 @@ class NewToken(BaseModel):
 class McpResponse(Response):
     """Hands the request to the MCP SDK, which is slow to import and so is loaded on first use."""
 
-    def __init__(self, lent: Lent) -> None:
+    def __init__(self, client_tools: McpClientTools) -> None:
         super().__init__()
-        self._lent = lent
+        self._client_tools = client_tools
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         server = await asyncio.to_thread(importlib.import_module, "gofer.server.http.mcp_server")
-        await server.answer(self._lent, scope, receive, send)
+        await server.answer(self._client_tools, scope, receive, send)
 
 
 class TokenList(JsonShape):
@@ -43,7 +43,9 @@ class TokenList(JsonShape):
 @link.post(MCP)
 async def speak_mcp(app: App, store: Mine, request: Request) -> Response:
     client = request.state.visitor.token_id
-    return McpResponse(Lent(app.scripts, store, client, app.courier.address or "", client))
+    return McpResponse(
+        McpClientTools(app.scripts, store, client, app.courier.address or "", client)
+    )
 
 
 @link.get(MCP)

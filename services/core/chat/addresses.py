@@ -1,7 +1,8 @@
-"""Which web addresses no model made up. One that it did can carry private text to a stranger.
+"""Records where web addresses came from, since one that a model made up can leak private text.
 
 An address that the person typed or approved may be fetched. One that was quoted from a mail, a
-page or a service may be shown as a link, but fetching it asks: a page's links can be an alphabet.
+page or a service may be shown as a link, but fetching it needs approval: a hostile page could
+offer a link for each letter, and have a model spell out a secret by following them.
 """
 
 import hashlib
@@ -15,14 +16,14 @@ from gofer.services.base.text import links
 
 RECENT_MESSAGES = 200
 QUOTED_FOR = timedelta(days=90)
-MAX_TYPED = 100  # that are kept of one message
+MAX_TYPED = 100  # addresses that are kept of one message
 LEFT_OUT = "[link]"
 _HOST = re.compile(r"^(\w+://)?[^/?#]*")
 _BETWEEN_WORDS = re.compile(r"""[\s<>"`“”‘’«»、。，（）]+|\]\(""")
 
 
 def unapproved(tx: Tx, found: Iterable[str]) -> list[str]:
-    """Those that the person has neither typed nor approved."""
+    """The addresses that the person has neither typed nor approved."""
     return _unknown(tx, found, is_approved=True)
 
 
@@ -34,7 +35,7 @@ def links_of(tx: Tx, text: str) -> list[str]:
 
 
 def without_made_up(tx: Tx, text: str) -> str:
-    """For a notification, where another program would make links of them, or even load them."""
+    """Removes made-up addresses from a notification, whose app might link or even load them."""
     spans = list(links.spans(text))
     made_up = set(_unknown(tx, (text[start:end] for start, end in spans)))
     for start, end in reversed(spans):
@@ -52,14 +53,14 @@ def keep(tx: Tx, found: Iterable[str], *, is_approved: bool = False) -> None:
 
 
 def keep_typed(tx: Tx, message: str) -> None:
-    """So that a daily task still fetches its address when the message is long past."""
+    """Records the addresses in a message, so that a daily task can fetch them long afterwards."""
     sites = [word for word in _typed(message) if re.match(r"[\w-]+\.[\w-]{2}[^@/]*(/|$)", word)]
     keep(tx, [f"typed {site}" for site in sites[:MAX_TYPED]], is_approved=True)
 
 
 def _unknown(tx: Tx, found: Iterable[str], **which: bool) -> list[str]:
     def is_kept(address: str) -> bool:
-        names = [_hash(address), _hash(f"typed {_bare(address)}")]
+        names = [_hash(address), _hash(f"typed {_without_scheme(address)}")]
         return tx.first(addresses, addresses.c.hash.in_(names), **which) is not None
 
     unknown = [address for address in dict.fromkeys(found) if not is_kept(address)]
@@ -67,22 +68,22 @@ def _unknown(tx: Tx, found: Iterable[str], **which: bool) -> list[str]:
         return []
     newest = log.c.id.desc()
     said = tx.all(log, agent_id=None, tag="user_message", order=newest, limit=RECENT_MESSAGES)
-    wanted = [_bare(address).lower() for address in unknown]
+    wanted = [_without_scheme(address).lower() for address in unknown]
     texts = [(entry.text, entry.text.lower()) for entry in said]
     likely = [text for text, lowered in texts if any(one in lowered for one in wanted)]
     typed = {word for text in likely for word in _typed(text)}
-    return [address for address in unknown if _bare(address) not in typed]
+    return [address for address in unknown if _without_scheme(address) not in typed]
 
 
 def _typed(text: str) -> list[str]:
-    """Its whole words and addresses, also with the host in lower case: phones add a capital."""
+    """A text's words and addresses, also with the host in lower case, since phones capitalise."""
     words = [word.lstrip("([*'").rstrip(".,;:!?)]*'") for word in _BETWEEN_WORDS.split(text)]
     found = [*links.links_in(text), *words]
     lowered = [_HOST.sub(lambda host: host[0].lower(), word) for word in found]
-    return [word for word in dict.fromkeys(map(_bare, found + lowered)) if word]
+    return [word for word in dict.fromkeys(map(_without_scheme, found + lowered)) if word]
 
 
-def _bare(address: str) -> str:
+def _without_scheme(address: str) -> str:
     return re.sub(r"^(https?://)?(www\.)?", "", address.strip()).removesuffix("/")
 
 

@@ -1,24 +1,24 @@
-"""Which entries of the chat are worth a notification, and when it may go."""
+"""Decides which entries of the chat get a notification, and when it may be sent."""
 
 from datetime import UTC, datetime, time, timedelta
 
 from gofer.services.base import preferences
-from gofer.services.base.storage import Job, Row, Tx, new_id
-from gofer.services.base.storage.tables import approvals, channels, deliveries, log
+from gofer.services.base.storage import Job, Tx, new_id
+from gofer.services.base.storage.tables import LogEntry, approvals, channels, deliveries, log
 
-LEASE = timedelta(minutes=10)
+ATTEMPT_TIMEOUT = timedelta(minutes=10)  # after which a delivery that has not ended starts again
 # How long a page that was in view has to confirm an entry. It may have gone offline since.
 CONFIRM_WITHIN = timedelta(seconds=15)
 
 
-def consider(tx: Tx, entry: Row) -> None:
-    """Stored with the entry, so that a crash loses neither."""
-    marks = entry.attributes
-    reports_work = entry.tag == "reply" and marks.get("agents")
+def consider(tx: Tx, entry: LogEntry) -> None:
+    """Queues an entry's notifications in its own transaction, so that a crash loses neither."""
+    attributes = entry.attributes
+    reports_work = entry.tag == "reply" and attributes.get("agents")
     if (
         entry.tag in ("reminder", "mail_alert", "file", "card", "error")
         or reports_work
-        or marks.get("warning")
+        or attributes.get("warning")
     ):
         for channel in tx.all(channels):
             due = may_go_at(tx, entry, tx.now)
@@ -28,14 +28,17 @@ def consider(tx: Tx, entry: Row) -> None:
 
 
 def drop_seen(tx: Tx, latest: int) -> None:
-    """A page in view has shown the entries up to `latest`. Reminders are sent all the same."""
+    """Cancels the notifications of the entries up to `latest`, which a page in view has shown.
+
+    Reminders are sent all the same.
+    """
     for row in tx.all(deliveries, deliveries.c.entry_id <= latest, status="waiting", attempts=0):
         if not tx.first(log, id=row.entry_id, tag="reminder"):
             tx.delete(deliveries, id=row.id)
 
 
-def is_needless(tx: Tx, entry: Row, channel_id: int) -> bool:
-    """A card that has been decided, or the reply that only follows up on cards just announced."""
+def is_needless(tx: Tx, entry: LogEntry, channel_id: int) -> bool:
+    """True for a card that has been decided, and for a reply that only repeats announced cards."""
     if entry.tag == "card":
         return not tx.first(approvals, entry_id=entry.id, status="waiting")
 
@@ -49,15 +52,19 @@ def is_needless(tx: Tx, entry: Row, channel_id: int) -> bool:
 
 
 def start_due(tx: Tx) -> None:
-    for row in tx.update(deliveries, {"due_at": tx.now + LEASE}, deliveries.c.due_at <= tx.now):
+    """Queues a job for each delivery that is due."""
+    for row in tx.update(
+        deliveries, {"due_at": tx.now + ATTEMPT_TIMEOUT}, deliveries.c.due_at <= tx.now
+    ):
         tx.enqueue(Job("notify", f"{row.id}.{new_id()}", str(row.channel_id), row.id))
 
 
-def may_go_at(tx: Tx, entry: Row, wanted: datetime) -> datetime:
+def may_go_at(tx: Tx, entry: LogEntry, wanted: datetime) -> datetime:
     return wanted if _is_set_for_now(tx, entry) else after_quiet_hours(tx, wanted)
 
 
 def after_quiet_hours(tx: Tx, moment: datetime) -> datetime:
+    """The end of the quiet hours if `moment` falls within them, or else `moment` itself."""
     if not (hours := preferences.get(tx, "quiet_hours")):
         return moment
     start, end = time.fromisoformat(hours["start"]), time.fromisoformat(hours["end"])
@@ -69,10 +76,10 @@ def after_quiet_hours(tx: Tx, moment: datetime) -> datetime:
     return max(moment, datetime.combine(day, end, local.tzinfo).astimezone(UTC))
 
 
-def _is_set_for_now(tx: Tx, entry: Row) -> bool:
-    """A reminder that the person set for the quiet hours, not one that only fell into them."""
+def _is_set_for_now(tx: Tx, entry: LogEntry) -> bool:
+    """Whether the person set this reminder for the quiet hours. One that is only late must wait."""
     if entry.tag != "reminder" or "mail" in entry.attributes:
         return False
     late = entry.attributes.get("late")
     due = datetime.fromisoformat(late) if late else entry.created_at
-    return after_quiet_hours(tx, due) > tx.now or tx.now - due < LEASE
+    return after_quiet_hours(tx, due) > tx.now or tx.now - due < ATTEMPT_TIMEOUT

@@ -3,11 +3,11 @@
 import asyncio
 from typing import Any, Protocol
 
-from gofer.services.core.sandbox.messages import Call
+from gofer.services.core.sandbox.messages import CallMessage
 from gofer.services.core.sandbox.script import Handler, Suspend
 
 
-class Running(Protocol):
+class ScriptProcess(Protocol):
     """A script's process, on this machine or another."""
 
     def send(self, message: dict[str, Any]) -> None: ...
@@ -15,7 +15,7 @@ class Running(Protocol):
 
 
 class Calls:
-    def __init__(self, process: Running, handler: Handler) -> None:
+    def __init__(self, process: ScriptProcess, handler: Handler) -> None:
         self._process = process
         self._handler = handler
         self._in_flight: set[asyncio.Task[None]] = set()
@@ -23,7 +23,7 @@ class Calls:
         self.suspension: Suspend | None = None
         self.failures: dict[int, tuple[str, int | None]] = {}
 
-    def start(self, call: Call) -> None:
+    def start(self, call: CallMessage) -> None:
         task = asyncio.create_task(self._answer(call))
         self._in_flight.add(task)
         task.add_done_callback(self._in_flight.discard)
@@ -39,7 +39,7 @@ class Calls:
         if failure := cancelled or self._crash:
             raise failure
 
-    async def _answer(self, call: Call) -> None:
+    async def _answer(self, call: CallMessage) -> None:
         if self.suspension or self._crash:
             return
         try:

@@ -1,4 +1,4 @@
-"""What the runner sends. A script can write to the same pipe, so none of it is trusted."""
+"""The messages of the Deno runner. A script can write to the same pipe, so none is trusted."""
 
 from typing import Annotated, Any, Literal
 
@@ -10,23 +10,23 @@ MARK = b"\x1e"  # Opens a message. JSON never holds it, so stray output cannot r
 MAX_BYTES = 48_000_000
 
 
-class Message(BaseModel, strict=True):
+class RunnerMessage(BaseModel, strict=True):
     line: int | None = None
 
 
-class Print(Message):
+class PrintMessage(RunnerMessage):
     type: Literal["stdout", "stderr"]
     text: str
 
 
-class Call(Message):
+class CallMessage(RunnerMessage):
     type: Literal["call"]
     id: int
     path: Annotated[str, Field(max_length=500)]
     argument: Any
 
 
-class Done(Message):
+class DoneMessage(RunnerMessage):
     """`output` and `state` are JSON text, so their size is known before they are parsed."""
 
     type: Literal["done"]
@@ -34,15 +34,15 @@ class Done(Message):
     state: str
     error: str | None
     final: bool
-    unanswered: list[int]
+    unanswered: list[int]  # the ids of the calls that the script never awaited
 
 
-_ADAPTER: TypeAdapter[Print | Call | Done] = TypeAdapter(
-    Annotated[Print | Call | Done, Field(discriminator="type")]
+_ADAPTER: TypeAdapter[PrintMessage | CallMessage | DoneMessage] = TypeAdapter(
+    Annotated[PrintMessage | CallMessage | DoneMessage, Field(discriminator="type")]
 )
 
 
-def parse(data: bytes) -> Print | Call | Done:
+def parse(data: bytes) -> PrintMessage | CallMessage | DoneMessage:
     """Raises `ValueError` with a short reason."""
     try:
         return _ADAPTER.validate_python(jsontext.loads(data))

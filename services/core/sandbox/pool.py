@@ -1,4 +1,4 @@
-"""Starts processes while a model is still writing, and gives each to one script."""
+"""The sandbox. It starts processes while a model is still writing, and uses each only once."""
 
 import asyncio
 from collections import Counter
@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from gofer.services.core.sandbox.execution import Execution
 from gofer.services.core.sandbox.process import Process
 from gofer.services.core.sandbox.script import Handler, Limits, Script, ScriptResult
+from gofer.services.core.sandbox.supervisor import Supervisor
 
 MAX_SPARES = 8
 RETIRE_SECONDS = 30.0
@@ -17,7 +17,7 @@ START_DELAY_SECONDS = 0.15  # Lets a batch's model requests go out before Deno t
 
 
 class Sandbox:
-    """Belongs to one event loop."""
+    """A pool of spare Deno processes. It must be used from one event loop only."""
 
     def __init__(self, cache_dir: Path, limits: Limits) -> None:
         self._cache_dir = cache_dir
@@ -49,7 +49,7 @@ class Sandbox:
         limits = self._limits if timeout is None else replace(self._limits, seconds=timeout)
         process = self._take(script.timezone)
         try:
-            return await Execution(process, script, handler, limits).run()
+            return await Supervisor(process, script, handler, limits).run()
         finally:
             self._stop(process)
 
@@ -64,7 +64,7 @@ class Sandbox:
         if not (spares := self._live_spares(timezone)):
             return self._start(timezone)
         self._spares.pop(spares[0]).cancel()
-        self._top_up_soon()  # Another holder may have been counting on this one.
+        self._top_up_soon()  # Another `expecting` may have been counting on this process.
         return spares[0]
 
     def _live_spares(self, timezone: str) -> list[Process]:
@@ -78,8 +78,8 @@ class Sandbox:
     def _top_up(self) -> None:
         if self._closed:
             return
-        for timezone, holders in self._expected.items():
-            missing = holders - len(self._live_spares(timezone))
+        for timezone, wanted in self._expected.items():
+            missing = wanted - len(self._live_spares(timezone))
             for _ in range(min(missing, MAX_SPARES - len(self._spares))):
                 self._keep(self._start(timezone))
 

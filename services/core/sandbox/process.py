@@ -1,4 +1,4 @@
-"""One Deno process with no permissions, from its start to its end."""
+"""Starts, limits and stops one Deno process that has no permissions."""
 
 import asyncio
 import json
@@ -53,7 +53,7 @@ async def spawn(
 
 
 class Process:
-    """Starts booting when it is made. Await `booted` before using it, and `stop` it always."""
+    """Starts booting when it is made. Await `booted` before using it, and always call `stop`."""
 
     _child: asyncio.subprocess.Process
 
@@ -70,7 +70,7 @@ class Process:
         return self.booted.exception() is not None or self._child.returncode is not None
 
     def limit_cpu(self, seconds: float) -> None:
-        """End a script that is still spinning after its host has died."""
+        """Has the system end a script that is still in a busy loop after Gofer has died."""
         if sys.platform == "linux":
             import resource
 
@@ -85,7 +85,7 @@ class Process:
             self._child.stdin.write(json.dumps(message, allow_nan=False).encode() + b"\n")
 
     async def read_line(self) -> bytes:
-        """Empty at the end. Raises `ValueError` for a line longer than MAX_BYTES."""
+        """Empty once the output has ended. Raises `ValueError` for a line over MAX_BYTES."""
         assert self._child.stdout
         return await self._child.stdout.readline()
 

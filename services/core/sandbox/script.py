@@ -42,7 +42,7 @@ class Answer:
 
 
 class Suspend(Exception):
-    """Raised by the handler: let calls in flight finish, then stop the script."""
+    """Raised by a tool call to stop its script, once the other calls in flight have finished."""
 
     def __init__(self, code: str, message: str) -> None:
         super().__init__(message)
@@ -54,6 +54,7 @@ class Interrupted(Exception):
     """The machine that ran the script failed. Its calls have finished, so it can be replayed."""
 
     def final(self) -> GoferError:
+        """The error to report once no attempt is left."""
         message = "An executor failed each time that this was tried."
         return GoferError("no_executor", message, fix="`gofer executors` shows their state.")
 
@@ -79,7 +80,7 @@ class ScriptResult(BaseModel):
         failure: GoferError | Suspend | None = None,
         began: float | None = None,
     ) -> Self:
-        """For what printed nothing and left its state as it was. `began` is a monotonic time."""
+        """The result of a script that printed nothing and kept its state. `began` is monotonic."""
         return cls(
             success=not failure,
             output=output,
@@ -95,4 +96,5 @@ class ScriptResult(BaseModel):
         )
 
 
+# Answers a script's tool call, given the tool's path and its arguments.
 Handler = Callable[[str, Any], Awaitable[Answer]]

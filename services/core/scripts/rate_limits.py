@@ -1,4 +1,4 @@
-"""Limits on one person, so that their flood leaves room for the others."""
+"""Limits on each person's messages, scripts and runs, so that nobody crowds out the others."""
 
 from datetime import timedelta
 
@@ -20,7 +20,7 @@ def check_message(tx: Tx, per_minute: int) -> None:
 
 
 def check_script(tx: Tx, per_minute: int) -> None:
-    """For one that comes from outside: a plan, `POST /execute` or an MCP client's."""
+    """Limits the scripts that belong to no run, such as plans and those of programs."""
     recent = scripts.c.created_at.between(tx.now - MINUTE, tx.now)
     if tx.count(scripts, recent, run_id=None) >= per_minute:
         raise _refusal(f"You can start {per_minute} scripts a minute")

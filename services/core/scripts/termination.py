@@ -1,19 +1,20 @@
-"""Ends work for good, with no report. It queues no job, so a command can do it too."""
+"""Ends runs and scripts without a report. No job is queued, so this needs no running server."""
 
 from collections.abc import Iterable
 
 from gofer.services.base.logs import log
-from gofer.services.base.storage import Row, Tx, tables
+from gofer.services.base.storage import Tx, tables
+from gofer.services.base.storage.tables import Card
 from gofer.services.core.scripts import runs, scripts
 from gofer.services.core.toolbox import approvals
 
 
-def withdraw(tx: Tx, cards: Iterable[Row], why: str) -> None:
+def withdraw(tx: Tx, cards: Iterable[Card], why: str) -> None:
     """Withdraws these cards, and ends the runs and the scripts that wait for them."""
     for card in cards:
         if card.script_id and card.run_id:
             run = tx.one(tables.runs, id=card.run_id)
-            while run.parent_id:  # or it would wait for this child for ever
+            while run.parent_id:  # a parent must end too, or it would wait for ever
                 run = tx.one(tables.runs, id=run.parent_id)
             end_run(tx, run.id, why)
         elif card.script_id:
@@ -23,7 +24,7 @@ def withdraw(tx: Tx, cards: Iterable[Row], why: str) -> None:
 
 
 def end_run(tx: Tx, run_id: int, why: str) -> None:
-    """With its children. One that is running ends itself, at its next step."""
+    """Ends a run and its children. One that is running is asked to stop at its next step."""
     unreported = {"stop_requested": True, "delivered": True}
     for run in tx.update(tables.runs, unreported, tables.UNFINISHED_RUN, id=run_id):
         if run.status != "running":

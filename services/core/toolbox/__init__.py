@@ -1,4 +1,4 @@
-"""The one door for tool calls, and how a tool is declared."""
+"""How a tool is declared, found and judged, and the one path by which it is called."""
 
 from gofer.services.core.toolbox.journal import Journal
 from gofer.services.core.toolbox.tool import Caller, Shape, Tool, tool, tools_of

@@ -15,7 +15,7 @@ MAX_LISTED_DEPTH = 4
 @dataclass(frozen=True)
 class Argument:
     path: str
-    types: list[str]  # JSON Schema's, of its items if it is a list; none if it can be anything
+    types: list[str]  # JSON Schema types (of the items, for a list); empty if it can be anything
     options: list[Any]  # its only values, if it has a fixed set
     default: Any
     description: str
@@ -27,7 +27,7 @@ def find(tool: Tool, path: str) -> Argument | None:
 
 
 def listed(tool: Tool) -> list[Argument]:
-    """Those that hold a single value or a list of such, shallowest first."""
+    """The arguments that hold a single value or a list of such values, shallowest first."""
     found: dict[str, Argument] = {}
     waiting = deque([("", tool.judged_schema, 0)])
     for _ in range(MAX_LISTED * 5):  # a schema can branch without end
@@ -86,7 +86,7 @@ def _variants(tool: Tool, schema: Any) -> list[Schema]:
 
 
 def _argument(path: str, schemas: list[Schema]) -> Argument:
-    kinds = [_types(one) - {"array", "null"} or {"object"} & _shape(one) for one in schemas]
+    kinds = [_types(one) - {"array", "null"} or {"object"} & _implied_types(one) for one in schemas]
     types = sorted(set().union(*kinds)) if all(kinds) else []
     sets = [[one["const"]] if "const" in one else one.get("enum") for one in schemas]
     closed = [one for one in sets if isinstance(one, list)]
@@ -98,7 +98,7 @@ def _argument(path: str, schemas: list[Schema]) -> Argument:
     return Argument(path, types, options, default, str(description or "")[:200])
 
 
-def _shape(schema: Schema) -> set[str]:
+def _implied_types(schema: Schema) -> set[str]:
     return {"object"} if _properties(schema) else set()
 
 

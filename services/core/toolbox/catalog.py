@@ -1,4 +1,4 @@
-"""The tools that a person has, and the two tools that find them."""
+"""The catalog of a person's tools, with the `search` and `describe` tools that look in it."""
 
 import difflib
 from collections.abc import Collection, Iterable, Iterator
@@ -18,6 +18,7 @@ from gofer.services.core.toolbox.tool import Caller, Shape, Tool, tool, tools_of
 
 DESCRIBED_CHARS = 10_000
 OWN_SOURCES = ("custom", "skills")  # their tools run in the sandbox, and their calls are judged
+SearchLimit = Annotated[int, Field(ge=1, le=50)]
 
 
 class ToolInfo(Shape):
@@ -42,7 +43,10 @@ class ToolStore(Protocol):
     async def cosines(
         self, store: Store, query: str, built_in: list[Tool]
     ) -> dict[str, list[float]]:
-        """By source, with "" for the built-in tools. Empty if there are no embeddings."""
+        """Each tool's similarity to the query, by source, with "" for the built-in tools.
+
+        It is empty if there are no embeddings.
+        """
 
 
 class Catalog:
@@ -65,15 +69,13 @@ class Catalog:
         return [tool for tool in self._tools.values() if not tool.hidden]
 
     @tool(effect="read")
-    async def search(
-        self, caller: Caller, query: str, limit: Annotated[int, Field(ge=1, le=50)] = 5
-    ) -> list[ToolInfo]:
+    async def search(self, caller: Caller, query: str, limit: SearchLimit = 5) -> list[ToolInfo]:
         """Find tools by what they do, best first."""
         stored, store = self._stored, caller.store
         cosines = await stored.cosines(store, query, self._visible) if stored else {}
 
         def best(tx: Tx) -> list[ToolInfo]:
-            terms = ranking.wanted(query)
+            terms = ranking.query_terms(query)
             own = Index(len(self._visible), *self._postings[::-1], self._visible.__getitem__)
             indexes = {"": own} | (stored.indexes(tx, terms) if stored else {})
             for name, index in indexes.items():
@@ -96,14 +98,15 @@ class Catalog:
 
     @property
     def names(self) -> set[str]:
-        """What no source may be called."""
+        """The names of the built-in groups of tools, which no source may take."""
         return {path.partition(".")[0] for path in self._tools}
 
     def types(self, tx: Tx) -> str:
-        """What the prompt holds."""
+        """The TypeScript declarations of the tools that a prompt lists."""
         return self._declared(tuple(_unblocked(tx, (t for t in self._visible if t.listed))))
 
     def offered(self, tx: Tx, source: str | None = None) -> list[Tool]:
+        """The tools of one source, or of all, that are neither hidden nor blocked."""
         found = [tool for tool in self._visible if source in (None, tool.path.partition(".")[0])]
         if self._stored and not (source and found):
             found += self._stored.tools(tx, source)
@@ -115,7 +118,7 @@ class Catalog:
 
     def named_like(self, tx: Tx, pattern: str) -> list[Tool]:
         """The tools of the sources whose names fit a pattern, whether or not they are blocked."""
-        head = pattern.partition("*")[0] + "*" * ("*" in pattern)  # a star can pass the dot
+        head = pattern.partition("*")[0] + "*" * ("*" in pattern)  # a star can match past the dot
         found = [t for t in self._visible if wildcards.matches(head, t.path.partition(".")[0])]
         for name in self._stored.names(tx) if self._stored else []:
             if self._stored and wildcards.matches(head, name):
@@ -130,7 +133,7 @@ class Catalog:
             return []
         found = links.links_in(jsontext.dumps(result)) if result else []
         given = unquote(jsontext.dumps(arguments)) if found else ""
-        return [link for link in found if unquote(link) not in given]  # or it may be an echo
+        return [link for link in found if unquote(link) not in given]  # a tool may echo its input
 
     def find(self, tx: Tx, path: str, *, hidden_too: bool = False) -> Tool:
         found = self._tools.get(path) or (self._stored and self._stored.find(tx, path))
@@ -152,7 +155,7 @@ class Catalog:
 
 
 def _closest(path: str, known: list[str]) -> list[str]:
-    """Case and the order of words, as in `issues.create` for `createIssue`, count for little."""
+    """The paths most like a mistyped one. Case and word order count for little."""
 
     def plain(text: str) -> str:
         return " ".join(sorted(ranking.spaced(text).lower().split()))

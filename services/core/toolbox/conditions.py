@@ -7,7 +7,7 @@ from decimal import Decimal, InvalidOperation
 from typing import Any
 
 from gofer.services.base.text import jsontext
-from gofer.services.core.toolbox import sites
+from gofer.services.base.text.wildcards import matches
 from gofer.services.core.toolbox.arguments import Argument
 
 _NUMBER = r"-?\d+(?:\.\d+)?"
@@ -20,12 +20,18 @@ _ALMOST_COMPARISON = re.compile(
 _SEVERAL = re.compile(r"\||, | or |@.*[,; ].*@", re.IGNORECASE)
 _OTHER_SYNTAX = re.compile(r"""^(\^|\.\*|!|not )|\$$|\\|^(["'“]).*["'”]$""", re.IGNORECASE)
 _MAIL_ADDRESS = re.compile(r"""(?<![^\s,;<>"()])[^\s,;<>"()@]++@[^\s,;<>"()]++""")
+_WEB_ADDRESS = re.compile(
+    r"""(?:(?P<scheme>https?)://)? (?P<user>[^/?\#\\\s]*@)? (?:www\.)?
+    (?P<host>[\w*-]++(?:\.[\w*-]++)*+) \.? (?P<port>:\d++)? (?P<rest>[/?\#\\].*)?""",
+    re.IGNORECASE | re.VERBOSE | re.DOTALL,
+)
+_DOMAIN = re.compile(r"[\w-]\.[^\W\d_]{2}")  # as `example.com`, and unlike `*.pdf` or `1.5`
 _NUMERIC = {"number", "integer"}
-UNREADABLE = object()  # stands for a value that lies inside something that is no object
+UNREADABLE = object()  # the value at a path that leads through something other than an object
 
 
 def misreading(pattern: str) -> str | None:
-    """Why a pattern would not mean what it reads as, whatever its argument."""
+    """Why a pattern would not do what it seems to say, whichever argument it is for."""
     if not pattern:
         return "A condition needs a value to compare with."
     if _COMPARISON.fullmatch(pattern):
@@ -71,7 +77,7 @@ def is_comparison(pattern: str) -> bool:
 
 
 def values_at(value: Any, path: str) -> Iterator[Any]:
-    """Each item of each list on the way counts, and None stands for one that is left out."""
+    """The values at a path, through every item of any list on the way. None means left out."""
     if isinstance(value, list):
         for item in value:
             yield from values_at(item, path)
@@ -91,7 +97,7 @@ def values_at(value: Any, path: str) -> Iterator[Any]:
 
 
 def holds(pattern: str, values: list[Any], *, allows: bool) -> bool:
-    """Doubt is resolved strictly: to allow, every value must fit; otherwise, any."""
+    """An "allow" needs every value to fit. For any other rule, one that may fit is enough."""
     pattern = pattern.strip()
     parts = [part for value in values for part in _parts(pattern, value)]
     answers = [_fits(pattern, part, allows=allows) for part in parts]
@@ -100,13 +106,13 @@ def holds(pattern: str, values: list[Any], *, allows: bool) -> bool:
 
 
 def _parts(pattern: str, value: Any) -> list[Any]:
-    """One text can hold several mail addresses, or one beside a name."""
+    """Picks the mail addresses out of a text, which may hold several, or one beside a name."""
     is_about_mail = "@" in pattern and "<" not in pattern and isinstance(value, str)
     return (is_about_mail and _MAIL_ADDRESS.findall(value)) or [value]
 
 
 def _fits(pattern: str, value: Any, *, allows: bool = False) -> bool | None:
-    """None if there is no telling."""
+    """Whether a value fits a pattern, or None if that cannot be told."""
     if value is None:
         return False
     if value is UNREADABLE:
@@ -118,7 +124,43 @@ def _fits(pattern: str, value: Any, *, allows: bool = False) -> bool | None:
             return None
     if type(value) in (int, float) and re.fullmatch(_NUMBER, pattern):
         return Decimal(pattern) == Decimal(str(value))
-    return sites.fits(pattern, _text(value), allows=allows)
+    return _fits_text(pattern, _text(value), allows=allows)
+
+
+def _fits_text(pattern: str, text: str, *, allows: bool) -> bool:
+    """Matches text by wildcards, and a site or a web address however it is spelled.
+
+    For an "allow", a star in the host matches only within the host.
+    For an "ask" or a "block", a site also covers its subdomains and its mail addresses.
+    """
+    wanted, given = _WEB_ADDRESS.fullmatch(pattern), _WEB_ADDRESS.fullmatch(text)
+    if not wanted or wanted["user"] or not (wanted["scheme"] or _DOMAIN.search(wanted["host"])):
+        return matches(pattern, text)
+    if not allows:
+        return matches(pattern, text) or bool(given and _is_within_site(wanted, given))
+    if given and (given["scheme"] or "." in given["host"]):
+        return _is_same_address(wanted, given)
+    return "://" not in text and matches(pattern, text)
+
+
+def _is_same_address(wanted: re.Match[str], given: re.Match[str]) -> bool:
+    schemes = {one["scheme"].lower() for one in (wanted, given) if one["scheme"]}
+    is_open = wanted[0].endswith("*") and not wanted["rest"]
+    return (
+        len(schemes) <= 1
+        and not given["user"]
+        and matches(wanted["host"], given["host"])
+        and (is_open or wanted["port"] == given["port"])
+        and (is_open or matches(wanted["rest"] or "/", given["rest"] or "/"))
+    )
+
+
+def _is_within_site(wanted: re.Match[str], given: re.Match[str]) -> bool:
+    return (
+        matches(f"*.{wanted['host']}", f".{given['host']}")
+        and wanted["port"] in (None, given["port"])
+        and (wanted["rest"] in (None, "/") or matches(wanted["rest"], given["rest"] or "/"))
+    )
 
 
 def _text(value: Any) -> str:

@@ -12,18 +12,20 @@ from typing import Any
 import sqlalchemy as sa
 
 from gofer.services.base.errors import GoferError
-from gofer.services.base.storage import Row, Tx, new_id
-from gofer.services.base.storage.tables import calls
+from gofer.services.base.storage import Tx, new_id
+from gofer.services.base.storage.tables import JournalEntry, calls
 from gofer.services.base.text import jsontext
 from gofer.services.core.sandbox import Answer, Suspend
 from gofer.services.core.toolbox import excerpts
 from gofer.services.core.toolbox.tool import INSIDE, Caller, Effect
 
-PATIENCE = 3.0  # seconds for a replay to make its next call, beyond what it first took
+PATIENCE = 3.0  # extra seconds that a replay gets to make its next call before it has diverged
 
 
 @dataclass
 class JournalCall:
+    """A call that a script is making. Its key is the same in every replay."""
+
     key: str
     tool: str
     arguments: Any
@@ -35,7 +37,7 @@ def digest(value: Any) -> str:
 
 
 def inside(table: sa.Table, script_id: str) -> sa.ColumnElement[bool]:
-    """The rows of a script and of those within it. A range, so that it uses the index."""
+    """Selects the rows of a script and its nested scripts, by a range that can use the index."""
     column, prefix = table.c.script_id, script_id + INSIDE
     return (column == script_id) | column.between(prefix, prefix + "~")
 
@@ -49,21 +51,24 @@ def diverged() -> Suspend:
 
 
 class Journal:
-    def __init__(self, caller: Caller, record: list[Row] | None = None) -> None:
+    def __init__(self, caller: Caller, record: list[JournalEntry] | None = None) -> None:
         """`record` holds the rows from earlier attempts at the same script."""
         self.caller = caller
         self.script_id = caller.script_id or f"person:{new_id()}"
         self._record = record = record or []
         finished = [row for row in record if row.position is not None]
-        self._unanswered = deque(sorted(finished, key=lambda row: row.position))
+        # A replay must make each recorded call again, and get the answers in their first order.
+        self._unanswered = deque(sorted(finished, key=lambda row: row.position or 0))
         self._unasked = {row.key: row for row in record}
-        self._large = {row.result_hash: row.result for row in finished if row.result is not None}
+        self._large_results = {
+            row.result_hash: row.result for row in finished if row.result is not None
+        }
         self._position = len(finished)
         self._seen: Counter[str] = Counter()
         self._progress = asyncio.Condition()
         self._in_order = asyncio.Lock()
         self._diverged = False
-        self._writes: set[str] = set()  # the keys of those claimed here
+        self._writes: set[str] = set()  # the keys of the writes that this attempt claimed
 
     @property
     def skipped_a_write(self) -> bool:
@@ -75,8 +80,10 @@ class Journal:
         return JournalCall(f"{name}.{self._seen[name]}", tool, arguments)
 
     async def replay(self, call: JournalCall) -> Answer | None:
-        """The recorded answer, in its first order. None, for a call to make, comes only once the
-        whole record has been repeated: before that it might be an old write with new arguments.
+        """Returns a call's recorded answer when its turn comes, or None if it must be made.
+
+        None comes only once the whole record has been repeated. Until then, a call that looks new
+        might be an earlier write with different arguments.
         """
         row = self._unasked.pop(call.key, None)
         answered = row is not None and row.position is not None
@@ -91,7 +98,7 @@ class Journal:
                 self._progress.notify_all()
             while not is_due() and not self._diverged:
                 try:
-                    async with asyncio.timeout(self._patience()):
+                    async with asyncio.timeout(self._seconds_to_wait()):
                         await self._progress.wait()
                 except TimeoutError:
                     self._diverged = True
@@ -102,20 +109,22 @@ class Journal:
                 return None
             self._progress.notify_all()
             row = self._unanswered.popleft()
-            return _answer(row, self._large.get(row.result_hash) if row.result_hash else row.result)
+            return _answer(
+                row, self._large_results.get(row.result_hash) if row.result_hash else row.result
+            )
 
     def has_begun(self, call: JournalCall) -> bool:
         return any(row.key == call.key for row in self._record)
 
     def claim(self, tx: Tx, call: JournalCall) -> bool:
-        """Record that a call is about to be made. False if it was claimed before."""
+        """Records that a call is about to be made. Returns False if it was claimed before."""
         if call.effect != "read":
             tx.must_reach_disk = True
             self._writes.add(call.key)
         return self._row(tx, call) is None and self._start(tx, call) is not None
 
     async def finish(self, call: JournalCall, work: Callable[[Tx], Any]) -> Answer:
-        """Commit `work` with its result. Answers return in the order of their positions."""
+        """Commits `work` with its result. Answers return in the order of their positions."""
         return await self._end(call, "ok", work)
 
     async def fail(self, call: JournalCall, error: GoferError) -> Answer:
@@ -128,18 +137,18 @@ class Journal:
                 return _answer(row, self._result(tx, row))
             result = work(tx)
             end = {"status": status, "position": self._position, "finished_at": tx.now}
-            [row] = tx.update(calls, end | self._stored(tx, result), id=row.id)
+            [row] = tx.update(calls, end | self._result_columns(tx, result), id=row.id)
             return _answer(row, result)
 
-        # Only this process knows how an outside write ended: a replay could but call it unknown.
+        # Only this process knows how an outside write ended, so it waits out a database outage.
         store = self.caller.store
         async with self._in_order:
             answer = await (store.insist if call.key in self._writes else store.write)(record)
             self._position += 1
             return answer
 
-    def _stored(self, tx: Tx, result: Any) -> dict[str, Any]:
-        """A large result is stored once for a script, and whole only if it can be replayed."""
+    def _result_columns(self, tx: Tx, result: Any) -> dict[str, Any]:
+        """The columns for a result. A large one is kept whole only for a script, and only once."""
         if self.caller.script_id is None:
             return {"result": excerpts.shortened(result)}
         if len(text := jsontext.dumps(result)) <= excerpts.LARGE:
@@ -148,27 +157,34 @@ class Journal:
         known = tx.first(calls, script_id=self.script_id, result_hash=name, columns=[calls.c.id])
         return {"result": None if known else result, "result_hash": name}
 
-    def _result(self, tx: Tx, row: Row) -> Any:
+    def _result(self, tx: Tx, row: JournalEntry) -> Any:
         if row.result is not None or row.result_hash is None:
             return row.result
-        same = {"script_id": self.script_id, "result_hash": row.result_hash}
-        holder = tx.first(calls, calls.c.result.is_not(None), **same)
+        has_it = calls.c.result.is_not(None)
+        holder = tx.first(calls, has_it, script_id=self.script_id, result_hash=row.result_hash)
         return holder and holder.result
 
-    def _row(self, tx: Tx, call: JournalCall) -> Row | None:
+    def _row(self, tx: Tx, call: JournalCall) -> JournalEntry | None:
         return tx.first(calls, script_id=self.script_id, key=call.key)
 
-    def _start(self, tx: Tx, call: JournalCall) -> Row:
-        origin = {"script_id": self.script_id, "run_id": self.caller.run_id}
+    def _start(self, tx: Tx, call: JournalCall) -> JournalEntry:
         # A replay knows a call by its key, so the arguments are only for people to read.
-        # Those of an event are the record of which links an agent put there itself.
+        # An event's are kept whole, since they show which links an agent put there itself.
         is_event = call.effect != "read" and call.tool.startswith("calendar.")
         kept = call.arguments if is_event else excerpts.shortened(call.arguments)
-        values = vars(call) | {"arguments": kept}
-        return tx.insert(calls, **origin, **values, status="started")
+        return tx.insert(
+            calls,
+            script_id=self.script_id,
+            run_id=self.caller.run_id,
+            key=call.key,
+            tool=call.tool,
+            effect=call.effect,
+            arguments=kept,
+            status="started",
+        )
 
-    def _patience(self) -> float:
-        """A script may have slept before its next call; it may sleep as long again."""
+    def _seconds_to_wait(self) -> float:
+        """How long to wait for the next recorded call. The script may have slept before it."""
         if not self._unasked:
             return PATIENCE
         expected: datetime = min(row.created_at for row in self._unasked.values())
@@ -177,8 +193,8 @@ class Journal:
         return PATIENCE + min((expected - since).total_seconds(), 60)
 
 
-def _answer(row: Row, result: Any) -> Answer:
-    clock_ms = int(row.finished_at.timestamp() * 1000)
+def _answer(row: JournalEntry, result: Any) -> Answer:
+    clock_ms = int((row.finished_at or row.created_at).timestamp() * 1000)
     if row.status == "ok":
         return Answer(clock_ms, value=result)
     return Answer(clock_ms, error=result)
@@ -190,7 +206,7 @@ def tools_used(tx: Tx, run_id: int, status: str) -> list[str]:
 
 
 def add_notice(tx: Tx, caller: Caller, text: str) -> None:
-    """Something that a call's result has no place for. It ends up in its script's `stderr`."""
+    """Tells a script, in its `stderr`, something for which the call's result has no field."""
     script_id, _, key = caller.call_id.rpartition(":")
     tx.update(calls, {"notice": text}, script_id=script_id, key=key)
 

@@ -1,4 +1,4 @@
-"""What a `$ref` in a tool's schema stands for."""
+"""Resolves the `$ref` pointers in a tool's JSON Schema."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -24,7 +24,7 @@ def resolve(reference: Any, root: Any, shared: Mapping[str, Any]) -> tuple[Any, 
 
 
 def is_circular(schema: Any, root: Any, shared: Mapping[str, Any]) -> bool:
-    """Whether it is defined by itself with no object or array between, as in `A = A | B`."""
+    """Whether a schema refers to itself with no object or array between, as in `A = A | B`."""
     waiting, seen = [schema], set()
     while waiting:
         node = waiting.pop()

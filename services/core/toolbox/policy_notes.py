@@ -1,11 +1,12 @@
-"""What a person must know of a policy besides its own words: where it does not hold, and why."""
+"""Lists policies with notes that say where each does not hold, and why."""
 
 from collections.abc import Callable
 from functools import cache
 
 from gofer.services.base.json_shape import JsonShape
 from gofer.services.base.people.scopes import PERSONAL, label
-from gofer.services.base.storage import Row, Tx
+from gofer.services.base.storage import Tx
+from gofer.services.base.storage.tables import StoredPolicy
 from gofer.services.core.toolbox import policies, rules
 from gofer.services.core.toolbox.catalog import Catalog
 from gofer.services.core.toolbox.tool import Effect, Tool
@@ -25,12 +26,12 @@ class PolicyView(JsonShape):
     notes: list[str]
 
 
-def views(tx: Tx, catalog: Catalog, shown: list[Row] | None = None) -> list[PolicyView]:
-    """Each of the `shown` rules, or of all in view, with its notes."""
+def views(tx: Tx, catalog: Catalog, shown: list[StoredPolicy] | None = None) -> list[PolicyView]:
+    """The `shown` rules, or by default all that apply to the owner, each with its notes."""
     scopes = policies.in_view(tx)
     known: Callable[[str], list[Tool]] = cache(lambda source: catalog.named_like(tx, source))
 
-    def view(rule: Row) -> PolicyView:
+    def view(rule: StoredPolicy) -> PolicyView:
         notes = _notes(tx, rule, scopes, known(rules.source_of(rule.tool)))
         return {
             "id": rule.id,
@@ -45,7 +46,9 @@ def views(tx: Tx, catalog: Catalog, shown: list[Row] | None = None) -> list[Poli
     return list(map(view, shown or [rule for some in scopes for rule in some]))
 
 
-def _notes(tx: Tx, rule: Row, scopes: list[list[Row]], known: list[Tool]) -> list[str]:
+def _notes(
+    tx: Tx, rule: StoredPolicy, scopes: list[list[StoredPolicy]], known: list[Tool]
+) -> list[str]:
     if fault := rules.fault(rule, known):
         then = "It allows nothing." if rule.action == "allow" else "Calls in doubt ask first."
         return [f"{fault} {then} Remove it, and add it again."]
@@ -60,8 +63,10 @@ def _notes(tx: Tx, rule: Row, scopes: list[list[Row]], known: list[Tool]) -> lis
     return notes + list(filter(None, overrides))[:MAX_OVERRIDES]
 
 
-def _limits(tx: Tx, rule: Row, scopes: list[list[Row]], covered: list[Tool]) -> list[str]:
-    notes, place = [], _place(rule, scopes)
+def _limits(
+    tx: Tx, rule: StoredPolicy, scopes: list[list[StoredPolicy]], covered: list[Tool]
+) -> list[str]:
+    notes, place = [], _scope_index(rule, scopes)
     if any(tool.always_asks or tool.path == "mail.send" for tool in covered):
         notes.append("Sending mail and changing policies still ask each time.")
     if any(tool.path == "web.fetch" for tool in covered) and not rule.tool.startswith("*"):
@@ -75,7 +80,11 @@ def _limits(tx: Tx, rule: Row, scopes: list[list[Row]], covered: list[Tool]) -> 
 
 
 def _override(
-    tx: Tx, rule: Row, other: Row, scopes: list[list[Row]], covered: list[Tool]
+    tx: Tx,
+    rule: StoredPolicy,
+    other: StoredPolicy,
+    scopes: list[list[StoredPolicy]],
+    covered: list[Tool],
 ) -> str | None:
     both = [tool for tool in covered if policies.is_for(other, tool)]
     if not both:
@@ -90,5 +99,5 @@ def _override(
     return f"The policy “{policies.sentence(other)}”{scope} overrides it, {extent}."
 
 
-def _place(rule: Row, scopes: list[list[Row]]) -> int:
+def _scope_index(rule: StoredPolicy, scopes: list[list[StoredPolicy]]) -> int:
     return next(n for n, some in enumerate(scopes) if any(one.id == rule.id for one in some))

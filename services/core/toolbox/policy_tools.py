@@ -1,5 +1,6 @@
 """The `policies` tools. A change always asks, or a model could approve its own calls."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -41,7 +42,7 @@ def _remove_card(tx: Tx, arguments: dict[str, Any]) -> tuple[str, dict[str, Any]
     return "Remove a policy", _in_words(vars(rules.find(tx, arguments["id"])))
 
 
-def _in_words(rule: dict[str, Any]) -> dict[str, Any]:
+def _in_words(rule: Mapping[str, Any]) -> dict[str, Any]:
     wanted = (rule["conditions"] or {}).items()
     when = " and ".join(f"{name} is {conditions.in_words(pattern)}" for name, pattern in wanted)
     return {

@@ -12,13 +12,8 @@ from typing import Any
 from gofer.services.base.logs import english, words
 
 K1, B = 1.2, 0.75
-NAME, TEXT, PARAMETER, SYNONYM, FILLER = (
-    1.5,
-    1.0,
-    0.3,
-    0.4,
-    0.3,
-)  # the weight of a word, by its kind
+# The weight of a word, by where it stands in a tool or how it came into the query.
+NAME, TEXT, PARAMETER, SYNONYM, FILLER = 1.5, 1.0, 0.3, 0.4, 0.3
 WORDS_SHARE = 0.12  # what the best match by words adds to a cosine
 UNRELATED = 0.1  # a lower cosine is no match
 DESCRIPTION_CHARS = 1000
@@ -30,7 +25,8 @@ _VERBS = """create add new make insert, delete remove destroy, update edit modif
 FILLERS = frozenset(_FILLERS.split())
 SYNONYMS = {word: group.split() for group in _VERBS.split(",") for word in group.split()}
 
-Postings = dict[str, list[float]]  # by term, flat: a tool's number, its count, the tool's length
+# For each term, a flat list of triples: a tool's number, the term's count in it, and its length.
+Postings = dict[str, list[float]]
 
 
 @dataclass
@@ -49,7 +45,7 @@ def spaced(name: str) -> str:
 
 
 def indexed(tools: Iterable[tuple[str, str, dict[str, Any]]]) -> tuple[Postings, float]:
-    """The postings of each path, description and input schema, and their total length."""
+    """Indexes tools, given as path, description and input schema. Also gives their total length."""
     postings: Postings = defaultdict(list)
     total = 0.0
     for number, (path, description, schema) in enumerate(tools):
@@ -65,7 +61,7 @@ def indexed(tools: Iterable[tuple[str, str, dict[str, Any]]]) -> tuple[Postings,
     return postings, total
 
 
-def wanted(query: str) -> dict[str, float]:
+def query_terms(query: str) -> dict[str, float]:
     """Each term of a query, with its weight."""
     found = _words(query[:2000])
     weights = {_stem(other): SYNONYM for word in found for other in SYNONYMS.get(word, ())}

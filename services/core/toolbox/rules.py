@@ -1,14 +1,12 @@
-"""Adding and removing policies. One that could not mean what it reads as is refused."""
+"""Adds and removes policies. A policy that would not do what it seems to say is refused."""
 
 import difflib
 import re
-from types import SimpleNamespace
-from typing import Any
 
 from gofer.services.base.errors import GoferError
 from gofer.services.base.people import scopes
-from gofer.services.base.storage import ORGANIZATION, Row, Tx, tables
-from gofer.services.base.storage.tables import policies
+from gofer.services.base.storage import ORGANIZATION, Tx, tables
+from gofer.services.base.storage.tables import StoredPolicy, policies
 from gofer.services.base.text import wildcards
 from gofer.services.core.toolbox import arguments, conditions
 from gofer.services.core.toolbox.catalog import Catalog
@@ -16,11 +14,10 @@ from gofer.services.core.toolbox.policies import Action, covers
 from gofer.services.core.toolbox.tool import Effect, Tool
 
 MAX_RULES = 1000
-Fault = str | None
 
 
 def pattern_of(text: str) -> str:
-    """A source's name alone stands for all of its tools."""
+    """Checks a pattern of tool paths. A source's name alone stands for all of its tools."""
     pattern = text.strip().removeprefix("tools.")
     if not re.fullmatch(r"[\w$.*-]{1,300}", pattern):
         raise _refusal(f"“{pattern[:80]}” names no tools. Choose one, or write * for any part.")
@@ -35,10 +32,10 @@ def add(
     tool: str = "*",
     effect: Effect | None = None,
     conditions: dict[str, str] | None = None,
-) -> Row:
-    """A rule may come before its source is connected. It is then checked at each call."""
+) -> StoredPolicy:
+    """Checks and stores a rule. If its source is not connected yet, each call checks it instead."""
     wanted = {name.strip(): pattern.strip() for name, pattern in (conditions or {}).items()}
-    rule = SimpleNamespace(action=action, tool=pattern_of(tool), effect=effect, conditions=wanted)
+    rule = StoredPolicy(action=action, tool=pattern_of(tool), effect=effect, conditions=wanted)
     source = source_of(rule.tool)
     known = catalog.named_like(tx, source)
     near = difflib.get_close_matches(source, catalog.source_names(tx), 1, 0.75)
@@ -53,27 +50,33 @@ def add(
 
 def store(
     tx: Tx, action: Action, tool: str, effect: Effect | None, conditions: dict[str, str]
-) -> Row:
-    """Adding a rule that is there already only binds it to the sources of today."""
+) -> StoredPolicy:
+    """Stores a rule unchecked. One that exists already is bound to the present sources."""
     rules, given = tx.all(policies), (action, tool, effect, conditions)
-    bound = {"source_ids": _source_ids(tx, tool) if action == "allow" else None}
+    source_ids = _source_ids(tx, tool) if action == "allow" else None
     tx.emit("changed", what="policies")
     for rule in rules:
         if (rule.action, rule.tool, rule.effect, rule.conditions) == given:
-            return tx.update(policies, bound, id=rule.id)[0]
+            return tx.update(policies, {"source_ids": source_ids}, id=rule.id)[0]
     if len(rules) >= MAX_RULES:
         raise GoferError("too_large", f"There can be at most {MAX_RULES:,} policies.")
-    values: dict[str, Any] = dict(action=action, tool=tool, effect=effect, conditions=conditions)
-    return tx.insert(policies, **values, **bound)
+    return tx.insert(
+        policies,
+        action=action,
+        tool=tool,
+        effect=effect,
+        conditions=conditions,
+        source_ids=source_ids,
+    )
 
 
-def find(tx: Tx, rule_id: int) -> Row:
+def find(tx: Tx, rule_id: int) -> StoredPolicy:
     if 0 < rule_id < 2**63 and (rule := tx.first(policies, id=rule_id)):
         return rule
     raise GoferError("not_found", "There is no such policy of yours.")
 
 
-def remove(tx: Tx, rule_id: int) -> Row:
+def remove(tx: Tx, rule_id: int) -> StoredPolicy:
     rule = find(tx, rule_id)
     tx.delete(policies, id=rule_id)
     tx.emit("changed", what="policies")
@@ -91,8 +94,8 @@ def source_of(pattern: str) -> str:
     return pattern.partition(".")[0].casefold()
 
 
-def fault(rule: Row, known: list[Tool], *, may_wait: bool = False) -> Fault:
-    """Why a rule cannot work as it reads. One that `may_wait` may name a future argument."""
+def fault(rule: StoredPolicy, known: list[Tool], *, may_wait: bool = False) -> str | None:
+    """Why a rule cannot work, if it can't. With `may_wait`, it may name a future argument."""
     if "" in rule.conditions:
         return "A condition needs an argument to look at."
     if cause := next(filter(None, map(conditions.misreading, _patterns(rule))), None):
@@ -111,18 +114,18 @@ def fault(rule: Row, known: list[Tool], *, may_wait: bool = False) -> Fault:
     return None
 
 
-def _patterns(rule: Row) -> list[str]:
+def _patterns(rule: StoredPolicy) -> list[str]:
     return [pattern.strip() for pattern in rule.conditions.values()]
 
 
-def _no_tool(rule: Row, known: list[Tool]) -> str:
+def _no_tool(rule: StoredPolicy, known: list[Tool]) -> str:
     if any(wildcards.matches(rule.tool, tool.path) for tool in known):
         return "None of those tools is of the kind that you chose."
     near = difflib.get_close_matches(rule.tool, [tool.path for tool in known], 1, 0.3)
     return f"No tool is called “{rule.tool}”." + "".join(f" Did you mean “{n}”?" for n in near)
 
 
-def _condition_fault(name: str, pattern: str, covered: list[Tool]) -> Fault:
+def _condition_fault(name: str, pattern: str, covered: list[Tool]) -> str | None:
     causes = []
     for tool in covered:
         if argument := arguments.find(tool, name):
@@ -143,7 +146,7 @@ def _nearest(name: str, covered: list[Tool]) -> str | None:
 
 
 def _source_ids(tx: Tx, pattern: str) -> list[str] | None:
-    """The organization's rule is also for its workspaces' sources."""
+    """The sources that a pattern names now. The organization's rules cover its workspaces too."""
     places = tx.scopes()
     if tx.owner == ORGANIZATION:
         places += [tx.of(scopes.WORKSPACE + name) for name in scopes.names(tx)]

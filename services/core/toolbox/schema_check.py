@@ -18,7 +18,7 @@ def problems(
     definitions: Mapping[str, Schema],
     unknown: Sequence[tuple[Any, ...]] = (),
 ) -> str:
-    """Each wrong field by name, or nothing. What stands at the `unknown` places may be anything."""
+    """Names each wrong field, or returns "". The values at the `unknown` paths are not checked."""
 
     def is_certain(error: ValidationError) -> bool:
         place = tuple(error.absolute_path)
@@ -32,7 +32,7 @@ def problems(
         # With a registry of its own, a reference to a URL is never fetched.
         found = _Validator(root, registry=Registry()).iter_errors(value)
         errors = list(islice(filter(is_certain, found), 5))
-    except Exception:  # a broken schema can fail in any way; the other side is then the judge
+    except Exception:  # a broken schema can fail in any way; the service then checks the call
         return ""
     return "; ".join(map(_sentence, errors))
 
@@ -52,7 +52,10 @@ def _pattern(_: Any, pattern: str, value: Any, __: Any) -> Iterator[ValidationEr
 
 @lru_cache(256)
 def _linear(pattern: str) -> SchemaValidator | None:
-    """Python's own engine can be made to run for ever. What this one cannot read goes unchecked."""
+    """Compiles a pattern to match in linear time, since `re` can be made to run for ever.
+
+    Returns None for a pattern that this engine cannot read, which then goes unchecked.
+    """
     try:
         return SchemaValidator(core_schema.str_schema(pattern=pattern))
     except SchemaError:

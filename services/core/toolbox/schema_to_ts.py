@@ -1,4 +1,4 @@
-"""Any JSON Schema as a TypeScript type."""
+"""Writes any JSON Schema as a TypeScript type."""
 
 import json
 import re
@@ -9,38 +9,38 @@ from typing import Any
 
 from gofer.services.core.toolbox.pointers import COMBINERS, is_circular, resolve
 
-WHOLE = 1_000_000  # characters of a description
-DEEPEST = 24
-BIG = "number | bigint"
+UNLIMITED = 1_000_000  # characters of a description
+MAX_DEPTH = 24
+BIG_INTEGER = "number | bigint"
 _SIMPLE = ("string", "number", "boolean", "null")
 _GLOBALS = {"Array", "Boolean", "Date", "Map", "Number", "Object", "Promise", "Record", "String"}
 _ID = re.compile(r"(^|[_.-])(?i:ids?)$|[a-z0-9](Id|ID)s?$")
 
 
 @dataclass(frozen=True)
-class Place:
+class SchemaContext:
     """Where a schema stands, and how much of it to write."""
 
     root: Any
     shared: Mapping[str, Any]
-    docs: int = WHOLE
-    depth: int = DEEPEST  # of objects and arrays
-    unions: int = DEEPEST
-    prefix: str = ""  # of a named type, seen from here
+    docs: int = UNLIMITED
+    depth: int = MAX_DEPTH  # of objects and arrays
+    unions: int = MAX_DEPTH
+    prefix: str = ""  # the namespace to write before a named type
 
 
-class Writer:
+class TypeWriter:
     """Names the types that it meets, and keeps them `waiting` to be defined."""
 
     def __init__(self, is_built_in: bool) -> None:
-        self.waiting: deque[tuple[str, Any, Place]] = deque()
+        self.waiting: deque[tuple[str, Any, SchemaContext]] = deque()
         self._is_built_in = is_built_in
-        self._names: dict[
-            Any, tuple[str, Any]
-        ] = {}  # a schema is kept so that its id stays its own
+        # The schema is held beside its name, so that Python cannot reuse the `id` that is its key.
+        self._names: dict[Any, tuple[str, Any]] = {}
         self._taken = set(_GLOBALS)
 
     def mark(self) -> int:
+        """A point that `forget` can go back to."""
         return len(self._names)
 
     def forget(self, mark: int) -> None:
@@ -49,21 +49,21 @@ class Writer:
             self._taken.remove(self._names.popitem()[1][0])
             self.waiting.pop()
 
-    def definition(self, name: str, schema: Any, at: Place) -> str:
+    def definition(self, name: str, schema: Any, at: SchemaContext) -> str:
         if is_circular(schema, at.root, at.shared):
             schema = {key: schema[key] for key in schema if key not in ("$ref", *COMBINERS)}
         return f"type {name} = {self.inline(schema, replace(at, prefix=''), name)}"
 
-    def type(self, schema: Any, at: Place, field: str = "") -> str:
+    def type(self, schema: Any, at: SchemaContext, field: str = "") -> str:
         if self._is_built_in and isinstance(schema, dict) and {"title", "properties"} <= {*schema}:
             return self._name(schema["title"], schema["title"], schema, at)
         return self.inline(schema, at, field)
 
-    def inline(self, schema: Any, at: Place, field: str = "") -> str:
+    def inline(self, schema: Any, at: SchemaContext, field: str = "") -> str:
         if not isinstance(schema, dict):
             return "never" if schema is False else "unknown"
         values = [schema["const"]] if "const" in schema else _list(schema.get("enum"))
-        if values and (at.docs == WHOLE or len(values) <= 30 + at.docs):
+        if values and (at.docs == UNLIMITED or len(values) <= 30 + at.docs):
             return _union([_literal(value) for value in values])
         parts = [self._reference(schema["$ref"], at, field)] if "$ref" in schema else []
         if at.unions and schema.keys() & COMBINERS:
@@ -77,7 +77,7 @@ class Writer:
         parts = [part for part in dict.fromkeys(parts) if part != "unknown"] or ["unknown"]
         return " & ".join(map(_grouped, parts)) if parts[1:] else parts[0]
 
-    def _reference(self, reference: Any, at: Place, field: str) -> str:
+    def _reference(self, reference: Any, at: SchemaContext, field: str) -> str:
         target, is_shared = resolve(reference, at.root, at.shared)
         if not isinstance(target, dict):
             return self.inline(target, at)
@@ -87,9 +87,9 @@ class Writer:
         home = replace(at, root={}) if is_shared else at
         return self._name(reference if is_shared else id(target), name, target, home)
 
-    def _name(self, key: Any, wanted: str, schema: Any, at: Place) -> str:
+    def _name(self, key: Any, wanted: str, schema: Any, at: SchemaContext) -> str:
         if key not in self._names:
-            # With a capital, no name is a keyword.
+            # A name that begins with a capital cannot be a keyword.
             base = re.sub(r"[^A-Za-z0-9_]|^(?=\d)|^$", "_", wanted)
             name = base = base[0].upper() + base[1:]
             number = 1
@@ -100,9 +100,9 @@ class Writer:
             self.waiting.append((name, schema, at))
         return at.prefix + self._names[key][0]
 
-    def _of(self, kind: Any, schema: dict[str, Any], at: Place, field: str) -> str:
+    def _of(self, kind: Any, schema: dict[str, Any], at: SchemaContext, field: str) -> str:
         if kind == "integer":
-            return BIG if not self._is_built_in and _may_be_big(schema, field) else "number"
+            return BIG_INTEGER if not self._is_built_in and _may_be_big(schema, field) else "number"
         if kind not in ("object", "array"):
             return str(kind) if kind in _SIMPLE else "unknown"
         if at.depth <= 0:
@@ -110,7 +110,7 @@ class Writer:
         inner = replace(at, depth=at.depth - 1)
         return self._array(schema, inner, field) if kind == "array" else self._object(schema, inner)
 
-    def _array(self, schema: dict[str, Any], at: Place, field: str) -> str:
+    def _array(self, schema: dict[str, Any], at: SchemaContext, field: str) -> str:
         first, rest = _list(schema.get("prefixItems")), schema.get("items")
         if isinstance(rest, list):
             first, rest = rest, schema.get("additionalItems")
@@ -121,7 +121,7 @@ class Writer:
         is_closed = rest is False or schema.get("maxItems") == len(first)
         return f"[{', '.join(members if is_closed else [*members, f'...{others}'])}]"
 
-    def _object(self, schema: dict[str, Any], at: Place) -> str:
+    def _object(self, schema: dict[str, Any], at: SchemaContext) -> str:
         fields, others = schema.get("properties"), schema.get("additionalProperties")
         if isinstance(fields, dict) and (fields or others is False):
             required = _list(schema.get("required"))
@@ -129,11 +129,11 @@ class Writer:
             is_open = others is True or isinstance(others, dict) or "patternProperties" in schema
             return block(members + ["[key: string]: unknown"] * is_open)
         value = self.type(others or {}, at)
-        # Through `Record`, a type cannot refer to itself.
+        # TypeScript forbids a type to refer to itself through `Record`.
         is_safe = self._is_built_in or value in (*_SIMPLE, "unknown")
         return f"Record<string, {value}>" if is_safe else f"{{ [key: string]: {value} }}"
 
-    def _field(self, name: str, schema: Any, is_required: bool, at: Place) -> str:
+    def _field(self, name: str, schema: Any, is_required: bool, at: SchemaContext) -> str:
         kind, notes = self.type(schema, at, name), schema if isinstance(schema, dict) else {}
         text = notes.get("description")
         if not text and not self._is_built_in:

@@ -20,11 +20,12 @@ from gofer.services.base.text import complaints
 
 INSIDE = "/"  # in the id of a nested script, this follows the id of the script that called it
 Schema = dict[str, Any]
-# What a call would change, in words that follow "This would". A function takes the run and the
-# arguments, and gives None if this call is harmless.
+# The lasting change that a call would make, in words that follow "This would". A function takes
+# the run and the arguments, and returns None if this call is harmless.
 Standing = str | Callable[[Tx, Run, dict[str, Any]], str | None]
+# Picks out the part of a result that other people wrote.
 Quotes = Callable[[Any], Any]
-# A card's heading, and its values by their labels, from a call's checked arguments.
+# Takes a call's checked arguments, and returns its card's heading and labelled values.
 Wording = Callable[[Tx, dict[str, Any]], tuple[str, dict[str, Any]]]
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -78,17 +79,21 @@ def tool(
     quotes: Quotes | None = None,
     card: Wording | None = None,
 ) -> Callable[[F], F]:
-    """Mark a function or a method as a tool.
+    """Marks a function or a method as a tool.
 
-    One that takes a `Tx` is local: it commits with its journal row. Any other is async.
-    Either may take a `Caller`. A hidden tool is for the person's own use, never a script's.
-    One that is not listed stays out of the prompt, to be found by search. A resumable write
-    checks what happened before a crash; any other then reports `outcome_unknown`. No policy can
-    allow one that always asks.
+    A tool that takes a `Tx` is local, and commits together with its journal entry. Any other is
+    async. Either kind may take a `Caller`.
 
-    One that changes `standing` work asks when a mail may be behind it. `quotes` gives the part of
-    its result that others wrote, whose addresses may be shown as links. `card` words its card,
-    where its docstring and its arguments would be a riddle to a person.
+    Args:
+        effect: Whether it only reads, changes the person's own things, or reaches other people.
+        hidden: Only the person can call it, from a page. A script never can.
+        listed: If false, it stays out of the prompt and is found by search.
+        resumable: After a crash it is called again, and checks what had happened. Any other write
+            then reports `outcome_unknown`.
+        always_asks: No policy can allow it.
+        standing: The lasting change that it makes. It then asks if a mail may have caused the call.
+        quotes: Picks out the part of its result that others wrote, whose addresses may be links.
+        card: Words its card, where its docstring and arguments would not be clear to a person.
     """
     options: dict[str, Any] = dict(hidden=hidden, listed=listed, resumable=resumable)
     options |= dict(always_asks=always_asks, standing=standing, quotes=quotes, card=card)
@@ -115,14 +120,14 @@ def _is_marked(value: object) -> bool:
 class Tool:
     extra: Literal["forbid", "ignore"] = "forbid"
     definitions: Mapping[str, Schema] = MappingProxyType({})  # shared with its source's other tools
-    target = ""  # what stands behind the name. If that changes, an approval no longer applies.
+    target = ""  # identifies what the path leads to; if that changes, an approval no longer applies
     home: str | None = None  # the owner of its source, if it has one
     source_id: str | None = None  # of a source that was connected
     site: str | None = None  # where a call goes, for its card
     standing: Standing = ""
     quotes: Quotes | None = None
     card: Wording | None = None
-    leaks = ""  # why what it `passes_on` needs a look, if that is no web address
+    leaks = ""  # the reason on its card, if what it `passes_on` is not a web address
 
     def __init__(
         self,
@@ -177,7 +182,7 @@ class Tool:
         return GoferError("invalid_arguments", message, fix=fix, plain=plain)
 
     def facts(self, arguments: dict[str, Any]) -> dict[str, Any]:
-        """What a policy's conditions are matched against."""
+        """The values that a policy's conditions are matched against."""
         return arguments
 
     @property
@@ -221,7 +226,7 @@ class Tool:
 
 
 def problems(error: ValidationError) -> str:
-    """Each wrong field by name, without its value."""
+    """Names each wrong field, but never its value, which may be a secret."""
     if error.error_count() > validation.MAX_ERRORS:
         return "the argument: it has many fields that are not known"
     found = [

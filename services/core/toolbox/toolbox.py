@@ -1,4 +1,4 @@
-"""The one door: every tool call is validated, judged, approved, claimed, made and recorded here."""
+"""Every tool call is validated, judged, approved, claimed, made and recorded here."""
 
 import logging
 from collections.abc import Iterable
@@ -33,15 +33,15 @@ class Toolbox:
         if recorded := await journal.replay(call):
             return recorded
         store = journal.caller.store
-        examine = self._examine_again if journal.has_begun(call) else self._examine
+        check = self._check_begun if journal.has_begun(call) else self._check
         try:
-            tool, valid, asks = await store.read(examine, journal, call)
+            tool, valid, asks = await store.read(check, journal, call)
             if asks and (
                 pause := await store.write(self._approvals.admit, journal, call, tool, asks)
             ):
                 monitoring.count("tool_calls", call.effect, "waiting")
                 raise pause
-            answer = await self._make(journal, call, tool, valid)
+            answer = await self._invoke(journal, call, tool, valid)
         except GoferError as error:
             answer = await journal.fail(call, error)
         # No await from here: answers must return in the journal's order.
@@ -49,12 +49,12 @@ class Toolbox:
         return answer
 
     async def call_as_person(self, store: Store, path: str, arguments: Any) -> Any:
-        """What a button on a page does. Returns the tool's result or raises its error."""
+        """Makes a call for a button on a page, which no policy judges. Raises the tool's error."""
         journal = Journal(Caller(store))
         call = journal.identify(path, arguments)
         try:
-            tool, valid, _ = await store.read(self._examine, journal, call)
-            answer = await self._make(journal, call, tool, valid)
+            tool, valid, _ = await store.read(self._check, journal, call)
+            answer = await self._invoke(journal, call, tool, valid)
         except GoferError as error:
             await journal.fail(call, error)
             monitoring.count("tool_calls", call.effect, "error")
@@ -62,10 +62,10 @@ class Toolbox:
         monitoring.count("tool_calls", call.effect, "ok")
         return answer.value
 
-    def _examine(
+    def _check(
         self, tx: Tx, journal: Journal, call: JournalCall
     ) -> tuple[Tool, dict[str, Any], Verdict | None]:
-        """The tool, its checked arguments, and the verdict if the call is a matter for a card."""
+        """The tool, its checked arguments, and the verdict if the call needs an approval."""
         origins.check_token(tx, journal.caller.token_id)
         origin = journal.caller.origin
         tool = self.catalog.find(tx, call.tool, hidden_too=origin in ("page", "view"))
@@ -82,19 +82,19 @@ class Toolbox:
         asks = verdict.action == "ask" or approvals.of_call(tx, journal, call)
         return tool, valid, verdict if asks else None
 
-    def _examine_again(
+    def _check_begun(
         self, tx: Tx, journal: Journal, call: JournalCall
     ) -> tuple[Tool, dict[str, Any], Verdict | None]:
-        """A write that was begun may have been made, even if it would be refused now."""
+        """Checks a call from an earlier attempt. A write may have happened even if now refused."""
         try:
-            return self._examine(tx, journal, call)
+            return self._check(tx, journal, call)
         except GoferError as error:
             begun = tx.one(tables.calls, script_id=journal.script_id, key=call.key)
             if begun.effect == "read" or error.code == "outcome_unknown":
                 raise
             raise _outcome_unknown(call.tool, "The tools or policies changed") from None
 
-    async def _make(
+    async def _invoke(
         self, journal: Journal, call: JournalCall, tool: Tool, arguments: dict[str, Any]
     ) -> Answer:
         caller = replace(journal.caller, call_id=f"{journal.script_id}:{call.key}")
@@ -107,8 +107,8 @@ class Toolbox:
                 _require_resumable(tool)  # another attempt claimed it
                 caller = replace(caller, resumed=True)
             result = tool.to_json(await tool.invoke(caller, arguments))
-        except (GoferError, Suspend, OperationalError):  # the last: the script is replayed later
-            raise
+        except (GoferError, Suspend, OperationalError):
+            raise  # after a database outage, the script is replayed
         except Exception:
             logger.exception("Tool %s crashed", tool.path)
             if tool.is_local or tool.effect == "read":

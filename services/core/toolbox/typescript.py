@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from gofer.services.core.toolbox.schema_to_ts import (
-    BIG,
-    DEEPEST,
-    WHOLE,
-    Place,
-    Writer,
+    BIG_INTEGER,
+    MAX_DEPTH,
+    UNLIMITED,
+    SchemaContext,
+    TypeWriter,
     block,
     comment,
     key_of,
@@ -21,17 +21,17 @@ _BIG_NOTE = (
     "// An integer beyond 2^53 is a bigint, to stay exact: pass it on as it is, or write 1n."
 )
 _STUB_NOTE = "// Left out for length:"
-_MISFITS = 5  # types too long for what is left, before the rest are not even tried
+_MAX_MISFITS = 5  # types too long for what is left, before the rest are not even tried
 
 
 @dataclass(frozen=True)
 class _Detail:
     """How many characters of each description are kept, and how many levels of fields."""
 
-    arguments: int = WHOLE
-    inputs: int = WHOLE
-    outputs: int = WHOLE
-    depth: int = DEEPEST
+    arguments: int = UNLIMITED
+    inputs: int = UNLIMITED
+    outputs: int = UNLIMITED
+    depth: int = MAX_DEPTH
 
 
 _DETAILS = (
@@ -65,11 +65,11 @@ class _Branch:
 def declarations(tools: Iterable[Tool]) -> str:
     """A `.d.ts` file that declares `tools`. Each source's types have a namespace of their own."""
     root, types = _Branch(), defaultdict[str, list[str]](list)
-    writers: dict[str, Writer] = {}
+    writers: dict[str, TypeWriter] = {}
     for tool in tools:
         space = "" if _is_built_in(tool) else "$" + tool.path.partition(".")[0].replace("-", "$")
-        writer = writers.setdefault(space, Writer(is_built_in=not space))
-        at = Place(tool.input_schema, tool.definitions, prefix=space and f"{space}.")
+        writer = writers.setdefault(space, TypeWriter(is_built_in=not space))
+        at = SchemaContext(tool.input_schema, tool.definitions, prefix=space and f"{space}.")
         takes = _argument(writer, at)
         gives = writer.type(tool.output_schema, replace(at, root=tool.output_schema))
         branch = root
@@ -80,11 +80,11 @@ def declarations(tools: Iterable[Tool]) -> str:
             types[space].append(writer.definition(*writer.waiting.popleft()))
     lines = types.pop("", [])
     lines += [f"declare namespace {space} {block(each)}" for space, each in types.items() if each]
-    return _noted([*lines, f"declare const tools: {root.body()}"])
+    return _with_bigint_note([*lines, f"declare const tools: {root.body()}"])
 
 
 def in_code(path: str) -> str:
-    """As a script writes it: `tools.mail.search`, but `tools["my-api"].list`."""
+    """A path as a script writes it: `tools.mail.search`, but `tools["my-api"].list`."""
     return "tools" + "".join(
         f'["{part}"]' if "-" in part else f".{part}" for part in path.split(".")
     )
@@ -96,18 +96,18 @@ def signature(tool: Tool, budget: int = 4000) -> str:
     To fit the budget it loses descriptions, then the deepest types, but never an argument.
     """
     for detail in _DETAILS:
-        draft = _Draft(tool, detail, budget - len(_BIG_NOTE) - len(_STUB_NOTE) - 2)
+        draft = _Signature(tool, detail, budget - len(_BIG_NOTE) - len(_STUB_NOTE) - 2)
         if draft.is_acceptable:
             break
     return draft.text()
 
 
-class _Draft:
+class _Signature:
     def __init__(self, tool: Tool, detail: _Detail, budget: int) -> None:
-        self._writer = Writer(_is_built_in(tool))
+        self._writer = TypeWriter(_is_built_in(tool))
         self._types: list[str] = []
         self._stubs: list[str] = []
-        at = Place(tool.input_schema, tool.definitions, detail.arguments, detail.depth)
+        at = SchemaContext(tool.input_schema, tool.definitions, detail.arguments, detail.depth)
         about = comment(shortened(tool.description, max(2 * detail.arguments, 200)))
         self._method = f"{about}{in_code(tool.path)}({_argument(self._writer, at)})"
         self._left = budget - len(self._method) - len(": Promise<unknown>")
@@ -122,23 +122,23 @@ class _Draft:
 
     def text(self) -> str:
         stubs = [_STUB_NOTE, *self._stubs] if self._stubs else []
-        return _noted([*self._types, *stubs, self._method])
+        return _with_bigint_note([*self._types, *stubs, self._method])
 
     def _result(self, tool: Tool, detail: _Detail) -> tuple[str, bool]:
-        for depth in (DEEPEST, 3, 2, 1):
-            at = Place(tool.output_schema, tool.definitions, detail.outputs, depth)
+        for depth in (MAX_DEPTH, 3, 2, 1):
+            at = SchemaContext(tool.output_schema, tool.definitions, detail.outputs, depth)
             mark = self._writer.mark()
             if self._fits(gives := self._writer.type(tool.output_schema, at), mark):
-                return gives, depth == DEEPEST
+                return gives, depth == MAX_DEPTH
         return "unknown", False
 
     def _define(self, docs: int) -> bool:
-        """The nearest types first. True if none had to be left out."""
+        """Defines the waiting types, nearest first. Returns True if none had to be left out."""
         misfits = 0
         while self._writer.waiting:
             name, schema, at = self._writer.waiting.popleft()
             mark = self._writer.mark()
-            if misfits < _MISFITS:
+            if misfits < _MAX_MISFITS:
                 text = self._writer.definition(name, schema, replace(at, docs=docs))
                 if self._fits(text, mark):
                     self._types.append(text)
@@ -149,7 +149,7 @@ class _Draft:
         return not misfits
 
     def _fits(self, text: str, mark: int) -> bool:
-        """Room is kept for a stub of each type that has been named and not yet defined."""
+        """Takes room for a text, if that leaves enough for a stub of each undefined type."""
         owed = sum(len(_stub(name)) + 1 for name, _, _ in self._writer.waiting)
         if len(text) + 1 + owed > self._left:
             self._writer.forget(mark)
@@ -158,7 +158,7 @@ class _Draft:
         return True
 
 
-def _argument(writer: Writer, at: Place) -> str:
+def _argument(writer: TypeWriter, at: SchemaContext) -> str:
     takes = at.root
     is_open = takes.keys() & {"$ref", "anyOf", "oneOf", "allOf", "patternProperties"}
     if not (takes.get("properties") or takes.get("additionalProperties") or is_open):
@@ -174,6 +174,6 @@ def _stub(name: str) -> str:
     return f"type {name} = unknown"
 
 
-def _noted(lines: list[str]) -> str:
+def _with_bigint_note(lines: list[str]) -> str:
     text = "\n".join(lines)
-    return f"{_BIG_NOTE}\n{text}" if BIG in text else text
+    return f"{_BIG_NOTE}\n{text}" if BIG_INTEGER in text else text

@@ -6,15 +6,16 @@ that says why it can't, and then the note goes on offering Undo.
 
 from gofer.services.base.errors import GoferError
 from gofer.services.base.logs import log
-from gofer.services.base.storage import Row, Store, Tx, leases, tables
+from gofer.services.base.storage import Store, Tx, leases, tables
+from gofer.services.base.storage.tables import Undo
 from gofer.services.core.chat import conversation
 from gofer.services.core.toolbox.tool import Caller
 from gofer.services.core.toolbox.toolbox import Toolbox
 
 
 async def undo(toolbox: Toolbox, store: Store, note_id: int) -> None:
-    """However often it is asked for, and from however many tabs, it happens once."""
-    if await store.write(_undo_here, toolbox, store, note_id):
+    """Takes a change back once, however often and from however many tabs it is asked for."""
+    if await store.write(_undo_if_local, toolbox, store, note_id):
         return
     async with leases.held(store, f"undo:{note_id}"):
         if not (row := await store.read(_find, note_id)).used:
@@ -22,7 +23,7 @@ async def undo(toolbox: Toolbox, store: Store, note_id: int) -> None:
             await store.insist(_mark_used, note_id)
 
 
-def _undo_here(tx: Tx, toolbox: Toolbox, store: Store, note_id: int) -> bool:
+def _undo_if_local(tx: Tx, toolbox: Toolbox, store: Store, note_id: int) -> bool:
     """A change in Gofer's own database is reversed by the transaction that marks its note."""
     if (row := _find(tx, note_id)).used:
         return True
@@ -33,7 +34,7 @@ def _undo_here(tx: Tx, toolbox: Toolbox, store: Store, note_id: int) -> bool:
     return tool.is_local
 
 
-def _find(tx: Tx, note_id: int) -> Row:
+def _find(tx: Tx, note_id: int) -> Undo:
     if row := tx.first(tables.undos, id=note_id):
         return row
     raise GoferError("not_found", "That can no longer be undone, so nothing was changed.")

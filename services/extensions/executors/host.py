@@ -19,7 +19,7 @@ from gofer.services.core.sandbox import (
     ScriptResult,
     Suspend,
 )
-from gofer.services.core.sandbox.messages import Call
+from gofer.services.core.sandbox.messages import CallMessage
 from gofer.services.extensions.executors import wire
 from gofer.services.extensions.executors.wire import Beat, End, Job
 from gofer.services.extensions.skills import pool
@@ -42,7 +42,9 @@ class Conversation:
         if not self._stopped:
             number = next(self._numbers)
             self._asked[number] = asyncio.get_running_loop().create_future()
-            self.events.put_nowait(Call(type="call", id=number, path=path, argument=argument))
+            self.events.put_nowait(
+                CallMessage(type="call", id=number, path=path, argument=argument)
+            )
             if answer := await self._asked[number]:
                 return answer
         raise Suspend("stopped", "The script was stopped.")

@@ -14,8 +14,8 @@ from gofer.services.base.errors import GoferError
 from gofer.services.base.text import jsontext
 from gofer.services.core.sandbox import Handler, Interrupted, Limits, ScriptResult
 from gofer.services.core.sandbox.calls import Calls
-from gofer.services.core.sandbox.execution import CUT, MAX_ARGUMENT_BYTES, MAX_STATE_BYTES
-from gofer.services.core.sandbox.messages import MAX_BYTES, Call
+from gofer.services.core.sandbox.messages import MAX_BYTES, CallMessage
+from gofer.services.core.sandbox.supervisor import CUT, MAX_ARGUMENT_BYTES, MAX_STATE_BYTES
 from gofer.services.extensions.executors import wire
 from gofer.services.extensions.executors.host import NOTHING
 from gofer.services.extensions.executors.wire import End, Job
@@ -69,7 +69,7 @@ class Session:
                     event = wire.event(line)
                     if isinstance(event, End):
                         return self._checked(event.whole())
-                    if isinstance(event, Call):
+                    if isinstance(event, CallMessage):
                         calls, size = calls + 1, size + len(line)
                         if calls > self._limits.calls:
                             raise _over(f"cap of {self._limits.calls} tool calls")

@@ -1,7 +1,7 @@
 """What a node and an executor say to each other.
 
 The node posts a `Job`. The response is a stream of events, one JSON line each, and the node posts
-the answer to each `Call` under the job's id. So an executor never connects to anything.
+the answer to each `CallMessage` under the job's id. So an executor never connects to anything.
 """
 
 from typing import Annotated, Literal
@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field, TypeAdapter
 
 from gofer.services.base.text import jsontext
 from gofer.services.core.sandbox import Script, ScriptResult
-from gofer.services.core.sandbox.messages import Call
+from gofer.services.core.sandbox.messages import CallMessage
 
 API = "/api/v1"
 BEAT_SECONDS = 1.0
@@ -58,7 +58,7 @@ class End(BaseModel):
         return ScriptResult.model_validate(self.result.model_dump() | parsed)
 
 
-Event = Beat | Call | End
+Event = Beat | CallMessage | End
 _EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="type")])
 
 

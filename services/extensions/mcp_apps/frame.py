@@ -44,7 +44,7 @@ parent.postMessage({{ jsonrpc: "2.0", method: OWN + "proxy-ready", params: {{}} 
 
 
 async def granted(declared: Any, own_hosts: Collection[str]) -> dict[str, list[str]]:
-    """Those of the declared origins that are encrypted, public, and not Gofer's."""
+    """The declared origins that a view may reach: those encrypted, public, and not Gofer's."""
 
     async def kept(asked: Any) -> list[str]:
         asked = asked[:MAX_DOMAINS] if isinstance(asked, list) else []
@@ -58,7 +58,7 @@ async def granted(declared: Any, own_hosts: Collection[str]) -> dict[str, list[s
 
 
 def policy(domains: dict[str, list[str]]) -> str:
-    """It has no 'self', which would be Gofer."""
+    """A view's content security policy. No source in it is 'self', which would be Gofer."""
     connect, static, frames, bases = (domains[kind] for kind in KINDS)
     directives = {
         "default-src": [],

@@ -13,7 +13,7 @@ from gofer.services.extensions.mcp_apps import views
 from gofer.services.extensions.sources import view_records
 from gofer.services.extensions.sources.manager import Sources
 
-MAX_WAITING = 3  # cards of one view
+MAX_WAITING = 3  # cards that one view may have open
 
 
 class ViewCall(CallOutcome):
@@ -21,7 +21,7 @@ class ViewCall(CallOutcome):
 
 
 async def resource(sources: Sources, store: Store, entry_id: int, uri: str) -> list[dict[str, Any]]:
-    """No policy covers a source's other resources, so a view cannot read those."""
+    """Reads a `ui://` resource. A view may read no others, since no policy covers them."""
     _, source = await store.read(views.find, entry_id)
     if not uri.startswith("ui://"):
         raise GoferError("forbidden", "A view may read only ui:// resources.")
@@ -30,7 +30,7 @@ async def resource(sources: Sources, store: Store, entry_id: int, uri: str) -> l
 
 
 async def page(sources: Sources, store: Store, entry_id: int) -> tuple[str, Any]:
-    """Its HTML, and the domains that it declares."""
+    """A view's HTML, and the domains that it declares."""
     entry, source = await store.read(views.find, entry_id)
     for part in await resource(sources, store, entry_id, entry.attributes["uri"]):
         if part.get("mimeType", "").replace(" ", "") == view_records.MEDIA_TYPE:
@@ -46,7 +46,7 @@ async def page(sources: Sources, store: Store, entry_id: int) -> tuple[str, Any]
 async def call(
     runner: Scripts, store: Store, entry_id: int, name: str, arguments: dict[str, Any]
 ) -> ViewCall:
-    """It is judged as a script's call is, since the click may not have been the person's."""
+    """Makes a view's call. Policies judge it, since a view can call without any click."""
     call_id = new_id()
     path = await store.read(_path, entry_id, name)
     caller = Caller(store, _script_id(entry_id, call_id), "view")

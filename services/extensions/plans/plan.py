@@ -1,4 +1,4 @@
-"""What a plan is, and what is wrong with one."""
+"""Parses a plan, checks its structure, and resolves the `$from` references between its steps."""
 
 import graphlib
 from collections.abc import Callable, Iterator
@@ -32,6 +32,7 @@ class Step(Shape):
 
     @property
     def needs(self) -> list[str]:
+        """The ids of the steps that must be done first."""
         named = [reference[0] for _, reference in references(self.arguments)]
         return [name for name in dict.fromkeys([*self.after, *named]) if name != CONTEXT]
 
@@ -67,7 +68,7 @@ def invalid(faults: list[str]) -> GoferError:
 
 
 def references(value: Any, place: tuple[Any, ...] = ()) -> Iterator[tuple[Any, list[str]]]:
-    """Where each reference stands, and what it names."""
+    """Each `$from` in a value: the path at which it stands, and the parts of what it names."""
     if isinstance(value, dict) and FROM in value:
         yield place, str(value[FROM]).split(".") if len(value) == 1 else [""]
     elif isinstance(value, dict | list):
@@ -75,15 +76,17 @@ def references(value: Any, place: tuple[Any, ...] = ()) -> Iterator[tuple[Any, l
             yield from references(item, (*place, key))
 
 
-def filled(value: Any, look_up: Callable[[list[str]], Any]) -> Any:
+def resolve_references(value: Any, look_up: Callable[[list[str]], Any]) -> Any:
     if isinstance(value, dict) and FROM in value:
         return look_up(str(value[FROM]).split("."))
     if isinstance(value, dict):
-        return {key: filled(item, look_up) for key, item in value.items()}
-    return [filled(item, look_up) for item in value] if isinstance(value, list) else value
+        return {key: resolve_references(item, look_up) for key, item in value.items()}
+    return (
+        [resolve_references(item, look_up) for item in value] if isinstance(value, list) else value
+    )
 
 
-def found_in(value: Any, reference: list[str]) -> Any:
+def value_at(value: Any, reference: list[str]) -> Any:
     for part in reference:
         if isinstance(value, dict) and part in value:
             value = value[part]
@@ -107,7 +110,7 @@ def _faults(plan: Plan) -> Iterator[str]:
         for _, reference in references(step.arguments):
             try:
                 if reference[0] == CONTEXT:
-                    found_in({CONTEXT: plan.context}, reference)
+                    value_at({CONTEXT: plan.context}, reference)
             except GoferError as error:
                 yield f"Step {step.id}: {error}"
     try:

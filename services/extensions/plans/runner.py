@@ -10,20 +10,20 @@ from typing import Any
 from gofer.services.base.errors import GoferError
 from gofer.services.core.sandbox import Handler, Script, ScriptResult, Suspend
 from gofer.services.core.toolbox import Caller
-from gofer.services.extensions.plans.plan import CONTEXT, Plan, Step, filled, found_in
+from gofer.services.extensions.plans.plan import CONTEXT, Plan, Step, resolve_references, value_at
 
 
 class PlanRunner:
     async def run(
         self, caller: Caller, script: Script, handler: Handler, timeout: float | None
     ) -> ScriptResult:
-        began, run = time.monotonic(), _Run(Plan.model_validate_json(script.code), handler)
+        began, run = time.monotonic(), _Attempt(Plan.model_validate_json(script.code), handler)
         steps = await run.all()
         output = {"success": all(s["status"] == "done" for s in steps.values()), "steps": steps}
         return ScriptResult.of(script.state, output, run.pause, began)
 
 
-class _Run:
+class _Attempt:
     def __init__(self, plan: Plan, handler: Handler) -> None:
         self._plan, self._handler = plan, handler
         self._values: dict[str, Any] = {CONTEXT: plan.context}
@@ -40,7 +40,9 @@ class _Run:
         if before - {"done"}:
             return {"status": "skipped" if before & {"failed", "skipped"} else "waiting"}
         try:
-            arguments = filled(step.arguments, lambda named: found_in(self._values, named))
+            arguments = resolve_references(
+                step.arguments, lambda named: value_at(self._values, named)
+            )
             answer = await self._handler(step.path, arguments)
         except GoferError as error:
             return {"status": "failed", "error": {"code": error.code, "message": str(error)}}

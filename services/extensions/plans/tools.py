@@ -1,4 +1,4 @@
-"""Starting a plan: from a script, from a command, or in the background."""
+"""Starts a plan, from a script, a command or a request, and reports how it ended."""
 
 import re
 from dataclasses import dataclass

@@ -12,10 +12,10 @@ from gofer.services.extensions.plans.plan import (
     FROM,
     Plan,
     Step,
-    filled,
-    found_in,
     invalid,
     references,
+    resolve_references,
+    value_at,
 )
 
 
@@ -38,10 +38,10 @@ def _faults(tx: Tx, plan: Plan, step: Step, tools: dict[str, Tool]) -> Iterator[
 
     def known(reference: list[str]) -> Any:
         if reference[0] == CONTEXT:
-            return found_in(plan.context, reference[1:])
+            return value_at(plan.context, reference[1:])
         return {FROM: ".".join(reference)}
 
-    tool, arguments = tools[step.id], filled(step.arguments, known)
+    tool, arguments = tools[step.id], resolve_references(step.arguments, known)
     later = [(at, named) for at, named in references(step.arguments) if named[0] != CONTEXT]
     for _, (name, *fields) in later:
         if name in tools and not _may_hold(tools[name], tools[name].output_schema, fields):
@@ -62,7 +62,7 @@ def _faults(tx: Tx, plan: Plan, step: Step, tools: dict[str, Tool]) -> Iterator[
 
 
 def _may_hold(tool: Tool, schema: Any, fields: list[str], depth: int = 0) -> bool:
-    """False only where the schema rules the field out."""
+    """Whether a result may have a field. It is false only if the schema rules the field out."""
     if not fields or not isinstance(schema, dict) or depth > 20:
         return True
     if "$ref" in schema:

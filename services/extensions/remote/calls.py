@@ -17,7 +17,7 @@ async def call(peer: Peer, caller: Caller, asked: RemoteCall, *, reads: bool) ->
     call_id = await caller.store.read(_id, caller)
     where, may_have_run = f"calls/{call_id}", caller.resumed
     try:
-        # Looking first finds a dead remote quickly, and while it is certain that nothing was sent.
+        # Asking first finds a dead remote quickly, while it is still certain that nothing was sent.
         now = await peer.ask(Progress, "GET", where)
         if now.status in ("unknown", "running"):
             may_have_run = now.status == "running"
@@ -45,7 +45,7 @@ async def call(peer: Peer, caller: Caller, asked: RemoteCall, *, reads: bool) ->
 
 
 def _id(tx: Tx, caller: Caller) -> str:
-    """Two laptops number their scripts alike, but each script has a random seed."""
+    """A call's id at the remote. The script's random seed keeps apart two laptops' equal ids."""
     script = tx.first(tables.scripts, id=caller.script_id)
     return digest([script and script.seed, caller.call_id])[:40]
 

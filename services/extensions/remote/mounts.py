@@ -1,12 +1,12 @@
-"""What is kept of a mounted Gofer: its address, and a copy of each of its scopes' catalogs."""
+"""Stores each mounted Gofer's address, and a copy of the sources that it shares."""
 
-from typing import Any
+from typing import NamedTuple, TypedDict
 
 from gofer.services.base import preferences
 from gofer.services.base.errors import GoferError
 from gofer.services.base.json_shape import JsonShape
-from gofer.services.base.storage import ORGANIZATION, Row, Tx
-from gofer.services.base.storage.tables import memberships, sources
+from gofer.services.base.storage import ORGANIZATION, Tx
+from gofer.services.base.storage.tables import Source, memberships, sources
 from gofer.services.core.toolbox import rules
 from gofer.services.core.toolbox.journal import digest
 from gofer.services.core.toolbox.ranking import Postings
@@ -15,8 +15,20 @@ from gofer.services.extensions.sources import records, removal
 from gofer.services.extensions.sources.kind import Description, Operation
 
 KIND = "remote"
-Mount = dict[str, Any]  # url, checked_at and problem
-Copy = tuple[Description, Postings, float]
+
+
+class Mount(TypedDict):
+    url: str
+    checked_at: str  # when its sources were last read, or that last failed
+    problem: str | None
+
+
+class SourceCopy(NamedTuple):
+    """A shared source's tools, with their search index."""
+
+    description: Description
+    postings: Postings
+    length: float
 
 
 class RemoteSourceView(JsonShape):
@@ -49,12 +61,12 @@ def put(tx: Tx, name: str, mount: Mount | None) -> None:
     tx.emit("changed", what="sources")
 
 
-def checked(tx: Tx, name: str, problem: str | None) -> None:
+def record_check(tx: Tx, name: str, problem: str | None) -> None:
     put(tx, name, find(tx, name) | {"checked_at": tx.now.isoformat(), "problem": problem})
 
 
 def views(tx: Tx) -> list[RemoteView]:
-    def shown(row: Row) -> RemoteSourceView:
+    def shown(row: Source) -> RemoteSourceView:
         return {"name": row.name, "scope": row.options["scope"], "tool_count": row.tool_count}
 
     return [
@@ -69,13 +81,13 @@ def views(tx: Tx) -> list[RemoteView]:
     ]
 
 
-def copies(tx: Tx, name: str) -> list[Row]:
+def copies(tx: Tx, name: str) -> list[Source]:
     joined = [row.scope for row in tx.all(memberships)]
     owners = sorted(owner for owner in joined if owner.startswith(_owner(tx, name, "")))
     return [row for owner in owners for row in tx.of(owner).all(sources, order=sources.c.name)]
 
 
-def is_current(row: Row, listed: Listed) -> bool:
+def is_current(row: Source, listed: Listed) -> bool:
     return (row.name, row.options["scope"], row.options["version"]) == (
         listed.name,
         listed.scope,
@@ -83,19 +95,22 @@ def is_current(row: Row, listed: Listed) -> bool:
     )
 
 
-def copy_of(name: str, offer: Offer, url: str) -> Copy:
+def copy_of(name: str, offer: Offer, url: str) -> SourceCopy:
     operations = [Operation(key, binding={}, **dict(tool)) for key, tool in offer.tools.items()]
     description = Description(operations, offer.definitions, offer.title[:200], url)
-    return description, *records.index(name, description)
+    return SourceCopy(description, *records.index(name, description))
 
 
-def replace(tx: Tx, name: str, wanted: list[Listed], fetched: dict[str, Copy]) -> None:
-    """The remote has settled which scope wins each name, so their order here does not matter."""
+def replace(tx: Tx, name: str, wanted: list[Listed], fetched: dict[str, SourceCopy]) -> None:
+    """Makes the copies match the remote's listing.
+
+    The remote has settled which scope wins each name, so the order of scopes does not matter.
+    """
     url = find(tx, name)["url"]
     for row in copies(tx, name):
         if row.name in fetched or not any(is_current(row, one) for one in wanted):
             records.remove(tx.of(row.owner), row.id)
-    _leave(tx, name)
+    _leave_scopes(tx, name)
     labels = {ORGANIZATION, *(one.scope for one in wanted)}
     tx.insert_many(memberships, [{"scope": _owner(tx, name, label)} for label in labels])
     for one in wanted:
@@ -114,7 +129,7 @@ def replace(tx: Tx, name: str, wanted: list[Listed], fetched: dict[str, Copy]) -
                 status="ready",
             )
             records.replace_tools(scope, row.id, *fetched[one.name])
-    checked(tx, name, None)
+    record_check(tx, name, None)
 
 
 def remove(tx: Tx, name: str) -> None:
@@ -123,15 +138,16 @@ def remove(tx: Tx, name: str) -> None:
         if not tx.first(sources, name=row.name):
             rules.remove_allows(tx, row.name)
         records.remove(tx.of(row.owner), row.id)
-    _leave(tx, name)
+    _leave_scopes(tx, name)
     put(tx, name, None)
 
 
-def _leave(tx: Tx, name: str) -> None:
+def _leave_scopes(tx: Tx, name: str) -> None:
     for row in tx.all(memberships):
         if row.scope.startswith(_owner(tx, name, "")):
             tx.delete(memberships, scope=row.scope)
 
 
 def _owner(tx: Tx, name: str, scope: str) -> str:
+    """The owner of the copies from one remote scope. Only this person is a member of it."""
     return f"remote:{tx.owner}:{name}/{scope}"

@@ -1,4 +1,4 @@
-"""The remote's side: the shared sources that a person may mount, and calls of their tools."""
+"""Serves another Gofer that has mounted this one: lists shared sources, and makes its calls."""
 
 import asyncio
 import json
@@ -55,13 +55,14 @@ def offer(tx: Tx, catalog: Catalog, name: str) -> Offer:
 async def call(
     store: Store, runner: Scripts, call_id: str, asked: RemoteCall, token_id: str | None
 ) -> Progress:
-    """Makes the call in the background, unless that id has been made already."""
+    """Makes a call in the background, once for each id, and waits a while for it to end."""
 
     def begin(tx: Tx) -> None:
         script_id = _script_id(tx, call_id)
         if known := tx.first(tables.scripts, id=script_id):
             if known.code == GONE or json.loads(known.code) != [asked.path, asked.arguments]:
-                raise GoferError("conflict", "That id was used for another call.")
+                plain = "That was already used for another call."
+                raise GoferError("conflict", "That id was used for another call.", plain=plain)
             return
         _check(tx, runner.toolbox.catalog, asked)
         caller = Caller(store, script_id, "remote", token_id=token_id)
@@ -98,7 +99,7 @@ def _check(tx: Tx, catalog: Catalog, asked: RemoteCall) -> None:
     except GoferError as error:
         if error.code != "unknown_tool":
             raise
-        # Without its suggestion, which may name a personal tool.
+        # The error's suggestion is left out, since it may name a personal tool.
         raise GoferError(error.code, f"There is no tool {asked.path}.", plain=error.plain) from None
     tool.validate(asked.arguments)
     if (verdict := policies.judge(tx, tool, asked.arguments)).action == "block":

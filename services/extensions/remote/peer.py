@@ -14,7 +14,7 @@ from gofer.services.extensions.sources.link import MAX_DESCRIPTION_BYTES
 M = TypeVar("M", bound=BaseModel)
 QUICK_SECONDS = 4
 SLOW_SECONDS = 30
-SILENT = ("unreachable", "no_answer")
+SILENT = ("unreachable", "no_answer")  # the codes of errors in which the remote said nothing
 REFUSED = "sign_in_needed"
 
 
@@ -38,7 +38,7 @@ class Peer:
         body: BaseModel | None = None,
         seconds: float = QUICK_SECONDS,
     ) -> M:
-        """The error is `no_answer` if the request may have been carried out."""
+        """Makes one request. Its error has the code `no_answer` if it may have been carried out."""
         signed = {"Authorization": f"Bearer {self.token}"}
         try:
             answer = await outbound.fetch(
@@ -74,6 +74,6 @@ class Peer:
         raise GoferError("unreachable" if method == "GET" else "no_answer", message)
 
     def failure(self, code: str, message: str) -> GoferError:
-        """Its links lead to its own pages."""
+        """An error from the other Gofer, with its links rewritten to lead to that Gofer's pages."""
         message = message[:4000].replace("](#/", f"]({self.url}/#/")
         return GoferError(code[:60], f"At {self.name}: {message}")

@@ -1,4 +1,4 @@
-"""Mounting another Gofer, and keeping up with it in the background."""
+"""Mounts other Gofers, refreshes their tools, and polls the calls that wait at them."""
 
 import asyncio
 import logging
@@ -31,29 +31,31 @@ class Remotes:
     _tending: dict[tuple[str, str], asyncio.Task[None]] = field(default_factory=dict, init=False)
 
     async def add(self, store: Store, name: str, url: str, token: str) -> None:
-        """Nothing is stored unless it answers. The same name and address take a new token."""
+        """Mounts a Gofer, if it answers. Repeating a name and address replaces the token."""
         url, token = _address(url), token.strip()
         if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]{0,39}", name):
             fix = "Use up to 40 letters, digits, _ and -, beginning with a letter."
             raise GoferError("invalid_arguments", f"{name[:60]!r} cannot name a Gofer.", fix=fix)
-        if not re.fullmatch(r"gofer_[\w-]+", token, re.ASCII):  # the owner's own could approve
+        if not re.fullmatch(
+            r"gofer_[\w-]+", token, re.ASCII
+        ):  # unlike an owner's, it can't approve
             fix = "Make one on its Tools page, under Other apps."
             raise GoferError("invalid_arguments", "That is not a Gofer's token for apps.", fix=fix)
 
         def keep(tx: Tx) -> None:
-            if mounts.listed(tx).get(name, {"url": url})["url"] != url:
+            if (known := mounts.listed(tx).get(name)) and known["url"] != url:
                 raise GoferError("conflict", f"Another Gofer is mounted as {name} already.")
-            mounts.put(tx, name, {"url": url})
+            mounts.put(tx, name, {"url": url, "checked_at": tx.now.isoformat(), "problem": None})
             self.vault.put(tx, f"remote:{name}", token)
 
-        await self._copy(store, Peer(name, url, self._named(store.owner, url), token), keep)
+        await self._copy_sources(store, Peer(name, url, self._named(store.owner, url), token), keep)
 
     async def refresh(self, store: Store, name: str) -> None:
-        """If it fails, the old tools stay."""
+        """Copies a mounted Gofer's tools again. If that fails, the old ones stay."""
         try:
-            await self._copy(store, await store.read(self.peer, name))
+            await self._copy_sources(store, await store.read(self.peer, name))
         except GoferError as error:
-            await store.write(mounts.checked, name, error.plain)
+            await store.write(mounts.record_check, name, error.plain)
             raise
 
     async def remove(self, store: Store, name: str) -> None:
@@ -90,7 +92,7 @@ class Remotes:
         try:
             for wait in await store.read(waits.listed, name):
                 with suppress(GoferError):
-                    await self._look(store, name, wait)
+                    await self._poll(store, name, wait)
             checked = (await store.read(mounts.find, name))["checked_at"]
             if abs(store.db.clock() - datetime.fromisoformat(checked)) > STALE:
                 await self.refresh(store, name)
@@ -100,7 +102,7 @@ class Remotes:
             logger.exception("Keeping up with %s failed", name)
             await asyncio.sleep(STALE.total_seconds())
 
-    async def _look(self, store: Store, name: str, wait: RemoteWait) -> None:
+    async def _poll(self, store: Store, name: str, wait: RemoteWait) -> None:
         peer = await store.read(self.peer, name)
         method = "DELETE" if await store.read(waits.is_abandoned, wait) else "GET"
         try:
@@ -111,7 +113,7 @@ class Remotes:
                 raise
         await store.write(waits.end, wait)
 
-    async def _copy(
+    async def _copy_sources(
         self, store: Store, peer: Peer, first: Callable[[Tx], None] | None = None
     ) -> None:
         listing, taken = await peer.ask(Listing, "GET", "sources"), self.reserved()
@@ -131,6 +133,7 @@ class Remotes:
         await store.write(keep)
 
     def _named(self, person: str, url: str) -> list[str]:
+        """The addresses that may be private. Only the owner can mount a Gofer at any other."""
         return [url] * (person == OWNER) + self.private_origins
 
 

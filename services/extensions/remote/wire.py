@@ -1,4 +1,4 @@
-"""What two Gofers say to each other. The one that mounts checks all that it is told."""
+"""The messages between two Gofers. The one that mounts validates all that it receives."""
 
 from typing import Annotated, Any, Literal
 

@@ -1,6 +1,6 @@
 /** A clock that depends only on the script and its answers, so a replay reads the same times. */
 
-// Each read moves the clock, so a busy wait ends. A power of two adds up without rounding.
+// Each read moves the clock, so a busy wait ends. The step is a power of two, to avoid rounding.
 const TICK_MS = 1 / 64;
 let origin = 0;
 let now = 0;

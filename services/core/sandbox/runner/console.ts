@@ -15,7 +15,7 @@ export function format(...values: unknown[]): string {
 
 export function replaceConsole(outputBytes: number): void {
   function print(type: "stdout" | "stderr", text: string): void {
-    // A stack trace costs more than the print, so a flood takes only a sample.
+    // A stack trace costs more than the print, so in a flood only some prints take one.
     const line = prints++ < 1000 || prints % 100 === 0 ? lineOf(new Error()) : undefined;
     send(encode({ type, text: text.slice(0, outputBytes + 1), line }));
   }

@@ -4,7 +4,7 @@ import { SourceMap } from "node:module";
 import { decode, encode } from "./json.ts";
 import { allow, evaluate, type Modules, require } from "./modules.ts";
 
-/** Only its first mention in a script has more than the label. */
+/** The host sends more than the label only the first time that a script calls the tool. */
 export interface Program {
   label: string;
   source: string;

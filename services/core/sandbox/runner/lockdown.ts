@@ -1,4 +1,4 @@
-/** The second layer: takes away what Deno allows without any permission. */
+/** Removes what Deno allows without any permission. Its permissions are the first defence. */
 
 import { registerHooks } from "node:module";
 import { refuseImport } from "./modules.ts";
@@ -27,7 +27,7 @@ export function lockDown(): void {
     Reflect.deleteProperty(Deno, key);
   }
 
-  // Reworded as it is made, since a script may catch the error and print it.
+  // The error is reworded as it is created, since a script may catch the error and print it.
   Object.setPrototypeOf(
     Deno.errors.NotCapable,
     class extends Error {

@@ -30,7 +30,7 @@ interface Job {
 const MAX_TEXT = 2_000_000;
 const { exit, unrefTimer } = Deno;
 const realTimeout = setTimeout;
-// Judged when the script ends, since it may start a call now and await it later.
+// These are checked only when the script ends, since it may start a call and await it later.
 const rejections = new Map<Promise<unknown>, unknown>();
 
 function explain(error: unknown): string {
@@ -97,7 +97,7 @@ function watchForTrouble(): void {
   });
 }
 
-/** Pays for what is slow the first time while nobody is waiting. */
+/** Does the things that are slow the first time, before the script arrives. */
 async function warmUp(): Promise<void> {
   encode(format({ line: lineOf(await compile("const a: Error = new Error(); return a")()) }));
   clearTimeout(setTimeout(() => {}, 1));

@@ -50,7 +50,7 @@ function syntaxError(message: string, line: number | undefined): SyntaxError {
   return error;
 }
 
-/** V8 gives no position for what only it finds, such as a name declared twice. */
+/** V8 gives no line for an error that the parser missed, such as a name declared twice. */
 function locate(js: string, message: string): number | undefined {
   const lines = js.split("\n");
   for (let index = 0; index < lines.length; index++) {

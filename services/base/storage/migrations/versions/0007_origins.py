@@ -144,7 +144,7 @@ def _jobs_that_end_remote_waits() -> None:
     bind = op.get_bind()
     schema = "dbos" if bind.dialect.name == "postgresql" else None
     if sa.inspect(bind).has_table("workflow_input", schema):
-        columns = sa.column("workflow_uuid"), sa.column("inputs")
+        columns = sa.column("workflow_uuid", sa.Text), sa.column("inputs", sa.Text)
         jobs = sa.table("workflow_input", *columns, schema=schema)
         bare = sa.func.replace(jobs.c.inputs, '"script:', '"')
         is_wait = jobs.c.workflow_uuid.like("%:decided:remote.%")

@@ -48,7 +48,7 @@ def with_data(code: str, env: Mapping[str, str], files: Mapping[str, str]) -> st
 
 
 @dataclass(frozen=True)
-class Executions:
+class ProgramScripts:
     scripts: Scripts
     store: Store
     token_id: str | None = None  # of the program, if it came with one

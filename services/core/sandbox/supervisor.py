@@ -1,4 +1,4 @@
-"""One script in one process: listens to it, holds it to its caps, and words the result."""
+"""Supervises one script in one process: reads its messages, enforces caps, builds its result."""
 
 import asyncio
 import re
@@ -9,12 +9,12 @@ from typing import Any
 from gofer.services.base.text import jsontext
 from gofer.services.core.sandbox import messages
 from gofer.services.core.sandbox.calls import Calls
-from gofer.services.core.sandbox.messages import Call, Done, Print
+from gofer.services.core.sandbox.messages import CallMessage, DoneMessage, PrintMessage
 from gofer.services.core.sandbox.process import Process
 from gofer.services.core.sandbox.script import Handler, Limits, Script, ScriptResult
 
 MAX_STATE_BYTES = 1_000_000
-MAX_ARGUMENT_BYTES = 200_000_000  # In all: the host holds them, outside the script's memory cap.
+MAX_ARGUMENT_BYTES = 200_000_000  # in total, since the script's memory cap does not cover these
 KILLED = 137
 CUT = "\n[output cut]"
 _FENCE = re.compile(r"\A(\s*)```[\w ]*(\r?\n.*?)```\s*\Z", re.DOTALL)
@@ -30,7 +30,7 @@ class Stopped(Exception):
     exit_code: int = KILLED
 
 
-class Execution:
+class Supervisor:
     def __init__(self, process: Process, script: Script, handler: Handler, limits: Limits) -> None:
         self._process = process
         self._script = script
@@ -47,7 +47,7 @@ class Execution:
         began = time.monotonic()
         await asyncio.shield(self._process.booted)
         try:
-            ending: Done | Stopped = await self._listen()
+            ending: DoneMessage | Stopped = await self._listen()
         except Stopped as stopped:
             ending = stopped
         finally:
@@ -55,13 +55,13 @@ class Execution:
             await self._calls.finish()
         return self._result(ending, round((time.monotonic() - began) * 1000))
 
-    async def _listen(self) -> Done:
+    async def _listen(self) -> DoneMessage:
         seconds = self._limits.seconds
         self._process.limit_cpu(seconds)
         self._process.send({**vars(self._script), **vars(self._limits), "code": self._code})
         try:
             async with asyncio.timeout(seconds):
-                while not (done := self._hear(await self._next_line())):
+                while not (done := self._handle_line(await self._next_line())):
                     pass
                 return done
         except TimeoutError:
@@ -78,12 +78,12 @@ class Execution:
         code = await self._process.exit_code()
         stderr = self._printed["stderr"]
         if code and _OUT_OF_MEMORY.search(stderr.decode(errors="replace")):
-            del stderr[max(stderr.find(b"\n<--- Last few GCs"), 0) :]  # V8's dump helps nobody.
+            del stderr[max(stderr.find(b"\n<--- Last few GCs"), 0) :]  # drops V8's dump
             cap = self._limits.memory_mb
             raise Stopped(f"The script was stopped at its memory cap of {cap} MB.", code)
         raise Stopped(f"The script's process ended without a result (exit code {code}).", code or 1)
 
-    def _hear(self, line: bytes) -> Done | None:
+    def _handle_line(self, line: bytes) -> DoneMessage | None:
         stray, marked, data = line.partition(messages.MARK)
         self._print("stderr", stray)
         if not marked:
@@ -92,10 +92,10 @@ class Execution:
             message = messages.parse(data)
         except ValueError as error:
             raise Stopped(f"The script was stopped: it sent unreadable data ({error}).") from None
-        if isinstance(message, Done):
+        if isinstance(message, DoneMessage):
             return message
         self._last_line = message.line or self._last_line
-        if isinstance(message, Print):
+        if isinstance(message, PrintMessage):
             self._print(message.type, message.text.encode())
         else:
             self._call(message, len(data))
@@ -109,7 +109,7 @@ class Execution:
             self._printed[stream] += CUT.encode()
             raise Stopped(f"The script was stopped at its output cap of {cap} bytes. Print less.")
 
-    def _call(self, call: Call, size: int) -> None:
+    def _call(self, call: CallMessage, size: int) -> None:
         self._call_count += 1
         self._argument_bytes += size
         if self._call_count > self._limits.calls:
@@ -119,13 +119,13 @@ class Execution:
             raise Stopped(f"The script was stopped at its cap of {cap} MB of tool arguments.")
         self._calls.start(call)
 
-    def _result(self, ending: Done | Stopped, duration_ms: int) -> ScriptResult:
+    def _result(self, ending: DoneMessage | Stopped, duration_ms: int) -> ScriptResult:
         output, state, exit_code = None, self._script.state, KILLED
         error: str | None
         if suspension := self._calls.suspension:
             error = suspension.message
         elif isinstance(ending, Stopped):
-            error = ending.reason + self._quote("Last seen at", self._last_line)
+            error = ending.reason + self._quote_line("Last seen at", self._last_line)
             exit_code = ending.exit_code
         else:
             output, output_error = self._output(ending.output)
@@ -142,22 +142,22 @@ class Execution:
             error=error,
             exit_code=exit_code,
             duration_ms=duration_ms,
-            is_final_answer=isinstance(ending, Done)
+            is_final_answer=isinstance(ending, DoneMessage)
             and ending.final
             and error is None
             and isinstance(output, str),
             suspended=suspension.code if suspension else None,
         )
 
-    def _failure(self, done: Done) -> str | None:
+    def _failure(self, done: DoneMessage) -> str | None:
         if done.error is not None:
             if done.line:
-                return done.error[:4000] + self._quote("At", done.line)
-            return done.error[:4000] + self._quote("Last seen at", self._last_line)
+                return done.error[:4000] + self._quote_line("At", done.line)
+            return done.error[:4000] + self._quote_line("Last seen at", self._last_line)
         for call_id in done.unanswered:
             if call_id in self._calls.failures:
                 failure, line = self._calls.failures[call_id]
-                return f"A call was not awaited: {failure}{self._quote('At', line)}"
+                return f"A call was not awaited: {failure}{self._quote_line('At', line)}"
         return None
 
     def _output(self, text: str) -> tuple[Any, str | None]:
@@ -182,7 +182,7 @@ class Execution:
             return self._script.state, f"Changes to `state` were not kept: {error}."
         return state, None
 
-    def _quote(self, label: str, number: int | None) -> str:
+    def _quote_line(self, label: str, number: int | None) -> str:
         if number is None or number < 1:
             return ""
         lines = self._code.rstrip().split("\n")
