@@ -20,7 +20,6 @@ from gofer.services.core.chat import roster
 from gofer.services.core.sandbox import ScriptResult
 from gofer.services.core.scripts import scripts
 from gofer.services.core.toolbox import Caller
-from gofer.services.features.accounts import connections
 from gofer.services.features.files.workspace import Workspace
 from gofer.services.features.mail import writing_style
 
@@ -151,7 +150,7 @@ def _opening(tx: Tx, runtime: Runtime, run: Row) -> Transcript:
     types = runtime.scripts.toolbox.catalog.types(tx)
     system = f"{prompts.text('execution')}\n\n```ts\n{types}\n```"
     context = [xml.element("your_name", roster.name_of(tx, run.agent_id))]
-    context += map(writing_style.for_prompt, connections.listed(tx, *connections.MAILBOXES))
+    context += map(writing_style.for_prompt, runtime.accounts.listed(tx))
     context.append(Workspace(tx, run.agent_id).for_prompt())
     messages = prompts.opening(tx, runtime.settings, system, run.agent_id, [request], context)
     return Transcript(messages, MODEL_CALLS)

@@ -8,11 +8,13 @@ from gofer.services.base.storage import Job, Row, Tx, tables
 from gofer.services.base.storage.tables import MessageOrigin, inbox
 from gofer.services.core.chat import addresses, conversation
 from gofer.services.core.toolbox import origins
+from gofer.services.core.toolbox.approvals import Approvals
 from gofer.services.features.files import attachments
 
 
 def add_message(
     tx: Tx,
+    approvals: Approvals,
     text: str,
     key: str | None,
     seen: list[str] | None = None,
@@ -32,7 +34,7 @@ def add_message(
     conversation.refresh(tx, entry)
     tx.must_reach_disk = True
     is_handled = not files and (
-        typed_approval.handles(tx, entry, seen, unsaved)
+        typed_approval.handles(tx, approvals, entry, seen, unsaved)
         or failed_turns.retry_if_asked(tx, entry, token_id)
     )
     if not is_handled:

@@ -195,7 +195,7 @@ def _begin(tx: Tx, runtime: Runtime, turn_id: str) -> Turn | None:
     is_retry = all(str(entry.id) != turn_id for entry in entries)
     chain = reported[-1].chain if reported else str(entries[0].id) if is_retry else turn_id
     earlier = tx.all(runs, chain=chain) if reported else []
-    context = situation.of(tx, " ".join(said.values()))
+    context = situation.of(tx, runtime.approvals, " ".join(said.values()))
     messages = prompts.opening(
         tx, runtime.settings, prompts.text("interaction"), None, entries, context
     )
@@ -238,9 +238,7 @@ def _end(tx: Tx, turn: Turn, failure: GoferError | None) -> None:
     elif turn.waited is not None:
         log.append(tx, None, "wait", turn.waited)
     for fact in turn.facts:
-        facts.propose(
-            tx, turn.runtime.sender.cards.approvals, **fact, token_id=turn.origin.token_id
-        )
+        facts.propose(tx, turn.runtime.approvals, **fact, token_id=turn.origin.token_id)
     for name, instructions, attached in turn.dispatches:
         agent = roster.hire(tx, name)
         roster.describe(tx, agent, instructions)

@@ -8,6 +8,7 @@ from gofer.services.base.model.client import ModelClient
 from gofer.services.base.storage import Database
 from gofer.services.core.sandbox import Sandbox
 from gofer.services.core.scripts.scripts import Scripts
+from gofer.services.core.toolbox.approvals import Approvals
 from gofer.services.features.mail.accounts import MailAccounts
 from gofer.services.features.mail.sender import Sender
 from gofer.services.features.memory.tools import Memory
@@ -35,6 +36,7 @@ class Runtime:
     db: Database
     model: ModelClient
     scripts: Scripts
+    approvals: Approvals
     sandbox: Sandbox
     memory: Memory
     accounts: MailAccounts

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from gofer.services.base.storage import Row, Tx, tables
 from gofer.services.core.chat import conversation
 from gofer.services.core.toolbox import approvals
-from gofer.services.features.mail import cards
+from gofer.services.core.toolbox.approvals import Approvals
 
 _PHRASE = re.compile(
     r"((yes|yep|yeah|ok|okay|sure|great|perfect|looks good) )?(please |go ahead and )?"
@@ -21,34 +21,35 @@ _OFFER = re.compile(
 )
 
 
-def handles(tx: Tx, message: Row, seen: list[str] | None, unsaved: Collection[str] = ()) -> bool:
+def handles(
+    tx: Tx, cards: Approvals, message: Row, seen: list[str] | None, unsaved: Collection[str] = ()
+) -> bool:
     """`seen` holds the digests of the cards on the person's screen, if their client says, and
     `unsaved` the ids of those that they have edited there without saving.
     """
     phrase = _PHRASE.fullmatch(" ".join(re.sub("[,.!]", " ", message.text.lower()).split()))
     if not phrase:
         return False
-    # A card that only proposes to remember something is nothing that could be sent.
-    outward = [card for card in approvals.listed(tx, *approvals.OPEN) if not _is_proposal(card)]
-    drafts = [card for card in outward if card.tool == cards.TOOL and card.status == "waiting"]
+    outward = [c for c in approvals.listed(tx, *approvals.OPEN) if cards.kind_of(c).is_outward]
+    waiting = [card for card in outward if card.status == "waiting"]
+    drafts = [card for card in waiting if cards.kind_of(card).accepts_typed_approval]
     if not drafts and not any(_is_latest_topic(tx, card, message) for card in outward):
         return False  # it is about something that has no card yet
     names_draft = bool(phrase["noun"]) and len(drafts) == 1
     meant = drafts if names_draft else outward
     if len(meant) > 1:
         why = f"{len(meant)} cards are open. Which one do you mean? Tap its button."
+    elif not (kind := cards.kind_of(meant[0])).accepts_typed_approval:
+        why = "The open card is not a mail, so only its own button can approve it."
     else:
         why = _obstacle(tx, meant[0], seen, unsaved)
-        why = why or ("" if names_draft else _other_meaning(tx, meant[0], message))
+        if not why and not names_draft:
+            why = _other_meaning(tx, meant[0], kind.subject(meant[0]), message)
     if why:
         conversation.show(tx, "reply", f"Nothing was sent. {why}", from_host=True)
     else:
         approvals.decide(tx, meant[0].id, True, meant[0].digest)
     return True
-
-
-def _is_proposal(card: Row) -> bool:
-    return card.tool != cards.TOOL and card.script_id is None
 
 
 def _is_latest_topic(tx: Tx, card: Row, message: Row) -> bool:
@@ -57,8 +58,6 @@ def _is_latest_topic(tx: Tx, card: Row, message: Row) -> bool:
 
 
 def _obstacle(tx: Tx, card: Row, seen: list[str] | None, unsaved: Collection[str]) -> str:
-    if card.tool != cards.TOOL:
-        return "The open card is not a mail, so only its own button can approve it."
     if card.status == "unknown":
         return "That mail may have been sent already. To try once more, tap Send again on its card."
     if card.id in unsaved:
@@ -79,12 +78,12 @@ def _obstacle(tx: Tx, card: Row, seen: list[str] | None, unsaved: Collection[str
     return ""
 
 
-def _other_meaning(tx: Tx, card: Row, message: Row) -> str:
+def _other_meaning(tx: Tx, card: Row, subject: str, message: Row) -> str:
     """After a question, "it" may be what that was about, unless it only offered this draft."""
     is_topic = _is_latest_topic(tx, card, message)
     for reply in _replies_since(tx, card):
         text = _QUOTED.sub("", reply.text)
-        if len(subject := card.arguments["subject"].removeprefix("Re: ")) > 1:
+        if len(subject) > 1:
             text = text.replace(subject, "")
         if _QUESTION.search(_OFFER.sub("", text) if is_topic else text):
             return (

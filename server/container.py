@@ -13,6 +13,7 @@ from gofer.server.plugins.registry import Registry
 from gofer.server.settings import Settings
 from gofer.services.base import embeddings
 from gofer.services.base.clock import Clock
+from gofer.services.base.documents.documents import DocumentReader
 from gofer.services.base.errors import GoferError
 from gofer.services.base.model.access import ModelAccess
 from gofer.services.base.model.client import ModelClient
@@ -35,12 +36,15 @@ from gofer.services.extensions.sources.manager import Sources
 from gofer.services.extensions.sources.signin import SignIns
 from gofer.services.extensions.sources.signin.providers import Provider
 from gofer.services.extensions.stored_tools import StoredTools
-from gofer.services.features.accounts.connections import Connector, Identify
-from gofer.services.features.calendar import google
+from gofer.services.features.accounts.connected import ConnectedAccounts
+from gofer.services.features.accounts.connections import Connector
+from gofer.services.features.accounts.providers import AccountProvider
+from gofer.services.features.calendar import DOCUMENT_FORMATS
+from gofer.services.features.calendar.calendars import CalendarAccounts
+from gofer.services.features.contacts.address_book import AddressBook
 from gofer.services.features.files.tools import FileTools
 from gofer.services.features.mail.accounts import MailAccounts
 from gofer.services.features.mail.cards import DraftCards
-from gofer.services.features.mail.gmail import address_of
 from gofer.services.features.mail.sender import Sender
 from gofer.services.features.memory.search.finder import Search
 from gofer.services.features.memory.tools import Memory
@@ -152,7 +156,7 @@ class Container:
     @cached_property
     def toolbox(self) -> Toolbox:
         tools = self.features.all(lambda feature: feature.tools)
-        return Toolbox(tools, self.cards.approvals, StoredTools(self.sources, self.remotes))
+        return Toolbox(tools, self.approvals, StoredTools(self.sources, self.remotes))
 
     @cached_property
     def remotes(self) -> Remotes:
@@ -198,30 +202,49 @@ class Container:
 
     @cached_property
     def connector(self) -> Connector:
-        s = self.settings
-        configs = {"gmail": s.composio_gmail_auth_config_id}
-        toolkits: dict[str, Identify] = {"gmail": address_of, "googlecalendar": google.address_of}
-        connector = Connector(
-            self.vault, s.composio_api_key, s.composio_base_url, toolkits, configs
+        providers: Mapping[str, AccountProvider[object]] = self.features.table(
+            lambda feature: {**feature.address_books, **feature.calendars, **feature.mailboxes}
         )
+        s = self.settings
+        connector = Connector(self.vault, s.composio_api_key, s.composio_base_url, providers)
         self._cleanup.push_async_callback(connector.close)
         return connector
 
     @cached_property
     def accounts(self) -> MailAccounts:
-        imap, smtp = self.settings.imap_url, self.settings.smtp_url
-        private = tuple(self.settings.private_origins)
-        accounts = MailAccounts(self.connector, (imap, smtp) if imap else None, private)
-        self._cleanup.push_async_callback(accounts.close)
-        return accounts
+        return MailAccounts(self.connector, self.features.table(lambda feature: feature.mailboxes))
 
     @cached_property
-    def cards(self) -> DraftCards:
-        return DraftCards(self.accounts, Approvals(timedelta(hours=self.settings.approval_hours)))
+    def calendars(self) -> CalendarAccounts:
+        providers = self.features.table(lambda feature: feature.calendars)
+        return CalendarAccounts(self.connector, providers)
+
+    @cached_property
+    def address_books(self) -> ConnectedAccounts[AddressBook]:
+        providers = self.features.table(lambda feature: feature.address_books)
+        return ConnectedAccounts(self.connector, providers)
+
+    @cached_property
+    def approvals(self) -> Approvals:
+        kinds = self.features.table(lambda feature: feature.card_kinds)
+        return Approvals(timedelta(hours=self.settings.approval_hours), kinds)
+
+    @cached_property
+    def draft_cards(self) -> DraftCards:
+        return DraftCards(self.accounts, self.approvals)
+
+    @cached_property
+    def sender(self) -> Sender:
+        return Sender(self.draft_cards, self.settings.retry_seconds)
+
+    @cached_property
+    def documents(self) -> DocumentReader:
+        return DocumentReader(DOCUMENT_FORMATS)
 
     @cached_property
     def courier(self) -> Courier:
-        return Courier(self.vault, self.settings.public_url, self.settings.private_origins)
+        channels = self.features.table(lambda feature: feature.channels)
+        return Courier(self.vault, self.settings.public_url, channels)
 
     @cached_property
     def scripts(self) -> Scripts:
@@ -256,15 +279,15 @@ class Container:
         settings = AgentSettings(
             **self.settings.model_dump(include=set(AgentSettings.__annotations__))
         )
-        sender = Sender(self.cards, self.settings.retry_seconds)
         return Runtime(
             self.db,
             self.model,
             self.scripts,
+            self.approvals,
             self.sandbox,
             self.memory,
             self.accounts,
-            sender,
+            self.sender,
             self.courier,
             settings,
             self._node(),

@@ -20,7 +20,7 @@ from gofer.server.plugins.feature import Feature
 from gofer.services.base.storage import tables
 from gofer.services.core.chat import outbox
 from gofer.services.core.scripts import single_call
-from gofer.services.core.toolbox import approvals, tools_of
+from gofer.services.core.toolbox import approvals, card_kinds, tools_of
 from gofer.services.core.toolbox.policy_tools import PolicyTools
 from gofer.services.extensions.plans.runner import PlanRunner
 from gofer.services.extensions.remote import remotes
@@ -29,18 +29,33 @@ from gofer.services.extensions.sources.manager import KINDS
 from gofer.services.extensions.sources.signin import providers
 from gofer.services.extensions.sources.toolkits import Toolkits
 from gofer.services.extensions.sources.tools import SourceTools
+from gofer.services.features.calendar import google, subscriptions
 from gofer.services.features.calendar import tools as calendar_tools
+from gofer.services.features.contacts.tools import ContactTools
 from gofer.services.features.delegation import Delegation
-from gofer.services.features.mail import intents
+from gofer.services.features.mail import cards, intents
 from gofer.services.features.mail import tools as mail_tools
+from gofer.services.features.mail.card_kind import DraftCardKind
+from gofer.services.features.mail.gmail import provider as gmail
+from gofer.services.features.mail.imap import provider as imap
 from gofer.services.features.memory import facts
 from gofer.services.features.memory.search import finder
+from gofer.services.features.notifications.apprise import channel as apprise
+from gofer.services.features.notifications.web_push import channel as web_push
 from gofer.services.features.triggers import tools as trigger_tools
 from gofer.services.features.web.fetch import Fetch
 
 
 def built_in(app: Container) -> dict[str, Feature]:
     """Prompts list the tools in this order. Building the list must not open the database."""
+    settings, private = app.settings, app.settings.private_origins
+    gmail_providers = {
+        gmail.KIND: gmail.GmailProvider(app.connector, settings.composio_gmail_auth_config_id)
+    }
+    imap_providers = {
+        imap.KIND: imap.ImapProvider(app.connector, private),
+        imap.CONFIGURED_KIND: imap.ConfiguredImapProvider(settings.imap_url, settings.smtp_url),
+    }
     return {
         "chat": Feature(
             routers=_routes("chat", "events", "agents", "spending", "settings"),
@@ -61,6 +76,7 @@ def built_in(app: Container) -> dict[str, Feature]:
             routers=_routes("approvals"),
             jobs={"decided": decisions.DECIDED_JOB},
             timers=[Timer(tables.approvals.c.expires_at, approvals.expire_due)],
+            card_kinds={card_kinds.CALL: card_kinds.CallCardKind()},
         ),
         "triggers": Feature(
             tools=tools_of("triggers", trigger_tools),
@@ -73,8 +89,8 @@ def built_in(app: Container) -> dict[str, Feature]:
         ),
         "accounts": Feature(routers=_routes("connections"), open_routers=_open("connections")),
         "mail": Feature(
-            tools=mail_tools.declared(app.cards, app.files.quota),
-            routers=_routes("gmail"),
+            tools=mail_tools.declared(app.draft_cards, app.documents, app.files.quota),
+            card_kinds={cards.KIND: DraftCardKind(app.sender)},
             jobs={"judge": mail_triage.JOB, "learn": writing_style.JOB, "intent": mail_intents.JOB},
             timers=[
                 Timer(tables.connections.c.due_at, writing_style.start_due),
@@ -85,14 +101,24 @@ def built_in(app: Container) -> dict[str, Feature]:
             if app.settings.watch_mail
             else [],
         ),
+        "gmail": Feature(
+            routers=_routes("gmail"), mailboxes=gmail_providers, address_books=gmail_providers
+        ),
+        "imap": Feature(mailboxes=imap_providers, address_books=imap_providers),
+        "contacts": Feature(tools=tools_of("contacts", ContactTools(app.address_books))),
         "calendar": Feature(
-            tools=calendar_tools.declared(app.connector, app.cards),
+            tools=calendar_tools.declared(app.calendars, app.draft_cards),
+            calendars={
+                google.KIND: google.GoogleCalendarProvider(app.connector),
+                subscriptions.KIND: subscriptions.SubscriptionProvider(app.connector),
+            },
             routers=_routes("calendar"),
             open_routers=_open("calendar"),
         ),
         "memory": Feature(
             tools=[*tools_of("memory", app.memory), *tools_of("facts", facts)],
             routers=_routes("memory"),
+            card_kinds={facts.CARD_KIND: facts.FactCardKind()},
             jobs={"summarise": summaries.JOB},
             periodic_tasks=[
                 PeriodicTask(finder.EMBED_SECONDS, lambda _: app.memory.finder.embed_new(app.db))
@@ -100,6 +126,10 @@ def built_in(app: Container) -> dict[str, Feature]:
         ),
         "notifications": Feature(
             routers=_routes("notifications"),
+            channels={
+                web_push.KIND: web_push.WebPushChannel(app.vault, private),
+                apprise.KIND: apprise.AppriseChannel(private),
+            },
             jobs={"notify": notify.JOB},
             timers=[Timer(tables.deliveries.c.due_at, outbox.start_due)],
         ),
@@ -115,7 +145,7 @@ def built_in(app: Container) -> dict[str, Feature]:
         ),
         "files": Feature(tools=tools_of("files", app.files), routers=_routes("files")),
         "delegation": Feature(tools=tools_of("agents", Delegation(app.files.quota))),
-        "web": Feature(tools=[Fetch(app.settings.private_origins)]),
+        "web": Feature(tools=[Fetch(private, app.documents)]),
         "sources": Feature(
             tools=tools_of("sources", SourceTools(app.sources)),
             routers=_routes("signin", "sources", "views"),

@@ -9,7 +9,8 @@ import pytest
 ROOT = Path(__file__).parents[1]
 # Whatever is not known to stay in the process counts, so a new library must be sorted here.
 STAYS_INSIDE = """gofer
-    __future__ argparse array asyncio base64 binascii bisect builtins calendar codecs collections
+    __future__ abc argparse array asyncio base64 binascii bisect builtins calendar codecs
+    collections
     concurrent contextlib contextvars copy csv dataclasses datetime decimal difflib email enum errno
     fnmatch functools gc graphlib hashlib heapq hmac html importlib inspect io ipaddress itertools
     json logging math mimetypes operator os pathlib pkgutil plistlib queue random re resource

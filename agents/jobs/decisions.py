@@ -5,14 +5,14 @@ from gofer.agents.engine.job_types import JobType
 from gofer.agents.engine.steps import attempt, commit
 from gofer.agents.jobs import job_failures
 from gofer.agents.runtime import Runtime
-from gofer.services.base.errors import GoferError, plain_cause
+from gofer.services.base.errors import plain_cause
 from gofer.services.base.storage import Row, Store, Tx, tables
 from gofer.services.base.storage.tables import ScriptOrigin
 from gofer.services.core.chat import conversation
 from gofer.services.core.sandbox import ScriptResult
 from gofer.services.core.scripts import runs, scripts
 from gofer.services.core.toolbox import approvals, origins
-from gofer.services.features.mail import cards
+from gofer.services.core.toolbox.card_kinds import FollowUp
 
 
 async def follow_up(runtime: Runtime, store: Store, job_id: str, subject_id: str) -> None:
@@ -21,50 +21,17 @@ async def follow_up(runtime: Runtime, store: Store, job_id: str, subject_id: str
         await _on_lone_script(runtime, store, subject_id)
         return
     card = await attempt(lambda: store.read(approvals.find, subject_id))
-    if card.tool == cards.TOOL:
-        await _on_draft(runtime, store, job_id, card)
-    elif card.script_id is None:
-        await _on_proposal(runtime, store, card)
-    elif card.run_id is not None:
+    context = FollowUp(store, job_id, runtime.scripts.toolbox.call_as_person)
+    await attempt(lambda: runtime.approvals.kind_of(card).carry_out(card, context))
+    if card.script_id is None:
+        return  # No script waits for this card.
+    if card.run_id is not None:
         await commit(store, _on_run, job_id, card)
     elif card.status != "expired":
         await _on_lone_script(runtime, store, scripts.outermost(card.script_id))
     elif await _origin(store, card.script_id) in ("plan", "remote"):
         # Whoever began it will ask how it ended, and must then see the steps that did finish.
         await finish_script(runtime, store, scripts.outermost(card.script_id))
-
-
-async def _on_draft(runtime: Runtime, store: Store, job_id: str, card: Row) -> None:
-    if card.status in ("approved", "sending", "sent"):
-        await attempt(lambda: runtime.sender.send(store, card.id))
-    elif card.status == "declined" and card.comment:
-        await commit(store, _pass_comment_on, f"declined:{job_id}", card)
-    elif card.status == "declined":
-        await attempt(lambda: runtime.sender.discard(store, card))
-
-
-async def _on_proposal(runtime: Runtime, store: Store, card: Row) -> None:
-    """A call that the host itself proposed, and now makes for the person."""
-    if card.status == "approved":
-        try:
-            await attempt(
-                lambda: runtime.scripts.toolbox.call_as_person(store, card.tool, card.arguments)
-            )
-        except GoferError as error:
-            await commit(store, conversation.show, "note", error.plain, warning=True)
-        await commit(store, approvals.change, card.id, status="used")
-
-
-def _pass_comment_on(tx: Tx, batch: str, card: Row) -> None:
-    if not tx.first(tables.runs, chain=batch):
-        agent_id = card.run_id and tx.one(tables.runs, id=card.run_id).agent_id
-        instructions = (
-            f"The person did not send draft {card.id}, {cards.title(card.arguments)}. "
-            f"Revise or delete it, going by what they said: {card.comment}"
-        )
-        runs.dispatch(
-            tx, runs.agent_or(tx, agent_id, "Mail"), instructions, batch=batch, chain=batch
-        )
 
 
 def _on_run(tx: Tx, job_id: str, card: Row) -> None:

@@ -11,7 +11,6 @@ from gofer.services.base.storage.tables import inbox, runs
 from gofer.services.core.chat import conversation
 from gofer.services.core.scripts import scripts
 from gofer.services.core.toolbox import approvals, origins
-from gofer.services.features.mail import cards
 
 _HAS_ENDED = tables.calls.c.status != "started"
 
@@ -78,9 +77,6 @@ def script_of(tx: Tx, workflow: str, argument: int | str | None) -> str | None:
 
 
 def _give_up_card(tx: Tx, runtime: Runtime, card: Row) -> None:
-    if card.tool == cards.TOOL:
-        doubted = card.status == "sending"
-        problem = cards.DOUBT if doubted else "Not sent: Gofer itself failed."
-        runtime.sender.not_sent(tx, card, problem, doubted=doubted)
-    elif card.status == "approved":
+    runtime.approvals.kind_of(card).give_up(tx, card)
+    if approvals.find(tx, card.id).status == "approved":
         approvals.change(tx, card.id, status="withdrawn")

@@ -14,8 +14,8 @@ from gofer.services.base.errors import GoferError
 from gofer.services.base.storage import Row, Store, Tx, tables
 from gofer.services.base.storage.tables import arrivals, connections, triggers
 from gofer.services.core.chat import conversation
+from gofer.services.features.accounts.providers import public_id
 from gofer.services.features.mail import query
-from gofer.services.features.mail.accounts import public_id
 from gofer.services.features.mail.mailbox import Arrivals
 from gofer.services.features.mail.mime import headers
 from gofer.services.features.mail.tools.messages import view

@@ -37,7 +37,7 @@ async def learn_style(runtime: Runtime, store: Store, job_id: str, connection_id
                 again = {"due_at": store.db.clock() + timedelta(hours=1)}
                 await commit(store, Tx.update, tables.connections, again, id=connection_id)
             else:
-                await commit(store, connections.remember, connection_id, voice=learned)
+                await commit(store, connections.update_details, connection_id, voice=learned)
 
 
 JOB = JobType(

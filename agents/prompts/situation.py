@@ -5,17 +5,17 @@ from gofer.services.base.storage import Row, Tx
 from gofer.services.base.storage.tables import ACTIVE_RUN, runs
 from gofer.services.core.chat import roster
 from gofer.services.core.toolbox import approvals
-from gofer.services.features.mail import cards
+from gofer.services.core.toolbox.approvals import Approvals
 from gofer.services.features.memory.tools import Passage
 
 
-def of(tx: Tx, message: str) -> list[str]:
+def of(tx: Tx, cards: Approvals, message: str) -> list[str]:
     active = tx.all(runs, ACTIVE_RUN, order=runs.c.id, limit=20)
     return [
         agents(roster.shortlist(tx, message)),
         xml.section("working", [_job(tx, run) for run in active]),
         xml.section(
-            "open_cards", [_card(tx, c) for c in approvals.listed(tx, *approvals.OPEN)[-10:]]
+            "open_cards", [_card(tx, cards, c) for c in approvals.listed(tx, *approvals.OPEN)[-10:]]
         ),
     ]
 
@@ -40,7 +40,7 @@ def _job(tx: Tx, run: Row) -> str:
     return xml.element("job", run.instructions[:200], {"agent": roster.name_of(tx, run.agent_id)})
 
 
-def _card(tx: Tx, card: Row) -> str:
+def _card(tx: Tx, cards: Approvals, card: Row) -> str:
     agent = card.run_id and roster.name_of(tx, tx.one(runs, id=card.run_id).agent_id)
-    text = cards.title(card.arguments)[:200] if card.tool == cards.TOOL else card.tool
+    text = cards.kind_of(card).title(card)
     return xml.element("card", text, {"id": card.id, "status": card.status, "agent": agent})

@@ -45,7 +45,9 @@ def restore(file: Annotated[Path, typer.Argument(help="A file from `gofer backup
         home = container.home
         if container.settings.database_url:
             kept, _ = _dated(file.parent, "before-restore"), container.vault
-            backups.stage(home, file, lambda: backups.write(home, kept, container.db))
+            backups.stage(
+                home, file, container.approvals, lambda: backups.write(home, kept, container.db)
+            )
             print(f"Saved the present data as {kept}")
             return backups.apply_to(container.db, home)
 
@@ -60,7 +62,7 @@ def restore(file: Annotated[Path, typer.Argument(help="A file from `gofer backup
                 kept.write_bytes((home / backups.DATABASE).read_bytes())
             print(f"Saved the present data as {kept}")
 
-        backups.stage(home, file, keep_present)
+        backups.stage(home, file, container.approvals, keep_present)
         for _ in range(RESTORE_SECONDS * 10):
             try:
                 with FileLock(home / "server.lock", blocking=False):

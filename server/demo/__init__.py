@@ -8,8 +8,10 @@ from gofer.server.container import Container
 from gofer.server.demo import model, script
 from gofer.server.demo.mailbox import sample_mailbox
 from gofer.server.http import serve as serving
+from gofer.server.plugins.feature import Feature
 from gofer.server.settings import Settings, load
 from gofer.services.base.clock import system_clock
+from gofer.services.features.mail.sample import SampleProvider
 
 
 async def serve(port: int) -> None:
@@ -33,8 +35,7 @@ async def serve(port: int) -> None:
             )
 
             def build() -> Container:
-                container = build_container(settings)
-                container.accounts.sample = sample_mailbox(system_clock)
-                return container
+                sample = Feature(mailboxes={"sample": SampleProvider(sample_mailbox(system_clock))})
+                return build_container(settings, more=[lambda _: sample])
 
             await serving.serve(build, "127.0.0.1", port, script.SUGGESTIONS)

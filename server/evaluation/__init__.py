@@ -18,9 +18,11 @@ from gofer.server.container import Container
 from gofer.server.demo.mailbox import sample_mailbox
 from gofer.server.evaluation import world
 from gofer.server.evaluation.tasks import NOW, Task
+from gofer.server.plugins.feature import Feature
 from gofer.server.settings import Settings
 from gofer.services.base.logs import log
 from gofer.services.base.storage import Tx, tables
+from gofer.services.features.mail.sample import SampleProvider
 
 FILLER = 150  # entries between an old message and the task, so that it is out of the recent part
 _CARRIED = {"model_base_url", "model_seconds", "retry_seconds", "run_seconds"} | {
@@ -57,8 +59,13 @@ async def run(real: Container, tasks: list[Task]) -> AsyncIterator[Score]:
 
 async def _attempt(task: Task, settings: Settings) -> Score:
     offset, began = NOW - datetime.now(UTC), time.monotonic()
-    async with build_container(settings, lambda: datetime.now(UTC) + offset) as container:
-        mailbox = container.accounts.sample = sample_mailbox(container.db.clock)
+
+    def clock() -> datetime:
+        return datetime.now(UTC) + offset
+
+    mailbox = sample_mailbox(clock)
+    sample = Feature(mailboxes={"sample": SampleProvider(mailbox)})
+    async with build_container(settings, clock, [lambda _: sample]) as container:
         [account] = await container.accounts.all(container.store)
         async with background.jobs(container):
             await container.store.write(_past, task.long_ago)
@@ -66,7 +73,9 @@ async def _attempt(task: Task, settings: Settings) -> Score:
                 await container.toolbox.call_as_person(container.store, path, arguments)
             await writing_style.learn_style(container.runtime, container.store, "", account.id)
             for text in task.say:
-                last = await container.store.write(inbox.add_message, text, None)
+                last = await container.store.write(
+                    inbox.add_message, container.approvals, text, None
+                )
                 while await container.db.jobs.is_busy(container.store.owner):
                     await asyncio.sleep(0.05)
             result = await world.observe(container.store, mailbox, last.id)

@@ -55,7 +55,7 @@ async def observe(store: Store, mailbox: Mailbox, since: int) -> World:
 
         return World(
             said="\n".join(entry.text for entry in shown),
-            drafts=[c.arguments for c in approvals.listed(tx, "waiting") if c.tool == cards.TOOL],
+            drafts=[c.arguments for c in approvals.listed(tx, "waiting") if c.kind == cards.KIND],
             triggers=[(row, times(row)) for row in tx.all(tables.triggers, status="active")],
             facts=[fact.text.lower() for fact in tx.all(tables.facts)],
             labels=labels,

@@ -16,6 +16,7 @@ from gofer.services.base.clock import system_clock
 from gofer.services.base.errors import GoferError
 from gofer.services.base.storage import Database
 from gofer.services.base.storage.migrations import migrate
+from gofer.services.core.toolbox.approvals import Approvals
 
 DATABASE, KEY, STAGED = "gofer.db", "secret.key", "restore"
 
@@ -41,7 +42,7 @@ def write(home: Path, file: Path, postgres: Database | None = None) -> None:
         partial.replace(file)
 
 
-def stage(home: Path, file: Path, when_sound: Callable[[], None]) -> None:
+def stage(home: Path, file: Path, cards: Approvals, when_sound: Callable[[], None]) -> None:
     """Checks the backup whole, then calls `when_sound`, before anything depends on it."""
     with TemporaryDirectory(dir=home) as folder:
         ready = Path(folder, STAGED)
@@ -53,7 +54,7 @@ def stage(home: Path, file: Path, when_sound: Callable[[], None]) -> None:
             raise GoferError("bad_backup", message) from None
         with closing(Database(ready / DATABASE, system_clock)) as db:
             migrate(db)
-            restored_work.end_unfinished(db)
+            restored_work.end_unfinished(db, cards)
         when_sound()
         shutil.rmtree(home / STAGED, ignore_errors=True)
         ready.rename(home / STAGED)

@@ -71,5 +71,7 @@ async def _mail(container: Container) -> str:
         async with container.accounts.opened(container.store, row) as mailbox:
             await mailbox.check()
     if not rows:
-        return "Not connected. Use the Connections page, or set GOFER_IMAP_URL and GOFER_SMTP_URL."
+        settings = [provider.setting_names for provider in container.accounts.providers.values()]
+        ways = "".join(f", or set {' and '.join(names)}" for names in settings if names)
+        return f"Not connected. Use the Connections page{ways}."
     return f"Signed in to {', '.join(row.name for row in rows)}."

@@ -10,22 +10,16 @@ from gofer.services.base.storage.tables import firings, intents, triggers
 from gofer.services.core.chat import conversation
 from gofer.services.core.scripts import scripts
 from gofer.services.core.toolbox import approvals
+from gofer.services.core.toolbox.approvals import Approvals
 from gofer.services.core.toolbox.journal import digest
-from gofer.services.features.mail import cards, cleanup
+from gofer.services.features.mail import cleanup
 from gofer.services.features.triggers import records
 
 IN_DOUBT = "This was under way when the backup was made, and may have happened since."
-MAYBE_SENT = (
-    "It may have been sent after the backup was made. If you send it now, Gofer first looks for"
-    " it in Sent."
-)
-MAYBE_DONE = (
-    "It may have been approved and done after the backup was made. Check before asking again."
-)
 RESTORED = "Restored from a backup. Work and mail from before now will not be taken up again."
 
 
-def end_unfinished(db: Database) -> None:
+def end_unfinished(db: Database, cards: Approvals) -> None:
     with db.engine.begin() as connection:
         if sa.inspect(connection).has_table("workflow_status"):
             unfinished = "status IN ('PENDING', 'ENQUEUED', 'DELAYED')"
@@ -36,7 +30,7 @@ def end_unfinished(db: Database) -> None:
         owners = connection.scalars(busy).all()
     for owner in owners:
         with db.transaction(owner) as tx:
-            _end_owners_work(tx)
+            _end_owners_work(tx, cards)
 
 
 def carry_over(present: Database | None, restored: Database) -> None:
@@ -53,14 +47,14 @@ def carry_over(present: Database | None, restored: Database) -> None:
             _keep_sent(tx.of(intent.owner), intent)
 
 
-def _end_owners_work(tx: Tx) -> None:
+def _end_owners_work(tx: Tx, cards: Approvals) -> None:
     open_cards = approvals.listed(tx, *approvals.OPEN, "approved", "sending")
     stopped = {"status": "stopped", "response": IN_DOUBT, "transcript": None, "delivered": True}
     count = len(tx.update(tables.runs, stopped, tables.UNFINISHED_RUN)) + tx.delete(tables.inbox)
     count += scripts.abandon(tx, IN_DOUBT)
     tx.update(tables.runs, {"held_until": None}, tables.runs.c.held_until.is_not(None))
     for card in open_cards:
-        _put_in_doubt(tx, card)
+        _put_in_doubt(tx, cards, card)
     tx.update(tables.arrivals, {"pending": None, "due_at": None})
     tx.delete(tables.deliveries, status="waiting")
     for table in (tables.mail_matches, tables.restarts, tables.leases):
@@ -70,17 +64,12 @@ def _end_owners_work(tx: Tx) -> None:
         conversation.show(tx, "note", RESTORED)
 
 
-def _put_in_doubt(tx: Tx, card: Row) -> None:
+def _put_in_doubt(tx: Tx, cards: Approvals, card: Row) -> None:
     """The new digest keeps a click that was made since, and is retried now, from counting."""
-    fresh = digest([card.digest, new_id()])
-    if card.script_id:
-        details = card.details | {"problem": MAYBE_DONE}
-        approvals.change(tx, card.id, status="withdrawn", expires_at=None, details=details)
-    elif card.tool == cards.TOOL:
-        details = card.details | {"doubted": True, "problem": MAYBE_SENT}
-        approvals.change(tx, card.id, status="unknown", details=details, digest=fresh)
-    else:  # a change to Gofer's own data, which the restore has taken back too
-        approvals.change(tx, card.id, status="waiting", digest=fresh)
+    values = cards.kind_of(card).after_restore(card)
+    if values["status"] in approvals.OPEN:
+        values["digest"] = digest([card.digest, new_id()])
+    approvals.change(tx, card.id, **values)
 
 
 def _skip_fired(tx: Tx, latest: Row) -> None:

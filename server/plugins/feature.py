@@ -12,8 +12,13 @@ if TYPE_CHECKING:
     from gofer.agents.runtime import Runtime
     from gofer.services.core.scripts.scripts import ScriptEngine
     from gofer.services.core.toolbox import Tool
+    from gofer.services.core.toolbox.card_kinds import CardKind
     from gofer.services.extensions.sources.kind import Kind
     from gofer.services.extensions.sources.signin.providers import Provider
+    from gofer.services.features.calendar.calendars import CalendarProvider
+    from gofer.services.features.contacts.address_book import AddressBookProvider
+    from gofer.services.features.mail.accounts import MailProvider
+    from gofer.services.features.notifications.channel import Channel
 
 
 @dataclass(frozen=True)
@@ -42,6 +47,15 @@ class Feature:
     jobs: Mapping[str, "JobType[Runtime]"] = field(default_factory=dict)
     timers: Sequence["Timer"] = ()
     periodic_tasks: Sequence["PeriodicTask[Runtime]"] = ()
+
+    mailboxes: Mapping[str, "MailProvider"] = field(default_factory=dict)
+    """The providers of mail, by the kind of connection that each opens."""
+    calendars: Mapping[str, "CalendarProvider"] = field(default_factory=dict)
+    address_books: Mapping[str, "AddressBookProvider"] = field(default_factory=dict)
+    """A provider of mail is listed here too, if its contacts are to be searched."""
+    channels: Mapping[str, "Channel"] = field(default_factory=dict)
+    """The ways to send a notification, by the kind that is given to `Courier.add`."""
+    card_kinds: Mapping[str, "CardKind"] = field(default_factory=dict)
 
     kinds: Mapping[str, Callable[[], "Kind"]] = field(default_factory=dict)
     """The kinds of source. Each is made when it is first used."""

@@ -49,7 +49,7 @@ def lock_out(tx: Tx, person_id: str) -> None:
         approvals.change(theirs, card.id, status="withdrawn", expires_at=None)
     theirs.update(tables.arrivals, {"pending": None, "due_at": None})
     for row in connections.listed(theirs):
-        connections.mark(theirs, row.id, "expired", due_at=None)
+        connections.set_status(theirs, row.id, "expired", due_at=None)
     for table in (
         tables.mail_matches,
         tables.intents,

@@ -7,6 +7,7 @@ from datetime import timedelta
 import pytest
 
 from gofer.services.base.errors import GoferError
+from gofer.services.features.mail.imap.provider import ImapProvider
 from gofer.services.features.mail.mailbox import StoredDraft
 from tests.fakes.gmail_api import gmail_api
 from tests.fakes.mail_servers import ADDRESS, PASSWORD, Drop, mail_servers
@@ -269,7 +270,10 @@ async def test_a_members_mail_server_is_checked_at_each_connection(assistant, tm
         await assistant.restart(private_origins=f"http://{imap}")
         await assistant.post("/connections/imap", **account, smtp_server=smtp)
         member = assistant.container.db.of("member")
-        await assistant.container.accounts.add_imap(member, (servers.imap_url, servers.smtp_url))
+        origins = assistant.container.settings.private_origins
+        await ImapProvider(assistant.container.connector, origins).connect(
+            member, (servers.imap_url, servers.smtp_url)
+        )
         await assistant.at(assistant.clock())  # so that nothing in the background connects later
 
         await assistant.restart(private_origins="")  # as if the name had led elsewhere before

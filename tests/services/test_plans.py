@@ -111,7 +111,7 @@ async def test_a_waiting_plan_that_cannot_go_on_ends(assistant, bank, cause):
     begun = await assistant.post("/plans", steps=[pay("p", 3)], context={"note": "Zanzibar"})
     await assistant.settled()
     if cause == "restoring":
-        await assistant.store.write(restored_work._end_owners_work)
+        await assistant.store.write(restored_work._end_owners_work, assistant.container.approvals)
     else:
         found = await assistant.post("/memory/forget", words="Zanzibar")
         await assistant.post("/memory/forget", words="Zanzibar", digest=found["digest"])

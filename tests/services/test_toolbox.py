@@ -44,7 +44,7 @@ def remote():
 def run(container, remote):
     """Runs a script. Running one again acts as if the first attempt had died before its end."""
     scripts = Scripts(
-        Toolbox(tools_of("remote", remote), container.cards.approvals), container.scripts.engines
+        Toolbox(tools_of("remote", remote), container.approvals), container.scripts.engines
     )
 
     async def attempt(code):

@@ -5,11 +5,9 @@ import { Action } from "../ui/Action.tsx";
 import { Field } from "../ui/Field.tsx";
 import { Form } from "../ui/Form.tsx";
 import { Icon } from "../ui/Icon.tsx";
-import { decide, heading, isMail, isOpen } from "./decide.ts";
-import { DraftEditor } from "./DraftEditor.tsx";
-import { DraftView } from "./DraftView.tsx";
-import { Exact, hasMarks } from "./Exact.tsx";
-import { RequestView } from "./RequestView.tsx";
+import { decide, isOpen } from "./decide.ts";
+import { hasMarks } from "./Exact.tsx";
+import { kindOf } from "./kinds.ts";
 import { UnsavedEdit } from "./UnsavedEdit.tsx";
 
 type Status = [text: string, look: string];
@@ -29,7 +27,7 @@ const STATUS: Record<Card["status"], Status> = {
 const LEFT = "You chose not to try again. Only the recipient can say whether it arrived.";
 
 function statusOf(card: Card): Status {
-  if (isMail(card) && card.status === "approved") return STATUS.sending;
+  if (kindOf(card).sends && card.status === "approved") return STATUS.sending;
   if (card.status === "sent" && card.refused?.length) return ["Partly sent", "failed"];
   if (card.status === "waiting" && card.problem) return ["Not sent", "failed"];
   return STATUS[card.status];
@@ -37,6 +35,7 @@ function statusOf(card: Card): Status {
 
 export function CardView({ card }: { card: Card }) {
   const mode = useSignal<"view" | "edit" | "comment">("view");
+  const { icon, heading, Editor } = kindOf(card);
   const open = isOpen(card);
   const [status, look] = statusOf(card);
   const close = () => mode.value = "view";
@@ -46,15 +45,15 @@ export function CardView({ card }: { card: Card }) {
   return (
     <div class={open ? "card request open" : "card request"} data-status={card.status}>
       <p class="row heading">
-        <Icon name={isMail(card) ? "mail" : "plug"} />
+        <Icon name={icon} />
         <strong>{heading(card)}</strong>
         <span class={`tag ${look}`}>{status}</span>
       </p>
-      {editing
+      {editing && Editor
         // Once typed in, it stays open even if the text is put back as it was.
         ? (
           <div onInput={() => mode.value = "edit"}>
-            <DraftEditor card={card} close={close} />
+            <Editor card={card} close={close} />
           </div>
         )
         : <Content card={card} />}
@@ -90,24 +89,16 @@ export function CardView({ card }: { card: Card }) {
 function outcomeOf(card: Card): string {
   if (card.status === "sent") return "Your mail server has taken it.";
   if (!["approved", "sending", "used"].includes(card.status)) {
-    return isMail(card) ? "It did not leave." : "It was not done.";
+    return kindOf(card).sends ? "It did not leave." : "It was not done.";
   }
-  return isMail(card) ? "It is on its way." : "You said yes to this.";
+  return kindOf(card).sends ? "It is on its way." : "You said yes to this.";
 }
 
 function Content({ card }: { card: Card }) {
+  const kind = kindOf(card);
   return (
     <>
-      {isMail(card) ? <DraftView card={card} /> : card.fact
-        ? (
-          <>
-            <p>{card.title}</p>
-            <p class="plain letter" dir="auto">
-              <Exact text={card.fact} />
-            </p>
-          </>
-        )
-        : <RequestView card={card} />}
+      <kind.Content card={card} />
       {hasMarks([card.shown, card.fields, card.fact]) && (
         <p class="hint">
           Each highlight stands for an invisible character, which goes with the rest.
@@ -118,6 +109,7 @@ function Content({ card }: { card: Card }) {
 }
 
 function Choices({ card, choose }: { card: Card; choose: (mode: "edit" | "comment") => void }) {
+  const { approve, decline, Editor } = kindOf(card);
   const doubted = card.status === "unknown";
   const button = (text: string, mode: "edit" | "comment") => (
     <button
@@ -132,13 +124,13 @@ function Choices({ card, choose }: { card: Card; choose: (mode: "edit" | "commen
     // When the card is shown anew, the key drops an old failure and makes its buttons wait again.
     <div class="row actions" key={card.digest}>
       <Action look={doubted ? "" : "primary"} does={() => decide(card, "approve")}>
-        {doubted ? "Send again" : isMail(card) ? "Send" : "Approve"}
+        {doubted ? "Send again" : approve}
       </Action>
-      {isMail(card) && !doubted && button("Edit", "edit")}
-      {isMail(card)
+      {Editor && !doubted && button("Edit", "edit")}
+      {decline
         ? (
           <Action does={() => decide(card, "decline")}>
-            {doubted ? "Leave it" : card.foreign ? "Don’t send" : "Discard"}
+            {doubted ? "Leave it" : decline(card)}
           </Action>
         )
         : button("Decline…", "comment")}

@@ -10,9 +10,5 @@ export function decide(
   return api("POST", `/approvals/${id}`, { decision, digest, ...more });
 }
 
-export const isMail = (card: Card) => card.text === null;
-
 export const isOpen = ({ status, left }: Card) =>
   status === "waiting" || (status === "unknown" && !left);
-
-export const heading = (card: Card) => isMail(card) ? "Mail" : card.fact ? "Memory" : card.action;

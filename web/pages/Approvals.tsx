@@ -1,6 +1,7 @@
 import { useSignal, useSignalEffect } from "@preact/signals";
 import { CardView } from "../cards/CardView.tsx";
-import { decide, heading, isMail } from "../cards/decide.ts";
+import { decide } from "../cards/decide.ts";
+import { kindOf } from "../cards/kinds.ts";
 import { api } from "../lib/api.ts";
 import { unsaved } from "../state/edits.ts";
 import { approvals, openCards } from "../state/server.ts";
@@ -12,12 +13,7 @@ import { Problem } from "../ui/Problem.tsx";
 
 const UNDER_WAY = ["waiting", "unknown", "approved", "sending"];
 
-const nameOf = (card: Card) =>
-  isMail(card)
-    ? `“${card.shown!.subject || "(no subject)"}”`
-    : card.fact
-    ? `“${card.fact}”`
-    : heading(card);
+const nameOf = (card: Card) => (kindOf(card).name ?? kindOf(card).heading)(card);
 
 /** The open cards. A card that is decided while this page is open keeps its place in the list. */
 function useCards(): Card[] {
@@ -94,7 +90,8 @@ export function Approvals() {
       {chosen.length > 0 && (
         <div class="row actions together">
           <Action look="primary" meaning={chosen.map((c) => c.digest).join()} does={approveChosen}>
-            {chosen.every(isMail) ? "Send" : "Approve"} {chosen.length} selected
+            {chosen.every((card) => kindOf(card).sends) ? "Send" : "Approve"} {chosen.length}{" "}
+            selected
           </Action>
         </div>
       )}

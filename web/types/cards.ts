@@ -29,6 +29,7 @@ export interface CardField {
  */
 export interface Card {
   id: string;
+  kind: string;
   tool: string;
   /** A `Draft` for mail.send. For any other tool, `text` has them exactly. */
   arguments: Draft;

@@ -254,7 +254,7 @@ export interface paths {
                         [name: string]: unknown;
                     };
                     content: {
-                        "application/json": components["schemas"]["Cards"];
+                        "application/json": components["schemas"]["CardList"];
                     };
                 };
             };
@@ -290,7 +290,7 @@ export interface paths {
                         [name: string]: unknown;
                     };
                     content: {
-                        "application/json": components["schemas"]["Card"];
+                        "application/json": components["schemas"]["CardView"];
                     };
                 };
             };
@@ -316,7 +316,7 @@ export interface paths {
                         [name: string]: unknown;
                     };
                     content: {
-                        "application/json": components["schemas"]["Decided"];
+                        "application/json": components["schemas"]["DecidedCard"];
                     };
                 };
             };
@@ -344,7 +344,7 @@ export interface paths {
                         [name: string]: unknown;
                     };
                     content: {
-                        "application/json": components["schemas"]["Card"];
+                        "application/json": components["schemas"]["CardView"];
                     };
                 };
             };
@@ -5032,25 +5032,6 @@ export interface components {
             /** Monthly */
             monthly: number | null;
         };
-        /** Card */
-        Card: {
-            /** Arguments */
-            arguments: unknown;
-            /** Comment */
-            comment: string | null;
-            /** Digest */
-            digest: string;
-            /** Expires At */
-            expires_at: string | null;
-            /** Id */
-            id: string;
-            /** Status */
-            status: string;
-            /** Tool */
-            tool: string;
-        } & {
-            [key: string]: unknown;
-        };
         /** CardDecision */
         CardDecision: {
             /**
@@ -5071,10 +5052,94 @@ export interface components {
             /** Digest */
             digest: string;
         };
-        /** Cards */
-        Cards: {
+        /**
+         * CardField
+         * @description One argument of a call. It has either a `value` or `fields` of its own.
+         */
+        CardField: {
+            /** Fields */
+            fields?: components["schemas"]["CardField"][];
+            /** Hint */
+            hint?: string | null;
+            /** Label */
+            label: string;
+            /** Value */
+            value?: string;
+        };
+        /** CardList */
+        CardList: {
             /** Approvals */
-            approvals: components["schemas"]["Card"][];
+            approvals: components["schemas"]["CardView"][];
+        };
+        /**
+         * CardView
+         * @description A request that waits, or waited, for the person's decision.
+         *
+         *     `arguments` is exactly what an approval covers. The optional keys belong to some kinds only,
+         *     and a kind may add keys that are not listed here. Text that is meant to be shown has its
+         *     invisible characters spelled out.
+         */
+        CardView: {
+            /** Action */
+            action?: string;
+            /** Allows */
+            allows?: string | null;
+            /** Always */
+            always?: {
+                [key: string]: string;
+            } | null;
+            /** Arguments */
+            arguments: unknown;
+            /** Asked By */
+            asked_by?: string;
+            /** Comment */
+            comment: string | null;
+            /** Digest */
+            digest: string;
+            /** Doubted */
+            doubted?: boolean;
+            /** Expires At */
+            expires_at: string | null;
+            /** Fact */
+            fact?: string;
+            /** Fields */
+            fields?: components["schemas"]["CardField"][];
+            /** Foreign */
+            foreign?: boolean;
+            /** Id */
+            id: string;
+            /** Kind */
+            kind: string;
+            /** Left */
+            left?: boolean;
+            /** Marked Files */
+            marked_files?: number[];
+            /** New Recipients */
+            new_recipients?: string[];
+            /** Problem */
+            problem?: string | null;
+            /** Refused */
+            refused?: string[];
+            /** Service */
+            service?: string | null;
+            shown?: components["schemas"]["DraftContent"];
+            /** Site */
+            site?: string | null;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "waiting" | "approved" | "used" | "sending" | "sent" | "unknown" | "gone" | "declined" | "withdrawn" | "expired";
+            /** Text */
+            text: string | null;
+            /** Title */
+            title?: string;
+            /** Tool */
+            tool: string;
+            /** Why */
+            why?: string;
+        } & {
+            [key: string]: unknown;
         };
         /**
          * ChangedEvent
@@ -5187,24 +5252,68 @@ export interface components {
             /** Timezone */
             timezone: string;
         };
-        /** Decided */
-        Decided: {
+        /** DecidedCard */
+        DecidedCard: {
+            /** Action */
+            action?: string;
+            /** Allows */
+            allows?: string | null;
+            /** Always */
+            always?: {
+                [key: string]: string;
+            } | null;
             /** Arguments */
             arguments: unknown;
+            /** Asked By */
+            asked_by?: string;
             /** Comment */
             comment: string | null;
             /** Digest */
             digest: string;
+            /** Doubted */
+            doubted?: boolean;
             /** Expires At */
             expires_at: string | null;
+            /** Fact */
+            fact?: string;
+            /** Fields */
+            fields?: components["schemas"]["CardField"][];
+            /** Foreign */
+            foreign?: boolean;
             /** Id */
             id: string;
+            /** Kind */
+            kind: string;
+            /** Left */
+            left?: boolean;
+            /** Marked Files */
+            marked_files?: number[];
+            /** New Recipients */
+            new_recipients?: string[];
             /** Ok */
             ok: boolean;
-            /** Status */
-            status: string;
+            /** Problem */
+            problem?: string | null;
+            /** Refused */
+            refused?: string[];
+            /** Service */
+            service?: string | null;
+            shown?: components["schemas"]["DraftContent"];
+            /** Site */
+            site?: string | null;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "waiting" | "approved" | "used" | "sending" | "sent" | "unknown" | "gone" | "declined" | "withdrawn" | "expired";
+            /** Text */
+            text: string | null;
+            /** Title */
+            title?: string;
             /** Tool */
             tool: string;
+            /** Why */
+            why?: string;
         } & {
             [key: string]: unknown;
         };
@@ -5245,6 +5354,45 @@ export interface components {
             /** Used At */
             used_at: string | null;
         };
+        /** DraftAttachment */
+        DraftAttachment: {
+            /** Name */
+            name: string;
+            /** Size */
+            size: number | string;
+            /** Type */
+            type: string;
+        };
+        /**
+         * DraftContent
+         * @description All that a mail holds. `formattedBody` is the text of an HTML version that differs.
+         */
+        DraftContent: {
+            /** Attachments */
+            attachments: components["schemas"]["DraftAttachment"][];
+            /** Bcc */
+            bcc: string[];
+            /** Body */
+            body: string;
+            /** Cc */
+            cc: string[];
+            /** Draftid */
+            draftId: string;
+            /** Extras */
+            extras?: components["schemas"]["DraftExtra"][];
+            /** Formattedbody */
+            formattedBody?: string;
+            /** From */
+            from: string;
+            /** Replyto */
+            replyTo?: string[];
+            /** Sha256 */
+            sha256: string;
+            /** Subject */
+            subject: string;
+            /** To */
+            to: string[];
+        };
         /** DraftEdit */
         DraftEdit: {
             /** Bcc */
@@ -5259,6 +5407,16 @@ export interface components {
             subject?: string | null;
             /** To */
             to?: string[] | null;
+        };
+        /**
+         * DraftExtra
+         * @description A header or a part that another mail program added to a draft.
+         */
+        DraftExtra: {
+            /** Name */
+            name: string;
+            /** Value */
+            value: string;
         };
         /** Execution */
         Execution: {
@@ -5664,10 +5822,7 @@ export interface components {
         MessageView: {
             /** Agents */
             agents?: string[];
-            /** Card */
-            card?: {
-                [key: string]: unknown;
-            } | null;
+            card?: components["schemas"]["CardView"] | null;
             /** Card Id */
             card_id?: string;
             /** Cause */
@@ -6817,9 +6972,10 @@ export type CallView = components['schemas']['CallView'];
 export type CapRaise = components['schemas']['CapRaise'];
 export type CapsChange = components['schemas']['CapsChange'];
 export type CapsView = components['schemas']['CapsView'];
-export type Card = components['schemas']['Card'];
 export type CardDecision = components['schemas']['CardDecision'];
-export type Cards = components['schemas']['Cards'];
+export type CardField = components['schemas']['CardField'];
+export type CardList = components['schemas']['CardList'];
+export type CardView = components['schemas']['CardView'];
 export type ChangedEvent = components['schemas']['ChangedEvent'];
 export type ChannelView = components['schemas']['ChannelView'];
 export type ChatHistory = components['schemas']['ChatHistory'];
@@ -6833,12 +6989,15 @@ export type ConnectionRedirect = components['schemas']['ConnectionRedirect'];
 export type ConnectionView = components['schemas']['ConnectionView'];
 export type CurrentHold = components['schemas']['CurrentHold'];
 export type CurrentTimezone = components['schemas']['CurrentTimezone'];
-export type Decided = components['schemas']['Decided'];
+export type DecidedCard = components['schemas']['DecidedCard'];
 export type DemoInfo = components['schemas']['DemoInfo'];
 export type DeviceLink = components['schemas']['DeviceLink'];
 export type DeviceList = components['schemas']['DeviceList'];
 export type DeviceView = components['schemas']['DeviceView'];
+export type DraftAttachment = components['schemas']['DraftAttachment'];
+export type DraftContent = components['schemas']['DraftContent'];
 export type DraftEdit = components['schemas']['DraftEdit'];
+export type DraftExtra = components['schemas']['DraftExtra'];
 export type Execution = components['schemas']['Execution'];
 export type ExecutorList = components['schemas']['ExecutorList'];
 export type ExecutorStatus = components['schemas']['ExecutorStatus'];

@@ -2,18 +2,18 @@
 
 import asyncio
 import re
-from typing import Any, Literal
+from typing import Literal
 from urllib.parse import quote
 
 from fastapi import APIRouter, Response
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from gofer.server.http.routes import App, Id, Mine, Text, gives
 from gofer.server.http.routes.files import INERT
 from gofer.services.base.errors import GoferError
+from gofer.services.base.json_shape import JsonShape
 from gofer.services.base.text import visible
-from gofer.services.core.chat.card_view import card_view
-from gofer.services.core.scripts.program_scripts import Approval
+from gofer.services.core.chat.card_view import CardView
 from gofer.services.core.toolbox import approvals
 from gofer.services.features.mail import cards
 from gofer.services.features.mail.mime import parts
@@ -22,19 +22,11 @@ router = APIRouter()
 PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 
 
-class Card(Approval):
-    model_config = ConfigDict(extra="allow")  # what only some kinds of card have
-
-    status: str
-    comment: str | None
-    expires_at: str | None
+class CardList(JsonShape):
+    approvals: list[CardView]
 
 
-class Cards(BaseModel):
-    approvals: list[Card]
-
-
-class Decided(Card):
+class DecidedCard(CardView):
     ok: bool
 
 
@@ -54,36 +46,36 @@ class DraftEdit(BaseModel):
     body: Text | None = None
 
 
-@router.get("/approvals", response_model=Cards)
-async def waiting(store: Mine, doubted: bool = False) -> dict[str, Any]:
+@router.get("/approvals")
+async def waiting(app: App, store: Mine, doubted: bool = False) -> CardList:
     """The cards that wait. `doubted` adds those whose mail may have been sent already.
 
     They are left out by default, because a program that approved one could send the mail twice.
     """
     found = await store.read(approvals.listed, *(approvals.OPEN if doubted else ["waiting"]))
-    return {"approvals": list(map(card_view, found))}
+    return {"approvals": list(map(app.approvals.view, found))}
 
 
-@router.get("/approvals/{card_id}", response_model=Card)
-async def one(store: Mine, card_id: str) -> dict[str, Any]:
-    return card_view(await store.read(approvals.find, card_id))
+@router.get("/approvals/{card_id}")
+async def one(app: App, store: Mine, card_id: str) -> CardView:
+    return app.approvals.view(await store.read(approvals.find, card_id))
 
 
-@router.post("/approvals/{card_id}", response_model=Decided)
-async def decide(store: Mine, card_id: str, body: CardDecision) -> dict[str, Any]:
+@router.post("/approvals/{card_id}")
+async def decide(app: App, store: Mine, card_id: str, body: CardDecision) -> DecidedCard:
     """Returns once the decision is stored. The card's status then shows what came of it."""
     approve, comment = body.decision == "approve", body.comment.strip()
     card = await store.write(approvals.decide, card_id, approve, body.digest, comment, body.always)
-    return {"ok": True, **card_view(card)}
+    return {"ok": True, **app.approvals.view(card)}
 
 
-@router.patch("/approvals/{card_id}", response_model=Card)
-async def edit_draft(app: App, store: Mine, card_id: str, body: DraftEdit) -> dict[str, Any]:
+@router.patch("/approvals/{card_id}")
+async def edit_draft(app: App, store: Mine, card_id: str, body: DraftEdit) -> CardView:
     if (await store.read(approvals.find, card_id)).digest != body.digest:
         raise GoferError("conflict", "The draft has changed meanwhile, so your edit was not saved.")
     changes = body.model_dump(exclude={"digest"}, exclude_none=True)
     await app.toolbox.call_as_person(store, "mail.updateDraft", {"draftId": card_id, **changes})
-    return await one(store, card_id)
+    return await one(app, store, card_id)
 
 
 @router.get(

@@ -8,9 +8,8 @@ from pydantic import BaseModel, StringConstraints
 from gofer.server.http.routes import App, Mine, Ok, Text, address_of, gives, takes
 from gofer.server.http.routes.connections import ConnectionRedirect, callback_url
 from gofer.services.base.json_shape import JsonShape
-from gofer.services.features.calendar import google, ics_export
+from gofer.services.features.calendar import google, ics_export, subscriptions
 from gofer.services.features.calendar.import_summary import ImportSummary
-from gofer.services.features.calendar.subscriptions import Subscriptions
 
 router = APIRouter()
 link = APIRouter(include_in_schema=False)
@@ -45,8 +44,8 @@ async def connect(app: App, store: Mine, request: Request) -> ConnectionRedirect
 
 @router.post("/calendar/subscriptions")
 async def subscribe(app: App, store: Mine, body: NewSubscription) -> Subscribed:
-    row, reading = await Subscriptions(app.vault).add(store, body.name.strip(), body.url)
-    return {"ok": True, "id": row.id, "events": len(reading.items), "problems": reading.problems}
+    row, file = await subscriptions.subscribe(app.connector, store, body.name.strip(), body.url)
+    return {"ok": True, "id": row.id, "events": len(file.items), "problems": file.problems}
 
 
 @router.post("/calendar/import", openapi_extra=takes("text/calendar"))

@@ -59,7 +59,7 @@ async def send(
         # A token that may not approve must not be able to approve by typing "send it".
         seen = body.seen if visitor.has("approve") else []
         entry = inbox.add_message(
-            tx, text, key, seen, body.attachments, visitor.program, body.unsaved
+            tx, app.approvals, text, key, seen, body.attachments, visitor.program, body.unsaved
         )
         if entry.text != text:
             raise GoferError("conflict", "That Idempotency-Key was used for another message.")
@@ -84,11 +84,16 @@ async def stop(store: Mine) -> Ok:
 
 @router.get("/chat/history")
 async def history(
+    app: App,
     store: Mine,
     before: Annotated[int | None, Query(ge=0, le=MAX_ID)] = None,
     limit: Annotated[int, Query(ge=1, le=1000)] = 100,
 ) -> conversation.ChatHistory:
-    return await store.read(conversation.history, before=before, limit=limit)
+    def read(tx: Tx) -> conversation.ChatHistory:
+        found = conversation.history(tx, before=before, limit=limit)
+        return {**found, "messages": [app.approvals.with_card(tx, m) for m in found["messages"]]}
+
+    return await store.read(read)
 
 
 @router.post("/undo/{note_id}")

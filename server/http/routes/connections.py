@@ -11,6 +11,7 @@ from gofer.services.base.errors import GoferError
 from gofer.services.base.json_shape import JsonShape
 from gofer.services.base.storage import tables
 from gofer.services.features.accounts import connections
+from gofer.services.features.mail.imap.provider import ImapProvider
 
 router = APIRouter()
 link = APIRouter(include_in_schema=False)
@@ -51,7 +52,8 @@ class ConnectionRedirect(Ok, connections.BegunConnection):
 
 @router.get("/connections")
 async def list_connections(app: App, store: Mine) -> ConnectionList:
-    await app.accounts.all(store)
+    for accounts in (app.accounts, app.calendars, app.address_books):
+        await accounts.all(store)  # This adds the accounts that the settings give.
     rows = await store.read(connections.listed)
     return {
         "connections": [
@@ -81,7 +83,7 @@ async def add_imap(app: App, store: Mine, body: NewImapAccount) -> ConnectionAdd
     imap = f"{url('imap', body.imap_server, '993')}?from={quote(address)}"
     urls = imap, url("smtp", body.smtp_server, "465")
     await check_reach(app, store, *urls)
-    row = await app.accounts.add_imap(store, urls)
+    row = await ImapProvider(app.connector, app.settings.private_origins).connect(store, urls)
     return {"ok": True, "id": row.id}
 
 
@@ -89,7 +91,7 @@ async def add_imap(app: App, store: Mine, body: NewImapAccount) -> ConnectionAdd
 async def disconnect(app: App, store: Mine, connection_id: Id) -> Ok:
     if not (row := await store.first(tables.connections, id=connection_id)):
         raise GoferError("not_found", "There is no such connection.")
-    if row.kind in ("configured", "sample"):
+    if app.connector.is_from_settings(row):
         raise GoferError("conflict", "This mailbox comes from the server's own settings.")
     await app.connector.disconnect(store, row)
     return OK

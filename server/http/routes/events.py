@@ -4,18 +4,19 @@ Stored events have ids, so a page that reconnects can resume. `typing` is not st
 """
 
 from collections.abc import AsyncIterator, Mapping
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Header, Request
 from sse_starlette import EventSourceResponse
 
 from gofer.server.http.auth import Visitor
-from gofer.server.http.routes import Mine
+from gofer.server.http.routes import App, Mine
 from gofer.services.base.json_shape import JsonShape
 from gofer.services.base.storage import Store, Tx
-from gofer.services.base.storage.tables import PageEvent, events
+from gofer.services.base.storage.tables import events
 from gofer.services.base.text import jsontext
 from gofer.services.core.chat.conversation import MessageView
+from gofer.services.core.toolbox.approvals import Approvals
 
 router = APIRouter()
 PAGE = 200
@@ -68,10 +69,14 @@ class EventStream(EventSourceResponse):
     "/events", status_code=200, response_class=EventStream, responses={200: {"model": ServerEvents}}
 )
 async def follow(
-    store: Mine, request: Request, after: str = "", last_event_id: Annotated[str, Header()] = ""
+    app: App,
+    store: Mine,
+    request: Request,
+    after: str = "",
+    last_event_id: Annotated[str, Header()] = "",
 ) -> EventStream:
     last, stale = await store.read(_resume_point, last_event_id or after)
-    return EventStream(_stream(store, request.state.visitor, last, stale), sep="\n")
+    return EventStream(_stream(store, app.approvals, request.state.visitor, last, stale), sep="\n")
 
 
 def _resume_point(tx: Tx, seen: str) -> tuple[int, bool]:
@@ -84,17 +89,24 @@ def _resume_point(tx: Tx, seen: str) -> tuple[int, bool]:
     return last, bool(seen)
 
 
-def _events_after(tx: Tx, visitor: Visitor, last: int) -> list[PageEvent] | None:
+def _events_after(
+    tx: Tx, approvals: Approvals, visitor: Visitor, last: int
+) -> list[dict[str, str]] | None:
     """The next events, or None once the sign-in has ended.
 
     The sign-in is checked after the read, so that no event from after its end is sent.
     """
     rows = tx.all(events, events.c.id > last, order=events.c.id, limit=PAGE)
-    return rows if visitor.is_current(tx) else None
+    news = []
+    for row in rows:
+        data: Any = row.data  # Stored JSON has no static type.
+        shown = approvals.with_card(tx, data) if row.name == "message" else data
+        news.append(_event(row.name, shown, row.id))
+    return news if visitor.is_current(tx) else None
 
 
 async def _stream(
-    store: Store, visitor: Visitor, last: int, stale: bool
+    store: Store, approvals: Approvals, visitor: Visitor, last: int, stale: bool
 ) -> AsyncIterator[dict[str, str]]:
     live, shown = store.db.live, None
     with live.watch(store.owner) as watcher:
@@ -106,13 +118,13 @@ async def _stream(
             watcher.has_events |= bool(typing) and shown is None
             while watcher.has_events:
                 watcher.has_events = False
-                if (rows := await store.read(_events_after, visitor, last)) is None:
+                if (rows := await store.read(_events_after, approvals, visitor, last)) is None:
                     yield _event("signed_out", SignedOutEvent())
                     return
                 watcher.has_events |= len(rows) == PAGE
                 for row in rows:
-                    last = row.id
-                    yield _event(row.name, row.data, row.id)
+                    last = int(row["id"])
+                    yield row
             if typing != shown:
                 yield _event("typing", _difference(shown or "", typing))
                 shown = typing

@@ -11,6 +11,7 @@ from gofer.services.base.errors import GoferError
 from gofer.services.base.json_shape import JsonShape
 from gofer.services.base.storage import tables
 from gofer.services.features.accounts import connections
+from gofer.services.features.mail.gmail.provider import KIND
 
 router = APIRouter(prefix="/gmail")
 RECENT_ATTEMPTS = 3
@@ -62,22 +63,22 @@ async def connect(
     app: App, store: Mine, request: Request, body: AccountChoice = ANY_ACCOUNT
 ) -> ConnectionRedirect:
     back = callback_url(app, request)
-    return {"ok": True, **await app.connector.begin(store, "gmail", back, body.auth_config_id)}
+    return {"ok": True, **await app.connector.begin(store, KIND, back, body.auth_config_id)}
 
 
 @router.post("/status")
 async def status(app: App, store: Mine, body: AccountChoice = ANY_ACCOUNT) -> GmailStatus:
     attempts, pending = tables.connection_attempts, False
     newest = attempts.c.created_at.desc()
-    for attempt in await store.all(attempts, kind="gmail", order=newest, limit=RECENT_ATTEMPTS):
+    for attempt in await store.all(attempts, kind=KIND, order=newest, limit=RECENT_ATTEMPTS):
         try:
             pending |= not await app.connector.complete(store, attempt)
         except GoferError as error:
             if error.code != "connection_failed":
                 raise
-    for account in body.among(await store.read(connections.listed, "gmail")):
+    for account in body.among(await store.read(connections.listed, KIND)):
         await app.connector.refresh(store, account)
-    rows = await store.read(connections.listed, "gmail")
+    rows = await store.read(connections.listed, KIND)
     row = next(iter(body.among(rows)), None)
     return {
         "ok": True,
@@ -96,7 +97,7 @@ async def status(app: App, store: Mine, body: AccountChoice = ANY_ACCOUNT) -> Gm
 
 @router.post("/disconnect")
 async def disconnect(app: App, store: Mine, body: AccountChoice = ANY_ACCOUNT) -> GmailDisconnected:
-    rows = body.among(await store.read(connections.listed, "gmail"))
+    rows = body.among(await store.read(connections.listed, KIND))
     if len(rows) > 1:
         raise GoferError("invalid_request", "Several accounts are connected.", fix="Give `email`.")
     for row in rows:

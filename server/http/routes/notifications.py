@@ -13,6 +13,8 @@ from gofer.services.base.storage import Tx, tables
 from gofer.services.core.chat import outbox
 from gofer.services.features.devices import devices
 from gofer.services.features.notifications import courier
+from gofer.services.features.notifications.apprise import channel as apprise
+from gofer.services.features.notifications.web_push import channel as web_push
 
 router = APIRouter()
 LOOKING_SECONDS = 45
@@ -76,7 +78,7 @@ async def overview(app: App, store: Mine) -> NotificationSettings:
     def read(tx: Tx) -> NotificationSettings:
         return {
             "channels": courier.listed(tx),
-            "push_key": app.courier.push_key(tx),
+            "push_key": web_push.public_key(tx, app.vault),
             "quiet_hours": preferences.get(tx, "quiet_hours"),
             "important_mail": mail_triage.rule(tx) if app.settings.watch_mail else None,
             "public_url": app.settings.public_url,
@@ -89,7 +91,7 @@ async def overview(app: App, store: Mine) -> NotificationSettings:
 async def add_apprise(app: App, store: Mine, body: NewAppriseChannel) -> Ok:
     """The channel is named by the URL's scheme alone, since the rest is a secret."""
     await check_reach(app, store, url := body.url.strip())
-    await app.courier.add(store, "apprise", url.partition("://")[0][:20], url)
+    await app.courier.add(store, apprise.KIND, url.partition("://")[0][:20], url)
     return OK
 
 
@@ -97,7 +99,7 @@ async def add_apprise(app: App, store: Mine, body: NewAppriseChannel) -> Ok:
 async def add_push(app: App, store: Mine, request: Request, body: NewPushChannel) -> Ok:
     await check_reach(app, store, body.endpoint)
     target, device = body.model_dump(exclude={"name"}), request.state.visitor.token_id
-    await app.courier.add(store, "push", body.name, target, device)
+    await app.courier.add(store, web_push.KIND, body.name, target, device)
     return OK
 
 
@@ -105,7 +107,7 @@ async def add_push(app: App, store: Mine, request: Request, body: NewPushChannel
 async def adopt_push(app: App, store: Mine, request: Request, body: PushEndpoint) -> PushOwnership:
     """Ties a browser's subscription to its sign-in, and says whether it is this person's at all."""
     device = request.state.visitor.token_id
-    return {"is_yours": await store.write(app.courier.adopt, body.endpoint, device)}
+    return {"is_yours": await store.write(web_push.adopt, app.vault, body.endpoint, device)}
 
 
 @router.delete("/notifications/{channel_id}")

@@ -1,6 +1,8 @@
-"""The text of a file that someone sent: plain text, HTML, PDF, a calendar or a message."""
+"""Reads a file that someone sent as text: plain text, HTML, PDF, or a format that was added."""
 
 import asyncio
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 from gofer.services.base import subprocesses
@@ -9,39 +11,48 @@ from gofer.services.base.text import html, textfile
 from gofer.services.base.text.textfile import Decoded
 
 PDF_SECONDS = 30
+Describe = Callable[[str, str], str]  # From a file's text and its name to plain words.
 
 
-async def text_of(name: str, kind: str, data: bytes, charset: str | None = None) -> str:
-    return (await read(name, kind, data, charset)).text
+@dataclass(frozen=True)
+class DocumentReader:
+    # More formats, each by the upper-case words with which its files begin.
+    formats: Mapping[str, Describe]
+
+    async def text_of(self, name: str, kind: str, data: bytes, charset: str | None = None) -> str:
+        return (await self.read(name, kind, data, charset)).text
+
+    async def read(
+        self,
+        name: str,
+        kind: str,
+        data: bytes,
+        charset: str | None = None,
+        encoding: str | None = None,
+    ) -> Decoded:
+        """`charset` is what the sender declared. `encoding` is the caller's, and overrides it."""
+        if b"%PDF-" in data[:1024]:
+            return Decoded(await pdf_text(name, data))
+        if kind.startswith(("image/", "audio/", "video/")) or data.startswith(b"PK\3\4"):
+            message = f"{name} is {kind}. Only text, PDF and calendars can be read."
+            raise GoferError("not_text", message)
+        return await asyncio.to_thread(self._converted, name, kind, data, charset, encoding)
+
+    def _converted(
+        self, name: str, kind: str, data: bytes, charset: str | None, encoding: str | None
+    ) -> Decoded:
+        decoded = textfile.read_as(data, encoding) if encoding else textfile.read(data, charset)
+        text = (decoded if charset else textfile.checked(decoded, name)).text
+        if kind == "text/html" or name.lower().endswith((".html", ".htm")):
+            return Decoded(html.to_text(text), decoded.guessed)
+        for beginning, describe in self.formats.items():
+            if text.lstrip()[: len(beginning)].upper() == beginning:
+                return Decoded(describe(text, name), decoded.guessed)
+        return Decoded(text, decoded.guessed)
 
 
-async def read(
-    name: str, kind: str, data: bytes, charset: str | None = None, encoding: str | None = None
-) -> Decoded:
-    """`charset` is what the sender declared, and `encoding` what the reader insists on."""
-    if b"%PDF-" in data[:1024]:
-        return Decoded(await _pdf(name, data))
-    if kind.startswith(("image/", "audio/", "video/")) or data.startswith(b"PK\3\4"):
-        raise GoferError("not_text", f"{name} is {kind}. Only text, PDF and calendars can be read.")
-    return await asyncio.to_thread(_converted, name, kind, data, charset, encoding)
-
-
-def _converted(
-    name: str, kind: str, data: bytes, charset: str | None, encoding: str | None
-) -> Decoded:
-    decoded = textfile.read_as(data, encoding) if encoding else textfile.read(data, charset)
-    text = (decoded if charset else textfile.checked(decoded, name)).text
-    if kind == "text/html" or name.lower().endswith((".html", ".htm")):
-        text = html.to_text(text)
-    elif text.lstrip().upper().startswith("BEGIN:VCALENDAR"):
-        from gofer.services.features.calendar import invitations
-
-        text = invitations.describe(text, name)
-    return Decoded(text, decoded.guessed)
-
-
-async def _pdf(name: str, data: bytes) -> str:
-    """In a process of its own, since a hostile PDF can take any time and any memory."""
+async def pdf_text(name: str, data: bytes) -> str:
+    """Reads a PDF in a process of its own, since a hostile one can take any time and memory."""
     try:
         text = await subprocesses.run(Path(__file__).with_name("pdf.py"), data, PDF_SECONDS)
     except GoferError as error:

@@ -1,37 +1,84 @@
-"""A card as pages and programs get it: the exact arguments, and all of them again for the eye."""
+"""The shape in which pages and programs get a card."""
 
-import json
-from typing import Any
+from typing import Any, NotRequired
 
-from gofer.services.base.storage import Row
-from gofer.services.base.text import fields, visible
+from pydantic import ConfigDict, with_config
+from typing_extensions import TypedDict
 
-_INTERNAL = ("draft", "thread", "marker", "revised", "target", "labels", "worded", "originals")
-
-
-def card_view(card: Row) -> dict[str, Any]:
-    own = ("id", "tool", "arguments", "digest", "status", "comment")
-    view = {name: getattr(card, name) for name in own}
-    view |= {name: value for name, value in card.details.items() if name not in _INTERNAL}
-    view["expires_at"] = card.expires_at and card.expires_at.isoformat()
-    if card.status == "declined" and card.details.get("doubted"):
-        # Choosing not to try again does not settle whether the mail left.
-        view |= {"status": "unknown", "left": True}
-    if card.tool == "mail.send":
-        return view | {"text": None, "shown": _marked(card.arguments)}
-    # As text too, since a browser would round large integers.
-    exact = json.dumps(card.arguments, ensure_ascii=False, indent=2)
-    view["text"] = visible.marked(exact)
-    if "fact" in view:
-        return view | {"fact": visible.marked(view["fact"]), "title": visible.marked(view["title"])}
-    view.setdefault("action", fields.in_words(card.tool.partition(".")[2] or card.tool))
-    values = card.details.get("worded", card.arguments)
-    return view | {"fields": fields.listed(values, card.details.get("labels", {}))}
+from gofer.services.base.json_shape import JsonShape
+from gofer.services.base.storage.tables import CardStatus
+from gofer.services.base.text.fields import CardField
 
 
-def _marked(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {name: _marked(inner) for name, inner in value.items()}
-    if isinstance(value, list):
-        return list(map(_marked, value))
-    return visible.marked(value) if isinstance(value, str) else value
+class DraftAttachment(JsonShape):
+    name: str
+    type: str
+    size: int | str  # Text once the person has had that number forgotten.
+
+
+class DraftExtra(JsonShape):
+    """A header or a part that another mail program added to a draft."""
+
+    name: str
+    value: str
+
+
+# This form allows the key "from", which is a keyword in Python.
+_Sender = TypedDict("_Sender", {"from": str})
+
+
+class DraftContent(_Sender, JsonShape):
+    """All that a mail holds. `formattedBody` is the text of an HTML version that differs."""
+
+    draftId: str
+    to: list[str]
+    cc: list[str]
+    bcc: list[str]
+    replyTo: NotRequired[list[str]]
+    subject: str
+    body: str
+    formattedBody: NotRequired[str]
+    attachments: list[DraftAttachment]
+    extras: NotRequired[list[DraftExtra]]
+    sha256: str
+
+
+@with_config(ConfigDict(extra="allow", strict=True))
+class CardView(JsonShape):
+    """A request that waits, or waited, for the person's decision.
+
+    `arguments` is exactly what an approval covers. The optional keys belong to some kinds only,
+    and a kind may add keys that are not listed here. Text that is meant to be shown has its
+    invisible characters spelled out.
+    """
+
+    id: str
+    kind: str
+    tool: str
+    arguments: Any
+    digest: str
+    status: CardStatus
+    comment: str | None
+    expires_at: str | None
+    text: str | None  # The arguments as JSON. It is null for a draft.
+    asked_by: NotRequired[str]
+    problem: NotRequired[str | None]
+    title: NotRequired[str]
+    # On a call: what it does, where it goes, why it asks, and its arguments with their labels.
+    action: NotRequired[str]
+    service: NotRequired[str | None]
+    site: NotRequired[str | None]
+    why: NotRequired[str]
+    fields: NotRequired[list[CardField]]
+    # On a call: `always` is set if an approval may also allow later calls, as `allows` describes.
+    always: NotRequired[dict[str, str] | None]
+    allows: NotRequired[str | None]
+    fact: NotRequired[str]  # On a fact: the words to remember.
+    # On a draft: the mail, recipients never written to, and attachments that hide some text.
+    shown: NotRequired[DraftContent]
+    new_recipients: NotRequired[list[str]]
+    marked_files: NotRequired[list[int]]
+    foreign: NotRequired[bool]  # The person wrote some of the draft, so declining keeps it.
+    doubted: NotRequired[bool]  # An attempt to send the draft ended with no answer.
+    left: NotRequired[bool]  # After such an attempt, the person chose not to try again.
+    refused: NotRequired[list[str]]  # The server refused these recipients and took the others.

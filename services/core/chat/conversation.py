@@ -6,7 +6,7 @@ from gofer.services.base.json_shape import JsonShape
 from gofer.services.base.logs import log
 from gofer.services.base.storage import Row, Tx, tables
 from gofer.services.core.chat import outbox
-from gofer.services.core.chat.card_view import card_view
+from gofer.services.core.chat.card_view import CardView
 
 MessageRole = Literal["user", "assistant", "system"]
 MessageKind = Literal[
@@ -65,9 +65,9 @@ class MessageView(JsonShape):
     undone: NotRequired[bool]
     warning: NotRequired[bool]  # on a note that tells of trouble
     link: NotRequired[str]  # on a note about a card that waits at another Gofer
-    # On a card. `card` is null once the card has moved further down the chat.
+    # On a card. `Approvals.with_card` adds `card`, which is null once it has moved down the chat.
     card_id: NotRequired[str]
-    card: NotRequired[dict[str, Any] | None]
+    card: NotRequired[CardView | None]
     # On a view: the source that it belongs to, and the address of its page there.
     source: NotRequired[str]
     source_id: NotRequired[str]
@@ -123,8 +123,6 @@ def view(tx: Tx, entry: Row) -> MessageView:
         message |= {"undo": str(undo.id), "undone": undo.used}
     if can_be_retried:
         message["retried"] = was_retried(tx, entry)
-    if entry.tag == "card" and (card := tx.first(tables.approvals, id=message["card_id"])):
-        message["card"] = card_view(card) if card.entry_id == entry.id else None
     return message
 
 

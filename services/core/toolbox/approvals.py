@@ -1,50 +1,110 @@
-"""Requests that wait for the person, each shown as a card. Only `decide` can grant one, and only
-a route that the person signed in to, or a program that embeds Gofer, calls it: no tool does.
+"""Cards, which are requests that wait for the person's decision: showing, deciding and expiry.
+
+Only `decide` can approve a card. It is called for a signed-in person or for a program that embeds
+Gofer, and never by a tool. What differs between kinds of card is in `card_kinds`.
 """
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
 from gofer.services.base.errors import GoferError
 from gofer.services.base.logs import log
-from gofer.services.base.storage import Job, Row, Tx, new_id, tables
-from gofer.services.base.storage.tables import approvals
-from gofer.services.base.text import fields, jsontext, visible
+from gofer.services.base.storage import Job, Tx, new_id, tables
+from gofer.services.base.storage.tables import Card, CardStatus, approvals
+from gofer.services.base.text import fields, visible
 from gofer.services.core.chat import addresses, conversation, outbox
+from gofer.services.core.chat.card_view import CardView
+from gofer.services.core.chat.conversation import MessageView
 from gofer.services.core.sandbox import Suspend
 from gofer.services.core.toolbox import origins, rules
+from gofer.services.core.toolbox.card_kinds import CALL, CardKind
 from gofer.services.core.toolbox.journal import Journal, JournalCall, digest
 from gofer.services.core.toolbox.policies import Verdict
 from gofer.services.core.toolbox.tool import INSIDE, Tool
 
 WAITING = "waiting_for_approval"
-OPEN = ("waiting", "unknown")  # the person may decide on these; unknown is a send in doubt
+OPEN = ("waiting", "unknown")  # The person may decide on a card with these statuses.
 HEADING_CHARS = 80
-_ONLY_A_ROUTE = re.compile(r"[A-Z]+ /\S*")  # stands in where an API describes nothing
+# A tool whose API describes nothing has its route as its description.
+_ONLY_A_ROUTE = re.compile(r"[A-Z]+ /\S*")
 _GRANTED = ("approved", "sending", "used", "sent")
 
 
 @dataclass(frozen=True)
 class Approvals:
-    lifetime: timedelta
+    """Shows cards, and knows the kind of each."""
 
-    def ask(self, tx: Tx, card_id: str, summary: str, **values: Any) -> Row:
-        """Show a card at the end of the chat: a new one, or an old one in its new state."""
+    lifetime: timedelta
+    kinds: Mapping[str, CardKind]
+
+    def kind_of(self, card: Card) -> CardKind:
+        return self.kinds[card.kind]
+
+    def view(self, card: Card) -> CardView:
+        kind = self.kind_of(card)
+        view: CardView = {
+            "id": card.id,
+            "kind": card.kind,
+            "tool": card.tool,
+            "arguments": card.arguments,
+            "digest": card.digest,
+            "status": card.status,
+            "comment": card.comment,
+            "expires_at": card.expires_at.isoformat() if card.expires_at else None,
+            "text": None,
+        }
+        public = {key: v for key, v in card.details.items() if key not in kind.private_details}
+        of_kind: Any = public | kind.view(card)  # Stored JSON has no static type.
+        view.update(of_kind)
+        return view
+
+    def with_card(self, tx: Tx, message: MessageView) -> MessageView:
+        """Adds a card, as it is now, to the chat message that shows it. Other messages pass.
+
+        A card that was shown again further down the chat is null in its earlier message.
+        """
+        if "card_id" in message and (card := tx.first(approvals, id=message["card_id"])):
+            return {**message, "card": self.view(card) if card.entry_id == message["id"] else None}
+        return message
+
+    def ask(
+        self,
+        tx: Tx,
+        card_id: str,
+        kind: str,
+        tool: str,
+        arguments: dict[str, Any],
+        details: dict[str, Any],
+        **values: Any,
+    ) -> Card:
+        """Shows a card at the end of the chat: a new one, or an old one in its new state."""
+        summary = self.kinds[kind].summary(tool, arguments, details)
         entry = log.append(tx, None, "card", summary, card_id=card_id)
         before = tx.first(approvals, id=card_id)
         if before is None:
-            fresh = {"id": card_id, "entry_id": entry.id, "status": "new", "digest": ""}
-            tx.insert(approvals, **fresh | values)
-        card = self.reopen(tx, card_id, entry_id=entry.id, **values)
+            tx.insert(
+                approvals,
+                id=card_id,
+                kind=kind,
+                entry_id=entry.id,
+                tool=tool,
+                arguments=arguments,
+                digest="",
+                details=details,
+                status="waiting",
+            )
+        content = {"arguments": arguments, "details": details, **values}
+        card = self.reopen(tx, card_id, entry_id=entry.id, **content)
         outbox.consider(tx, entry)
         if before:
-            _redraw(tx, before.entry_id)  # which hides it
+            _redraw(tx, before.entry_id)  # The card's earlier message no longer shows it.
         return card
 
-    def reopen(self, tx: Tx, card_id: str, status: str = "waiting", **values: Any) -> Row:
-        """Each showing has its own digest, so no earlier click or retried request applies."""
+    def reopen(self, tx: Tx, card_id: str, status: CardStatus = "waiting", **values: Any) -> Card:
+        """Opens a card under a new digest, so that no earlier click or retried request applies."""
         old = tx.one(approvals, id=card_id)
         bound = digest([old.tool, values.get("arguments", old.arguments), old.digest])
         expiry = tx.now + self.lifetime
@@ -53,7 +113,10 @@ class Approvals:
     def admit(
         self, tx: Tx, journal: Journal, call: JournalCall, tool: Tool, verdict: Verdict
     ) -> Suspend | None:
-        """Use up this call's approval, or ask for one. The key holds the arguments' hash."""
+        """Uses up the approval of this call, or shows a card and says that the script must wait.
+
+        A call's key includes the hash of its arguments, so an approval covers only those.
+        """
         origins.check_token(tx, journal.caller.token_id)
         card = of_call(tx, journal, call)
         if card is None:
@@ -63,12 +126,9 @@ class Approvals:
             details["why"] = verdict.reason if verdict.why is None else verdict.why
             details["target"] = tool.target
             offer = {"always": verdict.offer, "allows": _offer_in_words(tool, verdict, details)}
-            origin = {"script_id": journal.script_id, "call_key": call.key}
-            values = {"tool": call.tool, "arguments": call.arguments, "details": details | offer}
-            # The first line is for the person, in a notification. The second is for the model.
-            summary = ": ".join(filter(None, [details["service"], details["action"]]))
-            summary += f"\n{call.tool} {log.cut(jsontext.dumps(call.arguments), 4000)}"
-            card = self.ask(tx, new_id(), summary, **origin, **values, run_id=run_id)
+            waiting = {"script_id": journal.script_id, "call_key": call.key, "run_id": run_id}
+            details |= offer
+            card = self.ask(tx, new_id(), CALL, call.tool, call.arguments, details, **waiting)
         if card.status == "waiting":
             return Suspend(WAITING, f"{call.tool} has not run: it waits for the person's approval.")
         if card.status not in _GRANTED:
@@ -84,7 +144,7 @@ class Approvals:
 
 
 def _in_words(tx: Tx, tool: Tool, arguments: Any) -> dict[str, Any]:
-    """What the card says of a call. It is stored, so that it outlasts a change to the tool."""
+    """What the card says about a call. It is stored, so that it survives a change to the tool."""
     if tool.card:
         heading, values = tool.card(tx, tool.validate(arguments))
         shown = {label: value for label, value in values.items() if value is not None}
@@ -110,19 +170,23 @@ def _offer_in_words(tool: Tool, verdict: Verdict, words: dict[str, Any]) -> str 
     given = "any words" if tool.effect == "read" else "any values"
     if verdict.offer:
         given = "any address, so that any site can be told anything, unasked"
-    # A heading of the tool's own wording names this one call, and the policy is for all of them.
+    # A tool that words its own card names this one call in the heading. The policy covers all of
+    # its calls, so it is named by the tool's description.
     action = fields.first_sentence(tool.description) if tool.card else words["action"]
     return f"Always allow “{action.rstrip('.')}”{place}, with {given}"
 
 
-def of_call(tx: Tx, journal: Journal, call: JournalCall) -> Row | None:
+def of_call(tx: Tx, journal: Journal, call: JournalCall) -> Card | None:
     return tx.first(approvals, script_id=journal.script_id, call_key=call.key)
 
 
 def decide(
     tx: Tx, card_id: str, approve: bool, seen: str, comment: str = "", always: bool = False
-) -> Row:
-    """`seen` is the digest of what the person saw. The same decision twice counts once."""
+) -> Card:
+    """Records the person's decision. `seen` is the digest of the card that they saw.
+
+    Making the same decision twice counts once.
+    """
     card = find(tx, card_id)
     if seen != card.digest:
         raise GoferError("conflict", "This has changed since it was shown. Look at it again.")
@@ -148,23 +212,24 @@ def expire_due(tx: Tx) -> None:
 
 
 def withdraw(tx: Tx, run_id: int) -> None:
+    """Withdraws the cards that a run's scripts wait for. The cards of its drafts stay open."""
     for card in tx.all(approvals, approvals.c.script_id.is_not(None), run_id=run_id):
         if card.status in ("waiting", "approved"):
             change(tx, card.id, status="withdrawn", expires_at=None)
 
 
-def find(tx: Tx, card_id: str) -> Row:
+def find(tx: Tx, card_id: str) -> Card:
     if card := tx.first(approvals, id=card_id):
         return card
     raise GoferError("not_found", "There is no such approval.")
 
 
-def listed(tx: Tx, *statuses: str) -> list[Row]:
+def listed(tx: Tx, *statuses: str) -> list[Card]:
     cards = [card for status in statuses for card in tx.all(approvals, status=status)]
     return sorted(cards, key=lambda card: card.entry_id)
 
 
-def change(tx: Tx, /, card_id: str, **values: Any) -> Row:
+def change(tx: Tx, /, card_id: str, **values: Any) -> Card:
     [card] = tx.update(approvals, values, id=card_id)
     _redraw(tx, card.entry_id)
     tx.emit("changed", what="approvals")
@@ -172,11 +237,12 @@ def change(tx: Tx, /, card_id: str, **values: Any) -> Row:
 
 
 def _redraw(tx: Tx, entry_id: int) -> None:
-    if entry := tx.first(tables.log, id=entry_id):  # it may have been forgotten
+    if entry := tx.first(tables.log, id=entry_id):  # The entry may have been forgotten.
         conversation.refresh(tx, entry)
 
 
-def _close(tx: Tx, card: Row, status: str, **values: Any) -> Row:
+def _close(tx: Tx, card: Card, status: CardStatus, **values: Any) -> Card:
+    """Ends the wait, and queues the job that acts on the decision."""
     left = status == "declined" and card.details.get("doubted")
     said = "left as it is, and it may have been sent" if left else status
     log.append(tx, None, "decision", said, card_id=card.id)

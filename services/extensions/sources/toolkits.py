@@ -15,8 +15,7 @@ from gofer.services.features.accounts import connections
 from gofer.services.features.accounts.connections import TOOLKIT, Connector
 from gofer.services.features.accounts.errors import ComposioError
 
-# These hold the person's Gmail, or can run any other toolkit's tools.
-BYPASSES = ("gmail", "googlesuper", "composio")
+ANY_TOOLKIT = "composio"  # Its tools can run those of any other toolkit.
 _CODES = {"mail_unavailable": "unreachable", "mail_refused": "refused"}
 
 
@@ -26,7 +25,8 @@ class Toolkits:
 
     async def load(self, link: Link) -> Description:
         slug = link.source.location.lower()
-        if slug in BYPASSES or not re.fullmatch(r"[a-z0-9_]+", slug):
+        is_reserved = slug == ANY_TOOLKIT or slug in self.connector.reserved_toolkits()
+        if is_reserved or not re.fullmatch(r"[a-z0-9_]+", slug):
             fix = "Give a slug such as slack or notion. Gmail is connected as a mailbox."
             raise GoferError(
                 "bad_description", f"The toolkit {slug[:60]} cannot be added.", fix=fix
@@ -59,7 +59,7 @@ class Toolkits:
             answer = await composio.run(account and account.remote_id, binding["slug"], request)
         except ComposioError as error:
             if account and error.code == "connection_expired":
-                await store.write(connections.mark, account.id, "expired")
+                await store.write(connections.set_status, account.id, "expired")
             raise _reworded(error, link) from None
         if not answer.get("successful"):
             raise GoferError("tool_failed", str(answer.get("error"))[:2000])

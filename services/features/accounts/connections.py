@@ -1,24 +1,30 @@
-"""A person's accounts elsewhere, and signing in to them through Composio."""
+"""Connections, which are a person's accounts elsewhere: adding them, their secrets and status, and
+signing in through Composio.
+"""
 
 import secrets
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from gofer.services.base import preferences
 from gofer.services.base.errors import GoferError
 from gofer.services.base.json_shape import JsonShape
-from gofer.services.base.storage import Row, Store, Tx, new_id
-from gofer.services.base.storage.tables import connection_attempts, connections
+from gofer.services.base.storage import Store, Tx, new_id
+from gofer.services.base.storage.tables import (
+    Connection,
+    ConnectionAttempt,
+    ConnectionStatus,
+    connection_attempts,
+    connections,
+)
 from gofer.services.base.vault import Vault
 from gofer.services.features.accounts.composio import Composio
+from gofer.services.features.accounts.providers import AccountProvider, ComposioProvider
 
 KEY = "composio-key"
-TOOLKIT = "composio:"  # begins the kind of a connection that only a source uses
-MAILBOXES = ("gmail", "imap", "configured", "sample")  # configured: by GOFER_IMAP_URL
+TOOLKIT = "composio:"  # The prefix of the kind of a connection that only a source uses.
 PENDING = ("INITIALIZING", "INITIATED")
-Identify = Callable[[Composio, str], Awaitable[str]]
 
 
 class BegunConnection(JsonShape):
@@ -31,14 +37,37 @@ class BegunConnection(JsonShape):
 
 @dataclass
 class Connector:
-    """`toolkits` gives, for each, how to learn whose account was connected."""
+    """Connects and disconnects accounts. `providers` holds the providers of every table."""
 
     vault: Vault
     environment_key: str | None
     base_url: str | None
-    toolkits: dict[str, Identify]
-    auth_configs: dict[str, str | None]
+    providers: Mapping[str, AccountProvider[object]]
     _clients: dict[str, Composio] = field(default_factory=dict)
+    _used: dict[int, AccountProvider[object]] = field(default_factory=dict)
+
+    def add(
+        self, tx: Tx, /, kind: str, name: str, secret: str | None = None, **values: Any
+    ) -> Connection:
+        """Stores an account. It is known by its name, so connecting it again mends it in place."""
+        name = name.lower() if "@" in name else name
+        row = tx.first(connections, kind=kind, name=name)
+        row = row or tx.insert(connections, kind=kind, name=name, status="active", details={})
+        if secret:
+            self.vault.put(tx, _secret_name(row), secret)
+        has_mail = kind in self.providers and self.providers[kind].has_mail
+        return set_status(tx, row.id, "active", due_at=tx.now if has_mail else None, **values)
+
+    async def secret(self, store: Store, account: Connection) -> str | None:
+        """The secret that was given to `add`, or None if the vault has lost it."""
+        return await store.read(self.vault.get, _secret_name(account))
+
+    def is_from_settings(self, account: Connection) -> bool:
+        return account.kind in self.providers and self.providers[account.kind].is_from_settings
+
+    def reserved_toolkits(self) -> set[str]:
+        through_composio = (p for p in self.providers.values() if isinstance(p, ComposioProvider))
+        return {slug for provider in through_composio for slug in provider.reserved_toolkits}
 
     def key(self, tx: Tx) -> str | None:
         return self.environment_key or self.vault.get_or_owners(tx, KEY)
@@ -54,21 +83,30 @@ class Connector:
     async def begin(
         self, store: Store, toolkit: str, callback_url: str, auth_config_id: str | None = None
     ) -> BegunConnection:
+        """Starts a sign-in through Composio, which returns to `callback_url`."""
         composio, user_id = await self.composio(store), await store.write(composio_user)
         state = f"{store.owner}.{secrets.token_urlsafe()}"
-        config = auth_config_id or self.auth_configs.get(toolkit)
+        config, provider = auth_config_id, self.providers.get(toolkit)
+        if not config and isinstance(provider, ComposioProvider):
+            config = provider.auth_config_id
         slug = toolkit.removeprefix(TOOLKIT)
         link = await composio.link(slug, user_id, f"{callback_url}?state={state}", config)
-        attempt = {"id": state, "kind": toolkit, "remote_id": link.account_id}
-        await store.write(Tx.insert, connection_attempts, **attempt)
+        await store.write(
+            lambda tx: tx.insert(
+                connection_attempts, id=state, kind=toolkit, remote_id=link.account_id
+            )
+        )
         return {
             "redirect_url": link.redirect_url,
             "connection_request_id": link.account_id,
             "user_id": user_id,
         }
 
-    async def complete(self, store: Store, attempt: Row) -> Row | None:
-        """None while the person is still signing in. Only Composio's own answer is believed."""
+    async def complete(self, store: Store, attempt: ConnectionAttempt) -> Connection | None:
+        """Stores the account of a finished sign-in. Returns None while it is still going on.
+
+        Only Composio's own answer is believed, and nothing that the browser brings back.
+        """
         composio = await self.composio(store)
         status = await composio.status(attempt.remote_id)
         if status in PENDING:
@@ -78,75 +116,72 @@ class Connector:
                 message = f"The sign-in did not finish (Composio says {status})."
                 raise GoferError("connection_failed", message, fix="Connect again.")
             name = attempt.kind.removeprefix(TOOLKIT)
-            if identify := self.toolkits.get(attempt.kind):
-                name = await identify(composio, attempt.remote_id)
+            if isinstance(provider := self.providers.get(attempt.kind), ComposioProvider):
+                name = await provider.account_name(composio, attempt.remote_id)
         except GoferError as error:
             if error.code not in ("rate_limited", "mail_unavailable"):
                 await store.write(Tx.delete, connection_attempts, id=attempt.id)
             raise
-        row: Row = await store.write(keep, attempt.kind, name, remote_id=attempt.remote_id)
+        row = await store.write(self.add, attempt.kind, name, remote_id=attempt.remote_id)
         await store.write(Tx.delete, connection_attempts, id=attempt.id)
         return row
 
-    async def refresh(self, store: Store, row: Row) -> None:
-        status = await (await self.composio(store)).status(row.remote_id)
-        await store.write(mark, row.id, "active" if status == "ACTIVE" else "expired")
+    async def refresh(self, store: Store, row: Connection) -> None:
+        """Asks Composio whether the sign-in still works, and stores the answer."""
+        status = await (await self.composio(store)).status(remote_id(row))
+        await store.write(set_status, row.id, "active" if status == "ACTIVE" else "expired")
 
-    async def disconnect(self, store: Store, row: Row) -> None:
+    async def disconnect(self, store: Store, row: Connection) -> None:
         """The row stays, so that ids and cards work again if the same account comes back."""
         if row.remote_id:
             await (await self.composio(store)).disconnect(row.remote_id)
-        await store.write(self.vault.put, secret_name(row.id), None)
+        await store.write(self.vault.put, _secret_name(row), None)
         await store.write(
-            mark, row.id, "removed", details={}, due_at=None, remote_id=None, cursor=None
+            set_status, row.id, "removed", details={}, due_at=None, remote_id=None, cursor=None
         )
 
+    def close_later(self, provider: AccountProvider[object]) -> None:
+        self._used[id(provider)] = provider
+
     async def close(self) -> None:
+        while self._used:
+            await self._used.popitem()[1].close()
         for client in self._clients.values():
             await client.close()
 
 
-@asynccontextmanager
-async def in_use(store: Store, row: Row) -> AsyncIterator[None]:
-    """Keeps a connection's status in step with whether its sign-in has just worked."""
-    try:
-        yield
-    except GoferError as error:
-        if error.code == "connection_expired" and row.status == "active":
-            await store.write(mark, row.id, "expired")
-        raise
-    if row.status == "expired":
-        await store.write(mark, row.id, "active")
+def remote_id(account: Connection) -> str:
+    """Composio's id for an account that was connected through it."""
+    if not account.remote_id:
+        message = f"{account.name} has been disconnected, so nothing was done."
+        raise GoferError("connection_expired", message, fix="Connect it again.")
+    return account.remote_id
 
 
 def composio_user(tx: Tx) -> str:
+    """The random name by which Composio knows this person. It is made on first use."""
     if not (user_id := preferences.get(tx, "composio_user")):
         preferences.put(tx, "composio_user", user_id := f"gofer-{new_id()}")
     return str(user_id)
 
 
-def secret_name(connection_id: int) -> str:
-    return f"connection:{connection_id}"
+def _secret_name(account: Connection) -> str:
+    return f"connection:{account.id}"
 
 
-def listed(tx: Tx, *kinds: str) -> list[Row]:
+def listed(tx: Tx, *kinds: str) -> list[Connection]:
+    """The connections that have not been removed, of these kinds or of all."""
     rows = tx.all(connections, order=connections.c.id)
     return [row for row in rows if row.status != "removed" and (not kinds or row.kind in kinds)]
 
 
-def keep(tx: Tx, /, kind: str, name: str, **values: Any) -> Row:
-    """An account is known by its name, so connecting it again mends it in place."""
-    identity = {"kind": kind, "name": name.lower() if "@" in name else name}
-    row = tx.first(connections, **identity)
-    row = row or tx.insert(connections, **identity, status="new", details={})
-    return mark(tx, row.id, "active", due_at=tx.now if kind in MAILBOXES else None, **values)
-
-
-def mark(tx: Tx, /, connection_id: int, status: str, **values: Any) -> Row:
+def set_status(
+    tx: Tx, /, connection_id: int, status: ConnectionStatus, **values: Any
+) -> Connection:
     tx.emit("changed", what="connections")
     return tx.update(connections, {"status": status, **values}, id=connection_id)[0]
 
 
-def remember(tx: Tx, /, connection_id: int, **details: Any) -> None:
+def update_details(tx: Tx, /, connection_id: int, **details: Any) -> None:
     row = tx.one(connections, id=connection_id)
     tx.update(connections, {"details": row.details | details}, id=connection_id)

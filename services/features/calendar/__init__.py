@@ -1,1 +1,11 @@
-"""Calendars: iCalendar in and out, subscriptions and Google Calendar."""
+"""Calendars: the tools, the providers behind one protocol, and importing and exporting .ics."""
+
+
+def _describe(text: str, name: str) -> str:
+    from gofer.services.features.calendar import invitations  # `icalendar` is slow to import.
+
+    return invitations.describe(text, name)
+
+
+# Has a `DocumentReader` put a calendar file into plain words.
+DOCUMENT_FORMATS = {"BEGIN:VCALENDAR": _describe}

@@ -1,4 +1,7 @@
-"""Calendars that are read from an address. The address is often a secret, so it is in the vault."""
+"""The read-only calendar provider for an .ics file at a web address.
+
+The address often holds a secret, so it is kept in the vault.
+"""
 
 import asyncio
 import re
@@ -9,48 +12,62 @@ from zoneinfo import ZoneInfo
 
 from gofer.services.base import outbound, preferences
 from gofer.services.base.errors import GoferError
-from gofer.services.base.storage import OWNER, Row, Store, Tx
-from gofer.services.base.vault import Vault
-from gofer.services.features.accounts import connections
+from gofer.services.base.storage import OWNER, Store
+from gofer.services.base.storage.tables import Connection
+from gofer.services.features.accounts.connections import Connector
 from gofer.services.features.calendar.agenda import Agenda, Span
+from gofer.services.features.calendar.calendars import Calendar, CalendarProvider
 
 if TYPE_CHECKING:
     from gofer.services.features.calendar.ics.items import IcsFile
 
 KIND = "ics"
-FRESH = timedelta(minutes=5)
+CACHED_FOR = timedelta(minutes=5)
 
 
 @dataclass
-class Subscriptions:
-    vault: Vault
+class SubscriptionProvider(CalendarProvider):
+    connector: Connector
     _cache: dict[tuple[str, ZoneInfo], tuple[datetime, "IcsFile"]] = field(default_factory=dict)
 
-    async def add(self, store: Store, name: str, url: str) -> tuple[Row, "IcsFile"]:
-        """`url` must be the person's own word, since the owner's may be a private address."""
-        url = re.sub(r"(?i)^webcals?://", "https://", url.strip())
-        reading = await _read(store, url, await store.read(preferences.timezone), store.db.clock())
+    async def open(self, store: Store, account: Connection) -> Calendar:
+        return SubscribedCalendar(self, store, account)
 
-        def keep(tx: Tx) -> Row:
-            row = connections.keep(tx, KIND, name)
-            self.vault.put(tx, connections.secret_name(row.id), url)
-            return row
+    async def file_of(self, store: Store, account: Connection, tz: ZoneInfo) -> "IcsFile":
+        if not (url := await self.connector.secret(store, account)):
+            raise GoferError("connection_expired", "Its address is lost.", fix="Subscribe again.")
+        now, key = store.db.clock(), (f"{store.owner} {url}", tz)
+        self._cache = {
+            k: kept for k, kept in self._cache.items() if abs(now - kept[0]) < CACHED_FOR
+        }
+        kept = self._cache.get(key) or (now, await _download(store, url, tz, now))
+        self._cache[key] = kept
+        return kept[1]
 
-        return await store.write(keep), reading
 
-    async def agenda(self, store: Store, row: Row, span: Span) -> Agenda:
+@dataclass(frozen=True)
+class SubscribedCalendar:
+    provider: SubscriptionProvider
+    store: Store
+    account: Connection
+
+    async def agenda(self, span: Span) -> Agenda:
         from gofer.services.features.calendar import occurrences
 
-        if not (url := await store.read(self.vault.get, connections.secret_name(row.id))):
-            raise GoferError("connection_expired", "Its address is lost.", fix="Subscribe again.")
-        now, key = store.db.clock(), (f"{store.owner} {url}", span.tz)
-        self._cache = {k: kept for k, kept in self._cache.items() if abs(now - kept[0]) < FRESH}
-        kept = self._cache.get(key) or (now, await _read(store, url, span.tz, now))
-        self._cache[key] = kept
-        return await asyncio.to_thread(occurrences.within, kept[1], span, row.name)
+        file = await self.provider.file_of(self.store, self.account, span.tz)
+        return await asyncio.to_thread(occurrences.within, file, span, self.account.name)
 
 
-async def _read(store: Store, url: str, tz: ZoneInfo, now: datetime) -> "IcsFile":
+async def subscribe(
+    connector: Connector, store: Store, name: str, url: str
+) -> tuple[Connection, "IcsFile"]:
+    """`url` must come from the person and never a model: the owner's may be a private address."""
+    url = re.sub(r"(?i)^webcals?://", "https://", url.strip())
+    file = await _download(store, url, await store.read(preferences.timezone), store.db.clock())
+    return await store.write(connector.add, KIND, name, url), file
+
+
+async def _download(store: Store, url: str, tz: ZoneInfo, now: datetime) -> "IcsFile":
     from gofer.services.features.calendar.ics import components, items
 
     answer = await outbound.fetch(

@@ -28,7 +28,7 @@ csv.field_size_limit(blobs.MAX_BYTES)
 
 async def text(name: str, data: bytes, encoding: str | None = None) -> Decoded:
     if data.lstrip()[:5] == b"%PDF-":
-        return await documents.read(name, "application/pdf", data)
+        return Decoded(await documents.pdf_text(name, data))
     return await asyncio.to_thread(_decoded, name, data, encoding)
 
 

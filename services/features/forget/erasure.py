@@ -6,6 +6,7 @@ the secret itself.
 """
 
 from collections.abc import Collection
+from dataclasses import dataclass
 from typing import Any
 
 import sqlalchemy as sa
@@ -16,7 +17,6 @@ from gofer.services.base.logs import index
 from gofer.services.base.storage import Row, Tx, tables
 from gofer.services.core.toolbox import approvals
 from gofer.services.core.toolbox.journal import digest
-from gofer.services.extensions.custom_tools import records
 from gofer.services.features.files import attachments
 from gofer.services.features.files import forget as files
 from gofer.services.features.forget import mentions
@@ -37,6 +37,16 @@ class ForgetPreview(JsonShape):
     digest: str
 
 
+@dataclass(frozen=True)
+class Aftermath:
+    """What the caller of `forget` must still deal with, in the same transaction."""
+
+    # These have lost part of their record, so they could not be replayed and must end.
+    run_ids: set[int]
+    script_ids: set[str]
+    custom_tools: set[str]  # The names of the saved tools that must be erased.
+
+
 def preview(tx: Tx, words: str) -> ForgetPreview:
     found = mentions.find(tx, Phrase(words))
     copies = sum(one.table in BLANKED for one in found)
@@ -48,12 +58,10 @@ def preview(tx: Tx, words: str) -> ForgetPreview:
     }
 
 
-def forget(
-    tx: Tx, words: str, confirmed: str, ids: Collection[str] | None = None
-) -> tuple[set[int], set[str]]:
-    """Forgets the listed records with these `ids`, or else those that were listed as ticked.
+def forget(tx: Tx, words: str, confirmed: str, ids: Collection[str] | None = None) -> Aftermath:
+    """Forgets the records with these `ids`, or else those that the preview showed as ticked.
 
-    Gives the runs and the scripts that have lost part of their record, for the caller to end.
+    `confirmed` is the digest of that preview. If other records match now, nothing is forgotten.
     """
     found = mentions.find(tx, phrase := Phrase(words))
     wanted = {one.id for one in found if one.is_ticked} if ids is None else set(ids)
@@ -69,8 +77,6 @@ def forget(
             key = {column.name: getattr(row, column.name) for column in table.primary_key}
             tx.update(table, _without(phrase, table, row), **key)
     files.delete(tx, rows(None))
-    for name in {row.name for row in rows(tables.custom_tools)}:
-        records.erase(tx, name)
     for row in rows(tables.intents):
         _forget_intent(tx, row)
     for table in mentions.DELETED.keys() - {tables.log, tables.custom_tools, tables.intents}:
@@ -80,7 +86,8 @@ def forget(
     parts = [row for row in rows(tables.calls, tables.approvals) if row.script_id]
     runs = {row.run_id for row in parts + rows(tables.scripts) if row.run_id}
     scripts = {row.script_id for row in parts} | {row.id for row in rows(tables.scripts)}
-    return runs | {row.id for row in rows(tables.runs)}, scripts
+    tools = {row.name for row in rows(tables.custom_tools)}
+    return Aftermath(runs | {row.id for row in rows(tables.runs)}, scripts, tools)
 
 
 def clear_chat(tx: Tx) -> None:

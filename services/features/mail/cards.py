@@ -14,10 +14,12 @@ from gofer.services.base.storage import Row, Store, Tx, tables
 from gofer.services.base.text import visible
 from gofer.services.core.toolbox import approvals, origins
 from gofer.services.core.toolbox.approvals import Approvals
-from gofer.services.features.mail.accounts import MailAccounts, public_id
+from gofer.services.features.accounts.providers import public_id
+from gofer.services.features.mail.accounts import MailAccounts
 from gofer.services.features.mail.mailbox import MARKER, Mailbox, StoredDraft
 from gofer.services.features.mail.mime import extras, headers, parts
 
+KIND = "draft"
 TOOL = "mail.send"
 LOCKED = ("approved", "sending", "sent", "unknown")  # no agent may touch these
 MAX_CHECKED_RECIPIENTS = 20
@@ -82,7 +84,7 @@ class DraftCards:
                 return approvals.change(tx, card_id, details=old.details | stored)
             if in_place:
                 return self.approvals.reopen(tx, card_id, **values)
-            return self.approvals.ask(tx, card_id, summary(arguments), tool=TOOL, **values)
+            return self.approvals.ask(tx, card_id, KIND, TOOL, **values)
 
         return await store.write(put)
 
@@ -127,7 +129,7 @@ async def draft_of(mailbox: Mailbox, card: Row) -> StoredDraft | None:
 async def as_shown(accounts: MailAccounts, store: Store, card_id: str, seen: str) -> StoredDraft:
     """The draft that approving this version of a card would send."""
     card = await store.read(approvals.find, card_id)
-    if card.tool == TOOL and card.digest == seen:
+    if card.kind == KIND and card.digest == seen:
         account, _ = await accounts.locate(store, card.details["draft"])
         async with accounts.opened(store, account) as mailbox:
             draft = await draft_of(mailbox, card)
@@ -143,10 +145,6 @@ def head_of(draft: StoredDraft, name: str) -> str:
 def title(arguments: dict[str, Any]) -> str:
     people = ", ".join(arguments["to"] + arguments["cc"] + arguments["bcc"]) or "nobody"
     return f"“{arguments['subject'] or '(no subject)'}” to {people}"
-
-
-def summary(arguments: dict[str, Any]) -> str:
-    return f"Draft {title(arguments)}\n\n{arguments['body']}"
 
 
 def _file_marks(

@@ -14,11 +14,11 @@ from gofer.services.base.errors import GoferError
 from gofer.services.base.storage import Row, Store, Tx, tables
 from gofer.services.core.toolbox import Caller, approvals
 from gofer.services.core.toolbox.journal import digest
+from gofer.services.features.accounts.providers import public_id
 from gofer.services.features.mail import draft_notes, intents
-from gofer.services.features.mail.accounts import public_id
 from gofer.services.features.mail.cards import (
+    KIND,
     LOCKED,
-    TOOL,
     DraftCards,
     content_of,
     draft_of,
@@ -218,7 +218,7 @@ async def _is_left_over(store: Store, draft: StoredDraft, card: Row) -> bool:
 
 
 def _card(tx: Tx, card_id: str) -> Row | None:
-    return tx.first(tables.approvals, id=card_id, tool=TOOL)
+    return tx.first(tables.approvals, id=card_id, kind=KIND)
 
 
 def _present(draft: StoredDraft | None) -> StoredDraft:

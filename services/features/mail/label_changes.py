@@ -13,8 +13,9 @@ from typing import Any
 from gofer.services.base.errors import GoferError
 from gofer.services.base.storage import Row, Store, Tx, tables
 from gofer.services.core.chat import conversation
+from gofer.services.features.accounts.providers import public_id
 from gofer.services.features.mail import intents
-from gofer.services.features.mail.accounts import MailAccounts, public_id
+from gofer.services.features.mail.accounts import MailAccounts
 from gofer.services.features.mail.labels import label_key
 from gofer.services.features.mail.mailbox import Mailbox, Relabelled
 

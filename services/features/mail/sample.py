@@ -3,13 +3,16 @@
 import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 from email.message import EmailMessage
 from itertools import count
 
 from gofer.services.base.clock import Clock
 from gofer.services.base.errors import GoferError
+from gofer.services.base.storage import Store
+from gofer.services.base.storage.tables import Connection
+from gofer.services.features.mail.accounts import MailProvider
 from gofer.services.features.mail.labels import SYSTEM, changeable, difference, label_key
 from gofer.services.features.mail.mailbox import (
     MARKER,
@@ -168,3 +171,18 @@ class SampleMailbox:
 
     def _draft(self, message: StoredMessage) -> StoredDraft:
         return StoredDraft(message.id, message.thread_id, self._raw[message.id])
+
+
+@dataclass
+class SampleProvider(MailProvider):
+    """Gives the owner one sample mailbox, with no step to connect it."""
+
+    mailbox: SampleMailbox
+
+    is_from_settings = True
+
+    def configured_account(self) -> str:
+        return self.mailbox.address
+
+    async def open(self, store: Store, account: Connection) -> SampleMailbox:
+        return self.mailbox

@@ -12,13 +12,16 @@ from gofer.services.base.errors import GoferError
 from gofer.services.base.json_shape import JsonShape
 from gofer.services.base.logs import xml
 from gofer.services.base.storage import Row, Tx, new_id, tables
-from gofer.services.base.storage.tables import facts
+from gofer.services.base.storage.tables import Card, facts
+from gofer.services.base.text import visible
 from gofer.services.core.chat import conversation
-from gofer.services.core.toolbox import Shape, tool
+from gofer.services.core.toolbox import Shape, approvals, tool
 from gofer.services.core.toolbox.approvals import Approvals
+from gofer.services.core.toolbox.card_kinds import CardKind, FollowUp, exact_arguments
 
 MAX_CHARS = 6000  # of all facts together
 PASTED_CHARS = 500
+CARD_KIND = "fact"
 _FILLER = (
     "(please|remember|note|that|keep in mind|fyi|btw|actually|also|and|but|oh|so|now|too|thanks)"
 )
@@ -105,8 +108,34 @@ def propose(
     old = replaces and tx.first(facts, id=replaces)
     title = f"Remember this{f', in place of “{old.text}”' if old else ''}?"
     details = {"title": title, "fact": text}
-    card = {"tool": "facts.keep", "arguments": arguments, "details": details, "token_id": token_id}
-    cards.ask(tx, new_id(), f"{title} {text}", **card)
+    cards.ask(tx, new_id(), CARD_KIND, "facts.keep", arguments, details, token_id=token_id)
+
+
+class FactCardKind(CardKind):
+    """A fact that the interaction agent proposes to remember. No script waits for it."""
+
+    is_outward = False
+
+    def summary(self, tool: str, arguments: dict[str, Any], details: dict[str, Any]) -> str:
+        return f"{details['title']} {details['fact']}"
+
+    def view(self, card: Card) -> dict[str, Any]:
+        marked = {name: visible.marked(card.details[name]) for name in ("fact", "title")}
+        return {"text": exact_arguments(card), **marked}
+
+    async def carry_out(self, card: Card, follow_up: FollowUp) -> None:
+        if card.status != "approved":
+            return
+        store = follow_up.store
+        try:
+            await follow_up.call_as_person(store, card.tool, card.arguments)
+        except GoferError as error:
+            await store.write(conversation.show, "note", error.plain, warning=True)
+        await store.insist(approvals.change, card.id, status="used")
+
+    def after_restore(self, card: Card) -> dict[str, Any]:
+        """The restore has also taken back the fact, if it was kept, so the card can ask again."""
+        return {"status": "waiting"}
 
 
 @tool(effect="write", hidden=True)

@@ -1,1 +1,1 @@
-"""Reaching the person when no page is open: Web Push, and apprise URLs."""
+"""Notifications, which reach the person when no page is open. Each channel has a folder."""

@@ -1,29 +1,21 @@
-"""The person's channels, and one attempt to deliver on one."""
+"""Adds and removes a person's channels, and delivers notifications on them, with retries."""
 
-import base64
 import json
 import time
-from collections.abc import Collection
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import timedelta
-from pathlib import Path
 from typing import Any
 
-from cryptography.hazmat.primitives import serialization
-from cryptography.hazmat.primitives.asymmetric import ec
-
-from gofer.services.base import subprocesses
 from gofer.services.base.errors import GoferError
 from gofer.services.base.json_shape import JsonShape
 from gofer.services.base.logs import log
-from gofer.services.base.outbound.addresses import numbers_of
-from gofer.services.base.storage import OWNER, Row, Store, Tx, tables
-from gofer.services.base.storage.tables import channels, deliveries
+from gofer.services.base.storage import Store, Tx, tables
+from gofer.services.base.storage.tables import DeliveryStatus, StoredChannel, channels, deliveries
 from gofer.services.base.vault import Vault
 from gofer.services.core.chat import addresses, conversation, outbox
+from gofer.services.features.notifications.channel import Channel, Notification, TargetGone
 
-SENDER = Path(__file__).with_name("send.py")  # its libraries would add 50 MB to the server
-SECONDS = 45
 RETRY_MINUTES = (1, 5, 30, 120)
 TITLES = {"reminder": "Reminder", "mail_alert": "New mail", "card": "Waiting for your approval"}
 
@@ -38,30 +30,25 @@ class ChannelView(JsonShape):
 @dataclass
 class Courier:
     vault: Vault
-    address: str | None  # where links lead
-    private_origins: Collection[str] = ()  # the only ones at which a member's targets may be
-
-    def push_key(self, tx: Tx) -> str:
-        """The public half of the key that browsers subscribe to."""
-        point = serialization.Encoding.X962, serialization.PublicFormat.UncompressedPoint
-        private = ec.derive_private_key(int.from_bytes(self._push_secret(tx)), ec.SECP256R1())
-        return _base64(private.public_key().public_bytes(*point))
+    address: str | None  # Gofer's own address, to which the links lead.
+    providers: Mapping[str, Channel]
 
     async def add(
         self, store: Store, kind: str, name: str, target: Any, device: str | None = None
     ) -> None:
-        """Sends a first notification, and keeps the channel only if that works.
+        """Sends a first notification, and stores the channel only if that works.
 
-        The channel of a `device` ends with that sign-in.
+        `target` is JSON that says where to send, and is kept in the vault. A channel that has a
+        `device` is removed when that sign-in ends.
         """
-        hello = {"title": "Gofer", "body": "Notifications will come here.", "link": self.address}
-        await self._send(store, kind, target, {**hello, "tag": "hello"})
+        hello = Notification("Gofer", "Notifications will come here.", self.address, "hello")
+        await self._send(store, kind, target, hello)
 
         def keep(tx: Tx) -> None:
             if device and not tx.first(tables.tokens, id=device):
                 raise GoferError("unauthorized", "This device has been signed out.")
             for old in tx.all(channels, kind=kind):
-                if self._target(tx, old.id) == target:
+                if target_of(tx, self.vault, old.id) == target:
                     remove(tx, old.id)
             row = tx.insert(channels, kind=kind, name=name, token_id=device)
             self.vault.put(tx, f"channel:{row.id}", json.dumps(target))
@@ -69,27 +56,23 @@ class Courier:
 
         await store.write(keep)
 
-    def adopt(self, tx: Tx, endpoint: str, device: str | None) -> bool:
-        """Ties the subscription with this address to a sign-in, if it is this person's."""
-        for row in tx.all(channels, kind="push"):
-            if (self._target(tx, row.id) or {}).get("endpoint") == endpoint:
-                tx.update(channels, {"token_id": device}, id=row.id)
-                return True
-        return False
-
     async def deliver(self, store: Store, delivery_id: int) -> None:
-        """At least once: a crash between sending and recording repeats a notification."""
+        """Makes one attempt. A crash between sending and recording it repeats the notification."""
         looking = store.db.live.looking_until.get(store.owner, 0) > time.monotonic()
         if not (job := await store.write(self._prepare, delivery_id, looking)):
             return
         try:
             await self._send(store, *job)
         except GoferError as error:
-            await store.write(self._failed, delivery_id, error.plain)
+            await store.write(self._failed, delivery_id, error)
         else:
-            await store.insist(_close, delivery_id, "sent", None)  # or it would go again
+            # Otherwise it would be sent again.
+            await store.insist(_close, delivery_id, "sent", None)
 
-    def _prepare(self, tx: Tx, delivery_id: int, looking: bool) -> tuple[str, Any, Any] | None:
+    def _prepare(
+        self, tx: Tx, delivery_id: int, looking: bool
+    ) -> tuple[str, Any, Notification] | None:
+        """The channel's kind, its target and what to send. None if it is needless or not due."""
         if not (row := tx.first(deliveries, id=delivery_id, status="waiting")):
             return None
         entry = tx.first(tables.log, id=row.entry_id)
@@ -105,25 +88,22 @@ class Courier:
         place = "#/approvals" if entry.tag == "card" else f"#/?message={entry.id}"
         text = entry.text.partition("\n")[0] if entry.tag == "card" else entry.text
         text = addresses.without_made_up(tx, text[:5000])
-        note = {"title": TITLES.get(entry.tag, "Gofer"), "body": text[:500], "tag": str(entry.id)}
+        title, link = TITLES.get(entry.tag, "Gofer"), f"{self.address}/{place}"
+        notification = Notification(title, text[:500], link, str(entry.id))
         kind = tx.one(channels, id=row.channel_id).kind
-        return kind, self._target(tx, row.channel_id), {**note, "link": f"{self.address}/{place}"}
+        return kind, target_of(tx, self.vault, row.channel_id), notification
 
-    async def _send(self, store: Store, kind: str, target: Any, note: dict[str, Any]) -> None:
-        job: dict[str, Any] = {"kind": kind, "target": target, "note": note}
-        if store.owner != OWNER:
-            job["private"] = await numbers_of(self.private_origins)
-        if kind == "push":
-            job["key"] = _base64(await store.write(self._push_secret))
-        try:
-            await subprocesses.run(SENDER, json.dumps(job).encode(), SECONDS)
-        except GoferError as error:
-            raise GoferError("not_delivered", f"It was not delivered: {error}.") from None
+    async def _send(self, store: Store, kind: str, target: Any, notification: Notification) -> None:
+        if not (channel := self.providers.get(kind)):
+            message = f"Gofer has no channel of the kind “{kind}”."
+            raise GoferError("unknown_provider", message, fix="Turn on the plugin that added it.")
+        await channel.send(store, target, notification)
 
-    def _failed(self, tx: Tx, delivery_id: int, cause: str) -> None:
+    def _failed(self, tx: Tx, delivery_id: int, error: GoferError) -> None:
+        cause = error.plain
         if not (row := tx.first(deliveries, id=delivery_id)):
             return
-        if row.attempts < len(RETRY_MINUTES) and "unsubscribed" not in cause:
+        if row.attempts < len(RETRY_MINUTES) and not isinstance(error, TargetGone):
             again = tx.now + timedelta(minutes=RETRY_MINUTES[row.attempts])
             tx.update(
                 deliveries,
@@ -134,20 +114,15 @@ class Courier:
             return
         known = tx.first(deliveries, channel_id=row.channel_id, status="failed")
         _close(tx, row.id, "failed", cause)
-        if not known:  # not through `show`, which would try to notify of this too
+        if not known:  # `conversation.show` would try to send a notification of this note too.
             text = (
                 f"Notifications to {tx.one(channels, id=row.channel_id).name} are failing. {cause}"
             )
             conversation.refresh(tx, log.append(tx, None, "note", text, warning=True))
 
-    def _target(self, tx: Tx, channel_id: int) -> Any:
-        return json.loads(self.vault.get(tx, f"channel:{channel_id}") or "null")
 
-    def _push_secret(self, tx: Tx) -> bytes:
-        if not (secret := self.vault.get(tx, "push-key")):
-            number = ec.generate_private_key(ec.SECP256R1()).private_numbers().private_value
-            self.vault.put(tx, "push-key", secret := number.to_bytes(32).hex())
-        return bytes.fromhex(secret)
+def target_of(tx: Tx, vault: Vault, channel_id: int) -> Any:
+    return json.loads(vault.get(tx, f"channel:{channel_id}") or "null")
 
 
 def remove(tx: Tx, channel_id: int) -> None:
@@ -158,7 +133,7 @@ def remove(tx: Tx, channel_id: int) -> None:
 
 
 def listed(tx: Tx) -> list[ChannelView]:
-    def view(channel: Row) -> ChannelView:
+    def view(channel: StoredChannel) -> ChannelView:
         troubled = deliveries.c.error.is_not(None)
         last = tx.first(deliveries, troubled, channel_id=channel.id, order=deliveries.c.id.desc())
         retrying = " Gofer will try again." if last and last.due_at else ""
@@ -168,14 +143,10 @@ def listed(tx: Tx) -> list[ChannelView]:
     return list(map(view, tx.all(channels, order=channels.c.id)))
 
 
-def _close(tx: Tx, delivery_id: int, status: str, error: str | None) -> None:
+def _close(tx: Tx, delivery_id: int, status: DeliveryStatus, error: str | None) -> None:
     for row in tx.update(
         deliveries, {"status": status, "error": error, "due_at": None}, id=delivery_id
     ):
         older = (deliveries.c.id != row.id) & (deliveries.c.status != "waiting")
-        tx.delete(deliveries, older, channel_id=row.channel_id)  # only the last outcome is kept
+        tx.delete(deliveries, older, channel_id=row.channel_id)  # Only the last outcome is kept.
     tx.emit("changed", what="notifications")
-
-
-def _base64(data: bytes) -> str:
-    return base64.urlsafe_b64encode(data).decode().rstrip("=")

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from pydantic import ConfigDict, Field
 
 from gofer.services.base import outbound
-from gofer.services.base.documents import documents
+from gofer.services.base.documents.documents import DocumentReader
 from gofer.services.base.errors import GoferError
 from gofer.services.base.outbound.requests import MAX_REDIRECTS
 from gofer.services.base.storage import Tx
@@ -29,11 +29,11 @@ class WebPage(Shape):
 
 
 class Fetch(Tool):
-    def __init__(self, private_origins: list[str]) -> None:
+    def __init__(self, private_origins: list[str], documents: DocumentReader) -> None:
         super().__init__(
             "web.fetch", self.fetch, "read", listed=False, quotes=itemgetter("text"), card=_card
         )
-        self._named = private_origins
+        self._private_origins, self._documents = private_origins, documents
 
     async def fetch(
         self, caller: Caller, url: str, offset: Annotated[int, Field(ge=0)] = 0
@@ -41,9 +41,9 @@ class Fetch(Tool):
         """Read a public web page, PDF or text file on the internet, by its URL or link."""
         address = _address(url)
         for _ in range(MAX_REDIRECTS + 1):
-            answer = await outbound.fetch(address, named=self._named, follow=False)
+            answer = await outbound.fetch(address, named=self._private_origins, follow=False)
             if not 300 < answer.status < 400 or "location" not in answer.headers:
-                text = await _text_of(answer)
+                text = await _text_of(self._documents, answer)
                 return WebPage(
                     url=address, text=text[offset : offset + PAGE_CHARS], length=len(text)
                 )
@@ -92,7 +92,7 @@ def _site(url: str) -> str:
     return host.removeprefix("www.").removesuffix(".")
 
 
-async def _text_of(answer: outbound.Fetched) -> str:
+async def _text_of(documents: DocumentReader, answer: outbound.Fetched) -> str:
     host = outbound.parsed(answer.url).host
     if answer.status >= 300:
         raise GoferError(f"http_{answer.status}", f"{host} answered with {answer.status}.")

@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 from pypdf import PdfWriter
 from pypdf.generic import ContentStream, DictionaryObject, NameObject
 
-from gofer.services.base.documents import documents
+from gofer.services.base.documents.documents import DocumentReader
 from gofer.services.base.errors import GoferError
 from gofer.services.base.text import html
+from gofer.services.features.calendar import DOCUMENT_FORMATS
 from gofer.services.features.mail.mailbox import Contact
 from gofer.services.features.mail.mime import composer, headers, parts, quotes
 
@@ -131,9 +132,12 @@ async def test_a_pdf_is_read_and_a_bad_one_is_named(tmp_path):
     writer.write(tmp_path / "a.pdf")
     data = (tmp_path / "a.pdf").read_bytes()
 
-    assert await documents.text_of("a", "application/octet-stream", data) == "Total 84.20"
+    assert (
+        await DocumentReader(DOCUMENT_FORMATS).text_of("a", "application/octet-stream", data)
+        == "Total 84.20"
+    )
     with pytest.raises(GoferError, match="damaged"):
-        await documents.text_of("a.pdf", "application/pdf", data[:40])
+        await DocumentReader(DOCUMENT_FORMATS).text_of("a.pdf", "application/pdf", data[:40])
 
 
 async def test_an_invitation_is_read():
@@ -142,9 +146,9 @@ async def test_an_invitation_is_read():
     data = "\r\n".join(
         [*lines.split(), "ORGANIZER:mailto:a@x.example", "END:VEVENT", "END:VCALENDAR"]
     )
-    assert await documents.text_of("i.ics", "text/calendar", data.encode()) == (
-        "Invitation: Tea\nStarts: 2027-06-01 15:00:00+02:00\nOrganizer: a@x.example"
-    )
+    assert await DocumentReader(DOCUMENT_FORMATS).text_of(
+        "i.ics", "text/calendar", data.encode()
+    ) == ("Invitation: Tea\nStarts: 2027-06-01 15:00:00+02:00\nOrganizer: a@x.example")
 
 
 @pytest.mark.parametrize(

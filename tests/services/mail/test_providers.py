@@ -11,8 +11,8 @@ import pytest
 from gofer.services.base.clock import system_clock
 from gofer.services.base.errors import GoferError
 from gofer.services.features.accounts.composio import Composio
-from gofer.services.features.mail.gmail import GmailMailbox
-from gofer.services.features.mail.imap import ImapMailbox
+from gofer.services.features.mail.gmail.mailbox import GmailMailbox
+from gofer.services.features.mail.imap.mailbox import ImapMailbox
 from gofer.services.features.mail.mailbox import MARKER, Contact, MaybeSent, Relabelled
 from gofer.services.features.mail.sample import SampleMailbox
 from tests.fakes.composio import KEY, FakeComposio

@@ -8,8 +8,8 @@ import pytest
 
 from gofer.services.features.accounts import composio as module
 from gofer.services.features.accounts.composio import Composio
-from gofer.services.features.mail.gmail import address_of, history
-from gofer.services.features.mail.gmail.api import BASE
+from gofer.services.features.mail.gmail import history
+from gofer.services.features.mail.gmail.api import BASE, address_of
 from gofer.services.features.mail.mailbox import Contact, MaybeSent
 from tests.fakes.composio import KEY, Failure, FakeComposio, answer_too_large
 from tests.fakes.gmail import GoogleError

@@ -9,8 +9,9 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from gofer.services.base.errors import GoferError
-from gofer.services.features.mail.imap import ImapMailbox, new_mail, search
+from gofer.services.features.mail.imap import new_mail, search
 from gofer.services.features.mail.imap.folders import keyword, keywords
+from gofer.services.features.mail.imap.mailbox import ImapMailbox
 from gofer.services.features.mail.imap.urls import MailServer, parse_url
 from tests.fakes.mail_servers import PASSWORD, SPECIAL, Drop
 from tests.harness import PATIENCE, eventually

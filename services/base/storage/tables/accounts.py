@@ -1,11 +1,13 @@
 """Connected accounts, and work in their mailboxes."""
 
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 import sqlalchemy as sa
 
 from gofer.services.base.storage.records import Column, Record, index, key, optional, table
+
+ConnectionStatus = Literal["active", "expired", "removed"]
 
 
 class Connection(Record):
@@ -14,7 +16,7 @@ class Connection(Record):
     id: Column[int] = key()
     kind: Column[str]
     name: Column[str]
-    status: Column[str]
+    status: Column[ConnectionStatus]
     remote_id: Column[str | None] = optional()  # Composio's
     details: Column[dict[str, Any]]
     cursor: Column[str | None] = optional()  # how far the inbox has been watched

@@ -72,16 +72,31 @@ class InboxEntry(Record):
 inbox = table("inbox", InboxEntry)
 
 
+CardStatus = Literal[
+    "waiting",
+    "approved",
+    "used",  # The approved call has been made.
+    "sending",
+    "sent",
+    "unknown",  # A send ended with no answer, so the mail may have left.
+    "gone",  # The draft was no longer in the mailbox.
+    "declined",
+    "withdrawn",
+    "expired",
+]
+
+
 class Card(Record):
     """A request that waits for the person's decision."""
 
     id: Column[str] = key()
-    entry_id: Column[int]  # where in the conversation the card stands
+    kind: Column[str] = column(server_default="call")  # The name of its `CardKind`.
+    entry_id: Column[int]  # The entry in the conversation that shows the card.
     tool: Column[str]
     arguments: Column[dict[str, Any]]
     digest: Column[str]
     details: Column[dict[str, Any]]
-    status: Column[str]
+    status: Column[CardStatus]
     comment: Column[str | None] = optional()
     expires_at: Column[datetime | None] = optional()
     run_id: Column[int | None] = optional()
@@ -112,13 +127,16 @@ class StoredChannel(Record):
 channels = table("channels", StoredChannel, numbered=True)
 
 
+DeliveryStatus = Literal["waiting", "sent", "failed"]
+
+
 class Delivery(Record):
     """One notification on one channel."""
 
     id: Column[int] = key()
     channel_id: Column[int]
     entry_id: Column[int]
-    status: Column[str]
+    status: Column[DeliveryStatus]
     attempts: Column[int] = column(default=0)
     error: Column[str | None] = optional()
     due_at: Column[datetime | None] = optional()

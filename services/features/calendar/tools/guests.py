@@ -1,4 +1,7 @@
-"""Events that reach other people. A card shows these tools' arguments, so they say it all."""
+"""The tools for events that reach other people.
+
+A card shows a call's arguments, so these tools take as arguments all that the guests are told.
+"""
 
 from typing import Annotated
 
@@ -7,9 +10,9 @@ from pydantic import Field
 from gofer.services.base import preferences
 from gofer.services.base.errors import GoferError
 from gofer.services.core.toolbox import Caller, Shape, tool
-from gofer.services.features.accounts.connections import Connector
 from gofer.services.features.calendar import changes
 from gofer.services.features.calendar.agenda import Span
+from gofer.services.features.calendar.calendars import CalendarAccounts, NewEvent
 from gofer.services.features.calendar.tools.events import Notes, Title
 from gofer.services.features.calendar.tools.queries import Event, view
 from gofer.services.features.mail import drafts
@@ -26,9 +29,9 @@ class Invitation(Shape):
     body: str
 
 
-class Guests:
-    def __init__(self, connector: Connector, cards: DraftCards) -> None:
-        self._connector, self._cards = connector, cards
+class GuestTools:
+    def __init__(self, accounts: CalendarAccounts, cards: DraftCards) -> None:
+        self._accounts, self._cards = accounts, cards
 
     @tool(effect="send", listed=False, resumable=True)
     async def invite_guests(
@@ -43,11 +46,10 @@ class Guests:
         account: str | None = None,
     ) -> Event:
         """Add a meeting to Google Calendar, and have Google invite its guests."""
-        google = await changes.account(self._connector, caller.store, account)
+        row = await self._accounts.for_new_event(caller.store, account)
         span = Span.parse(start, end, await caller.store.read(preferences.timezone))
-        people = [{"email": contact(guest).address} for guest in guests]
-        fields = {"summary": title, "location": location, "description": notes, "attendees": people}
-        return view(await changes.add(google, caller, span, fields))
+        event = NewEvent(title, span, location, notes, [contact(guest).address for guest in guests])
+        return view(await changes.add(self._accounts, caller, row, event))
 
     @tool(effect="send", listed=False, resumable=True)
     async def move_with_guests(
@@ -65,18 +67,22 @@ class Guests:
         Args:
             title: With `guests` and `currentStart`, exactly as calendar.events gives them.
         """
-        found = await changes.find(self._connector, caller.store, id)
-        if found.moved_from(caller):
-            return view(found.entry)
-        real = found.entry
-        said = title, {g.lower() for g in guests}, Span.parse(current_start, None, found.tz).start
-        if said != (real.title, {g.lower() for g in real.guests}, real.span.start):
-            raise GoferError(
-                "conflict",
-                "Nothing was moved, because the event is no longer as its card showed it.",
-                fix=f"It is “{real.title}” at {real.span.texts()[0]}, with guests {real.guests}.",
-            )
-        return view((await changes.move(found, caller, found.at(start, end), tell=True)).entry)
+        async with changes.single_event(self._accounts, caller.store, id) as (calendar, event):
+            real = event.entry
+            if changes.moved_from(event, caller):
+                return view(real)
+            shown_start = Span.parse(current_start, None, real.span.tz).start
+            shown = title, {guest.lower() for guest in guests}, shown_start
+            if shown != (real.title, {guest.lower() for guest in real.guests}, real.span.start):
+                raise GoferError(
+                    "conflict",
+                    "Nothing was moved, because the event is no longer as its card showed it.",
+                    fix=f"It is “{real.title}” at {real.span.texts()[0]},"
+                    f" with guests {real.guests}.",
+                )
+            span = event.moved_to(start, end)
+            moved = await changes.move(calendar, caller, event, span, notify_guests=True)
+        return view(moved.entry)
 
     @tool(effect="write", listed=False, resumable=True)
     async def draft_invitation(

@@ -1,4 +1,4 @@
-"""What is on, and what is free, over all of the person's calendars."""
+"""The tools that tell what is on, and what time is free, in all of the person's calendars."""
 
 import asyncio
 from dataclasses import replace
@@ -10,12 +10,12 @@ from pydantic import Field
 
 from gofer.services.base import preferences
 from gofer.services.base.errors import GoferError
-from gofer.services.base.storage import Row, Store
+from gofer.services.base.storage import Store
+from gofer.services.base.storage.tables import Connection
 from gofer.services.core.toolbox import Caller, Shape, tool
-from gofer.services.features.accounts import connections
-from gofer.services.features.accounts.connections import Connector
-from gofer.services.features.calendar import agenda, google, subscriptions
+from gofer.services.features.calendar import agenda
 from gofer.services.features.calendar.agenda import MAX_DAYS, Agenda, AgendaEntry, Span
+from gofer.services.features.calendar.calendars import CalendarAccounts
 
 
 class Event(Shape):
@@ -43,10 +43,9 @@ class FreeTime(Shape):
     failed: list[str]
 
 
-class Reading:
-    def __init__(self, connector: Connector) -> None:
-        self._connector = connector
-        self._subscriptions = subscriptions.Subscriptions(connector.vault)
+class AgendaTools:
+    def __init__(self, accounts: CalendarAccounts) -> None:
+        self._accounts = accounts
 
     @tool(effect="read", quotes=itemgetter("events"))
     async def events(self, caller: Caller, from_: str, to: str) -> Events:
@@ -74,7 +73,7 @@ class Reading:
         return FreeTime(free=slots, failed=found.failed)
 
     async def _agenda(self, store: Store, span: Span) -> Agenda:
-        rows = await store.read(connections.listed, google.KIND, subscriptions.KIND)
+        rows = await self._accounts.all(store)
         if not rows:
             fix = "One can be connected on the Connections page."
             raise GoferError("not_connected", "No calendar is connected.", fix=fix)
@@ -82,11 +81,10 @@ class Reading:
         failed = [failure for one in each for failure in one.failed]
         return Agenda([entry for one in each for entry in one.entries], failed)
 
-    async def _one(self, store: Store, row: Row, span: Span) -> Agenda:
+    async def _one(self, store: Store, row: Connection, span: Span) -> Agenda:
         try:
-            if row.kind == google.KIND:
-                return await google.Google(self._connector, store, row).agenda(span)
-            return await self._subscriptions.agenda(store, row, span)
+            async with self._accounts.opened(store, row) as calendar:
+                return await calendar.agenda(span)
         except GoferError as error:
             return Agenda(failed=[f"{row.name} could not be read: {error}"])
 

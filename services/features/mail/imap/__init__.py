@@ -1,5 +1,1 @@
-"""Any mailbox that speaks IMAP and SMTP."""
-
-from gofer.services.features.mail.imap.mailbox import ImapMailbox
-
-__all__ = ["ImapMailbox"]
+"""The mail provider for any server that speaks IMAP and SMTP."""

@@ -8,11 +8,11 @@ from pydantic import BeforeValidator, Field
 from gofer.services.base.storage import Row, Tx, tables
 from gofer.services.base.text import visible
 from gofer.services.core.toolbox import Caller, Shape, tool
+from gofer.services.features.accounts.providers import public_id
 from gofer.services.features.files.attachments import is_uploaded
 from gofer.services.features.files.paths import name_for, type_of
 from gofer.services.features.files.workspace import Workspace
 from gofer.services.features.mail import drafts
-from gofer.services.features.mail.accounts import public_id
 from gofer.services.features.mail.cards import DraftCards, content_of
 from gofer.services.features.mail.mailbox import MARKER
 from gofer.services.features.mail.mime import headers, letters

@@ -9,16 +9,17 @@ from zoneinfo import ZoneInfo
 from pydantic import Field
 
 from gofer.services.base import preferences
-from gofer.services.base.documents import documents
+from gofer.services.base.documents.documents import DocumentReader
 from gofer.services.base.errors import GoferError
 from gofer.services.base.logs.log import cut
 from gofer.services.base.storage import Row
 from gofer.services.base.text import visible
 from gofer.services.core.toolbox import Caller, Shape, tool
+from gofer.services.features.accounts.providers import public_id
 from gofer.services.features.files.paths import name_for
 from gofer.services.features.files.tools import FileInfo, info
 from gofer.services.features.files.workspace import Workspace
-from gofer.services.features.mail.accounts import MailAccounts, public_id
+from gofer.services.features.mail.accounts import MailAccounts
 from gofer.services.features.mail.mailbox import SearchPage, StoredMessage
 from gofer.services.features.mail.mime import headers, parts, quotes
 from gofer.services.features.mail.query import in_zone, tidy
@@ -86,7 +87,8 @@ def _is_unsent(labels: list[str], sender: str | None, account: str | None) -> bo
 @dataclass(frozen=True)
 class MessageTools:
     accounts: MailAccounts
-    quota: int  # of a workspace
+    documents: DocumentReader
+    quota: int  # The bytes that a workspace may hold.
 
     @tool(effect="read", quotes=_by_others)
     async def search(
@@ -160,7 +162,7 @@ class MessageTools:
     ) -> Text:
         """Read a message's attachment: text, PDF or a calendar invitation."""
         file, unsent = await self._attachment(caller, id, name)
-        decoded = await documents.read(file.name, file.type, file.data, file.charset, encoding)
+        decoded = await self.documents.read(file.name, file.type, file.data, file.charset, encoding)
         text = cut(visible.characters(decoded.text), 10 * TEXT_CHARS)
         return Text(text=text, guessed_encoding=decoded.guessed, unsent=unsent)
 

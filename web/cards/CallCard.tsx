@@ -2,9 +2,17 @@ import { Fragment } from "preact";
 import type { Card, CardField } from "../types/cards.ts";
 import { Code } from "../ui/Code.tsx";
 import { Exact } from "./Exact.tsx";
+import type { CardKind } from "./kinds.ts";
 
 /** A call to a service, with every one of its arguments. */
-export function RequestView({ card }: { card: Card }) {
+export const callCard: CardKind = {
+  icon: "plug",
+  heading: (card) => card.action,
+  Content: CallView,
+  approve: "Approve",
+};
+
+function CallView({ card }: { card: Card }) {
   const place = card.service && card.site
     ? `${card.service} (${card.site})`
     : card.service ?? card.site;

@@ -1,4 +1,4 @@
-"""The person's contacts."""
+"""The `contacts` tools, which look through all of the person's address books."""
 
 from dataclasses import dataclass
 from typing import Annotated
@@ -6,7 +6,9 @@ from typing import Annotated
 from pydantic import ConfigDict, Field
 
 from gofer.services.core.toolbox import Caller, Shape, tool
-from gofer.services.features.mail.accounts import MailAccounts
+from gofer.services.features.accounts.connected import ConnectedAccounts
+from gofer.services.features.contacts.address_book import AddressBook
+from gofer.services.features.mail.accounts import no_mailbox
 
 Limit = Annotated[int, Field(ge=1, le=1000)]
 
@@ -19,8 +21,8 @@ class ContactInfo(Shape):
 
 
 @dataclass(frozen=True)
-class People:
-    accounts: MailAccounts
+class ContactTools:
+    accounts: ConnectedAccounts[AddressBook]
 
     @tool(effect="read")
     async def search(self, caller: Caller, query: str, limit: Limit = 10) -> list[ContactInfo]:
@@ -34,9 +36,9 @@ class People:
 
     async def _find(self, caller: Caller, query: str | None, limit: int) -> list[ContactInfo]:
         found: dict[str, ContactInfo] = {}
-        for account in await self.accounts.chosen(caller.store, None):
-            async with self.accounts.opened(caller.store, account) as mailbox:
-                for one in await mailbox.contacts(query, limit):
+        for account in await self.accounts.matching(caller.store, None, none=no_mailbox()):
+            async with self.accounts.opened(caller.store, account) as book:
+                for one in await book.contacts(query, limit):
                     found.setdefault(
                         one.address.lower(), ContactInfo(name=one.name, email=one.address)
                     )

@@ -1,0 +1,1 @@
+"""Contacts: the tools, and the protocol of an address book."""

@@ -1,0 +1,1 @@
+"""The channel for any service that has an apprise URL, such as ntfy or Pushover."""

@@ -1,0 +1,1 @@
+"""The channel for Web Push, by which a browser shows notifications with no page open."""

@@ -1,0 +1,23 @@
+import type { Card } from "../types/cards.ts";
+import { Exact } from "./Exact.tsx";
+import type { CardKind } from "./kinds.ts";
+
+/** A proposal to remember something. */
+export const factCard: CardKind = {
+  icon: "plug",
+  heading: () => "Memory",
+  name: (card) => `“${card.fact}”`,
+  Content: FactView,
+  approve: "Approve",
+};
+
+function FactView({ card }: { card: Card }) {
+  return (
+    <>
+      <p>{card.title}</p>
+      <p class="plain letter" dir="auto">
+        <Exact text={card.fact!} />
+      </p>
+    </>
+  );
+}
