@@ -5,11 +5,11 @@ import re
 from collections.abc import Coroutine
 from typing import Any, TypeVar
 
+from gofer.services.base import jargon
 from gofer.services.base.errors import GoferError
 from gofer.services.base.logs import log
 from gofer.services.base.storage import Job, Row, Store, Tx, tables
 from gofer.services.base.storage.tables import inbox
-from gofer.services.base.text import jargon
 from gofer.services.core.chat import conversation, outbox, roster
 
 T = TypeVar("T")

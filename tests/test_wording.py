@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from gofer.services.base import jargon
 from gofer.services.base.errors import GoferError, plain_cause
-from gofer.services.base.text import jargon
 from tests import wording
 
 ROOT = Path(__file__).parents[1]

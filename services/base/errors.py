@@ -2,7 +2,7 @@
 
 import re
 
-from gofer.services.base.text import jargon
+from gofer.services.base import jargon
 
 # For an error of which nothing is left once its ids and paths are taken out.
 _BY_CODE = {
