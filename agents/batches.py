@@ -7,8 +7,8 @@ from gofer.agents import inbox
 from gofer.agents.engine.steps import commit
 from gofer.agents.runtime import Runtime
 from gofer.services.base.logs import log
-from gofer.services.base.storage import Job, Row, Store, Tx, new_id
-from gofer.services.base.storage.tables import ACTIVE_RUN, UNFINISHED_RUN, runs
+from gofer.services.base.storage import Job, Store, Tx, new_id
+from gofer.services.base.storage.tables import ACTIVE_RUN, UNFINISHED_RUN, LogEntry, Run, runs
 from gofer.services.core.chat import roster
 from gofer.services.core.scripts import large_values
 from gofer.services.core.scripts.runs import children, resume
@@ -24,21 +24,24 @@ RESPONSE_CHARS = 8000
 class ExecutionResult:
     success: bool
     response: str
-    tools_executed: list[str]  # from the journal, never from the model's word
+    tools_executed: list[str]  # This comes from the journal, so a model cannot make it up.
 
 
-def result_of(tx: Tx, run: Row) -> ExecutionResult:
+def result_of(tx: Tx, run: Run) -> ExecutionResult:
     return ExecutionResult(run.status == "done", run.response or "", tools_used(tx, run.id, "ok"))
 
 
 def finish(
     tx: Tx, run_id: int, status: str, response: str, patience: float, transcript: Any = None
 ) -> None:
-    """`patience` is how long to wait for stragglers. A waiting run keeps its `transcript`."""
+    """Ends or pauses a run. A paused one keeps its `transcript`.
+
+    Its result waits up to `patience` seconds for the other runs of its batch.
+    """
     end = {"status": status, "response": response, "finished_at": tx.now, "transcript": transcript}
     for run in tx.update(runs, end, ACTIVE_RUN, id=run_id):
         if status != "waiting":
-            _tie_up(tx, run, patience)
+            _clean_up_after(tx, run, patience)
         elif run.decided:
             resume(tx, run.id, run.decided)
             deliver_if_whole(tx, run.batch)
@@ -47,7 +50,7 @@ def finish(
         if (response or not run.code) and not (in_family and status == "waiting"):
             log.append(tx, run.agent_id, "agent_response", response, status=status)
         tx.emit("changed", what="runs")
-        if in_family or (run.trigger_id and _needs_no_turn(tx, run)):
+        if in_family or (run.trigger_id and _ends_quietly(tx, run.trigger_id, run)):
             tx.update(runs, {"delivered": True}, id=run.id)
         deliver_if_whole(tx, run.batch)
         if len(tx.all(runs, ENDED, batch=run.batch, delivered=False)) == 1:
@@ -55,7 +58,7 @@ def finish(
 
 
 def stop(tx: Tx, run_id: int, why: str, patience: float, *, report: bool = True) -> None:
-    """End a run. One that is running ends itself, at its next step."""
+    """Ends a run. One that is running is only marked, and ends itself at its next step."""
     for run in tx.update(runs, {"stop_requested": True}, UNFINISHED_RUN, id=run_id):
         if run.status != "running":
             tx.update(runs, {"status": "queued", "delivered": not report}, id=run_id)
@@ -63,11 +66,11 @@ def stop(tx: Tx, run_id: int, why: str, patience: float, *, report: bool = True)
 
 
 async def stop_waiting(runtime: Runtime, store: Store, job_id: str, batch: str) -> None:
-    """Deliver what has finished. A straggler follows on its own."""
+    """Delivers the batch's results so far. A slower run's result follows later, on its own."""
     await commit(store, _deliver, batch)
 
 
-def _tie_up(tx: Tx, run: Row, patience: float) -> None:
+def _clean_up_after(tx: Tx, run: Run, patience: float) -> None:
     approvals.withdraw(tx, run.id)
     large_values.after_run(tx, run.id)
     for child in children(tx, run.id):
@@ -76,13 +79,14 @@ def _tie_up(tx: Tx, run: Row, patience: float) -> None:
         resume(tx, run.parent_id, f"children:{run.id}")
 
 
-def _needs_no_turn(tx: Tx, run: Row) -> bool:
-    """A trigger's run wakes the interaction agent only when it has something to say."""
+def _ends_quietly(tx: Tx, trigger_id: str, run: Run) -> bool:
+    """Records how a trigger's run went. Only one with something to say leads to a turn."""
+    response = run.response or ""
     if run.status == "failed":
-        firings.failed(tx, run.trigger_id, run.response)
+        firings.failed(tx, trigger_id, response)
     elif run.status == "done":
-        firings.succeeded(tx, run.trigger_id)
-    return run.status != "done" or not run.response.strip()
+        firings.succeeded(tx, trigger_id)
+    return run.status != "done" or not response.strip()
 
 
 def deliver_if_whole(tx: Tx, batch: str) -> None:
@@ -97,7 +101,7 @@ def _deliver(tx: Tx, batch: str) -> None:
         inbox.add_results(tx, entries)
 
 
-def _report(tx: Tx, run: Row) -> Row:
+def _report(tx: Tx, run: Run) -> LogEntry:
     result = result_of(tx, run)
     attributes: dict[str, Any] = {
         "agent": roster.name_of(tx, run.agent_id),

@@ -17,7 +17,10 @@ STOPPED = "Stopped on request. What was done before that stands."
 
 
 class RunGuard:
-    """Time counts from here, so a run that resumes after a long outage gets its time again."""
+    """Cancels a run's work when the person stops it or its time is up.
+
+    Time counts from when the guard is made, so a run that resumes gets its full time again.
+    """
 
     def __init__(self, runtime: Runtime, store: Store, run_id: int) -> None:
         self._signals, self._store, self._run_id = runtime.stop_signals, store, run_id
@@ -43,7 +46,7 @@ class RunGuard:
         finally:
             stop.cancel()
             if task.cancel():
-                await asyncio.wait([task])  # a script first lets its tool calls finish
+                await asyncio.wait([task])  # A script first lets its tool calls finish.
         if not task.cancelled():
             return task.result()
         if self._stop.is_set():
@@ -73,6 +76,7 @@ def _interrupt(runtime: Runtime, run_id: int) -> None:
 async def stop_agent(runtime: Runtime, store: Store, name: str) -> int:
     agent = await store.first(agents, folded_name=roster.fold(name))
     active = await store.all(runs, UNFINISHED_RUN, agent_id=agent.id) if agent else []
-    for run in sorted(active, key=lambda run: run.id, reverse=True):  # or the next would start
+    # The newest goes first, since stopping the running one would let the next one start.
+    for run in sorted(active, key=lambda run: run.id, reverse=True):
         await stop_run(runtime, store, run.id)
     return len(active)

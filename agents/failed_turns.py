@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 from gofer.services.base import jargon
 from gofer.services.base.errors import GoferError
 from gofer.services.base.logs import log
-from gofer.services.base.storage import Job, Row, Store, Tx, tables
-from gofer.services.base.storage.tables import inbox
+from gofer.services.base.storage import Job, Store, Tx, tables
+from gofer.services.base.storage.tables import LogEntry, inbox
 from gofer.services.core.chat import conversation, outbox, roster
 
 T = TypeVar("T")
@@ -19,7 +19,7 @@ _TRY_AGAIN = re.compile(r"(please,? )?(try (it |that )?again|retry)(,? please)?[
 
 
 def record(tx: Tx, turn: str, why: str, cause: str = "internal") -> None:
-    """End a turn with no answer, unless it has ended already. `cause` is an error's code."""
+    """Ends a turn with no answer, unless it has ended already. `cause` is an error's code."""
     if not (rows := tx.all(inbox, turn=turn, order=inbox.c.id)):
         return
     tx.delete(inbox, turn=turn)
@@ -33,7 +33,8 @@ def record(tx: Tx, turn: str, why: str, cause: str = "internal") -> None:
     unread = [
         f"{name} reported: {said}"
         for name, run in zip(names, reported, strict=True)
-        if (said := jargon.removed(log.cut(run.response, 2000)))  # the whole is under Details
+        # The page shows the whole report under Details.
+        if (said := jargon.removed(log.cut(run.response or "", 2000)))
     ]
     kept = ("id", "run_id", "origin", "token_id")
     entry = log.append(
@@ -53,8 +54,8 @@ def record(tx: Tx, turn: str, why: str, cause: str = "internal") -> None:
         outbox.consider(tx, entry)
 
 
-def retry(tx: Tx, error: Row) -> None:
-    """Answer the very same entries in a new turn, which is named for the error. It works once."""
+def retry(tx: Tx, error: LogEntry) -> None:
+    """Starts a new turn for the same entries. Its id is the error's, so it happens only once."""
     if conversation.was_retried(tx, error):
         return
     if not (rows := _unanswered(tx, error)):
@@ -66,7 +67,7 @@ def retry(tx: Tx, error: Row) -> None:
     conversation.refresh(tx, error)
 
 
-def retry_if_kept(tx: Tx, error: Row) -> None:
+def retry_if_kept(tx: Tx, error: LogEntry) -> None:
     if _unanswered(tx, error):
         retry(tx, error)
 
@@ -77,22 +78,22 @@ def retry_by_id(tx: Tx, message_id: int) -> None:
     retry(tx, error)
 
 
-def retry_if_asked(tx: Tx, message: Row, token_id: str | None) -> bool:
+def retry_if_asked(tx: Tx, message: LogEntry, token_id: str | None) -> bool:
     """A typed "try again" straight after a failure means what its Retry button does."""
     if not _TRY_AGAIN.fullmatch(message.text):
         return False
     said = tables.log.c.tag.in_(("user_message", "reply", "error")) & (tables.log.c.id < message.id)
     last = tx.first(tables.log, said, agent_id=None, order=log.NEWEST_FIRST)
     rows = _unanswered(tx, last) if last and not conversation.was_retried(tx, last) else []
-    if not rows or any(row["token_id"] != token_id for row in rows):
+    if not last or not rows or any(row["token_id"] != token_id for row in rows):
         return False
     retry(tx, last)
     return True
 
 
 def stop(tx: Tx) -> None:
-    """End the turn that is under way. Whatever it goes on to write is dropped."""
-    for turn in dict.fromkeys(row.turn for row in tx.all(inbox, inbox.c.turn.is_not(None))):
+    """Ends the turn that is under way. Whatever it goes on to write is dropped."""
+    for turn in dict.fromkeys(row.turn for row in tx.all(inbox) if row.turn):
         record(tx, turn, STOPPED, "stopped")
 
 
@@ -106,7 +107,7 @@ async def unless_stopped(store: Store, turn: str, work: Coroutine[Any, Any, T]) 
         stopped.cancel()
         await asyncio.wait([task, stopped])
     if task.cancelled():
-        stopped.result()  # it may have failed instead
+        stopped.result()  # This raises if the watch itself failed.
         raise GoferError("stopped", STOPPED)
     return task.result()
 
@@ -120,13 +121,13 @@ async def _until_ended(store: Store, turn: str) -> None:
                 if not await store.first(inbox, turn=turn):
                     return
                 if live.typing.get(store.owner) == "":
-                    # A process that has started since must also offer its pages the Stop.
+                    # A process that started after the turn must show Stop on its pages too.
                     live.tell_others({"typing": store.owner, "text": ""})
             await watcher.wait(POLL_SECONDS)
 
 
-def _unanswered(tx: Tx, error: Row) -> list[dict[str, Any]]:
-    """Without what has been forgotten since."""
+def _unanswered(tx: Tx, error: LogEntry) -> list[dict[str, Any]]:
+    """The inbox rows that a failed turn left, apart from those that were forgotten since."""
     return [
         row
         for row in error.attributes.get("unanswered", [])

@@ -7,18 +7,19 @@ from gofer.agents import batches, failed_turns
 from gofer.services.base.logs import log
 from gofer.services.base.model import caps
 from gofer.services.base.model.caps import Period, Reached
-from gofer.services.base.storage import Row, Tx, new_id, tables
-from gofer.services.base.storage.tables import runs
+from gofer.services.base.storage import Tx, new_id, tables
+from gofer.services.base.storage.tables import Run, runs
 from gofer.services.core.chat import conversation
 from gofer.services.core.scripts.runs import resume
 from gofer.services.features.triggers import records
 
-FRESH = timedelta(hours=1)  # an older message may no longer be meant, so it keeps its Retry
+# Raising a cap answers messages this recent. The person may no longer mean an older one.
+FRESH = timedelta(hours=1)
 HELD = runs.c.held_until.is_not(None) & (runs.c.status == "waiting")
 
 
 def hold(tx: Tx, run_id: int, transcript: dict[str, Any] | None, patience: float) -> None:
-    """With no `transcript`, the run begins afresh, and so learns what time it is by then."""
+    """Pauses a run. With no `transcript` it later starts afresh, and so sees the new time."""
     if not (run := tx.first(runs, id=run_id, status="running")):
         return
     reached = caps.reached(tx, background=run.generation > 0)
@@ -33,7 +34,7 @@ def hold(tx: Tx, run_id: int, transcript: dict[str, Any] | None, patience: float
 
 
 def tell_once(tx: Tx, reached: Reached, name: str | None = None) -> None:
-    """The first note of a cap is a warning. Later ones only name what else it holds."""
+    """Warns the first time that a cap holds work back. Later notes only name more work."""
     first, own = f"cap:{reached.key}", f"cap:{reached.key}:{name}"
     tx.emit("changed", what="spending")
     if not (told := log.keyed(tx, first)):
@@ -48,7 +49,7 @@ def names(tx: Tx) -> list[str]:
 
 
 def set_caps(tx: Tx, wanted: dict[Period, float | None]) -> None:
-    """What the new caps still hold back is simply held again, at no cost."""
+    """Sets the caps and releases all held work. What is still over a cap is held again."""
     caps.choose(tx, wanted)
     tx.update(runs, {"held_until": tx.now}, HELD)
     release_due(tx)
@@ -70,7 +71,7 @@ def raise_cap(tx: Tx, period: Period, to: float) -> None:
 
 def release_due(tx: Tx) -> None:
     for run in tx.update(runs, {"held_until": None}, runs.c.held_until <= tx.now):
-        trigger = run.trigger_id and tx.first(tables.triggers, id=run.trigger_id)
+        trigger = tx.first(tables.triggers, id=run.trigger_id) if run.trigger_id else None
         if run.trigger_id and (not trigger or trigger.status == "paused"):
             batches.stop(tx, run.id, "Its task was paused or deleted meanwhile.", 0, report=False)
         elif run.status == "waiting":
@@ -78,7 +79,7 @@ def release_due(tx: Tx) -> None:
     tx.emit("changed", what="spending")
 
 
-def _name(tx: Tx, run: Row) -> str:
+def _name(tx: Tx, run: Run) -> str:
     first = tx.first(runs, chain=run.chain, order=runs.c.id) or run
     trigger = first.trigger_id and tx.first(tables.triggers, id=first.trigger_id)
     text = " ".join((records.label(trigger) if trigger else run.instructions).split())

@@ -1,11 +1,14 @@
-"""What the interaction agent has yet to answer. These rows give the order; the queue does not."""
+"""The entries that the interaction agent has yet to answer.
+
+The job queue does not keep jobs in order, so the order of turns comes from these rows.
+"""
 
 from collections.abc import Sequence
 
 from gofer.agents import failed_turns, typed_approval
 from gofer.services.base.logs import log
-from gofer.services.base.storage import Job, Row, Tx, tables
-from gofer.services.base.storage.tables import MessageOrigin, inbox
+from gofer.services.base.storage import Job, Tx, tables
+from gofer.services.base.storage.tables import LogEntry, MessageOrigin, inbox
 from gofer.services.core.chat import addresses, conversation
 from gofer.services.core.toolbox import origins
 from gofer.services.core.toolbox.approvals import Approvals
@@ -21,8 +24,8 @@ def add_message(
     attached: Sequence[str] = (),
     token_id: str | None = None,
     unsaved: Sequence[str] = (),
-) -> Row:
-    """Store a person's message with its turn. The same key again stores nothing."""
+) -> LogEntry:
+    """Stores a person's message and queues its turn. The same key again stores nothing."""
     if key and (known := log.keyed(tx, key)):
         return known
     files = [attachments.view(attachments.find(tx, one)) for one in dict.fromkeys(attached)]
@@ -39,23 +42,23 @@ def add_message(
     )
     if not is_handled:
         tx.insert(inbox, id=entry.id, token_id=token_id)
-        _ring(tx, str(entry.id))
+        _queue_turn(tx, str(entry.id))
     return entry
 
 
-def add_results(tx: Tx, entries: dict[int, Row]) -> None:
+def add_results(tx: Tx, entries: dict[int, LogEntry]) -> None:
     """`entries` holds each run's entry in the conversation's log."""
     for run_id, entry in entries.items():
         origin = origins.of_result(tx, tx.one(tables.runs, id=run_id))
         tx.insert(inbox, id=entry.id, run_id=run_id, **vars(origin))
-    _ring(tx, str(entry.id))
+    _queue_turn(tx, str(entry.id))
 
 
-def claim(tx: Tx, turn: str, characters: int) -> list[Row]:
-    """The entries that a turn answers: the same ones each time, and none once it has ended.
+def claim(tx: Tx, turn: str, characters: int) -> list[LogEntry]:
+    """Returns the entries that a turn answers: the same each time, and none once it has ended.
 
-    A turn is named for the entry that rang for it. It takes later messages too, while they fit.
-    A retry's entries are claimed for it already.
+    A turn's id is the id of the entry that it was queued for. It also takes later messages, as
+    long as they fit in `characters`. A retry's entries were assigned to it when it was queued.
     """
     rows = tx.all(inbox, order=inbox.c.id)
     own = next((row for row in rows if str(row.id) == turn), None)
@@ -72,7 +75,7 @@ def claim(tx: Tx, turn: str, characters: int) -> list[Row]:
     return entries
 
 
-def runs_of(tx: Tx, turn: str) -> list[Row]:
+def runs_of(tx: Tx, turn: str) -> list[tables.Run]:
     ids = [row.run_id for row in tx.all(inbox, turn=turn) if row.run_id]
     return [tx.one(tables.runs, id=run_id) for run_id in sorted(ids)]
 
@@ -82,9 +85,9 @@ def origin_of(tx: Tx, turn: str) -> origins.Origin:
 
 
 def release(tx: Tx, turn: str) -> bool:
-    """False if the turn has ended already."""
+    """Removes a turn's entries. Returns False if the turn had ended already."""
     return bool(tx.delete(inbox, turn=turn))
 
 
-def _ring(tx: Tx, turn: str) -> None:
+def _queue_turn(tx: Tx, turn: str) -> None:
     tx.enqueue(Job("turn", turn, ""))

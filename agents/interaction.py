@@ -9,7 +9,7 @@ from pydantic import StringConstraints
 
 from gofer.agents import cancellation, failed_turns, inbox, model_call, prompts
 from gofer.agents.engine.steps import attempt, commit, step
-from gofer.agents.loop import Action, Outcome, Transcript, converse
+from gofer.agents.loop import Action, ActionResult, Transcript, converse
 from gofer.agents.prompts import situation
 from gofer.agents.runtime import Runtime
 from gofer.services.base import monitoring
@@ -31,7 +31,7 @@ from gofer.services.features.memory.facts import Fact
 
 MODEL_CALLS = 5
 MAX_DISPATCHES = 16
-MAX_ROUNDS = 5  # batches that may follow from one message, so that results cannot loop for ever
+MAX_ROUNDS = 5  # One message leads to at most this many batches, so results cannot loop for ever.
 T = TypeVar("T")
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=80)]
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
@@ -44,20 +44,25 @@ class Turn:
     id: str
     transcript: Transcript
     chain: str
-    said: dict[int, str]  # the person's messages that this turn answers
+    said: dict[int, str]
+    """The person's messages that this turn answers, by id."""
     origin: Origin
     generation: int
-    rounds: int  # batches so far in this chain,
-    sent: set[tuple[str, str]]  # and each of their runs' agent and instructions
-    room: int  # for more runs
-    attached: list[str]  # to the messages that it answers
+    rounds: int
+    """How many batches the chain has had so far."""
+    sent: set[tuple[str, str]]
+    """The agent and the instructions of each run in the chain."""
+    room: int
+    """How many more runs the person may have under way."""
+    attached: list[str]
+    """The files on the messages that this turn answers."""
     dispatches: list[tuple[str, str, list[str]]] = field(default_factory=list)
     facts: list[dict[str, Any]] = field(default_factory=list)
     waited: str | None = None
 
     async def send_message_to_agent(
         self, agent_name: Name, instructions: Text, files: list[str] | None = None
-    ) -> Outcome:
+    ) -> ActionResult:
         """Give a job to an agent, which is created if the name is new. It starts when you finish.
 
         Args:
@@ -77,26 +82,30 @@ class Turn:
         else:
             self.sent.add(job)
             self.dispatches.append((agent_name, instructions, files or self.attached))
-            return Outcome("Accepted. Its result will come in a later turn.", ends=True)
-        return Outcome(f"Not sent: {refusal}. Tell the person where things stand.", False, True)
+            return ActionResult("Accepted. Its result will come in a later turn.", ends=True)
+        return ActionResult(
+            f"Not sent: {refusal}. Tell the person where things stand.", False, True
+        )
 
-    async def stop_agent(self, agent_name: Name) -> Outcome:
+    async def stop_agent(self, agent_name: Name) -> ActionResult:
         """Stop the jobs that an agent is working on. What it has done already stays done."""
         if self.origin.origin == "mail":
-            return Outcome("Not stopped: only the person can ask for that.", must_be_read=True)
+            return ActionResult("Not stopped: only the person can ask for that.", must_be_read=True)
         count = await step(
             "stop", lambda: cancellation.stop_agent(self.runtime, self.store, agent_name)
         )
         if not count:
-            return Outcome("That agent is not working on anything.", must_be_read=True)
-        return Outcome("Stopping. Its result will say how far it got.", ends=True)
+            return ActionResult("That agent is not working on anything.", must_be_read=True)
+        return ActionResult("Stopping. Its result will say how far it got.", ends=True)
 
-    async def wait(self, reason: str = "") -> Outcome:
+    async def wait(self, reason: str = "") -> ActionResult:
         """End your turn without a message, when there is nothing new to say."""
         self.waited = reason
-        return Outcome("Waiting.", ends=True)
+        return ActionResult("Waiting.", ends=True)
 
-    async def search_memory(self, query: str = "", since: str = "", until: str = "") -> Outcome:
+    async def search_memory(
+        self, query: str = "", since: str = "", until: str = ""
+    ) -> ActionResult:
         """Search everything ever said or done, and the names of agents.
 
         Args:
@@ -111,12 +120,12 @@ class Turn:
                 )
             )
         except GoferError as error:
-            return Outcome(str(error), must_be_read=True)
+            return ActionResult(str(error), must_be_read=True)
         named = situation.agents(await self._read(roster.matching, query, 10))
         passages = [situation.passage(one, beside=bool(query)) for one in found]
-        return Outcome("\n".join([*passages, named]).strip() or "Nothing found.", False, True)
+        return ActionResult("\n".join([*passages, named]).strip() or "Nothing found.", False, True)
 
-    async def remember(self, fact: Fact, replaces: int | None = None) -> Outcome:
+    async def remember(self, fact: Fact, replaces: int | None = None) -> ActionResult:
         """Keep a lasting fact or preference in mind, when the person states or corrects one.
 
         Args:
@@ -124,13 +133,13 @@ class Turn:
             replaces: The id of a fact that this corrects.
         """
         if not self.said:
-            return Outcome("Not stored: only the person can ask for that.", must_be_read=True)
+            return ActionResult("Not stored: only the person can ask for that.", must_be_read=True)
         if not (fact := visible.clean(fact).strip()):
-            return Outcome("Not stored: it holds nothing that can be read.", must_be_read=True)
+            return ActionResult("Not stored: it holds nothing that can be read.", must_be_read=True)
         try:
             await self._read(facts.check, fact, replaces)
         except GoferError as error:
-            return Outcome(str(error), must_be_read=True)
+            return ActionResult(str(error), must_be_read=True)
         quoted = [number for number, text in self.said.items() if facts.is_quoted(fact, text)]
         origin = {
             "source": "said" if quoted else "confirmed",
@@ -138,8 +147,10 @@ class Turn:
         }
         self.facts.append({"text": fact, "replaces": replaces, **origin})
         if quoted:
-            return Outcome("Stored.", ends=bool(self.transcript.texts()))
-        return Outcome("Not stored yet: it waits on a card for their approval.", must_be_read=True)
+            return ActionResult("Stored.", ends=bool(self.transcript.texts()))
+        return ActionResult(
+            "Not stored yet: it waits on a card for their approval.", must_be_read=True
+        )
 
     async def _read(self, work: Callable[..., T], *arguments: Any) -> T:
         return await attempt(lambda: self.store.read(work, *arguments))
@@ -172,7 +183,7 @@ async def take_turn(runtime: Runtime, store: Store, turn_id: str, _: None) -> No
     monitoring.note(turn=turn_id)
     turn = await commit(store, _begin, runtime, turn_id)
     if turn is None:
-        return  # answered already
+        return  # The turn ended before a restart, or an earlier turn took its messages.
     try:
         ended = await converse(turn, ACTIONS) or turn.dispatches
         circles = GoferError("no_answer", "The model went round in circles, so I stopped it.")
@@ -219,7 +230,7 @@ def _end(tx: Tx, turn: Turn, failure: GoferError | None) -> None:
     reported = [(run, roster.name_of(tx, run.agent_id)) for run in inbox.runs_of(tx, turn.id)]
     texts = list(dict.fromkeys(turn.transcript.texts()))
     if not texts and not turn.dispatches and any(run.status == "failed" for run, _ in reported):
-        # A model may not keep a failure to itself.
+        # The person must hear of a failed run, even if the model chose to say nothing.
         failure = failure or GoferError("no_answer", "That did not work.")
     if failure:
         failed_turns.record(tx, turn.id, str(failure), failure.code)

@@ -15,18 +15,20 @@ LAST_CALL = "No more tool calls are possible. Say now what is done and what is n
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ActionResult:
     text: str
-    ends: bool = False  # the model need not be asked again,
-    must_be_read: bool = False  # unless another call of the same reply says this
+    ends: bool = False
+    """The model need not be asked again."""
+    must_be_read: bool = False
+    """The model must be asked again, even if another call of the same reply has `ends`."""
 
 
 class Action(Tool):
-    """A tool that the model calls itself: a method of the agent that returns an `Outcome`."""
+    """A tool that the model calls itself: a method of the agent that returns `ActionResult`."""
 
     extra = "ignore"
 
-    def __init__(self, method: Callable[..., Awaitable[Outcome]]) -> None:
+    def __init__(self, method: Callable[..., Awaitable[ActionResult]]) -> None:
         super().__init__(method.__name__, method, "write")
 
     def field_name(self, parameter: str) -> str:
@@ -45,7 +47,7 @@ class Action(Tool):
 
 @dataclass
 class Transcript:
-    """All the state of one turn or run: a stored one can be taken up again."""
+    """All the state of one turn or run, so that a stored one can be resumed."""
 
     messages: list[Message]
     calls_left: int
@@ -57,9 +59,9 @@ class Transcript:
         return []
 
     def take_back_call(self) -> None:
-        """The model was not asked after all, so that call is still to be made."""
+        """Gives the budget back a call that was counted but never made."""
         if not self.calls_left:
-            self.messages.pop()  # the word that it is the last, which will be added again
+            self.messages.pop()  # This is LAST_CALL, which the loop will add again.
         self.calls_left += 1
 
     def results(self) -> list[str]:
@@ -69,23 +71,25 @@ class Transcript:
         return [m["content"] for m in self.messages if m["role"] == "assistant" and m["content"]]
 
 
-class Agent(Protocol):
+class ModelCaller(Protocol):
+    """What the loop needs of an agent's turn or run."""
+
     transcript: Transcript
 
     async def ask(self, request: dict[str, Any]) -> Message: ...
 
 
-async def converse(agent: Agent, actions: list[Action]) -> bool:
-    """True if the model came to an end, False if its calls ran out first."""
+async def converse(agent: ModelCaller, actions: list[Action]) -> bool:
+    """Returns True if the model finished, and False if its calls ran out first."""
     transcript = agent.transcript
     messages = transcript.messages
     while True:
-        outcomes = []
+        results = []
         for call in transcript.unanswered():
-            outcome = await _act(agent, actions, call["function"])
-            messages.append({"role": "tool", "tool_call_id": call["id"], "content": outcome.text})
-            outcomes.append(outcome)
-        if any(o.ends for o in outcomes) and not any(o.must_be_read for o in outcomes):
+            result = await _act(agent, actions, call["function"])
+            messages.append({"role": "tool", "tool_call_id": call["id"], "content": result.text})
+            results.append(result)
+        if any(r.ends for r in results) and not any(r.must_be_read for r in results):
             return True
         if not transcript.calls_left:
             return False
@@ -108,8 +112,8 @@ async def converse(agent: Agent, actions: list[Action]) -> bool:
             return True
 
 
-async def _act(agent: Agent, actions: list[Action], call: dict[str, str]) -> Outcome:
-    """A malformed call is also mended in the transcript, or the server would refuse it."""
+async def _act(agent: ModelCaller, actions: list[Action], call: dict[str, str]) -> ActionResult:
+    """Carries out one call. A malformed one is mended in the transcript, or servers refuse it."""
     name, written = call["name"], call["arguments"]
     call["name"] = re.sub(r"[^\w-]", "_", name, flags=re.ASCII)[:64] or "unnamed"
     try:
@@ -127,9 +131,9 @@ async def _act(agent: Agent, actions: list[Action], call: dict[str, str]) -> Out
         valid = action.validate(arguments)
     except GoferError as error:
         return _failed(str(error))
-    outcome: Outcome = await action.function(agent, **valid)
-    return outcome
+    result: ActionResult = await action.function(agent, **valid)
+    return result
 
 
-def _failed(text: str) -> Outcome:
-    return Outcome(f"Error: {text}", must_be_read=True)
+def _failed(text: str) -> ActionResult:
+    return ActionResult(f"Error: {text}", must_be_read=True)

@@ -1,4 +1,4 @@
-"""Every model call passes here: the spending caps first, and a smaller prompt if it is too long."""
+"""Makes every model call: it checks the spending caps, and shrinks a prompt that is too long."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -28,7 +28,7 @@ async def ask(
     on_text: Callable[[str], None] = lambda text: None,
 ) -> Message:
     if reached := await store.read(caps.reached, background):
-        if "chore" in cause:  # a run or a turn says itself what is held
+        if "chore" in cause:  # A run or a turn reports the cap in its own way.
             await store.write(held_work.tell_once, reached)
         else:
             await store.write(Tx.emit, "changed", what="spending")
@@ -57,7 +57,7 @@ async def ask(
 
 
 async def chore(runtime: Runtime, store: Store, name: str, system: str, question: str) -> str:
-    """One step: a question to the background model, which has no tools."""
+    """Asks the background model, which has no tools, as one recorded step."""
     messages = [{"role": "system", "content": system}, {"role": "user", "content": question}]
     request = {"model": runtime.settings.background_model, "messages": messages}
     reply = await step(
@@ -67,7 +67,7 @@ async def chore(runtime: Runtime, store: Store, name: str, system: str, question
 
 
 def _shrink(messages: list[Message]) -> bool:
-    """Drop the older part of the past, and cut long results. What was asked stays whole."""
+    """Drops older history and cuts long results, but not the request. False if none changed."""
 
     def newer_part(section: re.Match[str]) -> str:
         elements = re.split(r"\n(?=<)", section[3])

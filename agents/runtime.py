@@ -1,4 +1,4 @@
-"""What every workflow works with. The server builds it once."""
+"""The services and settings that every job is handed. The container builds them once."""
 
 import asyncio
 from dataclasses import dataclass, field
@@ -43,5 +43,5 @@ class Runtime:
     sender: Sender
     courier: Courier
     settings: AgentSettings
-    node: "Node | None"  # on Postgres
-    stop_signals: dict[int, asyncio.Event] = field(default_factory=dict)  # by run
+    node: "Node | None"  # There is one only on Postgres.
+    stop_signals: dict[int, asyncio.Event] = field(default_factory=dict)  # The keys are runs' ids.

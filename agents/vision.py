@@ -33,7 +33,7 @@ async def parts(store: Store, attached: Sequence[str]) -> list[dict[str, Any]]:
 
 
 def added(request: dict[str, Any], content: Any) -> dict[str, Any]:
-    """After the opening messages, so that later calls of the loop begin the same."""
+    """Adds a message after the opening ones, so that each call begins alike and is cached."""
     messages: list[Message] = request["messages"]
     at = next((n for n, m in enumerate(messages) if m["role"] == "assistant"), len(messages))
     return request | {

@@ -8,30 +8,47 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from gofer.server.plugins.feature import Page as Page
-    from gofer.server.plugins.feature import Plugin as Plugin
-    from gofer.server.sdk.client import Gofer as Gofer
-    from gofer.server.sdk.functions import tools as tools
-    from gofer.server.sdk.model_tools import ModelTools as ModelTools
-    from gofer.server.sdk.requests import Admin as Admin
-    from gofer.server.sdk.requests import SignedIn as SignedIn
-    from gofer.services.base.errors import GoferError as GoferError
-    from gofer.services.base.storage import Store as Store
-    from gofer.services.core.scripts.program_scripts import Approval as Approval
-    from gofer.services.core.scripts.program_scripts import Result as Result
-    from gofer.services.core.toolbox import tool as tool
-    from gofer.services.extensions.sources.kind import Description as Description
-    from gofer.services.extensions.sources.kind import Kind as Kind
-    from gofer.services.extensions.sources.kind import Operation as Operation
-    from gofer.services.extensions.sources.link import Link as Link
-    from gofer.services.extensions.sources.signin.providers import Provider as Provider
+    from gofer.server.plugins.feature import Page, Plugin
+    from gofer.server.sdk.client import Gofer
+    from gofer.server.sdk.functions import tools
+    from gofer.server.sdk.model_tools import ModelTools
+    from gofer.server.sdk.requests import Admin, SignedIn
+    from gofer.services.base.errors import GoferError
+    from gofer.services.base.storage import Store
+    from gofer.services.core.scripts.program_scripts import Approval, Result
+    from gofer.services.core.toolbox import tool
+    from gofer.services.extensions.sources.kind import Description, Kind, Operation
+    from gofer.services.extensions.sources.link import Link
+    from gofer.services.extensions.sources.signin.providers import Provider
+    from gofer.services.features.triggers.recurrence import Schedule
 
 # In a clone without symbolic links, the three packages are found beside this folder.
 if not Path(__file__).with_name("services").is_dir():
     __path__.append(str(Path(__file__).parents[1]))
 
 __version__ = "0.1.0"
+__all__ = [
+    "Admin",
+    "Approval",
+    "Description",
+    "Gofer",
+    "GoferError",
+    "Kind",
+    "Link",
+    "ModelTools",
+    "Operation",
+    "Page",
+    "Plugin",
+    "Provider",
+    "Result",
+    "Schedule",
+    "SignedIn",
+    "Store",
+    "tool",
+    "tools",
+]
 _EXPORTS = {
+    "gofer.services.features.triggers.recurrence": ["Schedule"],
     "gofer.server.plugins.feature": ["Page", "Plugin"],
     "gofer.server.sdk.client": ["Gofer"],
     "gofer.server.sdk.functions": ["tools"],
@@ -46,7 +63,7 @@ _EXPORTS = {
     "gofer.services.core.toolbox": ["tool"],
 }
 
-if not TYPE_CHECKING:  # a checker that saw these would accept any name
+if not TYPE_CHECKING:  # A type checker that saw these would accept any name.
 
     def __getattr__(name):
         for module, names in _EXPORTS.items():
@@ -55,4 +72,4 @@ if not TYPE_CHECKING:  # a checker that saw these would accept any name
         raise AttributeError(f"module 'gofer' has no attribute {name!r}")
 
     def __dir__():
-        return sorted(name for names in _EXPORTS.values() for name in names)
+        return __all__

@@ -15,10 +15,10 @@ _ODD_SPACES = {0xA0: " ", 0x200B: None, 0xFEFF: None}
 
 
 def read(path: Path, warn: Callable[[str], None]) -> dict[str, str]:
-    """Values by upper-case name. No message quotes a line, which may hold a secret."""
+    """Returns values by upper-case name. No message quotes a line, which may hold a secret."""
     try:
         text = textfile.decode(path.read_bytes(), f"The file {path}")
-    except (FileNotFoundError, IsADirectoryError):  # a virtual environment is often called .env
+    except (FileNotFoundError, IsADirectoryError):  # A virtual environment is often called .env.
         return {}
     except OSError as error:
         message = f"The file {path} cannot be read: {error.strerror}."
@@ -33,7 +33,7 @@ def read(path: Path, warn: Callable[[str], None]) -> dict[str, str]:
             message = f"Line {number} of {path} cannot be read: {cause}."
             if _OURS.search(line):
                 raise GoferError("bad_setting", message) from None
-            warn(f"{message} It is ignored.")  # it may be another program's
+            warn(f"{message} It is ignored.")  # The line may be another program's.
             continue
         if value.strip():
             values[name.upper()] = value

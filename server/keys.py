@@ -1,7 +1,7 @@
 """The owner's token and the key to the secrets, which all processes on one Postgres must share.
 
-The database holds the token under the key, and the key under the token. So a process needs only
-one of the two: `GOFER_TOKEN`, or the data folder of another.
+The database holds the token encrypted with the key, and the key encrypted with the token.
+So a process needs only one of the two: `GOFER_TOKEN`, or the key file of another process.
 """
 
 import base64
@@ -22,7 +22,7 @@ TOKEN_FILE, KEY_FILE = "token", "secret.key"
 
 
 def own(home: Path, token: str | None) -> tuple[str, str]:
-    """The token and the key, from the data folder."""
+    """Returns the token and the key from the data folder, and makes them if need be."""
     key = _kept_in(home / KEY_FILE, lambda: Fernet.generate_key().decode())
     return token or _kept_in(home / TOKEN_FILE, secrets.token_urlsafe), key
 
@@ -34,7 +34,7 @@ def shared(db: Database, home: Path, token: str | None) -> tuple[str, str]:
         token = token or known or own(home, None)[0]
         if token != known:
             salt = secrets.token_hex()
-            sealed = {"key": _under(token, salt).seal(key), "token": Vault(key).seal(token)}
+            sealed = {"key": _vault_for(token, salt).seal(key), "token": Vault(key).seal(token)}
             preferences.put(tx, "keys", sealed | {"salt": salt})
     return token, key
 
@@ -53,8 +53,8 @@ def _opened(kept: dict[str, str], home: Path, token: str | None) -> tuple[str, s
     key = file.read_text().strip() if file.exists() else ""
     if key and (known := Vault(key).unseal(kept["token"])):
         return known, key
-    if token and (key := _under(token, kept["salt"]).unseal(kept["key"]) or ""):
-        _kept_in(file, lambda: key)  # so that the token can later be changed
+    if token and (key := _vault_for(token, kept["salt"]).unseal(kept["key"]) or ""):
+        _kept_in(file, lambda: key)  # With the key on disk, the token can later be changed.
         return token, key
     raise GoferError(
         "bad_setting",
@@ -63,6 +63,6 @@ def _opened(kept: dict[str, str], home: Path, token: str | None) -> tuple[str, s
     )
 
 
-def _under(token: str, salt: str) -> Vault:
+def _vault_for(token: str, salt: str) -> Vault:
     derived = hashlib.scrypt(token.encode(), salt=salt.encode(), n=2**14, r=8, p=1, dklen=32)
     return Vault(base64.urlsafe_b64encode(derived).decode())

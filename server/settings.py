@@ -54,7 +54,7 @@ Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
 
 class Sandboxing(BaseSettings):
-    """All that an executor reads."""
+    """The only settings that an executor reads."""
 
     model_config = SettingsConfigDict(
         env_prefix="GOFER_",
@@ -148,7 +148,7 @@ class Settings(Sandboxing):
 
     @property
     def model_key(self) -> str | None:
-        """OpenRouter's key goes to nobody else, bar a proxy on this machine."""
+        """The key for the model server. OpenRouter's is sent only there, or to this machine."""
         trusted = urlsplit(self.model_base_url).hostname in ("openrouter.ai", *LOOPBACK)
         return self.model_api_key or (self.openrouter_api_key if trusted else None)
 
@@ -157,7 +157,7 @@ _NAMES = {name: f.alias or f"GOFER_{name.upper()}" for name, f in Settings.model
 
 
 def load(**given: Any) -> Settings:
-    """What is given, then the environment, then `.env`."""
+    """Loads the settings. What is given wins over the environment, and that over `.env`."""
     found = _variables()
     _warn_of_unused(found)
     values: dict[str, Any] = {field: found[name] for field, name in _NAMES.items() if name in found}
@@ -205,5 +205,5 @@ def _warn_of_unused(found: dict[str, str]) -> None:
 
 @cache
 def _warn(text: str) -> None:
-    """Once, however often the settings are loaded."""
+    """Warns once, however often the settings are loaded."""
     print(f"Warning: {text}", file=sys.stderr)

@@ -14,7 +14,7 @@ import httpx2
 
 from gofer.agents.engine import scheduler
 from gofer.server.application import build_container
-from gofer.server.http import serve
+from gofer.server.http import lifecycle
 from gofer.server.settings import Settings
 from gofer.services.base.storage import Tx, new_id, tables
 from gofer.services.core.toolbox import Caller
@@ -46,8 +46,8 @@ def built_in_tools(container):
 
 @asynccontextmanager
 async def served(app):
-    with serve.bind("127.0.0.1", 0) as listener:
-        async with serve.listening(app, listener) as address:
+    with lifecycle.bind("127.0.0.1", 0) as listener:
+        async with lifecycle.listening(app, listener) as address:
             yield address
 
 
@@ -138,7 +138,7 @@ class Assistant:
         )
         self.container = await self.running.enter_async_context(container)
         self.store = container.store
-        running = serve.running(container, "127.0.0.1", self.port)
+        running = lifecycle.running(container, "127.0.0.1", self.port)
         return await self.running.enter_async_context(running)
 
     async def stop(self):

@@ -24,7 +24,7 @@ from gofer.services.base.storage.postgres import Postgres
 from gofer.services.base.storage.relay import News, Relay
 
 logger = logging.getLogger(__name__)
-BEATS = 5  # in the time after which a silent process is given up
+BEATS = 5  # A process is given up for dead when it has missed this many heartbeats.
 T = TypeVar("T")
 
 
@@ -36,23 +36,24 @@ class Node:
         self._db, self._backend = db, db.backend
         self._folder, self._role, self._seconds = folder, role, seconds
         self._workers = [self.id]
-        self._thread = ThreadPoolExecutor(1, "heartbeat")  # so that it waits behind no work
+        # The heartbeat has a thread of its own, so that it never waits behind other work.
+        self._thread = ThreadPoolExecutor(1, "heartbeat")
 
     def has_share(self, key: object) -> bool:
-        """Whether it falls to this process, of those alive, to keep watch on something."""
+        """Whether this process, of all that are alive, is the one to watch the thing with `key`."""
         return self.id == max(self._workers, key=lambda id: zlib.crc32(f"{key}{id}".encode()))
 
     @asynccontextmanager
     async def joined(self, hear: Callable[[News], None]) -> AsyncIterator[None]:
         relay = Relay(self._backend, hear)
-        with self._seat() as predecessor, relay.running():
+        with self._slot() as predecessor, relay.running():
             await self._ask(nodes.leave, predecessor)
             await self._ask(nodes.join, self.id, self._role)
             self._backend.node, self._db.live.tell_others = self.id, relay.tell
             try:
                 yield
             finally:
-                with suppress(sa.exc.SQLAlchemyError):  # then it is given up like any other
+                with suppress(sa.exc.SQLAlchemyError):  # The others will give it up instead.
                     await self._ask(nodes.leave, self.id)
                 self._backend.node = None
                 self._thread.shutdown(wait=False)
@@ -67,13 +68,13 @@ class Node:
                 if time.monotonic() - last > 2.5 * pause:
                     steady_since = time.monotonic()
                 last = time.monotonic()
-                await self._look_round(is_steady=last - steady_since > self._seconds)
+                await self._take_over_from_dead(is_steady=last - steady_since > self._seconds)
             except Exception as error:
                 logger.warning("No heartbeat: %s", type(error).__name__)
             await asyncio.sleep(pause)
         logger.warning("Others have taken over this process's work, so it starts afresh")
 
-    async def _look_round(self, is_steady: bool) -> None:
+    async def _take_over_from_dead(self, is_steady: bool) -> None:
         if is_steady:
             await self._ask(nodes.give_up_silent, self._seconds)
         self._workers = await self._ask(nodes.living)
@@ -81,7 +82,7 @@ class Node:
             pending = await DBOS.list_workflows_async(
                 status="PENDING", load_input=False, load_output=False
             )
-            # Listed second, so that one which has just joined is not taken for dead.
+            # The living are listed after the jobs, so that a newcomer is not taken for dead.
             living = await self._ask(nodes.living)
             if dead := {job.executor_id for job in pending if job.executor_id} - set(living):
                 logger.warning("Taking over the work of %s", ", ".join(sorted(dead)))
@@ -90,14 +91,17 @@ class Node:
     async def _ask(self, work: Callable[..., T], *arguments: Any) -> T:
         def run() -> T:
             with self._db.engine.connect() as connection:
-                # So that a pause here leaves no lock on this process's row.
+                # With autocommit, a process that is paused here holds no lock on its row.
                 return work(connection.execution_options(isolation_level="AUTOCOMMIT"), *arguments)
 
         return await asyncio.get_running_loop().run_in_executor(self._thread, run)
 
     @contextmanager
-    def _seat(self) -> Iterator[str]:
-        """Gives the last holder of a free lock in the data folder, which has certainly ended."""
+    def _slot(self) -> Iterator[str]:
+        """Takes the first free lock in the data folder, and yields the id of its last holder.
+
+        That process has certainly ended, so its jobs can be taken over without waiting.
+        """
         self._folder.mkdir(exist_ok=True)
         for number in count():
             with suppress(Timeout):

@@ -18,7 +18,7 @@ from gofer.services.base.errors import GoferError
 from gofer.services.base.storage import Store, Tx
 from gofer.services.base.storage.tables import restarts
 
-SUSPECTED_AFTER = 3  # deaths
+SUSPECTED_AFTER = 3  # Both count deaths of the process.
 ENDED_AFTER = 6
 CODE = "keeps_crashing"
 ENDED = (

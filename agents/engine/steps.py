@@ -1,7 +1,7 @@
-"""What a workflow is made of. After a restart it runs again from its first line.
+"""The building blocks of a job. After a restart, a job runs again from its first line.
 
-A `step` then gives its recorded result. Anything else is done again, so it must recognise its
-own rows and do nothing twice; that costs less than a record.
+A `step` then returns its recorded result. Anything else is done again, so it must recognise its
+own rows and do nothing twice. That is quicker than having DBOS record it.
 """
 
 import asyncio

@@ -2,16 +2,16 @@
 
 from datetime import timedelta
 
-from gofer.agents.jobs import triggers as firing
-from gofer.services.base.storage import Row, Tx
-from gofer.services.base.storage.tables import ACTIVE_RUN, mail_matches, runs, triggers
+from gofer.agents.jobs.triggers import fire
+from gofer.services.base.storage import Tx
+from gofer.services.base.storage.tables import ACTIVE_RUN, Trigger, mail_matches, runs, triggers
 from gofer.services.features.triggers import firings
 
 GATHER = timedelta(seconds=3)
 BATCH = 50
 
 
-def add(tx: Tx, trigger: Row, mail_id: str) -> None:
+def add(tx: Tx, trigger: Trigger, mail_id: str) -> None:
     tx.insert(mail_matches, trigger_id=trigger.id, mail_id=mail_id, due_at=tx.now + GATHER)
 
 
@@ -29,8 +29,8 @@ def start_due(tx: Tx) -> None:
             _start(tx, trigger)
 
 
-def _wait(tx: Tx, trigger: Row) -> timedelta | None:
-    """Mail gathers behind a run that is at work or on hold, but not behind a card."""
+def _wait(tx: Tx, trigger: Trigger) -> timedelta | None:
+    """How long new mail waits for the task's last run. It does not wait for one with a card."""
     if tx.first(runs, ACTIVE_RUN, trigger_id=trigger.id):
         return GATHER
     is_held = tx.first(
@@ -39,7 +39,7 @@ def _wait(tx: Tx, trigger: Row) -> timedelta | None:
     return timedelta(minutes=1) if is_held else None
 
 
-def _start(tx: Tx, trigger: Row) -> None:
+def _start(tx: Tx, trigger: Trigger) -> None:
     matches = tx.all(mail_matches, trigger_id=trigger.id, order=mail_matches.c.id, limit=BATCH)
     tx.delete(mail_matches, mail_matches.c.id <= matches[-1].id, trigger_id=trigger.id)
     ids = [match.mail_id for match in matches]
@@ -49,4 +49,4 @@ def _start(tx: Tx, trigger: Row) -> None:
             f"It was set off by {len(ids)} mails. Do it for each, in as few scripts as you can. "
             f"Their ids: {' '.join(ids)}"
         )
-    firing.fire(tx, trigger, tx.now, queue=True, remark=remark)
+    fire(tx, trigger, tx.now, queue=True, remark=remark)

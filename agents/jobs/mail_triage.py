@@ -36,7 +36,7 @@ def rule(tx: Tx) -> ImportantMailRule:
 
 
 def start_due(tx: Tx) -> None:
-    """Takes all that is pending. It comes due again, unless its job has judged it by then."""
+    """Queues all pending mail. It comes due again later, in case its job fails."""
     rows = tx.update(arrivals, {"due_at": tx.now + RETRY}, arrivals.c.due_at.is_not(None))
     ids = sorted(row.id for row in rows)
     for start in range(0, len(ids), BATCH):
@@ -48,10 +48,12 @@ async def judge(runtime: Runtime, store: Store, job_id: str, numbers: str) -> No
     if not (question := await commit(store, _question, ids)):
         return
     try:
-        answer = await model_call.chore(runtime, store, "mail", prompts.text("judging"), question)
+        answer = await model_call.chore(
+            runtime, store, "mail", prompts.text("mail_triage"), question
+        )
         await commit(store, _announce, ids, _verdicts(answer, ids))
     except GoferError as error:
-        if error.code != "over_budget":  # of which the person has been told
+        if error.code != "over_budget":  # The person has been told of the cap already.
             await commit(store, _complain_once, error.plain)
 
 
@@ -71,7 +73,7 @@ def _question(tx: Tx, ids: list[int]) -> str | None:
 
 
 def _verdicts(answer: str, ids: list[int]) -> dict[int, str] | None:
-    """None if the answer makes no sense. Asking again would cost more and do no better."""
+    """Returns the important mails' summaries, or None if the answer makes no sense."""
     try:
         found = re.search(r"[{\[].*[}\]]", answer, re.DOTALL)
         parsed = jsontext.loads(found[0] if found else "")

@@ -3,16 +3,16 @@
 import asyncio
 import logging
 from datetime import timedelta
-from typing import Any
+from zoneinfo import ZoneInfo
 
 from gofer.agents.engine.job_types import PeriodicTask
 from gofer.agents.jobs import mail_tasks, mail_triage
-from gofer.agents.jobs import triggers as firing
+from gofer.agents.jobs.triggers import fire
 from gofer.agents.runtime import Runtime
 from gofer.services.base import preferences
 from gofer.services.base.errors import GoferError
-from gofer.services.base.storage import Row, Store, Tx, tables
-from gofer.services.base.storage.tables import arrivals, connections, triggers
+from gofer.services.base.storage import Store, Tx, tables
+from gofer.services.base.storage.tables import Connection, arrivals, connections, triggers
 from gofer.services.core.chat import conversation
 from gofer.services.features.accounts.providers import public_id
 from gofer.services.features.mail import query
@@ -23,7 +23,7 @@ from gofer.services.features.mail.tools.messages import view
 logger = logging.getLogger(__name__)
 LIST_SECONDS = 2
 REMEMBERED = timedelta(days=60)
-GATHER = timedelta(seconds=3)  # mail that comes together is judged together
+GATHER = timedelta(seconds=3)  # Mail that arrives within this time is screened in one call.
 
 
 class MailWatcher:
@@ -83,7 +83,7 @@ async def _watch(runtime: Runtime, store: Store, account_id: int) -> None:
             await asyncio.sleep(min(2 ** min(failures, 12), max(interval, 1)))
 
 
-def _views(account: Row, found: Arrivals, zone: Any) -> list[dict[str, str]]:
+def _views(account: Connection, found: Arrivals, zone: ZoneInfo) -> list[dict[str, str]]:
     mails = [view(account, stored, zone) for stored in found.messages]
     return [
         {"id": m.id, "from": m.sender[:200], "subject": m.subject[:200], "text": m.text[:1500]}
@@ -91,28 +91,33 @@ def _views(account: Row, found: Arrivals, zone: Any) -> list[dict[str, str]]:
     ]
 
 
-def _take_in(tx: Tx, account: Row, found: Arrivals, views: list[dict[str, str]]) -> None:
+def _take_in(tx: Tx, account: Connection, found: Arrivals, views: list[dict[str, str]]) -> None:
     unchanged = {"id": account.id, "cursor": account.cursor, "status": "active"}
     if not tx.update(connections, {"cursor": found.cursor}, **unchanged):
         return
     for stored, mail in zip(found.messages, views, strict=True):
         message_id = public_id(account, stored.id)
-        is_echo = headers.text(stored.mime, "X-Application") == "Apprise"  # of a notification
+        # One of Gofer's own notifications, sent by mail, must not cause another.
+        is_echo = headers.text(stored.mime, "X-Application") == "Apprise"
         if is_echo or tx.first(arrivals, message_id=message_id):
             continue
         filters = tx.all(triggers, triggers.c.when_mail > "", status="active")
         now = tx.now.astimezone(preferences.timezone(tx))
-        matched = [t for t in filters if query.matches(t.when_mail, stored, account.name, now)]
+        matched = [
+            t for t in filters if query.matches(t.when_mail or "", stored, account.name, now)
+        ]
         for trigger in matched:
             if trigger.kind == "task":
                 mail_tasks.add(tx, trigger, message_id)
             else:
-                firing.fire(tx, trigger, tx.now, queue=True, mail=mail)
+                fire(tx, trigger, tx.now, queue=True, mail=mail)
             if trigger.once:
                 tx.update(triggers, {"status": "completed", "advanced_at": tx.now}, id=trigger.id)
         told = any(trigger.kind == "reminder" for trigger in matched)
         unseen = "UNREAD" in stored.labels and not told and mail_triage.rule(tx)["enabled"]
-        pending = {"pending": mail, "due_at": tx.now + GATHER} if unseen else {}
-        tx.insert(arrivals, message_id=message_id, **pending)
+        if unseen:
+            tx.insert(arrivals, message_id=message_id, pending=mail, due_at=tx.now + GATHER)
+        else:
+            tx.insert(arrivals, message_id=message_id)
     if views:
         tx.delete(tables.arrivals, arrivals.c.created_at < tx.now - REMEMBERED)

@@ -1,4 +1,4 @@
-"""Records that are no longer needed are pruned each hour, and purged on forgetting."""
+"""Deletes old records each hour, and all traces of what a person has asked to forget."""
 
 import asyncio
 from collections.abc import Callable
@@ -11,7 +11,7 @@ from gofer.services.core.scripts import large_values, scripts
 from gofer.services.features.files import versions
 
 KEPT = timedelta(days=7)
-EVENTS_KEPT = timedelta(days=1)  # a page that was away for longer loads everything afresh
+EVENTS_KEPT = timedelta(days=1)  # A page that was away for longer loads everything afresh.
 PRUNE_SECONDS = 3600
 PATIENCE_SECONDS = 15
 
@@ -26,7 +26,7 @@ async def prune(db: Database) -> None:
     for owner in {owner for table in kept for owner in await db.owners(table)}:
         await db.of(owner).write(_drop_old)
         while await db.of(owner).write(large_values.sweep):
-            pass  # a batch at a time, so that other writes get their turn
+            pass  # It works a batch at a time, so that other writes get their turn.
 
 
 def _drop_old(tx: Tx) -> None:
@@ -41,8 +41,9 @@ def _drop_old(tx: Tx) -> None:
 
 
 async def erase(store: Store, work: Callable[[Tx], None]) -> None:
-    """Do `work`, then leave no byte of what it deleted. Jobs under way hold text in memory and
-    would write it back, so they must end first.
+    """Does `work`, and then leaves no byte of what it deleted.
+
+    Jobs under way hold text in memory and would write it back, so they must end first.
     """
     for _ in range(PATIENCE_SECONDS * 10):
         if not await store.db.jobs.is_busy(store.owner):

@@ -14,7 +14,7 @@ from gofer.services.base.storage import Store, Tx, tables
 from gofer.services.features.memory import summaries
 
 logger = logging.getLogger(__name__)
-ENTRIES = 200  # a longer backlog, as after an import, is left to search
+ENTRIES = 200  # Of a longer backlog, as after an import, the rest is found only by search.
 CHARS = 40_000
 
 
@@ -26,9 +26,7 @@ async def summarise(runtime: Runtime, store: Store, job_id: str, span: str) -> N
     if not (question := await attempt(lambda: store.read(_question, old, through))):
         return
     try:
-        text = await model_call.chore(
-            runtime, store, "summary", prompts.text("summarising"), question
-        )
+        text = await model_call.chore(runtime, store, "summary", prompts.text("summary"), question)
     except GoferError as error:
         logger.warning("No summary was written: %s", error)
         return

@@ -9,8 +9,8 @@ from gofer.agents.jobs import job_failures
 from gofer.agents.runtime import Runtime
 from gofer.services.base import preferences
 from gofer.services.base.errors import GoferError
-from gofer.services.base.storage import Database, Job, Row, Store, Tx, new_id
-from gofer.services.base.storage.tables import ACTIVE_RUN, UNFINISHED_RUN, runs, triggers
+from gofer.services.base.storage import Database, Job, Store, Tx, new_id
+from gofer.services.base.storage.tables import ACTIVE_RUN, UNFINISHED_RUN, Trigger, runs, triggers
 from gofer.services.base.storage.tables import firings as past_firings
 from gofer.services.base.text import jsontext, links
 from gofer.services.core.chat import addresses, conversation
@@ -35,8 +35,8 @@ async def follow_clock(db: Database, moved: timedelta | None) -> None:
 def fire_due(tx: Tx) -> None:
     order = triggers.c.next_trigger
     for trigger in tx.all(triggers, order <= tx.now, order=order, limit=50):
-        due = trigger.next_trigger
-        for time in _to_fire(tx, trigger):
+        due = trigger.next_trigger or tx.now
+        for time in _to_fire(tx, trigger, due):
             if trigger.unless_mail:
                 tx.enqueue(Job("nudge", f"{trigger.id} {time.isoformat()}", trigger.id))
             else:
@@ -45,9 +45,9 @@ def fire_due(tx: Tx) -> None:
         records.advance(tx, trigger, records.horizon(tx, trigger), last_due=latest)
 
 
-def _to_fire(tx: Tx, trigger: Row) -> list[datetime]:
+def _to_fire(tx: Tx, trigger: Trigger, due: datetime) -> list[datetime]:
     """The times that are due, by the trigger's own rule for those that were missed."""
-    due, schedule = trigger.next_trigger, records.schedule_of(trigger)
+    schedule = records.schedule_of(trigger)
     if not schedule or tx.now - due <= LATE or trigger.if_missed == "once":
         return [due]
     if trigger.if_missed == "skip":
@@ -58,14 +58,14 @@ def _to_fire(tx: Tx, trigger: Row) -> list[datetime]:
 
 def fire(
     tx: Tx,
-    trigger: Row,
+    trigger: Trigger,
     due: datetime,
     *,
     queue: bool = False,
     mail: dict[str, str] | None = None,
     remark: str = "",
 ) -> None:
-    """With `queue`, work waits behind the trigger's last run instead of being left out."""
+    """Shows a reminder or starts a run. With `queue`, it does so even if the last run goes on."""
     local = due.astimezone(preferences.timezone(tx)).isoformat(timespec="seconds")
     late = local if tx.now - due > LATE else None
     addresses.keep(tx, links.links_in(" ".join((mail or {}).values())))
@@ -88,7 +88,7 @@ def fire(
     code = None
     if trigger.kind == "script":
         lines = [records.label(trigger)]
-        # On its first line, so that an error's line number is right.
+        # This shares the script's first line, so that an error's line number is right.
         code = f"const trigger = {jsontext.dumps({'due': local, 'mail': mail})}; {trigger.payload}"
     chain = f"trigger:{trigger.id}:{local}:{new_id()}"
     # A script runs once for each mail. The results of those that came together share a turn.
@@ -108,7 +108,10 @@ def fire(
 
 
 async def nudge(runtime: Runtime, store: Store, job_id: str, _: None) -> None:
-    """Asks the mailbox itself: after an outage, the watcher may not have caught up."""
+    """Fires a trigger unless the mail that it waits for has come.
+
+    It asks the mailbox itself, since after an outage the watcher may not have caught up.
+    """
     trigger_id, due = job_id.split()
     if not (trigger := await attempt(lambda: store.first(triggers, id=trigger_id))):
         return
@@ -132,7 +135,7 @@ async def nudge(runtime: Runtime, store: Store, job_id: str, _: None) -> None:
     await commit(store, conclude, datetime.fromisoformat(due))
 
 
-async def _has_come(accounts: MailAccounts, store: Store, trigger: Row) -> bool:
+async def _has_come(accounts: MailAccounts, store: Store, trigger: Trigger) -> bool:
     search = f"({trigger.unless_mail}) after:{int(trigger.created_at.timestamp())} -in:sent"
     for account in await accounts.chosen(store, None):
         async with accounts.opened(store, account) as mailbox:

@@ -9,7 +9,8 @@ from gofer.agents.engine.steps import attempt, commit
 from gofer.agents.jobs import job_failures
 from gofer.agents.runtime import Runtime
 from gofer.services.base.errors import GoferError
-from gofer.services.base.storage import Job, Row, Store, Tx, tables
+from gofer.services.base.storage import Job, Store, Tx, tables
+from gofer.services.base.storage.tables import Connection
 from gofer.services.features.accounts import connections
 from gofer.services.features.mail import writing_style
 
@@ -25,7 +26,7 @@ def start_due(tx: Tx) -> None:
 async def learn_style(runtime: Runtime, store: Store, job_id: str, connection_id: int) -> None:
     accounts = runtime.accounts
 
-    async def learn(account: Row) -> Any:
+    async def learn(account: Connection) -> Any:
         async with accounts.opened(store, account) as mailbox:
             return await writing_style.learn(mailbox)
 
@@ -34,10 +35,13 @@ async def learn_style(runtime: Runtime, store: Store, job_id: str, connection_id
             try:
                 learned = await attempt(partial(learn, account))
             except GoferError:
-                again = {"due_at": store.db.clock() + timedelta(hours=1)}
-                await commit(store, Tx.update, tables.connections, again, id=connection_id)
+                await commit(store, _try_again_later, connection_id)
             else:
                 await commit(store, connections.update_details, connection_id, voice=learned)
+
+
+def _try_again_later(tx: Tx, connection_id: int) -> None:
+    tx.update(tables.connections, {"due_at": tx.now + timedelta(hours=1)}, id=connection_id)
 
 
 JOB = JobType(

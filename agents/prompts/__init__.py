@@ -1,5 +1,7 @@
-"""What the models are told, in order of how rarely it changes, so that providers can cache it:
-the system text; then facts, summary and recent log; then what is new. All but the first is data.
+"""Builds the first messages that an agent's model is sent.
+
+What changes least comes first, so that providers can cache it: the system text, then the facts,
+the summary and the recent log, then what is new. Only the system text holds instructions.
 """
 
 from datetime import timedelta
@@ -10,7 +12,8 @@ from gofer.agents.runtime import AgentSettings
 from gofer.services.base import preferences
 from gofer.services.base.logs import log, xml
 from gofer.services.base.model.reply import Message
-from gofer.services.base.storage import Row, Tx, tables
+from gofer.services.base.storage import Tx, tables
+from gofer.services.base.storage.tables import LogEntry
 from gofer.services.extensions.sources import records as sources
 from gofer.services.features.accounts import connections
 from gofer.services.features.memory import facts, summaries
@@ -30,12 +33,13 @@ def opening(
     settings: AgentSettings,
     system: str,
     agent_id: int | None,
-    new: list[Row],
+    new: list[LogEntry],
     context: list[str],
 ) -> list[Message]:
     """The first messages of a transcript whose job is the `new` entries."""
     zone, summary = preferences.timezone(tx), summaries.of(tx, agent_id)
-    later = {row.id for row in tx.all(tables.inbox)}  # new here, or in the next turn
+    # An unanswered entry is not history: it is new in this turn or in a later one.
+    later = {row.id for row in tx.all(tables.inbox)}
     rows = log.latest(tx, agent_id, settings.conversation_limit + len(later) + len(new))
     # After a restart, a run must not meet its own first steps as history.
     first_new = new[0].id if agent_id else float("inf")

@@ -79,7 +79,7 @@ def status(as_json: Json = False) -> None:
 
 
 def _drop_shell_settings() -> list[str]:
-    """Leaves this process with the settings that the service will have. Gives those it loses."""
+    """Drops the settings that the service will not have, and returns those that mattered."""
     from gofer.server import envfile, settings
 
     fields = settings.Settings.model_fields

@@ -80,7 +80,7 @@ def restore(file: Annotated[Path, typer.Argument(help="A file from `gofer backup
 @commands.command()
 def export(file: NewFile = None) -> None:
     """Save all your data as XML, JSON Lines and iCalendar, without secrets."""
-    from gofer.services.features import export as exporting
+    from gofer.services.features.export import write
 
     target = file or _dated(Path(), "export")
 
@@ -88,7 +88,7 @@ def export(file: NewFile = None) -> None:
         store = container.store
         target.touch(0o600, exist_ok=False)
         with target.open("wb") as opened:
-            await exporting.write(store, opened)
+            await write(store, opened)
 
     with_container(work)
     print(f"Saved {target}")
@@ -100,7 +100,7 @@ def move_to_postgres() -> None:
     from contextlib import closing
 
     from gofer.server.application import build_container
-    from gofer.server.http import serve
+    from gofer.server.http import lifecycle
     from gofer.server.ops import backups, db_transfer
 
     async def work(container: "Container") -> int:
@@ -108,7 +108,7 @@ def move_to_postgres() -> None:
         if not container.settings.database_url or not file.exists():
             raise GoferError("bad_setting", f"This needs GOFER_DATABASE_URL, and {file}.")
         old = build_container(container.settings.model_copy(update={"database_url": None}))
-        with serve.sole_server(old):
+        with lifecycle.sole_server(old):
             with closing(old.db):
                 count = db_transfer.move(old.db, container.db)
             _ = container.vault  # which other machines can then open with the token

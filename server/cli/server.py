@@ -72,7 +72,7 @@ def _serve(role: str, host: str, port: int) -> None:
     from gofer.server import settings
     from gofer.server.application import build_container
     from gofer.server.container import Container
-    from gofer.server.http import serve as serving
+    from gofer.server.http import lifecycle
     from gofer.server.ops import logs
 
     def build() -> Container:
@@ -82,7 +82,7 @@ def _serve(role: str, host: str, port: int) -> None:
 
     chosen = settings.load()
     logs.configure(chosen.log_format, chosen.log_level)
-    asyncio.run(serving.serve(build, host, port))
+    asyncio.run(lifecycle.serve(build, host, port))
 
 
 @commands.command()

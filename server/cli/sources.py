@@ -10,7 +10,7 @@ from gofer.server.cli.common import Json, print_json, with_container
 from gofer.server.cli.signin import sign_in
 
 if TYPE_CHECKING:
-    from gofer.services.base.storage import Row
+    from gofer.services.base.storage.tables import Source
 
 commands = typer.Typer(help="Connect any API as tools.", no_args_is_help=True)
 commands.command("sign-in")(sign_in)
@@ -69,14 +69,14 @@ def list_(as_json: Json = False) -> None:
     return None
 
 
-def _view(row: "Row") -> dict[str, Any]:
+def _view(row: "Source") -> dict[str, Any]:
     names = ("name", "kind", "location", "status", "tool_count", "problem")
     return {name: getattr(row, name) for name in names} | {
         "warnings": row.about.get("warnings", [])
     }
 
 
-def _report(row: "Row", as_json: bool) -> None:
+def _report(row: "Source", as_json: bool) -> None:
     if as_json:
         return print_json(_view(row))
     for warning in row.about.get("warnings", []):

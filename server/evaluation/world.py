@@ -6,7 +6,8 @@ from itertools import islice
 from typing import Any
 
 from gofer.services.base import preferences
-from gofer.services.base.storage import Row, Store, Tx, tables
+from gofer.services.base.storage import Store, Tx, tables
+from gofer.services.base.storage.tables import Trigger
 from gofer.services.core.toolbox import approvals
 from gofer.services.features.mail import cards
 from gofer.services.features.mail.mailbox import Mailbox
@@ -18,7 +19,7 @@ from gofer.services.features.triggers import records
 class World:
     said: str  # after the last message
     drafts: list[dict[str, Any]]
-    triggers: list[tuple[Row, list[str]]]  # those active, with their next local times
+    triggers: list[tuple[Trigger, list[str]]]  # those active, with their next local times
     facts: list[str]
     labels: dict[str, list[str]]  # by subject, lower case
 
@@ -48,10 +49,11 @@ async def observe(store: Store, mailbox: Mailbox, since: int) -> World:
         log, zone = tables.log, preferences.timezone(tx)
         shown = tx.all(log, log.c.id > since, log.c.tag.in_(("reply", "error")), order=log.c.id)
 
-        def times(row: Row) -> list[str]:
+        def times(row: Trigger) -> list[str]:
             schedule = records.schedule_of(row)
-            later = islice(schedule.after(row.next_trigger), 2) if schedule else []
-            return [f"{t.astimezone(zone):%m-%dT%H:%M}" for t in (row.next_trigger, *later) if t]
+            first = row.next_trigger
+            later = islice(schedule.after(first), 2) if schedule and first else []
+            return [f"{t.astimezone(zone):%m-%dT%H:%M}" for t in (first, *later) if t]
 
         return World(
             said="\n".join(entry.text for entry in shown),

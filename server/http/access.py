@@ -21,7 +21,8 @@ from gofer.services.base.errors import GoferError
 API = "/api/v1"
 MCP = "/mcp"
 OPEN = (f"{API}/health", f"{API}/ready", f"{API}/session")
-PROBES = (f"{API}/health", f"{API}/ready", f"{API}/metrics")  # asked for under any name
+# A load balancer or Prometheus may ask for these under any host name.
+PROBES = (f"{API}/health", f"{API}/ready", f"{API}/metrics")
 MAX_BODY_BYTES = 4_000_000
 MAX_UPLOAD_BYTES = 25_000_000
 UPLOADS = (f"{API}/files", f"{API}/skills", f"{API}/sources")
@@ -69,7 +70,7 @@ class Access:
             raise GoferError("forbidden", "This token has no right to do that.")
 
     def _knows_host(self, host: str) -> bool:
-        """An unknown name may be a stranger's, rebound to this machine. A number cannot be."""
+        """Refuses unknown names, which DNS rebinding could point here. An IP address is safe."""
         if not self._bound_host or host in (*LOOPBACK, self._bound_host, self._public.hostname):
             return True
         try:
@@ -88,7 +89,7 @@ class Access:
 
 
 class Guard:
-    """Middleware. It also caps the body, adds the security headers and fills `request.state`."""
+    """Middleware that checks access, caps the body, adds headers and fills `request.state`."""
 
     def __init__(self, app: ASGIApp, access: Access, **state: object) -> None:
         self._app, self._access, self._state = app, access, state | {"access": access}

@@ -15,13 +15,14 @@ from starlette.responses import Response
 from gofer.services.base.bounded_cache import Recent
 from gofer.services.base.errors import GoferError
 from gofer.services.base.people import directory, tokens
-from gofer.services.base.storage import OWNER, Database, Row, Tx
+from gofer.services.base.storage import OWNER, Database, Tx
+from gofer.services.base.storage.tables import Token
 from gofer.services.features.devices import devices, revocation
 
 GUESSES, GUESS_SECONDS = 10, 300
 COOKIE_PREFIX = "gofer_"
-EXPECTED = "gofer-sign-in"  # a header, or a query parameter where a browser can set none
-# What each right opens, as "METHOD path". A person may do the rest, and no token.
+EXPECTED = "gofer-sign-in"  # This is a header, or a query parameter where no header can be set.
+# What each right opens, as "METHOD path". All else is open only to a person's own sign-in.
 RIGHTS = {
     "tools": r"\w+ /mcp|POST /execute|GET /tools|\w+ /remote/.*",
     "read": r"GET /(?!export|sources|tokens|people|audit|calendar/feed|notifications/phone"
@@ -35,21 +36,21 @@ Identify = Callable[[HTTPConnection], Awaitable[str | None]]
 
 @dataclass(frozen=True)
 class Visitor:
-    """It is `request.state.visitor`."""
+    """Who made a request. Routes find it as `request.state.visitor`."""
 
     owner: str
     token_id: str | None = None
-    rights: tuple[str, ...] | None = None  # a program's; a person has all
-    is_hosted: bool = False  # the program that Gofer is mounted in said who they are
+    rights: tuple[str, ...] | None = None  # Only a program has these. A person has every right.
+    is_hosted: bool = False  # The program that Gofer is mounted in said who they are.
 
     @property
     def sign_in(self) -> str:
-        """Names this sign-in to a page, which shows no other for as long as it lives."""
+        """The id that a page remembers, so that it never shows the data of a later sign-in."""
         return self.token_id or self.owner
 
     @property
     def program(self) -> str | None:
-        """The token whose revoking ends the work that is begun now. A browser's work goes on."""
+        """A program's token, whose revoking ends its work. Signing a browser out ends none."""
         return None if self.rights is None else self.token_id
 
     def is_current(self, tx: Tx) -> bool:
@@ -73,11 +74,12 @@ class Visitors:
         self.cookie_name = (
             COOKIE_PREFIX + hmac.new(token.encode(), b"name", "sha256").hexdigest()[:8]
         )
-        self._wrong: Recent[str, dict[bytes, float]] = Recent(10_000)  # by address
-        self._known: Recent[str, bool] = Recent(1000)  # addresses that have had the owner's token
+        self._wrong: Recent[str, dict[bytes, float]] = Recent(10_000)  # The keys are addresses.
+        # These addresses have given a right token before, so others' guesses cannot lock them out.
+        self._known: Recent[str, bool] = Recent(1000)
 
     async def of(self, request: HTTPConnection) -> Visitor | None:
-        """A page that names another sign-in than its cookie's has outlived its own."""
+        """Identifies a request. A page that expects another sign-in than its cookie's gets None."""
         visitor = await self._identified(request)
         expected = request.headers.get(EXPECTED) or request.query_params.get(EXPECTED)
         return None if visitor and expected and expected != visitor.sign_in else visitor
@@ -101,7 +103,7 @@ class Visitors:
         raise GoferError("unauthorized", "That is not this Gofer's token.")
 
     async def admit(
-        self, request: HTTPConnection, person: str, link: Row | None = None
+        self, request: HTTPConnection, person: str, link: Token | None = None
     ) -> str | None:
         earlier = list((await self._sign_ins(request)).values())
         return await self._db.of(person).write(devices.sign_in, _device(request), link, earlier)
@@ -132,23 +134,24 @@ class Visitors:
         is_owner = bearer and self._counted(request, bearer, _same(bearer, self._token))
         return Visitor(OWNER) if is_owner else None
 
-    async def _sign_ins(self, request: HTTPConnection) -> dict[str, Row]:
+    async def _sign_ins(self, request: HTTPConnection) -> dict[str, Token]:
         """By cookie. The name changes with the owner's token, which signs nobody else out."""
         names = [name for name in request.cookies if name.startswith(COOKIE_PREFIX)]
         names.sort(key=lambda name: name != self.cookie_name)
         rows = {name: await tokens.find(self._db, request.cookies[name]) for name in names[:20]}
         return {name: row for name, row in rows.items() if row and row.rights == [tokens.SESSION]}
 
-    async def _note_use(self, request: HTTPConnection, row: Row) -> None:
+    async def _note_use(self, request: HTTPConnection, row: Token) -> None:
         if row.used_at and abs(self._db.clock() - row.used_at) < tokens.USE_PRECISION:
             return
-        is_unnamed = not row.used_at and not tokens.is_programs(row)  # from before devices had any
+        # A sign-in that an older version stored has no device name yet.
+        is_unnamed = not row.used_at and not tokens.is_programs(row)
         named = {"name": _device(request)} if is_unnamed else {}
         with suppress(OperationalError):  # A full disk must not keep anyone from reading.
             await self._db.of(row.owner).write(tokens.note_use, row.id, **named)
 
     def _counted(self, request: HTTPConnection, guess: str, is_right: bool) -> bool:
-        """Past the limit even a right guess is refused, unless it has come from there before."""
+        """Counts a guess. Past the limit, only a token that this address gave before is taken."""
         address, now = request.client.host if request.client else "", time.monotonic()
         digest = hashlib.sha256(guess.encode(errors="replace")).digest()
         if is_right and f"{address} {digest.hex()}" in self._known:

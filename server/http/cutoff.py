@@ -18,7 +18,7 @@ class Cutoff:
 
     def __init__(self, app: ASGIApp, is_current: Callable[[], Awaitable[bool]]) -> None:
         self._app, self._is_current = app, is_current
-        self._headers: Headers | None = None  # of the answer, once it has begun
+        self._headers: Headers | None = None  # These are set once the answer has begun.
         self._is_over = False
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -55,7 +55,7 @@ class Cutoff:
     async def _cut(
         self, work: asyncio.Future[None], scope: Scope, receive: Receive, send: Send
     ) -> None:
-        """A download gets no proper end, so that nobody takes a part of it for the whole."""
+        """Ends the answer. A download is broken off, so that nobody takes a part for the whole."""
         if self._headers is None:
             said = "This sign-in or token was ended before the request had finished."
             await failure(401, "unauthorized", said)(scope, receive, send)

@@ -55,7 +55,8 @@ def serve(host: str, port: int, languages: list[str], capacity: int) -> None:
             Door(create_app(settings, languages, capacity), token),
             log_config=None,
             access_log=False,
-            timeout_keep_alive=75,  # longer than a node keeps one, so none closes as it is reused
+            # A node drops a connection sooner, so none is closed just as it is reused.
+            timeout_keep_alive=75,
             timeout_graceful_shutdown=round(settings.drain_seconds),
         )
         config.load()
@@ -110,13 +111,13 @@ def create_app(settings: Sandboxing, languages: list[str], capacity: int) -> Fas
             raise GoferError("invalid_request", "That is not a job.") from None
         known(job.language, languages)
         lines = host.converse(job)
-        await anext(lines)  # a refusal comes now, while it can still have a status
+        await anext(lines)  # A refusal is raised here, while it can still set the status.
         return StreamingResponse(lines, headers={"X-Accel-Buffering": "no"})
 
     @app.post(f"{API}/jobs/{{job_id}}/answers")
     async def answer(job_id: str, request: Request) -> Response:
         messages = json.loads(await request.body())
-        if conversation := host.conversations.get(job_id):  # or it has just ended
+        if conversation := host.conversations.get(job_id):  # The job may just have ended.
             for message in messages:
                 conversation.hear(message)
         return Response(status_code=204)

@@ -44,7 +44,7 @@ def build(client_tools: McpClientTools) -> Server[Any]:
 
 
 async def answer(client_tools: McpClientTools, scope: Scope, receive: Receive, send: Send) -> None:
-    """One HTTP request. `Host`, `Origin` and the token have been checked."""
+    """Answers one HTTP request. `Host`, `Origin` and the token have been checked."""
     manager = StreamableHTTPSessionManager(build(client_tools), stateless=True, json_response=True)
     async with manager.run():
         await manager.handle_request(scope, receive, send)

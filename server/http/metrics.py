@@ -21,7 +21,7 @@ METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE")
 
 
 class Timing:
-    """Middleware."""
+    """Middleware that times each request."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
@@ -34,7 +34,7 @@ class Timing:
             if not is_counted:
                 is_counted = True
                 method = scope["method"] if scope["method"] in METHODS else "other"
-                # The template, since the path itself may hold a name.
+                # The label is the route's template, since the path itself may hold a name.
                 route = getattr(scope.get("route"), "path", "").removeprefix(API) or "other"
                 monitoring.timed("http_request_seconds", began, method, route, str(status))
 
@@ -57,7 +57,7 @@ async def exposition(container: Container) -> bytes:
         return Gauge(name, text, labels, "gofer", registry=now)
 
     reachable = gauge("database_up", "Whether this process can read the database.")
-    with suppress(sa.exc.SQLAlchemyError, TimeoutError):  # the rest is wanted most just then
+    with suppress(sa.exc.SQLAlchemyError, TimeoutError):  # An outage must not hide the rest.
         async with asyncio.timeout(DATABASE_SECONDS):
             waiting, living = await container.store.read(
                 _shared, container.settings.takeover_seconds

@@ -16,7 +16,7 @@ from gofer.services.base import validation
 from gofer.services.base.text.jsontext import MAX_DEPTH
 
 MAX_VALUES = 500_000
-SMALL_BYTES = 2000  # such a body cannot hold enough wrong items to matter
+SMALL_BYTES = 2000  # Such a body cannot hold enough wrong items to matter.
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 _NUMBER = re.compile(rb"NaN|Infinity|\d++(?:\.\d++)?(?:[eE][-+]?\d++)?")
 
@@ -54,7 +54,7 @@ def check_shape(body: bytes) -> None:
     if b"\0" in body:
         raise HTTPException(400, "The request is not JSON in UTF-8.")
     unescaped = body.replace(b"\\\\", b"").replace(b'\\"', b"")
-    if unescaped.count(b'"') > 4 * MAX_VALUES:  # a value has a name too
+    if unescaped.count(b'"') > 4 * MAX_VALUES:  # A value and its name have four quotes.
         raise too_many
     bare = b"".join(unescaped.split(b'"')[::2])
     brackets = bare.translate(None, _NOT_BRACKETS)

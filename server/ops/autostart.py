@@ -18,7 +18,7 @@ RESTART_SECONDS = 5
 
 @dataclass(frozen=True)
 class Launch:
-    """It holds no secret: those stay in the `.env` of its folder, and in the data folder."""
+    """How the service starts Gofer. It holds no secret: those stay in `.env` and in `home`."""
 
     home: Path
     folder: Path
@@ -27,7 +27,7 @@ class Launch:
 
     @property
     def command(self) -> list[str]:
-        # -P, since the folder may hold a package that is also named `server`.
+        # -P keeps Python from importing anything from the working folder.
         serve = [sys.executable, "-P", "-m", "gofer", "serve"]
         return [*serve, "--host", self.host, "--port", str(self.port)]
 
@@ -54,10 +54,10 @@ class Systemd:
             "",
             "[Service]",
             "ExecStart=" + " ".join(_quoted(word).replace("$", "$$") for word in words),
-            # This one takes no quotes. The slash protects a final space or backslash.
+            # This setting takes no quotes. The slash protects a final space or backslash.
             f"WorkingDirectory={str(launch.folder).replace('%', '%%').rstrip('/')}/",
             *(f"Environment={_quoted(f'{k}={v}')}" for k, v in launch.environment.items()),
-            "StandardOutput=null",  # it holds the sign-in link
+            "StandardOutput=null",  # The output holds the sign-in link.
             "StandardError=journal",
             "Restart=on-failure",
             f"RestartSec={RESTART_SECONDS}",
@@ -108,7 +108,7 @@ class Launchd:
 
     def stop(self) -> None:
         _run("launchctl", "bootout", f"gui/{os.getuid()}/{LABEL}", check=False)
-        for _ in range(100):  # it returns before the agent has gone
+        for _ in range(100):  # launchctl returns before the agent has gone.
             if not self._state():
                 return
             time.sleep(0.1)
@@ -133,7 +133,7 @@ def manager() -> Manager:
 
 
 def install(manager: Manager, launch: Launch) -> None:
-    """If it cannot be started, the file is left as it was."""
+    """Writes the service's file, over any old one, and starts it. A failure undoes the write."""
     given = [*launch.command, str(launch.folder), *launch.environment.values()]
     if not all(text.isprintable() for text in given):
         raise GoferError("bad_setting", "A service's paths cannot hold control characters.")
@@ -141,7 +141,7 @@ def install(manager: Manager, launch: Launch) -> None:
     before = file.read_bytes() if file.exists() else None
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_bytes(manager.describe(launch))
-    file.chmod(0o644)  # launchd refuses one that others may write
+    file.chmod(0o644)  # launchd refuses a file that others may write.
     try:
         manager.start()
     except GoferError:

@@ -33,7 +33,7 @@ def write(home: Path, file: Path, postgres: Database | None = None) -> None:
                 db_transfer.replace(postgres, target)
         else:
             with closing(sqlite3.connect(home / DATABASE, timeout=30)) as database:
-                database.execute("VACUUM INTO ?", [str(copy)])  # one consistent moment
+                database.execute("VACUUM INTO ?", [str(copy)])  # The copy is consistent.
         partial.touch(0o600)
         with ZipFile(partial, "w", ZIP_DEFLATED) as archive:
             archive.write(copy, DATABASE)
@@ -65,7 +65,7 @@ def is_staged(home: Path) -> bool:
 
 
 def apply(home: Path) -> None:
-    """Safe to repeat after a crash. No database may be open."""
+    """Puts a staged backup in place. No database may be open. It is safe to repeat."""
     if (home / STAGED / DATABASE).exists():
         with (
             closing(Database(home / STAGED / DATABASE, system_clock)) as restored,
@@ -94,6 +94,6 @@ def apply_to(postgres: Database, home: Path) -> None:
 
 
 def _carry_over(present: Database | None, restored: Database) -> None:
-    """Only now that nothing runs on the present data is what it knows complete."""
+    """Call this only once nothing runs on the present data, so that nothing later is missed."""
     restored_access.carry_over(present, restored)
     restored_work.carry_over(present, restored)

@@ -16,7 +16,7 @@ COPIED = [t for t in tables.metadata.sorted_tables if t not in (tables.nodes, ta
 
 
 def move(source: Database, target: Database) -> int:
-    """From SQLite into an unused Postgres, with unfinished work. Gives the number of rows."""
+    """Copies SQLite into an unused Postgres, with its jobs, and returns the number of rows."""
     job_tables.create_in_postgres(target)
     with (
         source.transaction(ORGANIZATION, write=False) as old,
@@ -32,7 +32,7 @@ def move(source: Database, target: Database) -> int:
 
 
 def replace(source: Database, target: Database) -> None:
-    """Leaves the target no jobs, and must find no process running on it."""
+    """Replaces all data in the target and deletes its jobs. Nothing may be running on it."""
     with (
         source.transaction(ORGANIZATION, write=False) as old,
         target.transaction(ORGANIZATION) as new,
@@ -71,7 +71,7 @@ def _batches(
 
 
 def _last_number(tx: Tx, table: sa.Table) -> int:
-    """It may be a deleted row's. Ids are never used again, since jobs are named by them."""
+    """The last id that was given out, even to a deleted row. Jobs rely on ids never recurring."""
     sql = f"SELECT seq FROM sqlite_sequence WHERE name = '{table.name}'"
     if tx.is_postgres:
         sql = f"SELECT last_value FROM {table.name}_id_seq"

@@ -20,14 +20,14 @@ OWN = "gofer"
 
 def configure(style: str = "text", level: str | None = None) -> None:
     handler = logging.StreamHandler()
-    handler.setFormatter(Lines(as_json=style == "json"))
+    handler.setFormatter(LineFormatter(as_json=style == "json"))
     logging.basicConfig(handlers=[handler], force=True)
     logging.captureWarnings(True)
     logging.getLogger(OWN).setLevel((level or ("info" if style == "json" else "warning")).upper())
-    logging.getLogger("dbos").addHandler(logging.NullHandler())  # or it adds one that prints
+    logging.getLogger("dbos").addHandler(logging.NullHandler())  # Otherwise DBOS would print.
 
 
-class Lines(logging.Formatter):
+class LineFormatter(logging.Formatter):
     def __init__(self, as_json: bool) -> None:
         super().__init__()
         self._as_json = as_json

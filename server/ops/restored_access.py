@@ -31,16 +31,16 @@ def carry_over(present: Database | None, restored: Database) -> None:
         for table, rows in ((tables.tokens, tokens), (tables.secrets, feeds)):
             for kept in rows:
                 if kept["owner"] in known:
-                    tx.of(kept["owner"]).insert(table, **kept)
+                    tx.of(kept["owner"]).insert_many(table, [kept])
 
 
 def _follow_people(tx: Tx, people: Rows) -> None:
-    """Someone who was removed could otherwise come back through single sign-on."""
+    """Keeps people's present standing, or someone removed could return by single sign-on."""
     for person in people:
         if not (restored := tx.first(tables.people, id=person["id"])):
             if person["status"] in ("leaving", "removed"):
                 directory.list_owner(tx)
-                tx.insert(tables.people, **person | {"status": "removed"})
+                tx.insert_many(tables.people, [person | {"status": "removed"}])
             continue
         tx.update(tables.people, {k: person[k] for k in ("role", "subject")}, id=restored.id)
         if person["status"] == "active":

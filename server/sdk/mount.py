@@ -37,7 +37,7 @@ def mount(
             # These are slow to import, so it waits until the host starts.
             from gofer.server import background
             from gofer.server.http.app import create_app
-            from gofer.server.http.serve import sole_server
+            from gofer.server.http.lifecycle import sole_server
 
             with sole_server(container):
                 app = create_app(container, None, identify=identify)

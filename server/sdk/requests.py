@@ -19,4 +19,6 @@ async def _admin(app: App, store: Mine) -> Gofer:
 
 
 SignedIn = Annotated[Gofer, Depends(_signed_in)]
-Admin = Annotated[Gofer, Depends(_admin)]  # anyone else is refused
+SignedIn.__doc__ = "As the type of a route's parameter, it gives the signed-in person's `Gofer`."
+Admin = Annotated[Gofer, Depends(_admin)]
+Admin.__doc__ = "Like `SignedIn`, but anyone who is not an admin is refused."

@@ -6,7 +6,7 @@ from fastapi import FastAPI
 from playwright.async_api import async_playwright, expect
 
 import gofer
-from gofer.server.http.serve import sole_server
+from gofer.server.http.lifecycle import sole_server
 from tests.fakes.model import KEY, say
 from tests.harness import served
 from tests.programs import program

@@ -3,7 +3,6 @@ import json
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from wasmtime import wat2wasm
@@ -146,8 +145,8 @@ assert not {"dbos", "fastapi", "openai"} & sys.modules.keys()
     )
 
 
-def test_checkers_see_the_same_names_that_load():
-    lines = Path(gofer.__file__).read_text().splitlines()
-    typed = [line.split()[-1] for line in lines if " import " in line and " as " in line]
-    assert sorted(typed) == dir(gofer)
-    assert all(getattr(gofer, name) for name in typed)
+def test_each_public_name_loads_and_has_a_docstring_of_its_own():
+    for name in gofer.__all__:
+        doc = vars(getattr(gofer, name)).get("__doc__")
+        assert doc, name
+        assert not doc.startswith(f"{name}("), name  # A dataclass makes up such a one.

@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from gofer.server.http.serve import sole_server
+from gofer.server.http.lifecycle import sole_server
 from tests import apis
 from tests.fakes.model import Stream, after, ask, relay, say, script
 from tests.harness import Assistant, Spawned, command, eventually

@@ -86,6 +86,16 @@ def test_the_launchd_agent_starts_at_login_and_after_a_failure(login, monkeypatc
     assert not manager.is_running()
 
 
+def test_installing_again_rewrites_the_unit_of_the_last_release(login):
+    manager, launch = autostart.Systemd(), autostart.Launch(login, login, "127.0.0.1", 8001)
+    manager.file.parent.mkdir(parents=True)
+    manager.file.write_bytes(manager.describe(launch).replace(b'"-m" "gofer"', b'"-m" "server"'))
+    assert '"-m" "server"' in manager.file.read_text()
+    autostart.install(manager, launch)
+    assert '"-m" "gofer" "serve"' in manager.file.read_text()
+    assert "daemon-reload" in (login / "calls").read_text()
+
+
 def test_a_service_that_cannot_start_is_explained_and_leaves_no_file(login):
     (login / "broken").touch()
     with pytest.raises(GoferError, match="no bus"):

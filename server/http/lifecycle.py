@@ -33,7 +33,7 @@ TIDYING_SECONDS = 10  # for stopping, once jobs have had their time
 async def serve(
     build: Callable[[], Container], host: str, port: int, suggestions: list[str] | None = None
 ) -> None:
-    """Until SIGINT, or SIGTERM, which drains.
+    """Serves until SIGINT, or until SIGTERM, which first lets jobs finish.
 
     To take a restored backup, or after being given up for dead, it builds everything anew.
     """
@@ -48,8 +48,9 @@ async def serve(
                         port, has_run = urlsplit(address).port or port, True
                         print(_greeting(container, address), flush=True)
                         if container.role != "front":
-                            await container.model.wire()  # before the first message needs it
-                        gc.freeze()  # or a full collection would walk every module, in mid-reply
+                            await container.model.wire()  # The first message then need not wait.
+                        # Otherwise a full collection would walk every module during a reply.
+                        gc.freeze()
                         while not stop.is_set() and not _must_start_afresh(container):
                             await stop.within(1)
                         container.drain_seconds = stop.drain_seconds
@@ -76,7 +77,7 @@ class _Wakeup(asyncio.Event):
 
 
 class _Stop(_Wakeup):
-    """Set by a signal, from which the process has only so long to live."""
+    """A signal sets this. If the process has not ended soon afterwards, it is ended by force."""
 
     def __init__(self, drain_seconds: float) -> None:
         super().__init__()
@@ -92,7 +93,7 @@ class _Stop(_Wakeup):
         last = threading.Timer(self.drain_seconds + TIDYING_SECONDS, os._exit, [1])
         last.daemon = True
         last.start()
-        with suppress(RuntimeError):  # the loop has ended
+        with suppress(RuntimeError):  # The loop may have ended.
             self._running.call_soon_threadsafe(self.set)
 
 
@@ -141,8 +142,8 @@ def bind(host: str, port: int) -> socket.socket:
 
 @asynccontextmanager
 async def listening(app: ASGIApp, listener: socket.socket) -> AsyncIterator[str]:
-    """Serve an app for the length of the block. Gives its address."""
-    # No access log: the sign-in link holds the token.
+    """Serves an app for the length of the block, and yields its address."""
+    # There is no access log, since the sign-in link holds the token.
     config = uvicorn.Config(
         app, log_config=None, access_log=False, lifespan="off", timeout_graceful_shutdown=2
     )
@@ -183,7 +184,7 @@ class _Embedded(uvicorn.Server):
 
 @contextmanager
 def sole_server(container: Container) -> Iterator[None]:
-    """A second launch of DBOS on the same SQLite file would run live steps twice."""
+    """Holds the data folder's lock, since two servers on one SQLite file would run jobs twice."""
     if container.settings.database_url:
         yield
         return
