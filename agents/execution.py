@@ -7,14 +7,14 @@ from typing import Any
 from gofer.agents import batches, held_work, model_call, prompts
 from gofer.agents.cancellation import RunGuard
 from gofer.agents.engine.steps import attempt, commit, step
-from gofer.agents.loop import Action, Outcome, Transcript, converse
+from gofer.agents.loop import Action, ActionResult, Transcript, converse
 from gofer.agents.runtime import Runtime
 from gofer.services.base import monitoring, preferences
 from gofer.services.base.errors import GoferError
 from gofer.services.base.logs import log, xml
 from gofer.services.base.model.reply import Message
-from gofer.services.base.storage import Row, Store, Tx
-from gofer.services.base.storage.tables import runs
+from gofer.services.base.storage import Store, Tx
+from gofer.services.base.storage.tables import Run, runs
 from gofer.services.base.text import jsontext
 from gofer.services.core.chat import roster
 from gofer.services.core.sandbox import ScriptResult
@@ -25,21 +25,24 @@ from gofer.services.features.mail import writing_style
 
 MODEL_CALLS = 8
 SAME_FAILURES = 3
-ENDINGS = {"stopped": "stopped", "waiting": "waiting", "over_budget": "held"}  # or it failed
+# How a run ends, by the code of the error that ended it. Any other code means that it failed.
+ENDINGS = {"stopped": "stopped", "waiting": "waiting", "over_budget": "held"}
 
 
 @dataclass
-class Run:
+class ActiveRun:
+    """A run while this process works on it."""
+
     runtime: Runtime
     store: Store
-    row: Row
+    row: Run
     timezone: str
     transcript: Transcript
     guard: RunGuard
     final_answer: str | None = None
-    failures: Counter[str] = field(default_factory=Counter)  # by script
+    failures: Counter[str] = field(default_factory=Counter)  # The keys are scripts.
 
-    async def run_typescript(self, code: str) -> Outcome:
+    async def run_typescript(self, code: str) -> ActionResult:
         """Run TypeScript in the sandbox. What it returns and prints comes back to you.
 
         Args:
@@ -51,7 +54,7 @@ class Run:
             raise GoferError("stuck", f"The agent kept repeating a script that fails: {ran.error}")
         if ran.is_final_answer:
             self.final_answer = str(ran.output)
-        return Outcome(scripts.report(ran), ran.is_final_answer, must_be_read=not ran.success)
+        return ActionResult(scripts.report(ran), ran.is_final_answer, must_be_read=not ran.success)
 
     async def script(self, code: str) -> ScriptResult:
         script_id = f"{self.row.id}.{len(self.transcript.results())}"
@@ -66,7 +69,8 @@ class Run:
         return ran
 
     async def ask(self, request: dict[str, Any]) -> Message:
-        self.final_answer = None  # another script of that reply failed
+        # The model is asked after a final answer only if another script of that reply failed.
+        self.final_answer = None
         request = {"model": self.runtime.settings.execution_model, **request}
         row = self.row
         cause = {"run_id": row.id, "agent_id": row.agent_id, "trigger_id": row.trigger_id}
@@ -87,13 +91,13 @@ class Run:
         return await step("model", call)
 
 
-ACTIONS = [Action(Run.run_typescript)]
+ACTIONS = [Action(ActiveRun.run_typescript)]
 
 
 async def carry_out(runtime: Runtime, store: Store, job_id: str, agent_id: int) -> None:
     run = await commit(store, _begin, runtime, job_id, agent_id)
     if run is None:
-        return  # stopped while it was queued, or finished already
+        return  # The run was stopped while it was queued, or has finished already.
     monitoring.note(turn=run.row.batch, run=run.row.id)
     with run.guard:
         status, response = await _work(run)
@@ -108,7 +112,7 @@ async def carry_out(runtime: Runtime, store: Store, job_id: str, agent_id: int) 
         await commit(store, batches.finish, run.row.id, status, response, patience, kept)
 
 
-async def _work(run: Run) -> tuple[str, str]:
+async def _work(run: ActiveRun) -> tuple[str, str]:
     try:
         if run.row.code:
             return _outcome_of(await run.script(run.row.code))
@@ -131,16 +135,16 @@ def _outcome_of(ran: ScriptResult) -> tuple[str, str]:
     return "done", said if ran.output else ""
 
 
-def _begin(tx: Tx, runtime: Runtime, job_id: str, agent_id: int) -> Run | None:
+def _begin(tx: Tx, runtime: Runtime, job_id: str, agent_id: int) -> ActiveRun | None:
     row = tx.first(runs, workflow=job_id) or _take_oldest(tx, job_id, agent_id)
     if row is None or row.status != "running":
         return None
     transcript = Transcript(**row.transcript) if row.transcript else _opening(tx, runtime, row)
     store, zone = runtime.db.of(tx.owner), preferences.timezone(tx).key
-    return Run(runtime, store, row, zone, transcript, RunGuard(runtime, store, row.id))
+    return ActiveRun(runtime, store, row, zone, transcript, RunGuard(runtime, store, row.id))
 
 
-def _opening(tx: Tx, runtime: Runtime, run: Row) -> Transcript:
+def _opening(tx: Tx, runtime: Runtime, run: Run) -> Transcript:
     if run.code:
         return Transcript([], 0)
     key = f"run:{run.id}"
@@ -156,8 +160,8 @@ def _opening(tx: Tx, runtime: Runtime, run: Row) -> Transcript:
     return Transcript(messages, MODEL_CALLS)
 
 
-def _take_oldest(tx: Tx, job_id: str, agent_id: int) -> Row | None:
-    """The queue does not keep an agent's runs in order, so a job is not tied to one."""
+def _take_oldest(tx: Tx, job_id: str, agent_id: int) -> Run | None:
+    """A job takes the agent's oldest queued run, since the queue does not keep their order."""
     row = tx.first(runs, agent_id=agent_id, status="queued", order=runs.c.id)
     if row is None:
         return None
