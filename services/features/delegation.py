@@ -7,7 +7,8 @@ from pydantic import Field, StringConstraints
 
 from gofer.services.base.errors import GoferError
 from gofer.services.base.logs import log
-from gofer.services.base.storage import Row, Tx, tables
+from gofer.services.base.storage import Tx, tables
+from gofer.services.base.storage.tables import Run
 from gofer.services.core.chat import roster
 from gofer.services.core.sandbox import Suspend
 from gofer.services.core.scripts import runs
@@ -61,7 +62,7 @@ class Delegation:
                 return None
             used = tools_used(tx, child.id, "ok")
             return Report(
-                success=child.status == "done", response=child.response, tools_executed=used
+                success=child.status == "done", response=child.response or "", tools_executed=used
             )
 
         if report := await caller.store.write(look):
@@ -69,9 +70,9 @@ class Delegation:
         raise Suspend(DELEGATED, f"It waits for {name}.")
 
 
-def _begun(tx: Tx, key: str) -> Row | None:
+def _begun(tx: Tx, key: str) -> Run | None:
     entry = log.keyed(tx, key)
-    return entry and tx.one(tables.runs, id=entry.attributes["run"])
+    return tx.one(tables.runs, id=entry.attributes["run"]) if entry else None
 
 
 def _begin(
@@ -82,7 +83,7 @@ def _begin(
     instructions: str,
     files: tuple[str, ...],
     quota: int,
-) -> Row:
+) -> Run:
     if caller.run_id is None:
         raise GoferError("conflict", "Only an agent's run can have a child.")
     run, own = tx.one(tables.runs, id=caller.run_id), Workspace.of(tx, caller)
@@ -95,11 +96,19 @@ def _begin(
     theirs = Workspace(tx, agent.id, run.id)
     with theirs.within(quota):
         instructions += attachments.deliver(theirs, given, "your parent")
-    lineage = dict(parent_id=run.id, generation=run.generation, origin=origins.of(run))
-    child = runs.dispatch(tx, agent, instructions, batch=key, chain=run.chain, **lineage)
+    child = runs.dispatch(
+        tx,
+        agent,
+        instructions,
+        batch=key,
+        chain=run.chain,
+        origin=origins.of(run),
+        parent_id=run.id,
+        generation=run.generation,
+    )
     log.append(tx, run.agent_id, "sent_to_agent", instructions, key=key, run=child.id, agent=name)
     return child
 
 
-def _depth(tx: Tx, run: Row) -> int:
+def _depth(tx: Tx, run: Run) -> int:
     return 1 + _depth(tx, tx.one(tables.runs, id=run.parent_id)) if run.parent_id else 0

@@ -9,6 +9,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from gofer.services.base.logs import log
 from gofer.services.base.storage import Store, Tx, tables
+from gofer.services.base.storage.records import Table
 from gofer.services.features.calendar.ics_export import export as calendar_file
 from gofer.services.features.files import blobs
 
@@ -40,13 +41,13 @@ def _write(tx: Tx, archive: ZipFile) -> None:
         )
     for row in tx.all(tables.files):
         archive.writestr(f"workspaces/{row.workspace}/{row.path}", blobs.read(tx, row.hash))
-    for row in tx.all(tables.attachments):
-        archive.writestr(f"attachments/{row.id}/{row.name}", blobs.read(tx, row.hash))
-    for row in tx.each(tables.skills):
-        archive.writestr(f"skills/{row.id}.wasm", row.module)
-        add(f"skills/{row.id}.json", [json.dumps(row.manifest, ensure_ascii=False)])
+    for file in tx.all(tables.attachments):
+        archive.writestr(f"attachments/{file.id}/{file.name}", blobs.read(tx, file.hash))
+    for skill in tx.each(tables.skills):
+        archive.writestr(f"skills/{skill.id}.wasm", skill.module)
+        add(f"skills/{skill.id}.json", [json.dumps(skill.manifest, ensure_ascii=False)])
     for table in tables.metadata.sorted_tables:
-        if table not in INTERNAL:
+        if isinstance(table, Table) and table not in INTERNAL:
             rows = (vars(row) for row in tx.each(table))
             lines = (
                 json.dumps(row, ensure_ascii=False, default=datetime.isoformat) for row in rows

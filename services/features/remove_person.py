@@ -48,8 +48,8 @@ def lock_out(tx: Tx, person_id: str) -> None:
     for card in approvals.listed(theirs, *approvals.OPEN, "approved"):
         approvals.change(theirs, card.id, status="withdrawn", expires_at=None)
     theirs.update(tables.arrivals, {"pending": None, "due_at": None})
-    for row in connections.listed(theirs):
-        connections.set_status(theirs, row.id, "expired", due_at=None)
+    for account in connections.listed(theirs):
+        connections.set_status(theirs, account.id, "expired", due_at=None)
     for table in (
         tables.mail_matches,
         tables.intents,

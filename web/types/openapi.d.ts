@@ -5514,8 +5514,11 @@ export interface components {
             id: number;
             /** Said */
             said: string | null;
-            /** Source */
-            source: string;
+            /**
+             * Source
+             * @enum {string}
+             */
+            source: "said" | "confirmed" | "written";
             /** Text */
             text: string;
             /** Timestamp */
@@ -5548,7 +5551,7 @@ export interface components {
             /** Due */
             due: string;
             /** Outcome */
-            outcome: string;
+            outcome: ("shown" | "run" | "skipped" | "missed" | "overlapped" | "answered") | ("queued" | "running" | "waiting" | "done" | "failed" | "stopped");
             /** Response */
             response: string | null;
             usage: components["schemas"]["UsageTotal"] | null;

@@ -8,8 +8,8 @@ from zoneinfo import ZoneInfo
 
 from gofer.services.base import preferences
 from gofer.services.base.errors import GoferError
-from gofer.services.base.storage import Row, Store, Tx
-from gofer.services.base.storage.tables import triggers
+from gofer.services.base.storage import Store, Tx
+from gofer.services.base.storage.tables import Trigger, triggers
 from gofer.services.features.calendar.ics import items, reminders, series, writer
 from gofer.services.features.calendar.ics.items import Item
 from gofer.services.features.calendar.ics.reminders import OWN, Reminder
@@ -74,7 +74,7 @@ def _plan(data: bytes, name: str, own: ZoneInfo, now: datetime, report: IcsImpor
 
 def _store(tx: Tx, plan: Plan, report: IcsImportReport) -> None:
     for item, wanted in plan:
-        rows = {row.imported["part"]: row for row in tx.all(triggers, uid=item.uid)}
+        rows = {r.imported["part"]: r for r in tx.all(triggers, uid=item.uid) if r.imported}
         if item.uid.endswith(OWN) and (own := tx.first(triggers, id=item.uid.removesuffix(OWN))):
             rows["#0"] = own
         outcomes = [_keep(tx, item, each, rows.pop(each.part, None), report) for each in wanted]
@@ -90,13 +90,15 @@ def _store(tx: Tx, plan: Plan, report: IcsImportReport) -> None:
             report.counts[outcome] += 1
 
 
-def _keep(tx: Tx, item: Item, wanted: Reminder, row: Row | None, report: IcsImportReport) -> str:
+def _keep(
+    tx: Tx, item: Item, wanted: Reminder, row: Trigger | None, report: IcsImportReport
+) -> str:
     schedule = wanted.schedule
     is_own = bool(row and row.uid != item.uid)
     text = row.payload if row and row.kind != "reminder" else wanted.text
-    if row and (
-        _is_same(tx, row, schedule, text) if is_own else row.imported["version"] == wanted.version
-    ):
+    if row and is_own and _is_same(tx, row, schedule, text):
+        return "unchanged"
+    if row and not is_own and row.imported and row.imported["version"] == wanted.version:
         return "unchanged"
     has_fired = row and row.status == "completed"
     if not schedule or not next(schedule.after(tx.now), None) or (has_fired and wanted.stands_in):
@@ -105,16 +107,20 @@ def _keep(tx: Tx, item: Item, wanted: Reminder, row: Row | None, report: IcsImpo
         records.remove(tx, row, _verb(item, row, "deleted"))
         return "removed"
     paused = row.status == "paused" if row else wanted.paused
-    values = {"payload": text, "pinned": wanted.pinned, "status": "paused" if paused else "active"}
+    values: dict[str, object] = {
+        "payload": text,
+        "pinned": wanted.pinned,
+        "status": "paused" if paused else "active",
+    }
     if not is_own:
         imported = {"part": wanted.part, "version": wanted.version, "lead": wanted.lead}
         values |= {"kind": "reminder", "uid": item.uid, "imported": imported}
         report.remarks += [f"“{item.title[:80]}”: {wanted.remark}"] if wanted.remark else []
-    records.save(tx, row, values, schedule, row and _verb(item, row, "changed"))
+    records.save(tx, row, values, schedule, _verb(item, row, "changed") if row else None)
     return "updated" if row else "created"
 
 
-def _is_same(tx: Tx, row: Row, schedule: Schedule | None, text: str) -> bool:
+def _is_same(tx: Tx, row: Trigger, schedule: Schedule | None, text: str) -> bool:
     """Whether the file has an exported trigger as it is, or as it was before a snooze or a skip."""
 
     def coming(each: Schedule | None) -> list[datetime]:
@@ -127,9 +133,9 @@ def _is_same(tx: Tx, row: Row, schedule: Schedule | None, text: str) -> bool:
     return text.split() == row.payload.split() and coming(schedule) in known
 
 
-def _leave_out(tx: Tx, item: Item, row: Row) -> list[str]:
+def _leave_out(tx: Tx, item: Item, row: Trigger) -> list[str]:
     """The file moves or cancels single occurrences of a series that came in earlier."""
-    lead = (row.imported or {}).get("lead", 0)
+    lead = row.imported["lead"] if row.imported else 0
     if lead is None or row.status == "completed" or not (stored := records.schedule_of(row)):
         return []
     lines = series.lines_of(stored)
@@ -150,6 +156,6 @@ def _leave_out(tx: Tx, item: Item, row: Row) -> list[str]:
     return ["updated"]
 
 
-def _verb(item: Item, row: Row, verb: str) -> str | None:
+def _verb(item: Item, row: Trigger, verb: str) -> str | None:
     """A change to a trigger that was made here is noted in the chat, with Undo."""
     return None if row.uid == item.uid else f"{verb} by an import"

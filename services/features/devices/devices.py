@@ -7,7 +7,8 @@ from gofer.services.base import preferences
 from gofer.services.base.errors import GoferError
 from gofer.services.base.json_shape import JsonShape
 from gofer.services.base.people import tokens
-from gofer.services.base.storage import ORGANIZATION, OWNER, Row, Tx, tables
+from gofer.services.base.storage import ORGANIZATION, OWNER, Tx, tables
+from gofer.services.base.storage.tables import Token
 from gofer.services.base.vault import Vault
 from gofer.services.features.devices import revocation
 
@@ -52,7 +53,7 @@ def name_of(user_agent: str) -> str:
     return f"{browser} on {system}" if system else browser
 
 
-def sign_in(tx: Tx, name: str, link: Row | None, earlier: Sequence[Row]) -> str | None:
+def sign_in(tx: Tx, name: str, link: Token | None, earlier: Sequence[Token]) -> str | None:
     """Gives the new cookie, or None if the browser is signed in as this person already.
 
     `earlier` holds the sign-ins that the browser came with. Another person's ends here.

@@ -6,7 +6,8 @@ Streams and other long requests look for the row themselves, so this works from 
 from gofer.services.base.errors import GoferError
 from gofer.services.base.people import tokens
 from gofer.services.base.people.tokens import REVOKED
-from gofer.services.base.storage import Row, Tx, tables
+from gofer.services.base.storage import Tx, tables
+from gofer.services.base.storage.tables import Token
 from gofer.services.core.chat import conversation
 from gofer.services.core.scripts import scripts, termination
 from gofer.services.core.toolbox import approvals
@@ -39,7 +40,7 @@ def end_expired(tx: Tx) -> None:
         end(tx, row.id)
 
 
-def _end_work(tx: Tx, token: Row) -> None:
+def _end_work(tx: Tx, token: Token) -> None:
     """A draft of the token's stays in the mailbox. Only its card goes."""
     runs = tx.all(tables.runs, token_id=token.id, columns=[tables.runs.c.id])
     run_ids = {run.id for run in runs}

@@ -5,8 +5,14 @@ from datetime import timedelta
 from itertools import compress
 
 from gofer.services.base.errors import GoferError
-from gofer.services.base.storage import Row, Tx, new_id
-from gofer.services.base.storage.tables import attachments, log
+from gofer.services.base.storage import Tx, new_id
+from gofer.services.base.storage.tables import (
+    LogEntry,
+    StoredAttachment,
+    WorkspaceFile,
+    attachments,
+    log,
+)
 from gofer.services.core.chat.conversation import AttachmentView
 from gofer.services.features.files import blobs, paths
 from gofer.services.features.files.workspace import Workspace
@@ -16,7 +22,7 @@ MAX_UNSENT = 50
 UNSENT_FOR = timedelta(days=1)
 
 
-def upload(tx: Tx, name: str, data: bytes) -> Row:
+def upload(tx: Tx, name: str, data: bytes) -> StoredAttachment:
     """One that no message takes up is dropped after a day, or once too many newer ones wait."""
     unsent = tx.all(attachments, entry_id=None, order=attachments.c.created_at.desc())
     is_old = [
@@ -32,19 +38,28 @@ def withdraw(tx: Tx, attachment_id: str) -> None:
     remove(tx, tx.all(attachments, id=attachment_id, entry_id=None))
 
 
-def create(tx: Tx, name: str, digest: str, size: int, workspace: int | None = None) -> Row:
+def create(
+    tx: Tx, name: str, digest: str, size: int, workspace: int | None = None
+) -> StoredAttachment:
     name = paths.name_for(name)
-    content = {"type": paths.type_of(name), "hash": digest, "size": size}
-    return tx.insert(attachments, id=new_id(), name=name, workspace=workspace, **content)
+    return tx.insert(
+        attachments,
+        id=new_id(),
+        name=name,
+        type=paths.type_of(name),
+        hash=digest,
+        size=size,
+        workspace=workspace,
+    )
 
 
-def find(tx: Tx, attachment_id: str) -> Row:
+def find(tx: Tx, attachment_id: str) -> StoredAttachment:
     if row := tx.first(attachments, id=attachment_id):
         return row
     raise GoferError("not_found", "That file is no longer here.", fix="Attach it again.")
 
 
-def existing(tx: Tx, ids: Sequence[str]) -> list[Row]:
+def existing(tx: Tx, ids: Sequence[str]) -> list[StoredAttachment]:
     """Without those that have been forgotten since."""
     return [row for one in ids if (row := tx.first(attachments, id=one))]
 
@@ -55,16 +70,18 @@ def is_uploaded(tx: Tx, digest: str) -> bool:
     return any(tx.first(log, id=row.entry_id, tag="user_message") for row in rows)
 
 
-def bind(tx: Tx, entry: Row) -> None:
+def bind(tx: Tx, entry: LogEntry) -> None:
     for file in entry.attributes.get("files", []):
         tx.update(attachments, {"entry_id": entry.id}, id=file["id"], entry_id=None)
 
 
-def view(row: Row) -> AttachmentView:
+def view(row: StoredAttachment) -> AttachmentView:
     return {"id": row.id, "name": row.name, "type": row.type, "size": row.size}
 
 
-def deliver(workspace: Workspace, files: Sequence[tuple[str, Row]], sender: str) -> str:
+def deliver(
+    workspace: Workspace, files: Sequence[tuple[str, StoredAttachment | WorkspaceFile]], sender: str
+) -> str:
     """Put files in a workspace by name, and give the line that tells its agent where they are."""
     placed: list[str] = []
     for name, row in files:
@@ -75,7 +92,7 @@ def deliver(workspace: Workspace, files: Sequence[tuple[str, Row]], sender: str)
     return f"\n\nAttached, in your workspace: {', '.join(placed)}" if placed else ""
 
 
-def remove(tx: Tx, rows: Sequence[Row]) -> None:
+def remove(tx: Tx, rows: Sequence[StoredAttachment]) -> None:
     for row in rows:
         tx.delete(attachments, id=row.id)
         blobs.release(tx, row.hash)

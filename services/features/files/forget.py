@@ -2,12 +2,15 @@
 
 from collections.abc import Callable
 
-from gofer.services.base.storage import Row, Tx, tables
+from gofer.services.base.storage import Tx, tables
+from gofer.services.base.storage.tables import FileVersion, StoredAttachment, WorkspaceFile
 from gofer.services.base.text import textfile
 from gofer.services.features.files import attachments, blobs, versions
 
+StoredFile = WorkspaceFile | FileVersion | StoredAttachment
 
-def holding(tx: Tx, holds: Callable[[str], bool]) -> list[tuple[str, Row]]:
+
+def holding(tx: Tx, holds: Callable[[str], bool]) -> list[tuple[str, StoredFile]]:
     """Each with its name. Words inside a PDF, a picture or an archive are not seen."""
     known: dict[str, bool] = {}
 
@@ -18,25 +21,25 @@ def holding(tx: Tx, holds: Callable[[str], bool]) -> list[tuple[str, Row]]:
             known[digest] = holds(textfile.lenient(data) if is_text else data.decode("latin-1"))
         return known[digest]
 
-    named = [(row.path, row) for row in tx.all(tables.files)]
+    named: list[tuple[str, StoredFile]] = [(row.path, row) for row in tx.all(tables.files)]
     named += [(f"{row.path} (an earlier version)", row) for row in tx.all(tables.file_versions)]
     named += [(row.name, row) for row in tx.all(tables.attachments)]
     return [(name, row) for name, row in named if holds(_words(row)) or inside(row.hash)]
 
 
-def delete(tx: Tx, rows: list[Row]) -> None:
+def delete(tx: Tx, rows: list[StoredFile]) -> None:
     for row in rows:
-        if hasattr(row, "replaced_by"):
+        if isinstance(row, FileVersion):
             versions.remove(tx, row)
-        elif hasattr(row, "path"):
+        elif isinstance(row, WorkspaceFile):
             tx.delete(tables.files, workspace=row.workspace, path=row.path)
             blobs.release(tx, row.hash)
         else:
             attachments.remove(tx, [row])
 
 
-def _words(row: Row) -> str:
+def _words(row: StoredFile) -> str:
     """What is written about a file, and goes only with it."""
-    if hasattr(row, "replaced_by"):
+    if isinstance(row, FileVersion):
         return f"{row.path}\n{row.purpose}"
-    return str(row.path if hasattr(row, "path") else row.name)
+    return row.path if isinstance(row, WorkspaceFile) else row.name

@@ -8,8 +8,8 @@ from typing import Annotated, Literal
 from pydantic import ConfigDict, StringConstraints
 
 from gofer.services.base.errors import GoferError
-from gofer.services.base.storage import Row, Tx
-from gofer.services.base.storage.tables import file_changes, file_versions
+from gofer.services.base.storage import Tx
+from gofer.services.base.storage.tables import WorkspaceFile, file_changes, file_versions
 from gofer.services.base.text.textfile import Decoded
 from gofer.services.core.chat import conversation
 from gofer.services.core.toolbox import Caller, Shape, journal, tool
@@ -152,7 +152,7 @@ class FileTools:
         ]
 
 
-def info(row: Row) -> FileInfo:
+def info(row: WorkspaceFile) -> FileInfo:
     return FileInfo(path=row.path, size=row.size, purpose=row.purpose, finished=row.finished)
 
 

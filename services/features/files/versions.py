@@ -2,21 +2,28 @@
 
 from datetime import timedelta
 
-from gofer.services.base.storage import Row, Tx
-from gofer.services.base.storage.tables import file_versions
+from gofer.services.base.storage import Tx
+from gofer.services.base.storage.tables import FileVersion, WorkspaceFile, file_versions
 from gofer.services.features.files import blobs
 
 KEPT = timedelta(days=30)
 MAX_KEPT = 2000  # in one workspace
 
 
-def keep(tx: Tx, file: Row, replaced_by: str | None) -> Row:
-    names = ("workspace", "path", "hash", "size", "purpose", "finished")
-    values = {name: getattr(file, name) for name in names}
-    return tx.insert(file_versions, replaced_by=replaced_by, **values)
+def keep(tx: Tx, file: WorkspaceFile, replaced_by: str | None) -> FileVersion:
+    return tx.insert(
+        file_versions,
+        workspace=file.workspace,
+        path=file.path,
+        hash=file.hash,
+        size=file.size,
+        purpose=file.purpose,
+        finished=file.finished,
+        replaced_by=replaced_by,
+    )
 
 
-def remove(tx: Tx, version: Row) -> None:
+def remove(tx: Tx, version: FileVersion) -> None:
     tx.delete(file_versions, id=version.id)
     blobs.release(tx, version.hash)
 

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 
 from gofer.services.base.errors import GoferError
 from gofer.services.base.logs import xml
-from gofer.services.base.storage import Row, Tx, tables
+from gofer.services.base.storage import Tx, tables
 from gofer.services.base.storage.tables import (
+    FileVersion,
+    WorkspaceFile,
     agents,
     attachments,
     file_changes,
@@ -41,7 +43,7 @@ class Workspace:
         fix = "You can read only your own files and your children's."
         raise GoferError("not_found", f"You have no child named {child[:80]!r}.", fix=fix)
 
-    def find(self, path: str) -> Row:
+    def find(self, path: str) -> WorkspaceFile:
         if row := self.tx.first(files, workspace=self.id, path=paths.checked(path)):
             return row
         known = ", ".join(row.path for row in self.latest(20)) or "none"
@@ -50,21 +52,24 @@ class Workspace:
     def read(self, path: str) -> bytes:
         return blobs.read(self.tx, self.find(path).hash)
 
-    def under(self, folder: str = "") -> list[Row]:
+    def under(self, folder: str = "") -> list[WorkspaceFile]:
         rows = self.tx.all(files, workspace=self.id, order=files.c.path)
         prefix = f"{paths.checked(folder)}/" if folder.strip("./") or ".." in folder else ""
         return [row for row in rows if row.path.startswith(prefix)]
 
-    def latest(self, limit: int) -> list[Row]:
+    def latest(self, limit: int) -> list[WorkspaceFile]:
         """Unfinished ones first."""
         rows = self.tx.all(files, workspace=self.id, order=files.c.created_at.desc())
         return sorted(rows, key=lambda row: row.finished)[:limit]
 
-    def write(self, path: str, data: bytes, purpose: str, quota: int, finished: bool = True) -> Row:
+    def write(
+        self, path: str, data: bytes, purpose: str, quota: int, finished: bool = True
+    ) -> WorkspaceFile:
         old = self.tx.first(files, workspace=self.id, path=paths.checked(path))
         digest = blobs.keep(self.tx, data)
-        is_loss = old and old.hash != digest and not self._is_scratch(old)
-        version = versions.keep(self.tx, old, digest) if is_loss else None
+        version = None
+        if old and old.hash != digest and not self._is_scratch(old):
+            version = versions.keep(self.tx, old, digest)
         with self.within(quota):
             row = self.put(path, digest, len(data), purpose, finished)
         if version:
@@ -86,18 +91,28 @@ class Workspace:
             raise GoferError("quota", message, fix=fix)
         versions.fit(self.tx, self.id, quota - size, hashes)
 
-    def put(self, path: str, digest: str, size: int, purpose: str, finished: bool = True) -> Row:
+    def put(
+        self, path: str, digest: str, size: int, purpose: str, finished: bool = True
+    ) -> WorkspaceFile:
         path = paths.checked(path)
         old = self.tx.first(files, workspace=self.id, path=path)
         self.tx.delete(files, workspace=self.id, path=path)
-        values = dict(hash=digest, size=size, finished=finished, run_id=self.run_id)
-        row = self.tx.insert(files, workspace=self.id, path=path, purpose=purpose, **values)
+        row = self.tx.insert(
+            files,
+            workspace=self.id,
+            path=path,
+            purpose=purpose,
+            hash=digest,
+            size=size,
+            finished=finished,
+            run_id=self.run_id,
+        )
         if old:
             blobs.release(self.tx, old.hash)
         self._record(path, "written" if finished else "begun", purpose)
         return row
 
-    def move(self, path: str, to: str, purpose: str) -> Row:
+    def move(self, path: str, to: str, purpose: str) -> WorkspaceFile:
         old, to = self.find(path), paths.checked(to)
         if self.tx.first(files, workspace=self.id, path=to):
             raise GoferError("conflict", f"{to} exists already.", fix="Delete it first.")
@@ -112,7 +127,7 @@ class Workspace:
         blobs.release(self.tx, old.hash)
         self._record(old.path, "deleted", purpose)
 
-    def restore(self, version: Row, quota: int) -> None:
+    def restore(self, version: FileVersion, quota: int) -> None:
         """Undo the change that `version` was kept for."""
         now = self.tx.first(files, workspace=self.id, path=version.path)
         if (now and now.hash) not in (version.replaced_by, version.hash):
@@ -129,7 +144,7 @@ class Workspace:
             raise GoferError("conflict", message, fix="Have some files deleted first.") from None
 
     def for_prompt(self) -> str:
-        def line(row: Row) -> str:
+        def line(row: WorkspaceFile) -> str:
             about = {"path": row.path, "bytes": row.size, "finished": str(row.finished).lower()}
             return xml.element("file", row.purpose, about)
 
@@ -139,16 +154,16 @@ class Workspace:
 
     def _usage(self) -> tuple[int, int, set[str]]:
         """The number of files, the bytes that count against the quota, and whose those are."""
-        own, shared = (
-            self.tx.all(table, workspace=self.id, columns=[table.c.hash, table.c.size])
-            for table in (files, attachments)
+        own = self.tx.all(files, workspace=self.id, columns=[files.c.hash, files.c.size])
+        shared = self.tx.all(
+            attachments, workspace=self.id, columns=[attachments.c.hash, attachments.c.size]
         )
         hashes = {row.hash for row in own}
         only_shared = {row.hash: row.size for row in shared if row.hash not in hashes}
         size = sum(row.size for row in own) + sum(only_shared.values())
         return len(own), size, hashes | only_shared.keys()
 
-    def _is_scratch(self, file: Row) -> bool:
+    def _is_scratch(self, file: WorkspaceFile) -> bool:
         """Whether the work that replaces a file also wrote it. A note of that would be noise."""
         if self.run_id is not None:
             return file.run_id == self.run_id or self._is_triggers_own(file)
@@ -156,7 +171,7 @@ class Workspace:
         script = self.tx.first(tables.scripts, id=self.script_id or "", columns=began)
         return bool(script and file.created_at >= script.created_at)
 
-    def _is_triggers_own(self, file: Row) -> bool:
+    def _is_triggers_own(self, file: WorkspaceFile) -> bool:
         """A task that keeps its state in a file must not fill the chat each time that it fires."""
         column = [tables.runs.c.trigger_id]
         runs = [
@@ -166,7 +181,7 @@ class Workspace:
         mine, writers = (run and run.trigger_id for run in runs)
         return bool(mine and mine == writers)
 
-    def _note(self, verb: str, version: Row) -> None:
+    def _note(self, verb: str, version: FileVersion) -> None:
         text = f"File {verb}: {version.path}"
         if self.tx.first(file_versions, id=version.id):
             conversation.note(self.tx, text, undo=("files.restore", {"version": version.id}))
@@ -174,5 +189,11 @@ class Workspace:
             conversation.show(self.tx, "note", f"{text}. There was no room to keep the old one.")
 
     def _record(self, path: str, action: str, purpose: str) -> None:
-        change = dict(path=path, action=action, purpose=purpose, run_id=self.run_id)
-        self.tx.insert(file_changes, workspace=self.id, **change)
+        self.tx.insert(
+            file_changes,
+            workspace=self.id,
+            path=path,
+            action=action,
+            purpose=purpose,
+            run_id=self.run_id,
+        )

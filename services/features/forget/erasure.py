@@ -7,14 +7,22 @@ the secret itself.
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any
-
-import sqlalchemy as sa
+from typing import Any, TypeVar
 
 from gofer.services.base.errors import GoferError
 from gofer.services.base.json_shape import JsonShape
 from gofer.services.base.logs import index
-from gofer.services.base.storage import Row, Tx, tables
+from gofer.services.base.storage import Tx, tables
+from gofer.services.base.storage.records import Record, Table
+from gofer.services.base.storage.tables import (
+    Agent,
+    Card,
+    Connection,
+    Intent,
+    JournalEntry,
+    LogEntry,
+    Preference,
+)
 from gofer.services.core.toolbox import approvals
 from gofer.services.core.toolbox.journal import digest
 from gofer.services.features.files import attachments
@@ -26,6 +34,7 @@ from gofer.services.features.forget.phrases import Phrase
 GONE = "[forgotten]"
 UNFILED = "The draft of a mail that was sent may still be in your mailbox. Don't send it again."
 PAGE = 2000
+R = TypeVar("R", bound=Record)
 
 
 class ForgetPreview(JsonShape):
@@ -69,23 +78,28 @@ def forget(tx: Tx, words: str, confirmed: str, ids: Collection[str] | None = Non
         message = "Other records match now, so nothing was forgotten."
         raise GoferError("conflict", message, fix="Look again.")
 
-    def rows(*of: sa.Table | None) -> list[Row]:
-        return [one.row for one in found if one.id in wanted and one.table in of]
+    chosen = [one for one in found if one.id in wanted]
+
+    def rows(table: Table[R]) -> list[R]:
+        records = (one.row for one in chosen if one.table is table)
+        return [row for row in records if isinstance(row, table.record)]
 
     for table in BLANKED:
         for row in rows(table):
-            key = {column.name: getattr(row, column.name) for column in table.primary_key}
-            tx.update(table, _without(phrase, table, row), **key)
-    files.delete(tx, rows(None))
-    for row in rows(tables.intents):
-        _forget_intent(tx, row)
+            tx.update(table, _without(phrase, table, row), **_key(table, row))
+    of_files = (one.row for one in chosen if one.table is None)
+    files.delete(tx, [row for row in of_files if isinstance(row, files.StoredFile)])
+    for intent in rows(tables.intents):
+        _forget_intent(tx, intent)
     for table in mentions.DELETED.keys() - {tables.log, tables.custom_tools, tables.intents}:
         for row in rows(table):
-            tx.delete(table, id=row.id)
+            tx.delete(table, **_key(table, row))
     erase_entries(tx, rows(tables.log))
-    parts = [row for row in rows(tables.calls, tables.approvals) if row.script_id]
-    runs = {row.run_id for row in parts + rows(tables.scripts) if row.run_id}
-    scripts = {row.script_id for row in parts} | {row.id for row in rows(tables.scripts)}
+    calls: list[JournalEntry | Card] = [*rows(tables.calls), *rows(tables.approvals)]
+    runs = {row.run_id for row in calls if row.script_id and row.run_id}
+    runs |= {row.run_id for row in rows(tables.scripts) if row.run_id}
+    scripts = {row.script_id for row in calls if row.script_id}
+    scripts |= {row.id for row in rows(tables.scripts)}
     tools = {row.name for row in rows(tables.custom_tools)}
     return Aftermath(runs | {row.id for row in rows(tables.runs)}, scripts, tools)
 
@@ -93,12 +107,14 @@ def forget(tx: Tx, words: str, confirmed: str, ids: Collection[str] | None = Non
 def clear_chat(tx: Tx) -> None:
     """Open cards stay, as do triggers, facts and the agents' own logs."""
     cards = approvals.listed(tx, *approvals.OPEN)
-    columns = [tables.log.c.id, tables.log.c.agent_id]
     others = tables.log.c.id.not_in([card.entry_id for card in cards])
-    erase_entries(tx, tx.all(tables.log, others, columns=columns, agent_id=None))
+    erase_entries(
+        tx,
+        tx.all(tables.log, others, columns=[tables.log.c.id, tables.log.c.agent_id], agent_id=None),
+    )
 
 
-def erase_entries(tx: Tx, entries: Collection[Row]) -> None:
+def erase_entries(tx: Tx, entries: Collection[LogEntry]) -> None:
     ids = [entry.id for entry in entries]
     for start in range(0, len(ids), PAGE):
         page = ids[start : start + PAGE]
@@ -116,7 +132,11 @@ def erase_entries(tx: Tx, entries: Collection[Row]) -> None:
     tx.emit("hello", stale=True)
 
 
-def _forget_intent(tx: Tx, row: Row) -> None:
+def _key(table: Table[Record], row: Record) -> dict[str, object]:
+    return {column.name: getattr(row, column.name) for column in table.primary_key}
+
+
+def _forget_intent(tx: Tx, row: Intent) -> None:
     """The draft of a mail that has left must still be deleted, or it could be sent again."""
     if "undo" in row.details:
         tx.delete(tables.intents, id=row.id)
@@ -125,23 +145,23 @@ def _forget_intent(tx: Tx, row: Row) -> None:
         tx.update(tables.intents, {"raw": None, "details": details}, id=row.id)
 
 
-def _without(phrase: Phrase, table: sa.Table, row: Row) -> dict[str, Any]:
+def _without(phrase: Phrase, table: Table[Record], row: Record) -> dict[str, Any]:
     """A record's new values. What has lost part of its content must not go on."""
-    if table is tables.preferences:
+    if isinstance(row, Preference) and row.value:
         return {"value": {"enabled": row.value["enabled"]}}  # back to the default rule
     if table is tables.views:
         return {"arguments": None, "result": None}
-    if table is tables.connections:
+    if isinstance(row, Connection):
         return {"details": {name: value for name, value in row.details.items() if name != "voice"}}
     values = {
         name: _blanked(getattr(row, name), phrase, mentions.has_own_keys(table, name))
         for name in BLANKED[table][1:]
     }
-    if table is tables.agents and values["name"] != row.name:
+    if isinstance(row, Agent) and values["name"] != row.name:
         values |= {"name": f"Forgotten {row.id}", "folded_name": f"forgotten{row.id}"}
-    if table is tables.approvals and row.status in approvals.OPEN:
+    if isinstance(row, Card) and row.status in approvals.OPEN:
         values |= {"status": "withdrawn", "expires_at": None}
-    if table is tables.calls and mentions.holds_draft(row):
+    if isinstance(row, JournalEntry) and mentions.holds_draft(row):
         values["arguments"] = None
     return values
 

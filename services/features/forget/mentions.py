@@ -5,10 +5,23 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-import sqlalchemy as sa
-
 from gofer.services.base.json_shape import JsonShape
-from gofer.services.base.storage import Row, Tx, tables
+from gofer.services.base.storage import Tx, tables
+from gofer.services.base.storage.records import Record, Table
+from gofer.services.base.storage.tables import (
+    Card,
+    CustomTool,
+    Intent,
+    JournalEntry,
+    LogEntry,
+    Preference,
+    Run,
+    StoredAttachment,
+    StoredPolicy,
+    StoredScript,
+    Trigger,
+    Undo,
+)
 from gofer.services.base.text import textfile
 from gofer.services.core.toolbox import approvals, policies
 from gofer.services.core.toolbox.journal import digest
@@ -20,7 +33,7 @@ from gofer.services.features.mail.mime import parts
 from gofer.services.features.triggers import records as triggers
 
 # What each table's records are called, and the columns that are looked in.
-DELETED = {
+DELETED: dict[Table[Record], tuple[str, ...]] = {
     tables.log: ("entry", "text", "attributes"),
     tables.facts: ("fact", "text"),
     tables.triggers: ("trigger", "payload", "title", "when_mail", "unless_mail", "imported"),
@@ -31,7 +44,7 @@ DELETED = {
     tables.file_changes: ("file_change", "path", "action", "purpose"),
     tables.intents: ("mailbox_copy", "raw", "details"),
 }
-BLANKED = {
+BLANKED: dict[Table[Record], tuple[str, ...]] = {
     tables.agents: ("agent", "name", "about", "state"),
     tables.runs: ("run", "instructions", "response", "code", "transcript"),
     tables.scripts: ("script", "code", "state", "result"),
@@ -68,15 +81,15 @@ class MentionView(JsonShape):
 class Mention:
     id: str
     kind: str
-    table: sa.Table | None  # None for a file
-    row: Row
+    table: Table[Record] | None  # None for a file
+    row: Record
     match: Match
     about: str = ""  # what else the person should know before they tick it
 
     @property
     def is_standing(self) -> bool:
         """Whether Gofer goes on acting on it, so that losing it would change what happens."""
-        is_live = self.table is tables.triggers and self.row.status != "completed"
+        is_live = isinstance(self.row, Trigger) and self.row.status != "completed"
         return is_live or self.table in _STANDING
 
     @property
@@ -101,36 +114,36 @@ class Mention:
 def find(tx: Tx, phrase: Phrase) -> list[Mention]:
     """A note's Undo and a message's files go with it, so they are not listed by themselves."""
     found = [
-        Mention(_id(table, row), row.tag if table is tables.log else kind, table, row, match)
+        Mention(_id(table, row), row.tag if isinstance(row, LogEntry) else kind, table, row, match)
         for table, (kind, *names) in (DELETED | BLANKED).items()
         for row in tx.each(table)
         if (match := _best(phrase, (t for name in names for t in _searched(table, row, name))))
     ]
     found += _files(tx, phrase)
-    entries = {one.row.id for one in found if one.table is tables.log and one.is_ticked}
+    entries = {one.row.id for one in found if isinstance(one.row, LogEntry) and one.is_ticked}
     listed = [one for one in found if _entry_of(one) not in entries]
     return [replace(one, about=one.about or _about(tx, one)) for one in listed]
 
 
-def has_own_keys(table: sa.Table, name: str) -> bool:
+def has_own_keys(table: Table[Record], name: str) -> bool:
     """Whether a script, and not Gofer, chose the keys of this JSON."""
     return name == "state" or table in (tables.calls, tables.views)
 
 
-def holds_draft(row: Row) -> bool:
+def holds_draft(row: JournalEntry | Undo) -> bool:
     """Such a call or Undo has a whole draft, encoded."""
     return bool(row.tool == "mail.restoreDraft" and (row.arguments or {}).get("raw"))
 
 
-def _id(table: sa.Table, row: Row) -> str:
+def _id(table: Table[Record], row: Record) -> str:
     key = [getattr(row, column.name) for column in table.primary_key if column.name != "owner"]
     return ":".join(map(str, [table.name, *key]))
 
 
 def _entry_of(one: Mention) -> int | None:
-    if one.table is tables.undos:
-        return int(one.row.id)
-    return None if one.table is not None else getattr(one.row, "entry_id", None)
+    if isinstance(one.row, Undo):
+        return one.row.id
+    return one.row.entry_id if isinstance(one.row, StoredAttachment) else None
 
 
 def _best(phrase: Phrase, texts: Iterable[str]) -> Match | None:
@@ -142,17 +155,17 @@ def _best(phrase: Phrase, texts: Iterable[str]) -> Match | None:
     return near
 
 
-def _searched(table: sa.Table, row: Row, name: str) -> Iterator[str]:
+def _searched(table: Table[Record], row: Record, name: str) -> Iterator[str]:
     """The texts in one column, without those that are Gofer's own."""
     value = getattr(row, name)
-    if table is tables.preferences and row.name != "important_mail":
+    if isinstance(row, Preference) and row.name != "important_mail":
         return
     if table is tables.connections:
         value = value.get("voice")
-    elif table is tables.undos and row.tool == "triggers.restore":
+    elif isinstance(row, Undo) and row.tool == "triggers.restore":
         columns = DELETED[tables.triggers][1:]
         value = [(value["before"] or {}).get(column) for column in columns]
-    elif table in (tables.undos, tables.calls) and name == "arguments" and holds_draft(row):
+    elif isinstance(row, Undo | JournalEntry) and name == "arguments" and holds_draft(row):
         value = _draft(value["raw"])
     elif table is tables.intents and name == "raw":
         value = _mail(bytes(value)) if value else None
@@ -204,30 +217,31 @@ def _files(tx: Tx, phrase: Phrase) -> Iterator[Mention]:
 
 def _about(tx: Tx, one: Mention) -> str:
     row = one.row
-    if one.table is tables.triggers:
+    if isinstance(row, Trigger):
         return f"{row.kind.capitalize()}: {triggers.describe(row)}"
-    if one.table is tables.policies:
+    if isinstance(row, StoredPolicy):
         return policies.sentence(row)
-    if one.table is tables.custom_tools:
+    if isinstance(row, CustomTool):
         return f"Version {row.version} of {row.name}. All its versions go with it."
-    if one.table is tables.preferences:
+    if isinstance(row, Preference):
         return "The usual rule takes its place."
-    if one.table is tables.intents and row.raw:
+    if isinstance(row, Intent) and row.raw:
         return "It was sent. If you forget it, Gofer files no copy in Sent."
-    if one.table is tables.log and (attached := row.attributes.get("files")):
+    if isinstance(row, LogEntry) and (attached := row.attributes.get("files")):
         return f"Its files go with it: {', '.join(file['name'] for file in attached)}"
-    if one.table is tables.approvals and row.status in approvals.OPEN:
+    if isinstance(row, Card) and row.status in approvals.OPEN:
         return "It waits for you. Forgetting it withdraws it."
-    return "Its job waits for you. Forgetting it stops that job." if _is_waiting(tx, one) else ""
+    return "Its job waits for you. Forgetting it stops that job." if _is_waiting(tx, row) else ""
 
 
-def _is_waiting(tx: Tx, one: Mention) -> bool:
-    if one.table is tables.runs:
-        return bool(one.row.status == "waiting")
-    if one.table not in (tables.scripts, tables.calls):
+def _is_waiting(tx: Tx, row: Record) -> bool:
+    """Whether the record is part of a job that waits, and will be replayed."""
+    if isinstance(row, Run):
+        return row.status == "waiting"
+    if not isinstance(row, StoredScript | JournalEntry):
         return False
-    if one.row.run_id:
-        return tx.first(tables.runs, id=one.row.run_id, status="waiting") is not None
-    script_id = one.row.id if one.table is tables.scripts else one.row.script_id
+    if row.run_id:
+        return tx.first(tables.runs, id=row.run_id, status="waiting") is not None
+    script_id = row.id if isinstance(row, StoredScript) else row.script_id
     script = tx.first(tables.scripts, id=script_id.partition(INSIDE)[0])
     return script is not None and script.result is None

@@ -10,7 +10,8 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from gofer.services.base.errors import GoferError
-from gofer.services.base.storage import Row, Store, Tx, tables
+from gofer.services.base.storage import Store, Tx, tables
+from gofer.services.base.storage.tables import Card, Connection
 from gofer.services.base.text import visible
 from gofer.services.core.toolbox import approvals, origins
 from gofer.services.core.toolbox.approvals import Approvals
@@ -45,7 +46,7 @@ class DraftCards:
         self,
         store: Store,
         card_id: str,
-        account: Row,
+        account: Connection,
         draft: StoredDraft,
         *,
         over: tuple[str, ...] = (),
@@ -53,7 +54,7 @@ class DraftCards:
         origin: dict[str, Any] | None = None,
         attached: Iterable[parts.File] = (),
         **details: Any,
-    ) -> Row:
+    ) -> Card:
         """Put a draft on its card, unless that is locked in a status other than those `over`.
 
         `attached` are the files that have just been put into it.
@@ -63,11 +64,11 @@ class DraftCards:
             strangers = await _never_written_to(mailbox, draft)
         stored: dict[str, Any] = {"draft": public_id(account, draft.id), "thread": draft.thread_id}
         stored["marker"] = _marker_of(draft, card_id)
-        shown = await store.read(Tx.first, tables.approvals, id=card_id)
+        shown = await store.first(tables.approvals, id=card_id)
         stored |= await asyncio.to_thread(_file_marks, draft, shown, attached)
         details = {"problem": None, "new_recipients": strangers, **stored, **details}
 
-        def put(tx: Tx) -> Row:
+        def put(tx: Tx) -> Card:
             old = tx.first(tables.approvals, id=card_id)
             if old and old.status in LOCKED and old.status not in over:
                 return old
@@ -116,12 +117,12 @@ def content_of(draft: StoredDraft) -> dict[str, Any]:
     return content | {"sha256": hashed.hexdigest()}
 
 
-async def is_as_shown(draft: StoredDraft, card: Row) -> bool:
+async def is_as_shown(draft: StoredDraft, card: Card) -> bool:
     content = await asyncio.to_thread(content_of, draft)
     return bool({"draftId": card.id, **content} == card.arguments)
 
 
-async def draft_of(mailbox: Mailbox, card: Row) -> StoredDraft | None:
+async def draft_of(mailbox: Mailbox, card: Card) -> StoredDraft | None:
     own_id = card.details["draft"].partition("~")[2]
     return await mailbox.find_draft(own_id, card.details["marker"])
 
@@ -148,7 +149,7 @@ def title(arguments: dict[str, Any]) -> str:
 
 
 def _file_marks(
-    draft: StoredDraft, card: Row | None, attached: Iterable[parts.File]
+    draft: StoredDraft, card: Card | None, attached: Iterable[parts.File]
 ) -> dict[str, Any]:
     """Ordinary files are full of spaces that cannot be seen, so only a model's get a warning."""
     files = parts.files(parts.parse(draft.raw))

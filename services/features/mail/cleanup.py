@@ -1,17 +1,21 @@
 """Puts the mailbox in order after a decision: a copy in Sent, and no draft left over."""
 
 from functools import partial
+from typing import Final
 
-from gofer.services.base.storage import Row, Store, Tx
+from gofer.services.base.storage import Store, Tx
+from gofer.services.base.storage.tables import Card, Intent
 from gofer.services.core.toolbox import approvals
 from gofer.services.features.mail import cards, intents
 from gofer.services.features.mail.cards import DraftCards
 from gofer.services.features.mail.mailbox import StoredDraft
 
-SENT, DISCARDED = "sent", "discarded"  # kinds of intent, whose id is their card's
+# An intent of these kinds has the id of its card.
+SENT: Final = "sent"
+DISCARDED: Final = "discarded"
 
 
-def after_send(tx: Tx, card: Row, draft: StoredDraft | None) -> None:
+def after_send(tx: Tx, card: Card, draft: StoredDraft | None) -> None:
     """`draft` is what left, if it has yet to be filed."""
     warning = (
         f"{cards.title(card.arguments)} was sent, but your mailbox would not let Gofer file it."
@@ -21,7 +25,7 @@ def after_send(tx: Tx, card: Row, draft: StoredDraft | None) -> None:
     intents.put(tx, card.id, SENT, details, draft.raw if draft else None)
 
 
-def after_discard(tx: Tx, card: Row) -> None:
+def after_discard(tx: Tx, card: Card) -> None:
     intents.put(tx, card.id, DISCARDED, {})
 
 
@@ -29,7 +33,7 @@ async def attempt(all_cards: DraftCards, store: Store, card_id: str, pace: float
     await intents.attempt(store, card_id, partial(carry_out, all_cards, store), pace)
 
 
-async def carry_out(all_cards: DraftCards, store: Store, intent: Row) -> None:
+async def carry_out(all_cards: DraftCards, store: Store, intent: Intent) -> None:
     async with all_cards.holding(intent.id):
         card = await store.read(approvals.find, intent.id)
         # A discarded draft may have been shown again since.

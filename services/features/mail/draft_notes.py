@@ -3,16 +3,17 @@
 import base64
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import Any
+from typing import Any, Final
 
-from gofer.services.base.storage import Row, Store, Tx, tables
+from gofer.services.base.storage import Store, Tx, tables
+from gofer.services.base.storage.tables import Intent
 from gofer.services.core.chat import conversation
 from gofer.services.core.toolbox import Caller, approvals
 from gofer.services.core.toolbox.journal import digest
 from gofer.services.features.mail import intents
 from gofer.services.features.mail.accounts import MailAccounts
 
-KIND = "draft"
+KIND: Final = "draft"
 DELETED = "deleted"  # in place of a draft's fingerprint
 
 
@@ -31,7 +32,7 @@ async def noted(caller: Caller, text: str, undo: dict[str, Any]) -> AsyncIterato
         await store.insist(_show, intent_id)
 
 
-async def settle(accounts: MailAccounts, store: Store, intent: Row) -> None:
+async def settle(accounts: MailAccounts, store: Store, intent: Intent) -> None:
     """After a failure, the mailbox shows whether the write was made."""
     undo = intent.details["undo"]
     account, own_id = await accounts.locate(store, undo["draftId"])

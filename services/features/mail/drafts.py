@@ -11,7 +11,8 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcon
 from dataclasses import dataclass, replace
 
 from gofer.services.base.errors import GoferError
-from gofer.services.base.storage import Row, Store, Tx, tables
+from gofer.services.base.storage import Store, Tx, tables
+from gofer.services.base.storage.tables import Card, Connection
 from gofer.services.core.toolbox import Caller, approvals
 from gofer.services.core.toolbox.journal import digest
 from gofer.services.features.accounts.providers import public_id
@@ -35,8 +36,8 @@ from gofer.services.features.mail.mime.composer import Letter
 @dataclass(frozen=True)
 class OpenDraft:
     card_id: str
-    card: Row | None
-    account: Row
+    card: Card | None
+    account: Connection
     mailbox: Mailbox
     draft: StoredDraft
     as_shown: bool
@@ -52,10 +53,10 @@ class DraftEditor:
     cards: DraftCards
 
     async def create(
-        self, caller: Caller, account: Row, letter: Letter, thread_id: str | None = None
-    ) -> Row:
+        self, caller: Caller, account: Connection, letter: Letter, thread_id: str | None = None
+    ) -> Card:
         card_id = digest(caller.call_id)[:16]
-        if card := await caller.store.read(Tx.first, tables.approvals, id=card_id):
+        if card := await caller.store.first(tables.approvals, id=card_id):
             return card
         raw = await asyncio.to_thread(composer.compose, letter, card_id, caller.store.db.clock())
         async with self.cards.accounts.opened(caller.store, account) as mailbox:
@@ -67,7 +68,7 @@ class DraftEditor:
 
     async def revise(
         self, caller: Caller, draft_id: str, change: Callable[[Letter], Letter]
-    ) -> Row:
+    ) -> Card:
         async with self._held(caller.store, draft_id) as held:
             if caller.script_id is None and held.card and not held.as_shown:
                 await self._show(caller, held, held.draft)
@@ -90,7 +91,7 @@ class DraftEditor:
                 )
             return await self._show(caller, held, draft, new.files)
 
-    async def offer(self, caller: Caller, draft_id: str) -> Row:
+    async def offer(self, caller: Caller, draft_id: str) -> Card:
         card = await caller.store.read(_card, draft_id)
         if card and card.status in LOCKED:
             return card
@@ -146,7 +147,7 @@ class DraftEditor:
         held: OpenDraft,
         draft: StoredDraft,
         attached: Sequence[parts.File] = (),
-    ) -> Row:
+    ) -> Card:
         by_person = caller.script_id is None
         return await self.cards.show(
             caller.store,
@@ -175,25 +176,26 @@ class DraftEditor:
             location = card.details["draft"] if card else draft_id
             account, own_id = await self.cards.accounts.locate(store, location)
             async with self.cards.accounts.opened(store, account) as mailbox:
-                draft = _present(await mailbox.find_draft(own_id, card and card.details["marker"]))
+                marker = card.details["marker"] if card else None
+                draft = _present(await mailbox.find_draft(own_id, marker))
                 as_shown = bool(card and await is_as_shown(draft, card))
                 yield OpenDraft(card_id, card, account, mailbox, draft, as_shown)
 
 
-def sender(account: Row) -> Contact:
+def sender(account: Connection) -> Contact:
     return Contact(account.details.get("voice", {}).get("name", ""), account.name)
 
 
 async def card_for(
-    store: Store, account: Row, mailbox: Mailbox, draft: StoredDraft
+    store: Store, account: Connection, mailbox: Mailbox, draft: StoredDraft
 ) -> tuple[str, bool]:
     """A draft's card's id, and whether that card exists. A copy carries the marker and the
     Message-ID of its original, so a card counts only if it leads back to this very draft.
     """
     location = public_id(account, draft.id)
-    for card in await store.read(approvals.listed, *approvals.OPEN, "approved", "sending"):
-        if card.details.get("draft") == location:
-            return card.id, True
+    for live in await store.read(approvals.listed, *approvals.OPEN, "approved", "sending"):
+        if live.details.get("draft") == location:
+            return live.id, True
     names = [head_of(draft, "Message-ID") or draft.id, draft.id]
     fresh = [digest([store.owner, account.id, name])[:16] for name in names]
     for card_id in (head_of(draft, MARKER), *fresh):
@@ -210,14 +212,14 @@ async def card_for(
     return fresh[-1], False
 
 
-async def _is_left_over(store: Store, draft: StoredDraft, card: Row) -> bool:
+async def _is_left_over(store: Store, draft: StoredDraft, card: Card) -> bool:
     """Whether this is the mail that was sent. Forgetting may have changed its card since."""
     intent = await store.read(intents.find, card.id)
     is_due_to_go = intent is not None and intent.details.get("draft") == draft.id
     return is_due_to_go or await is_as_shown(draft, card)
 
 
-def _card(tx: Tx, card_id: str) -> Row | None:
+def _card(tx: Tx, card_id: str) -> Card | None:
     return tx.first(tables.approvals, id=card_id, kind=KIND)
 
 
@@ -247,7 +249,7 @@ async def _fingerprint(raw: bytes) -> str:
     return digest(content | {"from": None})
 
 
-def _is_last_change(tx: Tx, card: Row, raw: str) -> bool:
+def _is_last_change(tx: Tx, card: Card, raw: str) -> bool:
     """For a note of an earlier release, which does not say what its change left."""
     notes = tx.all(tables.undos, tool="mail.restoreDraft", used=False, order=tables.undos.c.id)
     words = [note.arguments["raw"] for note in notes if note.arguments["cardId"] == card.id]

@@ -9,8 +9,8 @@ from datetime import timedelta
 from typing import Any
 
 from gofer.services.base.errors import GoferError
-from gofer.services.base.storage import Job, Row, Store, Tx, leases, new_id
-from gofer.services.base.storage.tables import intents
+from gofer.services.base.storage import Job, Store, Tx, leases, new_id
+from gofer.services.base.storage.tables import Intent, IntentKind, intents
 from gofer.services.core.chat import conversation
 
 GRACE = timedelta(seconds=20)  # before the timer looks at a new one
@@ -20,7 +20,7 @@ LEASE_SECONDS = 4
 
 
 def put(
-    tx: Tx, intent_id: str, kind: str, details: dict[str, Any], raw: bytes | None = None
+    tx: Tx, intent_id: str, kind: IntentKind, details: dict[str, Any], raw: bytes | None = None
 ) -> None:
     """`details["warning"]` is what the person is told if it can never be carried out."""
     tx.must_reach_disk = True
@@ -29,7 +29,7 @@ def put(
     tx.insert_many(intents, [{"id": intent_id, "attempts": 0, **values}])
 
 
-def find(tx: Tx, intent_id: str) -> Row | None:
+def find(tx: Tx, intent_id: str) -> Intent | None:
     return tx.first(intents, id=intent_id)
 
 
@@ -49,7 +49,7 @@ def start_due(tx: Tx) -> None:
 
 
 async def attempt(
-    store: Store, intent_id: str, work: Callable[[Row], Awaitable[None]], pace: float
+    store: Store, intent_id: str, work: Callable[[Intent], Awaitable[None]], pace: float
 ) -> None:
     """One try. After a failure the next is due in `pace` seconds, then twice that, and so on."""
     async with held(store, intent_id):
@@ -67,7 +67,7 @@ def give_up(tx: Tx, intent_id: str) -> None:
             conversation.show(tx, "note", warning, warning=True)
 
 
-def _postpone(tx: Tx, intent: Row, pace: float) -> None:
+def _postpone(tx: Tx, intent: Intent, pace: float) -> None:
     if intent.attempts and tx.now - intent.created_at > GIVEN_UP_AFTER:
         return give_up(tx, intent.id)
     wait = min(timedelta(seconds=pace * 2 ** min(intent.attempts, 20)), LONGEST_WAIT)

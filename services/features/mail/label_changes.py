@@ -8,10 +8,11 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, Final
 
 from gofer.services.base.errors import GoferError
-from gofer.services.base.storage import Row, Store, Tx, tables
+from gofer.services.base.storage import Store, Tx, tables
+from gofer.services.base.storage.tables import Connection, Intent
 from gofer.services.core.chat import conversation
 from gofer.services.features.accounts.providers import public_id
 from gofer.services.features.mail import intents
@@ -19,7 +20,7 @@ from gofer.services.features.mail.accounts import MailAccounts
 from gofer.services.features.mail.labels import label_key
 from gofer.services.features.mail.mailbox import Mailbox, Relabelled
 
-KIND = "labels"
+KIND: Final = "labels"
 PAUSES = (0.5, 1.5)  # before trying again on a lost connection; the same change twice is harmless
 
 
@@ -41,7 +42,7 @@ class LabelChange:
                 raise await self._explained(error) from None
             return await self.store.insist(self._note, None)
 
-    async def settle(self, intent: Row) -> None:
+    async def settle(self, intent: Intent) -> None:
         """After a failure: note those of the planned changes that the mailbox shows."""
         planned = {change["id"]: change for change in intent.details["planned"]}
         made = []
@@ -57,7 +58,12 @@ class LabelChange:
         await self.store.write(self._note, made)
 
     async def _relabel(
-        self, account: Row, ids: list[str], add: Sequence[str], remove: Sequence[str], verb: str
+        self,
+        account: Connection,
+        ids: list[str],
+        add: Sequence[str],
+        remove: Sequence[str],
+        verb: str,
     ) -> None:
         async def record(changes: list[Relabelled]) -> None:
             planned = [vars(one) | {"id": public_id(account, one.id)} for one in changes]
@@ -84,7 +90,7 @@ class LabelChange:
             message = f"{error} Some of the messages may have been changed."
             fix = "Once the mailbox answers, Gofer notes in the chat which were, with Undo."
             return GoferError("outcome_unknown", message, fix=fix)
-        count = (await self.store.read(Tx.one, tables.intents, id=self.id)).details["noted"]
+        count = (await self.store.one(tables.intents, id=self.id)).details["noted"]
         fix = f"Before that, {_messages(count)} changed, as noted in the chat." if count else ""
         return GoferError(error.code, str(error), fix=fix)
 
@@ -116,9 +122,9 @@ class LabelChange:
 
 async def by_account(
     accounts: MailAccounts, store: Store, ids: Sequence[str]
-) -> list[tuple[Row, list[str]]]:
+) -> list[tuple[Connection, list[str]]]:
     """Each account with its provider's own ids."""
-    groups: dict[str, tuple[Row, list[str]]] = {}
+    groups: dict[str, tuple[Connection, list[str]]] = {}
     for item_id in dict.fromkeys(ids):
         number, dash, own_id = item_id.partition("~")
         if not dash or number not in groups:

@@ -10,7 +10,8 @@ from functools import partial
 from sqlalchemy.exc import OperationalError
 
 from gofer.services.base.errors import GoferError
-from gofer.services.base.storage import Row, Store, Tx, tables
+from gofer.services.base.storage import Store, Tx, tables
+from gofer.services.base.storage.tables import Card
 from gofer.services.core.chat import conversation
 from gofer.services.core.toolbox import approvals
 from gofer.services.features.mail import cards, cleanup
@@ -48,13 +49,13 @@ class Sender:
                 await self._investigate(store, card)
         await cleanup.attempt(self.cards, store, card_id, self.pace)
 
-    async def discard(self, store: Store, card: Row) -> None:
+    async def discard(self, store: Store, card: Card) -> None:
         """Deletes only what Gofer wrote and the person saw."""
         if not card.details.get("foreign") and not card.details.get("doubted"):
             await store.write(cleanup.after_discard, card)
             await cleanup.attempt(self.cards, store, card.id, self.pace)
 
-    async def _try(self, store: Store, card: Row) -> None:
+    async def _try(self, store: Store, card: Card) -> None:
         try:
             await self._attempt(store, card)
         except ClaimLost:
@@ -70,7 +71,7 @@ class Sender:
             if (await store.read(approvals.find, card.id)).status == "approved":
                 await store.write(self.not_sent, card, "Not sent: Gofer itself failed.")
 
-    async def _attempt(self, store: Store, card: Row) -> None:
+    async def _attempt(self, store: Store, card: Card) -> None:
         account, _ = await self.cards.accounts.locate(store, card.details["draft"])
         doubted = card.details.get("doubted")
         async with self.cards.accounts.opened(store, account) as mailbox:
@@ -104,7 +105,7 @@ class Sender:
                     await mailbox.file_sent(draft)
                 raise
 
-    async def _investigate(self, store: Store, card: Row) -> None:
+    async def _investigate(self, store: Store, card: Card) -> None:
         for wait in LOOKS:
             await asyncio.sleep(wait * self.pace)
             with suppress(GoferError):
@@ -114,7 +115,7 @@ class Sender:
                         return await store.write(_sent, card)
         return await store.write(self.not_sent, card, cards.DOUBT, doubted=True)
 
-    def not_sent(self, tx: Tx, card: Row, problem: str, *, doubted: bool = False) -> None:
+    def not_sent(self, tx: Tx, card: Card, problem: str, *, doubted: bool = False) -> None:
         """Give the card back to the person."""
         now = approvals.find(tx, card.id)
         if now.status not in ("approved", "sending") or now.digest != card.digest:
@@ -127,11 +128,11 @@ class Sender:
         conversation.show(tx, "note", f"{cards.title(card.arguments)}: {problem}", warning=True)
 
 
-async def _is_in_sent(mailbox: Mailbox, card: Row) -> bool:
+async def _is_in_sent(mailbox: Mailbox, card: Card) -> bool:
     return await mailbox.was_sent(card.id, card.details["thread"])
 
 
-async def _claim(store: Store, card: Row) -> None:
+async def _claim(store: Store, card: Card) -> None:
     """Returns only with a fresh claim. After a pause, another process may have taken the card."""
     expected = "approved"
     for _ in range(CLAIM_CHECKS):
@@ -144,7 +145,7 @@ async def _claim(store: Store, card: Row) -> None:
     raise GoferError("database_unavailable", "Gofer's database was too slow.", fix="Try again.")
 
 
-def _mark_sending(tx: Tx, card: Row, expected: str) -> bool:
+def _mark_sending(tx: Tx, card: Card, expected: str) -> bool:
     tx.must_reach_disk = True
     unchanged = {"id": card.id, "status": expected, "digest": card.digest}
     return bool(tx.update(tables.approvals, {"status": "sending"}, **unchanged))
@@ -152,7 +153,7 @@ def _mark_sending(tx: Tx, card: Row, expected: str) -> bool:
 
 def _sent(
     tx: Tx,
-    card: Row,
+    card: Card,
     draft: StoredDraft | None = None,
     refused: list[str] | None = None,
     remark: str | None = None,
@@ -170,7 +171,7 @@ def _sent(
     conversation.show(tx, "note", text, warning=bool(problem) or None)
 
 
-def _partly_refused(card: Row, refused: list[str]) -> str:
+def _partly_refused(card: Card, refused: list[str]) -> str:
     everyone = [person for name in ("to", "cc", "bcc") for person in card.arguments[name]]
     lost = {address.casefold() for address in refused}
     reached = [p for p in everyone if p.rpartition("<")[2].rstrip(">").casefold() not in lost]
@@ -180,6 +181,6 @@ def _partly_refused(card: Row, refused: list[str]) -> str:
     )
 
 
-def _gone(tx: Tx, card: Row, problem: str) -> None:
+def _gone(tx: Tx, card: Card, problem: str) -> None:
     approvals.change(tx, card.id, status="gone", details=card.details | {"problem": problem})
     conversation.show(tx, "note", f"{cards.title(card.arguments)}: {problem}", warning=True)

@@ -5,7 +5,7 @@ from collections import Counter
 from typing import Any
 
 from gofer.services.base.logs import xml
-from gofer.services.base.storage import Row
+from gofer.services.base.storage.tables import Connection
 from gofer.services.base.text import visible
 from gofer.services.features.mail.mailbox import Mailbox
 from gofer.services.features.mail.mime import headers, parts, quotes
@@ -30,7 +30,7 @@ async def learn(mailbox: Mailbox) -> dict[str, Any]:
     }
 
 
-def for_prompt(account: Row) -> str:
+def for_prompt(account: Connection) -> str:
     voice = account.details.get("voice", {})
     signature = [xml.element("signature", voice["signature"])] if voice.get("signature") else []
     samples = [xml.element("writes_like", sample) for sample in voice.get("samples", [])]

@@ -11,8 +11,8 @@ from sqlalchemy.exc import IntegrityError
 from gofer.services.base.errors import GoferError
 from gofer.services.base.json_shape import JsonShape
 from gofer.services.base.logs import xml
-from gofer.services.base.storage import Row, Tx, new_id, tables
-from gofer.services.base.storage.tables import Card, facts
+from gofer.services.base.storage import Tx, new_id, tables
+from gofer.services.base.storage.tables import Card, FactSource, StoredFact, facts
 from gofer.services.base.text import visible
 from gofer.services.core.chat import conversation
 from gofer.services.core.toolbox import Shape, approvals, tool
@@ -33,7 +33,7 @@ class FactView(JsonShape):
 
     id: int
     text: str
-    source: str
+    source: FactSource
     timestamp: str
     said: str | None
 
@@ -42,13 +42,13 @@ class Earlier(Shape):
     """A fact as a note keeps it for Undo. Older notes have neither its id nor its time."""
 
     text: str
-    source: str
+    source: FactSource
     entry_id: int | None = None
     id: int | None = None
     created_at: datetime | None = None
 
 
-def listed(tx: Tx) -> list[Row]:
+def listed(tx: Tx) -> list[StoredFact]:
     return tx.all(facts, order=facts.c.id)
 
 
@@ -56,8 +56,8 @@ def for_prompt(tx: Tx) -> str:
     return xml.section("facts", [xml.element("fact", f.text, {"id": f.id}) for f in listed(tx)])
 
 
-def view(tx: Tx, fact: Row) -> FactView:
-    entry = fact.entry_id and tx.first(tables.log, id=fact.entry_id)
+def view(tx: Tx, fact: StoredFact) -> FactView:
+    entry = tx.first(tables.log, id=fact.entry_id) if fact.entry_id else None
     return {
         "id": fact.id,
         "text": fact.text,
@@ -67,7 +67,7 @@ def view(tx: Tx, fact: Row) -> FactView:
     }
 
 
-def check(tx: Tx, text: str, replaces: int | None) -> Row | None:
+def check(tx: Tx, text: str, replaces: int | None) -> StoredFact | None:
     """The fact that is replaced."""
     known = {fact.id: fact for fact in listed(tx)}
     if replaces is not None and replaces not in known:
@@ -94,7 +94,7 @@ def propose(
     cards: Approvals,
     /,
     text: str,
-    source: str,
+    source: FactSource,
     replaces: int | None,
     entry_id: int,
     token_id: str | None = None,
@@ -140,7 +140,7 @@ class FactCardKind(CardKind):
 
 @tool(effect="write", hidden=True)
 def keep(
-    tx: Tx, text: Fact, source: str, replaces: int | None = None, entry_id: int | None = None
+    tx: Tx, text: Fact, source: FactSource, replaces: int | None = None, entry_id: int | None = None
 ) -> None:
     """Keep this in mind from now on."""
     if old := check(tx, text, replaces):
@@ -188,6 +188,6 @@ def restore(tx: Tx, before: Earlier) -> None:
         tx.emit("changed", what="facts")
 
 
-def _kept(fact: Row) -> dict[str, Any]:
+def _kept(fact: StoredFact) -> dict[str, Any]:
     kept = {name: getattr(fact, name) for name in ("id", "text", "source", "entry_id")}
     return kept | {"created_at": fact.created_at.isoformat()}

@@ -11,7 +11,8 @@ from pydantic import Field
 from gofer.services.base import preferences
 from gofer.services.base.errors import GoferError
 from gofer.services.base.logs import log
-from gofer.services.base.storage import Row, Tx
+from gofer.services.base.storage import Tx
+from gofer.services.base.storage.tables import LogEntry
 from gofer.services.core.chat import roster
 from gofer.services.core.toolbox import Caller, Shape, tool
 from gofer.services.features import activity
@@ -99,7 +100,7 @@ def _time(
 
 
 def _passage(tx: Tx, hit: Hit, zone: ZoneInfo) -> Passage:
-    def beside(row: Row | None) -> str | None:
+    def beside(row: LogEntry | None) -> str | None:
         return log.cut(row.text, NEIGHBOUR_CHARS) if row else None
 
     entry = hit.entry

@@ -2,14 +2,15 @@
 
 from typing import Any
 
-from gofer.services.base.storage import Row, Tx, tables
+from gofer.services.base.storage import Tx, tables
+from gofer.services.base.storage.tables import Run
 from gofer.services.core.toolbox.tool import Standing
 from gofer.services.features.triggers import records
 
 FREE_REMINDERS = 50  # for one job: one for each mail of a batch
 
 
-def of_create(tx: Tx, run: Row, arguments: dict[str, Any]) -> str | None:
+def of_create(tx: Tx, run: Run, arguments: dict[str, Any]) -> str | None:
     """A single reminder only shows its text, and "remind me when a bill is due" must not nag."""
     kind = arguments.get("kind", "reminder")
     if kind != "reminder":
@@ -19,7 +20,7 @@ def of_create(tx: Tx, run: Row, arguments: dict[str, Any]) -> str | None:
     return "set yet another reminder" if len(_created(tx, run)) >= FREE_REMINDERS else None
 
 
-def of_update(tx: Tx, run: Row, arguments: dict[str, Any]) -> str | None:
+def of_update(tx: Tx, run: Run, arguments: dict[str, Any]) -> str | None:
     only_pauses = {k: v for k, v in arguments.items() if v is not None} == {
         "id": arguments.get("id"),
         "status": "paused",
@@ -31,7 +32,7 @@ def of(verb: str, *, ends: bool = False) -> Standing:
     return lambda tx, run, arguments: _change(tx, run, arguments, verb, ends=ends)
 
 
-def _change(tx: Tx, run: Row, arguments: dict[str, Any], verb: str, *, ends: bool) -> str | None:
+def _change(tx: Tx, run: Run, arguments: dict[str, Any], verb: str, *, ends: bool) -> str | None:
     """A task may end itself, as in "watch until the parcel has come", or what it has just set."""
     if not (trigger := tx.first(tables.triggers, id=arguments.get("id"))):
         return None  # the tool says that there is none
@@ -40,7 +41,7 @@ def _change(tx: Tx, run: Row, arguments: dict[str, Any], verb: str, *, ends: boo
     return f"{verb} your {trigger.kind} “{records.label(trigger)}”"
 
 
-def _created(tx: Tx, run: Row) -> list[str]:
+def _created(tx: Tx, run: Run) -> list[str]:
     calls, family = tables.calls, [one.id for one in tx.all(tables.runs, chain=run.chain)]
     made = tx.all(calls, calls.c.run_id.in_(family), tool="triggers.create", status="ok")
     return [call.result.get("id", "") if isinstance(call.result, dict) else "" for call in made]

@@ -3,7 +3,8 @@
 from typing import Any
 
 from gofer.services.base import preferences
-from gofer.services.base.storage import Row, Tx
+from gofer.services.base.storage import Tx
+from gofer.services.base.storage.tables import Trigger
 from gofer.services.core.toolbox.tool import Wording
 from gofer.services.features.triggers import records
 from gofer.services.features.triggers.recurrence import Schedule
@@ -29,7 +30,7 @@ def of(verb: str) -> Wording:
     return words
 
 
-def _values(tx: Tx, kind: str, given: dict[str, Any], row: Row | None) -> dict[str, Any]:
+def _values(tx: Tx, kind: str, given: dict[str, Any], row: Trigger | None) -> dict[str, Any]:
     missed = given.get("if_missed") if row or given["if_missed"] != "once" else None
     return {
         _PAYLOADS[kind]: given.get("payload"),
@@ -42,7 +43,7 @@ def _values(tx: Tx, kind: str, given: dict[str, Any], row: Row | None) -> dict[s
     }
 
 
-def _schedule(tx: Tx, given: dict[str, Any], row: Row | None) -> str | None:
+def _schedule(tx: Tx, given: dict[str, Any], row: Trigger | None) -> str | None:
     start, rule, zone = (given.get(name) for name in ("start_time", "recurrence_rule", "timezone"))
     if (start, rule, zone) == (None, None, None):
         return None

@@ -5,8 +5,15 @@ from datetime import datetime, timedelta
 from gofer.services.base.errors import plain_cause
 from gofer.services.base.json_shape import JsonShape
 from gofer.services.base.model import usage
-from gofer.services.base.storage import Row, Tx, tables
-from gofer.services.base.storage.tables import firings, triggers
+from gofer.services.base.storage import Tx, tables
+from gofer.services.base.storage.tables import (
+    Firing,
+    FiringOutcome,
+    RunStatus,
+    Trigger,
+    firings,
+    triggers,
+)
 from gofer.services.core.chat import conversation
 from gofer.services.features.triggers import records
 
@@ -18,25 +25,28 @@ RARE = timedelta(hours=12)
 class FiringView(JsonShape):
     due: str
     at: str
-    outcome: str
+    outcome: FiringOutcome | RunStatus  # The status of its run, if it started one.
     response: str | None
     usage: usage.UsageTotal | None
 
 
-def record(tx: Tx, trigger: Row, due: datetime, outcome: str, run_id: int | None = None) -> None:
+def record(
+    tx: Tx, trigger: Trigger, due: datetime, outcome: FiringOutcome, run_id: int | None = None
+) -> None:
     tx.insert(firings, trigger_id=trigger.id, due=due, outcome=outcome, run_id=run_id)
     tx.emit("changed", what="triggers")
 
 
 def past(tx: Tx, trigger_id: str, limit: int) -> list[FiringView]:
-    def view(row: Row) -> FiringView:
-        run = row.run_id and tx.first(tables.runs, id=row.run_id)
+    def view(row: Firing) -> FiringView:
+        run = tx.first(tables.runs, id=row.run_id) if row.run_id else None
+        turns = [run.reported_by] if run and run.reported_by else []
         return {
             "due": row.due.isoformat(),
             "at": row.created_at.isoformat(),
             "outcome": run.status if run else row.outcome,
             "response": run.response if run else None,
-            "usage": usage.total(tx, runs=[run.id], turns=[run.reported_by]) if run else None,
+            "usage": usage.total(tx, runs=[run.id], turns=turns) if run else None,
         }
 
     rows = tx.all(firings, trigger_id=trigger_id, order=firings.c.id.desc(), limit=limit)

@@ -9,27 +9,25 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from gofer.services.base.errors import GoferError
-from gofer.services.base.storage import Row, Tx, new_id
-from gofer.services.base.storage.tables import triggers
+from gofer.services.base.storage import Tx, new_id
+from gofer.services.base.storage.tables import Trigger, triggers
 from gofer.services.core.chat import conversation
 from gofer.services.features.triggers.recurrence import Schedule
 
 JUST_NOW = timedelta(seconds=20)  # "in ten seconds" may be past by the time a model has written it
 SHOWN_COMPLETED = 50
 _TIMES = ("created_at", "next_trigger", "last_due", "then_at", "advanced_at")
-_KEPT = [
-    column.name for column in triggers.columns if column.name not in ("id", "owner")
-]  # for Undo
+_KEPT_FOR_UNDO = [column.name for column in triggers.columns if column.name not in ("id", "owner")]
 
 
-def find(tx: Tx, trigger_id: str) -> Row:
+def find(tx: Tx, trigger_id: str) -> Trigger:
     if row := tx.first(triggers, id=trigger_id):
         return row
     message, plain = f"There is no trigger {trigger_id!r}.", "That reminder or task was deleted."
     raise GoferError("not_found", message, fix="List them for ids.", plain=plain)
 
 
-def listed(tx: Tx, include_completed: bool) -> list[Row]:
+def listed(tx: Tx, include_completed: bool) -> list[Trigger]:
     rows = tx.all(
         triggers, triggers.c.status != "completed", order=triggers.c.next_trigger.nulls_last()
     )
@@ -39,17 +37,17 @@ def listed(tx: Tx, include_completed: bool) -> list[Row]:
     return rows
 
 
-def schedule_of(row: Row) -> Schedule | None:
+def schedule_of(row: Trigger) -> Schedule | None:
     """None for one that waits for mail."""
     return Schedule.parse(row.start, row.rule, row.timezone) if row.start else None
 
 
-def label(row: Row) -> str:
-    text: str = row.title or row.payload
+def label(row: Trigger) -> str:
+    text = row.title or row.payload
     return text if len(text) <= 300 else f"{text[:300]}…"
 
 
-def describe(row: Row) -> str:
+def describe(row: Trigger) -> str:
     if not (schedule := schedule_of(row)):
         return f"{'Next time' if row.once else 'Whenever'} mail matches “{row.when_mail}”"
     zone = f" ({row.timezone})" if row.pinned and row.rule else ""
@@ -58,19 +56,25 @@ def describe(row: Row) -> str:
 
 
 def save(
-    tx: Tx, before: Row | None, values: dict[str, Any], schedule: Schedule | None, verb: str | None
-) -> Row:
+    tx: Tx,
+    before: Trigger | None,
+    values: dict[str, Any],
+    schedule: Schedule | None,
+    verb: str | None,
+) -> Trigger:
     """Create or change a trigger. With no `schedule` it keeps its own; with no `verb`, no note."""
     values = {**values, "revision": new_id(), "failures": 0, "then_at": None}
     if schedule:
         values |= {"start": schedule.start, "rule": schedule.rule, "timezone": schedule.timezone}
         values["last_due"] = None
-    resumed = before and before.status != "active" and "next_trigger" not in values
+    is_resumed = before and before.status != "active" and "next_trigger" not in values
     if values["status"] != "active":
         values.setdefault("next_trigger", None)
-    elif timed := schedule or (resumed and schedule_of(before)):
-        since = tx.now - JUST_NOW if before is None and timed.rule is None else tx.now
-        values["next_trigger"] = _first_time(tx, timed, since if schedule else horizon(tx, before))
+    elif schedule:
+        since = tx.now - JUST_NOW if before is None and schedule.rule is None else tx.now
+        values["next_trigger"] = _first_time(tx, schedule, since)
+    elif before and is_resumed and (stored := schedule_of(before)):
+        values["next_trigger"] = _first_time(tx, stored, horizon(tx, before))
     if before is None:
         row = tx.insert(triggers, id=new_id(), **values)
     else:
@@ -79,7 +83,7 @@ def save(
     return row
 
 
-def remove(tx: Tx, row: Row, verb: str | None = "deleted") -> None:
+def remove(tx: Tx, row: Trigger, verb: str | None = "deleted") -> None:
     tx.delete(triggers, id=row.id)
     _changed(tx, verb, row, row, None)
 
@@ -89,12 +93,12 @@ def from_json(kept: dict[str, Any]) -> dict[str, Any]:
     return kept | {name: kept[name] and datetime.fromisoformat(kept[name]) for name in _TIMES}
 
 
-def horizon(tx: Tx, row: Row) -> datetime:
+def horizon(tx: Tx, row: Trigger) -> datetime:
     """The time after which a trigger may fire."""
     return max(tx.now, row.last_due or tx.now)
 
 
-def advance(tx: Tx, row: Row, after: datetime, **values: Any) -> None:
+def advance(tx: Tx, row: Trigger, after: datetime, **values: Any) -> None:
     schedule = schedule_of(row)
     upcoming = next(schedule.after(after), None) if schedule and row.status == "active" else None
     if row.then_at and row.then_at > after:
@@ -120,11 +124,13 @@ def _first_time(tx: Tx, schedule: Schedule, since: datetime) -> datetime:
     )
 
 
-def _changed(tx: Tx, verb: str | None, row: Row, before: Row | None, revision: str | None) -> None:
+def _changed(
+    tx: Tx, verb: str | None, row: Trigger, before: Trigger | None, revision: str | None
+) -> None:
     tx.emit("changed", what="triggers")
     if verb is None:
         return
-    kept = before and {name: _as_json(getattr(before, name)) for name in _KEPT}
+    kept = before and {name: _as_json(getattr(before, name)) for name in _KEPT_FOR_UNDO}
     undo = ("triggers.restore", {"id": row.id, "revision": revision, "before": kept})
     text = f"{row.kind.capitalize()} {verb}: {label(row)} · {describe(row)}"
     if revision and label(row) != row.payload:  # A title can hide what it really does.

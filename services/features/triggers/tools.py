@@ -9,14 +9,13 @@ from pydantic import ConfigDict, StringConstraints
 
 from gofer.services.base import preferences
 from gofer.services.base.errors import GoferError
-from gofer.services.base.storage import Row, Tx, tables
+from gofer.services.base.storage import Tx, tables
+from gofer.services.base.storage.tables import MissedRule, Trigger, TriggerKind, TriggerStatus
 from gofer.services.core.toolbox import Caller, Shape, tool
 from gofer.services.features.mail import query
 from gofer.services.features.triggers import approval_rules, cards, firings, records, runaway, undo
 from gofer.services.features.triggers.recurrence import Schedule, parse_time, zone
 
-Kind = Literal["reminder", "task", "script"]
-Missed = Literal["once", "skip", "all"]
 Payload = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=20_000)]
 Line = Annotated[str, StringConstraints(strip_whitespace=True, max_length=500)]
 _MAIL_OR_TIME = "A reminder or a task waits either for mail or for a time, and keeps to that."
@@ -27,9 +26,9 @@ class TriggerInfo(Shape):
     model_config = ConfigDict(title="Trigger")  # The name that models see.
 
     id: str
-    kind: Kind
+    kind: TriggerKind
     payload: str
-    status: Literal["active", "paused", "completed"]
+    status: TriggerStatus
     description: str
     """The stored schedule in words. Confirm this, not what you meant to store."""
     recurrence_rule: str | None
@@ -42,11 +41,11 @@ def create(
     tx: Tx,
     caller: Caller,
     payload: Payload,
-    kind: Kind = "reminder",
+    kind: TriggerKind = "reminder",
     start_time: Line | None = None,
     recurrence_rule: str | None = None,
     timezone: Line | None = None,
-    if_missed: Missed = "once",
+    if_missed: MissedRule = "once",
     when_mail: Line | None = None,
     once: bool = False,
     unless_mail: Line | None = None,
@@ -105,7 +104,7 @@ def update(
     start_time: Line | None = None,
     recurrence_rule: str | None = None,
     timezone: Line | None = None,
-    if_missed: Missed | None = None,
+    if_missed: MissedRule | None = None,
     when_mail: Line | None = None,
     status: Literal["active", "paused"] | None = None,
 ) -> TriggerInfo:
@@ -118,7 +117,10 @@ def update(
             "A trigger has whenMail or a time, and keeps which.",
             plain=_MAIL_OR_TIME,
         )
-    values = {"payload": payload or row.payload, "if_missed": if_missed or row.if_missed}
+    values: dict[str, Any] = {
+        "payload": payload or row.payload,
+        "if_missed": if_missed or row.if_missed,
+    }
     values |= {"when_mail": _mail_search(when_mail) or row.when_mail}
     values |= {"status": status or row.status, "generation": runaway.generation(tx, caller)}
     schedule = None
@@ -194,7 +196,7 @@ def restore(tx: Tx, id: str, revision: str | None, before: dict[str, Any] | None
     undo.restore(tx, id, revision, before)
 
 
-def view(row: Row) -> TriggerInfo:
+def view(row: Trigger) -> TriggerInfo:
     times, schedule = [row.next_trigger] if row.next_trigger else [], records.schedule_of(row)
     if times and schedule:
         times += islice(schedule.after(row.next_trigger), 2)

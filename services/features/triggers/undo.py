@@ -5,8 +5,8 @@ failing, or followed the person to another time zone.
 from typing import Any
 
 from gofer.services.base.errors import GoferError
-from gofer.services.base.storage import Row, Tx
-from gofer.services.base.storage.tables import firings, triggers
+from gofer.services.base.storage import Tx
+from gofer.services.base.storage.tables import Trigger, firings, triggers
 from gofer.services.core.chat import conversation
 from gofer.services.features.triggers import records, zones
 from gofer.services.features.triggers.firings import MAX_FAILURES
@@ -41,13 +41,13 @@ def restore(tx: Tx, trigger_id: str, revision: str | None, before: dict[str, Any
         _catch_up(tx, row, has_fired)
 
 
-def _has_fired(tx: Tx, before: Row, current: Row) -> bool:
+def _has_fired(tx: Tx, before: Trigger, current: Trigger) -> bool:
     later = firings.c.created_at > (before.advanced_at or before.created_at)
     fired = tx.first(firings, later, firings.c.outcome != "skipped", trigger_id=before.id)
     return fired is not None and (not before.start or current.advanced_at != before.advanced_at)
 
 
-def _keeps_progress(before: Row, current: Row, has_fired: bool) -> bool:
+def _keeps_progress(before: Trigger, current: Trigger, has_fired: bool) -> bool:
     """Whether the trigger got to where it is by itself, and not through the change."""
     is_same = (before.start, before.rule, before.pinned) == (
         current.start,
@@ -59,7 +59,7 @@ def _keeps_progress(before: Row, current: Row, has_fired: bool) -> bool:
     return has_fired and is_same and is_by_itself
 
 
-def _catch_up(tx: Tx, row: Row, has_fired: bool) -> None:
+def _catch_up(tx: Tx, row: Trigger, has_fired: bool) -> None:
     """A series goes on with its next time. A last time that never came fires now, late."""
     schedule, since = records.schedule_of(row), records.horizon(tx, row)
     is_last = not schedule or not next(schedule.after(since), None)

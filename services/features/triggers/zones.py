@@ -6,8 +6,8 @@ from zoneinfo import ZoneInfo
 
 from gofer.services.base import preferences
 from gofer.services.base.errors import GoferError
-from gofer.services.base.storage import Row, Tx
-from gofer.services.base.storage.tables import triggers
+from gofer.services.base.storage import Tx
+from gofer.services.base.storage.tables import Trigger, triggers
 from gofer.services.features.triggers import records
 from gofer.services.features.triggers.recurrence import Schedule, zone
 
@@ -44,7 +44,7 @@ def rewind(tx: Tx) -> None:
         records.advance(tx, row, records.horizon(tx, row))
 
 
-def _moved(tx: Tx, row: Row, new: ZoneInfo) -> dict[str, object]:
+def _moved(tx: Tx, row: Trigger, new: ZoneInfo) -> dict[str, object]:
     """The pending time keeps its hour on the wall, so going west does not repeat today's
     occurrence, and going east does not lose it: it fires late.
     """
@@ -61,11 +61,11 @@ def _moved(tx: Tx, row: Row, new: ZoneInfo) -> dict[str, object]:
     return values | {"next_trigger": next(schedule.after(since - SECOND), due)}
 
 
-def _same_wall(time: datetime, row: Row, new: ZoneInfo) -> datetime:
+def _same_wall(time: datetime, row: Trigger, new: ZoneInfo) -> datetime:
     return time.astimezone(ZoneInfo(row.timezone)).replace(tzinfo=new).astimezone(UTC)
 
 
-def _gap_before(time: datetime, row: Row) -> timedelta:
+def _gap_before(time: datetime, row: Trigger) -> timedelta:
     """How far daylight saving may have moved an occurrence forward."""
     own, none = ZoneInfo(row.timezone), timedelta()
     now, before = (t.astimezone(own).utcoffset() or none for t in (time, time - timedelta(hours=1)))

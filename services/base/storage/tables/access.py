@@ -1,7 +1,7 @@
-"""People, their settings and their access."""
+"""The tables of people, their settings and their access."""
 
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 import sqlalchemy as sa
 
@@ -29,7 +29,7 @@ secrets = table("secrets", Secret, sa.PrimaryKeyConstraint("owner", "name"))
 
 
 class Token(Record):
-    """A program's token, a browser's sign-in, or a link that gives one."""
+    """A program's token, a browser's sign-in, or a link that signs a browser in."""
 
     id: Column[str] = key()
     name: Column[str]
@@ -37,10 +37,14 @@ class Token(Record):
     rights: Column[list[str]]
     expires_at: Column[datetime | None] = optional()
     used_at: Column[datetime | None] = optional()
-    made_by: Column[str | None] = optional()  # the person who made a sign-in link
+    made_by: Column[str | None] = optional()  # The person who made a sign-in link.
 
 
 tokens = table("tokens", Token, sa.UniqueConstraint("hash"))
+
+
+PersonRole = Literal["admin", "member"]
+PersonStatus = Literal["invited", "active", "leaving", "removed"]
 
 
 class Person(Record):
@@ -48,10 +52,11 @@ class Person(Record):
 
     id: Column[str] = key()
     name: Column[str]
-    role: Column[str]
-    status: Column[str]  # invited, active, leaving or removed
+    role: Column[PersonRole]
+    status: Column[PersonStatus]
     email: Column[str | None] = optional()
-    subject: Column[str | None] = optional()  # who they are to an OpenID provider or a host program
+    # The id by which an OpenID provider or a host program knows them.
+    subject: Column[str | None] = optional()
 
 
 people = table("people", Person, sa.UniqueConstraint("owner", "subject"))
@@ -79,9 +84,9 @@ audit = table("audit", AuditEntry, numbered=True)
 
 
 class Membership(Record):
-    """A scope whose sources and policies a person also has."""
+    """Gives a person the sources and policies of a shared scope, besides their own."""
 
-    scope: Column[str]  # the owner of a workspace's rows, or of a remote scope's
+    scope: Column[str]  # The `owner` in the rows of a shared workspace or a remote scope.
 
 
 memberships = table("memberships", Membership, sa.PrimaryKeyConstraint("owner", "scope"))

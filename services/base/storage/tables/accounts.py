@@ -1,4 +1,4 @@
-"""Connected accounts, and work in their mailboxes."""
+"""The tables of connected accounts, and of the work in their mailboxes."""
 
 from datetime import datetime
 from typing import Any, Literal
@@ -14,13 +14,14 @@ class Connection(Record):
     """A person's account elsewhere: a mailbox, a calendar or a subscription."""
 
     id: Column[int] = key()
-    kind: Column[str]
+    kind: Column[str]  # The key of its provider.
     name: Column[str]
     status: Column[ConnectionStatus]
-    remote_id: Column[str | None] = optional()  # Composio's
+    # Composio's id for the account, if Composio holds its sign-in.
+    remote_id: Column[str | None] = optional()
     details: Column[dict[str, Any]]
-    cursor: Column[str | None] = optional()  # how far the inbox has been watched
-    due_at: Column[datetime | None] = optional()
+    cursor: Column[str | None] = optional()  # How far the inbox has been watched.
+    due_at: Column[datetime | None] = optional()  # When to learn the writing style again.
 
 
 connections = table(
@@ -44,13 +45,12 @@ connection_attempts = table("connection_attempts", ConnectionAttempt)
 
 
 class Arrival(Record):
-    """A new mail that has been seen."""
+    """A mail that the watcher has seen arrive, kept so that it is not handled twice."""
 
     id: Column[int] = key()
     message_id: Column[str]
-    pending: Column[dict[str, Any] | None] = (
-        optional()
-    )  # what the model is shown, until it has judged it
+    # What the model is shown of the mail. It is null once the model has judged its importance.
+    pending: Column[dict[str, Any] | None] = optional()
     due_at: Column[datetime | None] = optional()
 
 
@@ -64,13 +64,16 @@ arrivals = table(
 )
 
 
+IntentKind = Literal["sent", "discarded", "draft", "labels"]
+
+
 class Intent(Record):
-    """What remains to be done about a write to a mailbox."""
+    """The work that remains after a write to a mailbox, such as filing a sent mail."""
 
     id: Column[str]
-    kind: Column[str]
+    kind: Column[IntentKind]
     details: Column[dict[str, Any]]
-    raw: Column[bytes | None] = optional()  # a mail that has left, until it is filed in Sent
+    raw: Column[bytes | None] = optional()  # A mail that has left, until it is filed in Sent.
     attempts: Column[int]
     due_at: Column[datetime | None] = optional()
 

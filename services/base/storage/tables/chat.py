@@ -1,4 +1,4 @@
-"""The conversation, its cards and notifications, and what is remembered."""
+"""The tables of the conversation, its cards and notifications, and what is remembered."""
 
 from datetime import datetime
 from typing import Any, Literal
@@ -13,7 +13,7 @@ MessageOrigin = Literal["page", "program"]
 
 
 class PageEvent(Record):
-    """Something that open pages are told of."""
+    """An event for the person's open pages, kept so that a page can catch up."""
 
     id: Column[int] = key()
     name: Column[str]
@@ -27,14 +27,14 @@ class LogEntry(Record):
     """One entry in the conversation or in an agent's log."""
 
     id: Column[int] = key()
-    agent_id: Column[int | None] = optional()  # null in the conversation
+    agent_id: Column[int | None] = optional()  # It is null for an entry in the conversation.
     tag: Column[str]
     text: Column[str]
     attributes: Column[dict[str, Any]]
     key: Column[str | None] = optional()
     # Only a person's message has an origin. It is unknown for an imported one, and some old ones.
     origin: Column[MessageOrigin | None] = optional()
-    token_id: Column[str | None] = optional()  # of the program that sent the message, if one did
+    token_id: Column[str | None] = optional()  # The token of the program that sent it, if any.
 
 
 log = table(
@@ -50,7 +50,7 @@ log = table(
 class Undo(Record):
     """The tool call that takes back a change which the chat noted."""
 
-    id: Column[int] = key()  # the note's id in the log
+    id: Column[int] = key()  # The id of the note in the log.
     tool: Column[str]
     arguments: Column[dict[str, Any]]
     used: Column[bool] = column(default=False)
@@ -62,7 +62,7 @@ undos = table("undos", Undo)
 class InboxEntry(Record):
     """An entry that the interaction agent has yet to answer."""
 
-    id: Column[int] = key()  # the id in the log of what has yet to be answered
+    id: Column[int] = key()  # The id of the entry in the log.
     turn: Column[str | None] = optional()
     run_id: Column[int | None] = optional()
     origin: Column[RunOrigin] = column(server_default="person")
@@ -100,9 +100,10 @@ class Card(Record):
     comment: Column[str | None] = optional()
     expires_at: Column[datetime | None] = optional()
     run_id: Column[int | None] = optional()
-    script_id: Column[str | None] = optional()  # the script that waits; none waits for a draft
+    # The script that waits for the decision. A draft or a fact has none.
+    script_id: Column[str | None] = optional()
     call_key: Column[str | None] = optional()
-    token_id: Column[str | None] = optional()  # of the program that asked, if one did
+    token_id: Column[str | None] = optional()  # The token of the program that asked, if any.
 
 
 approvals = table(
@@ -119,9 +120,10 @@ class StoredChannel(Record):
     """A place where notifications go."""
 
     id: Column[int] = key()
-    kind: Column[str]
+    kind: Column[str]  # The key of its `Channel`.
     name: Column[str]
-    token_id: Column[str | None] = optional()  # the sign-in that a browser's subscription ends with
+    # A browser's subscription is removed when this sign-in ends.
+    token_id: Column[str | None] = optional()
 
 
 channels = table("channels", StoredChannel, numbered=True)
@@ -163,10 +165,14 @@ class LogSummary(Record):
     id: Column[int] = key()
     agent_id: Column[int | None] = optional()
     text: Column[str]
-    through: Column[int]  # the last log entry that it covers
+    through: Column[int]  # The id of the last log entry that it covers.
 
 
 summaries = table("summaries", LogSummary, index("owner", "agent_id"), numbered=True)
+
+
+# The person typed it in the chat, approved it on a card, or wrote it on the Memory page.
+FactSource = Literal["said", "confirmed", "written"]
 
 
 class StoredFact(Record):
@@ -174,8 +180,8 @@ class StoredFact(Record):
 
     id: Column[int] = key()
     text: Column[str]
-    source: Column[str]  # said, confirmed or written
-    entry_id: Column[int | None] = optional()  # the message that it came from
+    source: Column[FactSource]
+    entry_id: Column[int | None] = optional()  # The message that it came from.
 
 
 facts = table("facts", StoredFact, numbered=True)
@@ -185,7 +191,7 @@ class KnownAddress(Record):
     """A web address that no model made up."""
 
     hash: Column[str]
-    is_approved: Column[bool]  # for fetching; any other was only quoted from outside
+    is_approved: Column[bool]  # It may be fetched. Otherwise it was only quoted from outside.
 
 
 addresses = table(

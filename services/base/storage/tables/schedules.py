@@ -1,41 +1,59 @@
-"""Reminders and scheduled work."""
+"""The tables of triggers, which are reminders and scheduled work, and of their history."""
 
 from datetime import datetime
-from typing import Any
+from typing import Literal, TypedDict
 
 from gofer.services.base.storage.records import Column, Record, column, index, key, optional, table
 
+TriggerKind = Literal["reminder", "task", "script"]
+TriggerStatus = Literal["active", "paused", "completed"]
+MissedRule = Literal["once", "skip", "all"]  # What fires after downtime.
+FiringOutcome = Literal[
+    "shown",  # A reminder was shown.
+    "run",  # A run was started.
+    "skipped",
+    "missed",  # It came due during downtime, and its rule is to skip such times.
+    "overlapped",  # Its previous run had not finished.
+    "answered",  # Mail that matches `unless_mail` had come.
+]
+
+
+class ImportedEvent(TypedDict):
+    """How a reminder came from an .ics file. See `calendar.ics.reminders.Reminder`."""
+
+    part: str
+    version: str
+    lead: float | None
+
 
 class Trigger(Record):
-    """A reminder, a task or a script that a time or a mail sets off."""
+    """A reminder, a task or a script, which is set off by a time or by a mail."""
 
     id: Column[str] = key()
     agent_id: Column[int | None] = optional()
-    kind: Column[str]
-    payload: Column[str]
+    kind: Column[TriggerKind]
+    payload: Column[str]  # A reminder's text, a task's instructions or a script's code.
     title: Column[str | None] = optional()
-    start: Column[str | None] = optional()
+    start: Column[str | None] = optional()  # A local time. It is null if mail sets the trigger off.
     rule: Column[str | None] = optional()
     timezone: Column[str]
-    pinned: Column[bool] = column(default=False)
-    if_missed: Column[str] = column(default="once")
+    pinned: Column[bool] = column(default=False)  # It keeps its zone when the person travels.
+    if_missed: Column[MissedRule] = column(default="once")
     when_mail: Column[str | None] = optional()
     once: Column[bool] = column(default=False)
     unless_mail: Column[str | None] = optional()
-    uid: Column[str | None] = (
-        optional()
-    )  # what it was imported from, so that importing again updates it
-    imported: Column[dict[str, Any] | None] = optional()
-    generation: Column[int] = column(default=0)
-    failures: Column[int] = column(default=0)
+    # The id of what it was imported from, so that importing that again updates it.
+    uid: Column[str | None] = optional()
+    imported: Column[ImportedEvent | None] = optional()
+    generation: Column[int] = column(default=0)  # See `triggers.runaway`.
+    failures: Column[int] = column(default=0)  # How many runs in a row have failed.
     last_due: Column[datetime | None] = optional()
-    then_at: Column[datetime | None] = (
-        optional()
-    )  # what `next_trigger` goes back to after "run now"
-    advanced_at: Column[datetime | None] = optional()
-    status: Column[str]
+    # The time that `next_trigger` goes back to after "run now".
+    then_at: Column[datetime | None] = optional()
+    advanced_at: Column[datetime | None] = optional()  # When `next_trigger` last moved on.
+    status: Column[TriggerStatus]
     next_trigger: Column[datetime | None] = optional()
-    revision: Column[str]
+    revision: Column[str]  # It changes with each edit, so that Undo can notice a later one.
 
 
 triggers = table(
@@ -55,7 +73,7 @@ class Firing(Record):
     id: Column[int] = key()
     trigger_id: Column[str]
     due: Column[datetime]
-    outcome: Column[str]
+    outcome: Column[FiringOutcome]
     run_id: Column[int | None] = optional()
 
 

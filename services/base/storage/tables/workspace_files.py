@@ -1,4 +1,4 @@
-"""Workspaces and attachments."""
+"""The tables of the agents' files, and of the attachments of messages."""
 
 import sqlalchemy as sa
 
@@ -6,7 +6,7 @@ from gofer.services.base.storage.records import Column, Record, index, key, opti
 
 
 class Blob(Record):
-    """The bytes of files and attachments, kept once."""
+    """The bytes of a file or an attachment. Equal contents share one row."""
 
     hash: Column[str]
     data: Column[bytes]
@@ -18,7 +18,7 @@ blobs = table("blobs", Blob, sa.PrimaryKeyConstraint("owner", "hash"))
 class WorkspaceFile(Record):
     """A file in an agent's workspace."""
 
-    workspace: Column[int]  # an agent's id, or 0 for scripts that have no agent
+    workspace: Column[int]  # An agent's id, or 0 for scripts that have no agent.
     path: Column[str]
     hash: Column[str]
     size: Column[int]
@@ -50,7 +50,7 @@ file_changes = table("file_changes", FileChange, index("owner", "workspace", "id
 
 
 class FileVersion(Record):
-    """What was deleted or replaced, kept for Undo."""
+    """What a file held before it was deleted or replaced, kept for Undo."""
 
     id: Column[int] = key()
     workspace: Column[int]
@@ -59,7 +59,7 @@ class FileVersion(Record):
     size: Column[int]
     purpose: Column[str]
     finished: Column[bool]
-    replaced_by: Column[str | None] = optional()  # the hash of what took its place
+    replaced_by: Column[str | None] = optional()  # The hash of the content that replaced it.
 
 
 file_versions = table(
@@ -75,10 +75,9 @@ class StoredAttachment(Record):
     type: Column[str]
     hash: Column[str]
     size: Column[int]
-    entry_id: Column[int | None] = optional()  # null until its message is sent
-    workspace: Column[int | None] = (
-        optional()
-    )  # the one that shared it, whose quota it counts against
+    entry_id: Column[int | None] = optional()  # It is null until its message is sent.
+    # The workspace that shared it in the chat, whose quota it counts against.
+    workspace: Column[int | None] = optional()
 
 
 attachments = table(

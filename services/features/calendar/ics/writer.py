@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 import icalendar
 
-from gofer.services.base.storage import Row
+from gofer.services.base.storage.tables import Trigger
 from gofer.services.base.text import visible
 from gofer.services.features.calendar.ics import series
 from gofer.services.features.calendar.ics.reminders import OWN
@@ -26,7 +26,7 @@ def new_calendar(method: str) -> icalendar.Calendar:
     return calendar
 
 
-def calendar_of(rows: list[Row], now: datetime) -> bytes:
+def calendar_of(rows: list[Trigger], now: datetime) -> bytes:
     calendar = new_calendar("PUBLISH")
     calendar.add("X-WR-CALNAME", "Gofer")
     calendar.add("X-PUBLISHED-TTL", "PT1H")
@@ -43,7 +43,7 @@ def calendar_of(rows: list[Row], now: datetime) -> bytes:
     return bytes(calendar.to_ical())
 
 
-def lines_of(row: Row, now: datetime) -> RecurrenceLines | None:
+def lines_of(row: Trigger, now: datetime) -> RecurrenceLines | None:
     """The times at which it will really fire, after any snooze or skip."""
     if not (schedule := records.schedule_of(row)):
         return None
@@ -56,7 +56,7 @@ def lines_of(row: Row, now: datetime) -> RecurrenceLines | None:
     return series.since(lines, due)
 
 
-def _event(row: Row, lines: RecurrenceLines, now: datetime) -> icalendar.Event:
+def _event(row: Trigger, lines: RecurrenceLines, now: datetime) -> icalendar.Event:
     tz, rule = lines.tz, lines.rule
 
     def written(wall: datetime) -> datetime:
@@ -66,6 +66,9 @@ def _event(row: Row, lines: RecurrenceLines, now: datetime) -> icalendar.Event:
 
     text = visible.characters(row.title or ("Script" if row.kind == "script" else row.payload))
     summary = " ".join(text.split())[:200]
+    repeats = icalendar.vRecur.from_ical(str(replace(rule, until=None))) if rule else None
+    if repeats and rule and rule.until and rule.until.year < date.max.year:
+        repeats["UNTIL"] = [series.instant(on_clock(rule.until, time(23, 59, 59)), tz)]
     values = {
         "UID": f"{row.id}{OWN}",
         "DTSTAMP": now.astimezone(UTC),
@@ -74,15 +77,14 @@ def _event(row: Row, lines: RecurrenceLines, now: datetime) -> icalendar.Event:
         "DESCRIPTION": row.kind != "script"
         and summary != row.payload
         and visible.characters(row.payload),
-        "RRULE": rule and icalendar.vRecur.from_ical(str(replace(rule, until=None))),
+        "RRULE": repeats,
         "TRANSP": "TRANSPARENT",
         "X-GOFER-KIND": row.kind.upper(),
         "X-GOFER-ZONE": tz.key,
         "X-GOFER-FOLLOWS": not row.pinned and "TRUE",
         "X-GOFER-PAUSED": row.status == "paused" and "TRUE",
     }
-    if rule and rule.until and rule.until.year < date.max.year:
-        values["RRULE"]["UNTIL"] = [series.instant(on_clock(rule.until, time(23, 59, 59)), tz)]
+
     event = icalendar.Event()
     for name, value in values.items():
         if value:

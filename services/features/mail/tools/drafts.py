@@ -5,7 +5,8 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from gofer.services.base.storage import Row, Tx, tables
+from gofer.services.base.storage import Tx, tables
+from gofer.services.base.storage.tables import Card
 from gofer.services.base.text import visible
 from gofer.services.core.toolbox import Caller, Shape, tool
 from gofer.services.features.accounts.providers import public_id
@@ -197,7 +198,7 @@ def _parsed(**fields: tuple[str, ...] | None) -> dict[str, Any]:
     return {name: list(map(contact, given)) for name, given in fields.items() if given is not None}
 
 
-def _view(card: Row) -> Draft:
+def _view(card: Card) -> Draft:
     return _draft(card.id, card.arguments, _STATUS.get(card.status, f"Not sent: {card.status}."))
 
 

@@ -12,7 +12,7 @@ from gofer.services.base import preferences
 from gofer.services.base.documents.documents import DocumentReader
 from gofer.services.base.errors import GoferError
 from gofer.services.base.logs.log import cut
-from gofer.services.base.storage import Row
+from gofer.services.base.storage.tables import Connection
 from gofer.services.base.text import visible
 from gofer.services.core.toolbox import Caller, Shape, tool
 from gofer.services.features.accounts.providers import public_id
@@ -111,7 +111,7 @@ class MessageTools:
         tokens = _tokens(page) if page else {str(row.id): None for row in rows}
         rows = [row for row in rows if str(row.id) in tokens]
 
-        async def one(row: Row) -> SearchPage | GoferError:
+        async def one(row: Connection) -> SearchPage | GoferError:
             try:
                 async with self.accounts.opened(caller.store, row) as mailbox:
                     return await mailbox.search(query, limit, tokens[str(row.id)])
@@ -185,7 +185,7 @@ class MessageTools:
         return file, _is_unsent(stored.labels, headers.text(stored.mime, "From"), account.name)
 
 
-def view(account: Row, stored: StoredMessage, zone: ZoneInfo, quoted: bool = False) -> Mail:
+def view(account: Connection, stored: StoredMessage, zone: ZoneInfo, quoted: bool = False) -> Mail:
     mime, subject = stored.mime, headers.text(stored.mime, "Subject")
     try:
         text, files = cut(visible.characters(parts.body(mime)), TEXT_CHARS), parts.files(mime)
@@ -210,7 +210,7 @@ def view(account: Row, stored: StoredMessage, zone: ZoneInfo, quoted: bool = Fal
 
 
 async def _views(
-    caller: Caller, hits: list[tuple[Row, StoredMessage]], quoted: bool = False
+    caller: Caller, hits: list[tuple[Connection, StoredMessage]], quoted: bool = False
 ) -> list[Mail]:
     zone = await caller.store.read(preferences.timezone)
     return await asyncio.to_thread(lambda: [view(*hit, zone, quoted) for hit in hits])

@@ -10,8 +10,8 @@ import sqlalchemy as sa
 
 from gofer.services.base import preferences
 from gofer.services.base.logs import words
-from gofer.services.base.storage import Row, Tx, fulltext
-from gofer.services.base.storage.tables import log
+from gofer.services.base.storage import Tx, fulltext
+from gofer.services.base.storage.tables import LogEntry, log
 from gofer.services.base.storage.transaction import Condition
 from gofer.services.features.memory.search import dates, matches, ranking, vectors
 
@@ -46,7 +46,7 @@ class TimeRange:
         return range(0) if first is None else range(first, last + 1)
 
 
-def best(tx: Tx, query: str, vector: bytes | None, span: TimeRange, limit: int) -> list[Row]:
+def best(tx: Tx, query: str, vector: bytes | None, span: TimeRange, limit: int) -> list[LogEntry]:
     if not (within := span.ids(tx)):
         return []
     zone = preferences.timezone(tx)

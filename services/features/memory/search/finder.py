@@ -10,8 +10,8 @@ from datetime import datetime
 
 from gofer.services.base.embeddings import Embedder
 from gofer.services.base.logs import index, words
-from gofer.services.base.storage import Database, Row, Store, Tx, fulltext
-from gofer.services.base.storage.tables import log
+from gofer.services.base.storage import Database, Store, Tx, fulltext
+from gofer.services.base.storage.tables import LogEntry, log
 from gofer.services.features.memory.search import candidates, matches, ranking, vectors
 
 QUERY_CHARACTERS = 2000
@@ -27,12 +27,12 @@ WORTH_SHOWING = log.c.tag.not_in(index.UNINDEXED)
 
 @dataclass(frozen=True)
 class Hit:
-    entry: Row
-    before: Row | None
-    after: Row | None
+    entry: LogEntry
+    before: LogEntry | None
+    after: LogEntry | None
 
 
-def related(tx: Tx, text: str, *, limit: int, skip: Collection[int]) -> list[Row]:
+def related(tx: Tx, text: str, *, limit: int, skip: Collection[int]) -> list[LogEntry]:
     """Entries that share a message's rarer words, best first, at a fixed cost."""
     text = index.ends(text, RELATED_CHARACTERS)
     if not (terms := matches.strongest(words.subjects(text), RELATED_TERMS)):
@@ -100,7 +100,7 @@ def _conversation(tx: Tx, span: candidates.TimeRange, limit: int) -> list[Hit]:
     return _hits(tx, tx.all(log, *where, agent_id=None, order=log.c.created_at, limit=limit))
 
 
-def _hits(tx: Tx, entries: Sequence[Row]) -> list[Hit]:
+def _hits(tx: Tx, entries: Sequence[LogEntry]) -> list[Hit]:
     return [
         Hit(
             e,

@@ -6,8 +6,8 @@ from datetime import date
 from statistics import fmean
 
 from gofer.services.base.logs import index, words
-from gofer.services.base.storage import Row
 from gofer.services.base.storage.fulltext import Indexed
+from gofer.services.base.storage.tables import LogEntry
 from gofer.services.features.memory.search.dates import Period
 from gofer.services.features.memory.search.matches import Clue, idf
 
@@ -57,7 +57,7 @@ def score(
     return {entry.id: scores[entry.id] for entry in ranked}
 
 
-def varied(rows: Sequence[Row], scores: Scores) -> list[Row]:
+def varied(rows: Sequence[LogEntry], scores: Scores) -> list[LogEntry]:
     """Moves down what nearly repeats better hits, as a daily report with new numbers does."""
     seen: list[set[str]] = []
     final: Scores = {}

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from gofer.services.base import embeddings
 from gofer.services.base.logs import index
-from gofer.services.base.storage import Row, Store, Tx, fulltext
-from gofer.services.base.storage.tables import log, vectors
+from gofer.services.base.storage import Store, Tx, fulltext
+from gofer.services.base.storage.tables import LogEntry, log, vectors
 from gofer.services.base.storage.transaction import Condition
 
 BATCH = 16
@@ -40,13 +40,13 @@ def nearest(tx: Tx, query: bytes, period: Sequence[Condition]) -> dict[int, floa
     return {id: (cosine - UNRELATED) / spread for cosine, id in best if cosine > UNRELATED}
 
 
-def _waiting(tx: Tx) -> list[Row]:
+def _waiting(tx: Tx) -> list[LogEntry]:
     done = tx.first(vectors, order=NEWEST_FIRST)
     ids = fulltext.following(tx, done.id if done else 0, without=index.RAW, limit=BATCH)
     return [tx.one(log, id=id) for id in ids]
 
 
-def _keep(tx: Tx, entries: Sequence[Row], made: Sequence[bytes]) -> None:
+def _keep(tx: Tx, entries: Sequence[LogEntry], made: Sequence[bytes]) -> None:
     for entry, data in zip(entries, made, strict=True):
         # It may have been forgotten meanwhile, or embedded by another process.
         if tx.first(log, id=entry.id, text=entry.text) and not tx.first(vectors, id=entry.id):
