@@ -191,4 +191,4 @@ def _routes(*modules: str) -> list[str]:
 
 
 def _open(*modules: str) -> list[str]:
-    return [f"gofer.server.http.routes.{module}:link" for module in modules]
+    return [f"gofer.server.http.routes.{module}:open_router" for module in modules]

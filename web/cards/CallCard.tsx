@@ -1,5 +1,5 @@
 import { Fragment } from "preact";
-import type { Card, CardField } from "../types/cards.ts";
+import type { CardField, CardView } from "../types/openapi.d.ts";
 import { Code } from "../ui/Code.tsx";
 import { Exact } from "./Exact.tsx";
 import type { CardKind } from "./kinds.ts";
@@ -12,7 +12,7 @@ export const callCard: CardKind = {
   approve: "Approve",
 };
 
-function CallView({ card }: { card: Card }) {
+function CallView({ card }: { card: CardView }) {
   const place = card.service && card.site
     ? `${card.service} (${card.site})`
     : card.service ?? card.site;

@@ -11,14 +11,14 @@ import {
   type Texts,
   textsOf,
 } from "../state/edits.ts";
-import type { Card } from "../types/cards.ts";
+import type { CardView } from "../types/openapi.d.ts";
 import { Field } from "../ui/Field.tsx";
 import { Form, type Values } from "../ui/Form.tsx";
 import { DraftView } from "./DraftView.tsx";
 
 type Input = HTMLInputElement | HTMLTextAreaElement;
 
-/** A revision moves the card to the end of the chat, and the caret must go with it. */
+/** A revision moves the card to the end of the chat. This carries the caret to the new editor. */
 let caret: ReturnType<typeof caretNow> = null;
 
 function caretNow() {
@@ -32,16 +32,16 @@ function people(text: string): string[] {
   return (text.match(/(?:"[^"]*"|[^,;])+/g) ?? []).map((one) => one.trim()).filter(Boolean);
 }
 
-export function DraftEditor({ card, close }: { card: Card; close: () => void }) {
+export function DraftEditor({ card, close }: { card: CardView; close: () => void }) {
   const box = useRef<HTMLDivElement>(null);
   const edit = ownEdit(card);
   const texts = { ...textsOf(card), ...edit?.changes };
-  // The person's own save changes the card too, which is no news to them.
+  // The person's own save also changes the card, and must not be shown as a revision.
   const saving = useSignal(false);
   const revised = !saving.value && edit && Object.keys(changesTo(card, edit.base)).length > 0;
 
   useLayoutEffect(() => {
-    // The old editor may go before this one comes, or after.
+    // The old editor may unmount before or after this one mounts, so look in both places.
     const from = caretNow() ?? caret;
     caret = null;
     if (from?.card === card.id) {

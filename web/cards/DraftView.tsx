@@ -1,12 +1,12 @@
 import { Fragment } from "preact";
 import { API } from "../lib/api.ts";
 import { fileSize } from "../lib/format.ts";
-import type { Card } from "../types/cards.ts";
+import type { CardView } from "../types/openapi.d.ts";
 import { isOpen } from "./decide.ts";
 import { Exact } from "./Exact.tsx";
 
-/** Never shortened or scrolled inside: what is approved must all be in view. */
-export function DraftView({ card }: { card: Card }) {
+/** A draft in full. It is never shortened or scrolled, so that all that is approved is in view. */
+export function DraftView({ card }: { card: CardView }) {
   const draft = card.shown!;
   const lists = { To: draft.to, Cc: draft.cc, Bcc: draft.bcc, "Reply to": draft.replyTo ?? [] };
   const isAmong = (addresses: string[] | undefined, person: string) =>
@@ -93,9 +93,9 @@ export function DraftView({ card }: { card: Card }) {
   );
 }
 
-/** The address names the digest, so it gives this version's bytes or nothing. */
+/** A link to a part of the draft. It carries the digest, so it opens this version or nothing. */
 function Opens(
-  { card, path, text, marked }: { card: Card; path: string; text: string; marked?: boolean },
+  { card, path, text, marked }: { card: CardView; path: string; text: string; marked?: boolean },
 ) {
   if (!isOpen(card)) return <bdi>{text}</bdi>;
   const query = `digest=${card.digest}${marked ? "&marked=true" : ""}`;

@@ -9,7 +9,7 @@ const NAMES: Record<string, string> = {
 
 const named = (mark: string) => mark.replace(/U\+\w+/, (code) => NAMES[code] ?? code);
 
-/** Text as it will leave. The server has spelled out what cannot be seen, which stands out here. */
+/** Text as it will be sent, with the server's marks for invisible characters highlighted. */
 export function Exact({ text }: { text: string }) {
   return (
     <>

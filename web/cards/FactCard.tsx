@@ -1,4 +1,4 @@
-import type { Card } from "../types/cards.ts";
+import type { CardView } from "../types/openapi.d.ts";
 import { Exact } from "./Exact.tsx";
 import type { CardKind } from "./kinds.ts";
 
@@ -11,7 +11,7 @@ export const factCard: CardKind = {
   approve: "Approve",
 };
 
-function FactView({ card }: { card: Card }) {
+function FactView({ card }: { card: CardView }) {
   return (
     <>
       <p>{card.title}</p>

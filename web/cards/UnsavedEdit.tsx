@@ -2,7 +2,7 @@ import { Fragment } from "preact";
 import { discard, type Edit, LABELS, type Name, takeOver } from "../state/edits.ts";
 import { Button } from "../ui/Button.tsx";
 
-/** An edit that has no editor here: it is another tab's, or its card closed before it was saved. */
+/** Shows an unsaved edit from another tab, or one whose card closed before it was saved. */
 export function UnsavedEdit({ edit, open, mine }: { edit: Edit; open: boolean; mine: boolean }) {
   return (
     <section class="version" aria-label="Unsaved edit">

@@ -1,14 +1,14 @@
 import { api } from "../lib/api.ts";
-import type { Card } from "../types/cards.ts";
+import type { CardView } from "../types/openapi.d.ts";
 
 /** The digest is that of the card on screen, so a newer version is never approved unseen. */
 export function decide(
-  { id, digest }: Card,
+  { id, digest }: CardView,
   decision: "approve" | "decline",
   more: { comment?: string; always?: boolean } = {},
 ) {
   return api("POST", `/approvals/${id}`, { decision, digest, ...more });
 }
 
-export const isOpen = ({ status, left }: Card) =>
+export const isOpen = ({ status, left }: CardView) =>
   status === "waiting" || (status === "unknown" && !left);

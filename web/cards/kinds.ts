@@ -1,7 +1,7 @@
 // Each kind of card, by the `kind` that the server gives it. A new kind adds one line here.
 
 import type { ComponentType } from "preact";
-import type { Card } from "../types/cards.ts";
+import type { CardView } from "../types/openapi.d.ts";
 import type { IconName } from "../ui/Icon.tsx";
 import { callCard } from "./CallCard.tsx";
 import { draftCard } from "./DraftCard.tsx";
@@ -9,17 +9,17 @@ import { factCard } from "./FactCard.tsx";
 
 export interface CardKind {
   icon: IconName;
-  heading: (card: Card) => string | undefined;
+  heading: (card: CardView) => string | undefined;
   /** What the card is called among others, if its heading does not tell them apart. */
-  name?: (card: Card) => string;
+  name?: (card: CardView) => string;
   /** Shows all that an approval covers. */
-  Content: ComponentType<{ card: Card }>;
+  Content: ComponentType<{ card: CardView }>;
   /** If this is set, a waiting card has an Edit button. */
-  Editor?: ComponentType<{ card: Card; close: () => void }>;
+  Editor?: ComponentType<{ card: CardView; close: () => void }>;
   /** The label of the button that approves. */
   approve: string;
   /** The label of a button that declines at once. Without it, declining asks for a comment. */
-  decline?: (card: Card) => string;
+  decline?: (card: CardView) => string;
   /** Approving starts a send, so an approved card is shown as sending. */
   sends?: boolean;
 }
@@ -30,4 +30,4 @@ const KINDS: Record<string, CardKind> = {
   fact: factCard,
 };
 
-export const kindOf = (card: Card) => KINDS[card.kind];
+export const kindOf = (card: CardView) => KINDS[card.kind];

@@ -25,10 +25,12 @@ export async function api<M extends Method, const P extends string>(
 ): Promise<Answer<M, P>> {
   let response: Response, text: string;
   if (ownSignIn.peek()) headers = { ...headers, "Gofer-Sign-In": ownSignIn.peek() };
+  // The server would refuse a binary file that is labelled as JSON.
+  const type = body instanceof Blob ? "application/octet-stream" : "application/json";
   try {
     response = await fetch(API + path, {
       method,
-      headers: body ? { "Content-Type": "application/json", ...headers } : headers,
+      headers: body ? { "Content-Type": type, ...headers } : headers,
       body: body instanceof Blob ? body : body ? JSON.stringify(body) : undefined,
       signal: AbortSignal.timeout(body instanceof Blob ? UPLOAD_TIMEOUT_MS : TIMEOUT_MS),
     });

@@ -1,11 +1,11 @@
 import { useSignal, useSignalEffect } from "@preact/signals";
-import { CardView } from "../cards/CardView.tsx";
+import { ApprovalCard } from "../cards/ApprovalCard.tsx";
 import { decide } from "../cards/decide.ts";
 import { kindOf } from "../cards/kinds.ts";
 import { api } from "../lib/api.ts";
 import { unsaved } from "../state/edits.ts";
 import { approvals, openCards } from "../state/server.ts";
-import type { Card } from "../types/cards.ts";
+import type { CardView } from "../types/openapi.d.ts";
 import { Action } from "../ui/Action.tsx";
 import { Icon } from "../ui/Icon.tsx";
 import { Page } from "../ui/Page.tsx";
@@ -13,15 +13,15 @@ import { Problem } from "../ui/Problem.tsx";
 
 const UNDER_WAY = ["waiting", "unknown", "approved", "sending"];
 
-const nameOf = (card: Card) => (kindOf(card).name ?? kindOf(card).heading)(card);
+const nameOf = (card: CardView) => (kindOf(card).name ?? kindOf(card).heading)(card);
 
 /** The open cards. A card that is decided while this page is open keeps its place in the list. */
-function useCards(): Card[] {
+function useCards(): CardView[] {
   const cards = useSignal(openCards.peek());
   useSignalEffect(() => {
     const open = openCards.value;
     let current = true;
-    const put = (newer: Card[]) => {
+    const put = (newer: CardView[]) => {
       const all = [...cards.peek(), ...newer];
       if (current) cards.value = [...new Map(all.map((card) => [card.id, card])).values()];
     };
@@ -44,7 +44,7 @@ export function Approvals() {
     card.status === "waiting" && ticked.value.includes(card.digest)
   );
 
-  function tick({ digest }: Card, on: boolean) {
+  function tick({ digest }: CardView, on: boolean) {
     ticked.value = on ? [...ticked.value, digest] : ticked.value.filter((one) => one !== digest);
   }
 
@@ -83,7 +83,7 @@ export function Approvals() {
                 Select {nameOf(card)}
               </label>
             )}
-            <CardView card={card} />
+            <ApprovalCard card={card} />
           </div>
         ))}
       </div>

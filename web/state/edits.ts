@@ -2,7 +2,7 @@
 
 import { computed } from "@preact/signals";
 import { stored, tab } from "../lib/stored.ts";
-import type { Card } from "../types/cards.ts";
+import type { CardView, DraftContent } from "../types/openapi.d.ts";
 
 export const LABELS = { to: "To", cc: "Cc", bcc: "Bcc", subject: "Subject", body: "Body" };
 export type Name = keyof typeof LABELS;
@@ -22,23 +22,24 @@ const edits = stored<Edit[]>("edits", []);
 /** The ids of the cards that have an unsaved edit, in any tab. */
 export const unsaved = computed(() => [...new Set(edits.value.map((edit) => edit.card))]);
 
-export const ownEdit = ({ id }: Card) =>
+export const ownEdit = ({ id }: CardView) =>
   edits.value.find((edit) => edit.card === id && edit.tab === tab);
 
-export const editsOf = ({ id }: Card) => edits.value.filter((edit) => edit.card === id);
+export const editsOf = ({ id }: CardView) => edits.value.filter((edit) => edit.card === id);
 
-export function textsOf({ arguments: { to, cc, bcc, subject, body } }: Card): Texts {
+export function textsOf(card: CardView): Texts {
+  const { to, cc, bcc, subject, body } = card.arguments as DraftContent; // only drafts are edited
   return { to: to.join(", "), cc: cc.join(", "), bcc: bcc.join(", "), subject, body };
 }
 
 /** The fields of `texts` that differ from the saved draft. */
-export function changesTo(card: Card, texts: Partial<Texts>): Partial<Texts> {
+export function changesTo(card: CardView, texts: Partial<Texts>): Partial<Texts> {
   const saved = textsOf(card);
   const changed = Object.entries(texts).filter(([name, text]) => text !== saved[name as Name]);
   return Object.fromEntries(changed);
 }
 
-export function keep(card: Card, texts: Texts) {
+export function keep(card: CardView, texts: Texts) {
   const old = ownEdit(card), changes = changesTo(card, texts);
   const edit = { card: card.id, tab, base: old?.base ?? textsOf(card), changes };
   const others = edits.value.filter((one) => one !== old);
@@ -46,7 +47,7 @@ export function keep(card: Card, texts: Texts) {
 }
 
 /** After a save, what was typed since is an edit of the saved draft. */
-export function rebase(saved: Card) {
+export function rebase(saved: CardView) {
   const own = ownEdit(saved);
   edits.value = edits.value.map((one) => one === own ? { ...one, base: textsOf(saved) } : one);
 }

@@ -5238,8 +5238,11 @@ export interface components {
             kind: string;
             /** Name */
             name: string;
-            /** Status */
-            status: string;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "active" | "expired" | "removed";
         };
         /** CurrentHold */
         CurrentHold: {

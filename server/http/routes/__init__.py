@@ -2,7 +2,7 @@
 
 A route only translates between HTTP and `agents` or `services`. Its return type is its response
 model, from which the OpenAPI document and the page's types are generated. A module's `router` is
-served under /api/v1. Its `link` router, if it has one, is served at the root and left out of the
+served under /api/v1. Its `open_router`, if it has one, is served at the root and left out of the
 document: browsers and other apps open those addresses with a credential of their own.
 """
 

@@ -12,7 +12,7 @@ from gofer.services.features.calendar import google, ics_export, subscriptions
 from gofer.services.features.calendar.import_summary import ImportSummary
 
 router = APIRouter()
-link = APIRouter(include_in_schema=False)
+open_router = APIRouter(include_in_schema=False)
 ICS = "text/calendar; charset=utf-8"
 
 
@@ -81,6 +81,6 @@ async def end_feed(app: App, store: Mine) -> FeedAddress:
     return {"url": None}
 
 
-@link.api_route("/calendar/{key}.ics", methods=["GET", "HEAD"])
+@open_router.api_route("/calendar/{key}.ics", methods=["GET", "HEAD"])
 async def feed(app: App, key: str) -> Response:
     return Response(await ics_export.feed(app.db, app.vault, key), media_type=ICS)

@@ -14,7 +14,7 @@ from gofer.services.features.accounts import connections
 from gofer.services.features.mail.imap.provider import ImapProvider
 
 router = APIRouter()
-link = APIRouter(include_in_schema=False)
+open_router = APIRouter(include_in_schema=False)
 
 
 class ComposioKey(BaseModel):
@@ -33,7 +33,7 @@ class ConnectionView(JsonShape):
     id: int
     kind: str
     name: str
-    status: str
+    status: tables.ConnectionStatus
 
 
 class ConnectionList(JsonShape):
@@ -101,7 +101,7 @@ def callback_url(app: App, request: Request) -> str:
     return f"{address_of(app, request)}/connected"
 
 
-@link.get("/connected")
+@open_router.get("/connected")
 async def come_back(app: App, request: Request, state: str = "") -> RedirectResponse:
     """Where the browser lands after signing in. The one-time state is its credential."""
     store = app.db.of(state.rpartition(".")[0])

@@ -16,7 +16,7 @@ from gofer.services.extensions.external_clients import McpClientTools
 from gofer.services.features.devices import revocation
 
 router = APIRouter()
-link = APIRouter(include_in_schema=False)
+open_router = APIRouter(include_in_schema=False)
 
 
 class NewToken(BaseModel):
@@ -40,7 +40,7 @@ class TokenList(JsonShape):
     tokens: list[tokens.TokenView]
 
 
-@link.post(MCP)
+@open_router.post(MCP)
 async def speak_mcp(app: App, store: Mine, request: Request) -> Response:
     client = request.state.visitor.token_id
     return McpResponse(
@@ -48,7 +48,7 @@ async def speak_mcp(app: App, store: Mine, request: Request) -> Response:
     )
 
 
-@link.get(MCP)
+@open_router.get(MCP)
 async def offer_no_stream() -> Response:
     return Response(status_code=405, headers={"Allow": "POST"})
 

@@ -15,7 +15,7 @@ from gofer.services.core.toolbox.policy_tools import Explanation
 from gofer.services.core.toolbox.tool import Effect
 
 router = APIRouter()
-MAX_MERGED = 100  # for a pattern, the arguments of at most this many tools are offered
+MAX_PATTERN_TOOLS = 100  # for a pattern, only this many tools offer their arguments
 
 
 class NewPolicy(BaseModel):
@@ -73,7 +73,7 @@ async def choices(app: App, scope: Scoped, tool: Text = "") -> PolicyChoices:
     def read(tx: Tx) -> PolicyChoices:
         catalog, source = app.toolbox.catalog, rules.source_of(tool)
         known = catalog.named_like(tx, source) if source and "*" not in source else []
-        covered = [one for one in known if wildcards.matches(tool, one.path)][:MAX_MERGED]
+        covered = [one for one in known if wildcards.matches(tool, one.path)][:MAX_PATTERN_TOOLS]
         found = {one.path: one for each in covered for one in arguments.listed(each)}
         return {
             "sources": catalog.source_names(tx),

@@ -17,7 +17,7 @@ from gofer.services.base.people.openid import OpenId
 from gofer.services.features.devices import devices, invitations
 
 router = APIRouter()
-link = APIRouter(include_in_schema=False)
+open_router = APIRouter(include_in_schema=False)
 FLOW_COOKIE, FLOW_SECONDS = "openid_flow", 900
 
 
@@ -47,14 +47,14 @@ async def meta(request: Request) -> ServiceInfo:
     return {"status": "ok", "service": "gofer", "version": __version__, "endpoints": endpoints}
 
 
-@link.get("/login")
+@open_router.get("/login")
 async def follow_link(request: Request, token: str = "") -> Response:
     """Signs in and redirects, so that the token leaves the address bar.
 
     With a wrong token, the browser ends up on the sign-in page.
     """
     if token.startswith(tokens.PREFIX) and request.headers.get("sec-fetch-site") == "cross-site":
-        # Another site must not sign this browser out, and in as someone else, unasked.
+        # Ask first: a link on another site must not switch this browser to someone else's account.
         return to_page(request, f"?join={quote(token, safe='')}")
     response = to_page(request)
     with suppress(GoferError):
@@ -93,7 +93,7 @@ async def sign_device_out(store: Mine, device_id: str) -> Ok:
     return OK
 
 
-@link.get("/openid")
+@open_router.get("/openid")
 async def go_to_provider(app: App, request: Request) -> Response:
     try:
         url, flow = await _provider(app).begin(f"{address_of(app, request)}/openid/callback")
@@ -104,7 +104,7 @@ async def go_to_provider(app: App, request: Request) -> Response:
     return response
 
 
-@link.get("/openid/callback")
+@open_router.get("/openid/callback")
 async def come_from_provider(
     app: App, request: Request, state: str = "", code: str = "", error: str = "no code"
 ) -> Response:

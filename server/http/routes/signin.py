@@ -18,7 +18,7 @@ from gofer.services.features.accounts import connections
 from gofer.services.features.accounts.connections import TOOLKIT
 
 router = APIRouter()
-link = APIRouter(include_in_schema=False)
+open_router = APIRouter(include_in_schema=False)
 
 
 class SourceSignedIn(Ok):
@@ -64,7 +64,7 @@ async def sign_out_of_source(app: App, scope: Scoped, row: NamedSource) -> Ok:
     return OK
 
 
-@link.get(CALLBACK)
+@open_router.get(CALLBACK)
 async def signed_in(
     app: App,
     request: Request,

@@ -14,8 +14,9 @@ from gofer.services.core.toolbox.tool import problems
 from gofer.services.extensions.mcp_apps import frame, requests, views
 
 router = APIRouter()
-link = APIRouter(include_in_schema=False)
-SEALED = "view-frame "  # so that nothing else that the vault has sealed passes for a policy
+open_router = APIRouter(include_in_schema=False)
+# A prefix, so that no other text that the vault has sealed can pass for a policy.
+SEALED = "view-frame "
 SEALED_SECONDS = 3600
 
 
@@ -69,7 +70,7 @@ async def view_call_progress(store: Mine, entry_id: Id, call_id: str) -> request
     return await store.read(requests.progress, entry_id, call_id)
 
 
-@link.get("/view-frame")
+@open_router.get("/view-frame")
 async def proxy_frame(app: App, policy: Text) -> HTMLResponse:
     """The frame that isolates a view. It holds nobody's data, so it needs no sign-in."""
     text = app.vault.unseal(policy, SEALED_SECONDS) or ""

@@ -4,7 +4,7 @@ import { query } from "../../state/address.ts";
 import { following } from "../scroll.ts";
 import type { ComponentType } from "preact";
 import type { MessageView } from "../../types/openapi.d.ts";
-import { CardView } from "../../cards/CardView.tsx";
+import { ApprovalCard } from "../../cards/ApprovalCard.tsx";
 import { ToolView } from "../views/ToolView.tsx";
 import { Alert } from "./Alert.tsx";
 import { FailedReply } from "./FailedReply.tsx";
@@ -23,7 +23,7 @@ const VIEWS: Record<MessageView["kind"], ComponentType<{ message: MessageView }>
   file: Shared,
   view: ToolView,
   error: FailedReply,
-  card: ({ message }) => <CardView card={message.card!} />,
+  card: ({ message }) => <ApprovalCard card={message.card!} />,
 };
 
 /** The message that a notification's link names. */

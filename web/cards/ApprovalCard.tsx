@@ -1,6 +1,6 @@
 import { useSignal } from "@preact/signals";
 import { editsOf, ownEdit } from "../state/edits.ts";
-import type { Card } from "../types/cards.ts";
+import type { CardView } from "../types/openapi.d.ts";
 import { Action } from "../ui/Action.tsx";
 import { Field } from "../ui/Field.tsx";
 import { Form } from "../ui/Form.tsx";
@@ -12,7 +12,7 @@ import { UnsavedEdit } from "./UnsavedEdit.tsx";
 
 type Status = [text: string, look: string];
 
-const STATUS: Record<Card["status"], Status> = {
+const STATUS: Record<CardView["status"], Status> = {
   waiting: ["Waiting for you", "stopped"],
   approved: ["Approved", "done"],
   used: ["Approved", "done"],
@@ -26,14 +26,14 @@ const STATUS: Record<Card["status"], Status> = {
 };
 const LEFT = "You chose not to try again. Only the recipient can say whether it arrived.";
 
-function statusOf(card: Card): Status {
+function statusOf(card: CardView): Status {
   if (kindOf(card).sends && card.status === "approved") return STATUS.sending;
   if (card.status === "sent" && card.refused?.length) return ["Partly sent", "failed"];
   if (card.status === "waiting" && card.problem) return ["Not sent", "failed"];
   return STATUS[card.status];
 }
 
-export function CardView({ card }: { card: Card }) {
+export function ApprovalCard({ card }: { card: CardView }) {
   const mode = useSignal<"view" | "edit" | "comment">("view");
   const { icon, heading, Editor } = kindOf(card);
   const open = isOpen(card);
@@ -86,7 +86,7 @@ export function CardView({ card }: { card: Card }) {
   );
 }
 
-function outcomeOf(card: Card): string {
+function outcomeOf(card: CardView): string {
   if (card.status === "sent") return "Your mail server has taken it.";
   if (!["approved", "sending", "used"].includes(card.status)) {
     return kindOf(card).sends ? "It did not leave." : "It was not done.";
@@ -94,7 +94,7 @@ function outcomeOf(card: Card): string {
   return kindOf(card).sends ? "It is on its way." : "You said yes to this.";
 }
 
-function Content({ card }: { card: Card }) {
+function Content({ card }: { card: CardView }) {
   const kind = kindOf(card);
   return (
     <>
@@ -108,7 +108,7 @@ function Content({ card }: { card: Card }) {
   );
 }
 
-function Choices({ card, choose }: { card: Card; choose: (mode: "edit" | "comment") => void }) {
+function Choices({ card, choose }: { card: CardView; choose: (mode: "edit" | "comment") => void }) {
   const { approve, decline, Editor } = kindOf(card);
   const doubted = card.status === "unknown";
   const button = (text: string, mode: "edit" | "comment") => (
