@@ -1,9 +1,13 @@
-"""A typed "send it". Code decides this, never a model. In doubt it sends nothing, and says why."""
+"""Approves a draft when the person types "send it".
+
+Code decides this, never a model. In doubt it sends nothing, and says why.
+"""
 
 import re
 from collections.abc import Collection
 
-from gofer.services.base.storage import Row, Tx, tables
+from gofer.services.base.storage import Tx, tables
+from gofer.services.base.storage.tables import Card, LogEntry
 from gofer.services.core.chat import conversation
 from gofer.services.core.toolbox import approvals
 from gofer.services.core.toolbox.approvals import Approvals
@@ -22,9 +26,15 @@ _OFFER = re.compile(
 
 
 def handles(
-    tx: Tx, cards: Approvals, message: Row, seen: list[str] | None, unsaved: Collection[str] = ()
+    tx: Tx,
+    cards: Approvals,
+    message: LogEntry,
+    seen: list[str] | None,
+    unsaved: Collection[str] = (),
 ) -> bool:
-    """`seen` holds the digests of the cards on the person's screen, if their client says, and
+    """Returns whether the message was such an approval, so that no turn need answer it.
+
+    `seen` holds the digests of the cards on the person's screen, if their client says, and
     `unsaved` the ids of those that they have edited there without saving.
     """
     phrase = _PHRASE.fullmatch(" ".join(re.sub("[,.!]", " ", message.text.lower()).split()))
@@ -34,7 +44,7 @@ def handles(
     waiting = [card for card in outward if card.status == "waiting"]
     drafts = [card for card in waiting if cards.kind_of(card).accepts_typed_approval]
     if not drafts and not any(_is_latest_topic(tx, card, message) for card in outward):
-        return False  # it is about something that has no card yet
+        return False  # The message is about something that has no card yet.
     names_draft = bool(phrase["noun"]) and len(drafts) == 1
     meant = drafts if names_draft else outward
     if len(meant) > 1:
@@ -52,17 +62,17 @@ def handles(
     return True
 
 
-def _is_latest_topic(tx: Tx, card: Row, message: Row) -> bool:
+def _is_latest_topic(tx: Tx, card: Card, message: LogEntry) -> bool:
     between = (tables.log.c.id > card.entry_id) & (tables.log.c.id < message.id)
     return not tx.first(tables.log, between, agent_id=None, tag="user_message")
 
 
-def _obstacle(tx: Tx, card: Row, seen: list[str] | None, unsaved: Collection[str]) -> str:
+def _obstacle(tx: Tx, card: Card, seen: list[str] | None, unsaved: Collection[str]) -> str:
     if card.status == "unknown":
         return "That mail may have been sent already. To try once more, tap Send again on its card."
     if card.id in unsaved:
         return "You have an edit of the draft that is not saved. Save or discard it first."
-    if card.expires_at <= tx.now:
+    if card.expires_at and card.expires_at <= tx.now:
         return "The draft’s card has expired. Ask me to show the draft again."
     if not (entry := tx.first(tables.log, id=card.entry_id)):
         return "The draft is no longer in the chat. Tap Send on its card, under Approvals."
@@ -78,7 +88,7 @@ def _obstacle(tx: Tx, card: Row, seen: list[str] | None, unsaved: Collection[str
     return ""
 
 
-def _other_meaning(tx: Tx, card: Row, subject: str, message: Row) -> str:
+def _other_meaning(tx: Tx, card: Card, subject: str, message: LogEntry) -> str:
     """After a question, "it" may be what that was about, unless it only offered this draft."""
     is_topic = _is_latest_topic(tx, card, message)
     for reply in _replies_since(tx, card):
@@ -93,6 +103,6 @@ def _other_meaning(tx: Tx, card: Row, subject: str, message: Row) -> str:
     return ""
 
 
-def _replies_since(tx: Tx, card: Row) -> list[Row]:
+def _replies_since(tx: Tx, card: Card) -> list[LogEntry]:
     replies = tx.all(tables.log, tables.log.c.id > card.entry_id, agent_id=None, tag="reply")
     return [reply for reply in replies if not reply.attributes.get("from_host")]

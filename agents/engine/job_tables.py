@@ -54,6 +54,13 @@ def empty_in_postgres(tx: Tx) -> None:
         tx.connection.exec_driver_sql(f"TRUNCATE {names} CASCADE")
 
 
+def cancel_unfinished_in_sqlite(connection: sa.Connection) -> None:
+    if sa.inspect(connection).has_table(TABLES[0]):
+        connection.exec_driver_sql(
+            f"UPDATE workflow_status SET status = 'CANCELLED' WHERE status IN {UNFINISHED}"
+        )
+
+
 def copy_unfinished(sqlite: sa.Connection, postgres: sa.Connection) -> None:
     if not sa.inspect(sqlite).has_table(TABLES[0]):
         return

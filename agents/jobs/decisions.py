@@ -6,8 +6,8 @@ from gofer.agents.engine.steps import attempt, commit
 from gofer.agents.jobs import job_failures
 from gofer.agents.runtime import Runtime
 from gofer.services.base.errors import plain_cause
-from gofer.services.base.storage import Row, Store, Tx, tables
-from gofer.services.base.storage.tables import ScriptOrigin
+from gofer.services.base.storage import Store, Tx, tables
+from gofer.services.base.storage.tables import Card, ScriptOrigin
 from gofer.services.core.chat import conversation
 from gofer.services.core.sandbox import ScriptResult
 from gofer.services.core.scripts import runs, scripts
@@ -26,7 +26,7 @@ async def follow_up(runtime: Runtime, store: Store, job_id: str, subject_id: str
     if card.script_id is None:
         return  # No script waits for this card.
     if card.run_id is not None:
-        await commit(store, _on_run, job_id, card)
+        await commit(store, _on_run, job_id, card.run_id, card)
     elif card.status != "expired":
         await _on_lone_script(runtime, store, scripts.outermost(card.script_id))
     elif await _origin(store, card.script_id) in ("plan", "remote"):
@@ -34,18 +34,18 @@ async def follow_up(runtime: Runtime, store: Store, job_id: str, subject_id: str
         await finish_script(runtime, store, scripts.outermost(card.script_id))
 
 
-def _on_run(tx: Tx, job_id: str, card: Row) -> None:
+def _on_run(tx: Tx, job_id: str, run_id: int, card: Card) -> None:
     if card.status != "expired":
-        runs.resume(tx, card.run_id, job_id)
+        runs.resume(tx, run_id, job_id)
     else:
         why = f"The approval of {card.tool} expired, so it never ran."
-        batches.stop(tx, card.run_id, why, 0, report=False)
+        batches.stop(tx, run_id, why, 0, report=False)
 
 
 async def _on_lone_script(runtime: Runtime, store: Store, script_id: str) -> None:
-    """One from a command or a client, which has gone: the server finishes it."""
+    """Finishes a script that belongs to no run. The command or client that began it has gone."""
     result = await finish_script(runtime, store, script_id)
-    if result and await _origin(store, script_id) != "view":  # a view shows the outcome itself
+    if result and await _origin(store, script_id) != "view":  # A view shows how it ended.
         why = plain_cause(result.error or "")
         text = "The script finished." if result.success else f"The script failed. {why}"
         await commit(store, conversation.show, "note", text, warning=not result.success or None)
@@ -56,8 +56,8 @@ async def carry_out_script(runtime: Runtime, store: Store, _: str, script_id: st
 
 
 async def finish_script(runtime: Runtime, store: Store, script_id: str) -> ScriptResult | None:
-    """None if it had ended already, or must wait."""
-    row = await attempt(lambda: store.read(Tx.one, tables.scripts, id=script_id))
+    """Returns None if the script had ended already, or must wait again."""
+    row = await attempt(lambda: store.one(tables.scripts, id=script_id))
     if row.result is not None:
         return None
     result = await attempt(lambda: runtime.scripts.resume(store, script_id))

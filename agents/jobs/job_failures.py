@@ -6,8 +6,8 @@ from typing import Any
 from gofer.agents import batches, failed_turns
 from gofer.agents.engine.job_types import StartedJob
 from gofer.agents.runtime import Runtime
-from gofer.services.base.storage import Row, Tx, tables
-from gofer.services.base.storage.tables import inbox, runs
+from gofer.services.base.storage import Tx, tables
+from gofer.services.base.storage.tables import Card, inbox, runs
 from gofer.services.core.chat import conversation
 from gofer.services.core.scripts import scripts
 from gofer.services.core.toolbox import approvals, origins
@@ -47,7 +47,7 @@ def end_script(tx: Tx, job: StartedJob, why: str) -> None:
 
 
 def give_up_decision(tx: Tx, runtime: Runtime, job: StartedJob, why: str) -> None:
-    if script_id := script_of(tx, job.workflow, job.argument):
+    if script_id := _script_of(tx, job.argument):
         scripts.abandon(tx, why, id=script_id)
     elif card := tx.first(tables.approvals, id=job.argument):
         _give_up_card(tx, runtime, card)
@@ -60,23 +60,21 @@ def calls_of_run(tx: Tx, job: StartedJob) -> int:
 
 
 def calls_of_script(tx: Tx, job: StartedJob) -> int:
-    if not (script_id := script_of(tx, job.workflow, job.argument)):
+    if not (script_id := _script_of(tx, job.argument)):
         return 0
     inside = tables.calls.c.script_id.startswith(script_id, autoescape=True)
     return tx.count(tables.calls, _HAS_ENDED, inside)
 
 
-def script_of(tx: Tx, workflow: str, argument: int | str | None) -> str | None:
-    """The script that a job finishes, if that belongs to no run."""
-    if workflow not in ("script", "decided"):
-        return None
-    if workflow == "script" or origins.of_script(tx, str(argument)):
-        return str(argument)
-    card = tx.first(tables.approvals, id=argument, run_id=None)
+def _script_of(tx: Tx, subject_id: str) -> str | None:
+    """The script that a job finishes, if it belongs to no run. The id is its own or a card's."""
+    if origins.of_script(tx, subject_id):
+        return subject_id
+    card = tx.first(tables.approvals, id=subject_id, run_id=None)
     return scripts.outermost(card.script_id) if card and card.script_id else None
 
 
-def _give_up_card(tx: Tx, runtime: Runtime, card: Row) -> None:
+def _give_up_card(tx: Tx, runtime: Runtime, card: Card) -> None:
     runtime.approvals.kind_of(card).give_up(tx, card)
     if approvals.find(tx, card.id).status == "approved":
         approvals.change(tx, card.id, status="withdrawn")

@@ -1,8 +1,8 @@
 """What is going on just now, for the interaction agent. Each part is bounded."""
 
 from gofer.services.base.logs import xml
-from gofer.services.base.storage import Row, Tx
-from gofer.services.base.storage.tables import ACTIVE_RUN, runs
+from gofer.services.base.storage import Tx
+from gofer.services.base.storage.tables import ACTIVE_RUN, Agent, Card, Run, runs
 from gofer.services.core.chat import roster
 from gofer.services.core.toolbox import approvals
 from gofer.services.core.toolbox.approvals import Approvals
@@ -20,7 +20,7 @@ def of(tx: Tx, cards: Approvals, message: str) -> list[str]:
     ]
 
 
-def agents(rows: list[Row]) -> str:
+def agents(rows: list[Agent]) -> str:
     return xml.section("agents", [xml.element("agent", r.about, {"name": r.name}) for r in rows])
 
 
@@ -36,11 +36,11 @@ def passage(found: Passage, *, beside: bool) -> str:
     )
 
 
-def _job(tx: Tx, run: Row) -> str:
+def _job(tx: Tx, run: Run) -> str:
     return xml.element("job", run.instructions[:200], {"agent": roster.name_of(tx, run.agent_id)})
 
 
-def _card(tx: Tx, cards: Approvals, card: Row) -> str:
+def _card(tx: Tx, cards: Approvals, card: Card) -> str:
     agent = card.run_id and roster.name_of(tx, tx.one(runs, id=card.run_id).agent_id)
     text = cards.kind_of(card).title(card)
     return xml.element("card", text, {"id": card.id, "status": card.status, "agent": agent})

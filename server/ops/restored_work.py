@@ -1,12 +1,14 @@
 """A backup knows nothing of what was done after it, so a restore must not do that again."""
 
 from contextlib import suppress
-from typing import Any
+from datetime import datetime
+from typing import TypeVarTuple
 
 import sqlalchemy as sa
 
-from gofer.services.base.storage import ORGANIZATION, Database, Row, Tx, new_id, tables
-from gofer.services.base.storage.tables import firings, intents, triggers
+from gofer.agents.engine import job_tables
+from gofer.services.base.storage import ORGANIZATION, Database, Tx, new_id, tables
+from gofer.services.base.storage.tables import Card, Intent, firings, intents, triggers
 from gofer.services.core.chat import conversation
 from gofer.services.core.scripts import scripts
 from gofer.services.core.toolbox import approvals
@@ -15,17 +17,14 @@ from gofer.services.core.toolbox.journal import digest
 from gofer.services.features.mail import cleanup
 from gofer.services.features.triggers import records
 
+Ts = TypeVarTuple("Ts")
 IN_DOUBT = "This was under way when the backup was made, and may have happened since."
 RESTORED = "Restored from a backup. Work and mail from before now will not be taken up again."
 
 
 def end_unfinished(db: Database, cards: Approvals) -> None:
     with db.engine.begin() as connection:
-        if sa.inspect(connection).has_table("workflow_status"):
-            unfinished = "status IN ('PENDING', 'ENQUEUED', 'DELAYED')"
-            connection.exec_driver_sql(
-                f"UPDATE workflow_status SET status = 'CANCELLED' WHERE {unfinished}"
-            )
+        job_tables.cancel_unfinished_in_sqlite(connection)
         busy = sa.union(sa.select(tables.log.c.owner), sa.select(tables.scripts.c.owner))
         owners = connection.scalars(busy).all()
     for owner in owners:
@@ -34,17 +33,17 @@ def end_unfinished(db: Database, cards: Approvals) -> None:
 
 
 def carry_over(present: Database | None, restored: Database) -> None:
-    """What only the data that is being replaced knows. This may be repeated."""
+    """Copies what only the data that is being replaced knows. It is safe to repeat."""
     whose = firings.c.owner, firings.c.trigger_id
-    latest = sa.func.max(firings.c.due).label("due"), sa.func.max(firings.c.created_at).label("at")
+    latest = sa.func.max(firings.c.due), sa.func.max(firings.c.created_at)
     fired = _rows(present, sa.select(*whose, *latest).group_by(*whose))
     # A mail that has left but is not filed yet could not be found in Sent later.
     unfiled = _rows(present, intents.select().where(intents.c.kind == cleanup.SENT))
     with restored.transaction(ORGANIZATION) as tx:
-        for firing in fired:
-            _skip_fired(tx.of(firing.owner), firing)
-        for intent in unfiled:
-            _keep_sent(tx.of(intent.owner), intent)
+        for owner, trigger_id, due, at in fired:
+            _skip_fired(tx.of(owner), trigger_id, due, at)
+        for row in unfiled:
+            _keep_sent(tx.of(row.owner), Intent(**row._asdict()))
 
 
 def _end_owners_work(tx: Tx, cards: Approvals) -> None:
@@ -64,34 +63,35 @@ def _end_owners_work(tx: Tx, cards: Approvals) -> None:
         conversation.show(tx, "note", RESTORED)
 
 
-def _put_in_doubt(tx: Tx, cards: Approvals, card: Row) -> None:
-    """The new digest keeps a click that was made since, and is retried now, from counting."""
+def _put_in_doubt(tx: Tx, cards: Approvals, card: Card) -> None:
+    """Gives an open card a new digest, so that a click from before the restore cannot count."""
     values = cards.kind_of(card).after_restore(card)
     if values["status"] in approvals.OPEN:
         values["digest"] = digest([card.digest, new_id()])
     approvals.change(tx, card.id, **values)
 
 
-def _skip_fired(tx: Tx, latest: Row) -> None:
-    trigger = tx.first(triggers, id=latest.trigger_id, status="active")
-    if not trigger or tx.first(firings, firings.c.created_at >= latest.at, trigger_id=trigger.id):
+def _skip_fired(tx: Tx, trigger_id: str, due: datetime, at: datetime) -> None:
+    """Moves a trigger past its latest firing, which was due at `due` and happened at `at`."""
+    trigger = tx.first(triggers, id=trigger_id, status="active")
+    if not trigger or tx.first(firings, firings.c.created_at >= at, trigger_id=trigger.id):
         return
     if trigger.when_mail and trigger.once:
         tx.update(triggers, {"status": "completed", "next_trigger": None}, id=trigger.id)
-    elif trigger.next_trigger and latest.due >= trigger.next_trigger:
+    elif trigger.next_trigger and due >= trigger.next_trigger:
         # One late firing stands for all the times that were missed before it.
-        records.advance(tx, trigger, max(latest.due, latest.at), last_due=latest.due)
+        records.advance(tx, trigger, max(due, at), last_due=due)
 
 
-def _keep_sent(tx: Tx, intent: Row) -> None:
+def _keep_sent(tx: Tx, intent: Intent) -> None:
     if card := tx.first(tables.approvals, id=intent.id, status="unknown"):
         details = card.details | {"doubted": False, "problem": None}
         approvals.change(tx, card.id, status="sent", expires_at=None, details=details)
         tx.delete(intents, id=intent.id)
-        tx.insert_many(intents, [intent._asdict()])
+        tx.insert_many(intents, [vars(intent)])
 
 
-def _rows(db: Database | None, query: sa.Select[Any]) -> list[Row]:
+def _rows(db: Database | None, query: sa.Select[*Ts]) -> list[sa.Row[*Ts]]:
     """A damaged database, which is a reason to restore, gives none."""
     if db is not None:
         with suppress(sa.exc.DatabaseError), db.transaction(ORGANIZATION, write=False) as tx:

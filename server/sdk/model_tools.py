@@ -18,6 +18,8 @@ Ask = Callable[[Approval], bool | Awaitable[bool]]
 
 
 class ModelTools:
+    """The two function tools, `search` and `execute`, for a program's own model loop."""
+
     def __init__(self, gofer: ScriptClient, ask: Ask | None) -> None:
         self._gofer, self._ask = gofer, ask
         self._tools = OfferedTools(self)

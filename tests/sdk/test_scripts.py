@@ -3,6 +3,7 @@ import json
 import os
 import subprocess
 import sys
+from typing import Annotated
 
 import pytest
 from wasmtime import wat2wasm
@@ -147,6 +148,7 @@ assert not {"dbos", "fastapi", "openai"} & sys.modules.keys()
 
 def test_each_public_name_loads_and_has_a_docstring_of_its_own():
     for name in gofer.__all__:
-        doc = vars(getattr(gofer, name)).get("__doc__")
+        doc = getattr(gofer, name).__doc__
         assert doc, name
+        assert doc != Annotated[int, ""].__doc__, name
         assert not doc.startswith(f"{name}("), name  # A dataclass makes up such a one.
