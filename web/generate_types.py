@@ -37,7 +37,13 @@ def without_prose(operation: dict[str, Any]) -> dict[str, Any]:
     }
 
 
+def without_title(node: dict[str, Any]) -> dict[str, Any]:
+    """Drop a schema's title, which would become a comment that only repeats the field's name."""
+    return {key: value for key, value in node.items() if key != "title" or isinstance(value, dict)}
+
+
 def generate(document: dict[str, Any]) -> str:
+    document = json.loads(json.dumps(document), object_hook=without_title)
     paths = {
         path.removeprefix(API): {method: without_prose(one) for method, one in methods.items()}
         for path, methods in document["paths"].items()

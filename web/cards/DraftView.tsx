@@ -58,7 +58,7 @@ export function DraftView({ card }: { card: CardView }) {
       {draft.attachments.map(({ name, type, size }, number) => (
         <p key={name} class="attachment">
           Attached: <Opens card={card} path={`attachments/${number}`} text={name} />{" "}
-          <span class="hint">{type}, {fileSize(size)}</span>
+          <span class="hint">{type}, {typeof size === "number" ? fileSize(size) : size}</span>
           {isOpen(card) && card.marked_files?.includes(number) && (
             <span class="warning">
               It holds characters or spaces that can’t be seen.{" "}

@@ -4747,141 +4747,79 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
-        /**
-         * AccountChoice
-         * @description The account that is meant. By default it is the first, or for a disconnect the only one.
-         */
+        /** @description The account that is meant. By default it is the first, or for a disconnect the only one. */
         AccountChoice: {
-            /** Auth Config Id */
             auth_config_id?: string | null;
-            /** Connection Id */
             connection_id?: string | null;
-            /** Connection Request Id */
             connection_request_id?: string | null;
-            /** Email */
             email?: string | null;
         };
-        /**
-         * ActiveRun
-         * @description A run that is queued or running, with its tool calls so far.
-         */
+        /** @description A run that is queued or running, with its tool calls so far. */
         ActiveRun: {
-            /** Agent */
             agent: string;
-            /** Calls */
             calls: number;
-            /** Created At */
             created_at: string;
-            /** Id */
             id: number;
-            /** Instructions */
             instructions: string;
-            /** Last Tool */
             last_tool: string | null;
-            /** Status */
             status: string;
         };
-        /** ActiveRuns */
         ActiveRuns: {
-            /** Runs */
             runs: components["schemas"]["ActiveRun"][];
         };
-        /** AgendaItem */
         AgendaItem: {
-            /** At */
             at: string;
-            /** Text */
             text: string;
-            /** Trigger */
             trigger: string;
         };
-        /** AgendaList */
         AgendaList: {
-            /** Agenda */
             agenda: components["schemas"]["AgendaItem"][];
         };
-        /** AgentList */
         AgentList: {
-            /** Agents */
             agents: components["schemas"]["AgentView"][];
         };
-        /** AgentState */
         AgentState: {
-            /** State */
             state: {
                 [key: string]: unknown;
             };
         };
-        /** AgentView */
         AgentView: {
-            /** Name */
             name: string;
-            /** Used At */
             used_at: string;
         };
-        /**
-         * Approval
-         * @description A call that waits for the person. `digest` binds a decision to what was shown.
-         */
+        /** @description A call that waits for the person. `digest` binds a decision to what was shown. */
         Approval: {
-            /** Arguments */
             arguments: unknown;
-            /** Digest */
             digest: string;
-            /** Id */
             id: string;
-            /** Tool */
             tool: string;
         };
-        /** Argument */
         Argument: {
-            /** Default */
             default: unknown;
-            /** Description */
             description: string;
-            /** Options */
             options: unknown[];
-            /** Path */
             path: string;
-            /** Types */
             types: string[];
         };
-        /** AttachmentView */
         AttachmentView: {
-            /** Id */
             id: string;
-            /** Name */
             name: string;
-            /** Size */
             size: number;
-            /** Type */
             type: string;
         };
-        /** AuditEntryView */
         AuditEntryView: {
-            /** At */
             at: string;
-            /** Id */
             id: number;
-            /** Person */
             person: string;
-            /** Text */
             text: string;
         };
-        /** AuditLog */
         AuditLog: {
-            /** Entries */
             entries: components["schemas"]["AuditEntryView"][];
         };
-        /** Basic */
         Basic: {
-            /**
-             * Provider
-             * @default database
-             */
+            /** @default database */
             provider?: string;
             /**
-             * Secret
              * Format: password
              * @default
              */
@@ -4891,21 +4829,13 @@ export interface components {
              * @enum {string}
              */
             type: "basic";
-            /**
-             * User
-             * @default
-             */
+            /** @default  */
             user?: string;
         };
-        /** Bearer */
         Bearer: {
-            /**
-             * Provider
-             * @default database
-             */
+            /** @default database */
             provider?: string;
             /**
-             * Secret
              * Format: password
              * @default
              */
@@ -4916,163 +4846,91 @@ export interface components {
              */
             type: "bearer";
         };
-        /** CalendarImported */
         CalendarImported: {
-            /** Cancelled */
             cancelled: number;
-            /** Created */
             created: number;
-            /** Ok */
             ok: boolean;
-            /** Past */
             past: number;
-            /** Problems */
             problems: string[];
-            /** Remarks */
             remarks: string[];
-            /** Removed */
             removed: number;
-            /** Summary */
             summary: string;
-            /** Unchanged */
             unchanged: number;
-            /** Undated */
             undated: number;
-            /** Updated */
             updated: number;
         };
-        /** CallError */
         CallError: {
-            /** Code */
             code: string;
-            /** Message */
             message: string;
         };
-        /** CallList */
         CallList: {
-            /** Calls */
             calls: components["schemas"]["CallView"][];
         };
-        /**
-         * CallOutcome
-         * @description A call that is done has an `output`, and one that failed has an `error`.
-         */
+        /** @description A call that is done has an `output`, and one that failed has an `error`. */
         CallOutcome: {
             error?: components["schemas"]["CallError"];
-            /** Output */
             output?: unknown;
-            /**
-             * Status
-             * @enum {string}
-             */
+            /** @enum {string} */
             status: "running" | "waiting" | "skipped" | "done" | "failed";
         };
-        /** CallToExplain */
         CallToExplain: {
-            /**
-             * Arguments
-             * @default {}
-             */
+            /** @default {} */
             arguments?: {
                 [key: string]: unknown;
             };
-            /** Path */
             path: string;
         };
         /**
-         * CallView
          * @description One tool call. `approval` is the status of its card, if it had to ask.
          *
          *     `arguments` and `result` are JSON as text, cut when long, because a browser that parsed them
          *     would round large integers.
          */
         CallView: {
-            /** Approval */
             approval: string | null;
-            /** Arguments */
             arguments: string;
-            /** At */
             at: string;
-            /** Duration Ms */
             duration_ms: number | null;
-            /** Effect */
             effect: string;
-            /** Id */
             id: number;
-            /** Result */
             result: string;
-            /** Run */
             run: number | null;
-            /** Status */
             status: string;
-            /** Tool */
             tool: string;
         };
-        /** CapRaise */
         CapRaise: {
-            /**
-             * Period
-             * @enum {string}
-             */
+            /** @enum {string} */
             period: "daily" | "monthly";
-            /** To */
             to: number;
         };
-        /** CapsChange */
         CapsChange: {
-            /** Daily */
             daily?: number | null;
-            /** Monthly */
             monthly?: number | null;
         };
-        /** CapsView */
         CapsView: {
-            /** Daily */
             daily: number | null;
-            /** Monthly */
             monthly: number | null;
         };
-        /** CardDecision */
         CardDecision: {
-            /**
-             * Always
-             * @default false
-             */
+            /** @default false */
             always?: boolean;
-            /**
-             * Comment
-             * @default
-             */
+            /** @default  */
             comment?: string;
-            /**
-             * Decision
-             * @enum {string}
-             */
+            /** @enum {string} */
             decision: "approve" | "decline";
-            /** Digest */
             digest: string;
         };
-        /**
-         * CardField
-         * @description One argument of a call. It has either a `value` or `fields` of its own.
-         */
+        /** @description One argument of a call. It has either a `value` or `fields` of its own. */
         CardField: {
-            /** Fields */
             fields?: components["schemas"]["CardField"][];
-            /** Hint */
             hint?: string | null;
-            /** Label */
             label: string;
-            /** Value */
             value?: string;
         };
-        /** CardList */
         CardList: {
-            /** Approvals */
             approvals: components["schemas"]["CardView"][];
         };
         /**
-         * CardView
          * @description A request that waits, or waited, for the person's decision.
          *
          *     `arguments` is exactly what an approval covers. The optional keys belong to some kinds only,
@@ -5080,662 +4938,353 @@ export interface components {
          *     invisible characters spelled out.
          */
         CardView: {
-            /** Action */
             action?: string;
-            /** Allows */
             allows?: string | null;
-            /** Always */
             always?: {
                 [key: string]: string;
             } | null;
-            /** Arguments */
             arguments: unknown;
-            /** Asked By */
             asked_by?: string;
-            /** Comment */
             comment: string | null;
-            /** Digest */
             digest: string;
-            /** Doubted */
             doubted?: boolean;
-            /** Expires At */
             expires_at: string | null;
-            /** Fact */
             fact?: string;
-            /** Fields */
             fields?: components["schemas"]["CardField"][];
-            /** Foreign */
             foreign?: boolean;
-            /** Id */
             id: string;
-            /** Kind */
             kind: string;
-            /** Left */
             left?: boolean;
-            /** Marked Files */
             marked_files?: number[];
-            /** New Recipients */
             new_recipients?: string[];
-            /** Problem */
             problem?: string | null;
-            /** Refused */
             refused?: string[];
-            /** Service */
             service?: string | null;
             shown?: components["schemas"]["DraftContent"];
-            /** Site */
             site?: string | null;
-            /**
-             * Status
-             * @enum {string}
-             */
+            /** @enum {string} */
             status: "waiting" | "approved" | "used" | "sending" | "sent" | "unknown" | "gone" | "declined" | "withdrawn" | "expired";
-            /** Text */
             text: string | null;
-            /** Title */
             title?: string;
-            /** Tool */
             tool: string;
-            /** Why */
             why?: string;
         } & {
             [key: string]: unknown;
         };
-        /**
-         * ChangedEvent
-         * @description The list that `what` names has changed: load it again.
-         */
+        /** @description The list that `what` names has changed: load it again. */
         ChangedEvent: {
-            /** What */
             what: string;
         };
-        /** ChannelView */
         ChannelView: {
-            /** Id */
             id: number;
-            /** Kind */
             kind: string;
-            /** Name */
             name: string;
-            /** Problem */
             problem: string | null;
         };
-        /** ChatHistory */
         ChatHistory: {
-            /** Has More */
             has_more: boolean;
-            /** Messages */
             messages: components["schemas"]["MessageView"][];
         };
-        /** ChatMessage */
         ChatMessage: {
-            /** Content */
             content: string;
-            /** Role */
             role: string;
         };
-        /** ChatRequest */
         ChatRequest: {
-            /**
-             * Attachments
-             * @default []
-             */
+            /** @default [] */
             attachments?: string[];
-            /** Messages */
             messages: components["schemas"]["ChatMessage"][];
-            /** Seen */
             seen?: string[] | null;
-            /**
-             * Unsaved
-             * @default []
-             */
+            /** @default [] */
             unsaved?: string[];
         };
-        /** Checked */
         Checked: {
-            /** Errors */
             errors: components["schemas"]["Mistake"][];
-            /** Ok */
             ok: boolean;
         };
-        /** ComposioKey */
         ComposioKey: {
-            /** Key */
             key: string;
         };
-        /** ConnectionAdded */
         ConnectionAdded: {
-            /** Id */
             id: number;
-            /** Ok */
             ok: boolean;
         };
-        /** ConnectionList */
         ConnectionList: {
-            /** Composio Key Is Fixed */
             composio_key_is_fixed: boolean;
-            /** Connections */
             connections: components["schemas"]["ConnectionView"][];
-            /** Has Composio Key */
             has_composio_key: boolean;
         };
-        /** ConnectionRedirect */
         ConnectionRedirect: {
-            /** Connection Request Id */
             connection_request_id: string;
-            /** Ok */
             ok: boolean;
-            /** Redirect Url */
             redirect_url: string;
-            /** User Id */
             user_id: string;
         };
-        /** ConnectionView */
         ConnectionView: {
-            /** Id */
             id: number;
-            /** Kind */
             kind: string;
-            /** Name */
             name: string;
-            /**
-             * Status
-             * @enum {string}
-             */
+            /** @enum {string} */
             status: "active" | "expired" | "removed";
         };
-        /** CurrentHold */
         CurrentHold: {
             hold: components["schemas"]["SpendingHold"] | null;
         };
-        /** CurrentTimezone */
         CurrentTimezone: {
-            /** Ok */
             ok: boolean;
-            /** Timezone */
             timezone: string;
         };
-        /** DecidedCard */
         DecidedCard: {
-            /** Action */
             action?: string;
-            /** Allows */
             allows?: string | null;
-            /** Always */
             always?: {
                 [key: string]: string;
             } | null;
-            /** Arguments */
             arguments: unknown;
-            /** Asked By */
             asked_by?: string;
-            /** Comment */
             comment: string | null;
-            /** Digest */
             digest: string;
-            /** Doubted */
             doubted?: boolean;
-            /** Expires At */
             expires_at: string | null;
-            /** Fact */
             fact?: string;
-            /** Fields */
             fields?: components["schemas"]["CardField"][];
-            /** Foreign */
             foreign?: boolean;
-            /** Id */
             id: string;
-            /** Kind */
             kind: string;
-            /** Left */
             left?: boolean;
-            /** Marked Files */
             marked_files?: number[];
-            /** New Recipients */
             new_recipients?: string[];
-            /** Ok */
             ok: boolean;
-            /** Problem */
             problem?: string | null;
-            /** Refused */
             refused?: string[];
-            /** Service */
             service?: string | null;
             shown?: components["schemas"]["DraftContent"];
-            /** Site */
             site?: string | null;
-            /**
-             * Status
-             * @enum {string}
-             */
+            /** @enum {string} */
             status: "waiting" | "approved" | "used" | "sending" | "sent" | "unknown" | "gone" | "declined" | "withdrawn" | "expired";
-            /** Text */
             text: string | null;
-            /** Title */
             title?: string;
-            /** Tool */
             tool: string;
-            /** Why */
             why?: string;
         } & {
             [key: string]: unknown;
         };
-        /** DemoInfo */
         DemoInfo: {
-            /** Suggestions */
             suggestions: string[];
         };
-        /** DeviceLink */
         DeviceLink: {
-            /** Image */
             image: string | null;
-            /** Link */
             link: string;
         };
-        /** DeviceList */
         DeviceList: {
-            /** Devices */
             devices: components["schemas"]["DeviceView"][];
-            /** Links Made */
             links_made: components["schemas"]["LinkRecord"][];
         };
-        /**
-         * DeviceView
-         * @description A browser that is signed in, or a link that an admin made and nobody has used.
-         */
+        /** @description A browser that is signed in, or a link that an admin made and nobody has used. */
         DeviceView: {
-            /** Created At */
             created_at: string;
-            /** Id */
             id: string;
-            /** Is Current */
             is_current: boolean;
-            /** Is Link */
             is_link: boolean;
-            /** Name */
             name: string;
-            /** Used At */
             used_at: string | null;
         };
-        /** DraftAttachment */
         DraftAttachment: {
-            /** Name */
             name: string;
-            /** Size */
             size: number | string;
-            /** Type */
             type: string;
         };
-        /**
-         * DraftContent
-         * @description All that a mail holds. `formattedBody` is the text of an HTML version that differs.
-         */
+        /** @description All that a mail holds. `formattedBody` is the text of an HTML version that differs. */
         DraftContent: {
-            /** Attachments */
             attachments: components["schemas"]["DraftAttachment"][];
-            /** Bcc */
             bcc: string[];
-            /** Body */
             body: string;
-            /** Cc */
             cc: string[];
-            /** Draftid */
             draftId: string;
-            /** Extras */
             extras?: components["schemas"]["DraftExtra"][];
-            /** Formattedbody */
             formattedBody?: string;
-            /** From */
             from: string;
-            /** Replyto */
             replyTo?: string[];
-            /** Sha256 */
             sha256: string;
-            /** Subject */
             subject: string;
-            /** To */
             to: string[];
         };
-        /** DraftEdit */
         DraftEdit: {
-            /** Bcc */
             bcc?: string[] | null;
-            /** Body */
             body?: string | null;
-            /** Cc */
             cc?: string[] | null;
-            /** Digest */
             digest: string;
-            /** Subject */
             subject?: string | null;
-            /** To */
             to?: string[] | null;
         };
-        /**
-         * DraftExtra
-         * @description A header or a part that another mail program added to a draft.
-         */
+        /** @description A header or a part that another mail program added to a draft. */
         DraftExtra: {
-            /** Name */
             name: string;
-            /** Value */
             value: string;
         };
-        /** Execution */
         Execution: {
-            /**
-             * Code
-             * @description The body of an async function, or a Wasm module in base64.
-             */
+            /** @description The body of an async function, or a Wasm module in base64. */
             code: string;
-            /**
-             * Env
-             * @description The script's global `env`.
-             */
+            /** @description The script's global `env`. */
             env?: {
                 [key: string]: string;
             } | null;
-            /**
-             * Files
-             * @description Its global `files`: text by name.
-             */
+            /** @description Its global `files`: text by name. */
             files?: {
                 [key: string]: string;
             } | null;
-            /**
-             * Id
-             * @description The same again resumes, or gives the result.
-             */
+            /** @description The same again resumes, or gives the result. */
             id?: string | null;
-            /**
-             * Language
-             * @description typescript, the default; javascript; wasm.
-             */
+            /** @description typescript, the default; javascript; wasm. */
             language?: string | null;
-            /**
-             * Timeout
-             * @description Seconds, within the server's cap.
-             */
+            /** @description Seconds, within the server's cap. */
             timeout?: number | null;
         };
-        /** ExecutorList */
         ExecutorList: {
-            /** Executors */
             executors: components["schemas"]["ExecutorStatus"][];
         };
-        /** ExecutorStatus */
         ExecutorStatus: {
-            /** Capacity */
             capacity: number;
-            /** Languages */
             languages: string[];
-            /** Load */
             load: number;
-            /** Problem */
             problem: string | null;
-            /**
-             * Status
-             * @enum {string}
-             */
+            /** @enum {string} */
             status: "healthy" | "down";
-            /** Url */
             url: string;
         };
-        /** Explanation */
         Explanation: {
-            /**
-             * Action
-             * @enum {string}
-             */
+            /** @enum {string} */
             action: "allow" | "ask" | "block";
-            /** Reason */
             reason: string;
         };
-        /** FactDeleted */
         FactDeleted: {
-            /** Ok */
             ok: boolean;
-            /** Undo */
             undo: number | null;
         };
-        /** FactList */
         FactList: {
-            /** Facts */
             facts: components["schemas"]["FactView"][];
         };
-        /** FactText */
         FactText: {
-            /** Text */
             text: string;
         };
-        /**
-         * FactView
-         * @description `said` quotes the message that the fact came from.
-         */
+        /** @description `said` quotes the message that the fact came from. */
         FactView: {
-            /** Id */
             id: number;
-            /** Said */
             said: string | null;
-            /**
-             * Source
-             * @enum {string}
-             */
+            /** @enum {string} */
             source: "said" | "confirmed" | "written";
-            /** Text */
             text: string;
-            /** Timestamp */
             timestamp: string;
         };
-        /** Failure */
         Failure: {
-            /** Code */
             code: string;
-            /** Message */
             message: string;
         };
-        /**
-         * FeedAddress
-         * @description `url` is null while the private feed is turned off.
-         */
+        /** @description `url` is null while the private feed is turned off. */
         FeedAddress: {
-            /** Url */
             url: string | null;
         };
-        /** FiringList */
         FiringList: {
-            /** Firings */
             firings: components["schemas"]["FiringView"][];
         };
-        /** FiringView */
         FiringView: {
-            /** At */
             at: string;
-            /** Due */
             due: string;
-            /** Outcome */
             outcome: ("shown" | "run" | "skipped" | "missed" | "overlapped" | "answered") | ("queued" | "running" | "waiting" | "done" | "failed" | "stopped");
-            /** Response */
             response: string | null;
             usage: components["schemas"]["UsageTotal"] | null;
         };
-        /**
-         * ForgetPreview
-         * @description `total` counts the records that can be deleted, and `copies` those that can be blanked.
-         */
+        /** @description `total` counts the records that can be deleted, and `copies` those that can be blanked. */
         ForgetPreview: {
-            /** Copies */
             copies: number;
-            /** Digest */
             digest: string;
-            /** Records */
             records: components["schemas"]["MentionView"][];
-            /** Total */
             total: number;
         };
-        /** ForgetRequest */
         ForgetRequest: {
-            /** Digest */
             digest?: string | null;
-            /** Ids */
             ids?: string[] | null;
-            /** Words */
             words: string;
         };
-        /** FoundTools */
         FoundTools: {
-            /** Tools */
             tools: components["schemas"]["ToolInfo"][];
         };
-        /** GmailAccountView */
         GmailAccountView: {
-            /** Connection Id */
             connection_id: string | null;
-            /** Email */
             email: string;
-            /** Status */
             status: string;
         };
-        /** GmailDisconnected */
         GmailDisconnected: {
-            /** Disconnected */
             disconnected: boolean;
-            /** Ok */
             ok: boolean;
-            /** Removed Connection Ids */
             removed_connection_ids: (string | null)[];
         };
-        /** GmailProfile */
         GmailProfile: {
-            /** Emailaddress */
             emailAddress: string;
         };
-        /** GmailStatus */
         GmailStatus: {
-            /** Accounts */
             accounts: components["schemas"]["GmailAccountView"][];
-            /** Connected */
             connected: boolean;
-            /** Email */
             email: string | null;
-            /** Ok */
             ok: boolean;
             profile: components["schemas"]["GmailProfile"] | null;
-            /**
-             * Profile Source
-             * @enum {string}
-             */
+            /** @enum {string} */
             profile_source: "cache" | "none";
-            /** Status */
             status: string;
-            /** User Id */
             user_id: string;
         };
-        /**
-         * GoferErrorBody
-         * @description The body of every 4xx and 5xx. `error` is a sentence for the person.
-         */
+        /** @description The body of every 4xx and 5xx. `error` is a sentence for the person. */
         GoferErrorBody: {
-            /** Code */
             code: string;
-            /** Detail */
             detail?: string | components["schemas"]["InvalidField"][];
-            /** Error */
             error: string;
-            /**
-             * Ok
-             * @constant
-             */
+            /** @constant */
             ok: false;
         };
-        /** Health */
         Health: {
-            /** Ok */
             ok: boolean;
-            /** Service */
             service: string;
-            /** Version */
             version: string;
         };
-        /**
-         * HelloEvent
-         * @description Sent first on every connection. `stale` means that events were missed: load everything.
-         */
+        /** @description Sent first on every connection. `stale` means that events were missed: load everything. */
         HelloEvent: {
-            /** Stale */
             stale: boolean;
         };
-        /** ImportantMailRule */
         ImportantMailRule: {
-            /** Enabled */
             enabled: boolean;
-            /** Rule */
             rule: string;
         };
-        /** InvalidField */
         InvalidField: {
-            /** Loc */
             loc: (string | number)[];
-            /** Msg */
             msg: string;
-            /** Type */
             type: string;
         };
-        /** InvitationLink */
         InvitationLink: {
-            /** Email */
             email: string | null;
-            /** Has Provider */
             has_provider: boolean;
-            /** Id */
             id: string;
-            /** Link */
             link: string;
-            /** Name */
             name: string;
-            /** Role */
             role: string;
-            /** Status */
             status: string;
-            /** Token */
             token: string | null;
-            /** Workspaces */
             workspaces: string[];
         };
-        /** IssuedToken */
         IssuedToken: {
-            /** Created At */
             created_at: string;
-            /** Id */
             id: string;
-            /** Name */
             name: string;
-            /** Rights */
             rights: string[];
-            /** Token */
             token: string;
-            /** Used At */
             used_at: string | null;
         };
-        /**
-         * Key
-         * @description What is left blank comes from the description, here and below.
-         */
+        /** @description What is left blank comes from the description, here and below. */
         Key: {
-            /**
-             * Name
-             * @default
-             */
+            /** @default  */
             name?: string;
-            /** Place */
             place?: ("header" | "query" | "cookie" | "env") | null;
-            /**
-             * Provider
-             * @default database
-             */
+            /** @default database */
             provider?: string;
             /**
-             * Secret
              * Format: password
              * @default
              */
@@ -5746,343 +5295,192 @@ export interface components {
              */
             type: "key";
         };
-        /**
-         * LinkRecord
-         * @description Who made a link that signs in as this person, and when.
-         */
+        /** @description Who made a link that signs in as this person, and when. */
         LinkRecord: {
-            /** At */
             at: string;
-            /** By */
             by: string;
         };
-        /** Listed */
         Listed: {
-            /** Name */
             name: string;
-            /** Scope */
             scope: string;
-            /** Version */
             version: string;
         };
-        /** Listing */
         Listing: {
-            /** Sources */
             sources: components["schemas"]["Listed"][];
         };
-        /** MailRuleChange */
         MailRuleChange: {
-            /**
-             * Enabled
-             * @default true
-             */
+            /** @default true */
             enabled?: boolean;
-            /**
-             * Rule
-             * @default
-             */
+            /** @default  */
             rule?: string;
         };
         /**
-         * MentionView
          * @description A record that holds the words to forget.
          *
          *     `match` is the text before the words, the words, and the text after them. `standing` means that
          *     Gofer goes on acting on the record, as on a policy or a live reminder.
          */
         MentionView: {
-            /** About */
             about: string;
-            /**
-             * Action
-             * @enum {string}
-             */
+            /** @enum {string} */
             action: "delete" | "blank";
-            /** Id */
             id: string;
-            /** Kind */
             kind: string;
-            /** Match */
             match: string[];
-            /** Standing */
             standing: boolean;
-            /** Text */
             text: string;
-            /** Ticked */
             ticked: boolean;
-            /** Timestamp */
             timestamp: string;
         };
-        /** MessageAccepted */
         MessageAccepted: {
             message: components["schemas"]["MessageView"];
-            /** Ok */
             ok: boolean;
         };
         /**
-         * MessageView
          * @description One entry of the chat. A note is Gofer's own record of a change; an error is a failed reply.
          *
          *     The optional keys belong to some kinds only.
          */
         MessageView: {
-            /** Agents */
             agents?: string[];
             card?: components["schemas"]["CardView"] | null;
-            /** Card Id */
             card_id?: string;
-            /** Cause */
             cause?: string;
-            /** Content */
             content: string;
-            /** Files */
             files?: components["schemas"]["AttachmentView"][];
-            /** From Host */
             from_host?: boolean;
-            /** Id */
             id: number;
-            /**
-             * Kind
-             * @enum {string}
-             */
+            /** @enum {string} */
             kind: "message" | "reply" | "error" | "reminder" | "alert" | "file" | "view" | "note" | "card";
-            /** Late */
             late?: string;
-            /** Link */
             link?: string;
-            /** Links */
             links?: string[];
-            /** Mail */
             mail?: string;
-            /** Retried */
             retried?: boolean;
-            /**
-             * Role
-             * @enum {string}
-             */
+            /** @enum {string} */
             role: "user" | "assistant" | "system";
-            /** Runs */
             runs?: number[];
-            /** Source */
             source?: string;
-            /** Source Id */
             source_id?: string;
-            /** Timestamp */
             timestamp: string;
-            /** Trigger */
             trigger?: string;
-            /** Turn */
             turn?: string;
-            /** Undo */
             undo?: string;
-            /** Undone */
             undone?: boolean;
-            /** Uri */
             uri?: string;
-            /** Warning */
             warning?: boolean;
         };
-        /** Mistake */
         Mistake: {
-            /** Line */
             line: number;
-            /** Message */
             message: string;
         };
-        /** ModelKey */
         ModelKey: {
-            /** Key */
             key: string;
         };
-        /** ModelStatus */
         ModelStatus: {
-            /** Base Url */
             base_url: string;
-            /** Execution */
             execution: string;
-            /** Interaction */
             interaction: string;
-            /** Key Source */
             key_source: ("environment" | "stored") | null;
-            /** Needs Key */
             needs_key: boolean;
         };
-        /** NewAppriseChannel */
         NewAppriseChannel: {
-            /** Url */
             url: string;
         };
-        /** NewImapAccount */
         NewImapAccount: {
-            /** Address */
             address: string;
-            /** Imap Server */
             imap_server: string;
-            /** Password */
             password: string;
-            /** Smtp Server */
             smtp_server: string;
-            /**
-             * User
-             * @default
-             */
+            /** @default  */
             user?: string;
         };
-        /** NewPackage */
         NewPackage: {
-            /** Name */
             name: string;
-            /** Version */
             version?: string | null;
         };
-        /** NewPerson */
         NewPerson: {
-            /**
-             * Email
-             * @default
-             */
+            /** @default  */
             email?: string;
-            /** Name */
             name: string;
             /**
-             * Role
              * @default member
              * @enum {string}
              */
             role?: "admin" | "member";
         };
-        /** NewPolicy */
         NewPolicy: {
-            /**
-             * Action
-             * @enum {string}
-             */
+            /** @enum {string} */
             action: "allow" | "ask" | "block";
-            /**
-             * Conditions
-             * @default {}
-             */
+            /** @default {} */
             conditions?: {
                 [key: string]: string;
             };
-            /** Effect */
             effect?: ("read" | "write" | "send") | null;
-            /**
-             * Tool
-             * @default *
-             */
+            /** @default * */
             tool?: string;
         };
-        /** NewPushChannel */
         NewPushChannel: {
-            /** Endpoint */
             endpoint: string;
-            /** Keys */
             keys: {
                 [key: string]: string;
             };
-            /** Name */
             name: string;
         };
-        /** NewRemote */
         NewRemote: {
-            /** Name */
             name: string;
-            /** Token */
             token: string;
-            /** Url */
             url: string;
         };
-        /** NewSource */
         NewSource: {
-            /**
-             * Ask First
-             * @default false
-             */
+            /** @default false */
             ask_first?: boolean;
-            /** Base Url */
             base_url?: string | null;
-            /** File */
             file?: string | null;
-            /** Kind */
             kind: string;
-            /** Location */
             location: string;
-            /** Name */
             name: string;
-            /**
-             * Own Sign In
-             * @default false
-             */
+            /** @default false */
             own_sign_in?: boolean;
         };
-        /** NewSubscription */
         NewSubscription: {
-            /** Name */
             name: string;
-            /** Url */
             url: string;
         };
-        /** NewToken */
         NewToken: {
-            /** Name */
             name: string;
             /**
-             * Rights
              * @default [
              *       "tools"
              *     ]
              */
             rights?: ("tools" | "read" | "chat" | "approve" | "metrics")[];
         };
-        /** NewWorkspace */
         NewWorkspace: {
-            /** Name */
             name: string;
         };
-        /**
-         * NotificationSettings
-         * @description `important_mail` is null when the server watches no mail.
-         */
+        /** @description `important_mail` is null when the server watches no mail. */
         NotificationSettings: {
-            /** Channels */
             channels: components["schemas"]["ChannelView"][];
             important_mail: components["schemas"]["ImportantMailRule"] | null;
-            /** Public Url */
             public_url: string | null;
-            /** Push Key */
             push_key: string;
             quiet_hours: components["schemas"]["QuietHoursView"] | null;
         };
-        /** OAuth */
         OAuth: {
-            /**
-             * Authorization Url
-             * @default
-             */
+            /** @default  */
             authorization_url?: string;
-            /**
-             * Client Id
-             * @default
-             */
+            /** @default  */
             client_id?: string;
-            /**
-             * Provider
-             * @default database
-             */
+            /** @default database */
             provider?: string;
-            /** Scopes */
             scopes?: string[] | null;
             /**
-             * Secret
              * Format: password
              * @default
              */
             secret?: string;
-            /**
-             * Token Url
-             * @default
-             */
+            /** @default  */
             token_url?: string;
             /**
              * @description discriminator enum property added by openapi-typescript
@@ -6090,435 +5488,240 @@ export interface components {
              */
             type: "oauth" | "client";
         };
-        /** Offer */
         Offer: {
-            /** Definitions */
             definitions: {
                 [key: string]: unknown;
             };
-            /** Title */
             title: string;
-            /** Tools */
             tools: {
                 [key: string]: components["schemas"]["OfferedTool"];
             };
         };
-        /** OfferedTool */
         OfferedTool: {
-            /** Description */
             description: string;
-            /**
-             * Effect
-             * @enum {string}
-             */
+            /** @enum {string} */
             effect: "read" | "write" | "send";
-            /** Input */
             input: {
                 [key: string]: unknown;
             };
-            /** Output */
             output: {
                 [key: string]: unknown;
             };
         };
-        /** Ok */
         Ok: {
-            /** Ok */
             ok: boolean;
         };
-        /**
-         * OpenedView
-         * @description `csp` lists the origins that it may reach. `policy` goes in the address of its frame.
-         */
+        /** @description `csp` lists the origins that it may reach. `policy` goes in the address of its frame. */
         OpenedView: {
-            /** Arguments */
             arguments: {
                 [key: string]: unknown;
             };
-            /** Csp */
             csp: {
                 [key: string]: string[];
             };
-            /** Html */
             html: string;
-            /** Policy */
             policy: string;
-            /** Result */
             result: {
                 [key: string]: unknown;
             };
         };
-        /** Package */
         Package: {
-            /**
-             * Allowed
-             * @description False for a default that the person removed.
-             */
+            /** @description False for a default that the person removed. */
             allowed: boolean;
-            /** Name */
             name: string;
-            /**
-             * Pins
-             * @description The hash of each name@version that was installed. Empty for a default.
-             */
+            /** @description The hash of each name@version that was installed. Empty for a default. */
             pins: {
                 [key: string]: string;
             };
-            /** Version */
             version: string;
         };
-        /** PackageList */
         PackageList: {
-            /** Packages */
             packages: components["schemas"]["Package"][];
         };
-        /** Passage */
         Passage: {
-            /** After */
             after: string | null;
-            /** Agent */
             agent: string | null;
-            /** Before */
             before: string | null;
-            /** Id */
             id: number;
-            /**
-             * Tag
-             * @description Only a user_message is the person's own words.
-             */
+            /** @description Only a user_message is the person's own words. */
             tag: string;
-            /** Text */
             text: string;
-            /** Timestamp */
             timestamp: string;
         };
-        /** PassageList */
         PassageList: {
-            /** Results */
             results: components["schemas"]["Passage"][];
         };
-        /** PeopleList */
         PeopleList: {
-            /** People */
             people: components["schemas"]["PersonView"][];
-            /** Workspaces */
             workspaces: string[];
         };
-        /** PersonChange */
         PersonChange: {
-            /** Role */
             role?: ("admin" | "member") | null;
-            /** Workspaces */
             workspaces?: string[] | null;
         };
-        /** PersonLink */
         PersonLink: {
-            /** Link */
             link: string;
-            /** Token */
             token: string;
         };
-        /**
-         * PersonView
-         * @description `has_provider` means that they use single sign-on.
-         */
+        /** @description `has_provider` means that they use single sign-on. */
         PersonView: {
-            /** Email */
             email: string | null;
-            /** Has Provider */
             has_provider: boolean;
-            /** Id */
             id: string;
-            /** Name */
             name: string;
-            /** Role */
             role: string;
-            /** Status */
             status: string;
-            /** Workspaces */
             workspaces: string[];
         };
-        /** PlanOutcome */
         PlanOutcome: {
-            /** Error */
             error: string | null;
-            /** Id */
             id: string;
-            /**
-             * Status
-             * @enum {string}
-             */
+            /** @enum {string} */
             status: "running" | "waiting" | "expired" | "done" | "failed";
-            /** Steps */
             steps: {
                 [key: string]: components["schemas"]["CallOutcome"];
             };
         };
-        /** PluginPageList */
         PluginPageList: {
-            /** Pages */
             pages: components["schemas"]["PluginPageView"][];
         };
-        /** PluginPageView */
         PluginPageView: {
-            /** Name */
             name: string;
-            /** Title */
             title: string;
         };
-        /** PolicyChoices */
         PolicyChoices: {
-            /** Arguments */
             arguments: components["schemas"]["Argument"][];
-            /** Sources */
             sources: string[];
-            /** Tools */
             tools: components["schemas"]["ToolChoice"][];
         };
-        /** PolicyList */
         PolicyList: {
-            /** Policies */
             policies: components["schemas"]["PolicyView"][];
         };
-        /**
-         * PolicyView
-         * @description `notes` say where the policy does not hold, and why.
-         */
+        /** @description `notes` say where the policy does not hold, and why. */
         PolicyView: {
-            /**
-             * Action
-             * @enum {string}
-             */
+            /** @enum {string} */
             action: "allow" | "ask" | "block";
-            /** Conditions */
             conditions: {
                 [key: string]: string;
             };
-            /** Effect */
             effect: ("read" | "write" | "send") | null;
-            /** Id */
             id: number;
-            /** Notes */
             notes: string[];
-            /** Scope */
             scope: string;
-            /** Tool */
             tool: string;
         };
-        /** Presence */
         Presence: {
-            /** Looking */
             looking: boolean;
-            /** Seen */
             seen?: number | null;
         };
-        /** Progress */
         Progress: {
             error?: components["schemas"]["Failure"] | null;
-            /** Output */
             output?: unknown;
-            /**
-             * Status
-             * @enum {string}
-             */
+            /** @enum {string} */
             status: "unknown" | "running" | "waiting" | "done" | "failed";
         };
-        /** PushEndpoint */
         PushEndpoint: {
-            /** Endpoint */
             endpoint: string;
         };
-        /** PushOwnership */
         PushOwnership: {
-            /** Is Yours */
             is_yours: boolean;
         };
-        /** QuietHours */
         QuietHours: {
-            /** End */
             end?: string | null;
-            /** Start */
             start?: string | null;
         };
-        /** QuietHoursView */
         QuietHoursView: {
-            /** End */
             end: string;
-            /** Start */
             start: string;
         };
-        /** RemoteList */
         RemoteList: {
-            /** Remotes */
             remotes: components["schemas"]["RemoteView"][];
         };
-        /** RemoteSourceView */
         RemoteSourceView: {
-            /** Name */
             name: string;
-            /** Scope */
             scope: string;
-            /** Tool Count */
             tool_count: number;
         };
-        /** RemoteView */
         RemoteView: {
-            /** Checked At */
             checked_at: string | null;
-            /** Name */
             name: string;
-            /** Problem */
             problem: string | null;
-            /** Sources */
             sources: components["schemas"]["RemoteSourceView"][];
-            /** Url */
             url: string;
         };
-        /**
-         * Result
-         * @description How a script ended, or what it waits for.
-         */
+        /** @description How a script ended, or what it waits for. */
         Result: {
-            /**
-             * Approvals
-             * @description What it waits for, unless that is elsewhere.
-             */
+            /** @description What it waits for, unless that is elsewhere. */
             approvals: components["schemas"]["Approval"][];
-            /** Duration Ms */
             duration_ms: number;
-            /** Error */
             error: string | null;
-            /** Exit Code */
             exit_code: number;
-            /** Id */
             id: string;
-            /**
-             * Output
-             * @description What it returned.
-             */
+            /** @description What it returned. */
             output: unknown;
-            /**
-             * Status
-             * @enum {string}
-             */
+            /** @enum {string} */
             status: "done" | "failed" | "waiting";
-            /** Stderr */
             stderr: string;
-            /** Stdout */
             stdout: string;
-            /** Success */
             success: boolean;
         };
-        /** RunApproval */
         RunApproval: {
-            /** Status */
             status: string;
-            /** Tool */
             tool: string;
         };
-        /** RunDetail */
         RunDetail: {
-            /** Agent */
             agent: string;
-            /** Approvals */
             approvals: components["schemas"]["RunApproval"][];
-            /** Created At */
             created_at: string;
-            /** Duration Ms */
             duration_ms: number | null;
-            /** Id */
             id: number;
-            /** Instructions */
             instructions: string;
-            /** Response */
             response: string | null;
-            /** Scripts */
             scripts: components["schemas"]["ScriptView"][];
-            /** Status */
             status: string;
-            /** Tools Executed */
             tools_executed: string[];
             usage: components["schemas"]["UsageTotal"];
         };
-        /** RunList */
         RunList: {
-            /** Runs */
             runs: components["schemas"]["RunWithUsage"][];
         };
-        /** RunWithUsage */
         RunWithUsage: {
-            /** Agent */
             agent: string;
-            /** Created At */
             created_at: string;
-            /** Id */
             id: number;
-            /** Instructions */
             instructions: string;
-            /** Status */
             status: string;
             usage: components["schemas"]["UsageTotal"];
         };
-        /** SavedTool */
         SavedTool: {
-            /** Description */
             description: string;
-            /** Name */
             name: string;
-            /** Path */
             path: string;
-            /** Version */
             version: number;
         };
-        /** SavedToolList */
         SavedToolList: {
-            /** Tools */
             tools: components["schemas"]["SavedTool"][];
         };
-        /**
-         * Scheme
-         * @description A way of signing in that a description offers.
-         */
+        /** @description A way of signing in that a description offers. */
         Scheme: {
-            /** Authorization Url */
             authorization_url?: string;
-            /** Name */
             name?: string;
-            /**
-             * Place
-             * @enum {string}
-             */
+            /** @enum {string} */
             place?: "header" | "query" | "cookie" | "env";
-            /** Scopes */
             scopes?: string[];
-            /** Token Url */
             token_url?: string;
-            /**
-             * Type
-             * @enum {string}
-             */
+            /** @enum {string} */
             type: "key" | "bearer" | "basic" | "oauth" | "client";
         };
-        /**
-         * ScriptView
-         * @description `output` is what the model was shown. It is null while the script runs.
-         */
+        /** @description `output` is what the model was shown. It is null while the script runs. */
         ScriptView: {
-            /** Calls */
             calls: components["schemas"]["CallView"][];
-            /** Code */
             code: string;
-            /** Duration Ms */
             duration_ms: number | null;
-            /** Output */
             output: string | null;
-            /** Success */
             success: boolean | null;
         };
-        /**
-         * ServerEvents
-         * @description The data of each event, by its name. A `message` is new, or replaces the one with its id.
-         */
+        /** @description The data of each event, by its name. A `message` is new, or replaces the one with its id. */
         ServerEvents: {
             changed: components["schemas"]["ChangedEvent"];
             hello: components["schemas"]["HelloEvent"];
@@ -6527,7 +5730,6 @@ export interface components {
             typing: components["schemas"]["TypingEvent"];
         };
         /**
-         * ServerStatus
          * @description `sign_in` names the sign-in that asked, and `demo` is set when the model is scripted.
          *
          *     `shared` names the scopes besides their own that this person can change. It is empty when nobody
@@ -6535,414 +5737,233 @@ export interface components {
          */
         ServerStatus: {
             demo: components["schemas"]["DemoInfo"] | null;
-            /** Is Admin */
             is_admin: boolean;
-            /** Is Owner */
             is_owner: boolean;
-            /** Max Message Chars */
             max_message_chars: number;
             model: components["schemas"]["ModelStatus"];
-            /** Shared */
             shared: string[];
-            /** Sign In */
             sign_in: string;
-            /** Timezone */
             timezone: string;
-            /** Version */
             version: string;
         };
-        /** ServiceInfo */
         ServiceInfo: {
-            /** Endpoints */
             endpoints: string[];
-            /** Service */
             service: string;
-            /** Status */
             status: string;
-            /** Version */
             version: string;
         };
-        /**
-         * SignedOutEvent
-         * @description The last event of a stream whose sign-in or token has ended.
-         */
+        /** @description The last event of a stream whose sign-in or token has ended. */
         SignedOutEvent: Record<string, never>;
-        /** SignInOptions */
         SignInOptions: {
-            /** Openid */
             openid: boolean;
         };
-        /** SignInToken */
         SignInToken: {
-            /** Token */
             token: string;
         };
-        /** SkillList */
         SkillList: {
-            /** Count */
             count: number;
-            /** Skills */
             skills: components["schemas"]["SkillView"][];
         };
-        /** SkillOutput */
         SkillOutput: {
-            /** Output */
             output: unknown;
         };
-        /** SkillUsability */
         SkillUsability: {
-            /** Can Execute */
             can_execute: boolean;
         };
-        /**
-         * SkillView
-         * @description A skill with its manifest. `input` and `output` are JSON Schemas.
-         */
+        /** @description A skill with its manifest. `input` and `output` are JSON Schemas. */
         SkillView: {
-            /** Description */
             description: string;
-            /** Hash */
             hash: string;
-            /** Id */
             id: string;
-            /** Input */
             input: {
                 [key: string]: unknown;
             };
-            /** Output */
             output: {
                 [key: string]: unknown;
             };
-            /** Tools */
             tools: string[];
         };
-        /** Snooze */
         Snooze: {
-            /** Until */
             until: string;
         };
-        /** SourceList */
         SourceList: {
-            /** Kinds */
             kinds: string[];
-            /** Sources */
             sources: components["schemas"]["SourceView"][];
         };
-        /** SourceSignedIn */
         SourceSignedIn: {
-            /** Ok */
             ok: boolean;
-            /** Redirect Url */
             redirect_url?: string;
         };
-        /** SourceSignIn */
         SourceSignIn: {
-            /** Provider */
             provider?: string;
-            /** Type */
             type: string;
         };
-        /**
-         * SourceView
-         * @description A source as the page shows it.
-         */
+        /** @description A source as the page shows it. */
         SourceView: {
-            /** Base Url */
             base_url?: string | null;
-            /** Id */
             id: string;
-            /** In Use */
             in_use: boolean;
-            /** Kind */
             kind: string;
-            /** Location */
             location: string;
-            /** Name */
             name: string;
-            /** Origin */
             origin: string | null;
-            /** Own Sign In */
             own_sign_in: boolean;
-            /** Problem */
             problem: string | null;
-            /** Providers */
             providers: string[];
-            /** Schemes */
             schemes: components["schemas"]["Scheme"][];
-            /** Scope */
             scope: string;
             sign_in: components["schemas"]["SourceSignIn"] | null;
-            /** Sign In State */
             sign_in_state: ("untried" | "accepted" | "refused" | "expired") | "moved" | null;
-            /**
-             * Status
-             * @enum {string}
-             */
+            /** @enum {string} */
             status: "ready" | "needs_sign_in";
-            /** Title */
             title: string;
-            /** Tool Count */
             tool_count: number;
-            /** Warnings */
             warnings: string[];
         };
-        /**
-         * SpendingHold
-         * @description `held` names the jobs that wait. `POST /spending/raise` takes `period` and `to`.
-         */
+        /** @description `held` names the jobs that wait. `POST /spending/raise` takes `period` and `to`. */
         SpendingHold: {
-            /** Cap */
             cap: number;
-            /** Held */
             held: string[];
-            /**
-             * Period
-             * @enum {string}
-             */
+            /** @enum {string} */
             period: "daily" | "monthly";
-            /** To */
             to: number;
         };
-        /** SpendingReport */
         SpendingReport: {
             by: components["schemas"]["UsageReport"];
             caps: components["schemas"]["CapsView"];
             spent: components["schemas"]["SpentTotals"];
         };
-        /** SpentTotals */
         SpentTotals: {
-            /** Daily */
             daily: number;
-            /** Monthly */
             monthly: number;
         };
-        /** Subscribed */
         Subscribed: {
-            /** Events */
             events: number;
-            /** Id */
             id: number;
-            /** Ok */
             ok: boolean;
-            /** Problems */
             problems: string[];
         };
-        /** TimezoneChange */
         TimezoneChange: {
-            /**
-             * Detected
-             * @default false
-             */
+            /** @default false */
             detected?: boolean;
-            /** Timezone */
             timezone: string;
         };
-        /** TokenList */
         TokenList: {
-            /** Tokens */
             tokens: components["schemas"]["TokenView"][];
         };
-        /** TokenView */
         TokenView: {
-            /** Created At */
             created_at: string;
-            /** Id */
             id: string;
-            /** Name */
             name: string;
-            /** Rights */
             rights: string[];
-            /** Used At */
             used_at: string | null;
         };
-        /** ToolChoice */
         ToolChoice: {
-            /** Description */
             description: string;
-            /** Path */
             path: string;
         };
-        /** ToolCode */
         ToolCode: {
-            /** Source */
             source: string;
         };
-        /** ToolInfo */
         ToolInfo: {
-            /** Description */
             description: string;
-            /** Path */
             path: string;
-            /** Signature */
             signature: string;
         };
-        /** ToolOutput */
         ToolOutput: {
-            /** Output */
             output: unknown;
         };
-        /** ToolSource */
         ToolSource: {
-            /** Description */
             description: string;
-            /** Name */
             name: string;
-            /** Path */
             path: string;
-            /** Source */
             source: string;
-            /** Version */
             version: number;
-            /** Versions */
             versions: components["schemas"]["ToolVersion"][];
         };
-        /** ToolVersion */
         ToolVersion: {
-            /**
-             * Savedat
-             * Format: date-time
-             */
+            /** Format: date-time */
             savedAt: string;
-            /** Version */
             version: number;
         };
-        /** TriggerChange */
         TriggerChange: {
-            /** If Missed */
             if_missed?: string | null;
-            /** Payload */
             payload?: string | null;
-            /** Recurrence Rule */
             recurrence_rule?: string | null;
-            /** Start Time */
             start_time?: string | null;
-            /** Status */
             status?: ("active" | "paused") | null;
-            /** Timezone */
             timezone?: string | null;
-            /** When Mail */
             when_mail?: string | null;
         };
-        /** TriggerList */
         TriggerList: {
-            /** Triggers */
             triggers: components["schemas"]["TriggerView"][];
         };
-        /**
-         * TriggerView
-         * @description `description` is the schedule in words. `start` is null for one that waits for mail.
-         */
+        /** @description `description` is the schedule in words. `start` is null for one that waits for mail. */
         TriggerView: {
-            /** Description */
             description: string;
-            /** Failures */
             failures: number;
-            /** Id */
             id: string;
-            /** If Missed */
-            if_missed: string;
-            /** Kind */
-            kind: string;
-            /** Next Trigger */
+            /** @enum {string} */
+            if_missed: "once" | "skip" | "all";
+            /** @enum {string} */
+            kind: "reminder" | "task" | "script";
             next_trigger: string | null;
-            /** Payload */
             payload: string;
-            /** Pinned */
             pinned: boolean;
-            /** Rule */
             rule: string | null;
-            /** Start */
             start: string | null;
-            /** Status */
-            status: string;
-            /** Timezone */
+            /** @enum {string} */
+            status: "active" | "paused" | "completed";
             timezone: string;
-            /** Title */
             title: string | null;
-            /** When Mail */
             when_mail: string | null;
         };
-        /**
-         * TurnWork
-         * @description The work behind one reply. `usage` covers the turn and its runs together.
-         */
+        /** @description The work behind one reply. `usage` covers the turn and its runs together. */
         TurnWork: {
-            /** Runs */
             runs: components["schemas"]["RunDetail"][];
             usage: components["schemas"]["UsageTotal"];
         };
         /**
-         * TypingEvent
          * @description The reply being written. Keep its first `offset` UTF-16 units and append `text`.
          *
          *     An empty one starts the typing indicator. `done` clears it, and comes after the stored message,
          *     if there is one.
          */
         TypingEvent: {
-            /** Done */
             done: boolean;
-            /** Offset */
             offset: number;
-            /** Text */
             text: string;
         };
-        /** UsageGroup */
         UsageGroup: {
-            /** Calls */
             calls: number;
-            /** Cost */
             cost: number;
-            /** Name */
             name: string;
-            /** Tokens */
             tokens: number;
         };
-        /** UsageReport */
         UsageReport: {
-            /** Agent */
             agent: components["schemas"]["UsageGroup"][];
-            /** Day */
             day: components["schemas"]["UsageGroup"][];
-            /** Model */
             model: components["schemas"]["UsageGroup"][];
-            /** Trigger */
             trigger: components["schemas"]["UsageGroup"][];
         };
-        /**
-         * UsageTotal
-         * @description `cost` is in US dollars, or null when the model server reports none.
-         */
+        /** @description `cost` is in US dollars, or null when the model server reports none. */
         UsageTotal: {
-            /** Cost */
             cost: number | null;
-            /** Input Tokens */
             input_tokens: number;
-            /** Model Calls */
             model_calls: number;
-            /** Output Tokens */
             output_tokens: number;
         };
-        /** VersionChoice */
         VersionChoice: {
-            /** Version */
             version?: number | null;
         };
-        /** ViewCall */
         ViewCall: {
             error?: components["schemas"]["CallError"];
-            /** Id */
             id: string;
-            /** Output */
             output?: unknown;
-            /**
-             * Status
-             * @enum {string}
-             */
+            /** @enum {string} */
             status: "running" | "waiting" | "skipped" | "done" | "failed";
         };
-        /** ViewResource */
         ViewResource: {
-            /** Contents */
             contents: {
                 [key: string]: unknown;
             }[];

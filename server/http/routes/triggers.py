@@ -11,7 +11,7 @@ from pydantic.alias_generators import to_camel
 from gofer.server.http.routes import OK, App, Mine, Ok, Text
 from gofer.services.base.json_shape import JsonShape
 from gofer.services.base.storage import Tx
-from gofer.services.base.storage.tables import Trigger
+from gofer.services.base.storage.tables import MissedRule, Trigger, TriggerKind, TriggerStatus
 from gofer.services.features.triggers import firings, records
 
 router = APIRouter()
@@ -38,15 +38,15 @@ class TriggerView(JsonShape):
     """`description` is the schedule in words. `start` is null for one that waits for mail."""
 
     id: str
-    kind: str
+    kind: TriggerKind
     payload: str
     title: str | None
-    status: str
+    status: TriggerStatus
     start: str | None
     rule: str | None
     timezone: str
     pinned: bool
-    if_missed: str
+    if_missed: MissedRule
     when_mail: str | None
     failures: int
     next_trigger: str | None
