@@ -62,7 +62,8 @@ async def furnish(first, model, composio, bank):
 def add_view_and_wait(tx, store):
     caller = Caller(store, "script", "command", call_id="script:1")
     binding = {"name": MARK, "ui": {"resourceUri": "ui://a"}}
-    view_records.add(tx, caller, tx.one(tables.sources, name="bank"), binding, {}, {"a": MARK})
+    removed = tables.Source(id="removed", name="tally")
+    view_records.add(tx, caller, removed, binding, {}, {"a": MARK})
     tx.insert(tables.remote_waits, remote=MARK, call_id="1", script_id="script")
 
 
