@@ -4,7 +4,8 @@ from typing import Any, Literal, NotRequired
 
 from gofer.services.base.json_shape import JsonShape
 from gofer.services.base.logs import log
-from gofer.services.base.storage import Row, Tx, tables
+from gofer.services.base.storage import Tx, tables
+from gofer.services.base.storage.tables import LogEntry
 from gofer.services.core.chat import outbox
 from gofer.services.core.chat.card_view import CardView
 
@@ -12,7 +13,7 @@ MessageRole = Literal["user", "assistant", "system"]
 MessageKind = Literal[
     "message", "reply", "error", "reminder", "alert", "file", "view", "note", "card"
 ]
-# A tag's role and kind in the chat. Other tags, such as agents' results, are the model's alone.
+# A tag's role and kind in the chat. Only models read other tags, such as agents' results.
 SHOWN: dict[str, tuple[MessageRole, MessageKind]] = {
     "user_message": ("user", "message"),
     "reply": ("assistant", "reply"),
@@ -79,7 +80,7 @@ class ChatHistory(JsonShape):
     has_more: bool
 
 
-def show(tx: Tx, /, tag: str, text: str, **attributes: Any) -> Row:
+def show(tx: Tx, /, tag: str, text: str, **attributes: Any) -> LogEntry:
     entry = log.append(tx, None, tag, text, **attributes)
     refresh(tx, entry)
     outbox.consider(tx, entry)
@@ -87,14 +88,14 @@ def show(tx: Tx, /, tag: str, text: str, **attributes: Any) -> Row:
 
 
 def note(tx: Tx, /, text: str, *, undo: tuple[str, dict[str, Any]], **attributes: Any) -> int:
-    """The host's own record of a change, with the tool call that takes it back. Gives its id."""
+    """Notes a change in the chat, with the tool call that undoes it. Returns the note's id."""
     entry = log.append(tx, None, "note", text, **attributes)
     tx.insert(tables.undos, id=entry.id, tool=undo[0], arguments=undo[1])
     refresh(tx, entry)
-    return int(entry.id)
+    return entry.id
 
 
-def refresh(tx: Tx, entry: Row) -> None:
+def refresh(tx: Tx, entry: LogEntry) -> None:
     tx.emit("message", **view(tx, entry))
 
 
@@ -106,7 +107,7 @@ def history(tx: Tx, *, before: int | None, limit: int) -> ChatHistory:
     return {"messages": messages, "has_more": len(rows) > limit}
 
 
-def view(tx: Tx, entry: Row) -> MessageView:
+def view(tx: Tx, entry: LogEntry) -> MessageView:
     role, kind = SHOWN[entry.tag]
     message: MessageView = {
         "id": entry.id,
@@ -126,9 +127,9 @@ def view(tx: Tx, entry: Row) -> MessageView:
     return message
 
 
-def retry_key(error: Row) -> str:
+def retry_key(error: LogEntry) -> str:
     return f"retry:{error.id}"
 
 
-def was_retried(tx: Tx, error: Row) -> bool:
+def was_retried(tx: Tx, error: LogEntry) -> bool:
     return log.keyed(tx, retry_key(error)) is not None

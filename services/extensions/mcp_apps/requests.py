@@ -1,7 +1,7 @@
 """What a view asks of its own source: its page, other resources, and calls of tools."""
 
 import base64
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 from gofer.services.base.errors import GoferError
 from gofer.services.base.storage import Store, Tx, new_id, tables
@@ -11,6 +11,7 @@ from gofer.services.core.scripts.single_call import CallOutcome
 from gofer.services.core.toolbox import Caller
 from gofer.services.extensions.mcp_apps import views
 from gofer.services.extensions.sources import view_records
+from gofer.services.extensions.sources.link import Link
 from gofer.services.extensions.sources.manager import Sources
 
 MAX_WAITING = 3  # cards that one view may have open
@@ -20,13 +21,21 @@ class ViewCall(CallOutcome):
     id: str
 
 
+@runtime_checkable
+class ResourceReader(Protocol):
+    """A kind of source that has resources, as MCP has."""
+
+    async def read_resource(self, link: Link, uri: str) -> list[dict[str, Any]]: ...
+
+
 async def resource(sources: Sources, store: Store, entry_id: int, uri: str) -> list[dict[str, Any]]:
     """Reads a `ui://` resource. A view may read no others, since no policy covers them."""
     _, source = await store.read(views.find, entry_id)
     if not uri.startswith("ui://"):
         raise GoferError("forbidden", "A view may read only ui:// resources.")
-    kind: Any = await sources.kind(source.kind)
-    return list(await kind.read_resource(await sources.link(store, source.name), uri))
+    if not isinstance(kind := await sources.kind(source.kind), ResourceReader):
+        raise GoferError("not_found", f"{source.name} has no views.")
+    return await kind.read_resource(await sources.link(store, source.name), uri)
 
 
 async def page(sources: Sources, store: Store, entry_id: int) -> tuple[str, Any]:
