@@ -17,7 +17,7 @@ from gofer.services.base import embeddings
 from gofer.services.base.logs import log
 from gofer.services.base.storage import Tx
 from gofer.services.features.memory.search import vectors
-from gofer.services.features.memory.search.finder import Search, related
+from gofer.services.features.memory.search.finder import LogSearch, related
 
 DATA = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 QUESTIONS = {said: question for said, question, _ in DATA["details"]}
@@ -77,7 +77,7 @@ async def measure() -> AsyncIterator[Figure]:
             store = container.store
             await store.write(write, texts)
 
-            async def figure(name: str, search: Search) -> Figure:
+            async def figure(name: str, search: LogSearch) -> Figure:
                 hits = [await search.find(store, q, limit=TOP) for q in QUESTIONS.values()]
                 share = recall([[hit.entry.text for hit in each] for each in hits])
                 detail = f"{len(QUESTIONS)} questions; plain BM25 finds {baseline:g}%"
@@ -87,9 +87,9 @@ async def measure() -> AsyncIterator[Figure]:
             share = recall([[row.text for row in each] for each in rows])
             name = "Recall at 5: in the prompt, with no search"
             yield Figure(name, share, baseline, "the target is plain BM25's", "%", at_least=True)
-            yield await figure("one search", Search(None))
+            yield await figure("one search", LogSearch(None))
 
             embedder = embeddings.Embedder(Path(folder, "models"))
             if embeddings.available() and await embedder.embed(["Is the model there?"]):
                 await vectors.catch_up(store, embedder)
-                yield await figure("one search, with embeddings", Search(embedder))
+                yield await figure("one search, with embeddings", LogSearch(embedder))

@@ -27,7 +27,7 @@ async def jobs(container: Container) -> AsyncIterator[JobQueue[Runtime]]:
 
 @asynccontextmanager
 async def everything(container: Container) -> AsyncIterator[None]:
-    await container.store.write(devices.follow_owners_token, container.vault, container.token)
+    await container.store.write(devices.sign_out_if_token_changed, container.vault, container.token)
     await container.accounts.all(container.store)  # This stores the mailbox of the settings.
     scheduler = Scheduler(
         container.db,

@@ -46,7 +46,7 @@ from gofer.services.features.files.tools import FileTools
 from gofer.services.features.mail.accounts import MailAccounts
 from gofer.services.features.mail.cards import DraftCards
 from gofer.services.features.mail.sender import Sender
-from gofer.services.features.memory.search.finder import Search
+from gofer.services.features.memory.search.finder import LogSearch
 from gofer.services.features.memory.tools import Memory
 from gofer.services.features.notifications.courier import Courier
 
@@ -198,7 +198,7 @@ class Container:
 
     @cached_property
     def memory(self) -> Memory:
-        return Memory(Search(self.embedder))
+        return Memory(LogSearch(self.embedder))
 
     @cached_property
     def connector(self) -> Connector:

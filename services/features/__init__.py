@@ -1,1 +1,1 @@
-"""What the assistant does for a person, a package each."""
+"""What the assistant does for a person, with a package or a module for each feature."""

@@ -1,4 +1,4 @@
-"""What the agents did, as the page shows it. All of it comes from the journal."""
+"""The history of what agents did, as the Activity page shows it, read from the journal."""
 
 from typing import Any
 
@@ -97,8 +97,11 @@ def active(tx: Tx) -> list[ActiveRun]:
     return [view(run) for run in tx.all(runs, ACTIVE_RUN, order=runs.c.id)]
 
 
-def behind(tx: Tx, turn: str) -> TurnWork:
-    """The runs that a turn reported. The cost includes it, and the turns that began them."""
+def work_behind(tx: Tx, turn: str) -> TurnWork:
+    """The runs that a turn reported on.
+
+    The usage covers those runs, that turn, and the turns that started the runs.
+    """
     entry = log.keyed(tx, f"turn:{turn}")
     if entry is None:
         raise GoferError("not_found", "There is no such turn.")
@@ -108,7 +111,7 @@ def behind(tx: Tx, turn: str) -> TurnWork:
     return {"usage": total, "runs": [detail(tx, run.id) for run in reported]}
 
 
-def runs_where(
+def find_runs(
     tx: Tx,
     /,
     *,
@@ -118,14 +121,16 @@ def runs_where(
     tool: str | None = None,
     before: int | None = None,
 ) -> list[RunWithUsage]:
-    where = _narrowed(runs, status, before)
+    where = _conditions(runs, status, before)
     where += [runs.c.agent_id == roster.find(tx, agent).id] if agent else []
-    where += [runs.c.id.in_(sa.select(calls.c.run_id).where(_named(tool)))] if tool else []
+    where += (
+        [runs.c.id.in_(sa.select(calls.c.run_id).where(_tool_starts_with(tool)))] if tool else []
+    )
     found = tx.all(runs, *where, order=runs.c.id.desc(), limit=limit)
     return [{**_summary(tx, run), "usage": usage.total(tx, runs=[run.id])} for run in found]
 
 
-def calls_where(
+def find_calls(
     tx: Tx,
     /,
     *,
@@ -135,19 +140,19 @@ def calls_where(
     tool: str | None,
     before: int | None,
 ) -> list[CallView]:
-    """Also those that belong to no run: the person's own, and `gofer run`'s."""
-    where = _narrowed(calls, status, before) + ([_named(tool)] if tool else [])
+    """Includes the calls that belong to no run, such as a button's or those of `gofer run`."""
+    where = _conditions(calls, status, before) + ([_tool_starts_with(tool)] if tool else [])
     if agent:
         own = sa.select(runs.c.id).where(runs.c.agent_id == roster.find(tx, agent).id)
         where.append(calls.c.run_id.in_(own))
     return [_call(tx, call) for call in tx.all(calls, *where, order=calls.c.id.desc(), limit=limit)]
 
 
-def _narrowed(table: sa.Table, status: str | None, before: int | None) -> list[Any]:
+def _conditions(table: sa.Table, status: str | None, before: int | None) -> list[Any]:
     return [table.c.status == status] * bool(status) + [table.c.id < (before or 0)] * bool(before)
 
 
-def _named(tool: str) -> Any:
+def _tool_starts_with(tool: str) -> Any:
     return calls.c.tool.startswith(tool, autoescape=True)
 
 

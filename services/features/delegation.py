@@ -1,4 +1,7 @@
-"""The `agents` tool. A parent waits for a child as for an approval: stopped, then replayed."""
+"""The `agents.delegate` tool, by which a run hands part of its job to a child agent.
+
+The parent waits for a child as it does for an approval: its script stops, and is replayed later.
+"""
 
 from dataclasses import dataclass
 from typing import Annotated
@@ -19,7 +22,7 @@ from gofer.services.features.files import attachments, paths
 from gofer.services.features.files.workspace import Workspace
 
 MAX_DEPTH = 2
-MAX_CHILDREN = 8  # of all generations, that may follow from one message or firing
+MAX_CHILDREN = 8  # In all generations that follow from one message or firing.
 Name = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[^/]{1,40}$")]
 Job = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=50_000)]
 
@@ -32,7 +35,7 @@ class Report(Shape):
 
 @dataclass(frozen=True)
 class Delegation:
-    quota: int  # bytes, of a workspace
+    quota: int  # The bytes that a workspace may hold.
 
     @tool(effect="write", listed=False, resumable=True)
     async def delegate(
@@ -54,8 +57,8 @@ class Delegation:
 
         def look(tx: Tx) -> Report | None:
             key = f"child:{caller.call_id}"
-            # A run's batch changes when it resumes, so its key is kept in the log.
-            child = _begun(tx, key) or _begin(
+            # The child is found by a key in the log, because a run's batch changes when it resumes.
+            child = _existing_child(tx, key) or _start_child(
                 tx, caller, key, name, instructions, files, self.quota
             )
             if child.status in ("queued", "running", "waiting"):
@@ -70,12 +73,12 @@ class Delegation:
         raise Suspend(DELEGATED, f"It waits for {name}.")
 
 
-def _begun(tx: Tx, key: str) -> Run | None:
+def _existing_child(tx: Tx, key: str) -> Run | None:
     entry = log.keyed(tx, key)
     return tx.one(tables.runs, id=entry.attributes["run"]) if entry else None
 
 
-def _begin(
+def _start_child(
     tx: Tx,
     caller: Caller,
     key: str,

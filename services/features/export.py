@@ -1,4 +1,4 @@
-"""Everything that Gofer holds about a person, bar their secrets, in open formats."""
+"""Writes all that Gofer holds about a person, except their secrets, to a zip of open formats."""
 
 import json
 import re
@@ -10,21 +10,21 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from gofer.services.base.logs import log
 from gofer.services.base.storage import Store, Tx, tables
 from gofer.services.base.storage.records import Table
-from gofer.services.features.calendar.ics_export import export as calendar_file
+from gofer.services.features.calendar import ics_export
 from gofer.services.features.files import blobs
 
 INTERNAL = (
     *(tables.secrets, tables.tokens, tables.connection_attempts, tables.leases),
     *(tables.events, tables.inbox, tables.vectors, tables.source_terms, tables.source_parts),
     *(tables.intents, tables.restarts, tables.file_versions, tables.remote_waits),
-    *(tables.blobs, tables.skills),  # written as files
+    *(tables.blobs, tables.skills),  # These are written as files instead.
 )
 
 
 async def write(store: Store, file: IO[bytes]) -> None:
     with ZipFile(file, "w", ZIP_DEFLATED) as archive:
         await store.read(_write, archive)
-        archive.writestr("triggers.ics", await calendar_file(store))
+        archive.writestr("triggers.ics", await ics_export.export(store))
 
 
 def _write(tx: Tx, archive: ZipFile) -> None:

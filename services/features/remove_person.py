@@ -1,4 +1,4 @@
-"""Removes a person. Nothing more runs in their name, and nothing of theirs can be signed in to."""
+"""Removes a person, so that nothing more runs in their name and nobody can sign in as them."""
 
 from gofer.services.base.errors import GoferError
 from gofer.services.base.people import audit, directory
@@ -13,7 +13,7 @@ REMOVED = "The person was removed."
 
 
 async def remove(store: Store, connector: Connector, person_id: str) -> list[str]:
-    """`store` is the admin's. Gives the kinds of connection that Composio did not revoke."""
+    """`store` is the admin's. Returns the kinds of connection that could not be revoked."""
     await store.write(_stop_all, person_id)
     theirs, failed = store.db.of(person_id), []
     for row in await theirs.read(connections.listed):
@@ -21,7 +21,7 @@ async def remove(store: Store, connector: Connector, person_id: str) -> list[str
             await connector.disconnect(theirs, row)
         except GoferError:
             failed.append(row.kind)
-    if not failed:  # or their own Composio key is needed to try again
+    if not failed:  # Otherwise their secrets stay, since another try needs their Composio key.
         await store.write(finish, person_id)
     return failed
 
@@ -32,6 +32,7 @@ def _stop_all(tx: Tx, person_id: str) -> None:
 
 
 def lock_out(tx: Tx, person_id: str) -> None:
+    """Ends the person's sign-ins and all their work, and marks them as leaving."""
     theirs = tx.of(person_id)
     tx.must_reach_disk = True
     tx.of(ORGANIZATION).update(tables.people, {"status": "leaving"}, id=person_id)
@@ -40,7 +41,7 @@ def lock_out(tx: Tx, person_id: str) -> None:
     for other in directory.everyone(tx):  # An admin may have kept a link that they made.
         if tx.of(other.id).first(tables.tokens, made_by=person_id):
             tx.of(other.id).delete(tables.tokens, made_by=person_id)
-    theirs.emit("changed", what="tokens")  # which wakes their streams
+    theirs.emit("changed", what="tokens")  # This wakes their event streams, which then end.
     theirs.update(tables.triggers, {"status": "paused", "next_trigger": None}, status="active")
     for run in theirs.all(tables.runs, tables.UNFINISHED_RUN):
         termination.end_run(theirs, run.id, REMOVED)
@@ -61,10 +62,12 @@ def lock_out(tx: Tx, person_id: str) -> None:
     ):
         theirs.delete(table)
     theirs.delete(tables.inbox)
-    theirs.insert(tables.policies, action="block", tool="*", conditions={})  # for what is running
+    # This policy blocks the calls of any script that is still running.
+    theirs.insert(tables.policies, action="block", tool="*", conditions={})
 
 
 def finish(tx: Tx, person_id: str) -> None:
+    """Deletes the person's secrets and marks them as removed."""
     for table in (tables.secrets, tables.connection_attempts):
         tx.of(person_id).delete(table)
     tx.of(ORGANIZATION).update(tables.people, {"status": "removed"}, id=person_id)

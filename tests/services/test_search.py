@@ -8,7 +8,7 @@ from gofer.services.base import preferences
 from gofer.services.base.logs import index, log
 from gofer.services.core.chat import roster
 from gofer.services.features.memory.search import dates
-from gofer.services.features.memory.search.finder import Search, related
+from gofer.services.features.memory.search.finder import LogSearch, related
 from tests.databases import stored_bytes
 
 CHAT = [f"Parcel {n} is due at the depot" for n in range(200)]
@@ -29,7 +29,7 @@ def say(container):
 def find(container):
     async def texts(query, **options):
         return [
-            hit.entry.text for hit in await Search(None).find(container.store, query, **options)
+            hit.entry.text for hit in await LogSearch(None).find(container.store, query, **options)
         ]
 
     return texts
@@ -188,7 +188,7 @@ async def test_a_hit_has_its_neighbours_in_the_same_log(container, say):
     say("elsewhere", agent="Shop")
     say("juniper")
     say("silence", tag="wait")
-    [hit] = await Search(None).find(container.store, "juniper")
+    [hit] = await LogSearch(None).find(container.store, "juniper")
     assert (hit.before.text, hit.after) == ("before", None)
 
 

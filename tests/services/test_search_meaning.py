@@ -7,7 +7,7 @@ from gofer.services.base import embeddings
 from gofer.services.base.logs import index, log
 from gofer.services.base.storage import Tx, tables
 from gofer.services.features.memory.search import vectors
-from gofer.services.features.memory.search.finder import Search
+from gofer.services.features.memory.search.finder import LogSearch
 
 needs_extra = pytest.mark.skipif(not embeddings.available(), reason="needs the embeddings extra")
 
@@ -25,7 +25,7 @@ async def test_what_was_said_is_embedded_in_the_background(container):
     for tag in ("wait", "tool_response", "reply"):
         await container.store.write(log.append, None, tag, tag)
     embedder = Constant()
-    await Search(embedder).embed_new(container.db)
+    await LogSearch(embedder).embed_new(container.db)
     assert embedder.texts.get_nowait() == ["reply"]
 
 
@@ -55,7 +55,7 @@ async def test_a_failed_download_leaves_words_and_one_warning(
 
     monkeypatch.setattr(embeddings.Embedder, "_file", offline)
     await container.store.write(log.append, None, "reply", "juniper")
-    search = Search(embeddings.Embedder(tmp_path))
+    search = LogSearch(embeddings.Embedder(tmp_path))
     for _ in range(2):
         assert len(await search.find(container.store, "juniper")) == 1
     assert caplog.text.count("no network") == 1
@@ -69,7 +69,7 @@ async def test_a_paraphrase_with_no_shared_word_is_found(container, pytestconfig
         pytest.skip("the model cannot be downloaded")
     for text in ("The train leaves at six", "Penicillin gives me a rash", "Buy more rice"):
         entry = await container.store.write(log.append, None, "user_message", text)
-    search, question = Search(embedder), "Which antibiotic am I allergic to?"
+    search, question = LogSearch(embedder), "Which antibiotic am I allergic to?"
     for since in (None, entry.created_at - timedelta(1)):
         [hit] = await search.find(container.store, question, since=since, limit=1)
         assert "Penicillin" in hit.entry.text

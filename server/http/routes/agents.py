@@ -44,7 +44,7 @@ async def stop_run(app: App, store: Mine, run_id: Id) -> Ok:
 
 @router.get("/turns/{turn}")
 async def work_behind(store: Mine, turn: str) -> activity.TurnWork:
-    return await store.read(activity.behind, turn)
+    return await store.read(activity.work_behind, turn)
 
 
 @router.get("/agents")

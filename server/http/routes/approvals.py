@@ -87,7 +87,7 @@ async def attachment(
     app: App, store: Mine, card_id: str, number: Id, digest: Text, marked: bool = False
 ) -> Response:
     """An attachment exactly as it would be sent. `marked` spells out invisible characters."""
-    draft = await cards.as_shown(app.accounts, store, card_id, digest)
+    draft = await cards.draft_as_shown(app.accounts, store, card_id, digest)
 
     def read() -> Response:
         if not (found := parts.files(parts.parse(draft.raw))[number : number + 1]):
@@ -106,7 +106,9 @@ async def attachment(
 @router.get("/approvals/{card_id}/source", response_class=Response, responses=gives("text/plain"))
 async def source(app: App, store: Mine, card_id: str, digest: Text) -> Response:
     """The whole message, as the mailbox holds it."""
-    return _inert((await cards.as_shown(app.accounts, store, card_id, digest)).raw, "draft.eml")
+    return _inert(
+        (await cards.draft_as_shown(app.accounts, store, card_id, digest)).raw, "draft.eml"
+    )
 
 
 def _inert(data: bytes, name: str, kind: str | None = "text/plain") -> Response:

@@ -30,12 +30,12 @@ class CallList(JsonShape):
 
 @router.get("/activity/runs")
 async def list_runs(store: Mine, where: Annotated[HistoryFilter, Query()]) -> RunList:
-    return {"runs": await store.read(activity.runs_where, **dict(where))}
+    return {"runs": await store.read(activity.find_runs, **dict(where))}
 
 
 @router.get("/activity/calls")
 async def list_calls(store: Mine, where: Annotated[HistoryFilter, Query()]) -> CallList:
-    return {"calls": await store.read(activity.calls_where, **dict(where))}
+    return {"calls": await store.read(activity.find_calls, **dict(where))}
 
 
 @router.get("/runs/{run_id}")

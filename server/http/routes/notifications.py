@@ -144,7 +144,7 @@ async def phone_code(app: App, store: Mine, request: Request) -> DeviceLink:
     """
     import segno
 
-    token = await store.write(devices.link, store.owner, devices.CODE)
+    token = await store.write(devices.link, store.owner, devices.CODE_LIFETIME)
     link = app.invitation(token, address_of(app, request))
     image = segno.make(link).svg_data_uri(scale=5, light="#fff")
     return {"link": link, "image": image if app.settings.public_url else None}

@@ -100,7 +100,7 @@ class Approvals:
         card = self.reopen(tx, card_id, entry_id=entry.id, **content)
         outbox.consider(tx, entry)
         if before:
-            _redraw(tx, before.entry_id)  # The card's earlier message no longer shows it.
+            _refresh_message(tx, before.entry_id)  # The card's earlier message no longer shows it.
         return card
 
     def reopen(self, tx: Tx, card_id: str, status: CardStatus = "waiting", **values: Any) -> Card:
@@ -120,7 +120,7 @@ class Approvals:
         origins.check_token(tx, journal.caller.token_id)
         card = of_call(tx, journal, call)
         if card is None:
-            details = _in_words(tx, tool, call.arguments)
+            details = _call_details(tx, tool, call.arguments)
             run_id = journal.caller.run_id
             details["asked_by"] = origins.asked_by(tx, run_id, journal.script_id)
             details["why"] = verdict.reason if verdict.why is None else verdict.why
@@ -143,7 +143,7 @@ class Approvals:
         return None
 
 
-def _in_words(tx: Tx, tool: Tool, arguments: Any) -> dict[str, Any]:
+def _call_details(tx: Tx, tool: Tool, arguments: Any) -> dict[str, Any]:
     """What the card says about a call. It is stored, so that it survives a change to the tool."""
     if tool.card:
         heading, values = tool.card(tx, tool.validate(arguments))
@@ -231,12 +231,12 @@ def listed(tx: Tx, *statuses: str) -> list[Card]:
 
 def change(tx: Tx, /, card_id: str, **values: Any) -> Card:
     [card] = tx.update(approvals, values, id=card_id)
-    _redraw(tx, card.entry_id)
+    _refresh_message(tx, card.entry_id)
     tx.emit("changed", what="approvals")
     return card
 
 
-def _redraw(tx: Tx, entry_id: int) -> None:
+def _refresh_message(tx: Tx, entry_id: int) -> None:
     if entry := tx.first(tables.log, id=entry_id):  # The entry may have been forgotten.
         conversation.refresh(tx, entry)
 

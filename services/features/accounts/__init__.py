@@ -1,1 +1,1 @@
-"""A person's accounts elsewhere, and Composio, which signs in to them."""
+"""A person's accounts at other services, the providers that open them, and Composio."""

@@ -1,4 +1,4 @@
-"""Composio, which holds the person's Google sign-ins and calls Google for Gofer."""
+"""A client for Composio, which holds the person's Google sign-ins and calls Google for Gofer."""
 
 import asyncio
 import gc
@@ -16,11 +16,11 @@ from pydantic import BaseModel
 from gofer.services.features.accounts.errors import (
     ComposioError,
     from_composio,
+    from_error_text,
     from_google,
-    from_prose,
 )
 
-IN_FLIGHT = 10  # what Composio advises for Google
+IN_FLIGHT = 10  # The number of parallel requests that Composio advises for Google.
 BACKOFF = (0.5, 2.0, 6.0)
 LONGEST_WAIT = 30
 
@@ -47,7 +47,7 @@ class Composio:
         return SignInLink(made["connected_account_id"], made["redirect_url"])
 
     async def status(self, account_id: str) -> str:
-        """Composio's word, such as INITIATED, ACTIVE or EXPIRED; or DELETED."""
+        """The account's status at Composio, such as INITIATED or ACTIVE, or else DELETED."""
         try:
             account = await _retried(lambda: self._call("get", _account(account_id)))
         except ComposioError as error:
@@ -72,7 +72,7 @@ class Composio:
         params: Mapping[str, Any] | None = None,
         body: Any = None,
     ) -> Any:
-        """Google's JSON. Only a GET is retried."""
+        """Calls Google's own API through Composio, and returns its JSON. Only a GET is retried."""
         parameters = [
             {"name": name, "value": str(v).lower() if type(v) is bool else str(v), "type": "query"}
             for name, v in (params or {}).items()
@@ -100,7 +100,7 @@ class Composio:
         *,
         read: bool = False,
     ) -> Any:
-        """The slug's data. It is retried only if the caller says that it is a `read`."""
+        """Runs one of Composio's tools, named by its slug. It is retried only if it is a `read`."""
         given = {name: value for name, value in arguments.items() if value is not None}
 
         async def once() -> Any:
@@ -108,7 +108,7 @@ class Composio:
             if answer.get("successful"):
                 data = answer.get("data") or {}
                 return data.get("response_data", data)
-            raise from_prose(str(answer.get("error")), self._key)
+            raise from_error_text(str(answer.get("error")), self._key)
 
         return await (_retried(once) if read else once())
 
@@ -143,7 +143,8 @@ class Composio:
         except ComposioError as error:
             if error.code not in ("bad_composio_key", "composio_permission", "mail_refused"):
                 raise
-            # A missing permission can look like a bad key, and a dead account like any refusal.
+            # A missing permission can look like a bad key, and an expired account like any refusal,
+            # so the account's status is checked to tell them apart.
             if account_id and await self.status(account_id) != "ACTIVE":
                 raise ComposioError("connection_expired") from None
             if error.code == "bad_composio_key":
@@ -154,11 +155,12 @@ class Composio:
         async with self._opening:
             self._client = self._client or await asyncio.to_thread(self._open)
             client = self._client
-        request["options"] = {"follow_redirects": False}  # the SDK would resend mail to any host
+        # A redirect would have the SDK send the mail on to any host.
+        request["options"] = {"follow_redirects": False}
         try:
             async with self._slots:
                 answer = await getattr(client, method)(f"/api/v3.1/{path}", **request)
-        except Exception as error:  # the SDK can also fail on the answer to a finished write
+        except Exception as error:  # The SDK can also fail on the answer to a finished write.
             raise from_composio(error, self._key) from None
         if not isinstance(answer, dict):
             raise ComposioError("mail_unavailable", "the answer was not JSON", unknown=True)

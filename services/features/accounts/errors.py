@@ -1,4 +1,4 @@
-"""What a failure at Composio or at Google means, and whether the request may have been made."""
+"""Turns a failure at Composio or Google into an error that says whether the request was made."""
 
 import json
 import re
@@ -6,7 +6,7 @@ from typing import Any
 
 from gofer.services.base.errors import GoferError
 
-SAYS = {
+MESSAGES = {
     "bad_composio_key": "Composio does not accept the API key. Copy it again from its dashboard.",
     "composio_permission": (
         "The Composio API key lacks a permission, and a key's permissions cannot be changed."
@@ -27,12 +27,12 @@ SAYS = {
 
 
 class ComposioError(GoferError):
-    """The request was certainly not carried out, unless `unknown` is set."""
+    """If `unknown` is set, the request may have been carried out. Otherwise it was not."""
 
     def __init__(
         self, code: str, detail: str = "", *, status: int = 0, unknown: bool = False
     ) -> None:
-        super().__init__(code, SAYS[code], fix=f"({detail[:300]})" if detail else "")
+        super().__init__(code, MESSAGES[code], fix=f"({detail[:300]})" if detail else "")
         self.detail, self.status, self.unknown = detail, status, unknown
         self.retry_after = 0.0
 
@@ -51,7 +51,7 @@ def from_composio(error: Any, key: str) -> ComposioError:
         413: "too_large",
         429: "rate_limited",
     }.get(status, "mail_unavailable" if unknown else "mail_refused")
-    # That 413 is about the answer, so the request itself has been carried out.
+    # This kind of 413 is about the size of the answer, so the request was carried out.
     unknown = unknown or "Upstream_PayloadTooLarge" in str(error.body)
     failure = ComposioError(code, _detail(error.body, key), status=status, unknown=unknown)
     wait = error.response.headers.get("retry-after", "")
@@ -77,8 +77,8 @@ def from_google(status: int, body: Any, key: str) -> ComposioError:
     return ComposioError(code, _detail(body, key), status=status, unknown=unknown)
 
 
-def from_prose(prose: str, key: str) -> ComposioError:
-    """A slug tells of Google's failure only in words."""
+def from_error_text(prose: str, key: str) -> ComposioError:
+    """Composio's tools report a failure at Google only as text, so its status is guessed."""
     found = re.search(r"(?<![\w=/-])[45]\d\d(?![\w/-])", prose)
     guess = 404 if re.search("not ?found", prose, re.I) else 502
     return from_google(int(found[0]) if found else guess, prose, key)

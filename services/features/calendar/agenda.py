@@ -1,4 +1,4 @@
-"""What all calendars have in common: stretches of time, and the entries that fill them."""
+"""The types that all calendars share, spans of time and entries, and the search for free time."""
 
 import re
 from collections.abc import Iterator
@@ -12,12 +12,12 @@ from gofer.services.features.triggers.recurrence.times import read_time
 
 DAY = timedelta(days=1)
 MAX_DAYS = 366
-MAX_ENTRIES = 5000  # from one calendar, for one question
+MAX_ENTRIES = 5000  # The most that one calendar may give for one question.
 
 
 @dataclass(frozen=True)
 class Span:
-    """Its ends are in UTC, so that they compare and subtract rightly when the clocks change."""
+    """A stretch of time. Its ends are in UTC, so that arithmetic is right when clocks change."""
 
     start: datetime
     end: datetime
@@ -31,7 +31,7 @@ class Span:
 
     @staticmethod
     def parse(start: str, end: str | None, tz: ZoneInfo, now: datetime | None = None) -> "Span":
-        """A date alone is that whole day. With no end, it lasts an hour or the day."""
+        """A date alone means that whole day. With no `end`, a span lasts an hour, or that day."""
         start, end = (
             now.isoformat() if now and text and text.strip().lower() == "now" else text or ""
             for text in (start, end)
@@ -53,7 +53,7 @@ class Span:
         return self.start.astimezone(self.tz), self.end.astimezone(self.tz)
 
     def texts(self) -> tuple[str, str]:
-        """As `parse` reads them."""
+        """The start and the end, in the form that `parse` reads."""
         start, end = self.local
         if self.all_day:
             return str(start.date()), str((end - DAY).date())
@@ -79,7 +79,7 @@ class AgendaEntry:
     location: str
     guests: list[str]
     busy: bool
-    id: str | None = None  # only where Gofer can change it
+    id: str | None = None  # It is None if Gofer cannot change the event.
 
 
 @dataclass
@@ -94,9 +94,10 @@ def too_many() -> GoferError:
     )
 
 
-def free(
+def free_spans(
     entries: list[AgendaEntry], within: Span, least: timedelta, hours: str | None
 ) -> Iterator[Span]:
+    """The gaps between busy entries that last at least `least`, within each day's `hours`."""
     taken = sorted(
         (e.span.start, e.span.end) for e in entries if e.busy and e.span.end > e.span.start
     )

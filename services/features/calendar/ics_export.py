@@ -1,4 +1,4 @@
-"""Triggers going out: as a file, and as a feed whose address is its only credential."""
+"""Exports triggers as an .ics file, and as a feed whose secret address is its only credential."""
 
 import asyncio
 import hmac
@@ -26,7 +26,7 @@ def feed_key(tx: Tx, vault: Vault) -> str | None:
 
 
 def set_feed(tx: Tx, vault: Vault, *, on: bool) -> None:
-    """Either way, an earlier address stops working."""
+    """Turns the feed on at a new address, or off. Any earlier address stops working."""
     vault.put(tx, FEED_SECRET, secrets.token_urlsafe() if on else None)
 
 

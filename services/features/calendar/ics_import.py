@@ -1,4 +1,7 @@
-"""An .ics file becomes reminders. It never makes a task or a script, nor changes one's text."""
+"""Imports an .ics file as reminders.
+
+A file comes from outside, so it never creates a task or a script, or changes the text of one.
+"""
 
 import asyncio
 from dataclasses import dataclass, field, replace
@@ -11,22 +14,22 @@ from gofer.services.base.errors import GoferError
 from gofer.services.base.storage import Store, Tx
 from gofer.services.base.storage.tables import Trigger, triggers
 from gofer.services.features.calendar.ics import items, reminders, series, writer
-from gofer.services.features.calendar.ics.items import Item
-from gofer.services.features.calendar.ics.reminders import OWN, Reminder
+from gofer.services.features.calendar.ics.items import IcsItem
+from gofer.services.features.calendar.ics.reminders import OWN_UID_SUFFIX, Reminder
 from gofer.services.features.calendar.import_summary import ImportSummary
 from gofer.services.features.triggers import records
 from gofer.services.features.triggers.recurrence import Schedule
 
 MAX_REMINDERS = 20_000
-BATCH = 100  # to a transaction, so that the chat and due reminders are not held up
+BATCH = 100  # Events for each transaction, so that the chat and due reminders are not held up.
 OUTCOMES = ("created", "updated", "unchanged", "removed", "past", "cancelled", "undated")
-Plan = list[tuple[Item, list[Reminder]]]
+Plan = list[tuple[IcsItem, list[Reminder]]]
 
 
 @dataclass
 class IcsImportReport:
     counts: dict[str, int] = field(default_factory=lambda: dict.fromkeys(OUTCOMES, 0))
-    problems: list[str] = field(default_factory=list)  # events that did not come in
+    problems: list[str] = field(default_factory=list)  # The events that were not imported.
     remarks: list[str] = field(default_factory=list)
 
     def as_json(self) -> ImportSummary:
@@ -61,7 +64,11 @@ def _plan(data: bytes, name: str, own: ZoneInfo, now: datetime, report: IcsImpor
     report.problems += reading.problems
     for item in reading.items:
         try:
-            wanted = [r for event in item.events for r in reminders.of(event, reading.zones, now)]
+            wanted = [
+                r
+                for event in item.events
+                for r in reminders.reminders_for(event, reading.zones, now)
+            ]
         except items.FAULTS as error:
             report.problems.append(item.problem(error))
             continue
@@ -75,14 +82,18 @@ def _plan(data: bytes, name: str, own: ZoneInfo, now: datetime, report: IcsImpor
 def _store(tx: Tx, plan: Plan, report: IcsImportReport) -> None:
     for item, wanted in plan:
         rows = {r.imported["part"]: r for r in tx.all(triggers, uid=item.uid) if r.imported}
-        if item.uid.endswith(OWN) and (own := tx.first(triggers, id=item.uid.removesuffix(OWN))):
+        if item.uid.endswith(OWN_UID_SUFFIX) and (
+            own := tx.first(triggers, id=item.uid.removesuffix(OWN_UID_SUFFIX))
+        ):
             rows["#0"] = own
-        outcomes = [_keep(tx, item, each, rows.pop(each.part, None), report) for each in wanted]
+        outcomes = [
+            _save_reminder(tx, item, each, rows.pop(each.part, None), report) for each in wanted
+        ]
         for part, row in rows.items():
             if item.replaced and part.partition("#")[0] not in item.replaced:
-                outcomes += _leave_out(tx, item, row)
+                outcomes += _exclude_occurrences(tx, item, row)
             elif row.status != "completed":
-                records.remove(tx, row, _verb(item, row, "deleted"))
+                records.remove(tx, row, _note_verb(item, row, "deleted"))
                 outcomes.append("removed")
         for outcome in (
             [each for each in outcomes if each != "past"] or outcomes[:1] or [item.left_out]
@@ -90,8 +101,8 @@ def _store(tx: Tx, plan: Plan, report: IcsImportReport) -> None:
             report.counts[outcome] += 1
 
 
-def _keep(
-    tx: Tx, item: Item, wanted: Reminder, row: Trigger | None, report: IcsImportReport
+def _save_reminder(
+    tx: Tx, item: IcsItem, wanted: Reminder, row: Trigger | None, report: IcsImportReport
 ) -> str:
     schedule = wanted.schedule
     is_own = bool(row and row.uid != item.uid)
@@ -104,7 +115,7 @@ def _keep(
     if not schedule or not next(schedule.after(tx.now), None) or (has_fired and wanted.stands_in):
         if not row or has_fired:
             return "past"
-        records.remove(tx, row, _verb(item, row, "deleted"))
+        records.remove(tx, row, _note_verb(item, row, "deleted"))
         return "removed"
     paused = row.status == "paused" if row else wanted.paused
     values: dict[str, object] = {
@@ -116,12 +127,12 @@ def _keep(
         imported = {"part": wanted.part, "version": wanted.version, "lead": wanted.lead}
         values |= {"kind": "reminder", "uid": item.uid, "imported": imported}
         report.remarks += [f"“{item.title[:80]}”: {wanted.remark}"] if wanted.remark else []
-    records.save(tx, row, values, schedule, _verb(item, row, "changed") if row else None)
+    records.save(tx, row, values, schedule, _note_verb(item, row, "changed") if row else None)
     return "updated" if row else "created"
 
 
 def _is_same(tx: Tx, row: Trigger, schedule: Schedule | None, text: str) -> bool:
-    """Whether the file has an exported trigger as it is, or as it was before a snooze or a skip."""
+    """Whether the file has an exported trigger as it is now, or before a snooze or a skip."""
 
     def coming(each: Schedule | None) -> list[datetime]:
         return list(islice(each.after(tx.now), 400)) if each else []
@@ -133,8 +144,8 @@ def _is_same(tx: Tx, row: Trigger, schedule: Schedule | None, text: str) -> bool
     return text.split() == row.payload.split() and coming(schedule) in known
 
 
-def _leave_out(tx: Tx, item: Item, row: Trigger) -> list[str]:
-    """The file moves or cancels single occurrences of a series that came in earlier."""
+def _exclude_occurrences(tx: Tx, item: IcsItem, row: Trigger) -> list[str]:
+    """Takes the occurrences that the file moves or cancels out of a series imported earlier."""
     lead = row.imported["lead"] if row.imported else 0
     if lead is None or row.status == "completed" or not (stored := records.schedule_of(row)):
         return []
@@ -150,12 +161,12 @@ def _leave_out(tx: Tx, item: Item, row: Trigger) -> list[str]:
         return []
     schedule = series.schedule_of(replace(lines, excluded=(*lines.excluded, *gone)))
     if not schedule or not next(schedule.after(tx.now), None):
-        records.remove(tx, row, _verb(item, row, "deleted"))
+        records.remove(tx, row, _note_verb(item, row, "deleted"))
         return ["removed"]
-    records.save(tx, row, {"status": row.status}, schedule, _verb(item, row, "changed"))
+    records.save(tx, row, {"status": row.status}, schedule, _note_verb(item, row, "changed"))
     return ["updated"]
 
 
-def _verb(item: Item, row: Trigger, verb: str) -> str | None:
-    """A change to a trigger that was made here is noted in the chat, with Undo."""
+def _note_verb(item: IcsItem, row: Trigger, verb: str) -> str | None:
+    """A change is noted in the chat, with Undo, only if the trigger was not itself imported."""
     return None if row.uid == item.uid else f"{verb} by an import"

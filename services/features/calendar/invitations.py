@@ -1,4 +1,4 @@
-"""Invitations that travel by mail."""
+"""Writes the invitation that a mail carries, and describes a received one in plain words."""
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -12,7 +12,7 @@ from gofer.services.core.toolbox.journal import digest
 from gofer.services.features.calendar.agenda import DAY, Span
 from gofer.services.features.calendar.ics import components, event, writer
 from gofer.services.features.calendar.ics.components import Component, Property
-from gofer.services.features.calendar.ics.zones import Zones
+from gofer.services.features.calendar.ics.zones import FileZones
 from gofer.services.features.mail.mailbox import Contact
 from gofer.services.features.mail.mime.headers import one_line
 
@@ -44,7 +44,7 @@ _FIELDS = _TIMES | {
 
 @dataclass(frozen=True)
 class MeetingRequest:
-    """The text says all that the attachment does, since the text is what the person approves."""
+    """Its text says all that its attachment does, because the person approves the text."""
 
     title: str
     span: Span
@@ -81,7 +81,7 @@ class MeetingRequest:
 
 def describe(text: str, name: str) -> str:
     found = components.read(text, name)
-    zones = Zones(found, ZoneInfo("UTC"), datetime.now(UTC).year)
+    zones = FileZones(found, ZoneInfo("UTC"), datetime.now(UTC).year)
     kind = _METHODS.get(found[0].word("METHOD"), "Event")
     events = [each for each in found if each.name in ("VEVENT", "VTODO")]
     more = [f"And {len(events) - MAX_EVENTS} more."] if events[MAX_EVENTS:] else []
@@ -90,7 +90,7 @@ def describe(text: str, name: str) -> str:
     )
 
 
-def _event(kind: str, source: Component, zones: Zones) -> str:
+def _event(kind: str, source: Component, zones: FileZones) -> str:
     kind = "To-do" if source.name == "VTODO" else kind
     kind = "Cancellation" if source.word("STATUS") == "CANCELLED" else kind
     lines = [f"{kind}: {source.text('SUMMARY')}"]
@@ -103,9 +103,10 @@ def _event(kind: str, source: Component, zones: Zones) -> str:
     return "\n".join(lines)
 
 
-def _value(line: Property, zones: Zones) -> str:
+def _value(line: Property, zones: FileZones) -> str:
     if line.name in _TIMES:
-        last_day = DAY * (line.name == "DTEND")  # which is written as the day after
+        # An all-day event's DTEND is the day after its last.
+        last_day = DAY * (line.name == "DTEND")
         return ", ".join(
             str(time) if isinstance(time, datetime) else f"{time - last_day} (all day)"
             for time in zones.times(line)

@@ -1,4 +1,4 @@
-"""The entries that a file has within a stretch of time."""
+"""Expands the events of an .ics file into the agenda entries of a span of time."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -41,7 +41,8 @@ def _entries(one: event.IcsEvent, span: Span, calendar: str) -> Iterator[AgendaE
         when = Span(start, one.later(start, one.length), span.tz, one.all_day)
         if span.overlaps(when):
             guests = [line.value.rpartition(":")[2] for line in source.all("ATTENDEE")]
-            # Holidays and birthdays seldom say that they leave the day free.
+            # An all-day event counts as free by default, since holidays and birthdays seldom say
+            # so.
             shown = source.word("TRANSP") or ("TRANSPARENT" if one.all_day else "OPAQUE")
             place = source.text("LOCATION")[:300]
             yield AgendaEntry(event.title(source), when, calendar, place, guests, shown == "OPAQUE")

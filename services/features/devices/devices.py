@@ -1,4 +1,4 @@
-"""Browsers that are signed in, and the links that sign one in. Both are rows of `tokens`."""
+"""Signs browsers in and out, and makes the links that sign one in. Both are rows of `tokens`."""
 
 from collections.abc import Sequence
 from datetime import timedelta
@@ -12,9 +12,9 @@ from gofer.services.base.storage.tables import Token
 from gofer.services.base.vault import Vault
 from gofer.services.features.devices import revocation
 
-SESSION = timedelta(days=400)
-CODE = timedelta(minutes=10)
-# The first word that a User-Agent holds decides, since most browsers also name the others.
+SESSION_LIFETIME = timedelta(days=400)
+CODE_LIFETIME = timedelta(minutes=10)
+# The first of these words that a User-Agent holds decides, since most browsers also name others.
 BROWSERS = {
     "Edg": "Edge",
     "OPR/": "Opera",
@@ -54,9 +54,9 @@ def name_of(user_agent: str) -> str:
 
 
 def sign_in(tx: Tx, name: str, link: Token | None, earlier: Sequence[Token]) -> str | None:
-    """Gives the new cookie, or None if the browser is signed in as this person already.
+    """Returns the new cookie, or None if the browser is already signed in as this person.
 
-    `earlier` holds the sign-ins that the browser came with. Another person's ends here.
+    `earlier` holds the sign-ins that the browser came with. They are ended when a new one is made.
     """
     if link and not tx.delete(tables.tokens, id=link.id):
         raise GoferError("unauthorized", "That link has been used already.")
@@ -73,11 +73,11 @@ def sign_in(tx: Tx, name: str, link: Token | None, earlier: Sequence[Token]) -> 
     elif link and link.made_by not in (None, tx.owner):
         name = f"{name}, by a link from {_name(tx, link.made_by)}"
     revocation.end_expired(tx)
-    return tokens.issue(tx, name, [tokens.SESSION], SESSION, used_at=tx.now)["token"]
+    return tokens.issue(tx, name, [tokens.SESSION], SESSION_LIFETIME, used_at=tx.now)["token"]
 
 
 def link(tx: Tx, person_id: str, lifetime: timedelta) -> str:
-    """What signs this person in, once. It takes the place of the last from the same maker."""
+    """Makes a token that signs this person in once. It replaces the maker's last one."""
     theirs = tx.of(person_id)
     for row in theirs.all(tables.tokens, made_by=tx.owner):
         revocation.end(theirs, row.id)
@@ -86,7 +86,7 @@ def link(tx: Tx, person_id: str, lifetime: timedelta) -> str:
 
 
 def listed(tx: Tx, current: str | None) -> list[DeviceView]:
-    """This browser first, then the latest used. A link that another person made is listed too."""
+    """This browser first, then the most recently used. It includes links that others made."""
     rows = [
         row
         for row in tx.all(tables.tokens, tables.tokens.c.expires_at > tx.now)
@@ -112,7 +112,7 @@ def sign_out(tx: Tx, device_id: str) -> None:
     revocation.end(tx, device_id)
 
 
-def follow_owners_token(tx: Tx, vault: Vault, token: str) -> None:
+def sign_out_if_token_changed(tx: Tx, vault: Vault, token: str) -> None:
     """Signs the owner's browsers out if the token is not the one that Gofer last started with."""
     organization, owner = tx.of(ORGANIZATION), tx.of(OWNER)
     if vault.unseal(preferences.get(organization, "owners_token", "")) == token:

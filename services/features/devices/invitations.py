@@ -1,4 +1,4 @@
-"""Links that an admin makes for another person."""
+"""Invites people, and makes the sign-in links that an admin gives to another person."""
 
 from datetime import timedelta
 
@@ -11,7 +11,7 @@ from gofer.services.base.storage import Tx
 from gofer.services.core.chat import conversation
 from gofer.services.features.devices import devices
 
-INVITATION = timedelta(days=7)
+LINK_LIFETIME = timedelta(days=7)
 LINKS_REMEMBERED = 5
 
 
@@ -29,7 +29,7 @@ class LinkRecord(JsonShape):
 
 
 def invite(tx: Tx, name: str, role: Role = "member", email: str = "") -> InvitedPerson:
-    """With an `email` they come in through OpenID Connect, and no admin ever holds their key."""
+    """A person with an `email` signs in through OpenID Connect, so no admin holds their link."""
     directory.require_admin(tx)
     email = email.strip().lower()
     if email and any(row.email == email for row in directory.everyone(tx)):
@@ -38,14 +38,14 @@ def invite(tx: Tx, name: str, role: Role = "member", email: str = "") -> Invited
     audit.record(tx, f"Invited {name} as {role}.")
     return {
         **directory.view(tx, row),
-        "token": None if email else devices.link(tx, row.id, INVITATION),
+        "token": None if email else devices.link(tx, row.id, LINK_LIFETIME),
     }
 
 
 def new_link(tx: Tx, person_id: str) -> str:
-    """For someone who is locked out. Whoever opens it is signed in as them, so they are told.
+    """Makes a link for someone who is locked out, and tells them, since it signs in as them.
 
-    The record in their preferences is one that no route can delete, as it could a note.
+    The link is also recorded in their preferences. A route could delete the note, but not that.
     """
     person, theirs = directory.changeable(tx, person_id), tx.of(person_id)
     if person.status == "leaving":
@@ -60,7 +60,7 @@ def new_link(tx: Tx, person_id: str) -> str:
             " sign its device out in Settings."
         )
         conversation.show(theirs, "note", text, warning=True)
-    return devices.link(tx, person_id, INVITATION)
+    return devices.link(tx, person_id, LINK_LIFETIME)
 
 
 def links_made(tx: Tx) -> list[LinkRecord]:

@@ -1,6 +1,6 @@
-"""Ends a sign-in, a link or a token, and with it all that goes on in its name.
+"""Ends a sign-in, a link or a token, and all the work that goes on in its name.
 
-Streams and other long requests look for the row themselves, so this works from any process.
+Streams and other long requests keep checking that the row exists, so this works from any process.
 """
 
 from gofer.services.base.errors import GoferError
@@ -20,14 +20,15 @@ def revoke(tx: Tx, token_id: str) -> None:
 
 
 def end(tx: Tx, token_id: str) -> bool:
-    """False if it had ended already."""
+    """Returns False if the token had already ended."""
     if not (row := tx.first(tables.tokens, id=token_id)):
         return False
     tx.delete(tables.tokens, id=row.id)
     tx.must_reach_disk = True
     tx.emit("changed", what="tokens")
     if row.rights == [tokens.SESSION]:
-        tx.delete(tables.tokens, made_by=tx.owner)  # A code may be on show on that very device.
+        # A sign-in code may still be showing on that very device.
+        tx.delete(tables.tokens, made_by=tx.owner)
         for channel in tx.all(tables.channels, token_id=row.id):
             courier.remove(tx, channel.id)
     elif tokens.is_programs(row):
@@ -41,7 +42,7 @@ def end_expired(tx: Tx) -> None:
 
 
 def _end_work(tx: Tx, token: Token) -> None:
-    """A draft of the token's stays in the mailbox. Only its card goes."""
+    """Stops what a program had started. Its drafts stay in the mailbox, and only their cards go."""
     runs = tx.all(tables.runs, token_id=token.id, columns=[tables.runs.c.id])
     run_ids = {run.id for run in runs}
     cards = [

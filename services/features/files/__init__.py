@@ -1,1 +1,1 @@
-"""Workspaces and attachments. They are rows, so no path ever reaches a file system."""
+"""Agents' workspaces, and attachments. They are rows, so no path reaches a file system."""

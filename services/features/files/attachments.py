@@ -1,4 +1,4 @@
-"""Files on messages, which is how one passes between the person and an agent, or between agents."""
+"""Files on messages, by which a file passes between the person and an agent, or between agents."""
 
 from collections.abc import Sequence
 from datetime import timedelta
@@ -23,7 +23,7 @@ UNSENT_FOR = timedelta(days=1)
 
 
 def upload(tx: Tx, name: str, data: bytes) -> StoredAttachment:
-    """One that no message takes up is dropped after a day, or once too many newer ones wait."""
+    """Stores a file for a coming message. Unsent ones are dropped after a day, or if too many."""
     unsent = tx.all(attachments, entry_id=None, order=attachments.c.created_at.desc())
     is_old = [
         n >= MAX_UNSENT - 1 or row.created_at < tx.now - UNSENT_FOR for n, row in enumerate(unsent)
@@ -34,7 +34,7 @@ def upload(tx: Tx, name: str, data: bytes) -> StoredAttachment:
 
 
 def withdraw(tx: Tx, attachment_id: str) -> None:
-    """Drop an upload, unless a message has taken it up."""
+    """Drops an upload, unless it has been sent with a message."""
     remove(tx, tx.all(attachments, id=attachment_id, entry_id=None))
 
 
@@ -60,7 +60,7 @@ def find(tx: Tx, attachment_id: str) -> StoredAttachment:
 
 
 def existing(tx: Tx, ids: Sequence[str]) -> list[StoredAttachment]:
-    """Without those that have been forgotten since."""
+    """The attachments with these ids, without those that have been forgotten since."""
     return [row for one in ids if (row := tx.first(attachments, id=one))]
 
 
@@ -71,6 +71,7 @@ def is_uploaded(tx: Tx, digest: str) -> bool:
 
 
 def bind(tx: Tx, entry: LogEntry) -> None:
+    """Ties the files that a message lists to that message, so that they are kept."""
     for file in entry.attributes.get("files", []):
         tx.update(attachments, {"entry_id": entry.id}, id=file["id"], entry_id=None)
 
@@ -82,7 +83,7 @@ def view(row: StoredAttachment) -> AttachmentView:
 def deliver(
     workspace: Workspace, files: Sequence[tuple[str, StoredAttachment | WorkspaceFile]], sender: str
 ) -> str:
-    """Put files in a workspace by name, and give the line that tells its agent where they are."""
+    """Puts files in a workspace, and returns the line that tells its agent where they are."""
     placed: list[str] = []
     for name, row in files:
         path, (stem, dot, ending) = f"{FOLDER}/{name}", name.partition(".")

@@ -1,4 +1,4 @@
-"""The bytes of files and attachments, each kept once for as long as something has them."""
+"""Stores the bytes of files and attachments, once each, for as long as something refers to them."""
 
 import hashlib
 

@@ -1,4 +1,4 @@
-"""The name of a file in a workspace."""
+"""Checks and normalises the paths of files in a workspace."""
 
 import mimetypes
 import re
@@ -8,11 +8,12 @@ from gofer.services.base.errors import GoferError
 
 MAX_CHARS = 255
 _UNSEEN = ("Cc", "Cs", "Zl", "Zp")
-_REORDERING = re.compile("[\u202a-\u202e\u2066-\u2069]")  # can make `fdp.exe` read as `exe.pdf`
+# These can make `fdp.exe` read as `exe.pdf`.
+_REORDERING = re.compile("[\u202a-\u202e\u2066-\u2069]")
 
 
 def checked(path: str) -> str:
-    """The one spelling of a path that stays inside its workspace."""
+    """The normal form of a path. Raises for one that could lead out of its workspace."""
     parts = [
         part for part in unicodedata.normalize("NFC", path).split("/") if part not in ("", ".")
     ]
@@ -32,7 +33,7 @@ def checked(path: str) -> str:
 
 
 def name_for(given: str) -> str:
-    """A name from outside, which is mended and never refused."""
+    """A safe file name made from one that came from outside. It is never refused."""
     last = re.split(r"[/\\:]", unicodedata.normalize("NFC", given))[-1]
     name = "".join(character for character in last if not _is_unseen(character))[-150:].strip()
     return name if name.strip(". ") else "file"

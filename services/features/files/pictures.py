@@ -1,14 +1,14 @@
-"""A picture made small enough for a model or a page, and stripped of where it was taken."""
+"""Makes a picture small enough for a model or a page, and strips metadata such as its location."""
 
 import io
 
-SIDE = 1568  # models scale anything larger down themselves
+SIDE = 1568  # Models scale anything larger down themselves.
 FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "BMP")
 MAX_PIXELS = 80_000_000
 
 
 def as_jpeg(data: bytes, side: int = SIDE) -> bytes | None:
-    """None for what is no picture, or cannot be read."""
+    """Returns None if the data is not a picture that can be read."""
     from PIL import Image, ImageOps
 
     try:
@@ -17,7 +17,7 @@ def as_jpeg(data: bytes, side: int = SIDE) -> bytes | None:
                 return None
             opened.thumbnail((side, side))
             upright = ImageOps.exif_transpose(opened).convert("RGBA")
-    except Exception:  # a damaged file can fail in any way
+    except Exception:  # A damaged file can fail in any way.
         return None
     flat = Image.new("RGB", upright.size, "white")
     flat.paste(upright, mask=upright)

@@ -1,4 +1,4 @@
-"""A file as text, or as a table, however it was saved."""
+"""Reads a workspace file as text or as a table, whatever its encoding and its CSV dialect."""
 
 import asyncio
 import csv
@@ -19,9 +19,9 @@ DELIMITERS = ",;\t|"
 SAMPLE_ROWS = 200
 MAX_ROWS = 200_000
 MAX_COLUMNS = 1000
-MAX_CELLS = 2_000_000  # rows times columns, since a short row is filled up
-MAX_CHARS = 50_000_000  # of the result, in which each row repeats the columns' names
-MAX_SEPARATORS = 5_000_000  # spreadsheets save empty cells and rows too
+MAX_CELLS = 2_000_000  # This counts rows times columns, since a short row is padded.
+MAX_CHARS = 50_000_000  # This is for the result, in which each row repeats the columns' names.
+MAX_SEPARATORS = 5_000_000  # Spreadsheets save empty cells and rows too.
 _AMOUNT = re.compile(r"[-+(]?\D{0,4}?-?\d[\d.,' \u00a0\u202f]*\D{0,4}")
 csv.field_size_limit(blobs.MAX_BYTES)
 
@@ -40,7 +40,7 @@ def _decoded(name: str, data: bytes, encoding: str | None) -> Decoded:
         return textfile.read_as(data, encoding)
     with suppress(UnicodeError):
         if b"\0" not in data:
-            return Decoded(data.decode("utf-8-sig"))  # exactly as written, line ends and all
+            return Decoded(data.decode("utf-8-sig"))  # The line ends stay as they are.
     if data.startswith((b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"RIFF", b"\x1f\x8b")):
         raise GoferError("not_text", f"{name} is not text.", fix='Use encoding: "base64".')
     return textfile.checked(textfile.read(data), name)
@@ -48,7 +48,8 @@ def _decoded(name: str, data: bytes, encoding: str | None) -> Decoded:
 
 def table(name: str, content: str, header: bool) -> tuple[list[str], list[dict[str, str]]]:
     content = content.removesuffix("\x1a")
-    stated = re.match(r'"?sep=(.)"?[,;\t]*(\r\n|\r|\n)', content, re.I)  # Excel's hint
+    # Excel may state the delimiter on the first line.
+    stated = re.match(r'"?sep=(.)"?[,;\t]*(\r\n|\r|\n)', content, re.I)
     content = content[stated.end() :] if stated else content
     delimiter = stated[1] if stated else _delimiter(content)
     if content.count(delimiter) + max(map(content.count, "\r\n")) > MAX_SEPARATORS:
@@ -70,7 +71,7 @@ def table(name: str, content: str, header: bool) -> tuple[list[str], list[dict[s
 
 
 def _all_rows(name: str, reader: Iterator[list[str]]) -> list[list[str]]:
-    """Of several empty rows together, one is kept."""
+    """Reads the rows within the limits. A run of empty rows becomes one."""
     rows: list[list[str]] = []
     filled = cells = 0
     for row in reader:
@@ -94,7 +95,7 @@ def _too_large(name: str, what: str) -> GoferError:
 
 
 def decimal_mark(rows: list[dict[str, str]]) -> str | None:
-    """Told by amounts such as 12,50 or 1.234,5. One such as 1,234 could be either."""
+    """Guesses the mark from amounts such as 12,50 or 1.234,5. One like 1,234 tells nothing."""
     cells = (cell.strip() for row in rows[:SAMPLE_ROWS] for cell in row.values())
     amounts = (cell for cell in cells if _AMOUNT.fullmatch(cell))
     ends = (re.search(r"([.,])\d{1,2}\D*$", cell) for cell in amounts)
@@ -112,7 +113,7 @@ def _width(row: list[str]) -> int:
 
 
 def _delimiter(content: str) -> str:
-    """The one that splits most rows alike. A comma loses a tie, since it may be a decimal mark."""
+    """The one that splits most rows alike. A comma loses a tie, as it may be a decimal mark."""
 
     def fit(delimiter: str) -> tuple[int, bool, int]:
         rows = list(islice(filter(_width, _rows(content[:200_000], delimiter)), SAMPLE_ROWS))
@@ -126,11 +127,12 @@ def _delimiter(content: str) -> str:
         return best
     first_line = content.lstrip().partition("\n")[0]
     best = max(DELIMITERS, key=first_line.count)
-    return best if best in first_line else "\x1f"  # one column, whose cells may hold commas
+    # No text holds this character, so there is one column, whose cells may hold commas.
+    return best if best in first_line else "\x1f"
 
 
 def _first_row(rows: list[list[str]]) -> int:
-    """Banks put a title and a few facts above the table."""
+    """Where the table begins, since banks put a title and a few facts above it."""
     widths = list(map(_width, rows[:SAMPLE_ROWS]))
     usual = max(widths, key=lambda width: (width * widths.count(width), width), default=0)
     full = next((n for n, width in enumerate(widths) if width >= usual), 0)

@@ -1,4 +1,4 @@
-"""The `files` tools, which are the only way to a workspace."""
+"""The `files` tools, which are a script's only way to a workspace."""
 
 import asyncio
 from base64 import b64decode, b64encode
@@ -49,7 +49,7 @@ class CsvTable(Shape):
 
 @dataclass(frozen=True)
 class FileTools:
-    quota: int  # bytes
+    quota: int  # The bytes that a workspace may hold.
 
     @tool(effect="read")
     async def read(

@@ -1,4 +1,4 @@
-"""What a file held before it was deleted or replaced, kept for Undo while there is room."""
+"""Keeps what a file held before it was deleted or replaced, for Undo, while there is room."""
 
 from datetime import timedelta
 
@@ -28,8 +28,11 @@ def remove(tx: Tx, version: FileVersion) -> None:
     blobs.release(tx, version.hash)
 
 
-def fit(tx: Tx, workspace: int, room: int, counted: set[str]) -> None:
-    """Drop the oldest until the rest take `room` bytes, apart from those `counted` already."""
+def trim(tx: Tx, workspace: int, room: int, counted: set[str]) -> None:
+    """Drops the oldest versions until the rest fit in `room` bytes.
+
+    A version whose hash is in `counted` takes no room, since a present file has the same bytes.
+    """
     newest_first = tx.all(file_versions, workspace=workspace, order=file_versions.c.id.desc())
     for number, version in enumerate(newest_first):
         needed = 0 if version.hash in counted else version.size

@@ -1,4 +1,4 @@
-"""One agent's files. Each change is recorded with its run and its purpose."""
+"""A workspace, which holds one agent's files. Each change is recorded with its run and purpose."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -33,7 +33,7 @@ class Workspace:
 
     @classmethod
     def of(cls, tx: Tx, caller: Caller, child: str | None = None) -> "Workspace":
-        """The caller's own or, to read, that of a child. No other can be named."""
+        """The caller's own workspace, or a child's for reading. No other can be named."""
         if not child:
             return cls(tx, caller.agent_id or 0, caller.run_id, caller.script_id)
         if caller.agent_id:
@@ -58,7 +58,7 @@ class Workspace:
         return [row for row in rows if row.path.startswith(prefix)]
 
     def latest(self, limit: int) -> list[WorkspaceFile]:
-        """Unfinished ones first."""
+        """The newest files, with the unfinished ones first."""
         rows = self.tx.all(files, workspace=self.id, order=files.c.created_at.desc())
         return sorted(rows, key=lambda row: row.finished)[:limit]
 
@@ -78,7 +78,7 @@ class Workspace:
 
     @contextmanager
     def within(self, quota: int) -> Iterator[None]:
-        """Growing past the quota raises, which undoes the transaction."""
+        """Raises if the block grows the workspace past the quota, which undoes the transaction."""
         count_before, before, _ = self._usage()
         yield
         count, size, hashes = self._usage()
@@ -89,7 +89,7 @@ class Workspace:
             )
             fix = "Delete some first. Shared ones go when the person clears the chat."
             raise GoferError("quota", message, fix=fix)
-        versions.fit(self.tx, self.id, quota - size, hashes)
+        versions.trim(self.tx, self.id, quota - size, hashes)
 
     def put(
         self, path: str, digest: str, size: int, purpose: str, finished: bool = True
@@ -153,7 +153,7 @@ class Workspace:
         return xml.section("workspace", [*map(line, rows[:IN_PROMPT]), *more])
 
     def _usage(self) -> tuple[int, int, set[str]]:
-        """The number of files, the bytes that count against the quota, and whose those are."""
+        """The number of files, the bytes that count against the quota, and the hashes of those."""
         own = self.tx.all(files, workspace=self.id, columns=[files.c.hash, files.c.size])
         shared = self.tx.all(
             attachments, workspace=self.id, columns=[attachments.c.hash, attachments.c.size]
@@ -164,7 +164,7 @@ class Workspace:
         return len(own), size, hashes | only_shared.keys()
 
     def _is_scratch(self, file: WorkspaceFile) -> bool:
-        """Whether the work that replaces a file also wrote it. A note of that would be noise."""
+        """Whether the work that replaces a file also wrote it, so that no Undo is needed."""
         if self.run_id is not None:
             return file.run_id == self.run_id or self._is_triggers_own(file)
         began = [tables.scripts.c.created_at]
@@ -172,7 +172,11 @@ class Workspace:
         return bool(script and file.created_at >= script.created_at)
 
     def _is_triggers_own(self, file: WorkspaceFile) -> bool:
-        """A task that keeps its state in a file must not fill the chat each time that it fires."""
+        """Whether an earlier run of the same trigger wrote the file.
+
+        A task that keeps its state in a file must not put a note in the chat each time that it
+        fires.
+        """
         column = [tables.runs.c.trigger_id]
         runs = [
             self.tx.first(tables.runs, id=n or 0, columns=column)

@@ -1,1 +1,1 @@
-"""Erasing some words from everything that Gofer holds."""
+"""Finds some words in everything that Gofer holds, and erases them."""

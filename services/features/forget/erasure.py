@@ -1,8 +1,8 @@
-"""The one exception to append-only. Only a route calls this: no agent has a tool for it.
+"""Erases the records that the person has chosen to forget. Nothing else ever rewrites the logs.
 
-Of the records that the person ticks, log entries, facts, triggers and files are deleted. Elsewhere,
-each piece of text that holds the words is replaced whole, since what surrounds a phrase is often
-the secret itself.
+Only a route calls this, and no agent has a tool for it. Log entries, facts, triggers and files are
+deleted. In other records each piece of text that holds the words is replaced whole, since what
+surrounds a phrase is often the secret itself.
 """
 
 from collections.abc import Collection
@@ -26,8 +26,7 @@ from gofer.services.base.storage.tables import (
 from gofer.services.core.toolbox import approvals
 from gofer.services.core.toolbox.journal import digest
 from gofer.services.features.files import attachments
-from gofer.services.features.files import forget as files
-from gofer.services.features.forget import mentions
+from gofer.services.features.forget import files, mentions
 from gofer.services.features.forget.mentions import BLANKED, Mention
 from gofer.services.features.forget.phrases import Phrase
 
@@ -86,7 +85,7 @@ def forget(tx: Tx, words: str, confirmed: str, ids: Collection[str] | None = Non
 
     for table in BLANKED:
         for row in rows(table):
-            tx.update(table, _without(phrase, table, row), **_key(table, row))
+            tx.update(table, _blanked_values(phrase, table, row), **_key(table, row))
     of_files = (one.row for one in chosen if one.table is None)
     files.delete(tx, [row for row in of_files if isinstance(row, files.StoredFile)])
     for intent in rows(tables.intents):
@@ -105,7 +104,7 @@ def forget(tx: Tx, words: str, confirmed: str, ids: Collection[str] | None = Non
 
 
 def clear_chat(tx: Tx) -> None:
-    """Open cards stay, as do triggers, facts and the agents' own logs."""
+    """Erases the conversation. Open cards stay, as do triggers, facts and the agents' own logs."""
     cards = approvals.listed(tx, *approvals.OPEN)
     others = tables.log.c.id.not_in([card.entry_id for card in cards])
     erase_entries(
@@ -123,10 +122,10 @@ def erase_entries(tx: Tx, entries: Collection[LogEntry]) -> None:
         for table in (tables.log, tables.undos, tables.inbox, tables.views):
             tx.delete(table, table.c.id.in_(page))
         tx.update(tables.facts, {"entry_id": None}, tables.facts.c.entry_id.in_(page))
-    # A summary may say it in other words. It is written again from what is left.
+    # A summary may say the same in other words, so it is written again from what is left.
     for agent_id in {entry.agent_id for entry in entries}:
         tx.delete(tables.summaries, agent_id=agent_id)
-    tx.delete(tables.addresses)  # A hash would confirm a guess at an address.
+    tx.delete(tables.addresses)  # A stored hash would confirm a guess at an address.
     index.purge(tx)
     tx.delete(tables.events)
     tx.emit("hello", stale=True)
@@ -137,7 +136,7 @@ def _key(table: Table[Record], row: Record) -> dict[str, object]:
 
 
 def _forget_intent(tx: Tx, row: Intent) -> None:
-    """The draft of a mail that has left must still be deleted, or it could be sent again."""
+    """Keeps the job of deleting a sent mail's draft, since that draft could be sent again."""
     if "undo" in row.details:
         tx.delete(tables.intents, id=row.id)
     else:
@@ -145,10 +144,10 @@ def _forget_intent(tx: Tx, row: Intent) -> None:
         tx.update(tables.intents, {"raw": None, "details": details}, id=row.id)
 
 
-def _without(phrase: Phrase, table: Table[Record], row: Record) -> dict[str, Any]:
-    """A record's new values. What has lost part of its content must not go on."""
+def _blanked_values(phrase: Phrase, table: Table[Record], row: Record) -> dict[str, Any]:
+    """A record's new values. An open card that loses part of its content is withdrawn."""
     if isinstance(row, Preference) and row.value:
-        return {"value": {"enabled": row.value["enabled"]}}  # back to the default rule
+        return {"value": {"enabled": row.value["enabled"]}}  # The default rule takes its place.
     if table is tables.views:
         return {"arguments": None, "result": None}
     if isinstance(row, Connection):

@@ -1,4 +1,4 @@
-"""Every record that holds a phrase, with what forgetting it would do."""
+"""Finds every record that holds a phrase, and says what forgetting it would do."""
 
 import base64
 from collections.abc import Iterable, Iterator
@@ -27,12 +27,13 @@ from gofer.services.core.toolbox import approvals, policies
 from gofer.services.core.toolbox.journal import digest
 from gofer.services.core.toolbox.tool import INSIDE
 from gofer.services.features.files import blobs
-from gofer.services.features.files import forget as files
+from gofer.services.features.forget import files
 from gofer.services.features.forget.phrases import Match, Phrase
 from gofer.services.features.mail.mime import parts
-from gofer.services.features.triggers import records as triggers
+from gofer.services.features.triggers import records
 
-# What each table's records are called, and the columns that are looked in.
+# For each table: what its records are called, and then the columns that are searched. Forgetting
+# deletes a record of the first group, and blanks the text in one of the second.
 DELETED: dict[Table[Record], tuple[str, ...]] = {
     tables.log: ("entry", "text", "attributes"),
     tables.facts: ("fact", "text"),
@@ -56,7 +57,7 @@ BLANKED: dict[Table[Record], tuple[str, ...]] = {
     tables.connections: ("writing_style", "details"),
     tables.preferences: ("mail_rule", "value"),
 }
-_STANDING = (tables.policies, tables.custom_tools, tables.connections, tables.preferences)
+_STANDING_TABLES = (tables.policies, tables.custom_tools, tables.connections, tables.preferences)
 
 
 class MentionView(JsonShape):
@@ -81,16 +82,16 @@ class MentionView(JsonShape):
 class Mention:
     id: str
     kind: str
-    table: Table[Record] | None  # None for a file
+    table: Table[Record] | None  # It is None for a file.
     row: Record
     match: Match
-    about: str = ""  # what else the person should know before they tick it
+    about: str = ""  # What else the person should know before they tick it.
 
     @property
     def is_standing(self) -> bool:
-        """Whether Gofer goes on acting on it, so that losing it would change what happens."""
+        """Whether Gofer goes on acting on the record, so that losing it changes behaviour."""
         is_live = isinstance(self.row, Trigger) and self.row.status != "completed"
-        return is_live or self.table in _STANDING
+        return is_live or self.table in _STANDING_TABLES
 
     @property
     def is_ticked(self) -> bool:
@@ -112,12 +113,16 @@ class Mention:
 
 
 def find(tx: Tx, phrase: Phrase) -> list[Mention]:
-    """A note's Undo and a message's files go with it, so they are not listed by themselves."""
+    """Lists the matches, except a note's Undo and a message's files, which go with it."""
     found = [
         Mention(_id(table, row), row.tag if isinstance(row, LogEntry) else kind, table, row, match)
         for table, (kind, *names) in (DELETED | BLANKED).items()
         for row in tx.each(table)
-        if (match := _best(phrase, (t for name in names for t in _searched(table, row, name))))
+        if (
+            match := _best_match(
+                phrase, (t for name in names for t in _searched_texts(table, row, name))
+            )
+        )
     ]
     found += _files(tx, phrase)
     entries = {one.row.id for one in found if isinstance(one.row, LogEntry) and one.is_ticked}
@@ -126,12 +131,12 @@ def find(tx: Tx, phrase: Phrase) -> list[Mention]:
 
 
 def has_own_keys(table: Table[Record], name: str) -> bool:
-    """Whether a script, and not Gofer, chose the keys of this JSON."""
+    """Whether a script chose the keys of this JSON column, so that they must be searched too."""
     return name == "state" or table in (tables.calls, tables.views)
 
 
 def holds_draft(row: JournalEntry | Undo) -> bool:
-    """Such a call or Undo has a whole draft, encoded."""
+    """Whether the record's arguments hold a whole draft in base64."""
     return bool(row.tool == "mail.restoreDraft" and (row.arguments or {}).get("raw"))
 
 
@@ -146,7 +151,7 @@ def _entry_of(one: Mention) -> int | None:
     return one.row.entry_id if isinstance(one.row, StoredAttachment) else None
 
 
-def _best(phrase: Phrase, texts: Iterable[str]) -> Match | None:
+def _best_match(phrase: Phrase, texts: Iterable[str]) -> Match | None:
     near = None
     for match in filter(None, map(phrase.find, texts)):
         if match.is_exact:
@@ -155,8 +160,8 @@ def _best(phrase: Phrase, texts: Iterable[str]) -> Match | None:
     return near
 
 
-def _searched(table: Table[Record], row: Record, name: str) -> Iterator[str]:
-    """The texts in one column, without those that are Gofer's own."""
+def _searched_texts(table: Table[Record], row: Record, name: str) -> Iterator[str]:
+    """The texts in one column, without those that Gofer itself wrote as bookkeeping."""
     value = getattr(row, name)
     if isinstance(row, Preference) and row.name != "important_mail":
         return
@@ -208,17 +213,17 @@ def _mail(raw: bytes) -> list[str]:
 
 
 def _files(tx: Tx, phrase: Phrase) -> Iterator[Mention]:
-    for name, row in files.holding(tx, phrase.is_in):
+    for name, row in files.containing(tx, phrase.is_in):
         data = blobs.read(tx, row.hash)
         texts = [name, getattr(row, "purpose", ""), textfile.lenient(data), data.decode("latin-1")]
-        if match := _best(phrase, texts):
+        if match := _best_match(phrase, texts):
             yield Mention(f"file:{digest(str(row))[:16]}", "file", None, row, match, name)
 
 
 def _about(tx: Tx, one: Mention) -> str:
     row = one.row
     if isinstance(row, Trigger):
-        return f"{row.kind.capitalize()}: {triggers.describe(row)}"
+        return f"{row.kind.capitalize()}: {records.describe(row)}"
     if isinstance(row, StoredPolicy):
         return policies.sentence(row)
     if isinstance(row, CustomTool):

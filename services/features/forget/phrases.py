@@ -13,7 +13,7 @@ from urllib.parse import unquote
 from gofer.services.base.errors import GoferError
 
 MIN_CHARS = 2
-CONTEXT = 80  # characters shown on each side
+CONTEXT = 80  # The characters that are shown on each side of a match.
 _ACCENTS = "[\u0300-\u036f]*"
 _PLAIN = str.maketrans(
     "‘’ʼ“”‐‑–İ", "'''\"\"---i", "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
@@ -24,7 +24,8 @@ _UNSPACED = re.compile(
     "[\u0e00-\u11ff\u1780-\u17ff\u2e80-\u2fdf\u3005-\u3007\u3040-\u9fff\uf900-\ufaff"
     "\U00020000-\U000323af]"
 )
-_SYLLABLE_END = re.compile("[\u1160-\u11ff]")  # the vowel or the last consonant of a Korean one
+# The vowel or the last consonant of a Korean syllable.
+_SYLLABLE_END = re.compile("[\u1160-\u11ff]")
 _ESCAPE = re.compile(r"(?:\\{1,8}u[0-9a-fA-F]{4})+|(?:%[0-9a-fA-F]{2})+|&#?\w{1,32};")
 
 
@@ -33,7 +34,7 @@ class Match:
     before: str
     words: str
     after: str
-    is_exact: bool  # False if its accents differ, which can make it another word
+    is_exact: bool  # It is False if the accents differ, which can make another word.
 
 
 class Phrase:
@@ -49,12 +50,12 @@ class Phrase:
         self._is_address = bool(re.fullmatch(r"\S*\w[@.]\w\S*", bare))
 
     def is_in(self, text: str) -> bool:
-        return any(any(self._found(_folded(reading))) for reading in _readings(text))
+        return any(any(self._found(_folded(reading))) for reading in _unescaped_forms(text))
 
     def find(self, text: str) -> Match | None:
-        """The first exact match, or else the first."""
+        """The first exact match, or else the first match with other accents."""
         near = None
-        for reading in _readings(text):
+        for reading in _unescaped_forms(text):
             for found in self._found(_folded(reading)):
                 if " ".join(found[0].split()) == self._text:
                     return _in_context(reading, found, is_exact=True)
@@ -81,7 +82,7 @@ class Phrase:
 
 
 def _folded(text: str) -> str:
-    """Character by character, so that a place in the result can be traced back."""
+    """Folds case and accents one character at a time, so that a position can be traced back."""
     if text.isascii():
         return text.lower()
     return unicodedata.normalize("NFKD", text.translate(_PLAIN)).casefold()
@@ -97,8 +98,8 @@ def _joins(left: str, right: str) -> bool:
     return all(kind in "LMN" for kind in kinds) and not _UNSPACED.search(left + right)
 
 
-def _readings(text: str) -> Iterator[str]:
-    """The text as it was before it was put in code, JSON, XML or an address.
+def _unescaped_forms(text: str) -> Iterator[str]:
+    """The text as it was before it was escaped for code, JSON, XML or a URL.
 
     A backslash may or may not begin an escape, so it is read both ways.
     """
@@ -111,7 +112,7 @@ def _unescaped(found: re.Match[str]) -> str:
     with suppress(UnicodeError):
         if found[0].startswith("\\"):
             decoded: str = json.loads('"' + re.sub(r"\\+", r"\\", found[0]) + '"')
-            return decoded.encode().decode()  # which refuses half of a surrogate pair
+            return decoded.encode().decode()  # Encoding refuses half of a surrogate pair.
         is_url = found[0].startswith("%")
         return unquote(found[0], errors="strict") if is_url else html.unescape(found[0])
     return found[0]

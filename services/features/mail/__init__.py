@@ -1,1 +1,1 @@
-"""Mail: the tools, the draft cards, and the providers behind one protocol."""
+"""Mail: the tools, the cards of drafts, sending, and the providers behind one protocol."""

@@ -1,4 +1,6 @@
-"""A draft's card: what the mailbox holds, read back. An approval is bound to exactly this."""
+"""Shows a draft on its card. The card holds what was read back from the mailbox, and an approval
+covers exactly that.
+"""
 
 import asyncio
 import hashlib
@@ -22,7 +24,8 @@ from gofer.services.features.mail.mime import extras, headers, parts
 
 KIND = "draft"
 TOOL = "mail.send"
-LOCKED = ("approved", "sending", "sent", "unknown")  # no agent may touch these
+# No agent may change a draft whose card has one of these statuses.
+LOCKED = ("approved", "sending", "sent", "unknown")
 MAX_CHECKED_RECIPIENTS = 20
 DOUBT = (
     "It may or may not have been sent: the server gave no answer, and it is not in Sent. "
@@ -38,7 +41,10 @@ class DraftCards:
 
     @asynccontextmanager
     async def holding(self, card_id: str) -> AsyncIterator[None]:
-        """Keeps a revision from leaving a stray draft behind a send. Safety does not rest on it."""
+        """Locks a card in this process, so that a revision leaves no stray draft behind a send.
+
+        Sending at most once does not depend on this lock.
+        """
         async with self._locks.setdefault(card_id, asyncio.Lock()):
             yield
 
@@ -55,9 +61,10 @@ class DraftCards:
         attached: Iterable[parts.File] = (),
         **details: Any,
     ) -> Card:
-        """Put a draft on its card, unless that is locked in a status other than those `over`.
+        """Puts a draft on its card, unless the card is locked with a status that is not in `over`.
 
-        `attached` are the files that have just been put into it.
+        `attached` are the files that have just been put into the draft. With `in_place`, the card
+        stays where it is in the chat.
         """
         arguments = {"draftId": card_id, **await asyncio.to_thread(content_of, draft)}
         async with self.accounts.opened(store, account) as mailbox:
@@ -91,6 +98,7 @@ class DraftCards:
 
 
 def content_of(draft: StoredDraft) -> dict[str, Any]:
+    """All that would leave with a draft, as its card's arguments."""
     mime = parts.parse(draft.raw)
     body, formatted = (
         parts.body(mime, prefer="text/plain", whole=True),
@@ -108,8 +116,9 @@ def content_of(draft: StoredDraft) -> dict[str, Any]:
     if reply_to := headers.listed(mime, "Reply-To"):
         content["replyTo"] = reply_to
     if re.findall(r"\w+", formatted) != re.findall(r"\w+", body):
-        content["formattedBody"] = formatted  # another program wrote two versions that differ
-    if more := extras.of(mime, f"{body}\n{formatted}"):
+        # Another program wrote a plain and an HTML version that differ.
+        content["formattedBody"] = formatted
+    if more := extras.find_extras(mime, f"{body}\n{formatted}"):
         content["extras"] = more
     hashed = hashlib.sha256(headers.text(mime, "In-Reply-To").encode())
     for part in parts.leaves(mime):
@@ -127,7 +136,9 @@ async def draft_of(mailbox: Mailbox, card: Card) -> StoredDraft | None:
     return await mailbox.find_draft(own_id, card.details["marker"])
 
 
-async def as_shown(accounts: MailAccounts, store: Store, card_id: str, seen: str) -> StoredDraft:
+async def draft_as_shown(
+    accounts: MailAccounts, store: Store, card_id: str, seen: str
+) -> StoredDraft:
     """The draft that approving this version of a card would send."""
     card = await store.read(approvals.find, card_id)
     if card.kind == KIND and card.digest == seen:
@@ -139,7 +150,7 @@ async def as_shown(accounts: MailAccounts, store: Store, card_id: str, seen: str
     raise GoferError("conflict", "That draft has changed or gone since its card was shown.")
 
 
-def head_of(draft: StoredDraft, name: str) -> str:
+def header_of(draft: StoredDraft, name: str) -> str:
     return headers.text(parts.parse(draft.raw[:100_000]), name)
 
 
@@ -151,12 +162,15 @@ def title(arguments: dict[str, Any]) -> str:
 def _file_marks(
     draft: StoredDraft, card: Card | None, attached: Iterable[parts.File]
 ) -> dict[str, Any]:
-    """Ordinary files are full of spaces that cannot be seen, so only a model's get a warning."""
+    """Finds the attachments that hide text, among those that a model may have written.
+
+    Other files get no warning, since ordinary ones are full of invisible spaces.
+    """
     files = parts.files(parts.parse(draft.raw))
     originals = {_hash(file) for file in attached if file.is_original}
     if card:
         originals.update(card.details.get("originals", ()))
-    elif not head_of(draft, MARKER):  # the person wrote it in another program
+    elif not header_of(draft, MARKER):  # The person wrote it in another program.
         originals.update(map(_hash, files))
     marked = [n for n, one in enumerate(files) if _hash(one) not in originals and _hides_text(one)]
     return {"originals": sorted(originals), "marked_files": marked}
@@ -168,23 +182,25 @@ def _hash(file: parts.File) -> str:
 
 def _hides_text(file: parts.File) -> bool:
     text = file.as_text() or ""
-    # A calendar's long lines are folded anywhere, so also just after a space.
+    # A calendar folds long lines anywhere, and a fold after a space would look like hidden text.
     return visible.hides_anything(
         text.replace("\r\n ", "") if file.type == "text/calendar" else text
     )
 
 
 def _marker_of(draft: StoredDraft, card_id: str) -> str:
-    """What finds a draft again once another program has saved it under a new id."""
-    return card_id if head_of(draft, MARKER) == card_id else head_of(draft, "Message-ID")
+    """The value by which a draft is found again after another program has given it a new id."""
+    return card_id if header_of(draft, MARKER) == card_id else header_of(draft, "Message-ID")
 
 
 async def _never_written_to(mailbox: Mailbox, draft: StoredDraft) -> list[str]:
+    """The recipients to whom Sent holds no mail, which the card points out."""
+
     async def is_known(address: str) -> bool:
         try:
             page = await mailbox.search(f'in:sent (to:"{address}" OR cc:"{address}")', 3)
         except GoferError:
-            return False  # a needless mark does less harm than a missing one
+            return False  # A needless warning does less harm than a missing one.
         people = [p for sent in page.messages for p in headers.people(sent.mime, "To", "Cc")]
         return address in (person.address.lower() for person in people)
 

@@ -1,4 +1,4 @@
-"""Puts the mailbox in order after a decision: a copy in Sent, and no draft left over."""
+"""Tidies the mailbox after a decision on a draft: files a copy in Sent, and deletes the draft."""
 
 from functools import partial
 from typing import Final
@@ -16,7 +16,7 @@ DISCARDED: Final = "discarded"
 
 
 def after_send(tx: Tx, card: Card, draft: StoredDraft | None) -> None:
-    """`draft` is what left, if it has yet to be filed."""
+    """Stores the intent to tidy up. `draft` is the mail that left, if it has yet to be filed."""
     warning = (
         f"{cards.title(card.arguments)} was sent, but your mailbox would not let Gofer file it."
         " If its draft is still there, delete it: don't send it again."
@@ -43,7 +43,7 @@ async def carry_out(all_cards: DraftCards, store: Store, intent: Intent) -> None
                 if intent.raw:
                     sent = StoredDraft(intent.details["draft"], None, bytes(intent.raw))
                     await mailbox.file_sent(sent)
-                elif intent.details.get("draft"):  # Its words have been forgotten since.
+                elif intent.details.get("draft"):  # The person has had its words forgotten since.
                     await mailbox.delete_draft(intent.details["draft"])
                 elif (draft := await cards.draft_of(mailbox, card)) and await cards.is_as_shown(
                     draft, card

@@ -1,4 +1,4 @@
-"""The note, with Undo, that a draft was changed or deleted. It is shown only if that happened."""
+"""Notes in the chat, with Undo, that a draft was changed or deleted, if that really happened."""
 
 import base64
 from collections.abc import AsyncIterator
@@ -14,26 +14,27 @@ from gofer.services.features.mail import intents
 from gofer.services.features.mail.accounts import MailAccounts
 
 KIND: Final = "draft"
-DELETED = "deleted"  # in place of a draft's fingerprint
+DELETED = "deleted"  # It stands for the fingerprint of a draft that was deleted.
 
 
 @asynccontextmanager
 async def noted(caller: Caller, text: str, undo: dict[str, Any]) -> AsyncIterator[None]:
-    """Around the write. The draft's old words, in `undo`, are stored before it."""
+    """Wraps the write. The draft's old content, in `undo`, is stored before the write is made."""
     store, intent_id = caller.store, digest(caller.call_id)[:32]
 
     def put(tx: Tx) -> None:
-        if not intents.find(tx, intent_id):  # an attempt before a crash saw the real old words
+        # An attempt before a crash has stored the true old content.
+        if not intents.find(tx, intent_id):
             intents.put(tx, intent_id, KIND, {"text": text, "undo": undo})
 
-    async with intents.held(store, intent_id):
+    async with intents.locked(store, intent_id):
         await store.write(put)
         yield
         await store.insist(_show, intent_id)
 
 
 async def settle(accounts: MailAccounts, store: Store, intent: Intent) -> None:
-    """After a failure, the mailbox shows whether the write was made."""
+    """After a failure, looks in the mailbox whether the write was made, and if so notes it."""
     undo = intent.details["undo"]
     account, own_id = await accounts.locate(store, undo["draftId"])
     async with accounts.opened(store, account) as mailbox:

@@ -1,7 +1,8 @@
-"""Drafts in the mailbox, each kept in step with its card.
+"""Creates, revises and deletes drafts in the mailbox, and keeps each in step with its card.
 
-A draft that Gofer wrote goes by its card's id, which is also its marker: the provider's own id
-can change. One that was written elsewhere gets a card when an agent first touches it.
+A draft that Gofer wrote is known by its card's id, which is also in its marker header, because the
+provider's own id can change. A draft that was written elsewhere gets a card when an agent first
+touches it.
 """
 
 import asyncio
@@ -23,7 +24,7 @@ from gofer.services.features.mail.cards import (
     DraftCards,
     content_of,
     draft_of,
-    head_of,
+    header_of,
     is_as_shown,
     title,
 )
@@ -35,6 +36,8 @@ from gofer.services.features.mail.mime.composer import Letter
 
 @dataclass(frozen=True)
 class OpenDraft:
+    """A draft whose card is locked and whose mailbox is open."""
+
     card_id: str
     card: Card | None
     account: Connection
@@ -44,7 +47,7 @@ class OpenDraft:
 
     @property
     def is_foreign(self) -> bool:
-        """Whether it holds words of the person's own."""
+        """Whether the person wrote some of the draft themselves."""
         return not (self.card and self.as_shown) or bool(self.card.details.get("foreign"))
 
 
@@ -69,41 +72,41 @@ class DraftEditor:
     async def revise(
         self, caller: Caller, draft_id: str, change: Callable[[Letter], Letter]
     ) -> Card:
-        async with self._held(caller.store, draft_id) as held:
-            if caller.script_id is None and held.card and not held.as_shown:
-                await self._show(caller, held, held.draft)
+        async with self._opened(caller.store, draft_id) as opened:
+            if caller.script_id is None and opened.card and not opened.as_shown:
+                await self._show(caller, opened, opened.draft)
                 raise GoferError("conflict", "Not saved: the draft had changed in your mailbox.")
-            old = letters.of_draft(parts.parse(held.draft.raw), sender(held.account))
-            if not held.card and not head_of(held.draft, MARKER):
+            old = letters.of_draft(parts.parse(opened.draft.raw), sender(opened.account))
+            if not opened.card and not header_of(opened.draft, MARKER):
                 old = replace(old, files=[replace(file, is_original=True) for file in old.files])
             new, now = change(old), caller.store.db.clock()
             letters.check_invitation(old, new)
             if (new.body, new.files) == (old.body, old.files):
-                raw = composer.readdressed(held.draft.raw, new, held.card_id, now)
+                raw = composer.readdressed(opened.draft.raw, new, opened.card_id, now)
             else:
-                raw = await asyncio.to_thread(composer.compose, new, held.card_id, now)
+                raw = await asyncio.to_thread(composer.compose, new, opened.card_id, now)
             noted: AbstractAsyncContextManager[None] = nullcontext()
-            if held.is_foreign and caller.script_id:
-                noted = _noted(caller, "changed", held, await _fingerprint(raw))
+            if opened.is_foreign and caller.script_id:
+                noted = _noted(caller, "changed", opened, await _fingerprint(raw))
             async with noted:
                 draft = await _saved(
-                    held.mailbox, raw, held.card_id, held.draft.thread_id, held.draft.id
+                    opened.mailbox, raw, opened.card_id, opened.draft.thread_id, opened.draft.id
                 )
-            return await self._show(caller, held, draft, new.files)
+            return await self._show(caller, opened, draft, new.files)
 
     async def offer(self, caller: Caller, draft_id: str) -> Card:
         card = await caller.store.read(_card, draft_id)
         if card and card.status in LOCKED:
             return card
-        async with self._held(caller.store, draft_id) as held:
-            return await self._show(caller, held, held.draft)
+        async with self._opened(caller.store, draft_id) as opened:
+            return await self._show(caller, opened, opened.draft)
 
     async def delete(self, caller: Caller, draft_id: str) -> None:
         async with (
-            self._held(caller.store, draft_id) as held,
-            _noted(caller, "deleted", held, DELETED),
+            self._opened(caller.store, draft_id) as opened,
+            _noted(caller, "deleted", opened, DELETED),
         ):
-            await held.mailbox.delete_draft(held.draft.id)
+            await opened.mailbox.delete_draft(opened.draft.id)
 
     async def restore(
         self,
@@ -115,9 +118,10 @@ class DraftEditor:
         left: str | None = None,
         offered: bool = False,
     ) -> None:
-        """Puts a draft back as `raw`, if it is still as the change `left` it.
+        """Undoes a change: puts the draft back as `raw`, if it is still as the change left it.
 
-        `offered` says that its card was waiting then.
+        `left` is the fingerprint of what the change left. `offered` says that the card was waiting
+        before the change.
         """
         account, own_id = await self.cards.accounts.locate(store, draft_id)
         before = StoredDraft(own_id, thread_id, base64.b64decode(raw))
@@ -144,29 +148,29 @@ class DraftEditor:
     async def _show(
         self,
         caller: Caller,
-        held: OpenDraft,
+        opened: OpenDraft,
         draft: StoredDraft,
         attached: Sequence[parts.File] = (),
     ) -> Card:
         by_person = caller.script_id is None
         return await self.cards.show(
             caller.store,
-            held.card_id,
-            held.account,
+            opened.card_id,
+            opened.account,
             draft,
-            in_place=by_person and held.card is not None,
+            in_place=by_person and opened.card is not None,
             origin=None if by_person else _origin(caller),
             attached=attached,
-            foreign=held.is_foreign or by_person,
+            foreign=opened.is_foreign or by_person,
         )
 
     @asynccontextmanager
-    async def _held(self, store: Store, draft_id: str) -> AsyncIterator[OpenDraft]:
+    async def _opened(self, store: Store, draft_id: str) -> AsyncIterator[OpenDraft]:
         card_id = draft_id
         if not await store.read(_card, draft_id):
             account, own_id = await self.cards.accounts.locate(store, draft_id)
             async with self.cards.accounts.opened(store, account) as mailbox:
-                draft = _present(await mailbox.find_draft(own_id, None))
+                draft = _required(await mailbox.find_draft(own_id, None))
                 card_id, _ = await card_for(store, account, mailbox, draft)
         async with self.cards.holding(card_id):
             card = await store.read(_card, card_id)
@@ -177,7 +181,7 @@ class DraftEditor:
             account, own_id = await self.cards.accounts.locate(store, location)
             async with self.cards.accounts.opened(store, account) as mailbox:
                 marker = card.details["marker"] if card else None
-                draft = _present(await mailbox.find_draft(own_id, marker))
+                draft = _required(await mailbox.find_draft(own_id, marker))
                 as_shown = bool(card and await is_as_shown(draft, card))
                 yield OpenDraft(card_id, card, account, mailbox, draft, as_shown)
 
@@ -189,16 +193,18 @@ def sender(account: Connection) -> Contact:
 async def card_for(
     store: Store, account: Connection, mailbox: Mailbox, draft: StoredDraft
 ) -> tuple[str, bool]:
-    """A draft's card's id, and whether that card exists. A copy carries the marker and the
-    Message-ID of its original, so a card counts only if it leads back to this very draft.
+    """The id of a draft's card, and whether that card exists yet.
+
+    A copy of a draft has the marker and the Message-ID of its original, so a card counts only if it
+    leads back to this very draft.
     """
     location = public_id(account, draft.id)
     for live in await store.read(approvals.listed, *approvals.OPEN, "approved", "sending"):
         if live.details.get("draft") == location:
             return live.id, True
-    names = [head_of(draft, "Message-ID") or draft.id, draft.id]
+    names = [header_of(draft, "Message-ID") or draft.id, draft.id]
     fresh = [digest([store.owner, account.id, name])[:16] for name in names]
-    for card_id in (head_of(draft, MARKER), *fresh):
+    for card_id in (header_of(draft, MARKER), *fresh):
         card = await store.read(_card, card_id)
         if card is None and card_id in fresh:
             return card_id, False
@@ -206,14 +212,14 @@ async def card_for(
             card
             and (own := await draft_of(mailbox, card))
             and own.id == draft.id
-            and (card.status != "sent" or await _is_left_over(store, draft, card))
+            and (card.status != "sent" or await _is_draft_of_sent_mail(store, draft, card))
         ):
             return card_id, True
     return fresh[-1], False
 
 
-async def _is_left_over(store: Store, draft: StoredDraft, card: Card) -> bool:
-    """Whether this is the mail that was sent. Forgetting may have changed its card since."""
+async def _is_draft_of_sent_mail(store: Store, draft: StoredDraft, card: Card) -> bool:
+    """The intent is checked as well as the card, since forgetting may have changed the card."""
     intent = await store.read(intents.find, card.id)
     is_due_to_go = intent is not None and intent.details.get("draft") == draft.id
     return is_due_to_go or await is_as_shown(draft, card)
@@ -223,7 +229,7 @@ def _card(tx: Tx, card_id: str) -> Card | None:
     return tx.first(tables.approvals, id=card_id, kind=KIND)
 
 
-def _present(draft: StoredDraft | None) -> StoredDraft:
+def _required(draft: StoredDraft | None) -> StoredDraft:
     if draft is None:
         message = "There is no such draft now, so nothing was changed or sent."
         raise GoferError("not_found", message, fix="List the drafts for their ids.", plain=message)
@@ -244,13 +250,13 @@ def _origin(caller: Caller) -> dict[str, int | str | None]:
 
 
 async def _fingerprint(raw: bytes) -> str:
-    """It leaves out the sender, which a provider may write in its own way."""
+    """A hash of a draft's content, without the sender, which a provider may write its own way."""
     content = await asyncio.to_thread(content_of, StoredDraft("", None, raw))
     return digest(content | {"from": None})
 
 
 def _is_last_change(tx: Tx, card: Card, raw: str) -> bool:
-    """For a note of an earlier release, which does not say what its change left."""
+    """Whether this Undo is the draft's latest. It is for old notes, which have no `left`."""
     notes = tx.all(tables.undos, tool="mail.restoreDraft", used=False, order=tables.undos.c.id)
     words = [note.arguments["raw"] for note in notes if note.arguments["cardId"] == card.id]
     is_edited_on_card = card.details.get("revised") is False
@@ -260,7 +266,7 @@ def _is_last_change(tx: Tx, card: Card, raw: str) -> bool:
 async def _needs_restoring(
     draft: StoredDraft | None, before: StoredDraft, left: str | None
 ) -> bool:
-    """Refuses if that would lose later words."""
+    """False if the draft is as it was before. Raises if restoring would lose a later change."""
     now = await _fingerprint(draft.raw) if draft else DELETED
     if now == await _fingerprint(before.raw):
         return False
@@ -272,22 +278,23 @@ async def _needs_restoring(
 
 
 def _noted(
-    caller: Caller, verb: str, held: OpenDraft, left: str
+    caller: Caller, verb: str, opened: OpenDraft, left: str
 ) -> AbstractAsyncContextManager[None]:
-    before = {"draftId": public_id(held.account, held.draft.id), "cardId": held.card_id}
-    is_reply = "In-Reply-To" in parts.parse(held.draft.raw)  # or its thread goes with it
+    before = {"draftId": public_id(opened.account, opened.draft.id), "cardId": opened.card_id}
+    # Any other draft is alone in its thread, which is deleted with it.
+    is_reply = "In-Reply-To" in parts.parse(opened.draft.raw)
     saved = {
-        "threadId": held.draft.thread_id if is_reply else None,
-        "raw": base64.b64encode(held.draft.raw).decode(),
+        "threadId": opened.draft.thread_id if is_reply else None,
+        "raw": base64.b64encode(opened.draft.raw).decode(),
         "left": left,
-        "offered": bool(held.card and held.card.status == "waiting"),
+        "offered": bool(opened.card and opened.card.status == "waiting"),
     }
-    text = f"Draft {verb}: {title(content_of(held.draft))}"
+    text = f"Draft {verb}: {title(content_of(opened.draft))}"
     return draft_notes.noted(caller, text, before | saved)
 
 
 def _withdraw(tx: Tx, card_id: str, location: str) -> None:
-    """The card keeps the draft's new `location`, by which an earlier change is undone."""
+    """Withdraws a waiting card. It keeps the draft's new `location` for an earlier Undo."""
     if card := _card(tx, card_id):
         approvals.change(tx, card_id, details=card.details | {"draft": location})
     if tx.first(tables.approvals, id=card_id, status="waiting"):

@@ -1,6 +1,7 @@
-"""What remains to be done about a write to a mailbox, stored before or with the write.
+"""Intents, which record the work that remains around a write to a mailbox.
 
-Whoever stores an intent also carries it out. A timer takes it up if they fail or are killed.
+An intent is stored before the write or with it. Whoever stores one also carries it out, and a timer
+takes it over if they fail or are killed.
 """
 
 from collections.abc import Awaitable, Callable
@@ -13,7 +14,7 @@ from gofer.services.base.storage import Job, Store, Tx, leases, new_id
 from gofer.services.base.storage.tables import Intent, IntentKind, intents
 from gofer.services.core.chat import conversation
 
-GRACE = timedelta(seconds=20)  # before the timer looks at a new one
+GRACE = timedelta(seconds=20)  # How long the timer leaves a new intent alone.
 LONGEST_WAIT = timedelta(minutes=15)
 GIVEN_UP_AFTER = timedelta(days=7)
 LEASE_SECONDS = 4
@@ -22,7 +23,7 @@ LEASE_SECONDS = 4
 def put(
     tx: Tx, intent_id: str, kind: IntentKind, details: dict[str, Any], raw: bytes | None = None
 ) -> None:
-    """`details["warning"]` is what the person is told if it can never be carried out."""
+    """Stores an intent. If it is given up, the person is told `details["warning"]`."""
     tx.must_reach_disk = True
     tx.delete(intents, id=intent_id)
     values = {"kind": kind, "details": details, "raw": raw, "due_at": tx.now + GRACE}
@@ -37,7 +38,7 @@ def remove(tx: Tx, intent_id: str) -> None:
     tx.delete(intents, id=intent_id)
 
 
-def held(store: Store, intent_id: str) -> AbstractAsyncContextManager[None]:
+def locked(store: Store, intent_id: str) -> AbstractAsyncContextManager[None]:
     """Keeps the timer's job from acting on an intent that is still being worked on."""
     return leases.held(store, f"intent:{intent_id}", LEASE_SECONDS)
 
@@ -51,8 +52,8 @@ def start_due(tx: Tx) -> None:
 async def attempt(
     store: Store, intent_id: str, work: Callable[[Intent], Awaitable[None]], pace: float
 ) -> None:
-    """One try. After a failure the next is due in `pace` seconds, then twice that, and so on."""
-    async with held(store, intent_id):
+    """Tries once. After a failure the next try is due in `pace` seconds, and that wait doubles."""
+    async with locked(store, intent_id):
         if (intent := await store.read(find, intent_id)) and intent.due_at:
             try:
                 await work(intent)

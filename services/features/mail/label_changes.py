@@ -1,7 +1,7 @@
-"""A change of labels is stored before it is made, so its note and its Undo outlive a crash.
+"""Changes labels. The plan is stored as an intent first, so the note and its Undo survive a crash.
 
 The intent holds `planned`, the changes that may have been made but have no note yet, and `noted`,
-how many have one. It stays for a while once all have, so that a replay gives the same count.
+the number that have one. It is kept for a while afterwards, so that a replay gives the same count.
 """
 
 import asyncio
@@ -21,20 +21,22 @@ from gofer.services.features.mail.labels import label_key
 from gofer.services.features.mail.mailbox import Mailbox, Relabelled
 
 KIND: Final = "labels"
-PAUSES = (0.5, 1.5)  # before trying again on a lost connection; the same change twice is harmless
+# The seconds to wait before each retry after a lost connection. Making the same change twice does
+# no harm.
+PAUSES = (0.5, 1.5)
 
 
 @dataclass(frozen=True)
 class LabelChange:
     accounts: MailAccounts
     store: Store
-    id: str  # of its intent
+    id: str  # The id of its intent.
 
     async def make(
         self, ids: Sequence[str], add: Sequence[str], remove: Sequence[str], verb: str
     ) -> int:
         """Gives the number of messages changed, counting those of attempts before a crash."""
-        async with intents.held(self.store, self.id):
+        async with intents.locked(self.store, self.id):
             try:
                 for account, own_ids in await by_account(self.accounts, self.store, ids):
                     await self._relabel(account, own_ids, add, remove, verb)
@@ -43,7 +45,7 @@ class LabelChange:
             return await self.store.insist(self._note, None)
 
     async def settle(self, intent: Intent) -> None:
-        """After a failure: note those of the planned changes that the mailbox shows."""
+        """After a failure, notes those of the planned changes that the mailbox shows were made."""
         planned = {change["id"]: change for change in intent.details["planned"]}
         made = []
         for account, own_ids in await by_account(self.accounts, self.store, list(planned)):
@@ -82,6 +84,7 @@ class LabelChange:
             await relabel()
 
     async def _explained(self, error: GoferError) -> GoferError:
+        """The error, with what is known about how many messages had been changed before it."""
         if not (intent := await self.store.read(intents.find, self.id)):
             return error
         try:
@@ -97,7 +100,7 @@ class LabelChange:
     def _plan(self, tx: Tx, changes: list[dict[str, Any]], verb: str) -> None:
         old = intents.find(tx, self.id)
         details: dict[str, Any] = old.details if old else {"planned": [], "noted": 0}
-        # An earlier attempt saw the message before any of this change was made.
+        # An earlier attempt's plan wins, since it saw the message before any of this change.
         planned = {change["id"]: change for change in [*changes, *details["planned"]]}
         warning = (
             f"{verb}: perhaps {_messages(len(planned))}. Your mailbox stopped answering meanwhile,"
@@ -107,7 +110,9 @@ class LabelChange:
         intents.put(tx, self.id, KIND, details | new)
 
     def _note(self, tx: Tx, made: list[dict[str, Any]] | None) -> int:
-        """`made` is None if all that was planned was."""
+        """Notes the changes in `made`, or all planned ones if that is None. Returns the total
+        noted.
+        """
         if not (intent := intents.find(tx, self.id)):
             return 0
         made = intent.details["planned"] if made is None else made
@@ -123,7 +128,7 @@ class LabelChange:
 async def by_account(
     accounts: MailAccounts, store: Store, ids: Sequence[str]
 ) -> list[tuple[Connection, list[str]]]:
-    """Each account with its provider's own ids."""
+    """Groups public ids by account, as each provider's own ids."""
     groups: dict[str, tuple[Connection, list[str]]] = {}
     for item_id in dict.fromkeys(ids):
         number, dash, own_id = item_id.partition("~")
@@ -135,7 +140,7 @@ async def by_account(
 
 
 async def labels_of(mailbox: Mailbox, ids: Sequence[str]) -> dict[str, set[str]]:
-    """The keys of each message's labels. One that is gone is left out."""
+    """The keys of each message's labels. A message that no longer exists is left out."""
     found = {}
     results = await asyncio.gather(*map(mailbox.get, ids), return_exceptions=True)
     for message_id, result in zip(ids, results, strict=True):

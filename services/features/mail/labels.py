@@ -1,4 +1,4 @@
-"""Label names, the same for every provider."""
+"""Compares and checks label names, in the same way for every provider."""
 
 import re
 import unicodedata
@@ -12,7 +12,7 @@ _ALIASES = {"DRAFTS": "DRAFT", "BIN": "TRASH", "JUNK": "SPAM"}
 
 
 def label_key(name: str) -> str:
-    """Equal for names that mean one label: Gmail finds "Tax 2026" by `label:tax-2026`."""
+    """A key that is equal for all spellings of one label, such as "Tax 2026" and "tax-2026"."""
     upper = name.strip().upper()
     if (system := _ALIASES.get(upper, upper)) in SYSTEM:
         return system
@@ -20,7 +20,7 @@ def label_key(name: str) -> str:
 
 
 def changeable(names: Iterable[str]) -> dict[str, str]:
-    """The names by their keys, if `relabel` may add and remove them all."""
+    """The names by their keys. Raises for a label that cannot be added or removed."""
     keyed = {label_key(name): " ".join(name.split()) for name in names}
     for key, name in keyed.items():
         if not key or key in HIDDEN or key == "SENT":

@@ -1,8 +1,8 @@
-"""What a mail provider must do. Providers move MIME; parsing and composing are done once, above.
+"""The protocol of a mailbox. Providers only move MIME: parsing and composing are shared code.
 
 A failure is a `GoferError` that says what to do next. Its code is one of `connection_expired`,
 `rate_limited`, `mail_unavailable`, `not_found`, `unsupported_query`, `unsupported_label`,
-`bad_address`, `too_large` or `mail_refused`. Reads are retried here; a send never is.
+`bad_address`, `too_large` or `mail_refused`. A provider retries its reads, and never a send.
 """
 
 from collections.abc import Awaitable, Callable, Sequence
@@ -13,7 +13,8 @@ from typing import Protocol
 
 from gofer.services.base.errors import GoferError
 
-MARKER = "X-Gofer-Id"  # Gmail replaces a Message-ID, but keeps this
+# The header that ties a draft to its card. Gmail replaces a Message-ID, but keeps this.
+MARKER = "X-Gofer-Id"
 
 
 class MaybeSent(GoferError):
@@ -28,23 +29,23 @@ class StoredMessage:
     thread_id: str
     labels: list[str]  # INBOX, UNREAD, STARRED, SENT, DRAFT, SPAM, TRASH, and the person's own
     received: datetime
-    # Unless asked for whole, a part that is not body text may keep only its headers, with its
-    # decoded size in a Content-Length header.
+    # Unless the message was asked for whole, a part that is not body text may have only its
+    # headers, with its decoded size in a Content-Length header.
     mime: EmailMessage
 
 
 @dataclass(frozen=True)
 class SearchPage:
-    messages: list[StoredMessage]  # newest first
+    messages: list[StoredMessage]  # The newest is first.
     next_page: str | None
-    incomplete: bool = False  # the provider says that there is more, but would not give it
+    incomplete: bool = False  # The provider says that there is more, but did not give it.
 
 
 @dataclass(frozen=True)
 class StoredDraft:
     id: str
     thread_id: str | None
-    raw: bytes  # with its Bcc header
+    raw: bytes  # It includes the Bcc header.
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,8 @@ class Contact:
 
 @dataclass(frozen=True)
 class Arrivals:
-    messages: list[StoredMessage]  # oldest first; one may come again, so the caller keeps their ids
+    # The oldest is first. A message may come again, so the caller remembers their ids.
+    messages: list[StoredMessage]
     cursor: str
     more: bool = False
 
@@ -77,13 +79,13 @@ class Mailbox(Protocol):
     address: str
 
     async def search(self, query: str, limit: int, page: str | None = None) -> SearchPage:
-        """Gmail's syntax. Spam, the bin and drafts are left out unless the query names them."""
+        """Takes Gmail's syntax. Spam, the bin and drafts are left out unless it names them."""
 
     async def get(self, message_id: str, *, whole: bool = False) -> StoredMessage:
         """Like every read, this leaves the message unread."""
 
     async def thread(self, thread_id: str) -> list[StoredMessage]:
-        """Oldest first, without drafts."""
+        """A thread's messages, oldest first, without drafts."""
 
     async def check(self) -> None:
         """Raises unless the sign-in works, for sending too."""
@@ -97,21 +99,22 @@ class Mailbox(Protocol):
         remove: Sequence[str],
         record: Recorder | None = None,
     ) -> list[Relabelled]:
-        """By name; a new one is made. Removing INBOX archives. Refuses TRASH, SPAM, SENT, DRAFT.
+        """Adds and removes labels by name, and creates any that is new. Removing INBOX archives.
 
-        `record` is told what will change, if anything will, before any of it does.
+        It refuses TRASH, SPAM, SENT and DRAFT. If anything will change, `record` is told what,
+        before any of it does.
         """
 
     async def drafts(self, limit: int) -> list[StoredDraft]: ...
 
     async def find_draft(self, draft_id: str | None, marker: str | None) -> StoredDraft | None:
-        """By id, or failing that by MARKER or, where ids change, by a `<Message-ID>`.
+        """Finds a draft by id, or else by `marker`. Returns None once it is sent or deleted.
 
-        None once it is sent or deleted.
+        `marker` is the value of the MARKER header or, where ids change, a `<Message-ID>`.
         """
 
     async def save_draft(self, raw: bytes, thread_id: str | None, replacing: str | None) -> str:
-        """Returns the draft's id, which may differ from `replacing`. One copy is left."""
+        """Leaves one copy of the draft, and returns its id, which may differ from `replacing`."""
 
     async def delete_draft(self, draft_id: str) -> None:
         """Does nothing if that is no longer a draft."""
@@ -125,15 +128,15 @@ class Mailbox(Protocol):
         """
 
     async def file_sent(self, draft: StoredDraft) -> None:
-        """Leave one copy in Sent, and no draft. It may be repeated."""
+        """Leaves one copy in Sent, and no draft. It is safe to repeat."""
 
     async def was_sent(self, marker: str, thread_id: str | None) -> bool:
-        """One look in Sent for a message with this MARKER."""
+        """Looks once in Sent for a message whose MARKER header has this value."""
 
     async def contacts(self, query: str | None, limit: int) -> list[Contact]: ...
 
     async def arrivals(self, cursor: str | None) -> Arrivals:
-        """What has come into the inbox since `cursor`. With none, only a cursor for now."""
+        """The mail that has reached the inbox since `cursor`. With none, only a new cursor."""
 
     async def wait_for_mail(self, cursor: str, seconds: float) -> None:
         """Returns after `seconds`, or sooner if the provider can tell that mail has come."""

@@ -1,4 +1,4 @@
-"""Gmail's search syntax and label names, for mail that Gmail is not there to search."""
+"""Parses Gmail's search syntax, and matches messages against it for the other providers."""
 
 import html
 import re
@@ -22,12 +22,12 @@ HEADERS = {
     "subject": ("Subject",),
     "rfc822msgid": ("Message-ID",),
 }
-WORKS = (
+SUPPORTED_SYNTAX = (
     'These work: words, "a phrase", from:, to:, cc:, bcc:, subject:, is:unread, is:read,'
     " is:starred, in:, label:, has:attachment, filename:, after:, before:, newer_than:,"
     " older_than:, larger:, smaller:, rfc822msgid:, OR, -, ( ) and { }."
 )
-_DATED = re.compile(  # or a phrase, in which a date is only words
+_DATED = re.compile(  # It also matches a quoted phrase, so that a date inside one is left alone.
     r"""(?<![^\s({-])(?P<name>after|before|newer|older):("?)(?P<date>\d+[/.-]\d+[/.-]\d+)\2"""
     r"""|["“][^"”]*["”]?""",
     re.IGNORECASE,
@@ -39,20 +39,20 @@ _TOKEN = re.compile(
 
 @dataclass(frozen=True)
 class QueryNode:
-    """`and`, `or` and `not` hold a tuple of nodes; the other kinds hold what they look for."""
+    """The value of `and`, `or` and `not` is a tuple of nodes. Any other holds what it looks for."""
 
     kind: str
     value: Any = None
 
 
 def tidy(text: str) -> str:
-    """`from:Ana Silva <ana@example.com>` is what pasting a message's own field gives."""
+    """Reduces `from:Ana Silva <ana@example.com>`, as pasted from a message, to its address."""
     named = r'(?i)\b(from|to|cc|bcc):(?:"[^"]{0,200}"|[^<>:"()]{0,200})\s*<([^<>\s]+@[^<>\s]+)>'
     return re.sub(named, r"\1:\2", text)
 
 
 def in_zone(text: str, zone: tzinfo) -> str:
-    """With each date as an instant. A provider would take it for midnight in a zone of its own."""
+    """Turns each date into an instant, since a provider would read it in a zone of its own."""
 
     def instant(found: re.Match[str]) -> str:
         with suppress(ValueError, OverflowError):
@@ -80,14 +80,14 @@ def parse(text: str, own_address: str, now: datetime) -> QueryNode:
 
 
 def selects(query: QueryNode, stored: StoredMessage) -> bool:
-    return not left_out(query).intersection(stored.labels) and _holds(query, stored)
+    return not hidden_labels(query).intersection(stored.labels) and _is_match(query, stored)
 
 
-def left_out(query: QueryNode, wanted: bool = True) -> frozenset[str]:
+def hidden_labels(query: QueryNode, wanted: bool = True) -> frozenset[str]:
     """Which of drafts, spam and the bin the query does not ask for."""
     if query.kind in ("and", "or", "not"):
         wanted ^= query.kind == "not"
-        return HIDDEN.intersection(*(left_out(child, wanted) for child in query.value))
+        return HIDDEN.intersection(*(hidden_labels(child, wanted) for child in query.value))
     if wanted and query.kind == "anywhere":
         return frozenset()
     return HIDDEN - {query.value} if wanted and query.kind == "label" else HIDDEN
@@ -100,7 +100,7 @@ class _Parser:
     def group(self, closer: str, operator: str) -> QueryNode:
         nodes: list[QueryNode] = []
         while (token := self.take()) != closer:
-            if token in ("OR", "|") and nodes:  # binds more tightly than a space, as in Gmail
+            if token in ("OR", "|") and nodes:  # OR binds more tightly than a space, as in Gmail.
                 nodes.append(QueryNode("or", (nodes.pop(), self.one(self.take(), operator))))
             elif token != "AND":
                 nodes.append(self.one(token, operator))
@@ -176,16 +176,16 @@ def _time(value: str, zone: tzinfo | None) -> datetime:
 
 
 def _refusal(message: str) -> GoferError:
-    return GoferError("unsupported_query", message, fix=WORKS)
+    return GoferError("unsupported_query", message, fix=SUPPORTED_SYNTAX)
 
 
-def _holds(node: QueryNode, stored: StoredMessage) -> bool:
+def _is_match(node: QueryNode, stored: StoredMessage) -> bool:
     mime, value = stored.mime, node.value
     match node.kind:
         case "and":
-            return all(_holds(child, stored) for child in value)
+            return all(_is_match(child, stored) for child in value)
         case "or" | "not":
-            return any(_holds(child, stored) for child in value) == (node.kind == "or")
+            return any(_is_match(child, stored) for child in value) == (node.kind == "or")
         case "anywhere":
             return True
         case "label":
@@ -202,7 +202,7 @@ def _holds(node: QueryNode, stored: StoredMessage) -> bool:
             return folded(value) in folded(" ".join([*texts, *map(_text, mime.walk())]))
     text = joined(mime, *HEADERS[node.kind])
     if node.kind not in ("subject", "rfc822msgid") and re.fullmatch(r"\S+@\S+\.\w+", value):
-        # Whole, or ana@example.com would also be diana@example.com, or anyone with that name.
+        # An address must match whole, or ana@example.com would also find diana@example.com.
         return value.lower() in [address.lower() for _, address in getaddresses([text])]
     return folded(value) in folded(text)
 
@@ -232,7 +232,7 @@ def _text(part: EmailMessage) -> str:
 
 
 def _size(part: EmailMessage) -> int:
-    """About what the part takes on the wire, also when only its headers are here."""
+    """Roughly the bytes that the part takes in transit, even if only its headers were fetched."""
     body, length = part.get_payload(), joined(part, "Content-Length")
     absent = int(length) * 78 // 57 if re.fullmatch("[0-9]{1,12}", length) else 0
     size = 0 if part.is_multipart() else len(body or "") or absent

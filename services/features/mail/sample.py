@@ -28,7 +28,7 @@ from gofer.services.features.mail.mailbox import (
 from gofer.services.features.mail.mime.headers import joined
 from gofer.services.features.mail.mime.raw_headers import (
     parsed,
-    people,
+    ranked_contacts,
     recipients,
     thread_of,
     without_bcc,
@@ -140,7 +140,7 @@ class SampleMailbox:
         return []
 
     async def file_sent(self, draft: StoredDraft) -> None:
-        """Sending has done both."""
+        """`send` has already filed the mail and deleted the draft."""
 
     async def was_sent(self, marker: str, thread_id: str | None) -> bool:
         return any(joined(m.mime, MARKER).strip() == marker for m in self._labelled("SENT"))
@@ -148,7 +148,7 @@ class SampleMailbox:
     async def contacts(self, query: str | None, limit: int) -> list[Contact]:
         sent = [message.mime for message in self._labelled("SENT")]
         received = [m.mime for m in self._messages.values() if "SPAM" not in m.labels]
-        return people(sent, received, self.address, query)[:limit]
+        return ranked_contacts(sent, received, self.address, query)[:limit]
 
     async def arrivals(self, cursor: str | None) -> Arrivals:
         new = [self._messages[name] for name in self._arrived[int(cursor) :]] if cursor else []

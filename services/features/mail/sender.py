@@ -1,4 +1,4 @@
-"""What follows the person's decision on a draft. This is the only code that sends mail."""
+"""Sends or discards a draft after the person's decision. This is the only code that sends mail."""
 
 import asyncio
 import logging
@@ -20,8 +20,8 @@ from gofer.services.features.mail.mailbox import Mailbox, MaybeSent, StoredDraft
 from gofer.services.features.mail.mime import composer
 
 logger = logging.getLogger(__name__)
-LOOKS = (0, 1, 2, 4)  # waits before each look in Sent, which can lag
-CLAIM_SECONDS = 2  # for which a claim may be acted on without looking at it again
+SENT_CHECK_WAITS = (0, 1, 2, 4)  # The waits before each look in Sent, which can lag behind a send.
+CLAIM_SECONDS = 2  # How long a claim may be acted on without checking it again.
 CLAIM_CHECKS = 10
 CHANGED = "Not sent: the draft had changed in your mailbox. This is how it reads now."
 GONE = "Gofer did not send it: the draft is no longer in your mailbox."
@@ -29,33 +29,34 @@ GONE_IN_DOUBT = "Its draft is no longer in your mailbox, so Gofer did not send i
 
 
 class ClaimLost(Exception):
-    """The approval is no longer this attempt's to use."""
+    """Another attempt has taken the card, or its approval has changed."""
 
 
 @dataclass(frozen=True)
 class Sender:
     cards: DraftCards
-    pace: float  # seconds for each unit of LOOKS
+    pace: float  # The seconds in one unit of SENT_CHECK_WAITS.
 
     async def send(self, store: Store, card_id: str) -> None:
-        """Safe to run again after a crash: only the run that claims the card makes an attempt."""
+        """Sends an approved draft. It is safe to repeat: only the call that claims it sends."""
         async with self.cards.holding(card_id):
             card = await store.read(approvals.find, card_id)
             if card.status == "approved":
-                await self._try(store, card)
+                await self._try_sending(store, card)
             elif card.status == "sending":
-                await asyncio.sleep(CLAIM_SECONDS)  # whoever claimed it may only be paused
+                # The process that claimed it may only be paused, so let its claim lapse.
+                await asyncio.sleep(CLAIM_SECONDS)
             if (await store.read(approvals.find, card_id)).status == "sending":
-                await self._investigate(store, card)
+                await self._look_in_sent(store, card)
         await cleanup.attempt(self.cards, store, card_id, self.pace)
 
     async def discard(self, store: Store, card: Card) -> None:
-        """Deletes only what Gofer wrote and the person saw."""
+        """Deletes a declined draft, unless the person wrote some of it or it may have been sent."""
         if not card.details.get("foreign") and not card.details.get("doubted"):
             await store.write(cleanup.after_discard, card)
             await cleanup.attempt(self.cards, store, card.id, self.pace)
 
-    async def _try(self, store: Store, card: Card) -> None:
+    async def _try_sending(self, store: Store, card: Card) -> None:
         try:
             await self._attempt(store, card)
         except ClaimLost:
@@ -65,7 +66,7 @@ class Sender:
         except GoferError as error:
             await store.insist(self.not_sent, card, f"Not sent. {error.plain}")
         except OperationalError:
-            raise  # the card is taken up again once the database is back
+            raise  # The card is taken up again once the database is back.
         except Exception:
             logger.exception("Sending crashed")
             if (await store.read(approvals.find, card.id)).status == "approved":
@@ -77,11 +78,11 @@ class Sender:
         async with self.cards.accounts.opened(store, account) as mailbox:
             if doubted and await _is_in_sent(mailbox, card):
                 return await store.write(
-                    _sent, card, remark="It had been sent already, so it did not go again."
+                    _record_sent, card, remark="It had been sent already, so it did not go again."
                 )
             draft = await cards.draft_of(mailbox, card)
             if draft is None:
-                return await store.write(_gone, card, GONE_IN_DOUBT if doubted else GONE)
+                return await store.write(_record_gone, card, GONE_IN_DOUBT if doubted else GONE)
             if not await cards.is_as_shown(draft, card):
                 await self.cards.show(
                     store,
@@ -98,25 +99,26 @@ class Sender:
             draft = replace(draft, raw=composer.stamped(draft.raw, card.id, store.db.clock()))
             refused = await mailbox.send(draft, partial(_claim, store, card))
             try:
-                return await store.insist(_sent, card, draft, refused)
+                return await store.insist(_record_sent, card, draft, refused)
             except OperationalError:
-                # Only this process knows that it left. A copy in Sent tells whoever comes next.
+                # Only this process knows that the mail left. A copy in Sent tells the next one.
                 with suppress(GoferError):
                     await mailbox.file_sent(draft)
                 raise
 
-    async def _investigate(self, store: Store, card: Card) -> None:
-        for wait in LOOKS:
+    async def _look_in_sent(self, store: Store, card: Card) -> None:
+        """Settles a send that ended with no answer. If it is not in Sent, the person decides."""
+        for wait in SENT_CHECK_WAITS:
             await asyncio.sleep(wait * self.pace)
             with suppress(GoferError):
                 account, _ = await self.cards.accounts.locate(store, card.details["draft"])
                 async with self.cards.accounts.opened(store, account) as mailbox:
                     if await _is_in_sent(mailbox, card):
-                        return await store.write(_sent, card)
+                        return await store.write(_record_sent, card)
         return await store.write(self.not_sent, card, cards.DOUBT, doubted=True)
 
     def not_sent(self, tx: Tx, card: Card, problem: str, *, doubted: bool = False) -> None:
-        """Give the card back to the person."""
+        """Opens the card again with the `problem`, so that the person can decide anew."""
         now = approvals.find(tx, card.id)
         if now.status not in ("approved", "sending") or now.digest != card.digest:
             return
@@ -133,10 +135,13 @@ async def _is_in_sent(mailbox: Mailbox, card: Card) -> bool:
 
 
 async def _claim(store: Store, card: Card) -> None:
-    """Returns only with a fresh claim. After a pause, another process may have taken the card."""
+    """Marks the card as sending, and returns only while that claim is fresh.
+
+    After a long pause another process may have taken the card, so the claim is then checked again.
+    """
     expected = "approved"
     for _ in range(CLAIM_CHECKS):
-        asked = time.time()  # unlike the monotonic clock, this counts a machine's sleep
+        asked = time.time()  # Unlike the monotonic clock, this one counts a machine's sleep.
         if not await store.write(_mark_sending, card, expected):
             raise ClaimLost
         if abs(time.time() - asked) < CLAIM_SECONDS:
@@ -151,14 +156,14 @@ def _mark_sending(tx: Tx, card: Card, expected: str) -> bool:
     return bool(tx.update(tables.approvals, {"status": "sending"}, **unchanged))
 
 
-def _sent(
+def _record_sent(
     tx: Tx,
     card: Card,
     draft: StoredDraft | None = None,
     refused: list[str] | None = None,
     remark: str | None = None,
 ) -> None:
-    """With no `draft`, it was found in Sent."""
+    """`draft` is the mail that has just left. It is None if the mail was found in Sent."""
     if approvals.find(tx, card.id).status == "sent":
         return
     problem, text = remark, f"Sent {cards.title(card.arguments)}. {remark or ''}".strip()
@@ -181,6 +186,6 @@ def _partly_refused(card: Card, refused: list[str]) -> str:
     )
 
 
-def _gone(tx: Tx, card: Card, problem: str) -> None:
+def _record_gone(tx: Tx, card: Card, problem: str) -> None:
     approvals.change(tx, card.id, status="gone", details=card.details | {"problem": problem})
     conversation.show(tx, "note", f"{cards.title(card.arguments)}: {problem}", warning=True)

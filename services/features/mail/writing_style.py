@@ -1,4 +1,4 @@
-"""How the person writes, learned from their sent mail with no model call."""
+"""Learns how the person writes from their sent mail, with no model call."""
 
 import re
 from collections import Counter
@@ -18,7 +18,7 @@ async def learn(mailbox: Mailbox) -> dict[str, Any]:
     sent = [stored.mime for stored in (await mailbox.search("in:sent", 15)).messages]
     names = Counter(person.name for mime in sent for person in headers.people(mime, "From"))
     own = [quotes.fold(parts.body(mime, prefer="text/plain"), "") for mime in sent]
-    # What others wrote must not reach every prompt.
+    # Cut off what others wrote, which must not reach every prompt.
     texts = [re.split(r"(?m)^(?:>|-{3,}|Begin forwarded|\[quoted)", t)[0].strip() for t in own]
     texts = [visible.characters(text) for text in texts if text]
     signature = _signature(texts)

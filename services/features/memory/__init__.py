@@ -1,1 +1,1 @@
-"""What is remembered: the append-only logs, the conversation and the roster of agents."""
+"""What Gofer remembers: standing facts, summaries of the logs, and search over the logs."""

@@ -1,4 +1,4 @@
-"""Standing facts, for every prompt. Each is in the person's words or has their approval."""
+"""Standing facts for every prompt. Each is in the person's words or has their approval."""
 
 import re
 from contextlib import suppress
@@ -19,7 +19,7 @@ from gofer.services.core.toolbox import Shape, approvals, tool
 from gofer.services.core.toolbox.approvals import Approvals
 from gofer.services.core.toolbox.card_kinds import CardKind, FollowUp, exact_arguments
 
-MAX_CHARS = 6000  # of all facts together
+MAX_CHARS = 6000  # The limit for all facts together.
 PASTED_CHARS = 500
 CARD_KIND = "fact"
 _FILLER = (
@@ -38,7 +38,7 @@ class FactView(JsonShape):
     said: str | None
 
 
-class Earlier(Shape):
+class EarlierFact(Shape):
     """A fact as a note keeps it for Undo. Older notes have neither its id nor its time."""
 
     text: str
@@ -68,7 +68,7 @@ def view(tx: Tx, fact: StoredFact) -> FactView:
 
 
 def check(tx: Tx, text: str, replaces: int | None) -> StoredFact | None:
-    """The fact that is replaced."""
+    """Raises if the fact cannot be stored. Returns the fact that it would replace, if any."""
     known = {fact.id: fact for fact in listed(tx)}
     if replaces is not None and replaces not in known:
         raise GoferError("not_found", "That fact has been changed or deleted since.")
@@ -80,8 +80,10 @@ def check(tx: Tx, text: str, replaces: int | None) -> StoredFact | None:
 
 
 def is_quoted(fact: str, message: str) -> bool:
-    """Whole clauses only: "eat meat" is not what "I don't eat meat" says. A long message may be
-    something pasted.
+    """Whether the person's message states the fact in these very words.
+
+    Only whole clauses count, since "eat meat" is not what "I don't eat meat" says. A long message
+    never counts, since it may be something pasted.
     """
     wanted = "[ |]+".join(map(re.escape, re.findall(r"\w+", fact.casefold())))
     said = " ".join(re.findall(r"\w+|\|", re.sub(r"[.,;:!?\n。，！？]", "|", message.casefold())))
@@ -99,9 +101,10 @@ def propose(
     entry_id: int,
     token_id: str | None = None,
 ) -> None:
-    """Words that the person did not type may come from a mail, so those wait on a card."""
+    """Keeps a fact that the person typed. Any other may come from a mail, so it waits on a card."""
     if source == "said":
-        with suppress(GoferError):  # it was deleted, or the room was taken, in the meantime
+        # The old fact was deleted, or the room was used up, in the meantime.
+        with suppress(GoferError):
             keep(tx, text, source, replaces, entry_id)
         return
     arguments = {"text": text, "source": source, "replaces": replaces, "entryId": entry_id}
@@ -147,7 +150,7 @@ def keep(
         tx.delete(facts, id=old.id)
     row = tx.insert(facts, text=text, source=source, entry_id=entry_id)
     tx.emit("changed", what="facts")
-    undo = "facts.drop", {"id": row.id, "before": old and _kept(old)}
+    undo = "facts.drop", {"id": row.id, "before": old and _as_json(old)}
     if source != "written":
         conversation.note(tx, f"Remembered: {text}", undo=undo)
     elif old and old.text != text:
@@ -155,17 +158,17 @@ def keep(
 
 
 def delete(tx: Tx, fact_id: int) -> int | None:
-    """Gives the note that offers Undo, unless the fact was gone already."""
+    """Returns the id of the note that offers Undo, or None if the fact was already gone."""
     if not (fact := tx.first(facts, id=fact_id)):
         return None
     tx.delete(facts, id=fact.id)
     tx.emit("changed", what="facts")
-    undo = "facts.restore", {"before": _kept(fact)}
+    undo = "facts.restore", {"before": _as_json(fact)}
     return conversation.note(tx, f"Fact deleted: {fact.text}", undo=undo)
 
 
 @tool(effect="write", hidden=True)
-def drop(tx: Tx, id: int, before: Earlier | None = None) -> None:
+def drop(tx: Tx, id: int, before: EarlierFact | None = None) -> None:
     """Undo the keeping of a fact, and put back the one `before` it."""
     if not tx.delete(facts, id=id):
         message = "That fact has been changed or deleted since, so nothing was undone."
@@ -176,18 +179,19 @@ def drop(tx: Tx, id: int, before: Earlier | None = None) -> None:
 
 
 @tool(effect="write", hidden=True)
-def restore(tx: Tx, before: Earlier) -> None:
+def restore(tx: Tx, before: EarlierFact) -> None:
     """Put a fact back under its own id, so that the change before can be undone too."""
     if not check(tx, before.text, None):
         row = tx.insert(facts, **before.model_dump(exclude_none=True, exclude={"id"}))
         try:
-            # Postgres would later hand out an id that lies ahead, and fail on it.
+            # An id ahead of the sequence is not restored, since Postgres would hand it out again
+            # and fail.
             tx.update(facts, {"id": min(before.id or row.id, row.id)}, id=row.id)
         except IntegrityError:
             raise GoferError("conflict", "Another fact has taken its place since.") from None
         tx.emit("changed", what="facts")
 
 
-def _kept(fact: StoredFact) -> dict[str, Any]:
+def _as_json(fact: StoredFact) -> dict[str, Any]:
     kept = {name: getattr(fact, name) for name in ("id", "text", "source", "entry_id")}
     return kept | {"created_at": fact.created_at.isoformat()}

@@ -1,4 +1,4 @@
-"""A rolling summary of each log. It only shortens the prompt: the log itself stays whole."""
+"""Keeps a rolling summary of each log. It only shortens the prompt: the log stays whole."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,7 @@ from gofer.services.base.storage import Job, Tx
 from gofer.services.base.storage.tables import summaries
 
 MAX_CHARS = 3000
-DELAY_SECONDS = 5  # so that it never competes with the reply
+DELAY_SECONDS = 5  # The job waits this long, so that it never competes with the reply.
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,10 @@ def of(tx: Tx, agent_id: int | None) -> Summary:
 
 
 def consider(tx: Tx, summary: Summary, tail: dict[int, str], limit: int, characters: int) -> None:
-    """Fold most of a tail that is nearly full. Between folds, a prompt only grows."""
+    """Queues a job to summarise most of the entries in `tail`, if they nearly fill the prompt.
+
+    Between two such jobs a prompt only grows, which keeps it cached.
+    """
     if len(tail) < 4 or (
         len(tail) < limit * 0.8 and sum(map(len, tail.values())) < characters * 0.7
     ):
@@ -36,6 +39,7 @@ def consider(tx: Tx, summary: Summary, tail: dict[int, str], limit: int, charact
 
 
 def replace(tx: Tx, old: Summary, text: str, through: int) -> None:
+    """Stores a new summary, unless the `old` one has changed meanwhile."""
     if of(tx, old.agent_id) == old:
         tx.delete(summaries, agent_id=old.agent_id)
         tx.insert(summaries, agent_id=old.agent_id, text=text[:MAX_CHARS], through=through)

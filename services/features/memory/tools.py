@@ -1,4 +1,4 @@
-"""Searching the past, for both agents and the page."""
+"""The `memory` tools, with which both agents and the page search the past."""
 
 import re
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from gofer.services.base.storage.tables import LogEntry
 from gofer.services.core.chat import roster
 from gofer.services.core.toolbox import Caller, Shape, tool
 from gofer.services.features import activity
-from gofer.services.features.memory.search.finder import Hit, Search
+from gofer.services.features.memory.search.finder import Hit, LogSearch
 from gofer.services.features.triggers.recurrence import parse_time
 
 TEXT_CHARS = 2000
@@ -36,7 +36,7 @@ class Passage(Shape):
 
 @dataclass(frozen=True)
 class Memory:
-    finder: Search
+    finder: LogSearch
 
     @tool(effect="read")
     async def search(
@@ -53,7 +53,7 @@ class Memory:
     async def find(
         self, caller: Caller, query: str, period: dict[str, str | None], limit: int
     ) -> list[Passage]:
-        """`period` is a start and an end, by the names that the asker knows them by."""
+        """`period` holds the start and the end, under the names to use for them in an error."""
         start, end = period.items()
         zone, now = await caller.store.read(preferences.timezone), caller.store.db.clock()
         since, until = _time(*start, zone, now, False), _time(*end, zone, now, True)
@@ -77,7 +77,7 @@ class Memory:
         """
 
         def read(tx: Tx) -> list[dict[str, Any]]:
-            found = activity.runs_where(tx, agent=agent, status=status, tool=tool, limit=limit)
+            found = activity.find_runs(tx, agent=agent, status=status, tool=tool, limit=limit)
             return [dict(activity.detail(tx, run["id"])) for run in found]
 
         return await caller.store.read(read)

@@ -1,1 +1,1 @@
-"""Taking over an OpenPoke data folder."""
+"""Imports the data folder of OpenPoke."""

@@ -1,4 +1,4 @@
-"""Copies a log. Each entry comes in once, and stays out if it is later erased here."""
+"""Copies one of OpenPoke's logs. An entry is imported once, and stays out if it is erased here."""
 
 import asyncio
 import hashlib
@@ -14,7 +14,8 @@ from gofer.services.features.openpoke.logs import OpenPokeEntry
 PREFIX = "openpoke:"
 RENAMED = {"poke_reply": "reply"}
 BATCH = 400
-PAUSE_SECONDS = 0.03  # a server that waits to write only polls for the lock
+# A pause between batches lets a running server, which only polls for the lock, write too.
+PAUSE_SECONDS = 0.03
 Item = tuple[str, OpenPokeEntry, datetime]
 
 
@@ -23,7 +24,7 @@ def digest(*parts: object) -> str:
 
 
 def keys_of(name: str, entries: list[OpenPokeEntry]) -> list[str]:
-    """By content, not by line: OpenPoke's history can be cleared and start again."""
+    """Keys made from the entries' content, since OpenPoke's log can be cleared and restarted."""
     seen: Counter[str] = Counter()
     keys = []
     for entry in entries:
@@ -36,7 +37,7 @@ def keys_of(name: str, entries: list[OpenPokeEntry]) -> list[str]:
 async def copy(
     store: Store, name: str, agent_id: int | None, items: list[Item], *, dry_run: bool
 ) -> int:
-    """Returns how many were new."""
+    """Returns how many of the entries were new."""
     keys, mark = [key for key, _, _ in items], f"{PREFIX}log:{name}"
     count, start_of_log = await store.read(preferences.get, mark, (0, ""))
     done = count if digest(keys[:count]) == start_of_log else 0

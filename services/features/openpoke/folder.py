@@ -27,13 +27,13 @@ TRIGGERS = "triggers.db"
 ZONE = "timezone.txt"
 CHAT_TAGS = ("user_message", "poke_reply", "agent_message", "wait")
 AGENT_TAGS = ("agent_request", "agent_action", "tool_response", "agent_response")
-NOBODYS = ("gmail-execution-agent", "task-email-search")
+INTERNAL_LOGS = ("gmail-execution-agent", "task-email-search")
 
 
 @dataclass
 class OpenPokeFolder:
     path: Path
-    problems: list[str] = field(default_factory=list)  # what did not come in
+    problems: list[str] = field(default_factory=list)  # What could not be imported.
     remarks: list[str] = field(default_factory=list)
 
     @staticmethod
@@ -62,7 +62,7 @@ class OpenPokeFolder:
         return self._log(CONVERSATION, CHAT_TAGS)
 
     def summary(self) -> tuple[str, int]:
-        """Its text, and the position of the last entry that it covers."""
+        """The summary's text, and the position of the last entry that it covers."""
         texts = {entry.tag: entry.text for entry in self._log(MEMORY, None)}
         text = texts.get("conversation_summary", "").strip()
         try:
@@ -72,13 +72,13 @@ class OpenPokeFolder:
             return text, -1
 
     def agents(self, also: list[str]) -> dict[str, list[OpenPokeEntry]]:
-        """Each agent's log, by name. `also` names those that the roster may have lost."""
+        """Each agent's log, by name. `also` names agents that may be missing from the roster."""
         files = {
             unicodedata.normalize("NFC", path.stem).lower(): f"{AGENTS}/{path.name}"
             for path in self._agent_logs()
         }
         names = list(dict.fromkeys(name for name in [*self._roster(), *also] if name.strip()))
-        for stem in sorted(files.keys() - {*map(slug, names), *NOBODYS}):
+        for stem in sorted(files.keys() - {*map(slug, names), *INTERNAL_LOGS}):
             names.append(stem.replace("-", " ").strip() or "agent")
             files[slug(names[-1])] = files[stem]
             self.remarks.append(f"{files[stem]} is not in the roster; its agent is named after it.")
@@ -93,7 +93,7 @@ class OpenPokeFolder:
         return found
 
     def triggers(self) -> list[dict[str, Any]]:
-        """Read from a copy, since even opening the database writes files beside it."""
+        """Reads from a copy of the database, since even opening it writes files beside it."""
         if not (self.path / TRIGGERS).exists():
             return []
         rows = []
@@ -106,7 +106,8 @@ class OpenPokeFolder:
                     copy.row_factory = sqlite3.Row
                     copy.text_factory = textfile.lenient
                     for row in copy.execute("SELECT * FROM triggers ORDER BY id"):
-                        rows.append(dict(row))  # one by one, to keep those before any damage
+                        # Rows are added one by one, to keep those before any damage.
+                        rows.append(dict(row))
         except (OSError, sqlite3.Error) as error:
             self.problems.append(f"{TRIGGERS}: {getattr(error, 'strerror', None) or error}.")
         return rows
@@ -145,5 +146,5 @@ class OpenPokeFolder:
 
 
 def slug(name: str) -> str:
-    """The name of an agent's log, composed, since a file system may store it either way."""
+    """The file name of an agent's log, in NFC, since a file system may store it in either form."""
     return unicodedata.normalize("NFC", re.sub(r"[\W_]+", "-", name.lower()).strip("-") or "agent")

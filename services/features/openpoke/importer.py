@@ -1,4 +1,4 @@
-"""The import as a whole. It only stores: no turn, firing or notification follows from it."""
+"""Runs the whole import. It only stores data, and starts no turn, firing or notification."""
 
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -18,7 +18,7 @@ from gofer.services.features.triggers import zones
 
 @dataclass
 class OpenPokeReport:
-    """What was new, or in a dry run would be."""
+    """Counts what was imported, or in a dry run would be."""
 
     dry_run: bool
     problems: list[str]
@@ -43,22 +43,22 @@ async def import_folder(store: Store, path: Path, *, dry_run: bool = False) -> O
         return list(zip(keys, found, times, strict=True))
 
     if stated:
-        await run(_take_zone, stated.key, report)
+        await run(_import_zone, stated.key, report)
 
     chat, (summary, last) = items("", folder.conversation()), folder.summary()
     has_own = await store.read(_has_own_conversation)
     report.conversation = await entries.copy(store, "", None, chat, dry_run=dry_run)
     if has_own and report.conversation:
         report.remarks.append("OpenPoke's messages stand after those that Gofer already had.")
-    # Reaching past Gofer's own messages would hide them behind a summary that omits them.
+    # If Gofer has messages of its own, the summary covers nothing, since it would hide them.
     covered = [key for key, entry, _ in chat if entry.position <= last and not has_own]
     if summary:
-        await run(_take_summary, summary, covered[-1] if covered else None, report)
+        await run(_import_summary, summary, covered[-1] if covered else None, report)
 
     rows = folder.triggers()
     for name, found in folder.agents([str(row.get("agent_name") or "") for row in rows]).items():
         own = items(slug(name), found)
-        agent_id = await run(_take_agent, name, own, own[-1][2] if own else now, report)
+        agent_id = await run(_import_agent, name, own, own[-1][2] if own else now, report)
         file = slug(name)
         report.agent_entries += await entries.copy(store, file, agent_id, own, dry_run=dry_run)
     for start in range(0, len(rows), triggers.BATCH):
@@ -70,7 +70,7 @@ async def import_folder(store: Store, path: Path, *, dry_run: bool = False) -> O
     return report
 
 
-def _take_zone(tx: Tx, name: str, report: OpenPokeReport) -> None:
+def _import_zone(tx: Tx, name: str, report: OpenPokeReport) -> None:
     mark = f"{PREFIX}timezone"
     if preferences.get(tx, mark) == name:
         return
@@ -88,7 +88,7 @@ def _has_own_conversation(tx: Tx) -> bool:
     return bool(tx.first(tables.log, key.is_(None) | ~key.startswith(PREFIX), agent_id=None))
 
 
-def _take_summary(tx: Tx, text: str, last_key: str | None, report: OpenPokeReport) -> None:
+def _import_summary(tx: Tx, text: str, last_key: str | None, report: OpenPokeReport) -> None:
     mark, version = f"{PREFIX}summary", entries.digest(text[: summaries.MAX_CHARS])
     if (imported := preferences.get(tx, mark)) == version:
         return
@@ -107,7 +107,7 @@ def _take_summary(tx: Tx, text: str, last_key: str | None, report: OpenPokeRepor
     preferences.put(tx, mark, version)
 
 
-def _take_agent(
+def _import_agent(
     tx: Tx, name: str, own: list[Item], used: datetime, report: OpenPokeReport
 ) -> int | None:
     if known := tx.first(tables.agents, folded_name=roster.fold(name)):

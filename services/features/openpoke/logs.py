@@ -1,4 +1,4 @@
-"""OpenPoke's logs: one `<TAG timestamp="…">TEXT</TAG>` a line, which need not be valid XML."""
+"""Parses OpenPoke's logs. A line is `<TAG timestamp="…">TEXT</TAG>`, but not always valid XML."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -14,7 +14,7 @@ NAMED_LINES = 10
 
 @dataclass(frozen=True, slots=True)
 class OpenPokeEntry:
-    position: int  # among the lines that parse, which is how a summary counts
+    position: int  # Its place among the lines that parse, which is how a summary counts.
     tag: str
     stamp: str
     text: str
@@ -41,7 +41,7 @@ def parse(
 
 
 def times(entries: list[OpenPokeEntry], zone: ZoneInfo, otherwise: datetime) -> list[datetime]:
-    """An entry without a time takes its neighbour's."""
+    """The time of each entry. One that has no time takes its neighbour's."""
     found: list[datetime | None] = []
     for entry in entries:
         found.append(_instant(entry.stamp, zone, found[-1] if found else None))
@@ -61,7 +61,7 @@ def _instant(stamp: str, zone: ZoneInfo, previous: datetime | None) -> datetime 
 
 
 def _lines(data: bytes) -> Iterator[str]:
-    """Decoded one by one, so that a torn character spoils only its own line."""
+    """Decodes the lines one by one, so that a broken character spoils only its own line."""
     is_wide = b"\0" in data[:4] and b"</" not in data
     for piece in [data] if is_wide else data.split(b"\n"):
         yield from textfile.lenient(piece).split("\n")

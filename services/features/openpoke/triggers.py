@@ -1,4 +1,4 @@
-"""OpenPoke's triggers become tasks. One that was changed or deleted here is left that way."""
+"""Imports OpenPoke's triggers as tasks. One that was changed or deleted here is left that way."""
 
 from typing import Any
 
@@ -11,12 +11,14 @@ from gofer.services.features.openpoke.folder import TRIGGERS, OpenPokeFolder
 from gofer.services.features.triggers.recurrence import Schedule
 
 BATCH = 50
-Source = dict[str, Any]
+OpenPokeTrigger = dict[str, Any]
 _CONTENT = ("payload", "start_time", "recurrence_rule", "timezone", "status")
 
 
-def copy(tx: Tx, folder: OpenPokeFolder, rows: list[Source], zone: str, *, dry_run: bool) -> int:
-    """Returns how many were new or had changed. `zone` is for a row that names none."""
+def copy(
+    tx: Tx, folder: OpenPokeFolder, rows: list[OpenPokeTrigger], zone: str, *, dry_run: bool
+) -> int:
+    """Returns how many were new or had changed. `zone` is used for a row that names none."""
     count = 0
     for source in rows:
         uid = PREFIX + digest(source.get("id"), source.get("created_at"))
@@ -47,7 +49,7 @@ def copy(tx: Tx, folder: OpenPokeFolder, rows: list[Source], zone: str, *, dry_r
     return count
 
 
-def _values(tx: Tx, source: Source, zone: str) -> tuple[dict[str, Any], str]:
+def _values(tx: Tx, source: OpenPokeTrigger, zone: str) -> tuple[dict[str, Any], str]:
     payload, start, rule, own_zone, status = (str(source.get(n) or "").strip() for n in _CONTENT)
     if not payload:
         raise GoferError("invalid_arguments", "It has no instruction.")

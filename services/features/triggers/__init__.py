@@ -1,1 +1,1 @@
-"""Reminders and scheduled tasks. The table is the truth; nothing is kept in memory."""
+"""Triggers, which are reminders and scheduled work. All their state is in the database."""

@@ -1,4 +1,4 @@
-"""Each trigger's past, and what is done about one that keeps failing."""
+"""Records each time that a trigger fires, and slows or pauses one that keeps failing."""
 
 from datetime import datetime, timedelta
 
@@ -18,8 +18,8 @@ from gofer.services.core.chat import conversation
 from gofer.services.features.triggers import records
 
 MAX_FAILURES = 3
-BACKOFF = timedelta(minutes=20)  # doubles
-RARE = timedelta(hours=12)
+BACKOFF = timedelta(minutes=20)  # It doubles with each failure.
+RARE_INTERVAL = timedelta(hours=12)
 
 
 class FiringView(JsonShape):
@@ -59,7 +59,7 @@ def succeeded(tx: Tx, trigger_id: str) -> None:
 
 
 def failed(tx: Tx, trigger_id: str, cause: str) -> None:
-    """The host tells the person, since the model may be what is failing."""
+    """Counts a failure. Gofer itself tells the person, since the model may be what is failing."""
     if not (row := tx.first(triggers, id=trigger_id)):
         return
     failures, name = row.failures + 1, f"“{records.label(row)}”"
@@ -69,11 +69,12 @@ def failed(tx: Tx, trigger_id: str, cause: str) -> None:
     if row.status == "active" and failures >= MAX_FAILURES:
         tx.update(triggers, {"status": "paused", "next_trigger": None}, id=row.id)
         text = f"I paused {name} after {failures} failures in a row; resume it on Reminders."
-    elif row.next_trigger and row.next_trigger - tx.now < RARE:
+    elif row.next_trigger and row.next_trigger - tx.now < RARE_INTERVAL:
         if row.rule:
             rest = tx.now + BACKOFF * 2**failures
             records.advance(tx, row, max(rest, row.next_trigger - timedelta(seconds=1)))
     elif failures == 1 and (row.status != "paused"):
-        text = f"{name} failed."  # waiting for two more could take weeks
+        # For a rare trigger, waiting for two more failures could take weeks.
+        text = f"{name} failed."
     if text:
         conversation.show(tx, "note", f"{text} {plain_cause(cause)}", trigger=row.id, warning=True)

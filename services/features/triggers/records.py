@@ -1,7 +1,8 @@
-"""Stored triggers. Each change is noted in the chat, with what Undo needs.
+"""Stores and changes triggers. Each change is noted in the chat, with what Undo needs.
 
-`next_trigger` is when one fires next, which a snooze can put off its schedule. `last_due` is the
-latest time that has fired or been skipped: nothing up to it fires again, whatever the clock says.
+`next_trigger` is when a trigger fires next, which after a snooze need not be on its schedule.
+`last_due` is the latest time that has fired or been skipped. No time up to it fires again, whatever
+the clock says.
 """
 
 from datetime import datetime, timedelta
@@ -14,7 +15,9 @@ from gofer.services.base.storage.tables import Trigger, triggers
 from gofer.services.core.chat import conversation
 from gofer.services.features.triggers.recurrence import Schedule
 
-JUST_NOW = timedelta(seconds=20)  # "in ten seconds" may be past by the time a model has written it
+# A time this far in the past still counts, since "in ten seconds" may have passed by the time that
+# a model has written it.
+JUST_NOW = timedelta(seconds=20)
 SHOWN_COMPLETED = 50
 _TIMES = ("created_at", "next_trigger", "last_due", "then_at", "advanced_at")
 _KEPT_FOR_UNDO = [column.name for column in triggers.columns if column.name not in ("id", "owner")]
@@ -38,7 +41,7 @@ def listed(tx: Tx, include_completed: bool) -> list[Trigger]:
 
 
 def schedule_of(row: Trigger) -> Schedule | None:
-    """None for one that waits for mail."""
+    """Returns None for a trigger that waits for mail."""
     return Schedule.parse(row.start, row.rule, row.timezone) if row.start else None
 
 
@@ -62,7 +65,10 @@ def save(
     schedule: Schedule | None,
     verb: str | None,
 ) -> Trigger:
-    """Create or change a trigger. With no `schedule` it keeps its own; with no `verb`, no note."""
+    """Creates or changes a trigger.
+
+    With no `schedule` it keeps its own. With no `verb` the change is not noted in the chat.
+    """
     values = {**values, "revision": new_id(), "failures": 0, "then_at": None}
     if schedule:
         values |= {"start": schedule.start, "rule": schedule.rule, "timezone": schedule.timezone}
@@ -89,7 +95,7 @@ def remove(tx: Tx, row: Trigger, verb: str | None = "deleted") -> None:
 
 
 def from_json(kept: dict[str, Any]) -> dict[str, Any]:
-    """A row as a note keeps it for Undo."""
+    """A trigger's column values, from the JSON that a note keeps for Undo."""
     return kept | {name: kept[name] and datetime.fromisoformat(kept[name]) for name in _TIMES}
 
 
@@ -99,6 +105,7 @@ def horizon(tx: Tx, row: Trigger) -> datetime:
 
 
 def advance(tx: Tx, row: Trigger, after: datetime, **values: Any) -> None:
+    """Moves a trigger on to its first time after `after`, or completes it if there is none."""
     schedule = schedule_of(row)
     upcoming = next(schedule.after(after), None) if schedule and row.status == "active" else None
     if row.then_at and row.then_at > after:

@@ -1,4 +1,6 @@
-"""Scheduled work may schedule more, but not without end, and not so that it multiplies."""
+"""Limits the work that scheduled work may schedule, so that it neither multiplies nor runs for
+ever.
+"""
 
 from gofer.services.base.errors import GoferError
 from gofer.services.base.storage import Tx
@@ -11,7 +13,7 @@ FIX = "Tell the person, who can ask for it themselves."
 
 
 def generation(tx: Tx, caller: Caller) -> int:
-    """How many triggers have each set off the next, with no word from the person between."""
+    """How many triggers in a row have each set off the next, with no message from the person."""
     count = int(tx.one(runs, id=caller.run_id).generation) if caller.run_id else 0
     if count >= MAX_GENERATION:
         message = f"Nothing was changed: {count} triggers in a row have each set off the next."

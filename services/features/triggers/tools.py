@@ -1,4 +1,4 @@
-"""The `triggers` tools."""
+"""The `triggers` tools, which set, change and list reminders and scheduled work."""
 
 import re
 from itertools import islice
@@ -13,7 +13,14 @@ from gofer.services.base.storage import Tx, tables
 from gofer.services.base.storage.tables import MissedRule, Trigger, TriggerKind, TriggerStatus
 from gofer.services.core.toolbox import Caller, Shape, tool
 from gofer.services.features.mail import query
-from gofer.services.features.triggers import approval_rules, cards, firings, records, runaway, undo
+from gofer.services.features.triggers import (
+    approval_rules,
+    card_wording,
+    firings,
+    records,
+    runaway,
+    undo,
+)
 from gofer.services.features.triggers.recurrence import Schedule, parse_time, zone
 
 Payload = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=20_000)]
@@ -36,7 +43,7 @@ class TriggerInfo(Shape):
     next_times: list[str]
 
 
-@tool(effect="write", standing=approval_rules.of_create, card=cards.of_create)
+@tool(effect="write", standing=approval_rules.for_create, card=card_wording.for_create)
 def create(
     tx: Tx,
     caller: Caller,
@@ -95,7 +102,7 @@ def list_(tx: Tx, include_completed: bool = False) -> list[TriggerInfo]:
     return [view(row) for row in records.listed(tx, include_completed)]
 
 
-@tool(effect="write", standing=approval_rules.of_update, card=cards.of("Change"))
+@tool(effect="write", standing=approval_rules.for_update, card=card_wording.for_change("Change"))
 def update(
     tx: Tx,
     caller: Caller,
@@ -142,7 +149,11 @@ def update(
     )
 
 
-@tool(effect="write", standing=approval_rules.of("snooze"), card=cards.of("Snooze"))
+@tool(
+    effect="write",
+    standing=approval_rules.for_change("snooze"),
+    card=card_wording.for_change("Snooze"),
+)
 def snooze(tx: Tx, caller: Caller, id: str, until: Line) -> TriggerInfo:
     """Fire at this time, and not before. Works after it has fired, and leaves a series as it is."""
     row, own_zone = records.find(tx, id), preferences.timezone(tx)
@@ -161,8 +172,8 @@ def snooze(tx: Tx, caller: Caller, id: str, until: Line) -> TriggerInfo:
 
 @tool(
     effect="write",
-    standing=approval_rules.of("skip the next time of"),
-    card=cards.of("Skip the next time of"),
+    standing=approval_rules.for_change("skip the next time of"),
+    card=card_wording.for_change("Skip the next time of"),
 )
 def skip_next(tx: Tx, id: str) -> TriggerInfo:
     """Leave out a trigger's next time."""
@@ -176,7 +187,12 @@ def skip_next(tx: Tx, id: str) -> TriggerInfo:
     return view(records.save(tx, row, values, None, "skipped once"))
 
 
-@tool(effect="write", listed=False, standing=approval_rules.of("run"), card=cards.of("Run"))
+@tool(
+    effect="write",
+    listed=False,
+    standing=approval_rules.for_change("run"),
+    card=card_wording.for_change("Run"),
+)
 def run_now(tx: Tx, caller: Caller, id: str) -> None:
     """Fire a trigger now, besides its schedule."""
     row = records.find(tx, id)
@@ -184,7 +200,11 @@ def run_now(tx: Tx, caller: Caller, id: str) -> None:
     tx.update(tables.triggers, {**soon, "generation": runaway.generation(tx, caller)}, id=row.id)
 
 
-@tool(effect="write", standing=approval_rules.of("delete", ends=True), card=cards.of("Delete"))
+@tool(
+    effect="write",
+    standing=approval_rules.for_change("delete", ends=True),
+    card=card_wording.for_change("Delete"),
+)
 def delete(tx: Tx, id: str) -> None:
     """Cancel a trigger for good."""
     records.remove(tx, records.find(tx, id))
@@ -213,7 +233,7 @@ def view(row: Trigger) -> TriggerInfo:
 
 
 def _is_instant(start_time: str | None, schedule: Schedule) -> bool:
-    """A time like "in twenty minutes" is the same moment wherever the person goes."""
+    """Whether a single time has an offset, as "in twenty minutes" does. It then never shifts."""
     return schedule.rule is None and bool(_OFFSET.search(start_time or ""))
 
 

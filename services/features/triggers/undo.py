@@ -1,5 +1,7 @@
-"""Takes back one change to a trigger. What has happened to it since stays: it may have fired, kept
-failing, or followed the person to another time zone.
+"""Undoes one change to a trigger.
+
+What has happened to the trigger since then stays: it may have fired, kept failing, or followed the
+person to another time zone.
 """
 
 from typing import Any
@@ -15,7 +17,7 @@ _PROGRESS = ("status", "next_trigger", "last_due", "then_at", "advanced_at", "ti
 
 
 def restore(tx: Tx, trigger_id: str, revision: str | None, before: dict[str, Any] | None) -> None:
-    """`revision` is what the change left, and `before` what it found. None is no trigger."""
+    """`revision` is what the change left, and `before` what it found. None means no trigger."""
     current = tx.first(triggers, id=trigger_id)
     if current is None and revision and before:
         raise GoferError("conflict", f"That {before['kind']} has been deleted since.")
@@ -48,7 +50,7 @@ def _has_fired(tx: Tx, before: Trigger, current: Trigger) -> bool:
 
 
 def _keeps_progress(before: Trigger, current: Trigger, has_fired: bool) -> bool:
-    """Whether the trigger got to where it is by itself, and not through the change."""
+    """Whether the trigger reached its present state by firing, and not through the change."""
     is_same = (before.start, before.rule, before.pinned) == (
         current.start,
         current.rule,
@@ -60,7 +62,10 @@ def _keeps_progress(before: Trigger, current: Trigger, has_fired: bool) -> bool:
 
 
 def _catch_up(tx: Tx, row: Trigger, has_fired: bool) -> None:
-    """A series goes on with its next time. A last time that never came fires now, late."""
+    """Handles a restored trigger that is overdue.
+
+    A series goes on with its next time. A last time that never fired fires now, late.
+    """
     schedule, since = records.schedule_of(row), records.horizon(tx, row)
     is_last = not schedule or not next(schedule.after(since), None)
     if is_last and not has_fired and row.if_missed != "skip":

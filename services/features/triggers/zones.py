@@ -1,4 +1,4 @@
-"""When the person moves to another zone, or the server's clock is put back."""
+"""Adjusts triggers when the person moves to another zone, or the server's clock is put back."""
 
 import re
 from datetime import UTC, datetime, timedelta
@@ -17,7 +17,7 @@ _SUB_DAILY = re.compile("FREQ=(HOURLY|MINUTELY|SECONDLY)")
 
 
 def move(tx: Tx, name: str, *, detected: bool) -> None:
-    """A zone that a browser `detected` never replaces one that the person chose."""
+    """Sets the person's zone. One that a browser `detected` never replaces one that they chose."""
     key = zone(name).key
     if detected and preferences.get(tx, "timezone_chosen"):
         return
@@ -28,25 +28,27 @@ def move(tx: Tx, name: str, *, detected: bool) -> None:
 
 
 def follow(tx: Tx) -> None:
-    """Bring every trigger that is not pinned into the person's zone."""
+    """Brings every trigger that is not pinned into the person's zone."""
     own = preferences.timezone(tx)
     for row in tx.all(triggers, triggers.c.timezone != own.key, pinned=False):
         try:
             tx.update(triggers, _moved(tx, row, own), id=row.id)
-        except GoferError:  # its rule has no time in that zone
+        except GoferError:  # Its rule has no time in that zone.
             tx.update(triggers, {"pinned": True}, id=row.id)
         tx.emit("changed", what="triggers")
 
 
 def rewind(tx: Tx) -> None:
-    """A clock that was far ahead moved triggers past times that have yet to come."""
+    """Moves triggers back after a clock that was far ahead advanced them past future times."""
     for row in tx.all(triggers, triggers.c.advanced_at > tx.now + WRONG_CLOCK, status="active"):
         records.advance(tx, row, records.horizon(tx, row))
 
 
 def _moved(tx: Tx, row: Trigger, new: ZoneInfo) -> dict[str, object]:
-    """The pending time keeps its hour on the wall, so going west does not repeat today's
-    occurrence, and going east does not lose it: it fires late.
+    """A trigger's column values in a new zone.
+
+    The pending time keeps its local hour. So going west does not repeat today's occurrence, and
+    going east does not lose it: it fires late.
     """
     values: dict[str, object] = {"timezone": new.key}
     if not (old := records.schedule_of(row)):
@@ -56,7 +58,7 @@ def _moved(tx: Tx, row: Trigger, new: ZoneInfo) -> dict[str, object]:
     if row.last_due and not elapsed:
         values["last_due"] = _same_wall(row.last_due, row, new)
     if not due or next(old.after(due - SECOND), None) != due:
-        return values  # paused, or snoozed
+        return values  # It is paused or snoozed.
     since = min(tx.now, due) if elapsed else _same_wall(due, row, new) - _gap_before(due, row)
     return values | {"next_trigger": next(schedule.after(since - SECOND), due)}
 

@@ -1,4 +1,6 @@
-"""`web.fetch`. An address can carry private text out, so it asks unless the person gave it."""
+"""The `web.fetch` tool. An address can carry private text out, so it asks unless the person gave
+it.
+"""
 
 import re
 from email.message import Message
@@ -69,8 +71,10 @@ class Fetch(Tool):
         return {"site": _site(arguments["url"])} if arguments.get("url") else {}
 
     def _may_follow(self, tx: Tx, first: str, onward: str) -> bool:
-        """The server chose where it leads. But if a model made up the first address, on a site
-        that is allowed, an open redirect there must not lead just anywhere.
+        """Whether a redirect may be followed without asking.
+
+        A server chose where it leads, so it usually may. But if a model made up the first address,
+        on a site that is allowed, an open redirect there must not lead just anywhere.
         """
         verdict = policies.judge(tx, self, {"url": onward})
         if verdict.action != "ask":

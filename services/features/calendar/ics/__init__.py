@@ -1,1 +1,4 @@
-"""The iCalendar format. `icalendar` is slow to import, so import these only where they are used."""
+"""Reads and writes the iCalendar format.
+
+`icalendar` is slow to import, so import these modules only inside the functions that use them.
+"""

@@ -1,4 +1,7 @@
-"""The reminders that an event asks for. A trigger has no lead time, so its rule is moved."""
+"""Works out when an event's alarms fire.
+
+A trigger cannot fire ahead of its schedule, so a repeating event's rule is shifted by the alarm.
+"""
 
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
@@ -7,26 +10,27 @@ from itertools import islice, takewhile
 from gofer.services.base.errors import GoferError
 from gofer.services.features.calendar.ics import series
 from gofer.services.features.calendar.ics.event import IcsEvent, duration
-from gofer.services.features.calendar.ics.zones import Zones
+from gofer.services.features.calendar.ics.zones import FileZones
 from gofer.services.features.triggers.recurrence import Schedule
 from gofer.services.features.triggers.recurrence.lines import RecurrenceLines
 from gofer.services.features.triggers.recurrence.rules import Weekday
 
 MAX_ALARMS = 10
 MORNING = timedelta(hours=9)
-CHECKED = 400  # times of a moved rule that are compared with the right ones
+CHECKED = 400  # How many times of a shifted rule are compared with the correct ones.
 LISTED = 120
 _FAR = timedelta(days=30 * 366)
 
 
 @dataclass(frozen=True)
-class Times:
-    schedule: Schedule | None  # None if they are all past
-    listed_until: datetime | None = None  # where a list that stands in for a rule runs out
+class AlarmTimes:
+    schedule: Schedule | None  # It is None if all the times are past.
+    # If a list of times stands in for the rule, its last time.
+    listed_until: datetime | None = None
 
 
-def alarms(event: IcsEvent, zones: Zones) -> list[timedelta | datetime]:
-    """Each as a distance from the start, or as an instant."""
+def alarms(event: IcsEvent, zones: FileZones) -> list[timedelta | datetime]:
+    """The event's alarms, each as a distance from its start or as an instant."""
     found: list[timedelta | datetime] = []
     for alarm in event.source.children:
         line = alarm.first("TRIGGER") if alarm.name == "VALARM" else None
@@ -44,37 +48,40 @@ def alarms(event: IcsEvent, zones: Zones) -> list[timedelta | datetime]:
     return list(dict.fromkeys(found))[:MAX_ALARMS]
 
 
-def usual(event: IcsEvent) -> timedelta:
-    """With no alarm: at the start, or when a to-do is due, and for a whole day in the morning."""
+def default_alarm(event: IcsEvent) -> timedelta:
+    """The alarm of an event that has none: its start, or the time when a to-do is due.
+
+    For a whole day it is in the morning.
+    """
     due = event.length * (event.source.name == "VTODO")
     return due + MORNING * (event.all_day and not due.seconds)
 
 
-def times(event: IcsEvent, alarm: timedelta | datetime, now: datetime) -> Times:
+def times(event: IcsEvent, alarm: timedelta | datetime, now: datetime) -> AlarmTimes:
     tz, schedule = event.lines.tz, series.schedule_of(event.lines)
     if isinstance(alarm, datetime):
-        return Times(series.once(alarm, tz) if alarm > now else None)
+        return AlarmTimes(series.once(alarm, tz) if alarm > now else None)
     assert schedule
     by = alarm + event.shift
     if not by:
-        return Times(schedule if next(schedule.after(now), None) else None)
+        return AlarmTimes(schedule if next(schedule.after(now), None) else None)
     starts = schedule.after(now - by - timedelta(hours=2))
     right = (time for start in starts if (time := event.later(start, by)) > now)
     if not (first := next(right, None)):
-        return Times(None)
+        return AlarmTimes(None)
     near = takewhile(lambda time: time - first < _FAR, right)
     wanted = [first, *islice(near, CHECKED - 1)]
-    if event.lines.rule and (fitted := _fitted(_moved(event.lines, by), wanted, now)):
-        return Times(fitted)
+    if event.lines.rule and (fitted := _checked_schedule(_shifted(event.lines, by), wanted, now)):
+        return AlarmTimes(fitted)
     listed = wanted[:LISTED] if event.lines.rule else [*wanted, *near]
     start, *added = (series.wall(time, tz) for time in listed)
     more = len(listed) < len(wanted) or next(right, None)
     schedule = series.schedule_of(RecurrenceLines(tz, start, None, tuple(added), ()))
-    return Times(schedule, listed[-1] if more else None)
+    return AlarmTimes(schedule, listed[-1] if more else None)
 
 
-def _moved(lines: RecurrenceLines, by: timedelta) -> RecurrenceLines:
-    """A guess, which `_fitted` checks: not every rule can be moved over midnight."""
+def _shifted(lines: RecurrenceLines, by: timedelta) -> RecurrenceLines:
+    """A guess at the shifted rule. It must be checked, since not every rule can cross midnight."""
     assert lines.rule
     rule, start = lines.rule, series.start_of(lines)
     new = start + by
@@ -99,8 +106,13 @@ def _moved(lines: RecurrenceLines, by: timedelta) -> RecurrenceLines:
     )
 
 
-def _fitted(guess: RecurrenceLines, wanted: list[datetime], now: datetime) -> Schedule | None:
-    """The guess if it is right, with exceptions where the clocks change before an event."""
+def _checked_schedule(
+    guess: RecurrenceLines, wanted: list[datetime], now: datetime
+) -> Schedule | None:
+    """The guess as a schedule if it gives the `wanted` times, and otherwise None.
+
+    A few times may be off by a change of the clocks. Those are corrected with exceptions.
+    """
     try:
         schedule = series.schedule_of(guess)
         got = list(islice(schedule.after(now), len(wanted))) if schedule else []

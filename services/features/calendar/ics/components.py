@@ -1,7 +1,7 @@
-"""A file as components whose lines are parsed on demand.
+"""Splits an .ics file into components, whose lines are parsed only when they are read.
 
-`icalendar.Calendar.from_ical` is not used: one bad line can fail the whole file, and it keeps each
-file's time zones for all later files.
+`icalendar.Calendar.from_ical` is not used, because one bad line can fail the whole file, and
+because it keeps each file's time zones for all later files.
 """
 
 import re
@@ -16,7 +16,7 @@ from gofer.services.base.text import textfile
 
 MAX_BYTES = 20_000_000
 MAX_COMPONENTS = 100_000
-_Line: Callable[[str], Contentline] = Contentline  # which has no annotations
+_Line: Callable[[str], Contentline] = Contentline  # The library has no annotations.
 _TOP = ("VCALENDAR", "VEVENT", "VTODO", "VJOURNAL", "VFREEBUSY", "VTIMEZONE")
 
 
@@ -51,7 +51,7 @@ class Component:
     def text(self, name: str) -> str:
         try:
             found = self.first(name)
-        except GoferError:  # a stray quote in a parameter need not cost the text
+        except GoferError:  # A stray quote in a parameter should not lose the text.
             return self.lines[name][0].partition(":")[2].strip()
         return found.value if found else ""
 
@@ -62,13 +62,13 @@ class Component:
 def decode(data: bytes, name: str) -> str:
     if len(data) > MAX_BYTES:
         raise GoferError("too_large", f"{name} is over {MAX_BYTES // 10**6} MB.", fix="Split it.")
-    if b"\0" not in data:  # some programs fold a line in the middle of a character
+    if b"\0" not in data:  # Some programs fold a line in the middle of a character.
         data = re.sub(rb"\r?\n[ \t](?=[\x80-\xbf])", b"", data)
     return textfile.decode(data, name)
 
 
 def read(text: str, name: str) -> list[Component]:
-    """Calendars, events, to-dos and zones, in the file's order. Only these have children."""
+    """The calendars, events, to-dos and zones, in the file's order. Only these have children."""
     found: list[Component] = []
     top = current = Component("")
     count = 0
@@ -96,6 +96,7 @@ def read(text: str, name: str) -> list[Component]:
 
 def _unfolded(text: str) -> list[str]:
     text = re.sub(r"\n\n+", "\n", text)
-    if indent := re.match(r"\n?([ \t]+)BEGIN:", text, re.I):  # pasted from a web page
+    # A file that was pasted from a web page may be indented.
+    if indent := re.match(r"\n?([ \t]+)BEGIN:", text, re.I):
         text = text.replace(f"\n{indent[1]}", "\n")
     return [line for line in re.sub(r"\n[ \t]", "", text).split("\n") if line.strip()]

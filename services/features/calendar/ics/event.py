@@ -1,4 +1,4 @@
-"""One VEVENT or VTODO, with its times."""
+"""Reads one VEVENT or VTODO, with its start, length and recurrence."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -10,7 +10,7 @@ from icalendar import vDuration
 from gofer.services.base.errors import GoferError
 from gofer.services.features.calendar.ics import series
 from gofer.services.features.calendar.ics.components import Component
-from gofer.services.features.calendar.ics.zones import IN_UTC, Zones, named
+from gofer.services.features.calendar.ics.zones import IN_UTC, FileZones, named
 from gofer.services.features.triggers.recurrence.lines import RecurrenceLines, read_lines
 from gofer.services.features.triggers.recurrence.times import on_clock
 
@@ -20,26 +20,26 @@ _read_duration: Callable[[str], timedelta] = vDuration.from_ical
 @dataclass(frozen=True)
 class IcsEvent:
     source: Component
-    part: str  # which of its UID's events it is
+    part: str  # It tells apart the events that share a UID.
     lines: RecurrenceLines
     length: timedelta
     all_day: bool
     floating: bool
-    shift: timedelta = timedelta()  # by which "this and all later ones" were moved
+    shift: timedelta = timedelta()  # How far "this and all later ones" were moved.
 
     def later(self, time: datetime, by: timedelta) -> datetime:
         return series.moved(time, by, self.lines.tz, on_wall=self.all_day)
 
     def local(self, when: date | datetime) -> date | datetime:
-        """One of its RDATEs, EXDATEs or RECURRENCE-IDs, as its `lines` hold it."""
+        """Converts an RDATE, EXDATE or RECURRENCE-ID to the form in which `lines` has times."""
         if self.all_day and isinstance(when, datetime):
             # Outlook writes the day's midnight in the writer's zone, or that instant in UTC.
             return (when + timedelta(hours=12 * (when.tzinfo is IN_UTC))).date()
         return series.local(when, self.lines.tz)
 
 
-def read(source: Component, part: str, zones: Zones) -> IcsEvent | None:
-    """None for a to-do with no date."""
+def read(source: Component, part: str, zones: FileZones) -> IcsEvent | None:
+    """Returns None for a to-do that has no date."""
     is_change = bool(source.first("RECURRENCE-ID"))
     due = zones.time(source, "DUE")
     start = zones.time(source, "DTSTART") or due or zones.time(source, "RECURRENCE-ID")
@@ -79,7 +79,7 @@ def duration(text: str) -> timedelta:
         raise GoferError("invalid_time", f"{text[:40]!r} is not a duration.") from None
 
 
-def _zone(source: Component, start: datetime, repeats: bool, zones: Zones) -> ZoneInfo:
+def _zone(source: Component, start: datetime, repeats: bool, zones: FileZones) -> ZoneInfo:
     if exported_from := named(source.text("X-GOFER-ZONE")):
         return exported_from
     if start.tzinfo is None:
@@ -103,7 +103,7 @@ def _length(
     return max(least, series.instant(end, tz) - series.instant(start, tz))
 
 
-def _first_alarm(source: Component, zones: Zones) -> date | datetime | None:
+def _first_alarm(source: Component, zones: FileZones) -> date | datetime | None:
     """A phone's to-do often has no date but that of its alarm."""
     dated = [alarm for alarm in source.children if alarm.text("TRIGGER")[:1].isdigit()]
     return zones.time(dated[0], "TRIGGER") if dated and source.name == "VTODO" else None

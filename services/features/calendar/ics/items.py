@@ -1,4 +1,4 @@
-"""A file's events, by UID. A moved occurrence leaves its series and is an event of its own."""
+"""Groups a file's events by UID. A moved occurrence becomes an event of its own."""
 
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -9,20 +9,21 @@ from gofer.services.core.toolbox.journal import digest
 from gofer.services.features.calendar.ics import components, event, series
 from gofer.services.features.calendar.ics.components import Component
 from gofer.services.features.calendar.ics.event import IcsEvent
-from gofer.services.features.calendar.ics.zones import Zones
+from gofer.services.features.calendar.ics.zones import FileZones
 from gofer.services.features.triggers.recurrence.times import on_clock
 
-FAULTS = (GoferError, OverflowError, ValueError)  # the last two: dates at the calendar's ends
+# The last two come from dates near year 1 or 9999.
+FAULTS = (GoferError, OverflowError, ValueError)
 
 
 @dataclass
-class Item:
+class IcsItem:
     uid: str
     title: str
     events: list[IcsEvent] = field(default_factory=list)
-    # Occurrences that are moved or cancelled, by part, of a series that is not in this file.
+    # The moved or cancelled occurrences, by part, of a series that is not in this file.
     replaced: dict[str, datetime] = field(default_factory=dict)
-    left_out: str = "cancelled"  # why, if it has no events
+    left_out: str = "cancelled"  # The reason, if it has no events.
 
     def problem(self, error: Exception) -> str:
         cause = error if isinstance(error, GoferError) else "Its times are out of range."
@@ -31,14 +32,14 @@ class Item:
 
 @dataclass
 class IcsFile:
-    zones: Zones
-    items: list[Item] = field(default_factory=list)
+    zones: FileZones
+    items: list[IcsItem] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
 
 
 def read(data: bytes, name: str, own: ZoneInfo, now: datetime) -> IcsFile:
     found = components.read(components.decode(data, name), name)
-    reading = IcsFile(Zones(found, own, now.year))
+    reading = IcsFile(FileZones(found, own, now.year))
     groups: dict[str, list[Component]] = {}
     method = ""
     for each in found:
@@ -50,7 +51,7 @@ def read(data: bytes, name: str, own: ZoneInfo, now: datetime) -> IcsFile:
             uid = each.text("UID") or digest([each.text(n) for n in ("SUMMARY", "DTSTART", "DUE")])
             groups.setdefault(uid, []).append(each)
     for uid, group in groups.items():
-        item = Item(uid, event.title(group[0]))
+        item = IcsItem(uid, event.title(group[0]))
         try:
             _fill(item, sorted(group, key=_sequence), reading.zones)
             item.events = [each for each in item.events if series.schedule_of(each.lines)]
@@ -60,7 +61,7 @@ def read(data: bytes, name: str, own: ZoneInfo, now: datetime) -> IcsFile:
     return reading
 
 
-def _fill(item: Item, group: list[Component], zones: Zones) -> None:
+def _fill(item: IcsItem, group: list[Component], zones: FileZones) -> None:
     if not all(each.closed for each in group):
         raise GoferError("unreadable", "It is cut off before its END line.")
     mains = [each for each in group if not each.first("RECURRENCE-ID")]
@@ -68,7 +69,7 @@ def _fill(item: Item, group: list[Component], zones: Zones) -> None:
     # Some programs give unrelated events one UID, so only a higher SEQUENCE replaces another.
     latest = {m.text("DTSTART"): m for m in mains if _sequence(m) == _sequence(mains[-1])}
     for number, main in enumerate(latest.values()):
-        if _is_off(main):
+        if _is_cancelled_or_done(main):
             continue
         if whole := event.read(main, str(number or ""), zones):
             item.events += _changed(whole, [] if number else changes, zones)
@@ -80,7 +81,8 @@ def _fill(item: Item, group: list[Component], zones: Zones) -> None:
             item.events += _single(change, part, zones)
 
 
-def _changed(main: IcsEvent, changes: list[Component], zones: Zones) -> list[IcsEvent]:
+def _changed(main: IcsEvent, changes: list[Component], zones: FileZones) -> list[IcsEvent]:
+    """The series with its changed occurrences taken out, followed by those occurrences."""
     tz, timed = main.lines.tz, _by_instant(changes, main, zones)
     excluded = (*main.lines.excluded, *(series.wall(at, tz) for at in timed))
     rest = replace(main, lines=replace(main.lines, excluded=excluded))
@@ -102,9 +104,9 @@ def _changed(main: IcsEvent, changes: list[Component], zones: Zones) -> list[Ics
 
 
 def _by_instant(
-    changes: list[Component], main: IcsEvent | None, zones: Zones
+    changes: list[Component], main: IcsEvent | None, zones: FileZones
 ) -> dict[datetime, tuple[str, Component]]:
-    """Each change with its part. A RECURRENCE-ID may be written in any zone."""
+    """Each change and its part, by the occurrence that it replaces, which may be in any zone."""
     found = {}
     for change in changes:
         if when := zones.time(change, "RECURRENCE-ID"):
@@ -116,12 +118,12 @@ def _by_instant(
     return found
 
 
-def _single(change: Component, part: str, zones: Zones) -> list[IcsEvent]:
-    found = None if _is_off(change) else event.read(change, part, zones)
+def _single(change: Component, part: str, zones: FileZones) -> list[IcsEvent]:
+    found = None if _is_cancelled_or_done(change) else event.read(change, part, zones)
     return [found] if found else []
 
 
-def _is_off(source: Component) -> bool:
+def _is_cancelled_or_done(source: Component) -> bool:
     done = "COMPLETED" in source.lines and "RRULE" not in source.lines
     return done or source.word("STATUS") in ("CANCELLED", "CANCELED", "COMPLETED")
 

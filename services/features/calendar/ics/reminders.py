@@ -1,4 +1,4 @@
-"""What each of a file's events should become, worked out before anything is stored."""
+"""Works out which reminders an event should become, before anything is stored."""
 
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -6,29 +6,29 @@ from datetime import datetime, timedelta
 from gofer.services.core.toolbox.journal import digest
 from gofer.services.features.calendar.ics import alarms, series
 from gofer.services.features.calendar.ics.event import IcsEvent, title
-from gofer.services.features.calendar.ics.zones import Zones
+from gofer.services.features.calendar.ics.zones import FileZones
 from gofer.services.features.triggers.recurrence import Schedule
 
-OWN = "@gofer"  # how the UID of an exported trigger ends
+OWN_UID_SUFFIX = "@gofer"  # It ends the UID of an exported trigger.
 
 
 @dataclass(frozen=True)
 class Reminder:
-    part: str  # which of its UID's reminders it is
+    part: str  # It tells apart the reminders that share a UID.
     text: str
-    schedule: Schedule | None  # None if it is past
+    schedule: Schedule | None  # It is None if all the times are past.
     pinned: bool
     paused: bool
-    version: str  # changes when the file's event does
-    lead: float | None  # seconds from each start, in a series
+    version: str  # It changes when the event in the file does.
+    lead: float | None  # In a series, the seconds from each start to its reminder.
     remark: str = ""
-    stands_in: bool = False  # at the start, for an alarm that is already past
+    stands_in: bool = False  # It fires at the start, because the alarm's own time is past.
 
 
-def of(event: IcsEvent, zones: Zones, now: datetime) -> list[Reminder]:
+def reminders_for(event: IcsEvent, zones: FileZones, now: datetime) -> list[Reminder]:
     # An alarm that a calendar app has added to an exported trigger must not move it.
-    asked = [] if event.source.text("UID").endswith(OWN) else alarms.alarms(event, zones)
-    usual = alarms.usual(event)
+    asked = [] if event.source.text("UID").endswith(OWN_UID_SUFFIX) else alarms.alarms(event, zones)
+    usual = alarms.default_alarm(event)
     found = [_at(event, n, alarm, zones, now) for n, alarm in enumerate(asked or [usual])]
     if asked and not any(each.schedule for each in found):
         late = _at(event, 0, usual, zones, now)
@@ -37,7 +37,7 @@ def of(event: IcsEvent, zones: Zones, now: datetime) -> list[Reminder]:
 
 
 def _at(
-    event: IcsEvent, number: int, alarm: timedelta | datetime, zones: Zones, now: datetime
+    event: IcsEvent, number: int, alarm: timedelta | datetime, zones: FileZones, now: datetime
 ) -> Reminder:
     source, lines = event.source, event.lines
     times = alarms.times(event, alarm, now)
@@ -45,7 +45,8 @@ def _at(
     follows = event.floating and isinstance(alarm, timedelta)
     follows |= source.word("X-GOFER-FOLLOWS") == "TRUE" and lines.tz.key == zones.own.key
     if schedule and not schedule.rule and not follows and not kind:
-        schedule = series.once(next(schedule.after(None)), zones.own)  # to be shown on their clock
+        # A single time is shown in the person's own zone.
+        schedule = series.once(next(schedule.after(None)), zones.own)
     remark = ""
     if kind in ("TASK", "SCRIPT"):
         remark = f"It was a {kind.lower()}, and came in as a reminder: a file cannot start work."
@@ -68,7 +69,9 @@ def _text(event: IcsEvent, alarm: timedelta | datetime) -> str:
     if source.word("X-GOFER-KIND") == "REMINDER" and source.text("DESCRIPTION"):
         return source.text("DESCRIPTION")[:20_000]
     ahead = (
-        _ahead(alarms.usual(event), alarm, event.all_day) if isinstance(alarm, timedelta) else ""
+        _ahead(alarms.default_alarm(event), alarm, event.all_day)
+        if isinstance(alarm, timedelta)
+        else ""
     )
     place = source.text("LOCATION")[:300]
     return title(source) + (f" ({ahead})" if ahead else "") + (f" · {place}" if place else "")

@@ -1,4 +1,4 @@
-"""A start and recurrence lines, worked on before they become a `Schedule`."""
+"""Cuts and shifts a series, which is a start with recurrence lines, before it is a `Schedule`."""
 
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
@@ -24,7 +24,7 @@ def start_of(lines: RecurrenceLines) -> datetime:
 
 
 def schedule_of(lines: RecurrenceLines) -> Schedule | None:
-    """None if no time is left."""
+    """Returns None if the exceptions leave no time at all."""
     start = write_time(start_of(lines))
     try:
         return Schedule.parse(start, str(lines), lines.tz.key)
@@ -35,8 +35,8 @@ def schedule_of(lines: RecurrenceLines) -> Schedule | None:
         return None
 
 
-def bare(lines: RecurrenceLines) -> Schedule:
-    """The rule alone."""
+def rule_alone(lines: RecurrenceLines) -> Schedule:
+    """The schedule without the added and the excluded dates."""
     return Schedule.parse(write_time(start_of(lines)), str(lines.rule or ""), lines.tz.key)
 
 
@@ -58,20 +58,20 @@ def instant(when: date | datetime, tz: ZoneInfo) -> datetime:
 
 
 def moved(time: datetime, by: timedelta, tz: ZoneInfo, on_wall: bool = False) -> datetime:
-    """Whole days keep the time of day, and the rest is elapsed time."""
+    """Shifts a time. Whole days keep the time of day, and the remainder is elapsed time."""
     days = by if on_wall else timedelta(days=int(by / timedelta(days=1)))
     return ((time.astimezone(tz) + days) if days else time).astimezone(UTC) + (by - days)
 
 
 def with_start(lines: RecurrenceLines) -> RecurrenceLines:
-    """In a calendar the start always counts as the first time, even one that fits no rule."""
+    """Adds the start as the first time if the rule does not give it, as iCalendar requires."""
     start, rule = start_of(lines), lines.rule
     if not rule:
         return lines
     first = instant(start, lines.tz)
     if rule.until and on_clock(rule.until, datetime.max.time()) <= start:
         return replace(lines, rule=None)
-    if next(bare(lines).after(None)) == first:
+    if next(rule_alone(lines).after(None)) == first:
         return lines
     if rule.count == 1:
         return replace(lines, rule=None)
@@ -80,28 +80,29 @@ def with_start(lines: RecurrenceLines) -> RecurrenceLines:
 
 
 def since(lines: RecurrenceLines, earliest: datetime | None) -> RecurrenceLines | None:
-    """The times from `earliest` on, with a start that is one of them, as calendars expect."""
+    """The series from `earliest` on. Its start is one of its times, as calendars expect."""
     tz, clock = lines.tz, start_of(lines).time()
     listed = [on_clock(each, clock) for each in lines.added] + [start_of(lines)] * (not lines.rule)
     listed = sorted(each for each in listed if not earliest or instant(each, tz) >= earliest)
-    first = lines.rule and next(bare(lines).after(earliest and earliest - SECOND), None)
+    first = lines.rule and next(rule_alone(lines).after(earliest and earliest - SECOND), None)
     if not lines.rule or not first:
         return replace(lines, start=listed[0], rule=None, added=(*listed[1:],)) if listed else None
     rule = lines.rule
     if rule.count:
-        used = sum(1 for _ in takewhile(lambda time: time < first, bare(lines).after(None)))
+        used = sum(1 for _ in takewhile(lambda time: time < first, rule_alone(lines).after(None)))
         rule = replace(rule, count=rule.count - used)
-    usual = datetime.combine(wall(first, tz).date(), clock)  # even if the clocks skip it that day
+    # This is the usual time even on a day when the clocks skip it.
+    usual = datetime.combine(wall(first, tz).date(), clock)
     start = usual if instant(usual, tz) == first else wall(first, tz)
     return replace(lines, start=start, rule=rule, added=tuple(listed))
 
 
 def before(lines: RecurrenceLines, end: datetime) -> RecurrenceLines | None:
-    """The times before `end`."""
+    """The part of the series before `end`, or None if there is none."""
     if instant(start_of(lines), lines.tz) >= end:
         return None
     rule = lines.rule
-    if rule and next(bare(lines).after(end - SECOND), None):
+    if rule and next(rule_alone(lines).after(end - SECOND), None):
         rule = replace(rule, count=None, until=wall(end - SECOND, lines.tz))
     added = tuple(each for each in lines.added if instant(each, lines.tz) < end)
     return replace(lines, rule=rule, added=added)

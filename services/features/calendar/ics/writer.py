@@ -1,4 +1,4 @@
-"""Triggers as a calendar that other programs read with the same times."""
+"""Writes triggers as a calendar, in which other programs see the same times as Gofer."""
 
 from dataclasses import replace
 from datetime import UTC, date, datetime, time
@@ -10,7 +10,7 @@ import icalendar
 from gofer.services.base.storage.tables import Trigger
 from gofer.services.base.text import visible
 from gofer.services.features.calendar.ics import series
-from gofer.services.features.calendar.ics.reminders import OWN
+from gofer.services.features.calendar.ics.reminders import OWN_UID_SUFFIX
 from gofer.services.features.triggers import records
 from gofer.services.features.triggers.recurrence import Schedule
 from gofer.services.features.triggers.recurrence.lines import MAX_DATES, RecurrenceLines
@@ -44,7 +44,7 @@ def calendar_of(rows: list[Trigger], now: datetime) -> bytes:
 
 
 def lines_of(row: Trigger, now: datetime) -> RecurrenceLines | None:
-    """The times at which it will really fire, after any snooze or skip."""
+    """The times at which a trigger will really fire, after any snooze or skip."""
     if not (schedule := records.schedule_of(row)):
         return None
     lines, due = series.lines_of(schedule), row.next_trigger
@@ -60,7 +60,7 @@ def _event(row: Trigger, lines: RecurrenceLines, now: datetime) -> icalendar.Eve
     tz, rule = lines.tz, lines.rule
 
     def written(wall: datetime) -> datetime:
-        """Other programs step an hourly rule by the wall clock, which only in UTC is the same."""
+        """Other programs step an hourly rule by the wall clock, so it is written in UTC."""
         elapsed = rule and rule.counts_elapsed_time
         return series.instant(wall, tz) if elapsed or wall.fold else wall.replace(tzinfo=tz)
 
@@ -70,7 +70,7 @@ def _event(row: Trigger, lines: RecurrenceLines, now: datetime) -> icalendar.Eve
     if repeats and rule and rule.until and rule.until.year < date.max.year:
         repeats["UNTIL"] = [series.instant(on_clock(rule.until, time(23, 59, 59)), tz)]
     values = {
-        "UID": f"{row.id}{OWN}",
+        "UID": f"{row.id}{OWN_UID_SUFFIX}",
         "DTSTAMP": now.astimezone(UTC),
         "DTSTART": written(series.start_of(lines)),
         "SUMMARY": summary,
@@ -96,7 +96,10 @@ def _event(row: Trigger, lines: RecurrenceLines, now: datetime) -> icalendar.Eve
 
 
 def _excluded(lines: RecurrenceLines) -> tuple[date | datetime, ...]:
-    """Few programs take a whole day out of a timed series, so its times are named if they fit."""
+    """Lists each time of an excluded day, since few programs can exclude a whole day.
+
+    If that would give too many dates, the days stay as they are.
+    """
     whole = series.schedule_of(replace(lines, excluded=()))
     found: list[date | datetime] = []
     for each in lines.excluded:

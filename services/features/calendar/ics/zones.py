@@ -1,4 +1,4 @@
-"""A file's times and zones. A rule can run only in an IANA zone, so each TZID is traced to one."""
+"""Reads a file's times and zones. A rule needs an IANA zone, so each TZID is matched to one."""
 
 import re
 from collections.abc import Callable
@@ -18,10 +18,10 @@ from gofer.services.features.triggers.recurrence.times import on_clock, read_tim
 
 IN_UTC = ZoneInfo("UTC")
 _read_offset: Callable[[str], timedelta] = vUTCOffset.from_ical
-Change = tuple[datetime, timedelta]  # an instant, and the offset from then on
+OffsetChange = tuple[datetime, timedelta]  # An instant, and the offset from then on.
 
 
-class Zones:
+class FileZones:
     def __init__(self, components: list[Component], own: ZoneInfo, year: int) -> None:
         self.own, self._year = own, year
         self._defined = {c.text("TZID").lower(): c for c in components if c.name == "VTIMEZONE"}
@@ -29,7 +29,10 @@ class Zones:
         self._changes = cache(lambda tzid, year: _changes(self._defined[tzid], year))
 
     def times(self, line: Property) -> list[date | datetime]:
-        """Dates, naive times where they float, and aware ones. Of a period, its start."""
+        """A line's values: dates, naive times if they have no zone, and otherwise aware times.
+
+        A period gives its start.
+        """
         values = [value.partition("/")[0].strip() for value in line.value.split(",")]
         return [self._time(value, line) for value in values if value]
 
@@ -60,6 +63,7 @@ class Zones:
         return timezone(_offset(changes, wall.replace(tzinfo=UTC) - roughly))
 
     def _trace(self, tzid: str, year: int) -> ZoneInfo | None:
+        """The IANA zone that the TZID names, or else one whose clocks match its definition."""
         pieces = tzid.split("/")  # as in /mozilla.org/20050126_1/Europe/Berlin
         for name in ("/".join(pieces[start:]) for start in range(min(len(pieces), 5))):
             if found := named(name):
@@ -67,7 +71,7 @@ class Zones:
         if tzid not in self._defined or not (changes := self._changes(tzid, year)):
             return None
         probes = [datetime(year, month, 15, tzinfo=UTC) for month in range(1, 13)]
-        # An hour's leeway, since programs disagree on which clock a change is written in.
+        # Allow an hour, since programs disagree on which clock a change is written in.
         leeway = timedelta(minutes=61)
         probes += [
             at + by for at, _ in changes[-12:] if at.year == year for by in (-leeway, leeway)
@@ -89,15 +93,17 @@ def named(name: str) -> ZoneInfo | None:
 
 @cache
 def _names() -> dict[str, str]:
-    """Windows' names come first, since their zones are the most lived in."""
+    """IANA keys by lower-case name. Windows' names come first, since their zones are the most
+    populous.
+    """
     iana = sorted(available_timezones() - {"localtime", "Factory"})
     windows = {name.lower(): key for name, key in WINDOWS_TO_OLSON.items() if key in iana}
     return windows | {key.lower(): key for key in iana}
 
 
-def _changes(definition: Component, year: int) -> list[Change]:
-    """The changes of offset up to the end of a year, without most of the early ones."""
-    found: list[Change] = []
+def _changes(definition: Component, year: int) -> list[OffsetChange]:
+    """A zone's changes of offset up to the end of `year`. Most of the early ones are left out."""
+    found: list[OffsetChange] = []
     since = datetime(year - 2, 1, 1, tzinfo=UTC)
     for part in definition.children:
         with suppress(GoferError, ValueError, OverflowError):
@@ -116,5 +122,5 @@ def _changes(definition: Component, year: int) -> list[Change]:
     return sorted(found)
 
 
-def _offset(changes: list[Change], instant: datetime) -> timedelta:
+def _offset(changes: list[OffsetChange], instant: datetime) -> timedelta:
     return next((offset for at, offset in reversed(changes) if at <= instant), changes[0][1])

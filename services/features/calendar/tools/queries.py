@@ -68,7 +68,7 @@ class AgendaTools:
         found = await self._agenda(caller.store, span)
         soon = caller.store.db.clock().replace(second=0, microsecond=0) + timedelta(minutes=1)
         coming = replace(span, start=max(span.start, soon))
-        gaps = agenda.free(found.entries, coming, timedelta(minutes=minutes), hours)
+        gaps = agenda.free_spans(found.entries, coming, timedelta(minutes=minutes), hours)
         slots = [Slot(start=start, end=end) for start, end in map(Span.texts, gaps)]
         return FreeTime(free=slots, failed=found.failed)
 

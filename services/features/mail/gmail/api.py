@@ -1,4 +1,4 @@
-"""The two ways to one Gmail account: Composio's slugs, and its proxy to Google's own API."""
+"""Calls one Gmail account, through Composio's tools (slugs) or its proxy to Google's own API."""
 
 import asyncio
 import base64
@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 
 async def address_of(composio: Composio, account_id: str) -> str:
-    """Asks through the proxy, so a key that could not save a draft is found out now."""
+    """The account's address. It asks through the proxy, so a key without that right fails now."""
     return str((await composio.proxy(account_id, "GET", f"{BASE}/profile"))["emailAddress"])
 
 
@@ -38,8 +38,8 @@ class GmailApi:
         return await self.composio.proxy(self.account_id, method, f"{BASE}/{path}", body=body)
 
 
-def checked(name: str) -> str:
-    """Ids come from models and go into URLs."""
+def checked_id(name: str) -> str:
+    """Refuses anything but a plain id, since ids come from models and go into URLs."""
     if not re.fullmatch(r"[A-Za-z0-9_-]+", name):
         raise ComposioError("not_found")
     return name
@@ -62,8 +62,8 @@ async def unless_gone(request: Awaitable[T]) -> T | None:
         return None
 
 
-async def together(requests: Iterable[Awaitable[T]]) -> list[T]:
-    """Like `gather`, but a failure stops the rest, which would only use up the quota."""
+async def gather_or_cancel(requests: Iterable[Awaitable[T]]) -> list[T]:
+    """Like `gather`, but a failure cancels the rest, which would only use up the quota."""
     tasks = [asyncio.ensure_future(request) for request in requests]
     try:
         return await asyncio.gather(*tasks)

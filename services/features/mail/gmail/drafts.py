@@ -1,4 +1,7 @@
-"""Drafts and sending. These go by proxy, since no slug takes MIME or sends fixed content."""
+"""Gmail's drafts and sending.
+
+These use the proxy, since no slug takes MIME or sends fixed content.
+"""
 
 import base64
 from typing import Any
@@ -8,10 +11,10 @@ from gofer.services.features.accounts.composio import IN_FLIGHT
 from gofer.services.features.accounts.errors import ComposioError
 from gofer.services.features.mail.gmail.api import (
     GmailApi,
-    checked,
+    checked_id,
     decoded,
+    gather_or_cancel,
     id_of,
-    together,
     unless_gone,
 )
 from gofer.services.features.mail.gmail.messages import GmailReader
@@ -20,7 +23,7 @@ from gofer.services.features.mail.mime.headers import joined
 from gofer.services.features.mail.mime.raw_headers import parsed
 
 LARGEST = 35 * 2**20
-RECENT = 50  # how far back a marker is looked for: Gmail cannot search for one
+RECENT = 50  # How many messages are read to find a marker, since Gmail cannot search for one.
 
 
 class GmailDrafts:
@@ -28,7 +31,9 @@ class GmailDrafts:
         self._api, self._reader = api, reader
 
     async def newest(self, limit: int) -> list[StoredDraft]:
-        found = await together(self.find(draft["id"], None) for draft in await self._listed(limit))
+        found = await gather_or_cancel(
+            self.find(draft["id"], None) for draft in await self._listed(limit)
+        )
         return [draft for draft in found if draft]
 
     async def find(self, draft_id: str | None, marker: str | None) -> StoredDraft | None:
@@ -38,7 +43,7 @@ class GmailDrafts:
         for start in range(0, len(listed), IN_FLIGHT):
             batch = listed[start : start + IN_FLIGHT]
             reads = (unless_gone(self._reader.get(id_of(draft["message"]))) for draft in batch)
-            for draft, stored in zip(batch, await together(reads), strict=True):
+            for draft, stored in zip(batch, await gather_or_cancel(reads), strict=True):
                 if stored and joined(stored.mime, MARKER).strip() == marker:
                     return await self.find(draft["id"], None)
         return None
@@ -47,15 +52,15 @@ class GmailDrafts:
         body = {"message": _message(raw, thread_id)}
         if replacing:
             try:
-                await self._api.write("PUT", f"drafts/{checked(replacing)}", body)
+                await self._api.write("PUT", f"drafts/{checked_id(replacing)}", body)
                 return replacing
             except ComposioError as error:
-                if error.unknown:  # the same content twice does no harm
+                if error.unknown:  # Saving the same content twice does no harm.
                     await self._api.write("PUT", f"drafts/{replacing}", body)
                     return replacing
                 if not _not_a_draft(error):
                     raise
-            # Gmail also says that of some live reply drafts, which then have to be made anew.
+            # Gmail also says "not a draft" of some live reply drafts, which must then be made anew.
             headers = parsed(raw, headers_only=True)
             old = await self.find(replacing, joined(headers, MARKER).strip())
             replacing = old.id if old else None
@@ -103,9 +108,13 @@ class GmailDrafts:
         return (await self._api.get("drafts", maxResults=min(limit, 500))).get("drafts") or []
 
     async def _live(self, draft_id: str, form: str) -> Any:
-        """The id of a draft that was sent can still resolve, to the sent message."""
+        """A draft's message, if it is still a draft. The id of a sent one can resolve to the sent
+        mail.
+        """
         try:
-            message = (await self._api.get(f"drafts/{checked(draft_id)}", format=form))["message"]
+            message = (await self._api.get(f"drafts/{checked_id(draft_id)}", format=form))[
+                "message"
+            ]
         except ComposioError as error:
             if _not_a_draft(error):
                 return None

@@ -1,14 +1,14 @@
-"""New mail, by Gmail's history; or by date, once Gmail has forgotten that far back."""
+"""Finds new mail by Gmail's history, or by date if the history no longer goes back far enough."""
 
 import time
 
 from gofer.services.features.accounts.errors import ComposioError
-from gofer.services.features.mail.gmail.api import GmailApi, id_of, together, unless_gone
+from gofer.services.features.mail.gmail.api import GmailApi, gather_or_cancel, id_of, unless_gone
 from gofer.services.features.mail.gmail.messages import GmailReader
 from gofer.services.features.mail.mailbox import Arrivals
 
 BATCH = 50
-OVERLAP = 300  # seconds by which Google's clock may differ from ours
+OVERLAP = 300  # The seconds by which Google's clock may differ from ours.
 
 
 async def arrivals(api: GmailApi, reader: GmailReader, cursor: str | None) -> Arrivals:
@@ -30,7 +30,7 @@ async def arrivals(api: GmailApi, reader: GmailReader, cursor: str | None) -> Ar
         return await _by_date(reader, await _latest(api), since, None)
     records = data.get("history") or []
     added = {id_of(a["message"]) for record in records for a in record.get("messagesAdded") or []}
-    found = await together(unless_gone(reader.get(name)) for name in added)
+    found = await gather_or_cancel(unless_gone(reader.get(name)) for name in added)
     new = [message for message in found if message and "INBOX" in message.labels]
     new.sort(key=lambda message: (message.received, message.id))
     if not data.get("nextPageToken"):
@@ -46,7 +46,7 @@ async def _latest(api: GmailApi) -> str:
 
 async def _by_date(reader: GmailReader, start: str, since: str, token: str | None) -> Arrivals:
     page = await reader.search(f"in:inbox after:{int(since) - 1}", BATCH, token)
-    if page.incomplete:  # moving on would lose that mail for good
+    if page.incomplete:  # Moving the cursor on would lose that mail for good.
         raise ComposioError("mail_unavailable", "the list of new mail was incomplete")
     cursor = ":".join(filter(None, [start, since, page.next_page]))
     return Arrivals(page.messages[::-1], cursor, more=bool(page.next_page))

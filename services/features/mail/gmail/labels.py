@@ -1,10 +1,10 @@
-"""Gmail labels by name, where the API wants ids."""
+"""Reads and changes Gmail's labels by name, though its API takes ids."""
 
 import asyncio
 from collections.abc import Sequence
 
 from gofer.services.base.errors import GoferError
-from gofer.services.features.mail.gmail.api import GmailApi, checked, together
+from gofer.services.features.mail.gmail.api import GmailApi, checked_id, gather_or_cancel
 from gofer.services.features.mail.labels import changeable, difference, label_key
 from gofer.services.features.mail.mailbox import Recorder, Relabelled
 
@@ -37,12 +37,12 @@ class GmailLabels:
         record: Recorder | None = None,
     ) -> list[Relabelled]:
         adding, removing = changeable(add), changeable(remove)
-        ids = [checked(name) for name in dict.fromkeys(ids)]
+        ids = [checked_id(name) for name in dict.fromkeys(ids)]
         known = {name: label for label, name in (await self.all()).items()}
         spelling = {label_key(name): name for name in known}
         adding = {k: name if name in known else spelling.get(k, name) for k, name in adding.items()}
         changes = []
-        for name, labels in zip(ids, await together(map(self._of, ids)), strict=True):
+        for name, labels in zip(ids, await gather_or_cancel(map(self._of, ids)), strict=True):
             added, removed = difference(labels, adding, removing)
             if added or removed:
                 changes.append(Relabelled(name, added, removed))

@@ -1,13 +1,15 @@
+"""The `Mailbox` of one Gmail account, put together from the other modules here."""
+
 import asyncio
 from collections.abc import Sequence
 
 from gofer.services.features.accounts.composio import Composio
 from gofer.services.features.mail.gmail import history
 from gofer.services.features.mail.gmail.api import GmailApi
+from gofer.services.features.mail.gmail.contacts import GoogleContacts
 from gofer.services.features.mail.gmail.drafts import GmailDrafts
 from gofer.services.features.mail.gmail.labels import GmailLabels
 from gofer.services.features.mail.gmail.messages import GmailReader
-from gofer.services.features.mail.gmail.people import GoogleContacts
 from gofer.services.features.mail.mailbox import (
     Arrivals,
     Claim,
@@ -67,12 +69,12 @@ class GmailMailbox:
 
     async def send(self, draft: StoredDraft, claim: Claim | None = None) -> list[str]:
         if claim:
-            await claim()  # Gmail itself sends one draft only once, however late this request is
+            await claim()  # Gmail sends a draft only once, however late the request arrives.
         await self._drafts.send(draft)
-        return []  # Gmail takes every recipient or none, and bounces later
+        return []  # Gmail takes every recipient or none, and bounces later.
 
     async def file_sent(self, draft: StoredDraft) -> None:
-        """Gmail does both as it sends."""
+        """Gmail files the mail and deletes the draft as it sends."""
 
     async def was_sent(self, marker: str, thread_id: str | None) -> bool:
         return await self._drafts.was_sent(marker, thread_id)

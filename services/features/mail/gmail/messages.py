@@ -1,6 +1,7 @@
-"""Search and reading. These go by slug: one call brings a whole page of mail.
+"""Searches and reads Gmail. These use slugs, since one call brings a whole page of mail.
 
-Composio caps a slug's answer, and fifty ordinary mails can pass the cap. Then they come singly.
+Composio caps the size of a slug's answer, and fifty ordinary mails can exceed it. The mails are
+then fetched one by one.
 """
 
 import re
@@ -12,10 +13,10 @@ from gofer.services.base.errors import GoferError
 from gofer.services.features.accounts.errors import ComposioError
 from gofer.services.features.mail.gmail.api import (
     GmailApi,
-    checked,
+    checked_id,
     decoded,
+    gather_or_cancel,
     id_of,
-    together,
     unless_gone,
 )
 from gofer.services.features.mail.gmail.labels import GmailLabels
@@ -51,7 +52,7 @@ class GmailReader:
         return SearchPage([], token, incomplete=promised or bool(token))
 
     async def get(self, message_id: str, *, whole: bool = False) -> StoredMessage:
-        path, slug = f"messages/{checked(message_id)}", "FETCH_MESSAGE_BY_MESSAGE_ID"
+        path, slug = f"messages/{checked_id(message_id)}", "FETCH_MESSAGE_BY_MESSAGE_ID"
         if whole:
             message = await self._api.get(path, format="raw")
         else:
@@ -64,7 +65,7 @@ class GmailReader:
         tokens: list[str | None] = [None]
         while True:
             slug = "FETCH_MESSAGE_BY_THREAD_ID"
-            request = self._api.read(slug, thread_id=checked(thread_id), page_token=tokens[-1])
+            request = self._api.read(slug, thread_id=checked_id(thread_id), page_token=tokens[-1])
             if (data := await _if_it_fits(request)) is not None:
                 messages = await _all(data, self._stored)
             else:
@@ -100,7 +101,8 @@ class GmailReader:
     async def _stored(self, message: dict[str, Any]) -> StoredMessage:
         name = id_of(message)
         if not (time_of(message) and (message.get("raw") or message.get("payload"))):
-            # What a slug returns is not published, but what Google returns is.
+            # The shape of a slug's answer is not published, so an unexpected one is fetched from
+            # Google.
             message = await self._api.get(f"messages/{name}", format="full")
         if message.get("raw"):
             mime = parsed(decoded(message["raw"]))
@@ -116,7 +118,7 @@ class GmailReader:
 async def _all(
     data: dict[str, Any], read: Callable[[Any], Awaitable[StoredMessage]]
 ) -> list[StoredMessage]:
-    found = await together(unless_gone(read(m)) for m in data.get("messages") or [])
+    found = await gather_or_cancel(unless_gone(read(m)) for m in data.get("messages") or [])
     return sorted(filter(None, found), key=lambda message: (message.received, message.id))
 
 

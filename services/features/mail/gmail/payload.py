@@ -1,4 +1,4 @@
-"""Google's `payload`, a tree of decoded parts, put back together as MIME."""
+"""Puts Google's `payload`, which is a tree of decoded parts, back together as MIME."""
 
 import base64
 from collections.abc import Iterator
@@ -28,7 +28,7 @@ def as_mime(part: Part) -> EmailMessage:
         data = decoded(body["data"])
         if _is_text(part) and not data.isascii():
             # Gmail may have turned the text into UTF-8 and left the old charset in the header.
-            with suppress(Exception):  # it has not, or the header is beyond parsing
+            with suppress(Exception):  # The text is not UTF-8, or the header cannot be parsed.
                 data.decode()
                 mime.set_param("charset", "utf-8")
         mime["Content-Transfer-Encoding"] = "base64"
@@ -68,5 +68,5 @@ def _value(name: str, value: str) -> Any:
         return value
     try:
         return policy.default.header_factory(name, value)
-    except Exception:  # the standard parser fails in many ways on real mail
+    except Exception:  # The standard parser fails in many ways on real mail.
         return Header(value, "utf-8").encode()

@@ -1,7 +1,7 @@
-"""A query as IMAP search keys.
+"""Translates a query into IMAP search keys.
 
 IMAP knows only days and substrings, and servers disagree even on those. So these keys only narrow
-the field: they never leave out a match, and `query.selects` has the last word.
+the search. They never leave out a match, and `query.selects` decides about what they find.
 """
 
 import re
@@ -12,7 +12,8 @@ from gofer.services.features.mail.imap.folders import ImapFolder, keywords
 from gofer.services.features.mail.labels import SYSTEM, label_key
 from gofer.services.features.mail.query import HEADERS, QueryNode
 
-Keys = list[bytes] | None  # one search key; empty for any message, None for no message
+# One search key. An empty one matches any message, and None matches no message.
+Keys = list[bytes] | None
 
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _SYNTAX = re.compile(r'[\s\x00-\x1f\x7f(){}\[\]%*"\\]+')
@@ -21,12 +22,12 @@ _SYNTAX = re.compile(r'[\s\x00-\x1f\x7f(){}\[\]%*"\\]+')
 def translate(
     node: QueryNode, folder: ImapFolder, flags: Sequence[bytes] | None, want: bool = True
 ) -> Keys:
-    """Keys for the messages on which `node` may come out as `want`. `flags` are the folder's."""
+    """Keys for the messages for which `node` may come out as `want`. `flags` are the folder's."""
     kind, value = node.kind, node.value
     if kind in ("and", "or", "not"):
         want ^= kind == "not"
         parts = [translate(child, folder, flags, want) for child in value]
-        return every(parts) if (kind == "and") == want else either(parts)
+        return all_of(parts) if (kind == "and") == want else any_of(parts)
     if kind == "label":
         return _label(value, folder, flags, want)
     if kind in ("after", "before"):
@@ -37,35 +38,35 @@ def translate(
         return [kind.upper().encode(), b"%d" % min(max(value, 0), 2**31 - 1)]
     if kind == "filename":
         kinds = [containing("Content-Type", word) for word in ("multipart", "name")]
-        return either([*kinds, containing("Content-Disposition", "attachment")])
+        return any_of([*kinds, containing("Content-Disposition", "attachment")])
     if kind == "text":
-        return every([b"TEXT", word] for word in _words(value))
-    return either(containing(name, value) for name in HEADERS[kind])
+        return all_of([b"TEXT", word] for word in _words(value))
+    return any_of(containing(name, value) for name in HEADERS[kind])
 
 
 def containing(name: str, text: str) -> Keys:
     basic = name in ("From", "To", "Cc", "Bcc", "Subject")
     key = [name.upper().encode()] if basic else [b"HEADER", name.encode()]
-    return every([*key, word] for word in _words(text))
+    return all_of([*key, word] for word in _words(text))
 
 
 def since(time: datetime) -> list[bytes]:
-    return [b"SINCE", _day(time, -1)]  # a day's margin, for the server's time zone
+    return [b"SINCE", _day(time, -1)]  # The margin of a day allows for the server's time zone.
 
 
 def before(time: datetime) -> list[bytes]:
     return [b"BEFORE", _day(time, 2)]
 
 
-def every(parts: Iterable[Keys]) -> Keys:
+def all_of(parts: Iterable[Keys]) -> Keys:
     keys = [part for part in parts if part != []]
     if None in keys or len(keys) < 2:
         return None if None in keys else next(iter(keys), [])
-    # The brackets ride on fixed words, since the library sends other text as it finds it.
+    # The brackets are attached to fixed words, since the library sends other text unchanged.
     return [b"(ALL", *(word for key in keys for word in key or []), b"ALL)"]
 
 
-def either(parts: Iterable[Keys]) -> Keys:
+def any_of(parts: Iterable[Keys]) -> Keys:
     keys = [part for part in parts if part is not None]
     if not keys or [] in keys:
         return [] if keys else None
@@ -73,7 +74,7 @@ def either(parts: Iterable[Keys]) -> Keys:
 
 
 def _words(text: str) -> list[bytes]:
-    """Only what cannot be IMAP syntax, so that no text can end the command or begin another."""
+    """The words of a text without any IMAP syntax, so that no text can begin another command."""
     return [word[:100].encode(errors="ignore") for word in _SYNTAX.split(text) if word][:10]
 
 
@@ -95,5 +96,5 @@ def _label(key: str, folder: ImapFolder, flags: Sequence[bytes] | None, want: bo
         return []
     named = [flag for name, flag in keywords(flags or []).items() if label_key(name) == key]
     if want:
-        return either([b"KEYWORD", flag] for flag in named)
-    return every([b"UNKEYWORD", flag] for flag in named)
+        return any_of([b"KEYWORD", flag] for flag in named)
+    return all_of([b"UNKEYWORD", flag] for flag in named)

@@ -1,4 +1,6 @@
-"""The Drafts and Sent folders. A draft's id is `UIDVALIDITY-UID`, so each version has its own."""
+"""Works in the Drafts and Sent folders. A draft's id is `UIDVALIDITY-UID`, so each version has its
+own.
+"""
 
 import re
 
@@ -24,9 +26,9 @@ def find(session: ImapSession, draft_id: str | None, marker: str | None) -> Stor
 
 
 def save(session: ImapSession, raw: bytes, replacing: str | None) -> str:
-    """The new version is stored before the old one goes, so a failure loses nothing.
+    """Stores the new version before it removes the old one, so a failure loses nothing.
 
-    If an earlier try stored it and never heard back, that copy is kept and no other is made.
+    If an earlier try stored it and got no answer, that copy is kept and no other is made.
     """
     folder = session.ensure("DRAFT")
     validity = session.open(folder, write=True)[b"UIDVALIDITY"]
@@ -110,7 +112,7 @@ def _read(session: ImapSession, validity: int, uids: list[int]) -> list[StoredDr
 
 
 def _content(raw: bytes) -> list[object]:
-    """What stays the same when one draft is composed twice."""
+    """The parts of a draft that stay the same when it is composed twice."""
     mime = parsed(raw)
     leaves = [part for part in mime.walk() if not part.is_multipart()]
     return [

@@ -1,4 +1,4 @@
-"""Which folder is for what, and how folders and flags appear as labels."""
+"""Works out the role of each folder, and turns folders and flags into labels."""
 
 import re
 from collections.abc import Iterable
@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from gofer.services.features.mail.labels import SYSTEM, label_key
 
-# A role's special-use flag, then the names that it goes by on servers without such flags.
+# For each role: its special-use flag, and its usual names on servers that have no such flags.
 ROLES = {
     "SENT": (r"\sent", "sent|sent items|sent mail|sent messages|gesendet|envoyés|enviados"),
     "DRAFT": (r"\drafts", "drafts|draft|entwürfe|brouillons|borradores"),
@@ -26,7 +26,7 @@ _NOT_LABELS = re.compile(r"[\\$].*|(no[nt])?junk|junkrecorded|forwarded|redirect
 @dataclass(frozen=True)
 class ImapFolder:
     name: str
-    role: str = ""  # none for the person's own folders
+    role: str = ""  # It is empty for the person's own folders.
     label: str = ""
 
 
@@ -34,7 +34,7 @@ INBOX = ImapFolder("INBOX", "INBOX", "INBOX")
 
 
 def classify(listing: Iterable[Any]) -> list[ImapFolder]:
-    """The inbox first, and last a folder such as Gmail's All Mail, which repeats the others."""
+    """The folders with their roles. The inbox is first, and one such as All Mail is last."""
     flags, short = {}, {}
     for attributes, delimiter, name in listing:
         marks = {attribute.decode().lower() for attribute in attributes}
@@ -80,7 +80,7 @@ def keywords(flags: Iterable[bytes]) -> dict[str, bytes]:
 
 
 def keyword(name: str) -> bytes:
-    """Keywords are short, ASCII and caseless, which is what Punycode was made for."""
+    """A label as an IMAP keyword, which must be short, ASCII and caseless. Punycode gives that."""
     text = re.sub(r"[^\w./\x80-\U0010ffff-]", lambda found: f"={ord(found[0]):02X}", name)
     if text.startswith("xn--") or text.isdecimal() or _NOT_LABELS.fullmatch(text):
         text = "".join(f"={byte:02X}" for byte in text[0].encode()) + text[1:]

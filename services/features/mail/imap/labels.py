@@ -1,4 +1,4 @@
-"""Labels as IMAP has them: one folder for each message, and flags for the rest."""
+"""Reads and changes labels in IMAP, where a message is in one folder and has flags for the rest."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -6,14 +6,15 @@ from dataclasses import dataclass
 
 from gofer.services.base.errors import GoferError
 from gofer.services.features.mail.imap.folders import INBOX, ImapFolder, keyword, keywords
-from gofer.services.features.mail.imap.library import BROKEN, ImapError
+from gofer.services.features.mail.imap.library import CONNECTION_ERRORS, ImapError
 from gofer.services.features.mail.imap.lookup import Hints, locate, missing, within
 from gofer.services.features.mail.imap.messages import LocatedMessage
 from gofer.services.features.mail.imap.session import CHUNK, ImapSession
 from gofer.services.features.mail.labels import SYSTEM, changeable, difference, label_key
 from gofer.services.features.mail.mailbox import Relabelled
 
-RESTORED = b"$GoferRestored"  # back in the inbox with a new UID, but not new mail
+# This flag marks a message that is back in the inbox with a new UID, but is not new mail.
+RESTORED = b"$GoferRestored"
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ def prepare(
     remove: Sequence[str],
     hints: Hints,
 ) -> tuple[list[Relabelled], Steps]:
-    """What would change, and how."""
+    """Works out what would change on each message, and the steps that would change it."""
     adding, removing = changeable(add), changeable(remove)
     if adding.keys() - SYSTEM:
         spelling = {label_key(name): name for name in labels(session)}
@@ -60,7 +61,7 @@ def prepare(
 
 def carry_out(session: ImapSession, steps: Steps) -> None:
     work = [(p, u[i : i + CHUNK]) for p, u in steps.items() for i in range(0, len(u), CHUNK)]
-    # New keywords are what servers refuse, so they are all set before anything else changes.
+    # Servers may refuse a new keyword, so all are set before anything else changes.
     for plan, messages in work:
         _set_keywords(session, plan, [held.uid for held in messages])
     for plan, messages in work:
@@ -92,7 +93,7 @@ def _plan(
     return LabelPlan(source, target, tuple(on), tuple(off))
 
 
-def _keeps(session: ImapSession, folder: ImapFolder, flag: bytes) -> bool:
+def _can_store_flag(session: ImapSession, folder: ImapFolder, flag: bytes) -> bool:
     kept = session.open(folder, write=True).get(b"PERMANENTFLAGS")
     return kept is None or rb"\*" in kept or flag in kept
 
@@ -101,11 +102,11 @@ def _set_keywords(session: ImapSession, plan: LabelPlan, uids: list[int]) -> Non
     if not (new := [flag for flag in plan.on if not flag.startswith(b"\\")]):
         return
     try:
-        if all(_keeps(session, plan.source, flag) for flag in new):
+        if all(_can_store_flag(session, plan.source, flag) for flag in new):
             session.client.add_flags(uids, new, silent=True)
             return
     except ImapError as error:
-        if isinstance(error, BROKEN):
+        if isinstance(error, CONNECTION_ERRORS):
             raise
     message = "The mail server cannot keep that label, so nothing was moved or marked."
     raise GoferError("unsupported_label", message, fix="Try a shorter name, or a star.")
@@ -115,14 +116,15 @@ def _apply(session: ImapSession, plan: LabelPlan, messages: list[LocatedMessage]
     uids, copied = [held.uid for held in messages], _copied_already(session, plan, messages)
     session.open(plan.source, write=True)
     on = [flag for flag in plan.on if flag.startswith(b"\\")]
-    if plan.source != plan.target == INBOX and _keeps(session, plan.source, RESTORED):
+    if plan.source != plan.target == INBOX and _can_store_flag(session, plan.source, RESTORED):
         on.append(RESTORED)
     if on:
         session.client.add_flags(uids, on, silent=True)
     if plan.off:
         session.client.remove_flags(uids, plan.off, silent=True)
     if plan.source != plan.target and plan.source.role == "ALL":
-        session.client.copy(uids, plan.target.name)  # leaving All Mail would be deletion
+        # Moving a message out of All Mail would delete it.
+        session.client.copy(uids, plan.target.name)
     elif plan.source != plan.target:
         session.remove(copied)
         if rest := [uid for uid in uids if uid not in copied]:
@@ -132,7 +134,7 @@ def _apply(session: ImapSession, plan: LabelPlan, messages: list[LocatedMessage]
 def _copied_already(
     session: ImapSession, plan: LabelPlan, messages: list[LocatedMessage]
 ) -> list[int]:
-    """Without MOVE, an attempt that was cut off can have left a message in both folders."""
+    """The messages that are in both folders, as an interrupted move without MOVE leaves them."""
     can_move = session.client.has_capability("MOVE")
     if can_move or plan.source == plan.target or "ALL" in (plan.source.role, plan.target.role):
         return []

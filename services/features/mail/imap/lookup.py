@@ -1,4 +1,4 @@
-"""Finding messages by id and by thread, in whichever folder they now are."""
+"""Finds messages by id and by thread, in whichever folder they are now."""
 
 import re
 from collections import defaultdict
@@ -8,14 +8,15 @@ from datetime import UTC, datetime
 from urllib.parse import unquote
 
 from gofer.services.base.errors import GoferError
-from gofer.services.features.mail.imap.criteria import before, containing, either, since
+from gofer.services.features.mail.imap.criteria import any_of, before, containing, since
 from gofer.services.features.mail.imap.folders import ImapFolder
 from gofer.services.features.mail.imap.messages import LocatedMessage, load, time_of
 from gofer.services.features.mail.imap.session import ImapSession
 from gofer.services.features.mail.mailbox import StoredMessage
-from gofer.services.features.mail.mime.raw_headers import THREADING, lineage, parsed
+from gofer.services.features.mail.mime.raw_headers import THREADING, parsed, thread_ids
 
-Hints = dict[str, tuple[ImapFolder, int]]  # where an id was last seen; checked on every use
+# Where each id was last seen. A hint is checked on every use.
+Hints = dict[str, tuple[ImapFolder, int]]
 REMEMBERED = 5000
 ROUNDS = 8
 _ID = re.compile(r"[0-9a-f]{20}")
@@ -61,23 +62,23 @@ def within(session: ImapSession, folder: ImapFolder, ids: set[str]) -> set[str]:
 
 
 def _received_with(session: ImapSession, ids: set[str]) -> list[int]:
-    """The open folder's messages that came at the times with which these ids begin."""
+    """The open folder's messages that arrived at the times with which these ids begin."""
     times = {datetime.fromtimestamp(int(name[:8], 16), UTC) for name in ids}
     dated = session.fetch(session.search(*since(min(times)), *before(max(times))), "INTERNALDATE")
     return [uid for uid, data in dated.items() if time_of(data) in times]
 
 
-def whole(session: ImapSession, message_id: str, hints: Hints) -> StoredMessage:
+def whole_message(session: ImapSession, message_id: str, hints: Hints) -> StoredMessage:
     if held := locate(session, [message_id], hints).get(message_id):
         for data in session.fetch([held.uid], "BODY.PEEK[]").values():
             return replace(held.stored, mime=parsed(data[b"BODY[]"]))
     raise missing()
 
 
-def originals(session: ImapSession, found: list[LocatedMessage]) -> list[LocatedMessage]:
-    """Without what a folder such as All Mail only repeats from the inbox, Sent or Drafts."""
+def without_copies(session: ImapSession, found: list[LocatedMessage]) -> list[LocatedMessage]:
+    """Leaves out what a folder such as All Mail only repeats from the inbox, Sent or Drafts."""
     copies = {held.stored.id: held for held in found if held.folder.role == "ALL"}
-    names = [name for held in copies.values() for name in lineage(held.stored.mime)[-1:]]
+    names = [name for held in copies.values() for name in thread_ids(held.stored.mime)[-1:]]
     repeated = {
         held.stored.id
         for folder in session.folders
@@ -88,23 +89,23 @@ def originals(session: ImapSession, found: list[LocatedMessage]) -> list[Located
 
 
 def thread(session: ImapSession, thread_id: str, hints: Hints) -> list[StoredMessage]:
-    found = locate(session, [thread_id], hints)  # a message with no Message-ID is its own thread
+    found = locate(session, [thread_id], hints)  # A message with no Message-ID is its own thread.
     known, new = set[str](), {unquote(thread_id)}
     # Some programs name only the parent, so each message found can lead to more.
     for _ in range(ROUNDS):
         known |= new
         for folder in session.folders:
             for held in _mentioning(session, folder, sorted(new)[:100], THREADING):
-                if known.intersection(lineage(held.stored.mime)):
+                if known.intersection(thread_ids(held.stored.mime)):
                     found.setdefault(held.stored.id, held)
-        new = {name for held in found.values() for name in lineage(held.stored.mime)} - known
+        new = {name for held in found.values() for name in thread_ids(held.stored.mime)} - known
         if not new:
             break
     remember(hints, found.values())
     messages = [held.stored for held in found.values() if "DRAFT" not in held.stored.labels]
     if not messages:
         raise missing("thread")
-    messages.sort(key=lambda message: (message.received, len(lineage(message.mime))))
+    messages.sort(key=lambda message: (message.received, len(thread_ids(message.mime))))
     return [replace(message, thread_id=thread_id) for message in messages]
 
 
@@ -114,7 +115,7 @@ def _mentioning(
     uids: set[int] = set()
     for start in range(0, len(names), 10):
         some = names[start : start + 10]
-        keys = either(containing(field, f"<{name}>") for name in some for field in fields)
+        keys = any_of(containing(field, f"<{name}>") for name in some for field in fields)
         if keys and session.try_open(folder):
             uids.update(session.search(*keys))
     return load(session, folder, sorted(uids)[-200:])

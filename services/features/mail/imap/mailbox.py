@@ -1,3 +1,5 @@
+"""The `Mailbox` of one IMAP and SMTP account, put together from the other modules here."""
+
 import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
@@ -20,7 +22,7 @@ from gofer.services.features.mail.mailbox import (
 )
 from gofer.services.features.mail.query import parse
 
-# These put a copy in Sent themselves, a moment after they have taken the mail.
+# These servers put a copy in Sent themselves, a moment after they have taken the mail.
 SELF_FILING = (".gmail.com", ".googlemail.com", ".office365.com", ".outlook.com", ".zoho.com")
 FILING_PAUSES = (0.5, 1.0, 2.0, 4.0)
 
@@ -29,7 +31,7 @@ class ImapMailbox:
     def __init__(
         self, imap_url: str, smtp_url: str | None = None, private: tuple[str, ...] | None = None
     ) -> None:
-        """With `private`, no private address is reached but those of these origins."""
+        """If `private` is given, the only private addresses reached are those of these origins."""
         self._imap, self._smtp = replace(parse_url(imap_url, "imap"), private=private), None
         if smtp_url and smtp_url.strip():
             self._smtp = replace(parse_url(smtp_url, "smtp"), private=private)
@@ -51,7 +53,7 @@ class ImapMailbox:
 
     async def get(self, message_id: str, *, whole: bool = False) -> StoredMessage:
         if whole:
-            return await self._pool.read(lookup.whole, message_id, self._hints)
+            return await self._pool.read(lookup.whole_message, message_id, self._hints)
         if not self._batch:
             ids: set[str] = set()
             self._batch = ids, asyncio.create_task(self._fetch(ids))
@@ -62,7 +64,7 @@ class ImapMailbox:
         raise lookup.missing()
 
     async def _fetch(self, ids: set[str]) -> dict[str, LocatedMessage]:
-        """All the reads that come while this waits for a connection share its round trips."""
+        """Fetches a batch. The reads that come while it waits for a connection join that batch."""
         async with self._turns:
             self._batch = None
             return await self._pool.read(lookup.locate, ids, self._hints)
@@ -108,7 +110,7 @@ class ImapMailbox:
         try:
             await self._file(draft.raw, bool(self._smtp and self._smtp.host.endswith(SELF_FILING)))
         finally:
-            await self._pool.write(drafts.delete, draft.id)  # also when Sent is full
+            await self._pool.write(drafts.delete, draft.id)  # The draft goes even if Sent is full.
 
     async def _file(self, raw: bytes, wait: bool) -> None:
         for pause in FILING_PAUSES if wait else ():

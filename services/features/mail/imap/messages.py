@@ -1,4 +1,4 @@
-"""Fetching messages, without marking them read and without their large attachments."""
+"""Fetches messages, without marking them as read and without their large attachments."""
 
 import hashlib
 from collections import defaultdict
@@ -13,7 +13,7 @@ from gofer.services.features.mail.imap.session import ImapSession
 from gofer.services.features.mail.mailbox import StoredMessage
 from gofer.services.features.mail.mime.raw_headers import parsed, raw_header, thread_of
 
-SMALL = 64 * 1024  # below this, asking for the parts costs more than taking it all
+SMALL = 64 * 1024  # Below this size, asking for the parts costs more than fetching it all.
 _IDENTITY = ("Message-ID", "From", "To", "Date", "Subject")
 
 
@@ -55,13 +55,17 @@ def time_of(data: dict[bytes, Any]) -> datetime:
 
 
 def _identity(mime: EmailMessage, received: datetime, size: int, raw: bytes) -> str:
-    """Made of what a move keeps, which a UID is not. The time says where to look for it."""
+    """A message's id, made of what survives a move, which a UID does not.
+
+    It begins with the time of arrival, which says where to look for the message.
+    """
     fields = [raw_header(mime, name) for name in _IDENTITY]
     digest = hashlib.sha256(ascii([fields, size]).encode() + (b"" if fields[0] else raw))
     return f"{int(received.timestamp()):08x}{digest.hexdigest()[:12]}"
 
 
 def _outlines(session: ImapSession, uids: list[int]) -> dict[int, EmailMessage]:
+    """Fetches large messages with their body text, and only the headers of their other parts."""
     shapes = {u: d[b"BODYSTRUCTURE"] for u, d in session.fetch(uids, "BODYSTRUCTURE").items()}
     alike = defaultdict(list)
     for uid, shape in shapes.items():

@@ -1,4 +1,4 @@
-"""New mail in the inbox. A cursor is `UIDVALIDITY:UID:TIME`."""
+"""Finds new mail in the inbox, and waits for it with IDLE. A cursor is `UIDVALIDITY:UID:TIME`."""
 
 import asyncio
 import time
@@ -11,7 +11,7 @@ from gofer.services.base.errors import GoferError
 from gofer.services.features.mail.imap.criteria import since
 from gofer.services.features.mail.imap.folders import INBOX
 from gofer.services.features.mail.imap.labels import RESTORED
-from gofer.services.features.mail.imap.library import BROKEN, ImapError
+from gofer.services.features.mail.imap.library import CONNECTION_ERRORS, ImapError
 from gofer.services.features.mail.imap.lookup import Hints, remember
 from gofer.services.features.mail.imap.messages import load, time_of
 from gofer.services.features.mail.imap.pool import ImapPool, connect, discard, interrupt
@@ -20,18 +20,18 @@ from gofer.services.features.mail.imap.urls import MailServer
 from gofer.services.features.mail.mailbox import Arrivals
 
 BATCH = 50
-OVERLAP = 300  # seconds by which the server's clock may differ from ours
-RENEW = 9 * 60  # routers forget a quiet connection
+OVERLAP = 300  # The seconds by which the server's clock may differ from ours.
+IDLE_SECONDS = 9 * 60  # IDLE is then started anew, since routers forget a quiet connection.
 PAUSE = 30
 
 
 def arrivals(session: ImapSession, cursor: str | None, hints: Hints) -> Arrivals:
     now = int(time.time())
-    validity, top = _end(session)
+    validity, top = _last_uid(session)
     if not cursor:
         return Arrivals([], f"{validity}:{top}:{now}")
     known, last, seen, *renumbered = map(int, cursor.split(":"))
-    if known != validity:  # the UIDs mean nothing now, so go by date until caught up
+    if known != validity:  # The old UIDs mean nothing now, so go by date until caught up.
         last, renumbered = 0, [1]
     span = [b"UID", b"%d:%d" % (last + 1, top)]
     if renumbered and top > last:
@@ -80,7 +80,7 @@ async def _listen(server: MailServer, pool: ImapPool, cursor: str) -> bool:
 
     try:
         idling = False
-        with suppress(ImapError, *BROKEN):
+        with suppress(ImapError, *CONNECTION_ERRORS):
             idling = await asyncio.wrap_future(thread.submit(begin))
         # Looking only once IDLE has begun leaves no gap for mail to arrive in.
         if await pool.read(_has_news, cursor):
@@ -93,13 +93,13 @@ async def _listen(server: MailServer, pool: ImapPool, cursor: str) -> bool:
     finally:
         for client in clients:
             interrupt(client)
-        thread.submit(end)  # after `begin`, which may still be connecting
+        thread.submit(end)  # It runs after `begin`, which may still be connecting.
         thread.shutdown(wait=False)
 
 
 def _idle(client: Any) -> bool:
-    end = time.monotonic() + RENEW
-    with suppress(ImapError, *BROKEN):
+    end = time.monotonic() + IDLE_SECONDS
+    with suppress(ImapError, *CONNECTION_ERRORS):
         while (left := end - time.monotonic()) > 0 and (said := client.idle_check(left)):
             if any(b"EXISTS" in response for response in said):
                 return True
@@ -107,12 +107,13 @@ def _idle(client: Any) -> bool:
 
 
 def _has_news(session: ImapSession, cursor: str) -> bool:
-    validity, top = _end(session)
+    validity, top = _last_uid(session)
     known, last, *_ = map(int, cursor.split(":"))
     return validity != known or top > last
 
 
-def _end(session: ImapSession) -> tuple[int, int]:
+def _last_uid(session: ImapSession) -> tuple[int, int]:
+    """The inbox's UIDVALIDITY, and the highest UID that it has given out."""
     state = session.open(INBOX)
     if b"UIDNEXT" in state:
         return state[b"UIDVALIDITY"], state[b"UIDNEXT"] - 1

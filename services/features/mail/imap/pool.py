@@ -1,4 +1,4 @@
-"""A few IMAP connections, each used by one thread at a time."""
+"""A pool of a few IMAP connections, each used by one thread at a time."""
 
 import asyncio
 import re
@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from gofer.services.base.errors import GoferError
 from gofer.services.features.mail.imap.library import (
-    BROKEN,
+    CONNECTION_ERRORS,
     IMAPClient,
     ImapError,
     LoginError,
@@ -20,9 +20,9 @@ from gofer.services.features.mail.imap.library import (
 from gofer.services.features.mail.imap.session import ImapSession
 from gofer.services.features.mail.imap.urls import MailServer
 
-SIZE = 3  # servers allow about ten, and the person's other mail programs need some
+SIZE = 3  # Servers allow about ten, and the person's other mail programs need some.
 BACKOFF = (0.0, 1.0)
-_PASSING = re.compile(r"\[(UNAVAILABLE|INUSE|LIMIT)\]|too many|try again", re.I)
+_TEMPORARY = re.compile(r"\[(UNAVAILABLE|INUSE|LIMIT)\]|too many|try again", re.I)
 
 T = TypeVar("T")
 
@@ -36,13 +36,13 @@ def connect(server: MailServer) -> Any:
         client = IMAPClient(server.host, server.port, True, server.tls, False, context, timeout)
         server.check_peer(client.socket().getpeername()[0])
         _sign_in(client, server)
-    except Exception as error:  # what answers may not be an IMAP server at all
+    except Exception as error:  # What answers may not be an IMAP server at all.
         if client:
             discard(client)
         if isinstance(error, GoferError):
             raise
-        dropped = isinstance(error.__context__, BROKEN)
-        if isinstance(error, LoginError) and not dropped and not _PASSING.search(str(error)):
+        dropped = isinstance(error.__context__, CONNECTION_ERRORS)
+        if isinstance(error, LoginError) and not dropped and not _TEMPORARY.search(str(error)):
             raise server.rejected(error) from None
         raise server.failure(error) from None
     return client
@@ -61,7 +61,7 @@ def _sign_in(client: Any, server: MailServer) -> None:
         client.login(server.user, server.password)
     else:
         client.plain_login(server.user, server.password)
-    # Some servers open no folder without it, and others hang up on getting it.
+    # Some servers open no folder until they get ID, and those that do not offer it hang up on it.
     if client.has_capability("ID"):
         client.id_({"name": "Gofer"})
 
@@ -86,7 +86,7 @@ class ImapPool:
         self._closed = False
 
     async def read(self, work: Callable[..., T], *arguments: Any) -> T:
-        """`work(session, *arguments)`, tried again if the connection fails."""
+        """Runs `work(session, *arguments)`, and tries again if the connection fails."""
         for pause in BACKOFF:
             try:
                 return await self._start(work, arguments, False)
@@ -96,10 +96,10 @@ class ImapPool:
             await asyncio.sleep(pause)
         return await self._start(work, arguments, False)
 
-    repeat = read  # for a write that recognises what an earlier try has done
+    repeat = read  # This is for a write that recognises what an earlier try has done.
 
     async def write(self, work: Callable[..., T], *arguments: Any) -> T:
-        """One attempt, on a connection that has just been seen to work."""
+        """Runs `work` once, on a connection that has just been seen to work."""
         return await self._start(work, arguments, True)
 
     async def close(self) -> None:
@@ -123,13 +123,13 @@ class ImapPool:
         except GoferError:
             sound = True
             raise
-        except BROKEN as error:
-            self._drop_idle()  # whatever broke this one has probably broken them too
+        except CONNECTION_ERRORS as error:
+            self._drop_idle()  # Whatever broke this one has probably broken them too.
             raise self._server.failure(error) from None
         except ImapError as error:
             said = self._server.quoting(error)
             code = "too_large" if re.search("TOOBIG|too (large|big)", said) else "mail_refused"
-            code = "mail_unavailable" if _PASSING.search(said) else code
+            code = "mail_unavailable" if _TEMPORARY.search(said) else code
             raise GoferError(code, f"{self._server.host} refused the request ({said}).") from None
         finally:
             self._busy.discard(client)
@@ -140,7 +140,7 @@ class ImapPool:
     def _take(self, test: bool) -> Any:
         with suppress(IndexError):
             client = self._idle.pop()
-            with suppress(ImapError, *BROKEN):
+            with suppress(ImapError, *CONNECTION_ERRORS):
                 if test:
                     client.noop()
                 return client

@@ -1,4 +1,4 @@
-"""One page of a search across folders, newest first; and the people in recent mail."""
+"""Searches across folders, a page at a time and newest first. Also finds people in recent mail."""
 
 import re
 import zlib
@@ -7,26 +7,27 @@ from datetime import UTC, datetime, timedelta
 from email.message import EmailMessage
 
 from gofer.services.base.errors import GoferError
-from gofer.services.features.mail.imap.criteria import before, containing, either, since, translate
+from gofer.services.features.mail.imap.criteria import any_of, before, containing, since, translate
 from gofer.services.features.mail.imap.folders import ImapFolder
-from gofer.services.features.mail.imap.lookup import Hints, originals, remember
+from gofer.services.features.mail.imap.lookup import Hints, remember, without_copies
 from gofer.services.features.mail.imap.messages import LocatedMessage, load, time_of
 from gofer.services.features.mail.imap.session import ImapSession
 from gofer.services.features.mail.mailbox import Contact, SearchPage
-from gofer.services.features.mail.mime.raw_headers import parsed, people
-from gofer.services.features.mail.query import QueryNode, left_out, selects
+from gofer.services.features.mail.mime.raw_headers import parsed, ranked_contacts
+from gofer.services.features.mail.query import QueryNode, hidden_labels, selects
 
-SCAN = 500  # the most candidates that are read for one page
+SCAN = 500  # The most candidates that are read for one page.
 LARGE_FOLDER = 2000
 RECENT = 300
 
-Position = tuple[int, int, int]  # time, folder, UID: new mail does not shift a page that names one
+# A message's time, folder and UID. A page is named by one, so new mail does not shift it.
+Position = tuple[int, int, int]
 
 
 def search(
     session: ImapSession, query: QueryNode, limit: int, page: str | None, hints: Hints
 ) -> SearchPage:
-    start, hidden = _position(page), left_out(query)
+    start, hidden = _position(page), hidden_labels(query)
     places: dict[Position, ImapFolder] = {}
     for folder in session.folders:
         if folder.label not in hidden and translate(query, folder, None) is not None:
@@ -53,14 +54,14 @@ def contacts(session: ImapSession, own: str, query: str | None) -> list[Contact]
         if not (folder := session.folder(role)):
             return []
         count = session.open(folder)[b"EXISTS"]
-        keys = either(containing(field, query or "") for field in fields)
+        keys = any_of(containing(field, query or "") for field in fields)
         uids = session.search(*keys or [b"%d:*" % max(1, count - RECENT)]) if count else []
         fetched = session.fetch(uids[-RECENT:], "BODY.PEEK[HEADER.FIELDS (FROM TO CC BCC)]")
         heads = [v for data in fetched.values() for k, v in data.items() if k.startswith(b"BODY")]
         return [parsed(head, headers_only=True) for head in reversed(heads)]
 
     received = [mime for role in ("INBOX", "ARCHIVE", "ALL") for mime in recent(role, "From")]
-    return people(recent("SENT", "To", "Cc", "Bcc"), received, own, query)
+    return ranked_contacts(recent("SENT", "To", "Cc", "Bcc"), received, own, query)
 
 
 def _position(page: str | None) -> Position | None:
@@ -82,7 +83,8 @@ def _candidates(
     end = datetime.fromtimestamp(start[0], UTC) if start else datetime.now(UTC)
     keys = [*keys, *before(end)] if start else keys
     number = zlib.crc32(folder.name.encode())
-    # UIDs are not in order of time, and dating all of a large folder is slow: try its end first.
+    # UIDs are not in order of time, and dating all of a large folder is slow, so its recent mail is
+    # tried first.
     spans = (14, 120, 1000) if state[b"EXISTS"] > LARGE_FOLDER else ()
     for window in [*(since(end - timedelta(days)) for days in spans), []]:
         dated = session.fetch(session.search(*keys, *window), "INTERNALDATE")
@@ -100,4 +102,4 @@ def _load(
     for position, folder in places.items():
         positions[folder][position[2]] = position
     found = [held for f, uids in positions.items() for held in load(session, f, list(uids))]
-    return {positions[held.folder][held.uid]: held for held in originals(session, found)}
+    return {positions[held.folder][held.uid]: held for held in without_copies(session, found)}

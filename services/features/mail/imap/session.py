@@ -1,4 +1,4 @@
-"""One piece of work on one connection. Nothing here touches a message that was not named."""
+"""The IMAP commands of one piece of work on one connection. They touch only the messages named."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import Any
 
 from gofer.services.features.mail.imap.folders import NEW_NAMES, ImapFolder, classify
-from gofer.services.features.mail.imap.library import BROKEN, ImapError
+from gofer.services.features.mail.imap.library import CONNECTION_ERRORS, ImapError
 
-CHUNK = 500  # servers limit the length of a command
+CHUNK = 500  # Servers limit the length of a command.
 
 
 class ImapSession:
@@ -32,7 +32,7 @@ class ImapSession:
         try:
             self.client.create_folder(name)
         except ImapError:
-            if not self.client.folder_exists(name):  # another connection may have just made it
+            if not self.client.folder_exists(name):  # Another connection may have just made it.
                 raise
         with suppress(ImapError):
             self.client.subscribe_folder(name)
@@ -47,11 +47,11 @@ class ImapSession:
         return self.state
 
     def try_open(self, folder: ImapFolder) -> dict[bytes, Any]:
-        """Empty for one of the person's folders that is listed, but gone or not theirs to read."""
+        """Like `open`, but empty for a folder of the person's that cannot be opened."""
         try:
             return self.open(folder)
         except ImapError as error:
-            if folder.role or isinstance(error, BROKEN):
+            if folder.role or isinstance(error, CONNECTION_ERRORS):
                 raise
             return {}
 
@@ -83,7 +83,7 @@ class ImapSession:
             self.remove(uids)
 
     def remove(self, uids: Sequence[int]) -> None:
-        """Never a plain EXPUNGE, which would also destroy what other programs have flagged."""
+        """Deletes only these. A plain EXPUNGE would also destroy what other programs flagged."""
         if uids:
             self.client.add_flags(uids, [rb"\Deleted"], silent=True)
             if self.client.has_capability("UIDPLUS"):

@@ -1,4 +1,4 @@
-"""Handing a message to the SMTP server, once. Only a failure at the last line leaves doubt."""
+"""Hands a message to the SMTP server, once. Only a failure at its last line leaves any doubt."""
 
 import asyncio
 import re
@@ -35,9 +35,10 @@ async def signed_in(server: MailServer) -> AsyncIterator[SMTP]:
         hostname=server.host,
         port=server.port,
         use_tls=server.tls,
-        start_tls=False,  # not before the peer has been checked
+        start_tls=False,  # STARTTLS must wait until the peer has been checked.
         tls_context=context,
-        local_hostname="[127.0.0.1]",  # this machine's name would go into every mail's headers
+        # Otherwise this machine's name would go into every mail's headers.
+        local_hostname="[127.0.0.1]",
         timeout=30,
     )
     try:
@@ -109,9 +110,9 @@ async def _envelope(
 
 
 async def _upload(client: SMTP, data: bytes) -> None:
-    """All but the final dot, without which a server delivers nothing.
+    """Sends all but the final dot, without which a server delivers nothing.
 
-    The library's `data` would send that too, and leave no moment for the claim.
+    The library's `data` would send the dot too, and leave no moment for the claim.
     """
     answer = await client.execute_command(b"DATA")
     if answer.code != SMTPStatus.start_input:
@@ -125,7 +126,7 @@ async def _upload(client: SMTP, data: bytes) -> None:
 
 
 async def _commit(client: SMTP, server: MailServer) -> None:
-    """Nothing here waits before the dot is written, so the claim is still fresh."""
+    """Sends the final dot. Nothing here waits before it is written, so the claim is still fresh."""
     if not client.is_connected:
         raise SMTPServerDisconnected("Connection lost")
     try:

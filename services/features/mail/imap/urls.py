@@ -1,4 +1,7 @@
-"""Server URLs as people paste them, which `urlsplit` would cut at a `/` or `#` in the password."""
+"""Parses mail server URLs as people paste them, and words the errors of connecting to one.
+
+`urlsplit` is not used, because it would cut a URL at a `/` or a `#` in the password.
+"""
 
 import ipaddress
 import re
@@ -24,20 +27,21 @@ _URL = re.compile(
 class MailServer:
     host: str
     port: int
-    tls: bool  # from the first byte; otherwise by STARTTLS
+    tls: bool  # TLS starts at the first byte. Otherwise STARTTLS is used.
     user: str
     password: str = field(repr=False)
     address: str
-    private: tuple[str, ...] | None = None  # the only private origins allowed; None allows any
+    # The only private origins that may be reached. None allows any.
+    private: tuple[str, ...] | None = None
 
     def check_name(self) -> None:
-        """Before connecting. This blocks."""
+        """Refuses a name that resolves to a private address, before connecting. This blocks."""
         if self.private is not None:
             for *_, place in socket.getaddrinfo(self.host, None):
                 self.check_peer(str(place[0]))
 
     def check_peer(self, number: str) -> None:
-        """Once connected, since a name can resolve to another place each time."""
+        """Checks the address once connected, since a name can resolve differently each time."""
         if self.private is not None:
             check_peer(self.host, number, self.private)
 
@@ -48,11 +52,12 @@ class MailServer:
         return self.host == "localhost"
 
     def quoting(self, said: object) -> str:
+        """What the server said, shortened and without the password."""
         text = " ".join(str(said).split())
         return (text.replace(self.password, "[password]") if self.password else text)[:300]
 
     def failure(self, error: BaseException) -> GoferError:
-        """For a connection that could not be made or kept."""
+        """The error for a connection that could not be made or kept."""
         place, cause = f"{self.host}:{self.port}", error.__cause__ or error
         if isinstance(cause, ssl.SSLCertVerificationError):
             message = f"The certificate of {place} cannot be trusted ({cause.verify_message})."
@@ -102,7 +107,7 @@ def _is_address(text: str) -> bool:
 
 
 def _unquoted(text: str) -> str:
-    """Text that is not valid percent-encoding was pasted as it is."""
+    """Decodes percent-encoding. Text that is not valid as such is taken as it was pasted."""
     with suppress(UnicodeDecodeError):
         if not re.search("%(?![0-9a-fA-F]{2})", text):
             return unquote(text, errors="strict")

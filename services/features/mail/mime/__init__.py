@@ -1,1 +1,1 @@
-"""MIME in and out, the same for every provider."""
+"""Parses and composes MIME, in the same way for every provider."""

@@ -14,7 +14,7 @@ from gofer.services.features.mail.mailbox import MARKER, Contact
 from gofer.services.features.mail.mime import headers, parts
 from gofer.services.features.mail.mime.parts import File
 
-MAX_BYTES = 25_000_000  # encoded, as Gmail counts
+MAX_BYTES = 25_000_000  # This is the size once encoded, as Gmail counts it.
 _ATOM = r"[A-Za-z0-9!#$%&'*+/=?^_`{|}~-]+"
 _ADDRESS = re.compile(rf"{_ATOM}(\.{_ATOM})*@[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)*")
 _MESSAGE_ID = re.compile(r"<[!-;=?-~]{1,250}>")
@@ -29,12 +29,12 @@ class Letter:
     cc: Sequence[Contact] = ()
     bcc: Sequence[Contact] = ()
     files: Sequence[File] = ()
-    references: Sequence[str] = ()  # the last is the message that this answers
+    references: Sequence[str] = ()  # The last is the message that this one answers.
     reply_to: Sequence[Contact] = ()
 
 
 def contact(text: str) -> Contact:
-    """One "ana@example.com" or "Ana Silva <ana@example.com>"."""
+    """Parses one "ana@example.com" or "Ana Silva <ana@example.com>"."""
     named = re.fullmatch(r'\s*(?:"([^"]*)"|([^<>"@]*))\s*<([^<>]*)>\s*', text)
     name, address = (named[1] or named[2] or "", named[3]) if named else ("", text)
     local, _, domain = address.strip().rpartition("@")
@@ -85,7 +85,7 @@ def compose(letter: Letter, marker: str, now: datetime) -> bytes:
 
 
 def readdressed(raw: bytes, letter: Letter, marker: str, now: datetime) -> bytes:
-    """`raw` with the letter's recipients and subject. Its body keeps its formatting."""
+    """Gives `raw` the letter's recipients and subject. Its body keeps its formatting."""
     return stamped(_with_headers(raw, _addressing(letter)), marker, now)
 
 
@@ -119,7 +119,7 @@ def _attach(mime: EmailMessage, file: File) -> None:
     kind, subtype = usable.groups() if usable else ("application", "octet-stream")
     params = {"charset": file.charset} if re.fullmatch(r"[\w-]+", file.charset or "") else {}
     if method := subtype == "calendar" and re.search(rb"(?m)^METHOD:([A-Z]+)", file.data):
-        params["method"] = method[1].decode()  # or mail programs show no invitation
+        params["method"] = method[1].decode()  # Without it, mail programs show no invitation.
     mime.add_attachment(file.data, kind, subtype, filename=name, params=params)
 
 
@@ -134,7 +134,7 @@ def _people(contacts: Sequence[Contact]) -> str:
 
 
 def _encoded(text: str, *, plain: str) -> str:
-    """Text that only looks like an encoded word is encoded too, or readers would decode it."""
+    """Encodes text that is not `plain`, or that looks like an encoded word and would be decoded."""
     if re.fullmatch(plain, text) and "=?" not in text:
         return text
     words = [b""]

@@ -1,4 +1,7 @@
-"""What a draft holds besides its people, subject, text and files. Another program may add any."""
+"""Finds what a draft holds besides its people, subject, text and files, so that its card shows it.
+
+Another mail program may have added any header or part.
+"""
 
 import re
 from email.message import EmailMessage
@@ -7,15 +10,15 @@ from gofer.services.base.text import visible
 from gofer.services.features.mail.mime import headers, parts
 
 _ON_CARD = {"from", "to", "cc", "bcc", "reply-to", "subject"}
-# These only carry a message, and Gofer or the provider writes them itself.
+# These headers only serve delivery, and Gofer or the provider writes them itself.
 _ROUTINE = {"date", "message-id", "in-reply-to", "references", "received", "x-gofer-id"}
 _STRUCTURE = {"mime-version", "content-type", "content-transfer-encoding", "content-disposition"}
 _PARAMETERS = {"charset", "boundary", "format", "delsp", "name", "filename", "method", "type"}
 _STOCK_PREAMBLE = "This is a multi-part message in MIME format."
 
 
-def of(mime: EmailMessage, shown: str) -> list[dict[str, str]]:
-    """Each has a `name` and a `value`. `shown` is the text that the card has already."""
+def find_extras(mime: EmailMessage, shown: str) -> list[dict[str, str]]:
+    """Each extra has a `name` and a `value`. `shown` is the text that the card already has."""
     found = _headers(mime, is_top=True)
     for part in _inner(mime):
         found += _headers(part, is_top=False)
@@ -31,7 +34,7 @@ def of(mime: EmailMessage, shown: str) -> list[dict[str, str]]:
 
 
 def _inner(mime: EmailMessage) -> list[EmailMessage]:
-    """An attached message is a file, which opens from the card, so its own parts are left out."""
+    """All nested parts, except those of an attached message, which the card lists as a file."""
     return [one for child in parts.children(mime) for one in (child, *_inner(child))]
 
 

@@ -1,4 +1,4 @@
-"""Headers as real mail has them. The standard parser raises on some; these never do."""
+"""Reads headers as real mail has them. The standard parser raises on some, and these never do."""
 
 import re
 from contextlib import suppress
@@ -27,8 +27,10 @@ def joined(mime: Message, *names: str) -> str:
 
 
 def people(mime: Message, *names: str) -> list[Contact]:
-    """The one reading of an address list, for the card and the envelope alike. The standard
-    parser differs between Python releases, and some drop a whole header for a stray comma.
+    """Parses address lists. Both the card and the envelope use this, so that they cannot differ.
+
+    The standard parser differs between Python releases, and some drop a whole header for a stray
+    comma.
     """
     found: list[Contact] = []
     words: list[str] = []
@@ -43,11 +45,12 @@ def people(mime: Message, *names: str) -> list[Contact]:
             found += [Contact("", address) for address in bare]
             words = []
         elif token in ":;":
-            words = []  # a group's name
+            words = []  # These words were a group's name.
         elif words or token != ",":
-            words.append(token)  # with a comma, the name was written as Silva, Ana
+            words.append(token)  # A comma stays, since the name may be written as Silva, Ana.
     rest = " ".join(word for word in words if word != "," and word[0] != "(")
-    return [*found, Contact("", _decoded(rest))] if rest else found  # shown, and refused
+    # Leftover text is kept as an address, so that the card shows it and sending refuses it.
+    return [*found, Contact("", _decoded(rest))] if rest else found
 
 
 def _name(words: list[str]) -> str:
@@ -61,7 +64,7 @@ def plain_name(name: str) -> str:
 
 
 def shown(contact: Contact) -> str:
-    """In the form that `writing.contact` reads back."""
+    """A contact in the form that `composer.contact` reads back."""
     name = plain_name(contact.name)
     name = f'"{name}"' if re.search(r"[,;:<>@()\[\]]", name) else name
     return f"{name} <{contact.address}>" if name else contact.address
@@ -72,7 +75,7 @@ def listed(mime: Message, *names: str) -> list[str]:
 
 
 def as_written(mime: Message) -> list[tuple[str, str]]:
-    """Every header, decoded, with all that it holds."""
+    """Every header, decoded but not cleaned of invisible characters."""
     return [(name, _unencoded(_unfolded(str(value)))) for name, value in mime.raw_items()]
 
 

@@ -1,4 +1,4 @@
-"""The letters that begin from another message: a reply, a forward, a revision."""
+"""Makes the letters that start from another message: a reply, a forward or a revision."""
 
 import re
 from collections.abc import Collection, Iterable
@@ -15,7 +15,7 @@ _FORWARD = re.compile(r"(\s*fwd?\s*:)*\s*", re.IGNORECASE)
 
 
 def check_invitation(old: Letter, new: Letter) -> None:
-    """A guest's calendar goes by the attachment, so the text may not come to say otherwise."""
+    """Refuses a text that would contradict the attached invitation, which calendars go by."""
     if not any(file.type == "text/calendar" and file in old.files for file in new.files):
         return
     if any(line.strip() not in new.body for line in _STATED.findall(old.body)):
@@ -26,7 +26,7 @@ def check_invitation(old: Letter, new: Letter) -> None:
 def reply(
     original: EmailMessage, me: Contact, body: str, *, to_all: bool, own: Collection[str]
 ) -> Letter:
-    """`own` holds the person's addresses. A reply to their own mail goes to those it went to."""
+    """`own` holds the person's addresses. A reply to their own mail goes to its recipients."""
     sender, addressed = headers.people(original, "From"), headers.people(original, "To")
     if sender and sender[0].address.lower() in own:
         to = _without(addressed, own) or addressed

@@ -1,4 +1,4 @@
-"""A message's body as clean text, and its attachments."""
+"""Reads a message's body as clean text, and its attachments."""
 
 import email
 import email.policy
@@ -25,11 +25,13 @@ class File:
     data: bytes
     size: int
     charset: str | None = None
-    # It is just as the person or someone's mail gave it, so no model wrote it.
+    # The file is just as the person or someone's mail gave it, so no model wrote it.
     is_original: bool = field(default=False, compare=False)
 
     def as_text(self) -> str | None:
-        """None unless it is text, whatever its name and type say."""
+        """The file's text, or None if it is not text. The bytes count for more than its stated
+        type.
+        """
         if b"\0" not in self.data and not self.data.startswith(b"%PDF-"):
             with suppress(UnicodeDecodeError):
                 return self.data.decode("utf-8-sig")
@@ -41,7 +43,7 @@ def parse(raw: bytes) -> EmailMessage:
 
 
 def body(mime: EmailMessage, *, prefer: str = "text/html", whole: bool = False) -> str:
-    """HTML is preferred since it is what the person sees: a plain twin may say anything."""
+    """The body text. HTML is preferred, since the person sees that and a plain twin may differ."""
     if _is_container(mime):
         inner = children(mime)
         if mime.get_content_type() != "multipart/alternative":
@@ -89,7 +91,7 @@ def leaves(mime: EmailMessage) -> Iterator[EmailMessage]:
 
 
 def content(part: EmailMessage) -> bytes:
-    if part.is_multipart():  # an attached message
+    if part.is_multipart():  # It is an attached message.
         return b"".join(child.as_bytes(policy=POLICY) for child in cast(Any, part.get_payload()))
     return cast(bytes, part.get_payload(decode=True) or b"")
 

@@ -4,7 +4,8 @@ import re
 
 FOLDED = "[quoted history folded]"
 _FORWARD = re.compile(r"\s*(fwd?|wg|tr|rv|enc|vs|转发|転送)\s*[:：]", re.IGNORECASE)
-# Outlook marks no lines: a block of headers begins the history, and all below belongs to it.
+# Outlook does not mark quoted lines. A block of headers begins the history, and all below belongs
+# to it.
 _HEADER_BLOCK = re.compile(
     r"^(?:-{2,} ?(?:Original Message|Ursprüngliche Nachricht|Message d'origine|Mensaje original)"
     r"|(?:[_-]{8,}\n+)?\*?(?:From|Von|De|Van|Da|发件人|差出人) ?[:：].*\n+"
@@ -18,7 +19,7 @@ _ATTRIBUTION = re.compile(
 
 def fold(text: str, subject: str) -> str:
     if _FORWARD.match(subject):
-        return text  # there, the quoted part is the message
+        return text  # In a forward, the quoted part is the message.
     block = _HEADER_BLOCK.search(text)
     own, _, signature = text[: block.start() if block else None].partition("\n-- \n")
     lines = own.rstrip().split("\n")

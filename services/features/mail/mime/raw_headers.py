@@ -1,4 +1,4 @@
-"""What a mailbox with no index of its own must work out from headers."""
+"""What providers work out from raw headers: threads, a mail's recipients, and likely contacts."""
 
 import re
 from collections import Counter
@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from gofer.services.base.errors import GoferError
 from gofer.services.features.mail.mailbox import Contact
-from gofer.services.features.mail.mime.headers import people as named_in
+from gofer.services.features.mail.mime.headers import people
 
 THREADING = ("References", "In-Reply-To", "Message-ID")
 _ADDRESS = re.compile(r'(?:[^\s@<>,;"]+|"[^"\r\n]+")@[^\s@<>,;"]+')
@@ -20,7 +20,7 @@ def parsed(raw: bytes, *, headers_only: bool = False) -> EmailMessage:
     parser = BytesParser(policy=policy.default)
     try:
         return parser.parsebytes(raw, headers_only)
-    except Exception:  # one malformed message must not make a whole folder unreadable
+    except Exception:  # One malformed message must not make a whole folder unreadable.
         mime = EmailMessage()
         for name, value in BytesParser().parsebytes(raw, True).raw_items():
             if not name.lower().startswith("content-"):
@@ -34,18 +34,18 @@ def raw_header(mime: EmailMessage, name: str) -> str:
     return " ".join(" ".join(values).split())
 
 
-def lineage(mime: EmailMessage) -> list[str]:
+def thread_ids(mime: EmailMessage) -> list[str]:
     """The Message-IDs of a message's ancestors, oldest first, and then its own."""
     text = " ".join(raw_header(mime, name) for name in THREADING)
     return list(dict.fromkeys(re.findall(r"<([!-;=?-~]{1,500})>", text)))
 
 
 def thread_of(mime: EmailMessage) -> str | None:
-    return next((quote(root, safe="@+=") for root in lineage(mime)), None)
+    return next((quote(root, safe="@+=") for root in thread_ids(mime)), None)
 
 
 def recipients(mime: EmailMessage) -> list[str]:
-    found = list(dict.fromkeys(one.address for one in named_in(mime, "To", "Cc", "Bcc")))
+    found = list(dict.fromkeys(one.address for one in people(mime, "To", "Cc", "Bcc")))
     wrong = [address for address in found if not _ADDRESS.fullmatch(address)]
     if wrong or not found:
         fault = f"{wrong[0]} is not an address" if wrong else "The mail has no valid recipient"
@@ -54,20 +54,20 @@ def recipients(mime: EmailMessage) -> list[str]:
 
 
 def without_bcc(raw: bytes) -> bytes:
-    """Cut from the bytes, since writing the message out again could change what was approved."""
+    """Cuts Bcc out of the bytes, since writing the message anew could change what was approved."""
     head, body = _split(raw)
     return re.sub(rb"(?im)^(?:resent-)?bcc[ \t]*:.*\n?(?:[ \t].*\n?)*", b"", head) + body
 
 
-def people(
+def ranked_contacts(
     sent: Iterable[EmailMessage], received: Iterable[EmailMessage], own: str, query: str | None
 ) -> list[Contact]:
-    """Those written to most come first, then those heard from most."""
+    """The people in these mails. Those written to most come first, then those heard from most."""
     names: dict[str, str] = {}
     written, heard = Counter[str](), Counter[str]()
     for tally, mails, fields in (written, sent, ("To", "Cc", "Bcc")), (heard, received, ("From",)):
         for mime in mails:
-            for one in named_in(mime, *fields):
+            for one in people(mime, *fields):
                 if _ADDRESS.fullmatch(key := one.address.lower()) and key != own.lower():
                     names[key] = names.get(key) or one.name
                     tally[key] += 1

@@ -1,4 +1,4 @@
-"""Writing mail. Each of these makes a real draft and a card; only the person can send it."""
+"""The tools that write mail. Each makes a real draft with a card. Only the person can send it."""
 
 from dataclasses import replace
 from typing import Annotated, Any
@@ -105,7 +105,7 @@ class DraftTools:
             original = (await mailbox.get(own_id, whole=attachments)).mime
         me = drafts.sender(account)
         letter = letters.forward(original, me, people, body, with_files=attachments)
-        if MARKER not in original:  # or an agent may have written its files
+        if MARKER not in original:  # With the marker, an agent may have written its files.
             letter = replace(letter, files=[replace(f, is_original=True) for f in letter.files])
         return _view(await self._drafting.create(caller, account, letter))
 
@@ -140,7 +140,7 @@ class DraftTools:
                 for draft in await mailbox.drafts(limit):
                     card_id, known = await drafts.card_for(caller.store, account, mailbox, draft)
                     if known and await caller.store.read(_is_sent, card_id):
-                        continue  # it is about to be deleted
+                        continue  # The draft of a sent mail is about to be deleted.
                     name = card_id if known else public_id(account, draft.id)
                     found.append(_draft(name, content_of(draft), "Not sent."))
         return found
@@ -173,7 +173,7 @@ class DraftTools:
 async def _files(caller: Caller, given: Attached) -> list[File]:
     def load(tx: Tx, one: TextFile | OwnFile) -> File:
         if isinstance(one, TextFile):
-            return File(one.name, one.type, _seen(one.text).encode(), 0, "utf-8")
+            return File(one.name, one.type, _visible_text(one.text).encode(), 0, "utf-8")
         workspace = Workspace.of(tx, caller)
         data, kind = workspace.read(one.path), type_of(one.path)
         is_utf8 = kind.startswith("text/") and data.decode(errors="ignore").encode() == data
@@ -187,8 +187,8 @@ def _is_sent(tx: Tx, card_id: str) -> bool:
     return bool(tx.first(tables.approvals, id=card_id, status="sent"))
 
 
-def _seen(text: str) -> str:
-    """Its line ends stay, since some formats need theirs, and so does a spreadsheet's BOM."""
+def _visible_text(text: str) -> str:
+    """Removes invisible characters. Line ends and a BOM stay, since some formats need them."""
     kept = visible.characters(text)
     kept = kept.replace("\n", "\r\n") if "\r\n" in text else kept
     return "\ufeff" * text.startswith("\ufeff") + kept

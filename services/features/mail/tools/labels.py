@@ -1,4 +1,4 @@
-"""Labelling, archiving and marking as read. Each change is noted in the chat, with Undo."""
+"""The tools that label, archive and mark mail as read. The chat notes each change, with Undo."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -66,7 +66,8 @@ class LabelTools:
                     except GoferError as error:
                         if error.code != "not_found":
                             raise
-                        own_ids = list(await labels_of(mailbox, own_ids))  # some were deleted
+                        # Some of the messages have been deleted.
+                        own_ids = list(await labels_of(mailbox, own_ids))
                         await mailbox.relabel(own_ids, add, remove)
                 restored += len(own_ids)
         if not restored:

@@ -1,4 +1,4 @@
-"""Finding and reading mail, which never marks it as read."""
+"""The tools that find and read mail. They never mark it as read."""
 
 import asyncio
 import json
@@ -70,8 +70,12 @@ class Text(Shape):
     unsent: bool
 
 
-def _by_others(result: dict[str, Any]) -> list[str]:
-    """An agent can put any address in a draft or a label, and read it back."""
+def _quotable_texts(result: dict[str, Any]) -> list[str]:
+    """The texts in a result whose web addresses count as not made up by a model.
+
+    Unsent mail and labels are left out, since an agent could put any address there and read it
+    back.
+    """
     mails = [m for m in result.get("messages", [result]) if not m.get("unsent")]
     kept = [
         m for m in mails if not _is_unsent(m.get("labels", []), m.get("from"), m.get("account"))
@@ -90,7 +94,7 @@ class MessageTools:
     documents: DocumentReader
     quota: int  # The bytes that a workspace may hold.
 
-    @tool(effect="read", quotes=_by_others)
+    @tool(effect="read", quotes=_quotable_texts)
     async def search(
         self,
         caller: Caller,
@@ -136,7 +140,7 @@ class MessageTools:
             incomplete=" ".join(gaps) or None,
         )
 
-    @tool(effect="read", quotes=_by_others)
+    @tool(effect="read", quotes=_quotable_texts)
     async def read(self, caller: Caller, id: str, quoted: bool = False) -> Mail:
         """Read one message as clean text.
 
@@ -148,7 +152,7 @@ class MessageTools:
             stored = await mailbox.get(own_id)
         return (await _views(caller, [(account, stored)], quoted))[0]
 
-    @tool(effect="read", quotes=_by_others)
+    @tool(effect="read", quotes=_quotable_texts)
     async def read_thread(self, caller: Caller, thread_id: str) -> Thread:
         """Read a whole conversation, oldest first."""
         account, own_id = await self.accounts.locate(caller.store, thread_id)
@@ -156,7 +160,7 @@ class MessageTools:
             thread = await mailbox.thread(own_id)
         return Thread(messages=await _views(caller, [(account, stored) for stored in thread]))
 
-    @tool(effect="read", quotes=_by_others)
+    @tool(effect="read", quotes=_quotable_texts)
     async def read_attachment(
         self, caller: Caller, id: str, name: str, encoding: str | None = None
     ) -> Text:
@@ -189,7 +193,8 @@ def view(account: Connection, stored: StoredMessage, zone: ZoneInfo, quoted: boo
     mime, subject = stored.mime, headers.text(stored.mime, "Subject")
     try:
         text, files = cut(visible.characters(parts.body(mime)), TEXT_CHARS), parts.files(mime)
-    except (RecursionError, ValueError, LookupError, AttributeError):  # must not spoil a search
+    # One malformed message must not fail a whole search.
+    except (RecursionError, ValueError, LookupError, AttributeError):
         text, files = "[this message is too malformed to read]", []
     text = text if quoted else quotes.fold(text, subject)
     return Mail(

@@ -1,4 +1,4 @@
-"""From a query to the entries worth ranking, and so to the best of them."""
+"""Picks the log entries that are worth ranking for a query, and returns the best of them."""
 
 import heapq
 from collections.abc import Iterator, Sequence
@@ -18,7 +18,7 @@ from gofer.services.features.memory.search import dates, matches, ranking, vecto
 CANDIDATES = 3000
 DATED_CANDIDATES = 1000
 MAX_PERIODS = 24
-SPARE = 100  # to take the places of near copies
+SPARE = 100  # Extra entries, which take the places of near copies.
 ID_RANGE = sa.select(sa.func.min(log.c.id), sa.func.max(log.c.id))
 LATEST_FIRST = log.c.created_at.desc()
 
@@ -39,7 +39,9 @@ class TimeRange:
         return since + ([log.c.created_at < self.until] if self.until else [])
 
     def ids(self, tx: Tx) -> range:
-        """It may hold others too, since an import adds old entries with new ids."""
+        """A range of ids that covers this time. It may hold others, as an import gives old entries
+        new ids.
+        """
         if not self.conditions:
             return fulltext.extent(tx)
         [(first, last)] = tx.select(log, ID_RANGE, *self.conditions)
@@ -67,7 +69,7 @@ def best(tx: Tx, query: str, vector: bytes | None, span: TimeRange, limit: int) 
 def _dated(
     tx: Tx, periods: Sequence[dates.Period], zone: ZoneInfo, totals: dict[int, float]
 ) -> Iterator[int]:
-    """The best of each named period, even if they share no word with the query."""
+    """The best entries of each period that the query names, even if they share no word with it."""
     for period in periods:
         span = TimeRange(
             *(datetime.combine(day, time(), zone) for day in (period.start, period.end))

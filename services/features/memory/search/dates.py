@@ -1,4 +1,4 @@
-"""The days that a query names, in English or as numbers."""
+"""Finds the days that a query names, in English or as numbers."""
 
 import re
 from collections.abc import Iterator
@@ -17,7 +17,8 @@ _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?\b"
 _YEAR = r"(?P<year>(?:19|20)\d\d)\b"
 _OF_YEAR = rf"(?:,? ?(?:of )?{_YEAR})"
 _LEAD = r"(?:in|of|during|since|until|last|this|early|late|mid|between|and)[ -]"
-# The most exact come first. Alone, "may" and "fall" are other words, so they need a lead.
+# The most exact forms come first. "May" and "fall" are also other words, so alone they count only
+# after a word such as "in".
 _FORMS = [
     re.compile(rf"\b{form}")
     for form in (
@@ -42,7 +43,7 @@ DAYS_AFTER, DAYS_BEFORE = 14, 4
 @dataclass(frozen=True)
 class Period:
     start: date
-    end: date  # the day after its last
+    end: date  # The day after its last day.
 
     def closeness(self, day: date) -> float:
         if day < self.start:
@@ -53,7 +54,7 @@ class Period:
 
 
 def named(query: str, today: date, years: range) -> list[Period]:
-    """A date with no year is that date in each of `years`."""
+    """The periods that the query names. A date with no year means that date in each of `years`."""
     query = query.lower()
     periods = [_relative(phrase, today) for phrase in _RELATIVE.findall(query)]
     for form in _FORMS:
@@ -67,10 +68,10 @@ def _absolute(parts: dict[str, str], years: range) -> Iterator[Period]:
     for year in years:
         if parts.get("year") and int(parts["year"]) != year:
             continue
-        with suppress(ValueError):  # 31 February
+        with suppress(ValueError):  # There is no such day, as with 31 February.
             if season := parts.get("season"):
                 yield _months(year, SEASONS[season], 3)
-                if season == "winter":  # it may be named for either of its years
+                if season == "winter":  # A winter may be named for either of its years.
                     yield _months(year - 1, 12, 3)
             elif month := parts.get("month"):
                 number = int(month) if month.isdigit() else MONTHS.index(month[:3]) + 1

@@ -1,4 +1,4 @@
-"""The two ways to look back: a quick one for every prompt, and a thorough one on request."""
+"""Searches the logs in two ways: a quick one for every prompt, and a thorough one on request."""
 
 import asyncio
 import heapq
@@ -17,7 +17,7 @@ from gofer.services.features.memory.search import candidates, matches, ranking, 
 QUERY_CHARACTERS = 2000
 RELATED_CHARACTERS, RELATED_TERMS, RELATED_POSTINGS, RELATED_CANDIDATES = 800, 10, 64, 40
 # A passage needs a word that is in one entry of fifty, or several commoner ones.
-ENOUGH = matches.idf(20, 1000)
+MIN_RELATED_SCORE = matches.idf(20, 1000)
 SHORT_HISTORY = 1000
 CATCH_UP_SECONDS = 10
 EMBED_SECONDS = 30
@@ -33,7 +33,7 @@ class Hit:
 
 
 def related(tx: Tx, text: str, *, limit: int, skip: Collection[int]) -> list[LogEntry]:
-    """Entries that share a message's rarer words, best first, at a fixed cost."""
+    """The entries that share a message's rarer words, best first. Its cost is fixed."""
     text = index.ends(text, RELATED_CHARACTERS)
     if not (terms := matches.strongest(words.subjects(text), RELATED_TERMS)):
         return []
@@ -42,7 +42,11 @@ def related(tx: Tx, text: str, *, limit: int, skip: Collection[int]) -> list[Log
     within = range(min(extent.start, extent.stop - SHORT_HISTORY), extent.stop)
     totals = matches.totals(matches.exact_clues(tx, terms, within, RELATED_POSTINGS))
     skipped = set(skip)
-    good = [(score, id) for id, score in totals.items() if score >= ENOUGH and id not in skipped]
+    good = [
+        (score, id)
+        for id, score in totals.items()
+        if score >= MIN_RELATED_SCORE and id not in skipped
+    ]
     found = fulltext.describe(tx, [id for _, id in heapq.nlargest(RELATED_CANDIDATES, good)])
     echo = index.fingerprint(words.split(text))
     entries = [entry for entry in found if entry.tag not in index.RAW and entry.fingerprint != echo]
@@ -51,7 +55,7 @@ def related(tx: Tx, text: str, *, limit: int, skip: Collection[int]) -> list[Log
     return [tx.one(log, id=entry.id) for entry in ranking.distinct(entries, scores)[:limit]]
 
 
-class Search:
+class LogSearch:
     def __init__(self, embedder: Embedder | None) -> None:
         self._embedder = embedder
         self._embedding: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
@@ -65,7 +69,7 @@ class Search:
         until: datetime | None = None,
         limit: int = 10,
     ) -> list[Hit]:
-        """Best first. With no words, the conversation from `since` to `until`, in order."""
+        """The best hits first. With no words, it gives that period's conversation in order."""
         span = candidates.TimeRange(since, until)
         query = index.ends(query, QUERY_CHARACTERS)
         if not words.split(query):
@@ -84,7 +88,8 @@ class Search:
     async def _vector(self, store: Store, query: str) -> bytes | None:
         made = None
         if self._embedder:
-            with suppress(TimeoutError):  # a slow download or a long backlog
+            # After a slow download or with a long backlog, search by words alone.
+            with suppress(TimeoutError):
                 async with asyncio.timeout(CATCH_UP_SECONDS):
                     if made := await self._embedder.embed([query]):
                         await self._catch_up(store, self._embedder)

@@ -1,4 +1,4 @@
-"""Which entries hold a query's words, and how much each word tells."""
+"""Finds which entries hold a query's words, and weighs each word by its rarity."""
 
 import math
 from collections import defaultdict
@@ -18,11 +18,11 @@ PREFIX_LETTERS = 5
 
 @dataclass(frozen=True)
 class Clue:
-    """A word of the query, or two of them close together."""
+    """A word of the query, or two of them close together, with the entries that hold it."""
 
     weight: float
     rarity: float
-    entries: dict[int, float]  # by id: 1 for the word itself, less for a word like it
+    entries: dict[int, float]  # By id: 1 for the word itself, and less for a word like it.
 
 
 def clues(tx: Tx, terms: Sequence[Term], within: range) -> list[Clue]:
@@ -35,13 +35,13 @@ def clues(tx: Tx, terms: Sequence[Term], within: range) -> list[Clue]:
 
 
 def exact_clues(tx: Tx, terms: Sequence[Term], within: range, limit: int) -> list[Clue]:
-    """Words alone, since only a single word's postings can be read at a fixed cost."""
+    """Clues for single words only, since only their postings can be read at a fixed cost."""
     lists = fulltext.postings(tx, [Pattern("any", (term.word,)) for term in terms], within, limit)
     return [Clue(1, rarity(ids, within, limit), dict.fromkeys(ids, 1)) for ids in lists if ids]
 
 
 def strongest(terms: Sequence[Term], limit: int) -> list[Term]:
-    """In their order. Before the index is asked, length is the best guess at rarity."""
+    """The terms likely to tell most, in their order. Length stands in for rarity here."""
     kept = set(sorted(terms, key=lambda term: (-term.weight, -len(term.word)))[:limit])
     return [term for term in terms if term in kept]
 
@@ -56,7 +56,7 @@ def totals(found: Sequence[Clue]) -> dict[int, float]:
 
 
 def rarity(ids: Sequence[int], within: range, limit: int) -> float:
-    """For postings that were cut off, it is judged from the stretch that they cover."""
+    """If the postings were cut off at `limit`, it is judged from the ids that they span."""
     return idf(len(ids), len(within) if len(ids) < limit else within.stop - min(ids))
 
 
@@ -65,7 +65,7 @@ def idf(count: float, total: float) -> float:
 
 
 def _respellings(word: str, pairs: Sequence[tuple[str, str]]) -> list[str]:
-    """A road trip is also a roadtrip, and the reverse."""
+    """The word joined to a neighbour, or split in two: "road trip" also finds "roadtrip"."""
     joined = ["".join(pair) for pair in pairs if word in pair]
     return joined + [f"{word[:i]} {word[i:]}" for i in range(2, len(word) - 2)]
 
@@ -82,7 +82,7 @@ def _word(tx: Tx, term: Term, respellings: Sequence[str], within: range) -> Clue
     own = rarity(lists[0] or max(lists, key=len), within, POSTINGS)
     entries: dict[int, float] = {}
     for ids, (_, strength) in zip(lists, variants, strict=True):
-        # A common stand-in must not borrow the worth of a rare word.
+        # A common variant must not score as highly as the rare word that it stands for.
         share = min(1, rarity(ids, within, POSTINGS) / own)
         entries = dict.fromkeys(ids, strength * share) | entries
     return Clue(term.weight, own, entries)

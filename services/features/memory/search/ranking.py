@@ -1,4 +1,4 @@
-"""An entry's score: its own words, those around it, those of its day, its date and its meaning."""
+"""Scores an entry by its own words, those near it, those of its day, its date and its meaning."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -11,7 +11,7 @@ from gofer.services.base.storage.tables import LogEntry
 from gofer.services.features.memory.search.dates import Period
 from gofer.services.features.memory.search.matches import Clue, idf
 
-Day = tuple[int | None, date]  # one log on one day
+Day = tuple[int | None, date]  # One agent's log on one day.
 Scores = dict[int, float]
 
 # What a word counts for in an entry one, two and more places away.
@@ -19,8 +19,9 @@ NEARBY = (0.6, 0.45, 0.3, 0.2, 0.1)
 WHOLE_DAY = 0.8
 DATE = 2.5
 MEANING = 1.0
-SAME_DAY = 0.85  # for each better hit from the same day, so that one day cannot fill the list
-ALIKE = 0.8  # for each better hit with most of the same words
+# The factor for each better hit from the same day, so that one day cannot fill the list.
+SAME_DAY = 0.85
+ALIKE = 0.8  # The factor for each better hit that has most of the same words.
 COMPARED = 100
 LENGTH = 0.15
 ENTRIES_A_DAY = 30
@@ -58,7 +59,7 @@ def score(
 
 
 def varied(rows: Sequence[LogEntry], scores: Scores) -> list[LogEntry]:
-    """Moves down what nearly repeats better hits, as a daily report with new numbers does."""
+    """Moves down the entries that nearly repeat better hits, such as daily reports."""
     seen: list[set[str]] = []
     final: Scores = {}
     for row in rows:
@@ -70,7 +71,7 @@ def varied(rows: Sequence[LogEntry], scores: Scores) -> list[LogEntry]:
 
 
 def distinct(entries: Sequence[Indexed], scores: Scores) -> list[Indexed]:
-    """Best first, then newest first, with one entry for each text."""
+    """One entry for each text, the best first and then the newest."""
     kept: dict[int, Indexed] = {}
     for entry in sorted(entries, key=lambda entry: (-scores[entry.id], -entry.id)):
         kept.setdefault(entry.fingerprint, entry)
@@ -114,7 +115,7 @@ def _days(days: Mapping[int, Day], clues: Sequence[Clue], day_count: float) -> d
 
 
 def _dates(days: set[date], periods: Sequence[Period], day_count: float) -> dict[date, float]:
-    """A period is like a word: the fewer days it holds, the more it tells."""
+    """Scores days by the named periods. As with a word, a rarer period counts for more."""
     close = {day: max((period.closeness(day) for period in periods), default=0) for day in days}
     worth = idf(sum(close.values()), day_count)
     return {day: worth * closeness for day, closeness in close.items()}

@@ -1,4 +1,4 @@
-"""Entries' vectors: keeping them up to date, and finding those nearest to a query."""
+"""Keeps the embeddings of log entries up to date, and finds those nearest to a query."""
 
 import heapq
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ from gofer.services.base.storage.transaction import Condition
 BATCH = 16
 CHUNK = 1000
 NEAREST = 100
-# Cosines: unrelated texts stay below the first, and a good paraphrase reaches the second.
+# The cosine of unrelated texts stays below the first, and a good paraphrase reaches the second.
 UNRELATED, PARAPHRASE = 0.2, 0.6
 NEWEST_FIRST = vectors.c.id.desc()
 
@@ -26,7 +26,7 @@ async def catch_up(store: Store, embedder: embeddings.Embedder) -> None:
 
 
 def nearest(tx: Tx, query: bytes, period: Sequence[Condition]) -> dict[int, float]:
-    """By id, from 0 for unrelated to about 1 for a paraphrase."""
+    """Similarities by entry id, from 0 for unrelated to about 1 for a paraphrase."""
     where = [log.c.id == vectors.c.id, *period] if period else []
     best: list[tuple[float, int]] = []
     last = 0

@@ -21,12 +21,12 @@ from dateutil import rrule
 from gofer.services.features.triggers.recurrence.rules import Rule, Weekday
 from gofer.services.features.triggers.recurrence.times import DAY, to_seconds
 
-Times = tuple[int, ...]  # seconds after midnight, in order
-Table = dict[int, Times]  # by day
+Times = tuple[int, ...]  # Seconds after midnight, in order.
+Table = dict[int, Times]  # The times of each day.
 
 EVERY_DAY = tuple(Weekday(0, day) for day in range(7))
-# By the weekday of 1 January, and whether it is a leap year. Each has a year after it, into which
-# its last week can reach.
+# The last year of each kind, by the weekday of 1 January and whether it is a leap year. Each has a
+# year after it, into which its last week can reach.
 _LAST_YEAR_LIKE = {(date(y, 1, 1).weekday(), isleap(y)): y for y in range(MAXYEAR - 40, MAXYEAR)}
 
 
@@ -75,7 +75,7 @@ def expand_year(rule: Rule, start: date, year: int, times: Times) -> Table:
 
 @lru_cache(maxsize=128)
 def _expand(rule: Rule, year: int, skipped: int, times: Times) -> Table:
-    """A year without its first periods, which INTERVAL skips."""
+    """Expands a year, without the first `skipped` periods, which INTERVAL leaves out."""
     walls = _walls(rule, year, skipped)
     if not rule.bysetpos:
         return {wall.toordinal(): times for wall in walls if wall.year == year}
@@ -91,7 +91,7 @@ def _expand(rule: Rule, year: int, skipped: int, times: Times) -> Table:
 
 
 def _walls(rule: Rule, year: int, skipped: int, **by: Any) -> list[datetime]:
-    """The periods that touch a year. Each is whole, since BYSETPOS counts from its first day."""
+    """The local times of all periods that touch a year. Each is whole, as BYSETPOS needs."""
     first = date(year, 1 + skipped if rule.freq == "MONTHLY" else 1, 1)
     if rule.freq == "WEEKLY":
         first = date.fromordinal((_period(rule, first) + skipped) * 7 + 1 + rule.wkst)
@@ -108,7 +108,8 @@ def _walls(rule: Rule, year: int, skipped: int, **by: Any) -> list[datetime]:
         **by,
     )
     walls: list[datetime] = []
-    with suppress(ValueError):  # a search that gets to the last week of 9999 runs into 10000
+    # A search that gets to the last week of 9999 runs into the year 10000.
+    with suppress(ValueError):
         walls.extend(expansion)
     return walls
 
@@ -129,7 +130,7 @@ def _seconds(rule: Rule) -> set[int]:
 
 
 def _weekdays(rule: Rule) -> list[rrule.weekday]:
-    """dateutil reads MO,1FR as days that are both. So beside a numbered day, all get numbers."""
+    """dateutil reads MO,1FR as days that are both, so if one day is numbered, all get numbers."""
     every: list[int | None] = [None]
     if any(nth for nth, _ in rule.byday):
         every = [*range(1, 6 if rule.counts_weekdays_by_month else 54)]
@@ -138,7 +139,7 @@ def _weekdays(rule: Rule) -> list[rrule.weekday]:
 
 def _days_in_weeks(rule: Rule, year: int) -> tuple[int, ...]:
     """BYWEEKNO as BYYEARDAY, because dateutil misnumbers some weeks at the turn of a year."""
-    year = 2000 + year % 400  # the same calendar, with years on both sides
+    year = 2000 + year % 400  # This year has the same calendar, and years on both sides.
     # Week 1 is the one that holds 4 January.
     firsts = [_week(date(near, 1, 4), rule.wkst) for near in range(year - 1, year + 3)]
     before, length = date(year - 1, 12, 31).toordinal(), 365 + isleap(year)

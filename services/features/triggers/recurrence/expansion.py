@@ -1,6 +1,6 @@
-"""A rule's candidates as instants: daylight saving, COUNT, and skipping ahead.
+"""Turns a rule's candidate days and times into instants, applying daylight saving and COUNT.
 
-Each year is worked out alone, so nothing walks from the start.
+Each year is worked out by itself, so finding a late time does not walk there from the start.
 """
 
 from bisect import bisect_left, bisect_right
@@ -28,7 +28,7 @@ from gofer.services.features.triggers.recurrence.times import (
 
 
 class Elapsed:
-    """An hourly or shorter rule without BY parts: equal steps, whatever the clocks do."""
+    """An hourly or shorter rule without BY parts. Its steps are equal, whatever the clocks do."""
 
     def __init__(self, rule: Rule, start: datetime, tz: ZoneInfo) -> None:
         self._first = to_instant(start, tz)
@@ -46,7 +46,7 @@ class Elapsed:
 
 
 class WallClock:
-    """Any other rule: it names days, and times on the local clock."""
+    """Any other rule, which names days and times on the local clock."""
 
     def __init__(self, rule: Rule, start: datetime, tz: ZoneInfo) -> None:
         self._rule = rule.completed(start)
@@ -173,6 +173,7 @@ def _gaps(tz: ZoneInfo, year: int) -> list[range]:
 
 
 def _move_out_of(gap: range, table: Table) -> None:
+    """Moves the times that the clocks skip forward by the length of the gap."""
     near = range(gap.start // DAY, (gap.stop + len(gap)) // DAY + 1)
     walls = [day * DAY + time for day in near for time in table.get(day, ())]
     if any(wall in gap for wall in walls):

@@ -1,4 +1,4 @@
-"""The text of a recurrence: an RRULE among DTSTART, RDATE and EXDATE lines."""
+"""Reads and writes the text of a recurrence: an RRULE with DTSTART, RDATE and EXDATE lines."""
 
 import re
 from dataclasses import dataclass
@@ -33,7 +33,7 @@ class RecurrenceLines:
     excluded: tuple[date | datetime, ...]
 
     def __str__(self) -> str:
-        """Without the start or any zone, so that both can change and the text stay."""
+        """The text has no start and no zone, so that it can stay when either of them changes."""
         dates = [
             f"{name}{parameter}:{','.join(values)}"
             for name, times in (("RDATE", self.added), ("EXDATE", self.excluded))
@@ -56,7 +56,7 @@ def read_lines(text: str, tz: ZoneInfo) -> RecurrenceLines:
     times: dict[str, list[date | datetime]] = {"DTSTART": [], "RDATE": [], "EXDATE": []}
     for name, parameters, values in found:
         for value in values.strip(",").split(","):
-            begins = value.partition("/")[0]  # of a period, only the start matters
+            begins = value.partition("/")[0]  # Of a period, only the start matters.
             times[name].append(read_rule_time(name, begins, tz, _tzid(parameters)))
     if len(times["DTSTART"]) > 1:
         raise invalid_rule("DTSTART is given twice", "Keep one.")
@@ -74,7 +74,7 @@ def read_lines(text: str, tz: ZoneInfo) -> RecurrenceLines:
 
 
 def _tidy(text: str) -> str:
-    """One property a line, with no space around punctuation."""
+    """Puts one property on each line, with no space around punctuation."""
     text = re.sub(r"\r\n?|(?:\\r)?\\n", "\n", text.strip())
     text = re.sub(rf"\n[ \t](?![ \t]*{_NAME})", "", text, flags=re.I)  # iCalendar folds long lines
     text = re.sub(r"[^\S\n]+", " ", text)

@@ -1,4 +1,4 @@
-"""An RRULE: reading it, checking it against RFC 5545, and writing it in one form."""
+"""Reads an RRULE, checks it against RFC 5545, and writes it in a normal form."""
 
 import re
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""A start, a rule and a zone, and the times that they give together."""
+"""`Schedule`, which gives the times of a start, a rule and a zone together."""
 
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -26,7 +26,7 @@ from gofer.services.features.triggers.recurrence.times import (
 )
 
 MIN_GAP_SECONDS = 60
-HORIZON_YEARS = 400  # the calendar repeats after this long
+HORIZON_YEARS = 400  # The calendar repeats after this long.
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Schedule:
     @staticmethod
     @lru_cache(maxsize=1024)
     def parse(start: str | None, rule: str | None, timezone: str) -> "Schedule":
-        """A blank rule is a one-off. A DTSTART line takes the place of `start`."""
+        """With a blank rule it fires once. A DTSTART line takes the place of `start`."""
         lines = read_lines(rule or "", zone(timezone))
         given = read_time(start, lines.tz) if start and start.strip() else None
         begins = lines.start or given

@@ -1,4 +1,4 @@
-"""Zones, and the way between text, wall-clock times and instants.
+"""Looks up zones, and converts between text, wall-clock times and instants.
 
 A wall-clock time is a naive datetime. An instant is a whole number of seconds, counted like
 `date.toordinal` counts days, so that arithmetic near the year 9999 cannot overflow.
@@ -78,7 +78,7 @@ def read_time(text: str, tz: ZoneInfo, written_in: ZoneInfo | None = None) -> da
         return moment.astimezone(tz).replace(tzinfo=None)
     except ValueError:
         raise _invalid_time(text) from None
-    except OverflowError:  # calendars write "for ever" as 99991231T235959Z
+    except OverflowError:  # Calendars write "for ever" as 99991231T235959Z.
         return datetime(9999, 12, 31, 23, 59, 59)
 
 
@@ -116,7 +116,7 @@ def from_seconds(seconds: int) -> datetime:
 
 def to_instant(wall: datetime, tz: ZoneInfo) -> int:
     instant = to_seconds(wall.replace(tzinfo=tz))
-    if wall.fold:  # in a gap, Python takes fold=1 to mean moving backward
+    if wall.fold:  # In a gap, Python takes fold=1 to mean moving backward.
         return max(instant, to_seconds(wall.replace(tzinfo=tz, fold=0)))
     return instant
 

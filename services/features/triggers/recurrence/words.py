@@ -1,4 +1,4 @@
-"""A schedule in plain English, whatever the server's locale."""
+"""Describes a schedule in plain English, whatever the server's locale."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -29,7 +29,7 @@ _MOST_LISTED = 10
 def describe(start: datetime, lines: RecurrenceLines) -> str:
     if lines.rule:
         text = _rule(lines.rule, start)
-    else:  # the time that the clocks will show, should the start fall in a gap
+    else:  # If the start falls in a gap, name the time that the clocks will show.
         text = _moment(parse_time(write_time(start), lines.tz))
     if lines.added:
         clock = start.time().replace(fold=0)
@@ -51,7 +51,7 @@ def _rule(written: Rule, start: datetime) -> str:
         text += f", but only the {_join(map(_nth, rule.bysetpos))} of those times in each {unit}"
     if rule.wkst and (rule.byweekno or (unit == "week" and (rule.interval > 1 or rule.bysetpos))):
         text += f", with weeks beginning on {WEEKDAYS[rule.wkst]}"
-    if rule.interval > 1 or rule.count:  # which times are meant then depends on the start
+    if rule.interval > 1 or rule.count:  # The times then depend on the start.
         text += f", from {_moment(start if rule.period < DAY else start.date())}"
     return text + _end(rule)
 

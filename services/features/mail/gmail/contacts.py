@@ -1,8 +1,8 @@
-"""Google's contacts: the saved ones, then the others that the person has written to."""
+"""Reads Google's contacts: first the saved ones, then others whom the person has written to."""
 
 from typing import Any
 
-from gofer.services.features.mail.gmail.api import GmailApi, together
+from gofer.services.features.mail.gmail.api import GmailApi, gather_or_cancel
 from gofer.services.features.mail.mailbox import Contact
 
 BASE = "https://people.googleapis.com/v1"
@@ -24,7 +24,7 @@ class GoogleContacts:
         return list(found.values())[:limit]
 
     async def _list(self, limit: int) -> list[Any]:
-        # A full page, since many saved contacts have no address.
+        # Ask for a full page, since many saved contacts have no address.
         saved = await self._api.get(
             f"{BASE}/people/me/connections", personFields=FIELDS, pageSize=1000
         )
@@ -37,7 +37,7 @@ class GoogleContacts:
         if query and not self._warm:  # Google's index is stale until it has had an empty query
             await self._search("")
             self._warm = True
-        answers = await together(
+        answers = await gather_or_cancel(
             self._api.get(f"{BASE}/{path}", query=query, readMask=FIELDS, pageSize=30)
             for path in ("people:searchContacts", "otherContacts:search")
         )

@@ -10,8 +10,11 @@ from gofer.services.features.files import attachments, blobs, versions
 StoredFile = WorkspaceFile | FileVersion | StoredAttachment
 
 
-def holding(tx: Tx, holds: Callable[[str], bool]) -> list[tuple[str, StoredFile]]:
-    """Each with its name. Words inside a PDF, a picture or an archive are not seen."""
+def containing(tx: Tx, holds: Callable[[str], bool]) -> list[tuple[str, StoredFile]]:
+    """The files that hold the words, with their names.
+
+    Words inside a PDF, a picture or an archive are not seen.
+    """
     known: dict[str, bool] = {}
 
     def inside(digest: str) -> bool:
@@ -24,7 +27,7 @@ def holding(tx: Tx, holds: Callable[[str], bool]) -> list[tuple[str, StoredFile]
     named: list[tuple[str, StoredFile]] = [(row.path, row) for row in tx.all(tables.files)]
     named += [(f"{row.path} (an earlier version)", row) for row in tx.all(tables.file_versions)]
     named += [(row.name, row) for row in tx.all(tables.attachments)]
-    return [(name, row) for name, row in named if holds(_words(row)) or inside(row.hash)]
+    return [(name, row) for name, row in named if holds(_description(row)) or inside(row.hash)]
 
 
 def delete(tx: Tx, rows: list[StoredFile]) -> None:
@@ -38,8 +41,8 @@ def delete(tx: Tx, rows: list[StoredFile]) -> None:
             attachments.remove(tx, [row])
 
 
-def _words(row: StoredFile) -> str:
-    """What is written about a file, and goes only with it."""
+def _description(row: StoredFile) -> str:
+    """The text about a file that can be forgotten only by deleting the file."""
     if isinstance(row, FileVersion):
         return f"{row.path}\n{row.purpose}"
     return row.path if isinstance(row, WorkspaceFile) else row.name

@@ -1,4 +1,4 @@
-"""A change to a trigger as its card shows it, with no id and no recurrence rule."""
+"""Puts a change to a trigger into words for its card, with no id and no recurrence rule."""
 
 from typing import Any
 
@@ -14,12 +14,12 @@ _MISSED = {"once": "Fire once, late", "skip": "Skip it", "all": "Fire for each t
 _STATUSES = {"active": "Running", "paused": "Paused"}
 
 
-def of_create(tx: Tx, arguments: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+def for_create(tx: Tx, arguments: dict[str, Any]) -> tuple[str, dict[str, Any]]:
     kind = arguments["kind"]
     return f"Set a {kind}", {"Title": arguments["title"], **_values(tx, kind, arguments, None)}
 
 
-def of(verb: str) -> Wording:
+def for_change(verb: str) -> Wording:
     def words(tx: Tx, arguments: dict[str, Any]) -> tuple[str, dict[str, Any]]:
         row = records.find(tx, arguments["id"])
         present = {row.kind.capitalize(): f"{records.label(row)} · {records.describe(row)}"}
