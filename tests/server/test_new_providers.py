@@ -82,7 +82,7 @@ class PizzaCard(CardKind):
         return f"A pizza with {arguments['topping']}?"
 
     def view(self, card):
-        return {"price": 9}
+        return super().view(card) | {"price": 9}
 
     async def carry_out(self, card, follow_up):
         if card.status == "approved":
@@ -160,6 +160,19 @@ async def test_a_new_kind_of_card_reaches_a_new_channel_and_is_carried_out(assis
     assert pizza.ordered == []
     await assistant.decides(card)
     assert pizza.ordered == ["olives"]
+
+
+async def test_a_card_whose_kind_has_been_turned_off_is_still_shown_and_does_nothing(assistant):
+    await add(assistant, card_kinds={"pizza": PizzaCard()})
+    await offer_pizza(assistant)
+    assistant.features.clear()
+    await assistant.restart()
+
+    [message] = await assistant.messages("card")
+    card = message["card"]
+    assert ([field["value"] for field in card["fields"]], "voucher" in card) == (["olives"], False)
+    await assistant.decides(card)
+    assert "Nothing was done" in (await assistant.said("note"))[0]
 
 
 async def test_an_account_or_a_channel_of_an_unknown_kind_is_refused_by_name(assistant):

@@ -20,7 +20,7 @@ from gofer.services.core.chat.card_view import CardView
 from gofer.services.core.chat.conversation import MessageView
 from gofer.services.core.sandbox import Suspend
 from gofer.services.core.toolbox import origins, rules
-from gofer.services.core.toolbox.card_kinds import CALL, CardKind
+from gofer.services.core.toolbox.card_kinds import CALL, CardKind, MissingCardKind
 from gofer.services.core.toolbox.journal import Journal, JournalCall, digest
 from gofer.services.core.toolbox.policies import Verdict
 from gofer.services.core.toolbox.tool import INSIDE, Tool
@@ -41,7 +41,7 @@ class Approvals:
     kinds: Mapping[str, CardKind]
 
     def kind_of(self, card: Card) -> CardKind:
-        return self.kinds[card.kind]
+        return self.kinds.get(card.kind) or MissingCardKind()
 
     def view(self, card: Card) -> CardView:
         kind = self.kind_of(card)
@@ -56,7 +56,9 @@ class Approvals:
             "expires_at": card.expires_at.isoformat() if card.expires_at else None,
             "text": None,
         }
-        public = {key: v for key, v in card.details.items() if key not in kind.private_details}
+        # Only the kind knows which details are private, so without it none is given out.
+        details = card.details if card.kind in self.kinds else {}
+        public = {key: value for key, value in details.items() if key not in kind.private_details}
         of_kind: Any = public | kind.view(card)  # Stored JSON has no static type.
         view.update(of_kind)
         return view

@@ -14,6 +14,7 @@ from gofer.services.base.logs import log
 from gofer.services.base.storage import Store, Tx
 from gofer.services.base.storage.tables import Card
 from gofer.services.base.text import fields, jsontext, visible
+from gofer.services.core.chat import conversation
 
 CALL = "call"
 MAYBE_DONE = (
@@ -56,8 +57,16 @@ class CardKind(ABC):
         return ""
 
     def view(self, card: Card) -> dict[str, Any]:
-        """The keys that this kind adds to a `CardView`, or replaces in it."""
-        return {}
+        """The keys that this kind adds to a `CardView`, or replaces in it.
+
+        By default they list every argument, which the page shows if it has no component for the
+        kind.
+        """
+        return {
+            "text": exact_arguments(card),
+            "action": fields.in_words(card.tool.partition(".")[2] or card.tool),
+            "fields": fields.listed(card.arguments, {}),
+        }
 
     @abstractmethod
     async def carry_out(self, card: Card, follow_up: FollowUp) -> None:
@@ -102,6 +111,18 @@ class CallCardKind(CardKind):
 
     async def carry_out(self, card: Card, follow_up: FollowUp) -> None:
         """Does nothing, because the waiting script makes the call when it is replayed."""
+
+
+class MissingCardKind(CardKind):
+    """Stands in for the kind of a stored card whose plugin has been turned off since."""
+
+    def summary(self, tool: str, arguments: dict[str, Any], details: dict[str, Any]) -> str:
+        return tool
+
+    async def carry_out(self, card: Card, follow_up: FollowUp) -> None:
+        if card.status == "approved":
+            text = f"Nothing was done: the plugin for cards of the kind “{card.kind}” is off."
+            await follow_up.store.write(conversation.show, "note", text, warning=True)
 
 
 def exact_arguments(card: Card) -> str:

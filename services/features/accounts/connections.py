@@ -1,5 +1,6 @@
-"""Connections, which are a person's accounts elsewhere: adding them, their secrets and status, and
-signing in through Composio.
+"""Connections, which are a person's accounts at other services.
+
+This module stores them with their secrets and status, and signs in through Composio.
 """
 
 import secrets

@@ -41,8 +41,7 @@ def _entries(one: event.IcsEvent, span: Span, calendar: str) -> Iterator[AgendaE
         when = Span(start, one.later(start, one.length), span.tz, one.all_day)
         if span.overlaps(when):
             guests = [line.value.rpartition(":")[2] for line in source.all("ATTENDEE")]
-            # An all-day event counts as free by default, since holidays and birthdays seldom say
-            # so.
+            # An all-day event is free by default, since holidays and birthdays seldom say so.
             shown = source.word("TRANSP") or ("TRANSPARENT" if one.all_day else "OPAQUE")
             place = source.text("LOCATION")[:300]
             yield AgendaEntry(event.title(source), when, calendar, place, guests, shown == "OPAQUE")

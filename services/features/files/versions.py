@@ -7,7 +7,7 @@ from gofer.services.base.storage.tables import FileVersion, WorkspaceFile, file_
 from gofer.services.features.files import blobs
 
 KEPT = timedelta(days=30)
-MAX_KEPT = 2000  # in one workspace
+MAX_KEPT = 2000  # The most versions in one workspace.
 
 
 def keep(tx: Tx, file: WorkspaceFile, replaced_by: str | None) -> FileVersion:

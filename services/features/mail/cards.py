@@ -1,5 +1,6 @@
-"""Shows a draft on its card. The card holds what was read back from the mailbox, and an approval
-covers exactly that.
+"""Shows a draft on its card.
+
+The card holds what was read back from the mailbox, and an approval covers exactly that.
 """
 
 import asyncio

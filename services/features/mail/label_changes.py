@@ -110,9 +110,7 @@ class LabelChange:
         intents.put(tx, self.id, KIND, details | new)
 
     def _note(self, tx: Tx, made: list[dict[str, Any]] | None) -> int:
-        """Notes the changes in `made`, or all planned ones if that is None. Returns the total
-        noted.
-        """
+        """Notes the changes in `made`, or with None all planned ones. Returns the total noted."""
         if not (intent := intents.find(tx, self.id)):
             return 0
         made = intent.details["planned"] if made is None else made

@@ -1,6 +1,4 @@
-"""Limits the work that scheduled work may schedule, so that it neither multiplies nor runs for
-ever.
-"""
+"""Keeps scheduled work that schedules more from multiplying, or from going on for ever."""
 
 from gofer.services.base.errors import GoferError
 from gofer.services.base.storage import Tx

@@ -1,5 +1,6 @@
-"""The `web.fetch` tool. An address can carry private text out, so it asks unless the person gave
-it.
+"""The `web.fetch` tool.
+
+An address can carry private text out, so the tool asks unless the person gave the address.
 """
 
 import re

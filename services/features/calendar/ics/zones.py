@@ -64,7 +64,7 @@ class FileZones:
 
     def _trace(self, tzid: str, year: int) -> ZoneInfo | None:
         """The IANA zone that the TZID names, or else one whose clocks match its definition."""
-        pieces = tzid.split("/")  # as in /mozilla.org/20050126_1/Europe/Berlin
+        pieces = tzid.split("/")  # A TZID may look like /mozilla.org/20050126_1/Europe/Berlin.
         for name in ("/".join(pieces[start:]) for start in range(min(len(pieces), 5))):
             if found := named(name):
                 return found
@@ -93,9 +93,7 @@ def named(name: str) -> ZoneInfo | None:
 
 @cache
 def _names() -> dict[str, str]:
-    """IANA keys by lower-case name. Windows' names come first, since their zones are the most
-    populous.
-    """
+    """IANA keys by lower-case name. Windows' come first, as their zones have the most people."""
     iana = sorted(available_timezones() - {"localtime", "Factory"})
     windows = {name.lower(): key for name, key in WINDOWS_TO_OLSON.items() if key in iana}
     return windows | {key.lower(): key for key in iana}

@@ -108,8 +108,9 @@ class GmailDrafts:
         return (await self._api.get("drafts", maxResults=min(limit, 500))).get("drafts") or []
 
     async def _live(self, draft_id: str, form: str) -> Any:
-        """A draft's message, if it is still a draft. The id of a sent one can resolve to the sent
-        mail.
+        """A draft's message, if it is still a draft.
+
+        The id of a draft that was sent can still resolve, to the sent message.
         """
         try:
             message = (await self._api.get(f"drafts/{checked_id(draft_id)}", format=form))[

@@ -1,5 +1,6 @@
-"""Works in the Drafts and Sent folders. A draft's id is `UIDVALIDITY-UID`, so each version has its
-own.
+"""Works in the Drafts and Sent folders.
+
+A draft's id is `UIDVALIDITY-UID`, so each version of it has its own.
 """
 
 import re

@@ -29,9 +29,7 @@ class File:
     is_original: bool = field(default=False, compare=False)
 
     def as_text(self) -> str | None:
-        """The file's text, or None if it is not text. The bytes count for more than its stated
-        type.
-        """
+        """The file's text, or None. Bytes that are text count as such, whatever its type says."""
         if b"\0" not in self.data and not self.data.startswith(b"%PDF-"):
             with suppress(UnicodeDecodeError):
                 return self.data.decode("utf-8-sig")

@@ -39,8 +39,9 @@ class TimeRange:
         return since + ([log.c.created_at < self.until] if self.until else [])
 
     def ids(self, tx: Tx) -> range:
-        """A range of ids that covers this time. It may hold others, as an import gives old entries
-        new ids.
+        """A range of ids that covers this time.
+
+        It may hold other entries too, since an import gives old entries new ids.
         """
         if not self.conditions:
             return fulltext.extent(tx)
