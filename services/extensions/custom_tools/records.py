@@ -3,8 +3,8 @@
 from typing import Any
 
 from gofer.services.base.errors import GoferError
-from gofer.services.base.storage import Row, Tx
-from gofer.services.base.storage.tables import custom_tools, undos
+from gofer.services.base.storage import Tx
+from gofer.services.base.storage.tables import CustomTool, custom_tools, undos
 from gofer.services.core.chat import conversation
 from gofer.services.extensions.sources import records
 from gofer.services.extensions.sources.kind import Description, Operation
@@ -12,16 +12,16 @@ from gofer.services.extensions.sources.kind import Description, Operation
 SOURCE = "custom"
 
 
-def current(tx: Tx) -> list[Row]:
+def current(tx: Tx) -> list[CustomTool]:
     return tx.all(custom_tools, is_current=True, order=custom_tools.c.name)
 
 
-def history(tx: Tx, name: str) -> list[Row]:
+def history(tx: Tx, name: str) -> list[CustomTool]:
     """Oldest first."""
     return tx.all(custom_tools, name=name, order=custom_tools.c.version)
 
 
-def find(tx: Tx, name: str, version: int | None = None) -> Row:
+def find(tx: Tx, name: str, version: int | None = None) -> CustomTool:
     which = {"is_current": True} if version is None else {"version": version}
     if row := tx.first(custom_tools, name=name, **which):
         return row
@@ -32,14 +32,15 @@ def find(tx: Tx, name: str, version: int | None = None) -> Row:
     raise GoferError("not_found", f"There is no saved tool {name}.", fix=f"Saved tools: {names}.")
 
 
-def add(tx: Tx, name: str, source: str, compiled: dict[str, Any], call_id: str) -> Row:
+def add(tx: Tx, name: str, source: str, compiled: dict[str, Any], call_id: str) -> CustomTool:
     """The same call, made again after a crash, adds nothing."""
     known = history(tx, name)
     if made := next((row for row in known if row.details["call_id"] == call_id), None):
         return made
     version, details = len(known) + 1, {**compiled, "call_id": call_id}
-    values = dict(name=name, version=version, source=source, details=details)
-    row = tx.insert(custom_tools, is_current=False, **values)
+    row = tx.insert(
+        custom_tools, name=name, version=version, is_current=False, source=source, details=details
+    )
     old = next((f", in place of version {one.version}" for one in known if one.is_current), "")
     switch(tx, name, version, f"Saved the tool {name}, version {version}{old}.")
     return row
@@ -71,7 +72,7 @@ def erase(tx: Tx, name: str) -> None:
 
 def _version_in_use(tx: Tx, name: str) -> int | None:
     row = tx.first(custom_tools, name=name, is_current=True)
-    return int(row.version) if row else None
+    return row.version if row else None
 
 
 def _use(tx: Tx, name: str, version: int | None) -> None:

@@ -7,7 +7,8 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from gofer.services.base.errors import GoferError
-from gofer.services.base.storage import Row, Tx
+from gofer.services.base.storage import Tx
+from gofer.services.base.storage.tables import CustomTool
 from gofer.services.core.scripts.scripts import Scripts
 from gofer.services.core.toolbox import Caller, Shape, tool
 from gofer.services.extensions.custom_tools import records
@@ -136,6 +137,6 @@ class CustomTools:
         records.restore(tx, name, left, before)
 
 
-def _summary(row: Row) -> SavedTool:
+def _summary(row: CustomTool) -> SavedTool:
     path, description = f"{records.SOURCE}.{row.name}", row.details["description"]
     return SavedTool(name=row.name, path=path, version=row.version, description=description)

@@ -5,8 +5,8 @@ from typing import Any
 
 from gofer.services.base.errors import GoferError
 from gofer.services.base.json_shape import JsonShape
-from gofer.services.base.storage import Row, Tx
-from gofer.services.base.storage.tables import skills
+from gofer.services.base.storage import Tx
+from gofer.services.base.storage.tables import Skill, skills
 from gofer.services.core.toolbox import policies
 from gofer.services.extensions.skills.manifest import Manifest
 from gofer.services.extensions.sources import records
@@ -58,7 +58,7 @@ def remove(tx: Tx, skill_id: str) -> None:
     _publish(tx)
 
 
-def find(tx: Tx, skill_id: str) -> Row:
+def find(tx: Tx, skill_id: str) -> Skill:
     if row := _ID.fullmatch(skill_id) and tx.first(skills, columns=_LIGHT, id=skill_id):
         return row
     known = ", ".join(row.id for row in every(tx)[:30]) or "none"
@@ -66,14 +66,14 @@ def find(tx: Tx, skill_id: str) -> Row:
     raise GoferError("not_found", message, fix=f"Loaded: {known}.")
 
 
-def every(tx: Tx) -> list[Row]:
+def every(tx: Tx) -> list[Skill]:
     return tx.all(skills, columns=_LIGHT, order=skills.c.id)
 
 
 def module(tx: Tx, skill_id: str, digest: str) -> bytes:
     if not (row := tx.first(skills, id=skill_id, hash=digest)):
         raise replaced(skill_id)
-    return bytes(row.module)
+    return row.module
 
 
 def replaced(skill_id: str) -> GoferError:
@@ -86,7 +86,7 @@ def is_usable(tx: Tx, skill_id: str) -> bool:
     return bool(loaded) and not any(blocks)
 
 
-def shown(row: Row) -> SkillView:
+def shown(row: Skill) -> SkillView:
     return {
         "id": row.id,
         "hash": row.hash,

@@ -10,7 +10,7 @@ from gofer.services.base import outbound
 from gofer.services.base.errors import GoferError
 from gofer.services.base.outbound import Fetched, Signature
 from gofer.services.base.outbound.redaction import Scrubber
-from gofer.services.base.storage import Row
+from gofer.services.base.storage.tables import Source
 from gofer.services.core.toolbox.tool import Caller
 
 MAX_DESCRIPTION_BYTES = 50_000_000
@@ -33,7 +33,7 @@ class Signer(Protocol):
 
 @dataclass
 class Link:
-    source: Row  # of `tables.sources`: its `location` is a URL, an absolute path or a command
+    source: Source  # Its `location` is a URL, an absolute path or a command
     caller: Caller
     signer: Signer
     named: list[str]  # URLs whose origins may be private

@@ -5,14 +5,14 @@ import base64
 import pkgutil
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from types import SimpleNamespace
 from typing import Any
 
 from gofer.services.base import outbound
 from gofer.services.base.embeddings import Embedder
 from gofer.services.base.errors import GoferError
 from gofer.services.base.outbound import addresses
-from gofer.services.base.storage import Row, Store, Tx, new_id, tables
+from gofer.services.base.storage import Store, Tx, new_id, tables
+from gofer.services.base.storage.tables import Source, SourceTool
 from gofer.services.base.text import jsontext
 from gofer.services.core.toolbox import Caller, rules
 from gofer.services.extensions.sources import records, removal, vectors
@@ -57,7 +57,7 @@ class Sources:
         *,
         by_owner: bool = True,
         uploaded: bytes | None = None,
-    ) -> Row:
+    ) -> Source:
         """Nothing is stored unless it loads, or only wants a sign-in first.
 
         Addresses given `by_owner` may be private. It is for the caller to keep files and programs
@@ -73,7 +73,7 @@ class Sources:
             raise GoferError("bad_url", "An address may not hold a password.", fix=fix)
         values: dict[str, Any] = dict(id=new_id(), name=name, kind=kind, location=location)
         values |= dict(options=options, named=given * by_owner, about={}, revision="")
-        link = self._link(Caller(store), SimpleNamespace(**values, owner=store.owner), uploaded)
+        link = self._link(Caller(store), Source(**values, owner=store.owner), uploaded)
         try:
             keep = await self._load(link, first=by_owner)
         except GoferError as error:
@@ -82,7 +82,7 @@ class Sources:
                 raise
             keep = None
 
-        def insert(tx: Tx) -> Row:
+        def insert(tx: Tx) -> Source:
             records.check_name(tx, name, set())
             row = tx.insert(tables.sources, **values, status="needs_sign_in")
             if options.get("ask_first"):
@@ -94,12 +94,12 @@ class Sources:
 
         return await self._embedded(store, await store.write(insert))
 
-    async def refresh(self, store: Store, name: str) -> Row:
+    async def refresh(self, store: Store, name: str) -> Source:
         link = await self.link(store, name)
         check_may_refresh(store, link.source)
         return await self.reload(link)
 
-    async def reload(self, link: Link) -> Row:
+    async def reload(self, link: Link) -> Source:
         """If it fails, the old tools stay."""
         source, home = link.source, link.caller.store.db.of(link.source.owner)
         if upload := await home.read(records.part, source.id, "upload"):
@@ -120,7 +120,7 @@ class Sources:
         _refuse_own(name)
         await self.remove_row(store, await store.read(records.find, name))
 
-    async def remove_row(self, store: Store, source: Row) -> None:
+    async def remove_row(self, store: Store, source: Source) -> None:
         _refuse_own(source.name)
         if source.owner != store.owner:
             raise _shared(source)
@@ -131,10 +131,12 @@ class Sources:
     async def link(self, store: Store, name: str) -> Link:
         return self.link_to(store, await store.read(records.find, name))
 
-    def link_to(self, store: Store, source: Row) -> Link:
+    def link_to(self, store: Store, source: Source) -> Link:
         return self._link(Caller(store), source)
 
-    async def call(self, caller: Caller, source: Row, tool: Row, arguments: dict[str, Any]) -> Any:
+    async def call(
+        self, caller: Caller, source: Source, tool: SourceTool, arguments: dict[str, Any]
+    ) -> Any:
         link, kind = self._link(caller, source), await self.kind(source.kind)
         link.changes = tool.effect != "read"
         try:
@@ -166,10 +168,10 @@ class Sources:
             if close := getattr(kind, "close", None):
                 await close()
 
-    def _link(self, caller: Caller, source: Row, uploaded: bytes | None = None) -> Link:
+    def _link(self, caller: Caller, source: Source, uploaded: bytes | None = None) -> Link:
         return Link(source, caller, self.sign_ins, [*source.named, *self.private_origins], uploaded)
 
-    async def _load(self, link: Link, *, first: bool) -> Callable[[Tx], Row]:
+    async def _load(self, link: Link, *, first: bool) -> Callable[[Tx], Source]:
         """Reads the description, and gives the write that stores it."""
         source, kind = link.source, await self.kind(link.source.kind)
         try:
@@ -185,29 +187,29 @@ class Sources:
             named = list(dict.fromkeys([*named, description.base_url]))
         postings, length = await asyncio.to_thread(records.index, source.name, description)
 
-        def keep(tx: Tx) -> Row:
+        def keep(tx: Tx) -> Source:
             records.change(tx, source.id, named=named)
             return records.replace_tools(tx, source.id, description, postings, length)
 
         return keep
 
-    async def _embedded(self, store: Store, source: Row) -> Row:
+    async def _embedded(self, store: Store, source: Source) -> Source:
         if self.embedder:
             await vectors.of_source(store, self.embedder, source)
         return source
 
-    async def _release(self, source: Row) -> None:
+    async def _release(self, source: Source) -> None:
         if close := getattr(self._kinds.get(source.kind), "close", None):
             await close(source.id)
 
 
-def check_may_refresh(store: Store, source: Row) -> None:
+def check_may_refresh(store: Store, source: Source) -> None:
     """Anyone may load a shared source that has yet to get its tools."""
     if source.owner != store.owner and source.status == "ready":
         raise _shared(source)
 
 
-def _shared(source: Row) -> GoferError:
+def _shared(source: Source) -> GoferError:
     if remote := source.options.get("remote"):
         message = f"{source.name} comes from the Gofer {remote}."
         return GoferError("forbidden", message, fix="Refresh or remove that on the Tools page.")

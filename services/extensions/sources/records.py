@@ -4,8 +4,14 @@ import re
 from typing import Any
 
 from gofer.services.base.errors import GoferError
-from gofer.services.base.storage import Row, Tx, new_id
-from gofer.services.base.storage.tables import source_parts, source_terms, source_tools, sources
+from gofer.services.base.storage import Tx, new_id
+from gofer.services.base.storage.tables import (
+    Source,
+    source_parts,
+    source_terms,
+    source_tools,
+    sources,
+)
 from gofer.services.core.toolbox.ranking import Postings, indexed
 from gofer.services.core.toolbox.typescript import in_code
 from gofer.services.extensions.sources.kind import Description
@@ -15,22 +21,22 @@ NAMED_IN_PROMPT = 20
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,39}")
 
 
-def in_view(tx: Tx) -> dict[str, tuple[Tx, Row]]:
+def in_view(tx: Tx) -> dict[str, tuple[Tx, Source]]:
     """Each source with its scope, by name. The nearest scope wins a name."""
     scopes = reversed(tx.scopes())
     return {row.name: (scope, row) for scope in scopes for row in scope.all(sources)}
 
 
-def named(tx: Tx, name: str) -> tuple[Tx, Row] | None:
+def named(tx: Tx, name: str) -> tuple[Tx, Source] | None:
     found = ((scope, scope.first(sources, name=name)) for scope in tx.scopes())
     return next(((scope, row) for scope, row in found if row), None)
 
 
-def added(tx: Tx) -> list[Row]:
+def added(tx: Tx) -> list[Source]:
     return [row for name, (_, row) in sorted(in_view(tx).items()) if name not in OWN]
 
 
-def find(tx: Tx, name: str) -> Row:
+def find(tx: Tx, name: str) -> Source:
     if found := named(tx, name):
         return found[1]
     known = ", ".join(sorted(in_view(tx))[:30]) or "none yet"
@@ -70,7 +76,7 @@ def keep_part(tx: Tx, source_id: str, name: str, value: Any) -> None:
         tx.insert(source_parts, source_id=source_id, name=name, value=value)
 
 
-def change(tx: Tx, /, source_id: str, **values: Any) -> Row:
+def change(tx: Tx, /, source_id: str, **values: Any) -> Source:
     tx.emit("changed", what="sources")
     for row in tx.update(sources, values, id=source_id):
         return row
@@ -79,7 +85,7 @@ def change(tx: Tx, /, source_id: str, **values: Any) -> Row:
 
 def replace_tools(
     tx: Tx, source_id: str, description: Description, postings: Postings, length: float
-) -> Row:
+) -> Source:
     _clear(tx, source_id)
     tools = (
         {"source_id": source_id, "number": number, **vars(operation)}

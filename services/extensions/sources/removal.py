@@ -1,13 +1,14 @@
 """Removes a source with the trust that it was given, so that none passes to its successor."""
 
 from gofer.services.base.people import directory, scopes
-from gofer.services.base.storage import OWNER, Row, Tx
+from gofer.services.base.storage import OWNER, Tx
+from gofer.services.base.storage.tables import Source
 from gofer.services.core.scripts import termination
 from gofer.services.core.toolbox import approvals, rules
 from gofer.services.extensions.sources import records
 
 
-def remove(tx: Tx, source: Row) -> None:
+def remove(tx: Tx, source: Source) -> None:
     people = [tx.owner]
     if scopes.is_shared(tx.owner):
         people = [row.id for row in directory.everyone(tx)] or [OWNER]
@@ -17,7 +18,7 @@ def remove(tx: Tx, source: Row) -> None:
     records.remove(tx, source.id)
 
 
-def withdraw_cards(tx: Tx, source: Row) -> None:
+def withdraw_cards(tx: Tx, source: Source) -> None:
     found = records.named(tx, source.name)
     if found and found[1].id == source.id:  # or the name means another source to this person
         waiting = approvals.listed(tx, "waiting")

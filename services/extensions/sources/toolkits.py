@@ -7,7 +7,8 @@ from typing import Any
 from pydantic.alias_generators import to_camel
 
 from gofer.services.base.errors import GoferError
-from gofer.services.base.storage import Row, Tx
+from gofer.services.base.storage import Tx
+from gofer.services.base.storage.tables import Connection, Source
 from gofer.services.extensions.sources import mail_senders, names
 from gofer.services.extensions.sources.kind import Description, Operation
 from gofer.services.extensions.sources.link import Link
@@ -56,7 +57,9 @@ class Toolkits:
         request = {"user_id": await store.write(connections.composio_user), "arguments": arguments}
         request["version"] = binding["version"]  # the one whose types the script was written for
         try:
-            answer = await composio.run(account and account.remote_id, binding["slug"], request)
+            answer = await composio.run(
+                account.remote_id if account else None, binding["slug"], request
+            )
         except ComposioError as error:
             if account and error.code == "connection_expired":
                 await store.write(connections.set_status, account.id, "expired")
@@ -66,7 +69,7 @@ class Toolkits:
         return answer.get("data")
 
 
-def account_of(tx: Tx, source: Row) -> Row | None:
+def account_of(tx: Tx, source: Source) -> Connection | None:
     rows = connections.listed(tx, TOOLKIT + source.location.lower())
     return next((row for row in rows if row.status == "active"), None)
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from gofer.services.base.errors import GoferError
-from gofer.services.base.storage import Row, Tx
+from gofer.services.base.storage import Tx, tables
 from gofer.services.core.toolbox import Caller, Shape, tool
 from gofer.services.extensions.sources import records, toolkits
 from gofer.services.extensions.sources.link import is_url, sign_in_link
@@ -83,7 +83,7 @@ class SourceTools:
         """The connected services and APIs, each with the link for entering its key or password."""
         return [self._view(tx, row) for row in records.added(tx)]
 
-    def _view(self, tx: Tx, row: Row) -> Source:
+    def _view(self, tx: Tx, row: tables.Source) -> Source:
         is_unsigned = row.about.get("schemes") and not self.sources.sign_ins.status(tx, row)
         if row.kind == "composio":
             is_unsigned = not toolkits.account_of(tx, row)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from gofer.services.base import embeddings
 from gofer.services.base.embeddings import Embedder
-from gofer.services.base.storage import Row, Store, Tx
-from gofer.services.base.storage.tables import source_tools, sources
+from gofer.services.base.storage import Store, Tx
+from gofer.services.base.storage.tables import Source, source_tools, sources
 from gofer.services.core.toolbox.ranking import spaced
 from gofer.services.extensions.sources import records
 
@@ -27,7 +27,7 @@ async def of_tools(embedder: Embedder, tools: Sequence[tuple[str, str]]) -> byte
     return b"".join(made)
 
 
-async def of_source(store: Store, embedder: Embedder, source: Row) -> bytes | None:
+async def of_source(store: Store, embedder: Embedder, source: Source) -> bytes | None:
     if kept := await store.read(records.part, source.id, "vectors"):
         return base64.b64decode(kept)
     c = source_tools.c

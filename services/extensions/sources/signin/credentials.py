@@ -7,7 +7,8 @@ from typing import Any
 from gofer.services.base import outbound
 from gofer.services.base.errors import GoferError
 from gofer.services.base.outbound import Signature
-from gofer.services.base.storage import Row, Store
+from gofer.services.base.storage import Store
+from gofer.services.base.storage.tables import Source
 from gofer.services.extensions.sources.command import VARIABLE, Command
 from gofer.services.extensions.sources.link import Link, Variables, is_url
 from gofer.services.extensions.sources.signin.methods import Key, Place
@@ -32,37 +33,37 @@ def holders_store(link: Link) -> Store:
     return link.caller.store if link.source.options.get("own_sign_in") else owners_store(link)
 
 
-def is_program(source: Row) -> bool:
+def is_program(source: Source) -> bool:
     return source.kind == "mcp" and not is_url(source.location)
 
 
-def destination(source: Row) -> str | None:
+def destination(source: Source) -> str | None:
     """Where a secret that is entered now would go."""
     if is_program(source):
-        return str(source.location)
+        return source.location
     url = source.about.get("base_url") or source.options.get("base_url") or source.location
     return outbound.origin(url) if is_url(url) else None
 
 
-def is_for(credential: Credential, source: Row) -> bool:
+def is_for(credential: Credential, source: Source) -> bool:
     """A key that opened the description goes on opening it, wherever the API turns out to be."""
     described_at = is_url(source.location) and outbound.origin(source.location)
     return credential.origin in (destination(source), described_at)
 
 
-def offered(source: Row, *types: str) -> dict[str, Any]:
+def offered(source: Source, *types: str) -> dict[str, Any]:
     """The description's scheme of the first of these types that it has."""
     schemes = source.about.get("schemes", [])
     return next((scheme for kind in types for scheme in schemes if scheme["type"] == kind), {})
 
 
-def usual_method(source: Row) -> str:
+def usual_method(source: Source) -> str:
     if source.kind == "mcp":
         return "key" if is_program(source) else "oauth"
     return next((str(scheme["type"]) for scheme in source.about.get("schemes", [])), "bearer")
 
 
-def place_of(key: Key, source: Row) -> tuple[Place, str]:
+def place_of(key: Key, source: Source) -> tuple[Place, str]:
     scheme = offered(source, "key")
     if is_program(source):
         scheme = {"place": "env", "name": Command.parse(source.location).secret}

@@ -5,7 +5,8 @@ import secrets
 from datetime import timedelta
 
 from gofer.services.base.errors import GoferError
-from gofer.services.base.storage import Database, Row, Store, tables
+from gofer.services.base.storage import Database, Store, tables
+from gofer.services.base.storage.tables import Source
 from gofer.services.extensions.sources.link import Link
 from gofer.services.extensions.sources.signin import credentials, oauth
 from gofer.services.extensions.sources.signin.methods import OAuth
@@ -49,7 +50,7 @@ class Flows:
         await self._records.swap(store, Pending, link.source.id, pending)
         return oauth.authorization_url(pending)
 
-    async def claim(self, db: Database, state: str) -> tuple[Store, Row, Pending]:
+    async def claim(self, db: Database, state: str) -> tuple[Store, Source, Pending]:
         """Whose flow a callback belongs to, and for which source. It works once."""
         owner, source_id, _ = ["", "", *state.rsplit(".", 2)][-3:]
         store = db.of(owner)

@@ -8,7 +8,8 @@ from sqlalchemy.exc import OperationalError
 
 from gofer.services.base.errors import GoferError
 from gofer.services.base.outbound import Signature
-from gofer.services.base.storage import Row, Store, Tx, tables
+from gofer.services.base.storage import Store, Tx, tables
+from gofer.services.base.storage.tables import Source
 from gofer.services.base.vault import Vault
 from gofer.services.extensions.sources.link import Link
 from gofer.services.extensions.sources.signin import credentials
@@ -43,14 +44,14 @@ class SignIns:
         signature = None if secret is None else credentials.signature(credential, secret)
         return None if signature == rejected else signature
 
-    def status(self, tx: Tx, source: Row) -> dict[str, str] | None:
+    def status(self, tx: Tx, source: Source) -> dict[str, str] | None:
         """The sign-in, unless it is known not to work."""
         credential = self._held(tx, source)
         if not credential or self.state(tx, source) not in ("untried", "accepted"):
             return None
         return {"type": credential.type, "provider": credential.provider}
 
-    def state(self, tx: Tx, source: Row) -> State | Literal["moved"] | None:
+    def state(self, tx: Tx, source: Source) -> State | Literal["moved"] | None:
         """A `State`, or `moved` if the source has left where the sign-in was for."""
         if not (credential := self._held(tx, source)):
             return None
@@ -99,7 +100,7 @@ class SignIns:
         is_shared = link.source.options.get("own_sign_in")
         await self._clear(credentials.holders_store(link), link.source, keep_app=bool(is_shared))
 
-    async def forget(self, store: Store, source: Row) -> None:
+    async def forget(self, store: Store, source: Source) -> None:
         """All that anyone has entered for a source that is being removed."""
         for owner in await store.db.owners(tables.secrets):
             await self._clear(store.db.of(owner), source, keep_app=False)
@@ -108,7 +109,7 @@ class SignIns:
         """Waits for a refresh that is under way, whose token would otherwise be lost."""
         await self._renewer.close()
 
-    def _held(self, tx: Tx, source: Row) -> Credential | None:
+    def _held(self, tx: Tx, source: Source) -> Credential | None:
         holder = tx if source.options.get("own_sign_in") else tx.of(source.owner)
         return self._records.get(holder, Credential, source.id)
 
@@ -137,7 +138,7 @@ class SignIns:
         async with changing(store, link.source.id):
             await records.swap(store, Credential, link.source.id, credential)
 
-    async def _clear(self, store: Store, source: Row, *, keep_app: bool) -> None:
+    async def _clear(self, store: Store, source: Source, *, keep_app: bool) -> None:
         async with changing(store, source.id):
             await self._records.swap(store, Pending, source.id, None)
             old = await self._records.swap(store, Credential, source.id, None)
