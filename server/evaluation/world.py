@@ -17,14 +17,14 @@ from gofer.services.features.triggers import records
 
 @dataclass(frozen=True)
 class World:
-    said: str  # after the last message
-    drafts: list[dict[str, Any]]
-    triggers: list[tuple[Trigger, list[str]]]  # those active, with their next local times
+    said: str  # What Gofer said after the person's last message.
+    drafts: list[dict[str, Any]]  # The arguments of each draft's card.
+    triggers: list[tuple[Trigger, list[str]]]  # The active ones, with their next local times.
     facts: list[str]
-    labels: dict[str, list[str]]  # by subject, lower case
+    labels: dict[str, list[str]]  # Each mail's labels in lower case, by its subject.
 
     def told(self, pattern: str) -> bool:
-        """For a value that the person asked for, such as a number or a code."""
+        """Whether Gofer said a value that the person asked for, such as a number or a code."""
         return bool(re.search(pattern, self.said, re.IGNORECASE))
 
     def draft(self, to: str, pattern: str = "") -> bool:
@@ -35,7 +35,7 @@ class World:
 
     def fires(self, *times: str, kind: str = "reminder") -> bool:
         """Exactly one trigger of this kind has these next times, as MM-DDTHH:MM."""
-        return [(row.kind, own) for row, own in self.triggers].count((kind, list(times))) == 1
+        return sum(row.kind == kind and own == list(times) for row, own in self.triggers) == 1
 
     def having(self, label: str) -> set[str]:
         return {subject for subject, labels in self.labels.items() if label in labels}

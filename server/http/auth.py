@@ -170,7 +170,7 @@ class Visitors:
     async def _hosted(self, user: str) -> str:
         def join(tx: Tx) -> str:
             row = directory.known_as(tx, subject)
-            return str((row or directory.add(tx, user[:80], "active", subject=subject)).id)
+            return (row or directory.add(tx, user[:80], "active", subject=subject)).id
 
         store, subject = self._db.of(OWNER), f"host {user}"
         known = await store.read(directory.known_as, subject)

@@ -82,8 +82,10 @@ class Gofer(ScriptClient):
 
     async def user(self) -> str | None:
         """What `identify` gave for this person, if they are one of your program's users."""
-        row = self.person != OWNER and await self.store.read(directory.find, self.person)
-        source, _, user = ((row and row.subject) or "").partition(" ")
+        if self.person == OWNER:
+            return None
+        person = await self.store.read(directory.find, self.person)
+        source, _, user = (person.subject or "").partition(" ")
         return user if source == "host" else None
 
     async def kept(self, name: str, default: Any = None) -> Any:

@@ -10,6 +10,7 @@ from gofer.services.base.errors import GoferError
 from gofer.services.base.json_shape import JsonShape
 from gofer.services.base.people import audit, directory, scopes
 from gofer.services.base.storage import Tx
+from gofer.services.base.storage.tables import PersonRole
 from gofer.services.features import remove_person
 from gofer.services.features.devices import invitations
 
@@ -25,12 +26,12 @@ router = APIRouter(dependencies=[Depends(_admins_only)])
 
 class NewPerson(BaseModel):
     name: Name
-    role: directory.Role = "member"
+    role: PersonRole = "member"
     email: Text = Field("", max_length=254)  # lets them in through OpenID Connect
 
 
 class PersonChange(BaseModel):
-    role: directory.Role | None = None
+    role: PersonRole | None = None
     workspaces: list[Text] | None = None
 
 

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Collection, Sequence
 
 from gofer.services.base.logs import words
-from gofer.services.base.storage import Row, Tx, fulltext, tables
+from gofer.services.base.storage import Tx, fulltext, tables
 
 UNINDEXED = ("wait", "decision")
 RAW = ("agent_action", "tool_response")
@@ -15,7 +15,7 @@ IN_ORDER = 1000  # words; after these, only one that is new to the entry is kept
 BATCH = 500
 
 
-def add(tx: Tx, entry: Row) -> None:
+def add(tx: Tx, entry: tables.LogEntry) -> None:
     if entry.tag in UNINDEXED:
         return
     found = words.split(ends(entry.text, RAW_CHARACTERS if entry.tag in RAW else CHARACTERS))

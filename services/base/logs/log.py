@@ -5,8 +5,9 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from gofer.services.base.logs import index, xml
-from gofer.services.base.storage import Row, Tx
-from gofer.services.base.storage.tables import log
+from gofer.services.base.storage import Tx
+from gofer.services.base.storage.tables import Agent, LogEntry, log
+from gofer.services.base.storage.transaction import Condition
 
 PAGE = 500
 NEWEST_FIRST = log.c.id.desc()
@@ -16,23 +17,23 @@ PAGE_ONLY = ("turn", "runs", "agents", "cause", "unanswered", "from_host", "link
 
 def append(
     tx: Tx, agent_id: int | None, tag: str, text: str, *, key: str | None = None, **attributes: Any
-) -> Row:
+) -> LogEntry:
     given = {name: value for name, value in attributes.items() if value is not None}
     entry = tx.insert(log, agent_id=agent_id, tag=tag, text=text, key=key, attributes=given)
     index.add(tx, entry)
     return entry
 
 
-def keyed(tx: Tx, key: str) -> Row | None:
+def keyed(tx: Tx, key: str) -> LogEntry | None:
     return tx.first(log, key=key)
 
 
-def latest(tx: Tx, agent_id: int | None, limit: int, *where: Any) -> list[Row]:
+def latest(tx: Tx, agent_id: int | None, limit: int, *where: Condition) -> list[LogEntry]:
     """Oldest first."""
     return tx.all(log, *where, agent_id=agent_id, order=NEWEST_FIRST, limit=limit)[::-1]
 
 
-def fitting(rows: list[Row], zone: ZoneInfo, characters: int) -> dict[int, str]:
+def fitting(rows: list[LogEntry], zone: ZoneInfo, characters: int) -> dict[int, str]:
     """The last of `rows` that fit, as elements for a prompt, by id."""
     elements: dict[int, str] = {}
     room = characters
@@ -44,7 +45,7 @@ def fitting(rows: list[Row], zone: ZoneInfo, characters: int) -> dict[int, str]:
     return dict(reversed(elements.items()))
 
 
-def for_prompt(row: Row, zone: ZoneInfo, characters: int) -> str:
+def for_prompt(row: LogEntry, zone: ZoneInfo, characters: int) -> str:
     attributes = {name: value for name, value in row.attributes.items() if name not in PAGE_ONLY}
     stamp = row.created_at.astimezone(zone).isoformat(" ")[:16]
     return xml.element(row.tag, cut(row.text, characters), {"timestamp": stamp, **attributes})
@@ -59,13 +60,13 @@ def cut(text: str, characters: int) -> str:
     return text[:head] + gap + text[len(text) - tail :]
 
 
-def document(tx: Tx, agent: Row | None) -> Iterator[str]:
+def document(tx: Tx, agent: Agent | None) -> Iterator[str]:
     """An agent's whole log, or the conversation, as one XML document, line by line."""
     yield '<?xml version="1.0" encoding="UTF-8"?>'
-    yield xml.opening("log", {"agent": agent and agent.name})
+    yield xml.opening("log", {"agent": agent.name if agent else None})
     last = 0
     while rows := tx.all(
-        log, log.c.id > last, agent_id=agent and agent.id, order=log.c.id, limit=PAGE
+        log, log.c.id > last, agent_id=agent.id if agent else None, order=log.c.id, limit=PAGE
     ):
         for row in rows:
             stamp = row.created_at.isoformat()

@@ -49,19 +49,19 @@ def record(tx: Tx, model: str, usage: dict[str, Any], cause: dict[str, Any]) -> 
 
 def total(tx: Tx, *, runs: list[int], turns: list[str] | None = None) -> UsageTotal:
     calls = model_calls.c
-    sums = [
-        sa.func.count().label("model_calls"),
-        sa.func.coalesce(sa.func.sum(calls.input_tokens), 0).label("input_tokens"),
-        sa.func.coalesce(sa.func.sum(calls.output_tokens), 0).label("output_tokens"),
-        sa.func.sum(calls.cost).label("cost"),
-    ]
+    sums = sa.select(
+        sa.func.count(),
+        sa.func.coalesce(sa.func.sum(calls.input_tokens), 0),
+        sa.func.coalesce(sa.func.sum(calls.output_tokens), 0),
+        sa.func.sum(calls.cost),
+    )
     caused = calls.run_id.in_(runs) | calls.turn.in_(turns or [])
-    [row] = tx.select(model_calls, sa.select(*sums), caused)
+    [(count, input_tokens, output_tokens, cost)] = tx.select(model_calls, sums, caused)
     return {
-        "model_calls": row.model_calls,
-        "input_tokens": row.input_tokens,
-        "output_tokens": row.output_tokens,
-        "cost": row.cost,
+        "model_calls": count,
+        "input_tokens": input_tokens,
+        "output_tokens": output_tokens,
+        "cost": cost,
     }
 
 
@@ -69,13 +69,13 @@ def report(tx: Tx, days: int) -> UsageReport:
     """The last days' usage, by day, model, agent and trigger."""
     zone = preferences.timezone(tx)
     first = tx.now.astimezone(zone).date() - timedelta(days=days - 1)
-    groups: dict[str, dict[Any, Counter[str]]] = {
+    groups: dict[str, dict[str | int, Counter[str]]] = {
         "day": {str(first + timedelta(days=n)): Counter() for n in range(days)},
         **{name: {} for name in ("model", "agent", "trigger")},
     }
     since = datetime.combine(first, time.min, zone)
     for call in tx.all(model_calls, model_calls.c.created_at >= since):
-        keys = {
+        keys: dict[str, str | int | None] = {
             "day": str(call.created_at.astimezone(zone).date()),
             "model": call.model,
             "agent": call.agent_id or (f"Background: {call.chore}" if call.chore else "Chat"),
@@ -110,8 +110,8 @@ def report(tx: Tx, days: int) -> UsageReport:
     }
 
 
-def _name(tx: Tx, group: str, key: Any) -> str:
+def _name(tx: Tx, group: str, key: str | int) -> str:
     if group == "trigger":
         row = tx.first(tables.triggers, id=key)
-        return str(row.title or row.payload)[:80] if row else "A deleted trigger"
-    return str(tx.one(tables.agents, id=key).name if isinstance(key, int) else key)
+        return (row.title or row.payload)[:80] if row else "A deleted trigger"
+    return tx.one(tables.agents, id=key).name if isinstance(key, int) else key

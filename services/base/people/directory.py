@@ -1,14 +1,10 @@
 """The people of this Gofer. The owner is always an admin, and has no row until there are others."""
 
-from typing import Any, Literal
-
 from gofer.services.base.errors import GoferError
 from gofer.services.base.json_shape import JsonShape
 from gofer.services.base.people import audit
-from gofer.services.base.storage import ORGANIZATION, OWNER, Row, Tx, new_id
-from gofer.services.base.storage.tables import Person, memberships, people
-
-Role = Literal["admin", "member"]
+from gofer.services.base.storage import ORGANIZATION, OWNER, Tx, new_id
+from gofer.services.base.storage.tables import Person, PersonRole, PersonStatus, memberships, people
 
 
 class PersonView(JsonShape):
@@ -23,7 +19,7 @@ class PersonView(JsonShape):
     workspaces: list[str]
 
 
-def everyone(tx: Tx) -> list[Row]:
+def everyone(tx: Tx) -> list[Person]:
     rows = tx.of(ORGANIZATION).all(people, order=people.c.created_at)
     return [row for row in rows if row.status != "removed"]
 
@@ -32,7 +28,7 @@ def has_others(tx: Tx) -> bool:
     return tx.of(ORGANIZATION).first(people) is not None
 
 
-def find(tx: Tx, person_id: str) -> Row:
+def find(tx: Tx, person_id: str) -> Person:
     row = tx.of(ORGANIZATION).first(people, id=person_id)
     if not row or row.status == "removed":
         raise GoferError("not_found", "There is no such person.")
@@ -54,10 +50,18 @@ def require_admin(tx: Tx) -> None:
         raise GoferError("forbidden", "Only an admin can do that.")
 
 
-def add(tx: Tx, name: str, status: str, role: Role = "member", **more: Any) -> Row:
+def add(
+    tx: Tx,
+    name: str,
+    status: PersonStatus,
+    role: PersonRole = "member",
+    *,
+    email: str | None = None,
+    subject: str | None = None,
+) -> Person:
     list_owner(tx)
     return tx.of(ORGANIZATION).insert(
-        people, id=new_id(), name=name, role=role, status=status, **more
+        people, id=new_id(), name=name, role=role, status=status, email=email, subject=subject
     )
 
 
@@ -66,12 +70,12 @@ def list_owner(tx: Tx) -> None:
         tx.of(ORGANIZATION).insert(people, id=OWNER, name="Owner", role="admin", status="active")
 
 
-def has_provider(person: Row) -> bool:
+def has_provider(person: Person) -> bool:
     """Whether OpenID Connect or a host program says who they are."""
     return bool(person.subject or person.email)
 
 
-def known_as(tx: Tx, subject: str) -> Row | None:
+def known_as(tx: Tx, subject: str) -> Person | None:
     """The person whom another system knows by this name."""
     row = tx.of(ORGANIZATION).first(people, subject=subject)
     if row and row.status in ("leaving", "removed"):
@@ -79,14 +83,14 @@ def known_as(tx: Tx, subject: str) -> Row | None:
     return row
 
 
-def set_role(tx: Tx, person_id: str, role: Role) -> None:
+def set_role(tx: Tx, person_id: str, role: PersonRole) -> None:
     row = changeable(tx, person_id)
     if row.role != role:
         tx.of(ORGANIZATION).update(people, {"role": role}, id=row.id)
         audit.record(tx, f"Made {row.name} {role}.")
 
 
-def changeable(tx: Tx, person_id: str) -> Row:
+def changeable(tx: Tx, person_id: str) -> Person:
     require_admin(tx)
     if person_id == OWNER:
         raise GoferError("forbidden", "The owner is always an admin, and cannot be removed.")

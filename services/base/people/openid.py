@@ -72,20 +72,20 @@ class OpenId:
         """An address counts only if the provider vouches for it, and only the first time."""
         subject = f"{self.issuer} {claims['sub']}"
         if known := directory.known_as(tx, subject):
-            return str(known.id)
+            return known.id
         is_verified = claims.get("email_verified") in (True, "true")
         email = str(claims.get("email", "")).lower() if is_verified else ""
         for row in directory.everyone(tx):
             if email and row.email == email and not row.subject and row.status != "leaving":
                 tx.of(ORGANIZATION).update(tables.people, {"subject": subject}, id=row.id)
-                return str(row.id)
+                return row.id
         if "*" not in self.domains and not (email and email.rpartition("@")[2] in self.domains):
             who = email or "An account with no verified address"
             raise GoferError("forbidden", f"{who} has not been invited.", fix="Ask an admin.")
         name = str(claims.get("name") or email or "Member")[:80]
         row = directory.add(tx, name, "active", subject=subject, email=email or None)
         audit.record(tx.of(row.id), "Joined through OpenID Connect.")
-        return str(row.id)
+        return row.id
 
     async def _configuration(self) -> dict[str, Any]:
         found = await self._ask(f"{self.issuer}/.well-known/openid-configuration")

@@ -3,11 +3,11 @@
 import hashlib
 import secrets
 from collections.abc import Collection
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any, Literal
 
 from gofer.services.base.json_shape import JsonShape
-from gofer.services.base.storage import Database, Row, Tx, new_id
+from gofer.services.base.storage import Database, Tx, new_id
 from gofer.services.base.storage.tables import Token, tokens
 
 Right = Literal["tools", "read", "chat", "approve", "metrics"]
@@ -30,17 +30,32 @@ class IssuedToken(TokenView):
 
 
 def issue(
-    tx: Tx, /, name: str, rights: Collection[str], lifetime: timedelta | None = None, **more: Any
+    tx: Tx,
+    /,
+    name: str,
+    rights: Collection[str],
+    lifetime: timedelta | None = None,
+    *,
+    used_at: datetime | None = None,
+    made_by: str | None = None,
 ) -> IssuedToken:
     """The only time that the token itself is seen."""
     token = PREFIX + secrets.token_urlsafe()
-    kept = dict(hash=_hash(token), rights=sorted(rights), expires_at=lifetime and tx.now + lifetime)
-    row = tx.insert(tokens, id=new_id(), name=name, **kept, **more)
+    row = tx.insert(
+        tokens,
+        id=new_id(),
+        name=name,
+        hash=_hash(token),
+        rights=sorted(rights),
+        expires_at=tx.now + lifetime if lifetime else None,
+        used_at=used_at,
+        made_by=made_by,
+    )
     tx.emit("changed", what="tokens")
     return {**view(row), "token": token}
 
 
-async def find(db: Database, token: str) -> Row | None:
+async def find(db: Database, token: str) -> Token | None:
     row = await db.find(tokens, tokens.c.hash == _hash(token)) if token.startswith(PREFIX) else None
     return row if row and (not row.expires_at or db.clock() < row.expires_at) else None
 
@@ -50,7 +65,7 @@ def listed(tx: Tx) -> list[TokenView]:
     return [view(row) for row in rows if is_programs(row)]
 
 
-def is_programs(row: Row) -> bool:
+def is_programs(row: Token) -> bool:
     return row.rights not in ([SESSION], [LINK])
 
 

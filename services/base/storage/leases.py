@@ -17,11 +17,12 @@ POLL_SECONDS = 0.05
 @asynccontextmanager
 async def held(store: Store, name: str, seconds: float = 15) -> AsyncIterator[None]:
     """Waits its turn. The lease is extended for as long as the block runs."""
-    mine, term = {"name": name, "holder": new_id()}, timedelta(seconds=seconds)
+    holder, term = new_id(), timedelta(seconds=seconds)
+    mine = leases.c.name == name, leases.c.holder == holder
 
     def claim(tx: Tx) -> None:
         tx.delete(leases, leases.c.until <= tx.now, name=name)
-        tx.insert(leases, until=tx.now + term, **mine)
+        tx.insert(leases, name=name, holder=holder, until=tx.now + term)
 
     async def claimed() -> bool:
         with suppress(IntegrityError):  # the primary key decides, in any database
@@ -33,7 +34,7 @@ async def held(store: Store, name: str, seconds: float = 15) -> AsyncIterator[No
         while True:
             await asyncio.sleep(seconds / 3)
             with suppress(OperationalError):  # the next may be in time
-                await store.write(lambda tx: tx.update(leases, {"until": tx.now + term}, **mine))
+                await store.write(lambda tx: tx.update(leases, {"until": tx.now + term}, *mine))
 
     extending = asyncio.create_task(extend())
     try:
@@ -43,4 +44,4 @@ async def held(store: Store, name: str, seconds: float = 15) -> AsyncIterator[No
     finally:
         extending.cancel()
         with suppress(OperationalError):  # it runs out, and the block's result stands
-            await store.write(Tx.delete, leases, **mine)
+            await store.write(Tx.delete, leases, *mine)

@@ -6,8 +6,8 @@ from gofer.services.base import preferences
 from gofer.services.base.errors import GoferError
 from gofer.services.base.json_shape import JsonShape
 from gofer.services.base.people import audit, directory
-from gofer.services.base.people.directory import Role
 from gofer.services.base.storage import Tx
+from gofer.services.base.storage.tables import PersonRole
 from gofer.services.core.chat import conversation
 from gofer.services.features.devices import devices
 
@@ -28,7 +28,7 @@ class LinkRecord(JsonShape):
     at: str
 
 
-def invite(tx: Tx, name: str, role: Role = "member", email: str = "") -> InvitedPerson:
+def invite(tx: Tx, name: str, role: PersonRole = "member", email: str = "") -> InvitedPerson:
     """A person with an `email` signs in through OpenID Connect, so no admin holds their link."""
     directory.require_admin(tx)
     email = email.strip().lower()
