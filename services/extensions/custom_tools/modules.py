@@ -71,7 +71,9 @@ class Modules:
         if "revision" not in details:
             return dict(built(name))
         if (content := self._contents.get(details["revision"])) is None:
-            content = self._contents[details["revision"]] = tx.one(packages, name=name).content
+            content = self._contents[details["revision"]] = (
+                tx.one(packages, name=name).content or {}
+            )
         return content
 
 
