@@ -148,7 +148,7 @@ def _opening(tx: Tx, runtime: Runtime, run: Run) -> Transcript:
     if run.code:
         return Transcript([], 0)
     key = f"run:{run.id}"
-    request = log.keyed(tx, key) or log.append(
+    request = log.find_by_key(tx, key) or log.append(
         tx, run.agent_id, "agent_request", run.instructions, key=key
     )
     types = runtime.scripts.toolbox.catalog.types(tx)

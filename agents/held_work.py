@@ -6,7 +6,7 @@ from typing import Any
 from gofer.agents import batches, failed_turns
 from gofer.services.base.logs import log
 from gofer.services.base.model import caps
-from gofer.services.base.model.caps import Period, Reached
+from gofer.services.base.model.caps import Period, ReachedCap
 from gofer.services.base.storage import Tx, new_id, tables
 from gofer.services.base.storage.tables import Run, runs
 from gofer.services.core.chat import conversation
@@ -33,14 +33,14 @@ def hold(tx: Tx, run_id: int, transcript: dict[str, Any] | None, patience: float
         tell_once(tx, reached, _name(tx, run))
 
 
-def tell_once(tx: Tx, reached: Reached, name: str | None = None) -> None:
+def tell_once(tx: Tx, reached: ReachedCap, name: str | None = None) -> None:
     """Warns the first time that a cap holds work back. Later notes only name more work."""
     first, own = f"cap:{reached.key}", f"cap:{reached.key}:{name}"
     tx.emit("changed", what="spending")
-    if not (told := log.keyed(tx, first)):
+    if not (told := log.find_by_key(tx, first)):
         text = reached.message(f"{name or 'background work'} is on hold")
         conversation.show(tx, "note", text, key=first, warning=True)
-    elif name and name not in told.text and not log.keyed(tx, own):
+    elif name and name not in told.text and not log.find_by_key(tx, own):
         conversation.show(tx, "note", f"{name} is on hold too.", key=own)
 
 

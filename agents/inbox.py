@@ -26,7 +26,7 @@ def add_message(
     unsaved: Sequence[str] = (),
 ) -> LogEntry:
     """Stores a person's message and queues its turn. The same key again stores nothing."""
-    if key and (known := log.keyed(tx, key)):
+    if key and (known := log.find_by_key(tx, key)):
         return known
     files = [attachments.view(attachments.find(tx, one)) for one in dict.fromkeys(attached)]
     entry = log.append(tx, None, "user_message", text, key=key, files=files or None)

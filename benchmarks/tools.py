@@ -8,7 +8,7 @@ from statistics import median
 from typing import Any
 
 from benchmarks.common import Figure, gofer, ratio, timed
-from gofer.services.base import embeddings as embedding
+from gofer.services.base import embeddings
 from gofer.services.core.toolbox import Caller
 from tests.harness import Assistant, Spawned
 
@@ -57,10 +57,10 @@ async def costs(tools: list[tuple[str, str]]) -> tuple[int, float, float]:
         return len(model.of("Helper")[0].text), median(searches), min(starts)
 
 
-async def recall(embeddings: bool) -> float:
+async def recall(with_embeddings: bool) -> float:
     tools = json.loads((DATA / "tools.json").read_text())
     queries = list(map(json.loads, (DATA / "queries-dev.jsonl").read_text().splitlines()))
-    async with gofer(Assistant, embeddings=str(embeddings)) as (assistant, _):
+    async with gofer(Assistant, embeddings=str(with_embeddings)) as (assistant, _):
         await add(assistant, "plugins", [(tool["name"], tool["description"]) for tool in tools])
         catalog, caller, found = assistant.container.toolbox.catalog, Caller(assistant.store), 0
         stored = await assistant.store.read(catalog.offered, "plugins")
@@ -80,7 +80,7 @@ async def measure() -> AsyncIterator[Figure]:
     yield ratio("Server start: 10,000 tools to none", many[2], none[2], 1.2)
     if DATA.exists():
         yield Figure("Recall at 5, by words", await recall(False), 0.6, unit="", at_least=True)
-    if DATA.exists() and embedding.available():
+    if DATA.exists() and embeddings.available():
         yield Figure(
             "Recall at 5, with embeddings", await recall(True), 0.8, unit="", at_least=True
         )

@@ -13,7 +13,7 @@ from gofer.server.plugins.registry import Registry
 from gofer.server.settings import Settings
 from gofer.services.base import embeddings
 from gofer.services.base.clock import Clock
-from gofer.services.base.documents.documents import DocumentReader
+from gofer.services.base.documents.reader import DocumentReader
 from gofer.services.base.errors import GoferError
 from gofer.services.base.model.access import ModelAccess
 from gofer.services.base.model.client import ModelClient

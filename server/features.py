@@ -148,8 +148,8 @@ def built_in(app: Container) -> dict[str, Feature]:
         "web": Feature(tools=[Fetch(private, app.documents)]),
         "sources": Feature(
             tools=tools_of("sources", SourceTools(app.sources)),
-            routers=_routes("signin", "sources", "views"),
-            open_routers=_open("signin", "views"),
+            routers=_routes("source_sign_in", "sources", "views"),
+            open_routers=_open("source_sign_in", "views"),
             kinds={**KINDS, "composio": lambda: Toolkits(app.connector)},
             secret_providers=providers.built_in(app.vault, app.settings.op_service_account_token),
         ),

@@ -77,7 +77,7 @@ def used_home(request, tmp_path_factory):
 
     async def run_once(home):
         assistant = await Assistant(home, "http://127.0.0.1").start()
-        await assistant.container.model.wire()
+        await assistant.container.model.transport()
         await assistant.stop()
 
     home = tmp_path_factory.mktemp("used") / "home"

@@ -76,14 +76,14 @@ class Node:
 
     async def _take_over_from_dead(self, is_steady: bool) -> None:
         if is_steady:
-            await self._ask(nodes.give_up_silent, self._seconds)
-        self._workers = await self._ask(nodes.living)
+            await self._ask(nodes.remove_silent, self._seconds)
+        self._workers = await self._ask(nodes.alive)
         if self._workers[:1] == [self.id] or not is_steady:
             pending = await DBOS.list_workflows_async(
                 status="PENDING", load_input=False, load_output=False
             )
             # The living are listed after the jobs, so that a newcomer is not taken for dead.
-            living = await self._ask(nodes.living)
+            living = await self._ask(nodes.alive)
             if dead := {job.executor_id for job in pending if job.executor_id} - set(living):
                 logger.warning("Taking over the work of %s", ", ".join(sorted(dead)))
                 await DBOS.recover_workflows_async(sorted(dead))

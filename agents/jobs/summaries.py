@@ -36,7 +36,7 @@ async def summarise(runtime: Runtime, store: Store, job_id: str, span: str) -> N
 
 def _question(tx: Tx, old: summaries.Summary, through: int) -> str:
     span = tables.log.c.id.between(old.through + 1, through)
-    entries = log.fitting(
+    entries = log.fit_for_prompt(
         log.latest(tx, old.agent_id, ENTRIES, span), preferences.timezone(tx), CHARS
     )
     section = xml.section("entries", list(entries.values()))

@@ -9,9 +9,8 @@ from gofer.agents.jobs import job_failures
 from gofer.agents.runtime import Runtime
 from gofer.services.base import preferences
 from gofer.services.base.errors import GoferError
-from gofer.services.base.storage import Database, Job, Store, Tx, new_id
+from gofer.services.base.storage import Database, Job, Store, Tx, new_id, tables
 from gofer.services.base.storage.tables import ACTIVE_RUN, UNFINISHED_RUN, Trigger, runs, triggers
-from gofer.services.base.storage.tables import firings as past_firings
 from gofer.services.base.text import jsontext, links
 from gofer.services.core.chat import addresses, conversation
 from gofer.services.core.scripts.runs import agent_or, dispatch
@@ -123,7 +122,7 @@ async def nudge(runtime: Runtime, store: Store, job_id: str, _: None) -> None:
 
     def conclude(tx: Tx, time: datetime) -> None:
         if tx.first(
-            past_firings, past_firings.c.outcome != "skipped", trigger_id=trigger_id, due=time
+            tables.firings, tables.firings.c.outcome != "skipped", trigger_id=trigger_id, due=time
         ):
             return
         if answered:

@@ -44,7 +44,9 @@ def opening(
     # After a restart, a run must not meet its own first steps as history.
     first_new = new[0].id if agent_id else float("inf")
     past = [row for row in rows if row.id not in later and summary.through < row.id < first_new]
-    tail = log.fitting(past[-settings.conversation_limit :], zone, settings.conversation_chars)
+    tail = log.fit_for_prompt(
+        past[-settings.conversation_limit :], zone, settings.conversation_chars
+    )
     summaries.consider(tx, summary, tail, settings.conversation_limit, settings.conversation_chars)
 
     asked = " ".join(entry.text for entry in new if entry.tag != "agent_message")

@@ -32,7 +32,11 @@ def passage(found: Passage, *, beside: bool) -> str:
         ("after", beside and found.after),
     ]
     return "".join(
-        [xml.opening("hit", about), *(xml.element(t, text) for t, text in parts if text), "</hit>"]
+        [
+            xml.opening_tag("hit", about),
+            *(xml.element(t, text) for t, text in parts if text),
+            "</hit>",
+        ]
     )
 
 

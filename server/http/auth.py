@@ -12,7 +12,7 @@ from sqlalchemy.exc import OperationalError
 from starlette.requests import HTTPConnection
 from starlette.responses import Response
 
-from gofer.services.base.bounded_cache import Recent
+from gofer.services.base.bounded_cache import BoundedCache
 from gofer.services.base.errors import GoferError
 from gofer.services.base.people import directory, tokens
 from gofer.services.base.storage import OWNER, Database, Tx
@@ -74,9 +74,11 @@ class Visitors:
         self.cookie_name = (
             COOKIE_PREFIX + hmac.new(token.encode(), b"name", "sha256").hexdigest()[:8]
         )
-        self._wrong: Recent[str, dict[bytes, float]] = Recent(10_000)  # The keys are addresses.
+        self._wrong: BoundedCache[str, dict[bytes, float]] = BoundedCache(
+            10_000
+        )  # The keys are addresses.
         # These addresses have given a right token before, so others' guesses cannot lock them out.
-        self._known: Recent[str, bool] = Recent(1000)
+        self._known: BoundedCache[str, bool] = BoundedCache(1000)
 
     async def of(self, request: HTTPConnection) -> Visitor | None:
         """Identifies a request. A page that expects another sign-in than its cookie's gets None."""
@@ -129,7 +131,7 @@ class Visitors:
         if row and row.rights != [tokens.LINK]:
             await self._note_use(request, row)
             return Visitor(
-                row.owner, row.id, tuple(row.rights) if tokens.is_programs(row) else None
+                row.owner, row.id, tuple(row.rights) if tokens.is_program_token(row) else None
             )
         is_owner = bearer and self._counted(request, bearer, _same(bearer, self._token))
         return Visitor(OWNER) if is_owner else None
@@ -145,7 +147,7 @@ class Visitors:
         if row.used_at and abs(self._db.clock() - row.used_at) < tokens.USE_PRECISION:
             return
         # A sign-in that an older version stored has no device name yet.
-        is_unnamed = not row.used_at and not tokens.is_programs(row)
+        is_unnamed = not row.used_at and not tokens.is_program_token(row)
         named = {"name": _device(request)} if is_unnamed else {}
         with suppress(OperationalError):  # A full disk must not keep anyone from reading.
             await self._db.of(row.owner).write(tokens.note_use, row.id, **named)

@@ -14,7 +14,7 @@ from starlette.exceptions import HTTPException
 
 from gofer.services.base.errors import GoferError
 from gofer.services.base.json_shape import JsonShape
-from gofer.services.base.text import complaints
+from gofer.services.base.text import validation_messages
 from gofer.services.base.text.jsontext import well_formed
 
 logger = logging.getLogger(__name__)
@@ -116,7 +116,9 @@ def install(app: FastAPI) -> None:
     async def malformed(request: Request, error: RequestValidationError) -> JSONResponse:
         found = [f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5]]
         message = f"The request is wrong at {'; '.join(found)}."
-        message = message if _is_about_code(request) else complaints.in_words(error.errors())
+        message = (
+            message if _is_about_code(request) else validation_messages.in_words(error.errors())
+        )
         # OpenPoke's clients read `detail`. It leaves out the input, which may be a secret.
         detail = [
             InvalidField(type=e["type"], loc=list(e["loc"]), msg=e["msg"])

@@ -79,5 +79,5 @@ async def exposition(container: Container) -> bytes:
 
 
 def _shared(tx: Tx, silence: float) -> tuple[dict[str, tuple[int, float]], int]:
-    living = len(nodes.living(tx.connection, silence)) if tx.is_postgres else 1
+    living = len(nodes.alive(tx.connection, silence)) if tx.is_postgres else 1
     return job_tables.waiting(tx), living

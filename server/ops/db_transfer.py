@@ -37,7 +37,7 @@ def replace(source: Database, target: Database) -> None:
         source.transaction(ORGANIZATION, write=False) as old,
         target.transaction(ORGANIZATION) as new,
     ):
-        if new.is_postgres and nodes.living(new.connection, RECENT_SECONDS):
+        if new.is_postgres and nodes.alive(new.connection, RECENT_SECONDS):
             fix = f"Stop them all first. One that was killed counts for {RECENT_SECONDS} seconds."
             raise GoferError("conflict", "Gofer is running on that database.", fix=fix)
         if new.is_postgres:

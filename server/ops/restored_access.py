@@ -39,7 +39,7 @@ def _follow_people(tx: Tx, people: Rows) -> None:
     for person in people:
         if not (restored := tx.first(tables.people, id=person["id"])):
             if person["status"] in ("leaving", "removed"):
-                directory.list_owner(tx)
+                directory.ensure_owner_row(tx)
                 tx.insert_many(tables.people, [person | {"status": "removed"}])
             continue
         tx.update(tables.people, {k: person[k] for k in ("role", "subject")}, id=restored.id)

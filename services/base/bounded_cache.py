@@ -7,7 +7,7 @@ K = TypeVar("K")
 V = TypeVar("V")
 
 
-class Recent(dict[K, V]):
+class BoundedCache(dict[K, V]):
     def __init__(self, size: int) -> None:
         self._size, self._lock = size, Lock()
 

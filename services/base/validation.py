@@ -23,17 +23,17 @@ def _validator(kind: Any) -> SchemaValidator:
     adapter = TypeAdapter(kind)
     adapter.rebuild(force=True)  # a model may have put off building its schema
     # A model's own validator would otherwise be used in place of the changed schema.
-    return SchemaValidator(_failing_fast(adapter.core_schema), _use_prebuilt=False)
+    return SchemaValidator(_with_fail_fast(adapter.core_schema), _use_prebuilt=False)
 
 
-def _failing_fast(schema: Any) -> Any:
+def _with_fail_fast(schema: Any) -> Any:
     if type(schema) in (list, tuple):
-        return type(schema)(map(_failing_fast, schema))
+        return type(schema)(map(_with_fail_fast, schema))
     if not isinstance(schema, dict):
         return schema
     is_schema = isinstance(schema.get("type"), str)  # and not a table of fields by name
     copy = {
-        name: part if is_schema and name in ("default", "metadata") else _failing_fast(part)
+        name: part if is_schema and name in ("default", "metadata") else _with_fail_fast(part)
         for name, part in schema.items()
     }
     return copy | {"fail_fast": True} if is_schema and schema["type"] in _COLLECTIONS else copy

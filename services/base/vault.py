@@ -14,7 +14,7 @@ class Vault:
         row = tx.first(tables.secrets, name=name)
         return self.unseal(row.ciphertext) if row else None
 
-    def get_or_owners(self, tx: Tx, name: str) -> str | None:
+    def get_with_owner_fallback(self, tx: Tx, name: str) -> str | None:
         """For a key that the owner's serves for everyone who has none of their own."""
         return self.get(tx, name) or self.get(tx.of(OWNER), name)
 

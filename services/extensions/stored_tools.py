@@ -9,7 +9,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from gofer.services.base import embeddings, outbound
-from gofer.services.base.bounded_cache import Recent
+from gofer.services.base.bounded_cache import BoundedCache
 from gofer.services.base.storage import Store, Tx
 from gofer.services.base.storage.tables import Source, SourceTool, source_terms, source_tools
 from gofer.services.base.text import links
@@ -113,8 +113,8 @@ class StoredTools:
 
     def __init__(self, sources: Sources, remotes: Remotes) -> None:
         self._sources, self._remotes = sources, remotes
-        self._definitions: Recent[str, dict[str, Schema]] = Recent(16)  # by revision
-        self._vectors: Recent[str, bytes | None] = Recent(256)
+        self._definitions: BoundedCache[str, dict[str, Schema]] = BoundedCache(16)  # by revision
+        self._vectors: BoundedCache[str, bytes | None] = BoundedCache(256)
 
     def find(self, tx: Tx, path: str) -> Tool | None:
         source, _, name = path.partition(".")

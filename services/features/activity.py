@@ -28,7 +28,7 @@ class RunSummary(JsonShape):
     created_at: str
 
 
-class ActiveRun(RunSummary):
+class ActiveRunView(RunSummary):
     """A run that is queued or running, with its tool calls so far."""
 
     calls: int
@@ -88,8 +88,8 @@ class TurnWork(JsonShape):
     runs: list[RunDetail]
 
 
-def active(tx: Tx) -> list[ActiveRun]:
-    def view(run: tables.Run) -> ActiveRun:
+def active(tx: Tx) -> list[ActiveRunView]:
+    def view(run: tables.Run) -> ActiveRunView:
         made = tx.all(calls, columns=[calls.c.tool], run_id=run.id, order=calls.c.id)
         last_tool = made[-1].tool if made else None
         return {**_summary(tx, run), "calls": len(made), "last_tool": last_tool}
@@ -102,7 +102,7 @@ def work_behind(tx: Tx, turn: str) -> TurnWork:
 
     The usage covers those runs, that turn, and the turns that started the runs.
     """
-    entry = log.keyed(tx, f"turn:{turn}")
+    entry = log.find_by_key(tx, f"turn:{turn}")
     if entry is None:
         raise GoferError("not_found", "There is no such turn.")
     reported = tx.all(runs, runs.c.id.in_(entry.attributes.get("runs", [])), order=runs.c.id)

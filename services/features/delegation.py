@@ -74,7 +74,7 @@ class Delegation:
 
 
 def _existing_child(tx: Tx, key: str) -> Run | None:
-    entry = log.keyed(tx, key)
+    entry = log.find_by_key(tx, key)
     return tx.one(tables.runs, id=entry.attributes["run"]) if entry else None
 
 

@@ -126,7 +126,7 @@ def test_postgres_is_upgraded_as_sqlite_is(postgres, tmp_path):
         closing(Database(tmp_path / "gofer.db", system_clock)) as sqlite,
         closing(Database(postgres.create(), system_clock)) as other,
     ):
-        with sqlite.engine.connect() as old, other.backend.migrating() as new:
+        with sqlite.engine.connect() as old, other.backend.migration_transaction() as new:
             settings = config.Config(attributes={"connection": new})
             settings.set_main_option("script_location", str(migrations.HERE))
             command.upgrade(settings, "0005")

@@ -19,7 +19,7 @@ DETAILS = {"description": "Count.", "input": {"type": "object"}, "output": {}, "
 
 
 def store_as_released(db):
-    with db.backend.migrating() as connection:
+    with db.backend.migration_transaction() as connection:
         settings = config.Config(attributes={"connection": connection})
         settings.set_main_option("script_location", str(migrations.HERE))
         command.upgrade(settings, "0005")

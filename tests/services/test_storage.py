@@ -64,6 +64,6 @@ async def test_one_huge_entry_does_not_crowd_out_the_rest(container):
     for text in ("early", "x" * 100_000, "late"):
         await container.store.write(log.append, None, "reply", text)
     rows = await container.store.read(log.latest, None, 10)
-    shown = "".join(log.fitting(rows, UTC, 4000).values())
+    shown = "".join(log.fit_for_prompt(rows, UTC, 4000).values())
     assert len(shown) <= 4000
     assert all(part in shown for part in ("early", "[cut:", "late"))

@@ -4,7 +4,7 @@ import { count, stopwatch } from "../lib/format.ts";
 import { useAction } from "../lib/useAction.ts";
 import { now } from "../state/clock.ts";
 import { runs } from "../state/server.ts";
-import type { ActiveRun } from "../types/openapi.d.ts";
+import type { ActiveRunView } from "../types/openapi.d.ts";
 import { Button } from "../ui/Button.tsx";
 import { Problem } from "../ui/Problem.tsx";
 
@@ -37,7 +37,7 @@ function inWords(tool: string): string {
   return words ? `${words} (${source})` : source;
 }
 
-function RunRow({ run }: { run: ActiveRun }) {
+function RunRow({ run }: { run: ActiveRunView }) {
   const action = useAction();
   const queued = run.status === "queued";
 

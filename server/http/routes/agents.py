@@ -15,7 +15,7 @@ router = APIRouter()
 
 
 class ActiveRuns(JsonShape):
-    runs: list[activity.ActiveRun]
+    runs: list[activity.ActiveRunView]
 
 
 class AgentView(JsonShape):

@@ -51,7 +51,7 @@ async def send(
 
     def accept(tx: Tx) -> conversation.MessageView:
         key = f"send:{idempotency_key}" if idempotency_key else None
-        if not (key and log.keyed(tx, key)):
+        if not (key and log.find_by_key(tx, key)):
             rate_limits.check_message(tx, app.settings.messages_per_minute)
         visitor = request.state.visitor
         if not visitor.is_current(tx):

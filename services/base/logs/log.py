@@ -24,7 +24,7 @@ def append(
     return entry
 
 
-def keyed(tx: Tx, key: str) -> LogEntry | None:
+def find_by_key(tx: Tx, key: str) -> LogEntry | None:
     return tx.first(log, key=key)
 
 
@@ -33,7 +33,7 @@ def latest(tx: Tx, agent_id: int | None, limit: int, *where: Condition) -> list[
     return tx.all(log, *where, agent_id=agent_id, order=NEWEST_FIRST, limit=limit)[::-1]
 
 
-def fitting(rows: list[LogEntry], zone: ZoneInfo, characters: int) -> dict[int, str]:
+def fit_for_prompt(rows: list[LogEntry], zone: ZoneInfo, characters: int) -> dict[int, str]:
     """The last of `rows` that fit, as elements for a prompt, by id."""
     elements: dict[int, str] = {}
     room = characters
@@ -63,7 +63,7 @@ def cut(text: str, characters: int) -> str:
 def document(tx: Tx, agent: Agent | None) -> Iterator[str]:
     """An agent's whole log, or the conversation, as one XML document, line by line."""
     yield '<?xml version="1.0" encoding="UTF-8"?>'
-    yield xml.opening("log", {"agent": agent.name if agent else None})
+    yield xml.opening_tag("log", {"agent": agent.name if agent else None})
     last = 0
     while rows := tx.all(
         log, log.c.id > last, agent_id=agent.id if agent else None, order=log.c.id, limit=PAGE

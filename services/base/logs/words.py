@@ -4,7 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-from gofer.services.base.logs.english import IRREGULAR, SMALL_TALK, STOP, SYNONYMS, VAGUE
+from gofer.services.base.logs.word_lists import IRREGULAR, SMALL_TALK, STOP, SYNONYMS, VAGUE
 
 WEAK = 0.3
 LONGEST = 40

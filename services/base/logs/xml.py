@@ -14,10 +14,10 @@ def element(tag: str, text: str, attributes: Mapping[str, Any] | None = None) ->
     content = escape(text, {"\r": "&#13;"})
     if not content.isprintable():
         content = _FORBIDDEN.sub(lambda found: f'<char code="{ord(found[0])}"/>', content)
-    return f"{opening(tag, attributes or {})}{content}</{tag}>"
+    return f"{opening_tag(tag, attributes or {})}{content}</{tag}>"
 
 
-def opening(tag: str, attributes: Mapping[str, Any]) -> str:
+def opening_tag(tag: str, attributes: Mapping[str, Any]) -> str:
     pairs = [f" {name}={_quoted(value)}" for name, value in attributes.items() if value is not None]
     return f"<{tag}{''.join(pairs)}>"
 

@@ -29,7 +29,7 @@ class ModelAccess:
         return urlsplit(self.base_url).hostname == "openrouter.ai"
 
     def key(self, tx: Tx) -> str | None:
-        return self.environment_key or self.vault.get_or_owners(tx, self._secret_name)
+        return self.environment_key or self.vault.get_with_owner_fallback(tx, self._secret_name)
 
     async def required_key(self, store: Store) -> str | None:
         """None is good enough only for a server other than OpenRouter."""

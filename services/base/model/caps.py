@@ -25,7 +25,7 @@ _TOTAL = sa.func.coalesce(sa.func.sum(sa.func.coalesce(_calls.cost, _ESTIMATE)),
 
 
 @dataclass(frozen=True)
-class Reached:
+class ReachedCap:
     period: Period
     cap: float
     used: float
@@ -70,7 +70,7 @@ def spent(tx: Tx) -> dict[Period, float]:
     return {"daily": since(day), "monthly": since(day.replace(day=1))}
 
 
-def reached(tx: Tx, background: bool) -> Reached | None:
+def reached(tx: Tx, background: bool) -> ReachedCap | None:
     """The monthly cap comes first, since it lasts longer."""
     caps, share = chosen(tx), BACKGROUND_SHARE if background else 1
     used = spent(tx) if any(cap is not None for cap in caps.values()) else {}
@@ -81,7 +81,7 @@ def reached(tx: Tx, background: bool) -> Reached | None:
             end = start + timedelta(days=1 if period == "daily" else 32)
             until = end if period == "daily" else end.replace(day=1)
             unpriced = tx.first(model_calls, _calls.created_at >= start, cost=None)
-            return Reached(period, cap, used[period], until, unpriced is not None)
+            return ReachedCap(period, cap, used[period], until, unpriced is not None)
     return None
 
 

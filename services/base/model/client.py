@@ -17,7 +17,7 @@ from gofer.services.base.storage import Store
 from gofer.services.base.text import jsontext
 
 if TYPE_CHECKING:
-    from gofer.services.base.model.wire import Wire
+    from gofer.services.base.model.transport import ModelTransport
 
 logger = logging.getLogger(__name__)
 ATTEMPTS = 5
@@ -35,16 +35,18 @@ class ModelClient:
         self._fallback = fallback
         self._down_until: dict[str, float] = {}  # by model
         self._alternate_roles = False
-        self._wire: Wire | None = None
+        self._transport: ModelTransport | None = None
 
-    async def wire(self) -> "Wire":
+    async def transport(self) -> "ModelTransport":
         """Importing the SDK takes a third of a start, so it is left until Gofer is up."""
-        if self._wire is None:
+        if self._transport is None:
             module = await asyncio.to_thread(
-                importlib.import_module, "gofer.services.base.model.wire"
+                importlib.import_module, "gofer.services.base.model.transport"
             )
-            self._wire = self._wire or module.Wire(self.access.base_url, self._timeout)
-        return self._wire
+            self._transport = self._transport or module.ModelTransport(
+                self.access.base_url, self._timeout
+            )
+        return self._transport
 
     async def ask(
         self,
@@ -58,7 +60,7 @@ class ModelClient:
         attempt, give_up_at = 0, time.monotonic() + 1.5 * self._timeout  # so, two silent calls
         while True:
             attempt += 1
-            reply, sent = Reply(), self._routed(request)
+            reply, sent = Reply(), self._with_fallback(request)
             began, outcome = time.monotonic(), "interrupted"
             try:
                 on_text("")
@@ -72,7 +74,7 @@ class ModelClient:
                     self._alternate_roles = True  # Gemma's and Mistral's chat templates
                     continue
                 is_down = error.code == "model_refused" or (
-                    error.passing and (attempt > 1 or error.wait > LONGEST_WAIT)
+                    error.is_transient and (attempt > 1 or error.wait > LONGEST_WAIT)
                 )
                 if error.code == "model_refused" and _has_pictures(sent):
                     raise  # the model may only be blind
@@ -81,7 +83,7 @@ class ModelClient:
                     self._down_until[sent["model"]] = time.monotonic() + DOWN_SECONDS
                     continue
                 spent = attempt >= ATTEMPTS or time.monotonic() > give_up_at
-                if not error.passing or spent or error.wait > LONGEST_WAIT:
+                if not error.is_transient or spent or error.wait > LONGEST_WAIT:
                     raise
                 logger.warning("Model call %d of %d failed: %s", attempt, ATTEMPTS, error)
                 wait = max(error.wait, self._backoff * 2 ** (attempt - 1) * random.uniform(0.5, 1))
@@ -97,7 +99,7 @@ class ModelClient:
         if key and not (key.isascii() and key.isprintable() and " " not in key):
             raise ModelError("bad_model_key", "That is not an API key.", fix="Paste the key alone.")
         path = "/key" if self.access.is_openrouter else "/models"  # its /models needs no key
-        if (answer := await (await self.wire()).get(path, key)) is None:
+        if (answer := await (await self.transport()).get(path, key)) is None:
             hello = {"model": model, "messages": [{"role": "user", "content": "Say OK."}]}
             await self._stream(hello, key, Reply(), lambda text: None)  # it has no list to ask for
             return []
@@ -107,10 +109,10 @@ class ModelClient:
         return [model.get("id") for model in listed] if isinstance(listed, list) else []
 
     async def close(self) -> None:
-        if self._wire:
-            await self._wire.close()
+        if self._transport:
+            await self._transport.close()
 
-    def _routed(self, request: dict[str, Any]) -> dict[str, Any]:
+    def _with_fallback(self, request: dict[str, Any]) -> dict[str, Any]:
         if self._down_until.get(request["model"], 0) < time.monotonic():
             return request
         # One model's signed reasoning is refused by another.
@@ -123,9 +125,9 @@ class ModelClient:
         self, request: dict[str, Any], key: str | None, reply: Reply, on_text: Callable[[str], None]
     ) -> None:
         if self._alternate_roles:
-            request = {**request, "messages": _alternating(request["messages"])}
+            request = {**request, "messages": _merge_user_turns(request["messages"])}
         request = prompt_cache.marked(request, by_block=self.access.is_openrouter)
-        await (await self.wire()).stream(request, key, reply, on_text)
+        await (await self.transport()).stream(request, key, reply, on_text)
 
 
 def _measure(began: float, outcome: str, used: dict[str, Any]) -> None:
@@ -136,7 +138,7 @@ def _measure(began: float, outcome: str, used: dict[str, Any]) -> None:
             monitoring.count("model_tokens", kind, amount=tokens)
 
 
-def _alternating(messages: list[Message]) -> list[Message]:
+def _merge_user_turns(messages: list[Message]) -> list[Message]:
     merged: list[Message] = []
     for message in messages:
         if merged and merged[-1]["role"] == message["role"] == "user":

@@ -16,7 +16,7 @@ class ModelError(GoferError):
         self.wait = wait
 
     @property
-    def passing(self) -> bool:
+    def is_transient(self) -> bool:
         return self.code == "model_unavailable"
 
 

@@ -4,6 +4,6 @@ An error names the host alone, since the rest of an address can be a secret.
 """
 
 from gofer.services.base.outbound.addresses import is_public, origin, parsed
-from gofer.services.base.outbound.requests import Fetched, Signature, fetch
+from gofer.services.base.outbound.requests import FetchResult, Signature, fetch
 
-__all__ = ["Fetched", "Signature", "fetch", "is_public", "origin", "parsed"]
+__all__ = ["FetchResult", "Signature", "fetch", "is_public", "origin", "parsed"]

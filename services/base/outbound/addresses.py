@@ -58,7 +58,7 @@ async def resolve(url: "URL") -> list[str]:
     return list(dict.fromkeys(str(each[4][0]) for each in found))
 
 
-async def numbers_of(named: Collection[str]) -> list[str]:
+async def ip_addresses_of(named: Collection[str]) -> list[str]:
     """What the hosts that the owner named resolve to."""
     found = await asyncio.gather(*(resolve(parsed(url)) for url in named), return_exceptions=True)
     return [number for numbers in found if isinstance(numbers, list) for number in numbers]

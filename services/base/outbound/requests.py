@@ -18,7 +18,7 @@ MAX_REDIRECTS = 5
 
 
 @dataclass(frozen=True)
-class Fetched:
+class FetchResult:
     status: int
     headers: Mapping[str, str]  # by names in lower case
     body: bytes
@@ -61,7 +61,7 @@ async def fetch(
     changes: bool = False,
     max_bytes: int = 10_000_000,
     seconds: float = 20,
-) -> Fetched:
+) -> FetchResult:
     """The origins of the `named` URLs may be private. `headers` and `body` go only to its own.
 
     The error's code is `unreachable` if the request was not sent, and `no_answer` if it may have
@@ -69,7 +69,7 @@ async def fetch(
     """
     import httpx2
 
-    from gofer.services.base.outbound.transport import Guarded
+    from gofer.services.base.outbound.transport import GuardedTransport
 
     first = target = parsed(url)
     own = httpx2.Headers(headers)
@@ -81,7 +81,7 @@ async def fetch(
     scrubber.add(*signature.secrets if signature else ())
     try:
         # A bare transport, since a client would log the address and obey proxy settings.
-        async with asyncio.timeout(seconds), Guarded(named) as transport:
+        async with asyncio.timeout(seconds), GuardedTransport(named) as transport:
             for _ in range(MAX_REDIRECTS + 1):
                 sent = httpx2.Headers({"User-Agent": "Gofer", "Accept": "*/*"})
                 sent.update(own if origin(target) == origin(first) else {})
@@ -89,7 +89,7 @@ async def fetch(
                 if signature and not answer:
                     signature.sign(request)
                 answer = await _read(transport, request, target, max_bytes)
-                onward = _onward(answer, method, target, scrubber) if follow else None
+                onward = _redirect_target(answer, method, target, scrubber) if follow else None
                 if onward is None:
                     return answer
                 target = onward
@@ -117,7 +117,9 @@ def cause_of(error: Exception) -> str:
     return "no connection could be made" if is_unopened else "the connection broke off"
 
 
-def _onward(answer: Fetched, method: str, url: "URL", scrubber: Scrubber) -> "URL | None":
+def _redirect_target(
+    answer: FetchResult, method: str, url: "URL", scrubber: Scrubber
+) -> "URL | None":
     """A write is repeated only where it was meant to go, and is not followed once it is done."""
     if not 300 < answer.status < 400 or "location" not in answer.headers:
         return None
@@ -132,11 +134,11 @@ def _onward(answer: Fetched, method: str, url: "URL", scrubber: Scrubber) -> "UR
 
 async def _read(
     transport: "AsyncBaseTransport", request: "Request", url: "URL", max_bytes: int
-) -> Fetched:
+) -> FetchResult:
     async with aclosing(await transport.handle_async_request(request)) as response:
         body = bytearray()
         async for chunk in response.aiter_bytes():
             body += chunk
             if len(body) > max_bytes:
                 raise GoferError("too_large", f"{url.host} sent over {max_bytes:,} bytes.")
-    return Fetched(response.status_code, dict(response.headers), bytes(body), str(url))
+    return FetchResult(response.status_code, dict(response.headers), bytes(body), str(url))

@@ -9,10 +9,12 @@ import httpx2
 from gofer.services.base.errors import GoferError
 from gofer.services.base.outbound.addresses import is_public, origin, parsed, resolve
 
-_trust = cache(httpx2.create_ssl_context)  # reading the certificates takes longer than a request
+_ssl_context = cache(
+    httpx2.create_ssl_context
+)  # reading the certificates takes longer than a request
 
 
-class Guarded(httpx2.AsyncBaseTransport):
+class GuardedTransport(httpx2.AsyncBaseTransport):
     """Connects to the addresses that were checked: a second look-up could give others."""
 
     def __init__(self, named: Collection[str]) -> None:
@@ -41,7 +43,7 @@ class Guarded(httpx2.AsyncBaseTransport):
             await pool.aclose()
 
     async def _send(self, request: httpx2.Request, address: str) -> httpx2.Response:
-        url, trust = request.url, await asyncio.to_thread(_trust)
+        url, trust = request.url, await asyncio.to_thread(_ssl_context)
         if origin(url) not in self._pools:
             self._pools[origin(url)] = httpx2.AsyncHTTPTransport(trust)
         headers = request.headers.copy()

@@ -59,13 +59,13 @@ def add(
     email: str | None = None,
     subject: str | None = None,
 ) -> Person:
-    list_owner(tx)
+    ensure_owner_row(tx)
     return tx.of(ORGANIZATION).insert(
         people, id=new_id(), name=name, role=role, status=status, email=email, subject=subject
     )
 
 
-def list_owner(tx: Tx) -> None:
+def ensure_owner_row(tx: Tx) -> None:
     if not has_others(tx):
         tx.of(ORGANIZATION).insert(people, id=OWNER, name="Owner", role="admin", status="active")
 

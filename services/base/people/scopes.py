@@ -41,7 +41,7 @@ def add_workspace(tx: Tx, name: str) -> None:
     if name.casefold() in (ORGANIZATION, PERSONAL, *map(str.casefold, names(tx))):
         raise GoferError("conflict", f"The name {name} is taken.")
     tx.of(ORGANIZATION).insert(workspaces, name=name)
-    directory.list_owner(tx)
+    directory.ensure_owner_row(tx)
     audit.record(tx, f"Made the workspace {name}.")
 
 

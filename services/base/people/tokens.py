@@ -62,10 +62,10 @@ async def find(db: Database, token: str) -> Token | None:
 
 def listed(tx: Tx) -> list[TokenView]:
     rows = tx.all(tokens, order=tokens.c.created_at)
-    return [view(row) for row in rows if is_programs(row)]
+    return [view(row) for row in rows if is_program_token(row)]
 
 
-def is_programs(row: Token) -> bool:
+def is_program_token(row: Token) -> bool:
     return row.rights not in ([SESSION], [LINK])
 
 

@@ -1,6 +1,6 @@
 """The database. Every row has an owner, and a `Tx` reaches only its owner's rows."""
 
 from gofer.services.base.storage.database import Database, Store
-from gofer.services.base.storage.transaction import ORGANIZATION, OWNER, Job, Row, Tx, new_id
+from gofer.services.base.storage.transaction import ORGANIZATION, OWNER, Job, Tx, new_id
 
-__all__ = ["ORGANIZATION", "OWNER", "Database", "Job", "Row", "Store", "Tx", "new_id"]
+__all__ = ["ORGANIZATION", "OWNER", "Database", "Job", "Store", "Tx", "new_id"]

@@ -27,7 +27,7 @@ class Backend(Protocol):
 
     def after_commit(self, tx: Tx) -> None: ...
 
-    def migrating(self) -> AbstractContextManager[sa.Connection]:
+    def migration_transaction(self) -> AbstractContextManager[sa.Connection]:
         """A transaction that no other process is in."""
 
     def for_workflows(self) -> sa.Engine: ...

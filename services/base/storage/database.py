@@ -15,14 +15,14 @@ import sqlalchemy as sa
 
 from gofer.services.base.clock import Clock
 from gofer.services.base.storage.backend import Backend, TakenOver
-from gofer.services.base.storage.live import Live
+from gofer.services.base.storage.live import LiveUpdates
 from gofer.services.base.storage.records import Table
 from gofer.services.base.storage.sqlite import Sqlite
 from gofer.services.base.storage.transaction import ORGANIZATION, Condition, Job, R, Tx
 
 P = ParamSpec("P")
 T = TypeVar("T")
-INSIST_SECONDS = 300
+RETRY_SECONDS = 300
 
 
 class Queue(Protocol):
@@ -52,7 +52,7 @@ class Database:
         self.backend = _backend(place)
         self.clock = clock
         self.default_timezone = default_timezone
-        self.live = Live()
+        self.live = LiveUpdates()
         self.queue: Queue | None = None  # set by the process that runs workflows
         self.is_stopping = False  # so nobody should wait for it any more
         self.engine = self.backend.engine
@@ -69,7 +69,7 @@ class Database:
 
     @contextmanager
     def transaction(self, owner: str, *, write: bool = True) -> Iterator[Tx]:
-        tx = self._begun(owner, write)
+        tx = self._begin(owner, write)
         with tx.connection as connection:  # which rolls back unless it is committed
             yield tx
             for whose, job in tx.shared.jobs:
@@ -107,7 +107,7 @@ class Database:
     async def compact(self) -> None:
         await asyncio.get_running_loop().run_in_executor(self.writer, self.backend.compact)
 
-    def _begun(self, owner: str, write: bool, again: bool = True) -> Tx:
+    def _begin(self, owner: str, write: bool, again: bool = True) -> Tx:
         try:
             tx = Tx(self.engine.connect(), owner, self.clock(), self.default_timezone)
         except sa.exc.TimeoutError as error:  # every connection is waiting for the server
@@ -117,7 +117,7 @@ class Database:
         except BaseException as error:
             tx.connection.close()
             if again and getattr(error, "connection_invalidated", False):  # the server restarted
-                return self._begun(owner, write, again=False)
+                return self._begin(owner, write, again=False)
             raise
         tx.now = self.clock()  # it may have waited for a lock
         return tx
@@ -154,14 +154,14 @@ class Store:
     async def one(self, table: Table[R], /, *where: Condition, **options: Any) -> R:
         return await self.read(lambda tx: tx.one(table, *where, **options))
 
-    async def insist(
+    async def write_with_retry(
         self, work: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs
     ) -> T:
         """A write that waits out an outage, for news that would be lost with the caller.
 
         A commit's answer can be lost too, so `work` must recognise its own rows.
         """
-        deadline = time.monotonic() + INSIST_SECONDS
+        deadline = time.monotonic() + RETRY_SECONDS
         while True:
             try:
                 return await self.write(work, *args, **kwargs)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 
-class Watcher:
+class PageWatcher:
     def __init__(self, owner: str) -> None:
         self.owner = owner
         self.has_events = True
@@ -27,17 +27,17 @@ class Watcher:
         self._woken.clear()
 
 
-class Live:
+class LiveUpdates:
     def __init__(self) -> None:
         self.typing: dict[str, str] = {}
         self.looking_until: dict[str, float] = {}  # by owner: a page says that it is in view
         self.closed = False
         self.tell_others: Callable[[dict[str, Any]], None] = lambda news: None
-        self._watchers: set[Watcher] = set()
+        self._watchers: set[PageWatcher] = set()
 
     @contextmanager
-    def watch(self, owner: str) -> Iterator[Watcher]:
-        watcher = Watcher(owner)
+    def watch(self, owner: str) -> Iterator[PageWatcher]:
+        watcher = PageWatcher(owner)
         self._watchers.add(watcher)
         try:
             yield watcher
@@ -84,5 +84,5 @@ class Live:
         for watcher in self._of(owner):
             watcher.wake()
 
-    def _of(self, owner: str) -> list[Watcher]:
+    def _of(self, owner: str) -> list[PageWatcher]:
         return [watcher for watcher in list(self._watchers) if watcher.owner == owner]

@@ -24,10 +24,10 @@ def leave(connection: sa.Connection, node: str) -> None:
     connection.execute(nodes.delete().filter_by(id=node))
 
 
-def give_up_silent(connection: sa.Connection, seconds: float) -> None:
+def remove_silent(connection: sa.Connection, seconds: float) -> None:
     connection.execute(nodes.delete().where(nodes.c.seen_at < _NOW - timedelta(seconds=seconds)))
 
 
-def living(connection: sa.Connection, seconds: float | None = None) -> list[str]:
+def alive(connection: sa.Connection, seconds: float | None = None) -> list[str]:
     heard = [nodes.c.seen_at > _NOW - timedelta(seconds=seconds)] if seconds else []
     return list(connection.scalars(sa.select(nodes.c.id).where(*heard).order_by(nodes.c.id)))

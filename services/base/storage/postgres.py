@@ -59,7 +59,7 @@ class Postgres:
         """Every commit has reached the disk."""
 
     @contextmanager
-    def migrating(self) -> Iterator[sa.Connection]:
+    def migration_transaction(self) -> Iterator[sa.Connection]:
         with self.engine.begin() as connection:
             connection.exec_driver_sql(_LOCK, {"owner": "migrating"})
             yield connection

@@ -37,7 +37,7 @@ class Sqlite:
                 os.fsync(commits.fileno())
 
     @contextmanager
-    def migrating(self) -> Iterator[sa.Connection]:
+    def migration_transaction(self) -> Iterator[sa.Connection]:
         with FileLock(f"{self.name}.migrating"), self.engine.begin() as connection:
             connection.exec_driver_sql("BEGIN IMMEDIATE")  # a kill leaves no half-made schema
             yield connection

@@ -12,7 +12,6 @@ import sqlalchemy as sa
 from gofer.services.base.storage import tables
 from gofer.services.base.storage.records import DeclaredTable, Record, Table
 
-Row = Any
 P = ParamSpec("P")
 R = TypeVar("R", bound=Record)
 Ts = TypeVarTuple("Ts")
@@ -38,7 +37,7 @@ class Job:
 
 
 @dataclass
-class Shared:
+class SharedState:
     """What all views of one transaction share."""
 
     jobs: list[tuple[str, Job]] = field(default_factory=list)  # each with its owner
@@ -54,7 +53,7 @@ class Tx:
     owner: str
     now: datetime
     default_timezone: str
-    shared: Shared = field(default_factory=Shared)
+    shared: SharedState = field(default_factory=SharedState)
     preferences: dict[str, Any] | None = None
     joined: list[str] | None = None
     # Every commit survives a kill. One that a power cut must not undo either, such as the claim

@@ -24,7 +24,7 @@ _BREAK, _GAP = "\x01", "\x02"  # at least a new line, and at least a blank one
 
 
 @dataclass(frozen=True)
-class _Look:
+class _InheritedStyle:
     """What a child inherits, and may set back."""
 
     tiny: bool = False
@@ -39,10 +39,14 @@ def to_text(markup: str, *, whole: bool = False) -> str:
     from selectolax.lexbor import LexborHTMLParser
 
     page = LexborHTMLParser(re.sub("[\x01\x02]", "", markup[:MAX_CHARS]))
-    return _tidy(_render(page.root, _sheet(page), _Look(whole=whole), 0)) if page.root else ""
+    return (
+        _tidy(_render(page.root, _sheet(page), _InheritedStyle(whole=whole), 0))
+        if page.root
+        else ""
+    )
 
 
-def _render(node: "LexborNode", sheet: dict[int, str], look: _Look, depth: int) -> str:
+def _render(node: "LexborNode", sheet: dict[int, str], look: _InheritedStyle, depth: int) -> str:
     if node.is_text_node:
         unseen = look.tiny or look.ink in (look.paper, "transparent")
         text = "" if unseen and not look.whole else node.text()
@@ -74,7 +78,9 @@ def _wrapped(tag: str | None, inner: str, link: str) -> str:
     return "\n" if tag == "br" else f"{inner}\t" if tag in ("td", "th") else inner
 
 
-def _inherited(look: _Look, style: str, given: dict[str, str | None], tag: str | None) -> _Look:
+def _inherited(
+    look: _InheritedStyle, style: str, given: dict[str, str | None], tag: str | None
+) -> _InheritedStyle:
     for size, unit in re.findall(r"(?<=;)font(?:-size)?:(\d*\.?\d+)([a-z%]*)", style):
         relative = {"em": 0.15, "rem": 0.15, "%": 15}.get(unit)
         still_tiny = look.tiny and unit in ("em", "%")

@@ -132,4 +132,4 @@ def retry_key(error: LogEntry) -> str:
 
 
 def was_retried(tx: Tx, error: LogEntry) -> bool:
-    return log.keyed(tx, retry_key(error)) is not None
+    return log.find_by_key(tx, retry_key(error)) is not None

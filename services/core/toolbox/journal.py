@@ -143,7 +143,9 @@ class Journal:
         # Only this process knows how an outside write ended, so it waits out a database outage.
         store = self.caller.store
         async with self._in_order:
-            answer = await (store.insist if call.key in self._writes else store.write)(record)
+            answer = await (store.write_with_retry if call.key in self._writes else store.write)(
+                record
+            )
             self._position += 1
             return answer
 

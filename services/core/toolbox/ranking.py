@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from gofer.services.base.logs import english, words
+from gofer.services.base.logs import word_lists, words
 
 K1, B = 1.2, 0.75
 # The weight of a word, by where it stands in a tool or how it came into the query.
@@ -115,7 +115,7 @@ def _words(text: str) -> list[str]:
     """A name such as GitHub or createIssue counts whole, and by its parts."""
     whole = [word for word in re.findall(r"[A-Za-z]+", text) if _HUMP.search(word)]
     found = words.split(" ".join([_HUMP.sub(" ", text), *whole]))
-    return [word for word in found if word not in english.STOP]
+    return [word for word in found if word not in word_lists.STOP]
 
 
 @lru_cache(50_000)

@@ -16,7 +16,7 @@ from gofer.services.base.errors import GoferError
 from gofer.services.base.storage import Store, Tx
 from gofer.services.base.storage.tables import Effect as Effect
 from gofer.services.base.storage.tables import Run, ScriptOrigin
-from gofer.services.base.text import complaints
+from gofer.services.base.text import validation_messages
 
 INSIDE = "/"  # in the id of a nested script, this follows the id of the script that called it
 Schema = dict[str, Any]
@@ -173,7 +173,9 @@ class Tool:
         try:
             return dict(validation.validated(self._input, arguments))
         except ValidationError as error:
-            raise self.refusal(problems(error), complaints.in_words(error.errors())) from None
+            raise self.refusal(
+                problems(error), validation_messages.in_words(error.errors())
+            ) from None
 
     def refusal(self, wrong: str, plain: str = "It was not given what it needs.") -> GoferError:
         takes = ", ".join(self.input_schema.get("properties", ()))[:1000] or "no fields"

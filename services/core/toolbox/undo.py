@@ -20,7 +20,7 @@ async def undo(toolbox: Toolbox, store: Store, note_id: int) -> None:
     async with leases.held(store, f"undo:{note_id}"):
         if not (row := await store.read(_find, note_id)).used:
             await toolbox.call_as_person(store, row.tool, row.arguments)
-            await store.insist(_mark_used, note_id)
+            await store.write_with_retry(_mark_used, note_id)
 
 
 def _undo_if_local(tx: Tx, toolbox: Toolbox, store: Store, note_id: int) -> bool:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from gofer.services.base.bounded_cache import Recent
+from gofer.services.base.bounded_cache import BoundedCache
 from gofer.services.base.storage import Tx
 from gofer.services.base.storage.tables import packages
 from gofer.services.extensions.custom_tools.compiler_process import built
@@ -33,7 +33,7 @@ class _Named:
 
 class Modules:
     def __init__(self) -> None:
-        self._contents: Recent[str, dict[str, Any]] = Recent(8)
+        self._contents: BoundedCache[str, dict[str, Any]] = BoundedCache(8)
 
     def for_runner(self, tx: Tx, code: str) -> dict[str, Any]:
         """The files that the code's imports lead to, and no others."""

@@ -19,7 +19,7 @@ def add(tx: Tx, peer: Peer, call_id: str, script_id: str, run_id: int | None) ->
 
 def announce(tx: Tx, peer: Peer, call_id: str, path: str) -> None:
     """Tells the person, once, that a card waits for them at the other Gofer."""
-    if not log.keyed(tx, key := f"remote:{call_id}"):
+    if not log.find_by_key(tx, key := f"remote:{call_id}"):
         text = f"{path} waits for your approval at {peer.name}."
         conversation.show(tx, "note", text, key=key, link=f"{peer.url}/#/approvals")
 

@@ -6,7 +6,7 @@ import json
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from gofer.services.base.bounded_cache import Recent
+from gofer.services.base.bounded_cache import BoundedCache
 from gofer.services.base.errors import GoferError
 from gofer.services.base.text import jsontext
 from gofer.services.core.sandbox import Handler, Script, ScriptResult
@@ -40,7 +40,7 @@ class SkillKind:
 class SkillEngine:
     def __init__(self, runner: WasmRunner) -> None:
         self._runner = runner
-        self._modules: Recent[str, bytes] = Recent(4)
+        self._modules: BoundedCache[str, bytes] = BoundedCache(4)
 
     async def run(
         self, caller: Caller, script: Script, handler: Handler, timeout: float | None

@@ -8,7 +8,7 @@ from typing import Any, Protocol
 
 from gofer.services.base import outbound
 from gofer.services.base.errors import GoferError
-from gofer.services.base.outbound import Fetched, Signature
+from gofer.services.base.outbound import FetchResult, Signature
 from gofer.services.base.outbound.redaction import Scrubber
 from gofer.services.base.storage.tables import Source
 from gofer.services.core.toolbox.tool import Caller
@@ -58,7 +58,7 @@ class Link:
         headers: Mapping[str, str] | None = None,
         body: bytes | None = None,
         max_bytes: int = MAX_RESPONSE_BYTES,
-    ) -> Fetched:
+    ) -> FetchResult:
         """Any answer but a 401, which is tried once more if the sign-in can be renewed."""
         given: dict[str, Any] = dict(method=method, headers=headers, body=body, named=self.named)
         given |= dict(max_bytes=max_bytes, seconds=SECONDS, changes=self.changes)
@@ -76,7 +76,7 @@ class Link:
         echoed = self.scrubber.json(dict(answer.headers))
         return replace(answer, headers=echoed, body=self.scrubber.bytes(answer.body))
 
-    async def read(self, location: str | None = None) -> Fetched:
+    async def read(self, location: str | None = None) -> FetchResult:
         """The description, or a document that it refers to. The answer's `url` says from where."""
         location = location or self.source.location
         if is_url(location):
@@ -88,11 +88,11 @@ class Link:
                 raise GoferError("bad_description", f"{host} answered with {answer.status}.")
             return answer
         if location == self.source.location and self.uploaded is not None:
-            return Fetched(200, {}, self.uploaded, location)
+            return FetchResult(200, {}, self.uploaded, location)
         if location != self.source.location and not self._may_refer_to(location):
             message = "A description may refer to a file only if both are JSON or YAML files."
             raise GoferError("bad_description", message)
-        return Fetched(200, {}, await asyncio.to_thread(_file, Path(location)), location)
+        return FetchResult(200, {}, await asyncio.to_thread(_file, Path(location)), location)
 
     def sign_in_needed(self) -> GoferError:
         return sign_in_needed(self.source.name)

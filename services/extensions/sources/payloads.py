@@ -7,7 +7,7 @@ from email.message import Message
 from typing import Any
 
 from gofer.services.base.errors import GoferError
-from gofer.services.base.outbound import Fetched
+from gofer.services.base.outbound import FetchResult
 from gofer.services.base.text import jsontext, textfile
 from gofer.services.core.toolbox.tool import Schema
 from gofer.services.extensions.sources.documents import loose_json
@@ -63,7 +63,7 @@ def header(value: str, field: str) -> str:
     return value.strip()
 
 
-def failure(source: str, answer: Fetched) -> GoferError:
+def failure(source: str, answer: FetchResult) -> GoferError:
     text = " ".join(textfile.lenient(answer.body[: EXCERPT * 4]).replace("\0", "").split())
     excerpt = f": {text[:EXCERPT]}{'…' * (len(text) > EXCERPT)}" if text else "."
     wait = answer.headers.get("retry-after", "")
@@ -72,7 +72,7 @@ def failure(source: str, answer: Fetched) -> GoferError:
     return GoferError(f"http_{answer.status}", message, fix=fix)
 
 
-def value_of(answer: Fetched) -> Any:
+def value_of(answer: FetchResult) -> Any:
     """Its JSON, or null if it has no body, or else its bytes."""
     if not answer.body:
         return None
@@ -85,7 +85,7 @@ def value_of(answer: Fetched) -> Any:
     return bytes_of(answer)
 
 
-def bytes_of(answer: Fetched) -> dict[str, str]:
+def bytes_of(answer: FetchResult) -> dict[str, str]:
     headers, media = _headers(answer), essence(answer.headers.get("content-type", ""))
     about = {key: value for key, value in [("type", media), ("name", _name(headers))] if value}
     if is_text(media) or is_json(media) or not media:
@@ -100,7 +100,7 @@ def _name(headers: Message) -> str:
     return jsontext.well_formed(headers.get_filename() or "")
 
 
-def _headers(answer: Fetched) -> Message:
+def _headers(answer: FetchResult) -> Message:
     message = Message()
     for name in ("content-type", "content-disposition"):
         message[name] = answer.headers.get(name, "")

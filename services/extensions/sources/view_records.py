@@ -33,7 +33,7 @@ def add(
 ) -> None:
     """Shows a view in the chat, once for each call. `result` is in MCP's own form."""
     key, script_id = f"view:{caller.call_id}", caller.call_id.rpartition(":")[0]
-    if log.keyed(tx, key) or tx.count(tables.views, script_id=script_id) >= MAX_PER_SCRIPT:
+    if log.find_by_key(tx, key) or tx.count(tables.views, script_id=script_id) >= MAX_PER_SCRIPT:
         return
     text = f"{source.name}: {binding['name']}"
     about = {"source": source.name, "source_id": source.id, "uri": binding["ui"]["resourceUri"]}

@@ -71,7 +71,7 @@ class Connector:
         return {slug for provider in through_composio for slug in provider.reserved_toolkits}
 
     def key(self, tx: Tx) -> str | None:
-        return self.environment_key or self.vault.get_or_owners(tx, KEY)
+        return self.environment_key or self.vault.get_with_owner_fallback(tx, KEY)
 
     async def composio(self, store: Store) -> Composio:
         if not (key := self.environment_key or await store.read(self.key)):

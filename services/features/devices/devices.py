@@ -118,7 +118,7 @@ def sign_out_if_token_changed(tx: Tx, vault: Vault, token: str) -> None:
     if vault.unseal(preferences.get(organization, "owners_token", "")) == token:
         return
     for row in owner.all(tables.tokens):
-        if not tokens.is_programs(row):
+        if not tokens.is_program_token(row):
             revocation.end(owner, row.id)
     preferences.put(organization, "owners_token", vault.seal(token))
 

@@ -31,7 +31,7 @@ def end(tx: Tx, token_id: str) -> bool:
         tx.delete(tables.tokens, made_by=tx.owner)
         for channel in tx.all(tables.channels, token_id=row.id):
             courier.remove(tx, channel.id)
-    elif tokens.is_programs(row):
+    elif tokens.is_program_token(row):
         _end_work(tx, row)
     return True
 

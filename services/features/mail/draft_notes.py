@@ -30,7 +30,7 @@ async def noted(caller: Caller, text: str, undo: dict[str, Any]) -> AsyncIterato
     async with intents.locked(store, intent_id):
         await store.write(put)
         yield
-        await store.insist(_show, intent_id)
+        await store.write_with_retry(_show, intent_id)
 
 
 async def settle(accounts: MailAccounts, store: Store, intent: Intent) -> None:

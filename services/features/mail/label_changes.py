@@ -42,7 +42,7 @@ class LabelChange:
                     await self._relabel(account, own_ids, add, remove, verb)
             except GoferError as error:
                 raise await self._explained(error) from None
-            return await self.store.insist(self._note, None)
+            return await self.store.write_with_retry(self._note, None)
 
     async def settle(self, intent: Intent) -> None:
         """After a failure, notes those of the planned changes that the mailbox shows were made."""

@@ -64,7 +64,7 @@ class Sender:
         except MaybeSent as error:
             logger.warning("A send ended in doubt: %r", error)
         except GoferError as error:
-            await store.insist(self.not_sent, card, f"Not sent. {error.plain}")
+            await store.write_with_retry(self.not_sent, card, f"Not sent. {error.plain}")
         except OperationalError:
             raise  # The card is taken up again once the database is back.
         except Exception:
@@ -99,7 +99,7 @@ class Sender:
             draft = replace(draft, raw=composer.stamped(draft.raw, card.id, store.db.clock()))
             refused = await mailbox.send(draft, partial(_claim, store, card))
             try:
-                return await store.insist(_record_sent, card, draft, refused)
+                return await store.write_with_retry(_record_sent, card, draft, refused)
             except OperationalError:
                 # Only this process knows that the mail left. A copy in Sent tells the next one.
                 with suppress(GoferError):

@@ -35,7 +35,7 @@ def for_prompt(account: Connection) -> str:
     signature = [xml.element("signature", voice["signature"])] if voice.get("signature") else []
     samples = [xml.element("writes_like", sample) for sample in voice.get("samples", [])]
     attributes = {"address": account.name, "name": voice.get("name") or None}
-    return "".join([xml.opening("mailbox", attributes), *signature, *samples, "</mailbox>"])
+    return "".join([xml.opening_tag("mailbox", attributes), *signature, *samples, "</mailbox>"])
 
 
 def _signature(texts: list[str]) -> str:

@@ -134,7 +134,7 @@ class FactCardKind(CardKind):
             await follow_up.call_as_person(store, card.tool, card.arguments)
         except GoferError as error:
             await store.write(conversation.show, "note", error.plain, warning=True)
-        await store.insist(approvals.change, card.id, status="used")
+        await store.write_with_retry(approvals.change, card.id, status="used")
 
     def after_restore(self, card: Card) -> dict[str, Any]:
         """The restore has also taken back the fact, if it was kept, so the card can ask again."""

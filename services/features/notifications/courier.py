@@ -67,7 +67,7 @@ class Courier:
             await store.write(self._failed, delivery_id, error)
         else:
             # Otherwise it would be sent again.
-            await store.insist(_close, delivery_id, "sent", None)
+            await store.write_with_retry(_close, delivery_id, "sent", None)
 
     def _prepare(
         self, tx: Tx, delivery_id: int, looking: bool

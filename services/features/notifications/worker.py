@@ -21,9 +21,9 @@ async def send_with(
     # These are imported here to keep them out of the program, which imports this module too.
     from gofer.services.base import subprocesses
     from gofer.services.base.errors import GoferError
-    from gofer.services.base.outbound.addresses import numbers_of
+    from gofer.services.base.outbound.addresses import ip_addresses_of
 
-    allowed = None if private_origins is None else await numbers_of(private_origins)
+    allowed = None if private_origins is None else await ip_addresses_of(private_origins)
     try:
         await subprocesses.run(program, json.dumps([job, allowed]).encode(), SECONDS)
     except GoferError as error:

@@ -99,10 +99,10 @@ def _import_summary(tx: Tx, text: str, last_key: str | None, report: OpenPokeRep
     if report.dry_run:
         return
     if not is_own:
-        last = log.keyed(tx, last_key) if last_key else None
+        last = log.find_by_key(tx, last_key) if last_key else None
         summaries.replace(tx, old, text, last.id if last else old.through)
     key = PREFIX + entries.digest(text)
-    if (is_own or len(text) > summaries.MAX_CHARS) and not log.keyed(tx, key):
+    if (is_own or len(text) > summaries.MAX_CHARS) and not log.find_by_key(tx, key):
         log.append(tx, None, "earlier_summary", text, key=key)
     preferences.put(tx, mark, version)
 

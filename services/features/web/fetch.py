@@ -11,7 +11,7 @@ from typing import Annotated, Any
 from pydantic import ConfigDict, Field
 
 from gofer.services.base import outbound
-from gofer.services.base.documents.documents import DocumentReader
+from gofer.services.base.documents.reader import DocumentReader
 from gofer.services.base.errors import GoferError
 from gofer.services.base.outbound.requests import MAX_REDIRECTS
 from gofer.services.base.storage import Tx
@@ -97,7 +97,7 @@ def _site(url: str) -> str:
     return host.removeprefix("www.").removesuffix(".")
 
 
-async def _text_of(documents: DocumentReader, answer: outbound.Fetched) -> str:
+async def _text_of(documents: DocumentReader, answer: outbound.FetchResult) -> str:
     host = outbound.parsed(answer.url).host
     if answer.status >= 300:
         raise GoferError(f"http_{answer.status}", f"{host} answered with {answer.status}.")

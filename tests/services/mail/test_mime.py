@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from pypdf import PdfWriter
 from pypdf.generic import ContentStream, DictionaryObject, NameObject
 
-from gofer.services.base.documents.documents import DocumentReader
+from gofer.services.base.documents.reader import DocumentReader
 from gofer.services.base.errors import GoferError
 from gofer.services.base.text import html
 from gofer.services.features.calendar import DOCUMENT_FORMATS

@@ -6,7 +6,6 @@ import sys
 import httpx2
 import pytest
 
-from gofer.services.features.accounts import composio as module
 from gofer.services.features.accounts.composio import Composio
 from gofer.services.features.mail.gmail import history
 from gofer.services.features.mail.gmail.api import BASE, address_of
@@ -33,7 +32,7 @@ BACK = "http://127.0.0.1/back?state=1"
 
 @pytest.fixture(autouse=True)
 def no_pauses(monkeypatch):
-    monkeypatch.setattr(module, "BACKOFF", (0, 0, 0))
+    monkeypatch.setattr("gofer.services.features.accounts.composio.BACKOFF", (0, 0, 0))
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from jsonschema import Draft202012Validator
 
-from gofer.services.base.outbound import Fetched
+from gofer.services.base.outbound import FetchResult
 from gofer.services.core.toolbox import typescript
 from gofer.services.extensions.sources import discovery
 from gofer.services.extensions.sources.openapi.kind import describe
@@ -19,7 +19,7 @@ needs_folder = pytest.mark.skipif(not FOLDER.is_dir(), reason="the descriptions 
 
 
 def read(file):
-    return describe(Fetched(200, {}, file.read_bytes(), str(file)), None, None)
+    return describe(FetchResult(200, {}, file.read_bytes(), str(file)), None, None)
 
 
 def check(descriptions, folder):

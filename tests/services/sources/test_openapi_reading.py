@@ -6,7 +6,7 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from gofer.services.base.errors import GoferError
-from gofer.services.base.outbound import Fetched
+from gofer.services.base.outbound import FetchResult
 from gofer.services.extensions.sources import names as naming
 from gofer.services.extensions.sources.openapi.kind import describe
 from gofer.services.extensions.sources.openapi.references import MAX_DOCUMENTS
@@ -33,7 +33,7 @@ BOMB = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n i
 
 def read(data, others=None):
     data = json.dumps(data).encode() if isinstance(data, dict) else data
-    return describe(Fetched(200, {}, data, "https://example.com/api"), others, None)
+    return describe(FetchResult(200, {}, data, "https://example.com/api"), others, None)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -105,7 +105,7 @@ def test_an_endless_chain_of_documents_is_cut_short():
 
     def others(url):
         asked.append(url)
-        return Fetched(200, {}, json.dumps({"items": {"$ref": f"{len(asked)}"}}).encode(), url)
+        return FetchResult(200, {}, json.dumps({"items": {"$ref": f"{len(asked)}"}}).encode(), url)
 
     found = read(posting({"$ref": "0"}), others)
     assert len(asked) == MAX_DOCUMENTS and "documents" in found.warnings[0]

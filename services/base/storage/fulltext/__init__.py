@@ -4,10 +4,10 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from gofer.services.base.storage.fulltext import postgres, sqlite
-from gofer.services.base.storage.fulltext.shapes import Indexed, Pattern
+from gofer.services.base.storage.fulltext.types import IndexedEntry, Pattern
 from gofer.services.base.storage.transaction import Tx
 
-__all__ = ["Indexed", "Pattern"]
+__all__ = ["IndexedEntry", "Pattern"]
 
 
 def add(tx: Tx, entry_id: int, words: Sequence[str], fingerprint: int) -> None:
@@ -25,7 +25,7 @@ def purge(tx: Tx) -> None:
 
 def extent(tx: Tx) -> range:
     """From the owner's first indexed id to their last."""
-    first, last = _of(tx).ends(tx)
+    first, last = _of(tx).id_bounds(tx)
     return range(0) if first is None else range(first, last + 1)
 
 
@@ -34,14 +34,14 @@ def postings(tx: Tx, patterns: Sequence[Pattern], within: range, limit: int) -> 
     return list(_of(tx).postings(tx, patterns, within, limit))
 
 
-def describe(tx: Tx, ids: Collection[int]) -> list[Indexed]:
+def describe(tx: Tx, ids: Collection[int]) -> list[IndexedEntry]:
     """What ranking needs to know of those entries that are in the index, without their text."""
     return list(_of(tx).describe(tx, ids))
 
 
-def following(tx: Tx, last: int, *, without: Sequence[str], limit: int) -> list[int]:
+def ids_after(tx: Tx, last: int, *, without: Sequence[str], limit: int) -> list[int]:
     """The next ids in the index, leaving out entries with the given tags."""
-    return [id for (id,) in _of(tx).following(tx, last, without, limit)]
+    return [id for (id,) in _of(tx).ids_after(tx, last, without, limit)]
 
 
 def _of(tx: Tx) -> Any:

@@ -10,7 +10,7 @@ from datetime import UTC
 from functools import lru_cache
 from typing import Any
 
-from gofer.services.base.storage.fulltext.shapes import NEAR, Indexed, Pattern
+from gofer.services.base.storage.fulltext.types import NEAR, IndexedEntry, Pattern
 from gofer.services.base.storage.transaction import Tx
 
 MAX_WORDS = 16_000  # a tsvector has no later position
@@ -34,7 +34,7 @@ def purge(tx: Tx) -> None:
     """Only a vacuum does that here."""
 
 
-def ends(tx: Tx) -> Any:
+def id_bounds(tx: Tx) -> Any:
     return _run(tx, "SELECT min(id), max(id) FROM log_words WHERE owner = %(owner)s")[0]
 
 
@@ -48,16 +48,16 @@ def postings(tx: Tx, patterns: Sequence[Pattern], within: range, limit: int) -> 
     return [ids for (ids,) in rows]
 
 
-def describe(tx: Tx, ids: Collection[int]) -> list[Indexed]:
+def describe(tx: Tx, ids: Collection[int]) -> list[IndexedEntry]:
     sql = """SELECT id, agent_id, tag, created_at, size, fingerprint
         FROM log JOIN log_words USING (owner, id) WHERE owner = %(owner)s AND id = ANY(%(ids)s)"""
     return [
-        Indexed(id, agent, tag, time.replace(tzinfo=UTC), size, fingerprint)
+        IndexedEntry(id, agent, tag, time.replace(tzinfo=UTC), size, fingerprint)
         for id, agent, tag, time, size, fingerprint in _run(tx, sql, ids=list(ids))
     ]
 
 
-def following(tx: Tx, last: int, without: Sequence[str], limit: int) -> Sequence[Any]:
+def ids_after(tx: Tx, last: int, without: Sequence[str], limit: int) -> Sequence[Any]:
     sql = """SELECT id FROM log_words JOIN log USING (owner, id) WHERE owner = %(owner)s
         AND id > %(last)s AND tag <> ALL(%(tags)s) ORDER BY id LIMIT %(limit)s"""
     return _run(tx, sql, last=last, tags=list(without), limit=limit)

@@ -10,7 +10,7 @@ from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
-from gofer.services.base.storage.fulltext.shapes import NEAR, Indexed, Pattern
+from gofer.services.base.storage.fulltext.types import NEAR, IndexedEntry, Pattern
 from gofer.services.base.storage.transaction import Tx
 
 MAX_ID = 2**32 - 1
@@ -32,7 +32,7 @@ def purge(tx: Tx) -> None:
     _run(tx, "INSERT INTO log_words(log_words) VALUES ('rebuild')")
 
 
-def ends(tx: Tx) -> Any:
+def id_bounds(tx: Tx) -> Any:
     end = "SELECT rowid - :base FROM log_words WHERE rowid BETWEEN :base AND :base + :last"
     sql = f"SELECT ({end} ORDER BY rowid LIMIT 1), ({end} ORDER BY rowid DESC LIMIT 1)"
     return _run(tx, sql, last=MAX_ID)[0]
@@ -49,7 +49,7 @@ def postings(tx: Tx, patterns: Sequence[Pattern], within: range, limit: int) -> 
     return [json.loads(ids) for (ids,) in rows]
 
 
-def describe(tx: Tx, ids: Collection[int]) -> list[Indexed]:
+def describe(tx: Tx, ids: Collection[int]) -> list[IndexedEntry]:
     sql = """SELECT log.id, agent_id, tag, created_at, size, fingerprint
         FROM json_each(:ids) AS wanted
         CROSS JOIN log ON log.id = wanted.value
@@ -57,12 +57,14 @@ def describe(tx: Tx, ids: Collection[int]) -> list[Indexed]:
         WHERE log.owner = :owner"""
     rows = _run(tx, sql, ids=json.dumps(list(ids)), owner=tx.owner)
     return [
-        Indexed(id, agent, tag, datetime.fromisoformat(time).replace(tzinfo=UTC), size, fingerprint)
+        IndexedEntry(
+            id, agent, tag, datetime.fromisoformat(time).replace(tzinfo=UTC), size, fingerprint
+        )
         for id, agent, tag, time, size, fingerprint in rows
     ]
 
 
-def following(tx: Tx, last: int, without: Sequence[str], limit: int) -> Sequence[Any]:
+def ids_after(tx: Tx, last: int, without: Sequence[str], limit: int) -> Sequence[Any]:
     sql = """SELECT log.id FROM log_words CROSS JOIN log ON log.id = log_words.rowid - :base
         WHERE log_words.rowid BETWEEN :base + :first AND :base + :last AND log.owner = :owner
         AND tag NOT IN (SELECT value FROM json_each(:tags)) ORDER BY log_words.rowid LIMIT :limit"""

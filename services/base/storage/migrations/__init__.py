@@ -20,7 +20,7 @@ def migrate(db: Database) -> None:
             message = f"{name} was written by a newer Gofer."
             raise GoferError("newer_data", message, fix="Upgrade Gofer.")
         if current != known[-1]:
-            with db.backend.migrating() as connection:
+            with db.backend.migration_transaction() as connection:
                 _upgrade(connection)  # which does nothing if another process was first
     except sa.exc.DBAPIError as error:
         cause = str(error.orig).partition("\n")[0]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from wasmtime import Config, Engine, FuncType, Module, WasmtimeError
 
-from gofer.services.base.bounded_cache import Recent
+from gofer.services.base.bounded_cache import BoundedCache
 from gofer.services.extensions.skills import binary
 from gofer.services.extensions.skills.worker.linker import Linked
 
@@ -26,7 +26,7 @@ class Compiler:
         # A replay must compute the same, on any machine.
         config.wasm_relaxed_simd_deterministic = config.cranelift_nan_canonicalization = True
         self.engine, self._cache = Engine(config), cache
-        self._linked: Recent[str, Linked] = Recent(KEPT_IN_MEMORY)
+        self._linked: BoundedCache[str, Linked] = BoundedCache(KEPT_IN_MEMORY)
 
     def check(self, wasm: bytes) -> None:
         try:

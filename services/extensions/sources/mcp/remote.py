@@ -12,7 +12,7 @@ from gofer.services.base import outbound
 from gofer.services.base.errors import GoferError
 from gofer.services.base.outbound import Signature
 from gofer.services.base.outbound.requests import cause_of
-from gofer.services.base.outbound.transport import Guarded
+from gofer.services.base.outbound.transport import GuardedTransport
 from gofer.services.extensions.sources.link import MAX_RESPONSE_BYTES, SECONDS, Link
 
 FORGOTTEN = "session_forgotten"
@@ -32,7 +32,7 @@ class Remote(httpx2.AsyncBaseTransport):
     def __init__(self, link: Link) -> None:
         self.link = link
         self.secrets: set[str] = set()
-        self._guarded = Guarded(link.named)
+        self._guarded = GuardedTransport(link.named)
         self._status = 200
 
     @asynccontextmanager

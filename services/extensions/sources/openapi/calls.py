@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 from urllib.parse import quote
 
-from gofer.services.base.outbound import Fetched
+from gofer.services.base.outbound import FetchResult
 from gofer.services.extensions.sources import payloads
 from gofer.services.extensions.sources.link import Link
 from gofer.services.extensions.sources.openapi import encoding, paths, styles
@@ -22,7 +22,7 @@ async def send(
     binding: dict[str, Any],
     arguments: dict[str, Any],
     body: tuple[str, bytes] | None = None,
-) -> Fetched:
+) -> FetchResult:
     """A `body` that is already encoded takes the place of the one among the arguments."""
     headers = _headers(binding, arguments)
     if not body and "body" in binding and "body" in arguments:

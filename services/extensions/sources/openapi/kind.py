@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from gofer.services.base.errors import GoferError
-from gofer.services.base.outbound import Fetched
+from gofer.services.base.outbound import FetchResult
 from gofer.services.extensions.sources import documents
 from gofer.services.extensions.sources.documents import mapping, prose, refusal, sequence
 from gofer.services.extensions.sources.kind import Description
@@ -24,7 +24,7 @@ class OpenApi:
     async def load(self, link: Link) -> Description:
         loop = asyncio.get_running_loop()
 
-        def read(location: str) -> Fetched:
+        def read(location: str) -> FetchResult:
             return asyncio.run_coroutine_threadsafe(link.read(location), loop).result(3 * SECONDS)
 
         base_url = link.source.options.get("base_url")
@@ -34,7 +34,7 @@ class OpenApi:
         return await calls.call(link, binding, arguments)
 
 
-def describe(fetched: Fetched, read: Read, base_url: str | None) -> Description:
+def describe(fetched: FetchResult, read: Read, base_url: str | None) -> Description:
     document = documents.of_kind("openapi", fetched.body)
     version = prose(document.get("openapi") or document.get("swagger"))
     if not version.startswith(("2", "3")):

@@ -7,14 +7,14 @@ from typing import Any
 from urllib.parse import unquote, urljoin
 
 from gofer.services.base.errors import GoferError
-from gofer.services.base.outbound import Fetched
+from gofer.services.base.outbound import FetchResult
 from gofer.services.extensions.sources import documents
 from gofer.services.extensions.sources.link import is_url
 
 MAX_DOCUMENTS = 500
 MAX_BYTES = 50_000_000  # of them all
 MAX_HOPS = 32
-Read = Callable[[str], Fetched]
+Read = Callable[[str], FetchResult]
 
 
 class References:

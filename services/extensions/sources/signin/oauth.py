@@ -8,7 +8,7 @@ from typing import Any
 
 from gofer.services.base import outbound
 from gofer.services.base.errors import GoferError
-from gofer.services.base.outbound import Fetched
+from gofer.services.base.outbound import FetchResult
 from gofer.services.base.outbound.redaction import Scrubber
 from gofer.services.extensions.sources.link import Link
 from gofer.services.extensions.sources.signin.records import OAuthApp, Pending, Tokens
@@ -67,7 +67,7 @@ async def grant(link: Link, app: OAuthApp, secret: str, kind: str, **given: str)
     raise GoferError(REFUSED if is_final else "unreachable", message)
 
 
-async def post(url: str, headers: dict[str, str], body: bytes, named: list[str]) -> Fetched:
+async def post(url: str, headers: dict[str, str], body: bytes, named: list[str]) -> FetchResult:
     sent: dict[str, Any] = dict(method="POST", headers=headers, body=body, max_bytes=MAX_BYTES)
     try:
         return await outbound.fetch(url, named=named, follow=False, **sent)
@@ -77,14 +77,14 @@ async def post(url: str, headers: dict[str, str], body: bytes, named: list[str])
         raise
 
 
-def fields(answer: Fetched) -> dict[str, Any]:
+def fields(answer: FetchResult) -> dict[str, Any]:
     with suppress(ValueError, RecursionError):
         if isinstance(found := json.loads(answer.body), dict):
             return found
     return {}
 
 
-def reason(answer: Fetched) -> str:
+def reason(answer: FetchResult) -> str:
     said = [fields(answer).get(name) for name in ("error", "error_description")]
     return ", ".join(str(part) for part in said if part) or f"it answered with {answer.status}"
 

@@ -1,6 +1,6 @@
 """The `mail` tools. No tool can send: only `sender.py` does, after the person has approved."""
 
-from gofer.services.base.documents.documents import DocumentReader
+from gofer.services.base.documents.reader import DocumentReader
 from gofer.services.core.toolbox import Tool, tools_of
 from gofer.services.features.mail.cards import DraftCards
 from gofer.services.features.mail.tools.drafts import DraftTools

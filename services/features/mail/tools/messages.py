@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 from pydantic import Field
 
 from gofer.services.base import preferences
-from gofer.services.base.documents.documents import DocumentReader
+from gofer.services.base.documents.reader import DocumentReader
 from gofer.services.base.errors import GoferError
 from gofer.services.base.logs.log import cut
 from gofer.services.base.storage.tables import Connection

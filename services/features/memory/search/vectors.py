@@ -42,7 +42,7 @@ def nearest(tx: Tx, query: bytes, period: Sequence[Condition]) -> dict[int, floa
 
 def _waiting(tx: Tx) -> list[LogEntry]:
     done = tx.first(vectors, order=NEWEST_FIRST)
-    ids = fulltext.following(tx, done.id if done else 0, without=index.RAW, limit=BATCH)
+    ids = fulltext.ids_after(tx, done.id if done else 0, without=index.RAW, limit=BATCH)
     return [tx.one(log, id=id) for id in ids]
 
 

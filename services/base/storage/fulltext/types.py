@@ -15,7 +15,7 @@ class Pattern:
     words: tuple[str, ...]
 
 
-class Indexed(NamedTuple):
+class IndexedEntry(NamedTuple):
     id: int
     agent_id: int | None
     tag: str

@@ -11,7 +11,7 @@ from gofer.services.base.model.errors import ModelError
 from gofer.services.base.model.reply import Reply
 
 
-class Wire:
+class ModelTransport:
     def __init__(self, base_url: str, timeout: float) -> None:
         self._timeout = timeout
         # The key is sent with each request. The SDK insists on one here, and would otherwise
