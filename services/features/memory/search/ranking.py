@@ -6,7 +6,7 @@ from datetime import date
 from statistics import fmean
 
 from gofer.services.base.logs import index, words
-from gofer.services.base.storage.fulltext import Indexed
+from gofer.services.base.storage.fulltext import IndexedEntry
 from gofer.services.base.storage.tables import LogEntry
 from gofer.services.features.memory.search.dates import Period
 from gofer.services.features.memory.search.matches import Clue, idf
@@ -28,7 +28,7 @@ ENTRIES_A_DAY = 30
 
 
 def score(
-    entries: Sequence[Indexed],
+    entries: Sequence[IndexedEntry],
     days: Mapping[int, Day],
     clues: Sequence[Clue],
     periods: Sequence[Period],
@@ -70,21 +70,23 @@ def varied(rows: Sequence[LogEntry], scores: Scores) -> list[LogEntry]:
     return sorted(rows, key=lambda row: -final[row.id])
 
 
-def distinct(entries: Sequence[Indexed], scores: Scores) -> list[Indexed]:
+def distinct(entries: Sequence[IndexedEntry], scores: Scores) -> list[IndexedEntry]:
     """One entry for each text, the best first and then the newest."""
-    kept: dict[int, Indexed] = {}
+    kept: dict[int, IndexedEntry] = {}
     for entry in sorted(entries, key=lambda entry: (-scores[entry.id], -entry.id)):
         kept.setdefault(entry.fingerprint, entry)
     return list(kept.values())
 
 
-def brevity(entries: Sequence[Indexed]) -> Scores:
+def brevity(entries: Sequence[IndexedEntry]) -> Scores:
     """BM25's allowance for length, but milder: in a chat, the longer messages hold the news."""
     usual = fmean([entry.size for entry in entries] or [1])
     return {entry.id: 1 / (1 - LENGTH + LENGTH * entry.size / usual) for entry in entries}
 
 
-def _passages(entries: Sequence[Indexed], days: Mapping[int, Day], clues: Sequence[Clue]) -> Scores:
+def _passages(
+    entries: Sequence[IndexedEntry], days: Mapping[int, Day], clues: Sequence[Clue]
+) -> Scores:
     """Each word counts once: in full in the entry itself, or in part if it is nearby."""
     scores: Scores = defaultdict(float)
     short = brevity(entries)
