@@ -30,4 +30,5 @@ const KINDS: Record<string, CardKind> = {
   fact: factCard,
 };
 
-export const kindOf = (card: CardView) => KINDS[card.kind];
+/** A kind with no component of its own, such as a plugin's, is shown with all its arguments. */
+export const kindOf = (card: CardView) => KINDS[card.kind] ?? callCard;

@@ -1,4 +1,3 @@
-import { Calendars } from "../calendars/Calendars.tsx";
 import { query } from "../state/address.ts";
 import { connections } from "../state/server.ts";
 import type { ServerStatus } from "../types/openapi.d.ts";
@@ -6,8 +5,7 @@ import { Page } from "../ui/Page.tsx";
 import { Problem } from "../ui/Problem.tsx";
 import { Section } from "../ui/Sections.tsx";
 import { Accounts } from "./connections/Accounts.tsx";
-import { Google } from "./connections/Google.tsx";
-import { Imap } from "./connections/Imap.tsx";
+import { PROVIDERS } from "./connections/providers.ts";
 import { Sources } from "./connections/Sources.tsx";
 
 export function Connections({ status }: { status: ServerStatus }) {
@@ -21,15 +19,11 @@ export function Connections({ status }: { status: ServerStatus }) {
       {status.demo && <p class="muted">The demo has a sample mailbox, and connects no other.</p>}
       {data && !status.demo && (
         <>
-          <Section title="Google">
-            <Google data={data} />
-          </Section>
-          <Section title="Any mailbox">
-            <Imap />
-          </Section>
-          <Section title="Any calendar">
-            <Calendars />
-          </Section>
+          {PROVIDERS.map(({ title, Connect }) => (
+            <Section key={title} title={title}>
+              <Connect data={data} />
+            </Section>
+          ))}
           <Section title="Other services">
             <Sources />
           </Section>

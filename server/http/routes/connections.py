@@ -34,6 +34,7 @@ class ConnectionView(JsonShape):
     kind: str
     name: str
     status: tables.ConnectionStatus
+    is_from_settings: bool  # Then it cannot be disconnected here.
 
 
 class ConnectionList(JsonShape):
@@ -57,7 +58,14 @@ async def list_connections(app: App, store: Mine) -> ConnectionList:
     rows = await store.read(connections.listed)
     return {
         "connections": [
-            {"id": row.id, "kind": row.kind, "name": row.name, "status": row.status} for row in rows
+            {
+                "id": row.id,
+                "kind": row.kind,
+                "name": row.name,
+                "status": row.status,
+                "is_from_settings": app.connector.is_from_settings(row),
+            }
+            for row in rows
         ],
         "has_composio_key": bool(await store.read(app.connector.key)),
         "composio_key_is_fixed": bool(app.connector.environment_key),

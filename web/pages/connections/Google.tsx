@@ -3,13 +3,18 @@ import { connections } from "../../state/server.ts";
 import type { ConnectionList } from "../../types/openapi.d.ts";
 import { Action } from "../../ui/Action.tsx";
 import { SecretForm } from "../../ui/SecretForm.tsx";
+import type { AccountProvider } from "./providers.ts";
 
-const CONNECT = { gmail: "/gmail/connect", googlecalendar: "/calendar/connect" } as const;
+export const googleProvider: AccountProvider = {
+  title: "Google",
+  Connect: Google,
+  kinds: { gmail: "Gmail", googlecalendar: "Google Calendar" },
+  reconnect: signIn,
+};
 
-export const isGoogle = (kind: string): kind is keyof typeof CONNECT => kind in CONNECT;
-
-export async function signIn(kind: keyof typeof CONNECT) {
-  location.href = (await api("POST", CONNECT[kind])).redirect_url;
+async function signIn(kind: string) {
+  const path = kind === "gmail" ? "/gmail/connect" : "/calendar/connect";
+  location.href = (await api("POST", path)).redirect_url;
 }
 
 async function saveKey(key: string) {
@@ -17,7 +22,7 @@ async function saveKey(key: string) {
   await connections.load();
 }
 
-export function Google({ data }: { data: ConnectionList }) {
+function Google({ data }: { data: ConnectionList }) {
   const keyForm = <SecretForm label="Composio key" action="Save key" submit={saveKey} />;
   return (
     <div class="stack">

@@ -1,6 +1,13 @@
 import { api } from "../../lib/api.ts";
 import { Field } from "../../ui/Field.tsx";
 import { Form, type Values } from "../../ui/Form.tsx";
+import type { AccountProvider } from "./providers.ts";
+
+export const imapProvider: AccountProvider = {
+  title: "Any mailbox",
+  Connect: Imap,
+  kinds: { imap: "IMAP", configured: "IMAP, from the server’s settings" },
+};
 
 const ICLOUD = ["imap.mail.me.com", "smtp.mail.me.com:587"];
 const SERVERS: Record<string, string[]> = {
@@ -24,7 +31,7 @@ function connect(values: Values) {
   return api("POST", "/connections/imap", { address, password, user, ...servers });
 }
 
-export function Imap() {
+function Imap() {
   return (
     <details class="fold">
       <summary>Connect with an app password</summary>

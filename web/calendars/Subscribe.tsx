@@ -1,10 +1,17 @@
 import { useSignal } from "@preact/signals";
 import { api } from "../lib/api.ts";
+import type { AccountProvider } from "../pages/connections/providers.ts";
 import { Field } from "../ui/Field.tsx";
 import { Form, type Values } from "../ui/Form.tsx";
 import { Remarks } from "./Remarks.tsx";
 
-export function Calendars() {
+export const subscriptionProvider: AccountProvider = {
+  title: "Any calendar",
+  Connect: Subscribe,
+  kinds: { ics: "Subscribed calendar" },
+};
+
+function Subscribe() {
   const problems = useSignal<string[]>([]);
 
   async function subscribe({ name, url }: Values) {

@@ -1,0 +1,21 @@
+// The ways to connect an account, in the order of the page. A new provider adds one line here.
+
+import type { ComponentType } from "preact";
+import { subscriptionProvider } from "../../calendars/Subscribe.tsx";
+import type { ConnectionList } from "../../types/openapi.d.ts";
+import { googleProvider } from "./Google.tsx";
+import { imapProvider } from "./Imap.tsx";
+
+export interface AccountProvider {
+  /** The heading of its section. */
+  title: string;
+  Connect: ComponentType<{ data: ConnectionList }>;
+  /** What its accounts are called, by the `kind` that the server gives them. */
+  kinds: Record<string, string>;
+  /** If this is set, an account whose sign-in has expired has a Reconnect button. */
+  reconnect?: (kind: string) => Promise<unknown>;
+}
+
+export const PROVIDERS: AccountProvider[] = [googleProvider, imapProvider, subscriptionProvider];
+
+export const providerOf = (kind: string) => PROVIDERS.find(({ kinds }) => kind in kinds);
