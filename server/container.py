@@ -25,14 +25,14 @@ from gofer.services.core.sandbox import Sandbox
 from gofer.services.core.scripts.scripts import Scripts
 from gofer.services.core.toolbox import Toolbox
 from gofer.services.core.toolbox.approvals import Approvals
-from gofer.services.extensions.custom_tools.manager import Workshop
-from gofer.services.extensions.executors.pool import Pool
-from gofer.services.extensions.executors.remote import RemoteSandbox, RemoteWasm
+from gofer.services.extensions.custom_tools.manager import CustomToolManager
+from gofer.services.extensions.executors.pool import ExecutorPool
+from gofer.services.extensions.executors.sandboxes import RemoteSandbox, RemoteWasm
 from gofer.services.extensions.plans.tools import Plans
 from gofer.services.extensions.remote.remotes import Remotes
 from gofer.services.extensions.skills.manager import Skills
 from gofer.services.extensions.skills.runner import WasmRunner
-from gofer.services.extensions.sources.manager import Sources
+from gofer.services.extensions.sources.manager import SourceManager
 from gofer.services.extensions.sources.signin import SignIns
 from gofer.services.extensions.sources.signin.providers import Provider
 from gofer.services.extensions.stored_tools import StoredTools
@@ -135,13 +135,13 @@ class Container:
         return Vault(self._keys[1])
 
     @cached_property
-    def executors(self) -> Pool | None:
+    def executors(self) -> ExecutorPool | None:
         if not self.settings.executors:
             return None
         if not self.settings.executor_token:
             message = "GOFER_EXECUTORS needs GOFER_EXECUTOR_TOKEN."
             raise GoferError("bad_setting", message, fix="Set it to the executors' token.")
-        pool = Pool(self.settings.executors, self.settings.executor_token)
+        pool = ExecutorPool(self.settings.executors, self.settings.executor_token)
         self._cleanup.push_async_callback(pool.close)
         return pool
 
@@ -164,12 +164,14 @@ class Container:
         return Remotes(self.vault, private, self.features.tool_names)
 
     @cached_property
-    def sources(self) -> Sources:
+    def sources(self) -> SourceManager:
         kinds, private = (
             self.features.table(lambda feature: feature.kinds),
             self.settings.private_origins,
         )
-        sources = Sources(kinds, self.sign_ins, private, self.embedder, self.features.tool_names)
+        sources = SourceManager(
+            kinds, self.sign_ins, private, self.embedder, self.features.tool_names
+        )
         self._cleanup.push_async_callback(sources.close)
         return sources
 
@@ -252,9 +254,9 @@ class Container:
         return Scripts(self.toolbox, engines, self.settings.scripts_per_minute)
 
     @cached_property
-    def workshop(self) -> Workshop:
+    def custom_tools(self) -> CustomToolManager:
         npm, jsr = self.settings.npm_registry, self.settings.jsr_registry
-        return Workshop(self.home / "deno", self.sandbox, npm, self.scripts, jsr)
+        return CustomToolManager(self.home / "deno", self.sandbox, npm, self.scripts, jsr)
 
     @cached_property
     def skills(self) -> Skills:

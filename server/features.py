@@ -27,7 +27,7 @@ from gofer.services.extensions.remote import remotes
 from gofer.services.extensions.skills.engine import BARE_MODULE, BareModuleEngine
 from gofer.services.extensions.sources.manager import KINDS
 from gofer.services.extensions.sources.signin import providers
-from gofer.services.extensions.sources.toolkits import Toolkits
+from gofer.services.extensions.sources.toolkits import ToolkitKind
 from gofer.services.extensions.sources.tools import SourceTools
 from gofer.services.features.calendar import google, subscriptions
 from gofer.services.features.calendar import tools as calendar_tools
@@ -150,14 +150,14 @@ def built_in(app: Container) -> dict[str, Feature]:
             tools=tools_of("sources", SourceTools(app.sources)),
             routers=_routes("source_sign_in", "sources", "views"),
             open_routers=_open("source_sign_in", "views"),
-            kinds={**KINDS, "composio": lambda: Toolkits(app.connector)},
+            kinds={**KINDS, "composio": lambda: ToolkitKind(app.connector)},
             secret_providers=providers.built_in(app.vault, app.settings.op_service_account_token),
         ),
         "custom": Feature(
-            tools=app.workshop.tools,
+            tools=app.custom_tools.tools,
             routers=_routes("custom_tools"),
-            kinds={"custom": lambda: app.workshop.kind},
-            script_engines=dict.fromkeys(("typescript", "javascript"), app.workshop.engine),
+            kinds={"custom": lambda: app.custom_tools.kind},
+            script_engines=dict.fromkeys(("typescript", "javascript"), app.custom_tools.engine),
         ),
         "skills": Feature(
             routers=_routes("skills"),
@@ -176,7 +176,7 @@ def built_in(app: Container) -> dict[str, Feature]:
             routers=_routes("remote"),
             periodic_tasks=[
                 PeriodicTask(
-                    remotes.LOOK_SECONDS, lambda _: app.remotes.tend_all(app.db), may_overlap=True
+                    remotes.POLL_SECONDS, lambda _: app.remotes.poll_all(app.db), may_overlap=True
                 )
             ],
         ),

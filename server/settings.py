@@ -15,7 +15,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from gofer.server import envfile
 from gofer.services.base.errors import GoferError
 from gofer.services.core.sandbox import Limits
-from gofer.services.extensions.skills.wire import Caps
+from gofer.services.extensions.skills.wire import SkillCaps
 from gofer.services.features.triggers.recurrence import zone
 
 OPENROUTER = "https://openrouter.ai/api/v1"
@@ -87,8 +87,8 @@ class Sandboxing(BaseSettings):
         return Limits(self.script_seconds, memory, output, self.script_calls)
 
     @property
-    def skill_caps(self) -> Caps:
-        return Caps(self.skill_seconds, self.skill_memory_mb, self.script_calls)
+    def skill_caps(self) -> SkillCaps:
+        return SkillCaps(self.skill_seconds, self.skill_memory_mb, self.script_calls)
 
 
 class Settings(Sandboxing):

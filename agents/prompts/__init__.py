@@ -14,7 +14,7 @@ from gofer.services.base.logs import log, xml
 from gofer.services.base.model.reply import Message
 from gofer.services.base.storage import Tx, tables
 from gofer.services.base.storage.tables import LogEntry
-from gofer.services.extensions.sources import records as sources
+from gofer.services.extensions.sources import records
 from gofer.services.features.accounts import connections
 from gofer.services.features.memory import facts, summaries
 from gofer.services.features.memory.search import finder
@@ -58,7 +58,7 @@ def opening(
     # Models are poor at counting weekdays.
     week = [f"{local + timedelta(days=n):%a %d}" for n in range(1, 8)]
     accounts = [f"{row.name} ({row.kind}, {row.status})" for row in connections.listed(tx)]
-    accounts += sources.for_prompt(tx)
+    accounts += records.for_prompt(tx)
     stable = [
         facts.for_prompt(tx),
         summary.text and xml.element("summary", summary.text),

@@ -26,9 +26,9 @@ from gofer.server.settings import Sandboxing, wrong_setting
 from gofer.services.base.errors import GoferError
 from gofer.services.core.sandbox import Sandbox, Script
 from gofer.services.core.scripts.program_scripts import with_data
-from gofer.services.extensions.executors.host import Host
-from gofer.services.extensions.executors.request import Execution, known
-from gofer.services.extensions.executors.wire import API, Capabilities, Job
+from gofer.services.extensions.executors.host import ExecutorHost
+from gofer.services.extensions.executors.request import ExecuteRequest, checked_language
+from gofer.services.extensions.executors.wire import API, Capabilities, ExecutorJob
 from gofer.services.extensions.skills.runner import WasmRunner
 
 MAX_BODY_BYTES = 200_000_000
@@ -43,7 +43,7 @@ def serve(host: str, port: int, languages: list[str], capacity: int) -> None:
         raise wrong_setting(error) from None
     logs.configure(settings.log_format, settings.log_level)
     token = settings.executor_token or secrets.token_urlsafe()
-    languages = list(dict.fromkeys(map(known, languages)))
+    languages = list(dict.fromkeys(map(checked_language, languages)))
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     with socket.create_server((host, port), family=family) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -68,7 +68,7 @@ def create_app(settings: Sandboxing, languages: list[str], capacity: int) -> Fas
     cache = TemporaryDirectory(prefix="gofer-executor-")
     limits, caps = settings.script_limits, settings.skill_caps
     sandbox = Sandbox(Path(cache.name, "deno"), limits)
-    host = Host(sandbox, limits, WasmRunner(Path(cache.name, "wasm"), caps), caps, capacity)
+    host = ExecutorHost(sandbox, limits, WasmRunner(Path(cache.name, "wasm"), caps), caps, capacity)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -90,11 +90,11 @@ def create_app(settings: Sandboxing, languages: list[str], capacity: int) -> Fas
         return Capabilities.model_validate(told | {"load": host.load.total(), "caps": capped})
 
     @app.post(f"{API}/execute")
-    async def execute(body: Execution) -> dict[str, Any]:
-        language = known(body.language, languages)
+    async def execute(body: ExecuteRequest) -> dict[str, Any]:
+        language = checked_language(body.language, languages)
         module = body.module() if language == "wasm" else ""
         code = body.stdin() if module else with_data(body.code, body.env or {}, body.files or {})
-        job = Job(
+        job = ExecutorJob(
             id=secrets.token_hex(8) if body.id is None else body.id,
             language=language,
             script=Script(code, {}, int(time.time() * 1000), secrets.randbits(52), "UTC"),
@@ -106,20 +106,20 @@ def create_app(settings: Sandboxing, languages: list[str], capacity: int) -> Fas
     @app.post(f"{API}/jobs")
     async def begin(request: Request) -> Response:
         try:
-            job = Job.model_validate(json.loads(await request.body()))
+            job = ExecutorJob.model_validate(json.loads(await request.body()))
         except ValueError:
             raise GoferError("invalid_request", "That is not a job.") from None
-        known(job.language, languages)
-        lines = host.converse(job)
+        checked_language(job.language, languages)
+        lines = host.stream(job)
         await anext(lines)  # A refusal is raised here, while it can still set the status.
         return StreamingResponse(lines, headers={"X-Accel-Buffering": "no"})
 
     @app.post(f"{API}/jobs/{{job_id}}/answers")
     async def answer(job_id: str, request: Request) -> Response:
         messages = json.loads(await request.body())
-        if conversation := host.conversations.get(job_id):  # The job may just have ended.
+        if exchange := host.exchanges.get(job_id):  # The job may just have ended.
             for message in messages:
-                conversation.hear(message)
+                exchange.receive(message)
         return Response(status_code=204)
 
     return app

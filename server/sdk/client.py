@@ -15,7 +15,7 @@ from gofer.server.sdk import functions
 from gofer.server.sdk.history import History
 from gofer.server.sdk.model_tools import Ask, ModelTools
 from gofer.server.sdk.script_client import ScriptClient
-from gofer.server.sdk.skills import Skills
+from gofer.server.sdk.skills import SkillClient
 from gofer.server.sdk.sources import Sources
 from gofer.server.settings import Settings, load
 from gofer.services.base import preferences
@@ -113,8 +113,8 @@ class Gofer(ScriptClient):
         return Sources(self._container, self.store)
 
     @property
-    def skills(self) -> Skills:
-        return Skills(self, self._container.skills)
+    def skills(self) -> SkillClient:
+        return SkillClient(self, self._container.skills)
 
     @property
     def history(self) -> History:

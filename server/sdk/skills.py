@@ -10,7 +10,7 @@ from gofer.services.extensions.skills.manifest import Manifest
 
 
 @dataclass(frozen=True)
-class Skills:
+class SkillClient:
     _gofer: ScriptClient
     _kept: manager.Skills
 
@@ -19,7 +19,7 @@ class Skills:
         return dict(await self._kept.load(self._gofer.store, id, module, manifest))
 
     async def run(self, id: str, input: Any) -> Result:
-        row = await self._gofer.store.read(records.find, records.given(id))
+        row = await self._gofer.store.read(records.find, records.checked_id(id))
         arguments = Manifest(**row.manifest).as_arguments(input)
         return await self._gofer.call(f"{records.SOURCE}.{row.id}", arguments)
 

@@ -23,7 +23,7 @@ from gofer.services.extensions.remote.remotes import Remotes
 from gofer.services.extensions.remote.wire import RemoteCall
 from gofer.services.extensions.sources import mail_senders, records, vectors, view_records
 from gofer.services.extensions.sources.link import sign_in_needed
-from gofer.services.extensions.sources.manager import Sources
+from gofer.services.extensions.sources.manager import SourceManager
 
 
 class StoredTool(Tool):
@@ -32,7 +32,11 @@ class StoredTool(Tool):
     listed = is_local = False
 
     def __init__(
-        self, sources: Sources, source: Source, row: SourceTool, definitions: Mapping[str, Schema]
+        self,
+        sources: SourceManager,
+        source: Source,
+        row: SourceTool,
+        definitions: Mapping[str, Schema],
     ) -> None:
         self._sources, self.source, self.row = sources, source, row
         self.path = f"{source.name}.{row.name}"
@@ -43,7 +47,7 @@ class StoredTool(Tool):
         self.hidden = not view_records.is_visible(row.binding, "model")
         self.resumable = row.effect == "read" or source.kind in records.OWN
         about = self.path, row.description, source.about.get("title") or ""
-        self.always_asks = row.effect == "send" and mail_senders.is_sending(*about)
+        self.always_asks = row.effect == "send" and mail_senders.sends_mail(*about)
 
     @cached_property
     def target(self) -> str:  # type: ignore[override]
@@ -94,7 +98,7 @@ class RemoteTool(StoredTool):
     def __init__(
         self,
         remotes: Remotes,
-        sources: Sources,
+        sources: SourceManager,
         source: Source,
         row: SourceTool,
         definitions: Mapping[str, Schema],
@@ -111,7 +115,7 @@ class RemoteTool(StoredTool):
 class StoredTools:
     """The catalog's `ToolStore`."""
 
-    def __init__(self, sources: Sources, remotes: Remotes) -> None:
+    def __init__(self, sources: SourceManager, remotes: Remotes) -> None:
         self._sources, self._remotes = sources, remotes
         self._definitions: BoundedCache[str, dict[str, Schema]] = BoundedCache(16)  # by revision
         self._vectors: BoundedCache[str, bytes | None] = BoundedCache(256)
@@ -126,17 +130,17 @@ class StoredTools:
 
     def tools(self, tx: Tx, source: str | None) -> Iterator[Tool]:
         wanted = source and records.find(tx, source).name
-        for name, (scope, row) in sorted(records.in_view(tx).items()):
+        for name, (scope, row) in sorted(records.visible(tx).items()):
             if wanted in (None, name):
                 tools = scope.all(source_tools, source_id=row.id, order=source_tools.c.number)
                 definitions = self._definitions_of(scope, row)
                 yield from (self._build(row, one, definitions) for one in tools)
 
     def names(self, tx: Tx) -> list[str]:
-        return sorted(records.in_view(tx))
+        return sorted(records.visible(tx))
 
     def paths_like(self, tx: Tx, path: str) -> list[str]:
-        known, c = records.in_view(tx), source_tools.c
+        known, c = records.visible(tx), source_tools.c
         return [
             f"{name}.{tool.name}"
             for name in difflib.get_close_matches(path.partition(".")[0], known, 1)
@@ -146,7 +150,7 @@ class StoredTools:
         ]
 
     def indexes(self, tx: Tx, terms: Collection[str]) -> dict[str, Index]:
-        known = records.in_view(tx).values()
+        known = records.visible(tx).values()
         found = {
             row.id: Index(row.tool_count, row.word_count, {}, partial(self._numbered, scope, row))
             for scope, row in known
@@ -163,7 +167,7 @@ class StoredTools:
         self, store: Store, query: str, built_in: list[Tool]
     ) -> dict[str, list[float]]:
         embedder = self._sources.embedder
-        known = await store.read(records.in_view) if embedder else {}
+        known = await store.read(records.visible) if embedder else {}
         if not embedder or not known or not (asked := await embedder.embed([query])):
             return {}
         if "" not in self._vectors:

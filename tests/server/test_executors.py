@@ -15,7 +15,7 @@ from fastapi.responses import StreamingResponse
 
 from gofer.services.core.sandbox import ScriptResult
 from gofer.services.extensions.executors import pool, session, wire
-from gofer.services.extensions.executors.host import NOTHING
+from gofer.services.extensions.executors.host import EMPTY_SCRIPT
 from tests.apis import attempt
 from tests.fakes.model import relay
 from tests.harness import _start, eventually, served
@@ -157,7 +157,9 @@ def calls(path, number=1):
 
 
 def ends(**claimed):
-    return [wire.End.of(ScriptResult.of(NOTHING.state, None, None).model_copy(update=claimed))]
+    return [
+        wire.JobEnd.of(ScriptResult.of(EMPTY_SCRIPT.state, None, None).model_copy(update=claimed))
+    ]
 
 
 async def test_the_node_holds_an_executor_to_the_caps(assistant, monkeypatch):

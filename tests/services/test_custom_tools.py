@@ -165,7 +165,7 @@ async def test_answers_keep_their_order_and_only_a_saved_tools_is_run(assistant)
     code = """globalThis.order = []
         await Promise.all([tools.custom.n(), tools.other().then((value) => order.push(value))])
         return order"""
-    engine, script = assistant.container.workshop.engine, Script(code, {}, 0, 0, "UTC")
+    engine, script = assistant.container.custom_tools.engine, Script(code, {}, 0, 0, "UTC")
     result = await engine.run(Caller(assistant.store), script, handler, None)
     assert result.output == ["tool", lookalike]
 

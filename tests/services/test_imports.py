@@ -185,22 +185,22 @@ def test_version_ranges_are_read_as_npm_reads_them():
         **{">= 1.0.0 < 2": "1.3.0", "0.1 - 1.2": "1.2.10", "^0.2 || ~1.2": "1.2.10"},
         **{"^3.0.0-rc.1": "3.0.0-rc.1", ">2": None, "next": None},
     }
-    assert {wanted: versions.best(known, wanted) for wanted in expected} == expected
+    assert {wanted: versions.highest_match(known, wanted) for wanted in expected} == expected
 
 
 def test_pre_releases_are_ordered_as_npm_orders_them():
     known = ["1.0.0-rc.2", "1.0.0-rc.10", "1.1.0-rc.1"]
-    assert versions.best(known, "^1.0.0-rc.1") == "1.0.0-rc.10"
-    assert versions.best([*known, "1.0.0"], "=1.0.0-rc.2") == "1.0.0-rc.2"
+    assert versions.highest_match(known, "^1.0.0-rc.1") == "1.0.0-rc.10"
+    assert versions.highest_match([*known, "1.0.0"], "=1.0.0-rc.2") == "1.0.0-rc.2"
 
 
 def test_a_malformed_version_does_not_hide_the_sound_ones():
     known = ["junk", "1.2.0", "1.3.0-.", "1.4.0-a..b", "1.5.0-" + "9" * 5000]
-    assert versions.best(known, "^1") == "1.2.0"
+    assert versions.highest_match(known, "^1") == "1.2.0"
 
 
 def test_a_range_full_of_spaces_is_read_at_once():
     began = process_time()
-    assert versions.best(["1.2.3"], "^1.2.3" + " " * 190 + "<2") == "1.2.3"
-    versions.best(["1.2.3"], "^1.2.3" + " " * 190 + "_")
+    assert versions.highest_match(["1.2.3"], "^1.2.3" + " " * 190 + "<2") == "1.2.3"
+    versions.highest_match(["1.2.3"], "^1.2.3" + " " * 190 + "_")
     assert process_time() - began < 0.5

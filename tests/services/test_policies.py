@@ -115,9 +115,9 @@ async def test_a_built_in_tool_can_be_made_to_ask(assistant):
 
 
 def test_a_mail_service_need_not_mention_mail_in_each_tool():
-    assert mail_senders.is_sending(
+    assert mail_senders.sends_mail(
         "g.usersMessagesSend", "Sends the specified message.", "Gmail API"
     )
-    assert not mail_senders.is_sending(
+    assert not mail_senders.sends_mail(
         "chat.messagesSend", "Sends the specified message.", "Chat API"
     )

@@ -11,7 +11,7 @@ from wasmtime import wat2wasm
 from gofer.services.base.errors import GoferError
 from gofer.services.core.sandbox import Answer, Script, Suspend
 from gofer.services.extensions.skills.runner import WasmRunner
-from gofer.services.extensions.skills.wire import Caps
+from gofer.services.extensions.skills.wire import SkillCaps
 from tests.programs import program
 
 BUILD = Path(__file__).parents[2] / "examples/skill/build.sh"
@@ -207,7 +207,10 @@ async def test_waiting_is_not_computing_and_one_timeout_hits_no_other(tmp_path):
     async def asks(*_):
         raise Suspend("waiting", "It waits.")
 
-    runner, once = WasmRunner(tmp_path, Caps(0.5, calls=1, waiting_seconds=5)), calling(("t", {}))
+    runner, once = (
+        WasmRunner(tmp_path, SkillCaps(0.5, calls=1, waiting_seconds=5)),
+        calling(("t", {})),
+    )
     patient = wasm(f"{sleep(1)} (call $say (i32.const 1))", data(4096, "1"))
     ended = await asyncio.gather(
         run(runner, LOOP), run(runner, once, slow), run(runner, patient, timeout=9)
@@ -215,7 +218,7 @@ async def test_waiting_is_not_computing_and_one_timeout_hits_no_other(tmp_path):
     assert [one.error_code or one.output for one in ended] == ["limit", {"value": 7}, 1]
     assert (await run(runner, once, asks)).suspended == "waiting"
     assert "1 tool calls" in (await run(runner, calling(("t", {}), ("t", {})), slow)).error
-    impatient = WasmRunner(tmp_path, Caps(waiting_seconds=0.1))
+    impatient = WasmRunner(tmp_path, SkillCaps(waiting_seconds=0.1))
     assert "waiting for tools" in (await run(impatient, once, slow)).error
 
 
@@ -226,7 +229,7 @@ async def test_the_clock_and_random_numbers_repeat_and_nothing_else_is_there(tmp
         )
         return (await run(runner, module, seed=seed)).error
 
-    runner = WasmRunner(tmp_path, Caps())
+    runner = WasmRunner(tmp_path, SkillCaps())
     draw = "(call $random_get (i32.const 16) (i32.const 4))"
     assert await status(draw, 16) == await status(draw, 16) != await status(draw, 16, seed=2)
     now = "(call $clock_time_get (i32.const 0) (i64.const 0) (i32.const 24))"
@@ -240,7 +243,7 @@ async def test_the_clock_and_random_numbers_repeat_and_nothing_else_is_there(tmp
 
 async def test_compiled_code_is_kept_on_disk_and_damage_is_repaired(tmp_path):
     async def kept():
-        assert (await run(WasmRunner(tmp_path, Caps()), ECHO)).output == {}
+        assert (await run(WasmRunner(tmp_path, SkillCaps()), ECHO)).output == {}
         [file] = tmp_path.iterdir()
         return file, file.stat().st_ino
 

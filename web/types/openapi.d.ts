@@ -1353,7 +1353,7 @@ export interface paths {
             };
             requestBody: {
                 content: {
-                    "application/json": components["schemas"]["Execution"];
+                    "application/json": components["schemas"]["ExecuteRequest"];
                 };
             };
             responses: {
@@ -3026,7 +3026,7 @@ export interface paths {
                         [name: string]: unknown;
                     };
                     content: {
-                        "application/json": components["schemas"]["Progress"];
+                        "application/json": components["schemas"]["CallProgress"];
                     };
                 };
             };
@@ -3051,7 +3051,7 @@ export interface paths {
                         [name: string]: unknown;
                     };
                     content: {
-                        "application/json": components["schemas"]["Progress"];
+                        "application/json": components["schemas"]["CallProgress"];
                     };
                 };
             };
@@ -3073,7 +3073,7 @@ export interface paths {
                         [name: string]: unknown;
                     };
                     content: {
-                        "application/json": components["schemas"]["Progress"];
+                        "application/json": components["schemas"]["CallProgress"];
                     };
                 };
             };
@@ -4754,8 +4754,11 @@ export interface components {
             connection_request_id?: string | null;
             email?: string | null;
         };
+        ActiveRuns: {
+            runs: components["schemas"]["ActiveRunView"][];
+        };
         /** @description A run that is queued or running, with its tool calls so far. */
-        ActiveRun: {
+        ActiveRunView: {
             agent: string;
             calls: number;
             created_at: string;
@@ -4763,9 +4766,6 @@ export interface components {
             instructions: string;
             last_tool: string | null;
             status: string;
-        };
-        ActiveRuns: {
-            runs: components["schemas"]["ActiveRun"][];
         };
         AgendaItem: {
             at: string;
@@ -4872,6 +4872,12 @@ export interface components {
             output?: unknown;
             /** @enum {string} */
             status: "running" | "waiting" | "skipped" | "done" | "failed";
+        };
+        CallProgress: {
+            error?: components["schemas"]["Failure"] | null;
+            output?: unknown;
+            /** @enum {string} */
+            status: "unknown" | "running" | "waiting" | "done" | "failed";
         };
         CallToExplain: {
             /** @default {} */
@@ -5121,7 +5127,7 @@ export interface components {
             name: string;
             value: string;
         };
-        Execution: {
+        ExecuteRequest: {
             /** @description The body of an async function, or a Wasm module in base64. */
             code: string;
             /** @description The script's global `env`. */
@@ -5300,13 +5306,13 @@ export interface components {
             at: string;
             by: string;
         };
-        Listed: {
+        ListedSource: {
             name: string;
             scope: string;
             version: string;
         };
         Listing: {
-            sources: components["schemas"]["Listed"][];
+            sources: components["schemas"]["ListedSource"][];
         };
         MailRuleChange: {
             /** @default true */
@@ -5613,12 +5619,6 @@ export interface components {
         Presence: {
             looking: boolean;
             seen?: number | null;
-        };
-        Progress: {
-            error?: components["schemas"]["Failure"] | null;
-            output?: unknown;
-            /** @enum {string} */
-            status: "unknown" | "running" | "waiting" | "done" | "failed";
         };
         PushEndpoint: {
             endpoint: string;
@@ -5976,8 +5976,8 @@ export interface components {
     pathItems: never;
 }
 export type AccountChoice = components['schemas']['AccountChoice'];
-export type ActiveRun = components['schemas']['ActiveRun'];
 export type ActiveRuns = components['schemas']['ActiveRuns'];
+export type ActiveRunView = components['schemas']['ActiveRunView'];
 export type AgendaItem = components['schemas']['AgendaItem'];
 export type AgendaList = components['schemas']['AgendaList'];
 export type AgentList = components['schemas']['AgentList'];
@@ -5994,6 +5994,7 @@ export type CalendarImported = components['schemas']['CalendarImported'];
 export type CallError = components['schemas']['CallError'];
 export type CallList = components['schemas']['CallList'];
 export type CallOutcome = components['schemas']['CallOutcome'];
+export type CallProgress = components['schemas']['CallProgress'];
 export type CallToExplain = components['schemas']['CallToExplain'];
 export type CallView = components['schemas']['CallView'];
 export type CapRaise = components['schemas']['CapRaise'];
@@ -6025,7 +6026,7 @@ export type DraftAttachment = components['schemas']['DraftAttachment'];
 export type DraftContent = components['schemas']['DraftContent'];
 export type DraftEdit = components['schemas']['DraftEdit'];
 export type DraftExtra = components['schemas']['DraftExtra'];
-export type Execution = components['schemas']['Execution'];
+export type ExecuteRequest = components['schemas']['ExecuteRequest'];
 export type ExecutorList = components['schemas']['ExecutorList'];
 export type ExecutorStatus = components['schemas']['ExecutorStatus'];
 export type Explanation = components['schemas']['Explanation'];
@@ -6053,7 +6054,7 @@ export type InvitationLink = components['schemas']['InvitationLink'];
 export type IssuedToken = components['schemas']['IssuedToken'];
 export type Key = components['schemas']['Key'];
 export type LinkRecord = components['schemas']['LinkRecord'];
-export type Listed = components['schemas']['Listed'];
+export type ListedSource = components['schemas']['ListedSource'];
 export type Listing = components['schemas']['Listing'];
 export type MailRuleChange = components['schemas']['MailRuleChange'];
 export type MentionView = components['schemas']['MentionView'];
@@ -6094,7 +6095,6 @@ export type PolicyChoices = components['schemas']['PolicyChoices'];
 export type PolicyList = components['schemas']['PolicyList'];
 export type PolicyView = components['schemas']['PolicyView'];
 export type Presence = components['schemas']['Presence'];
-export type Progress = components['schemas']['Progress'];
 export type PushEndpoint = components['schemas']['PushEndpoint'];
 export type PushOwnership = components['schemas']['PushOwnership'];
 export type QuietHours = components['schemas']['QuietHours'];

@@ -9,7 +9,7 @@ from gofer.services.base.json_shape import JsonShape
 from gofer.services.base.people import directory
 from gofer.services.core.scripts.program_scripts import ProgramScripts, Result, with_data
 from gofer.services.extensions.executors.pool import ExecutorStatus
-from gofer.services.extensions.executors.request import Execution, known
+from gofer.services.extensions.executors.request import ExecuteRequest, checked_language
 from gofer.services.extensions.skills.engine import BARE_MODULE
 
 router = APIRouter()
@@ -20,9 +20,9 @@ class ExecutorList(JsonShape):
 
 
 @router.post("/execute")
-async def execute(app: App, store: Mine, request: Request, body: Execution) -> Result:
+async def execute(app: App, store: Mine, request: Request, body: ExecuteRequest) -> Result:
     """Answers when the script ends or needs an approval. After the decision, Gofer finishes it."""
-    language, cap = known(body.language), app.settings.script_seconds
+    language, cap = checked_language(body.language), app.settings.script_seconds
     if language == "wasm":
         language, cap = BARE_MODULE, app.settings.skill_seconds
         code = json.dumps([body.module(), body.stdin()])

@@ -13,7 +13,7 @@ from gofer.services.base.storage import Tx
 from gofer.services.core.toolbox import policies
 from gofer.services.core.toolbox.tool import problems
 from gofer.services.extensions.remote import mounts, offers
-from gofer.services.extensions.remote.wire import Listing, Offer, Progress, RemoteCall
+from gofer.services.extensions.remote.wire import CallProgress, Listing, Offer, RemoteCall
 
 router = APIRouter()
 CallId = Annotated[str, Path(pattern=r"^[A-Za-z0-9_-]{1,80}$")]
@@ -40,7 +40,7 @@ async def offered_tools(app: App, store: Mine, name: str) -> Offer:
 
 
 @router.put("/remote/calls/{call_id}", openapi_extra=takes("application/json"))
-async def make_call(app: App, store: Mine, request: Request, call_id: CallId) -> Progress:
+async def make_call(app: App, store: Mine, request: Request, call_id: CallId) -> CallProgress:
     """Takes `{path, arguments}`. The same id again only gives the first call's progress."""
     try:
         asked = RemoteCall.model_validate(await json_of(request))
@@ -50,12 +50,12 @@ async def make_call(app: App, store: Mine, request: Request, call_id: CallId) ->
 
 
 @router.get("/remote/calls/{call_id}")
-async def call_progress(store: Mine, call_id: CallId) -> Progress:
+async def call_progress(store: Mine, call_id: CallId) -> CallProgress:
     return await store.read(offers.progress, call_id)
 
 
 @router.delete("/remote/calls/{call_id}")
-async def withdraw_call(store: Mine, call_id: CallId) -> Progress:
+async def withdraw_call(store: Mine, call_id: CallId) -> CallProgress:
     return await store.write(offers.withdraw, call_id)
 
 

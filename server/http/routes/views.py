@@ -39,7 +39,7 @@ class ViewResource(JsonShape):
 
 @router.get("/views/{entry_id}")
 async def open_view(app: App, store: Mine, request: Request, entry_id: Id) -> OpenedView:
-    given = await store.read(views.given, entry_id)
+    given = await store.read(views.input_of, entry_id)
     html, declared = await requests.page(app.sources, store, entry_id)
     own = {urlsplit(url).hostname or "" for url in (address_of(app, request), str(request.url))}
     csp = await frame.granted(declared, own)

@@ -11,7 +11,7 @@ from gofer.services.extensions.sources.link import Link
 
 
 @dataclass(frozen=True)
-class Custom:
+class CustomToolKind:
     scripts: Scripts
 
     async def load(self, link: Link) -> Description:

@@ -18,7 +18,7 @@ MEMORY_MB = 1024
 
 
 @cache
-def built(name: str) -> Any:
+def built_asset(name: str) -> Any:
     """What `compiler/build.ts` made when Gofer was built."""
     try:
         return json.loads((BUILT / f"{name}.json").read_bytes())
@@ -28,7 +28,7 @@ def built(name: str) -> Any:
 
 
 @dataclass(frozen=True)
-class Compiler:
+class TypeScriptCompiler:
     cache: Path
     _turns: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(2))
 

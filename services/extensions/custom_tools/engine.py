@@ -8,13 +8,13 @@ from gofer.services.base.storage import Tx
 from gofer.services.core.sandbox import Answer, Handler, Sandbox, Script, ScriptResult
 from gofer.services.core.toolbox import Caller
 from gofer.services.extensions.custom_tools import records
-from gofer.services.extensions.custom_tools.modules import MAY_IMPORT, Modules
+from gofer.services.extensions.custom_tools.modules import MAY_IMPORT, ModuleLoader
 
 
 @dataclass(frozen=True)
-class TypeScript:
+class TypeScriptEngine:
     sandbox: Sandbox
-    modules: Modules
+    modules: ModuleLoader
 
     async def run(
         self, caller: Caller, script: Script, handler: Handler, timeout: float | None

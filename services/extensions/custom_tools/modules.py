@@ -7,23 +7,23 @@ from typing import Any
 from gofer.services.base.bounded_cache import BoundedCache
 from gofer.services.base.storage import Tx
 from gofer.services.base.storage.tables import packages
-from gofer.services.extensions.custom_tools.compiler_process import built
+from gofer.services.extensions.custom_tools.compiler_process import built_asset
 
 MAY_IMPORT = re.compile(r"\b(?:import|require)\b")
 # A wrong match only sends a module that is allowed anyway. The backslash is for code in JSON.
-_NAMED = re.compile(r"""\b(?:from|import|require)[\s(]{0,40}\\?["'`]([\w@:/.^~-]{1,300})""")
+_SPECIFIER = re.compile(r"""\b(?:from|import|require)[\s(]{0,40}\\?["'`]([\w@:/.^~-]{1,300})""")
 _DECORATION = re.compile(r"^(?:npm|jsr):/?|(?<=\w)@[^/]*")
 
 
 def allowed(tx: Tx) -> dict[str, dict[str, Any]]:
     """Each package's details, by name. Only an installed one has a `revision`."""
     rows = tx.all(packages, columns=[packages.c.name, packages.c.details])
-    known = built("index")["packages"] | {row.name: row.details for row in rows}
+    known = built_asset("index")["packages"] | {row.name: row.details for row in rows}
     return {name: known[name] for name in sorted(known) if not known[name].get("removed")}
 
 
 @dataclass(frozen=True)
-class _Named:
+class _Import:
     written: str
     specifier: str
     package: str
@@ -31,7 +31,7 @@ class _Named:
     content: dict[str, Any]
 
 
-class Modules:
+class ModuleLoader:
     def __init__(self) -> None:
         self._contents: BoundedCache[str, dict[str, Any]] = BoundedCache(8)
 
@@ -51,17 +51,17 @@ class Modules:
         return {"allowed": _offered(known), "entries": entries, "files": files}
 
     def for_compiler(self, tx: Tx, code: str) -> dict[str, Any]:
-        known, imports, files = allowed(tx), {}, dict(built("libraries"))
+        known, imports, files = allowed(tx), {}, dict(built_asset("libraries"))
         for one in self._named(tx, known, code):
             root = f"/packages/{one.package}"
             imports[one.written] = one.specifier, f"{root}/index.ts"
             files |= {f"{root}/{path}": text for path, text in one.content["types"].items()}
         return {"allowed": _offered(known), "imports": imports, "files": files}
 
-    def _named(self, tx: Tx, known: dict[str, dict[str, Any]], code: str) -> list[_Named]:
+    def _named(self, tx: Tx, known: dict[str, dict[str, Any]], code: str) -> list[_Import]:
         return [
-            _Named(written, specifier, name, entry, self._content(tx, name, details))
-            for written in set(_NAMED.findall(code))
+            _Import(written, specifier, name, entry, self._content(tx, name, details))
+            for written in set(_SPECIFIER.findall(code))
             for specifier in [_DECORATION.sub("", written)]
             for name, details in known.items()
             if (entry := details["entries"].get(specifier))
@@ -69,7 +69,7 @@ class Modules:
 
     def _content(self, tx: Tx, name: str, details: dict[str, Any]) -> dict[str, Any]:
         if "revision" not in details:
-            return dict(built(name))
+            return dict(built_asset(name))
         if (content := self._contents.get(details["revision"])) is None:
             content = self._contents[details["revision"]] = (
                 tx.one(packages, name=name).content or {}

@@ -11,8 +11,8 @@ from gofer.services.base.storage import Tx, new_id
 from gofer.services.base.storage.tables import packages
 from gofer.services.core.toolbox import Caller, Shape, Tool, tool
 from gofer.services.extensions.custom_tools import modules, versions
-from gofer.services.extensions.custom_tools.compiler_process import Compiler, built
-from gofer.services.extensions.custom_tools.registry import NAME, Registry, plain
+from gofer.services.extensions.custom_tools.compiler_process import TypeScriptCompiler, built_asset
+from gofer.services.extensions.custom_tools.registry import NAME, PackageRegistry, import_name
 
 SECONDS = 50  # within a script's own cap
 Name = Annotated[str, Field(pattern=rf"^(?:npm:|jsr:)?{NAME}$")]
@@ -32,10 +32,10 @@ def _latest_card(tx: Tx, arguments: dict[str, Any]) -> tuple[str, dict[str, Any]
     return "Look up a package", {"Name": arguments["name"]}
 
 
-class Latest(Tool):
+class LatestVersionTool(Tool):
     leaks = "The name goes to a public registry, and you did not type it."
 
-    def __init__(self, registry: Registry) -> None:
+    def __init__(self, registry: PackageRegistry) -> None:
         super().__init__("packages.latest", self.latest, "read", listed=False, card=_latest_card)
         self._registry = registry
 
@@ -48,15 +48,15 @@ class Latest(Tool):
 
 
 @dataclass(frozen=True)
-class Packages:
-    registry: Registry
-    compiler: Compiler
+class PackageTools:
+    registry: PackageRegistry
+    compiler: TypeScriptCompiler
 
     @tool(effect="read", listed=False)
     def list_(self, tx: Tx) -> list[Package]:
         """List the packages (modules, libraries) that a script or a custom tool may import."""
         allowed = modules.allowed(tx)
-        known = sorted((built("index")["packages"] | allowed).items())
+        known = sorted((built_asset("index")["packages"] | allowed).items())
         return [_package(name, details, name in allowed) for name, details in known]
 
     @tool(effect="send", listed=False, resumable=True, standing="change what scripts can import")
@@ -69,7 +69,7 @@ class Packages:
             name: Such as "csv-parse" or "jsr:@std/csv".
             version: An exact one, such as `packages.latest` gives.
         """
-        key, default = plain(name), built("index")["packages"].get(plain(name))
+        key, default = import_name(name), built_asset("index")["packages"].get(import_name(name))
         if default and default["version"] == version:
             await caller.store.write(_keep, key, None, None)
             return _package(key, default, True)
@@ -91,14 +91,14 @@ class Packages:
     @tool(effect="send", listed=False, standing="change what scripts can import")
     def remove(self, tx: Tx, name: Name) -> None:
         """Take a package off the list. Scripts and custom tools that import it then fail."""
-        if (key := plain(name)) not in modules.allowed(tx):
+        if (key := import_name(name)) not in modules.allowed(tx):
             raise GoferError("not_found", f"{key} is not on the list.")
-        _keep(tx, key, {"removed": True} if key in built("index")["packages"] else None, None)
+        _keep(tx, key, {"removed": True} if key in built_asset("index")["packages"] else None, None)
 
     async def _fetch(self, name: str, version: str) -> tuple[dict[str, Any], dict[str, Any]]:
         tree = await self.registry.download(name, version)
         code = {path: text for path, text in tree.files.items() if not path.endswith("ts")}
-        packed = await self.compiler.run("pack", name=plain(name), files=code)
+        packed = await self.compiler.run("pack", name=import_name(name), files=code)
         if not packed["entries"]:
             raise GoferError("invalid_module", "It has no JavaScript to import.")
         types = {p: text for p, text in tree.files.items() if p.endswith(("ts", "/package.json"))}

@@ -1,7 +1,12 @@
 """Fetches a package and its dependencies from an npm registry. None of their code is run."""
 
 import asyncio
+import base64
+import hashlib
+import io
 import re
+import tarfile
+import zlib
 from collections import deque
 from dataclasses import dataclass, field
 
@@ -9,12 +14,13 @@ from pydantic import BaseModel, Field, ValidationError
 
 from gofer.services.base import outbound
 from gofer.services.base.errors import GoferError
-from gofer.services.extensions.custom_tools import archives, versions
-from gofer.services.extensions.custom_tools.compiler_process import built
+from gofer.services.extensions.custom_tools import versions
+from gofer.services.extensions.custom_tools.compiler_process import built_asset
 
 NAME = r"(?:@[a-z0-9][\w.-]{0,99}/)?[A-Za-z0-9][\w.-]{0,99}"
 MAX_PACKAGES = 100
 MAX_BYTES = 60_000_000  # unpacked, with all dependencies
+_CODE_ENDINGS = (".js", ".cjs", ".mjs", ".json", ".d.ts", ".d.cts", ".d.mts")
 _ALIAS = re.compile(rf"npm:({NAME})(?:@(.*))?")
 _BRIEF = {"Accept": "application/vnd.npm.install-v1+json, application/json"}
 
@@ -42,7 +48,7 @@ class _Listing(BaseModel):
 
 
 @dataclass
-class Tree:
+class PackageTree:
     """A `node_modules` folder, in memory."""
 
     files: dict[str, str] = field(default_factory=dict)
@@ -56,22 +62,22 @@ class Tree:
         above = ["/node_modules/".join(steps[:end]) + "/" for end in range(len(steps), 0, -1)]
         for folder in (*above, ""):
             if found := self.placed.get(f"{folder}node_modules/{alias}"):
-                fits = found[0] == name and versions.best([found[1]], wanted)
+                fits = found[0] == name and versions.highest_match([found[1]], wanted)
                 return None if fits else f"{parent}/node_modules/{alias}"
         return f"node_modules/{alias}"
 
 
 @dataclass(frozen=True)
-class Registry:
+class PackageRegistry:
     npm: str | None
     jsr: str | None
 
     async def latest(self, name: str) -> str:
-        return (await self._release(_on_npm(name), "latest"))[0]
+        return (await self._release(_npm_name(name), "latest"))[0]
 
-    async def download(self, name: str, version: str) -> Tree:
-        tree = Tree()
-        waiting = deque([("", plain(name), _on_npm(name), version)])
+    async def download(self, name: str, version: str) -> PackageTree:
+        tree = PackageTree()
+        waiting = deque([("", import_name(name), _npm_name(name), version)])
         while waiting:
             parent, alias, name, wanted = waiting.popleft()
             if not (folder := tree.place_for(parent, alias, name, wanted)):
@@ -80,15 +86,15 @@ class Registry:
                 raise GoferError("too_large", f"It needs over {MAX_PACKAGES} packages.")
             version, release = await self._release(name, wanted)
             data = await self._get(name, release.dist.tarball, {})
-            if not archives.verified(data, release.dist.integrity):
+            if not _matches_hash(data, release.dist.integrity):
                 message = f"{name}@{version} does not match a SHA-512 hash from the registry."
                 raise GoferError("bad_hash", message)
-            files, size = await asyncio.to_thread(archives.read, data, MAX_BYTES - tree.size)
+            files, size = await asyncio.to_thread(_unpack, data, MAX_BYTES - tree.size)
             tree.size += size
             tree.files |= {f"{folder}/{path}": text for path, text in files.items()}
             tree.placed[folder] = name, version
             tree.pins[f"{name}@{version}"] = release.dist.integrity
-            waiting += [(folder, one, *_source(one, to)) for one, to in release.needs.items()]
+            waiting += [(folder, one, *_dependency(one, to)) for one, to in release.needs.items()]
         return tree
 
     async def _release(self, name: str, wanted: str) -> tuple[str, _Release]:
@@ -98,7 +104,11 @@ class Registry:
             # An exact version is what the person approved, so no tag may stand for it.
             tagged = None if re.fullmatch(versions.EXACT, wanted) else listing.tags.get(wanted)
             exact = tagged or wanted
-            version = exact if exact in listing.versions else versions.best(listing.versions, exact)
+            version = (
+                exact
+                if exact in listing.versions
+                else versions.highest_match(listing.versions, exact)
+            )
             if not version or (re.fullmatch(versions.EXACT, exact) and version != exact):
                 latest = listing.tags.get("latest", "unknown")[:60]
                 message = f"{name} has no version {wanted[:60]}. Its latest is {latest}."
@@ -117,23 +127,23 @@ class Registry:
 
     def _base(self, name: str) -> str:
         if not name.startswith("@jsr/"):
-            return str(self.npm or built("index")["registry"]).rstrip("/")
+            return str(self.npm or built_asset("index")["registry"]).rstrip("/")
         if base := self.jsr or self.npm:
             return base.rstrip("/")
         fix = "Set GOFER_JSR_REGISTRY to the address of JSR's npm-compatible registry."
         raise GoferError("bad_setting", "No registry is set for JSR.", fix=fix)
 
 
-def plain(name: str) -> str:
+def import_name(name: str) -> str:
     """What a script imports."""
     return name.removeprefix("npm:").removeprefix("jsr:")
 
 
-def _on_npm(name: str) -> str:
-    return f"@jsr/{name[5:].replace('/', '__')}" if name.startswith("jsr:") else plain(name)
+def _npm_name(name: str) -> str:
+    return f"@jsr/{name[5:].replace('/', '__')}" if name.startswith("jsr:") else import_name(name)
 
 
-def _source(alias: str, wanted: str) -> tuple[str, str]:
+def _dependency(alias: str, wanted: str) -> tuple[str, str]:
     name = alias
     if other := _ALIAS.fullmatch(wanted):
         name, wanted = other[1], other[2] or ""
@@ -141,3 +151,31 @@ def _source(alias: str, wanted: str) -> tuple[str, str]:
         message = f"It depends on {alias[:100]}, which is not from the registry."
         raise GoferError("invalid_module", message)
     return name, wanted
+
+
+def _matches_hash(data: bytes, integrity: str) -> bool:
+    digest = base64.b64encode(hashlib.sha512(data).digest()).decode()
+    return f"sha512-{digest}" in integrity.split()
+
+
+def _unpack(data: bytes, room: int) -> tuple[dict[str, str], int]:
+    """Returns an archive's code and types by path, and its unpacked size. Links are left out.
+
+    The archive is read in memory, so its paths never name a real file.
+    """
+    files = {}
+    try:
+        plain = zlib.decompressobj(wbits=31).decompress(data, room + 1)
+        if len(plain) > room:
+            raise GoferError("too_large", "It is too large once unpacked.")
+        with tarfile.open(fileobj=io.BytesIO(plain), mode="r:") as archive:
+            for member in archive:
+                parts = [part for part in member.name.split("/")[1:] if part not in ("", ".")]
+                is_plain = member.isreg() and not member.issparse()
+                is_own = not {"..", "node_modules"} & set(parts)
+                if is_plain and is_own and member.name.endswith(_CODE_ENDINGS):
+                    content = plain[member.offset_data : member.offset_data + member.size]
+                    files["/".join(parts)] = content.decode("utf-8-sig", errors="replace")
+    except (zlib.error, tarfile.TarError):
+        raise GoferError("invalid_module", "An archive is damaged.") from None
+    return files, len(plain)

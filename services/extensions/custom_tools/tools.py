@@ -13,10 +13,10 @@ from gofer.services.core.scripts.scripts import Scripts
 from gofer.services.core.toolbox import Caller, Shape, tool
 from gofer.services.extensions.custom_tools import records
 from gofer.services.extensions.custom_tools.calls import script_for
-from gofer.services.extensions.custom_tools.type_check import Checker, Mistake
+from gofer.services.extensions.custom_tools.type_check import Mistake, TypeChecker
 
 Name = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,59}$")]
-Source = Annotated[str, Field(max_length=200_000)]
+SourceCode = Annotated[str, Field(max_length=200_000)]
 Number = Annotated[int, Field(ge=1, le=10**9)]
 
 
@@ -44,7 +44,7 @@ class ToolSource(SavedTool):
 
 @dataclass(frozen=True)
 class CustomTools:
-    checker: Checker
+    checker: TypeChecker
     scripts: Scripts
 
     @tool(
@@ -54,7 +54,7 @@ class CustomTools:
         standing="save a tool that your scripts can call",
         card=lambda _, given: ("Save a tool", {"Name": given["name"], "Code": given["source"]}),
     )
-    async def save(self, caller: Caller, name: Name, source: Source) -> SavedTool:
+    async def save(self, caller: Caller, name: Name, source: SourceCode) -> SavedTool:
         """Save code as a reusable tool, `tools.custom.<name>(input)`, or save its next version.
 
         It is type-checked first; errors come with their lines. To run it on a schedule with no
@@ -76,14 +76,14 @@ class CustomTools:
         )
 
     @tool(effect="read", listed=False)
-    async def check(self, caller: Caller, source: Source) -> Checked:
+    async def check(self, caller: Caller, source: SourceCode) -> Checked:
         """Type-check a custom tool's source, written as for `customTools.save`."""
         errors, _ = await self.checker.check(caller.store, source)
         return Checked(ok=not errors, errors=errors)
 
     @tool(effect="write", listed=False, resumable=True)
     async def test(
-        self, caller: Caller, source: Source, input: dict[str, Any] | None = None
+        self, caller: Caller, source: SourceCode, input: dict[str, Any] | None = None
     ) -> Any:
         """Try a custom tool's source before you save it, and give its result. Its calls are real.
 

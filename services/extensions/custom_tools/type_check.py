@@ -9,8 +9,8 @@ from gofer.services.base.errors import GoferError
 from gofer.services.base.storage import Store, Tx
 from gofer.services.core.toolbox import Shape, Tool, typescript
 from gofer.services.core.toolbox.catalog import Catalog
-from gofer.services.extensions.custom_tools.compiler_process import Compiler
-from gofer.services.extensions.custom_tools.modules import Modules
+from gofer.services.extensions.custom_tools.compiler_process import TypeScriptCompiler
+from gofer.services.extensions.custom_tools.modules import ModuleLoader
 
 MAX_ERRORS = 20
 _PATH = re.compile(r"""\btools((?:\s*\.\s*[\w$]+|\[["'][\w$-]+["']\])+)""")
@@ -22,9 +22,9 @@ class Mistake(Shape):
 
 
 @dataclass(frozen=True)
-class Checker:
-    compiler: Compiler
-    modules: Modules
+class TypeChecker:
+    compiler: TypeScriptCompiler
+    modules: ModuleLoader
     catalog: Catalog
 
     async def check(self, store: Store, source: str) -> tuple[list[Mistake], dict[str, Any]]:

@@ -9,16 +9,16 @@ EXACT = r"(\d{1,15})\.(\d{1,15})\.(\d{1,15})(-[0-9A-Za-z.-]+)?(?:\+[0-9A-Za-z.-]
 MAX_LENGTH = 256  # as in npm
 
 
-def best(versions: Iterable[str], wanted: str) -> str | None:
+def highest_match(versions: Iterable[str], wanted: str) -> str | None:
     """The highest version in the range. Both are read loosely, as `npm install` reads them."""
     # The library lacks two of npm's precautions: it raises at a malformed version, and a long run
     # of spaces takes it seconds.
-    sound = [one for one in versions if _is_sound(one)]
+    sound = [one for one in versions if _is_valid(one)]
     found: str | None = nodesemver.max_satisfying(sound, " ".join(wanted.split()), loose=True)
     return found
 
 
-def _is_sound(version: str) -> bool:
+def _is_valid(version: str) -> bool:
     if len(version) > MAX_LENGTH or not re.fullmatch(EXACT, version):
         return False
     return nodesemver.valid(version, loose=True) is not None

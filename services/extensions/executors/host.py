@@ -21,15 +21,15 @@ from gofer.services.core.sandbox import (
 )
 from gofer.services.core.sandbox.messages import CallMessage
 from gofer.services.extensions.executors import wire
-from gofer.services.extensions.executors.wire import Beat, End, Job
+from gofer.services.extensions.executors.wire import ExecutorJob, Heartbeat, JobEnd
 from gofer.services.extensions.skills import pool
 from gofer.services.extensions.skills.runner import WasmRunner
-from gofer.services.extensions.skills.wire import Caps
+from gofer.services.extensions.skills.wire import SkillCaps
 
-NOTHING = Script("", {}, 0, 0, "UTC")
+EMPTY_SCRIPT = Script("", {}, 0, 0, "UTC")
 
 
-class Conversation:
+class JobExchange:
     """One job's calls that await an answer, and its events that await sending."""
 
     def __init__(self) -> None:
@@ -49,7 +49,7 @@ class Conversation:
                 return answer
         raise Suspend("stopped", "The script was stopped.")
 
-    def hear(self, message: dict[str, Any]) -> None:
+    def receive(self, message: dict[str, Any]) -> None:
         """Futures wake in the order in which they are set, which is the order a replay needs."""
         if message == wire.STOP:
             self._stopped = True
@@ -59,48 +59,48 @@ class Conversation:
             asked.set_result(Answer(**message))
 
 
-class Host:
+class ExecutorHost:
     def __init__(
-        self, sandbox: Sandbox, limits: Limits, wasm: WasmRunner, caps: Caps, capacity: int
+        self, sandbox: Sandbox, limits: Limits, wasm: WasmRunner, caps: SkillCaps, capacity: int
     ) -> None:
         self._sandbox, self._limits, self._wasm, self._caps = sandbox, limits, wasm, caps
         self._capacity = capacity
         self._tasks: set[asyncio.Task[None]] = set()
         self.load: Counter[int] = Counter()
-        self.conversations: dict[str, Conversation] = {}
+        self.exchanges: dict[str, JobExchange] = {}
 
-    async def run_alone(self, job: Job) -> ScriptResult:
-        with self._place(job):
+    async def run_alone(self, job: ExecutorJob) -> ScriptResult:
+        with self._slot(job):
             return await self._run(job, _no_tools)
 
-    async def converse(self, job: Job) -> AsyncIterator[bytes]:
+    async def stream(self, job: ExecutorJob) -> AsyncIterator[bytes]:
         """The first line comes at once, unless the job is refused. Closing this ends the job."""
 
         async def work() -> None:
-            ended = await self._run(job, conversation.ask)
-            conversation.events.put_nowait(End.of(ended))
+            ended = await self._run(job, exchange.ask)
+            exchange.events.put_nowait(JobEnd.of(ended))
 
-        with self._place(job):
-            conversation = self.conversations[job.id] = Conversation()
+        with self._slot(job):
+            exchange = self.exchanges[job.id] = JobExchange()
             task = asyncio.create_task(work())
             self._tasks.add(task)
             task.add_done_callback(self._tasks.discard)
             try:
-                yield wire.line(Beat())
-                while not (task.done() and conversation.events.empty()):
+                yield wire.line(Heartbeat())
+                while not (task.done() and exchange.events.empty()):
                     try:
-                        async with asyncio.timeout(wire.BEAT_SECONDS):
-                            event = await conversation.events.get()
+                        async with asyncio.timeout(wire.HEARTBEAT_SECONDS):
+                            event = await exchange.events.get()
                     except TimeoutError:
-                        event = Beat()
+                        event = Heartbeat()
                     yield wire.line(event)
             finally:
-                del self.conversations[job.id]
-                conversation.hear(wire.STOP)
+                del self.exchanges[job.id]
+                exchange.receive(wire.STOP)
                 task.cancel()
 
     @contextmanager
-    def _place(self, job: Job) -> Iterator[None]:
+    def _slot(self, job: ExecutorJob) -> Iterator[None]:
         """Counted by depth, or scripts could hold every place while they wait for skills."""
         if self.load[job.depth] >= self._capacity:
             message = f"This executor is running {self._capacity} scripts, which is all it may."
@@ -111,7 +111,7 @@ class Host:
         finally:
             self.load[job.depth] -= 1
 
-    async def _run(self, job: Job, handler: Handler) -> ScriptResult:
+    async def _run(self, job: ExecutorJob, handler: Handler) -> ScriptResult:
         if job.script and job.language != "wasm":
             seconds = min(job.seconds, self._limits.seconds)
             return await self._sandbox.run(job.script, handler, timeout=seconds)

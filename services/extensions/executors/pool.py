@@ -13,12 +13,12 @@ from gofer.services.base.errors import GoferError
 from gofer.services.base.json_shape import JsonShape
 from gofer.services.core.sandbox import Handler, Interrupted, Limits, ScriptResult
 from gofer.services.extensions.executors import wire
-from gofer.services.extensions.executors.host import NOTHING
-from gofer.services.extensions.executors.session import Session
-from gofer.services.extensions.executors.wire import Capabilities, Job
+from gofer.services.extensions.executors.host import EMPTY_SCRIPT
+from gofer.services.extensions.executors.session import JobSession
+from gofer.services.extensions.executors.wire import Capabilities, ExecutorJob
 
 logger = logging.getLogger(__name__)
-SILENCE_SECONDS = 5 * wire.BEAT_SECONDS
+SILENCE_SECONDS = 5 * wire.HEARTBEAT_SECONDS
 CHECK_SECONDS, FRESH_SECONDS = 2, 5
 QUEUE_SECONDS = 30  # that a script waits while every executor is full
 FULL = 429
@@ -34,7 +34,7 @@ class ExecutorStatus(JsonShape):
 
 
 @dataclass
-class Server:
+class Executor:
     url: str
     problem: str | None = "it has not been asked yet"
     languages: list[str] = field(default_factory=list)
@@ -49,9 +49,9 @@ class Server:
         self.problem = problem
 
 
-class Pool:
+class ExecutorPool:
     def __init__(self, urls: list[str], token: str) -> None:
-        self._servers = [Server(url) for url in dict.fromkeys(urls)]
+        self._servers = [Executor(url) for url in dict.fromkeys(urls)]
         self._http = httpx2.AsyncClient(
             headers={"Authorization": f"Bearer {token}", "Accept-Encoding": "identity"},
             timeout=SILENCE_SECONDS,
@@ -61,7 +61,7 @@ class Pool:
         self._checking: asyncio.Task[None] | None = None
         self._checked_at = 0.0
 
-    async def run(self, job: Job, handler: Handler, limits: Limits) -> ScriptResult:
+    async def run(self, job: ExecutorJob, handler: Handler, limits: Limits) -> ScriptResult:
         """Raises `Interrupted` if the job was begun, and may have made calls."""
         give_up_at, body = time.monotonic() + QUEUE_SECONDS, wire.line(job)
         if time.monotonic() - self._checked_at > FRESH_SECONDS:
@@ -70,13 +70,13 @@ class Pool:
             if not self._able(job.language):
                 await asyncio.shield(self._check_soon())
                 if not self._able(job.language):
-                    return _unrun(job, self._why_none(job.language))
+                    return _not_run(job, self._why_none(job.language))
             for server in self._able(job.language):
-                session = Session(self._http, server.url, job, handler, limits)
+                session = JobSession(self._http, server.url, job, handler, limits)
                 if ended := await self._offer(server, body, session):
                     return ended
             await asyncio.sleep(0.1)
-        return _unrun(job, f"No executor had room for {QUEUE_SECONDS} s.")
+        return _not_run(job, f"No executor had room for {QUEUE_SECONDS} s.")
 
     async def status(self) -> list[ExecutorStatus]:
         await asyncio.shield(self._check_soon())
@@ -98,7 +98,9 @@ class Pool:
             await asyncio.wait([self._checking])
         await self._http.aclose()
 
-    async def _offer(self, server: Server, body: bytes, session: Session) -> ScriptResult | None:
+    async def _offer(
+        self, server: Executor, body: bytes, session: JobSession
+    ) -> ScriptResult | None:
         """None if it was not taken, so that no call was made."""
         request = self._http.build_request("POST", f"{server.url}{wire.API}/jobs", content=body)
         server.ours, server.used_at = server.ours + 1, time.monotonic()
@@ -117,7 +119,7 @@ class Pool:
             server.ours -= 1
         return None
 
-    def _able(self, language: str) -> list[Server]:
+    def _able(self, language: str) -> list[Executor]:
         able = [s for s in self._servers if not s.problem and language in s.languages]
         return sorted(able, key=lambda s: ((s.ours + s.others) / s.capacity, s.used_at))
 
@@ -137,7 +139,7 @@ class Pool:
             self._checking = asyncio.create_task(check_all())
         return self._checking
 
-    async def _check(self, server: Server) -> None:
+    async def _check(self, server: Executor) -> None:
         url, body = f"{server.url}{wire.API}/capabilities", b""
         try:
             async with asyncio.timeout(CHECK_SECONDS), self._http.stream("GET", url) as response:
@@ -162,6 +164,6 @@ def _refusal(response: httpx2.Response) -> str:
     return f"it answers with status {response.status_code}"
 
 
-def _unrun(job: Job, why: str) -> ScriptResult:
+def _not_run(job: ExecutorJob, why: str) -> ScriptResult:
     error = GoferError("no_executor", why, fix="An admin can see more with `gofer executors`.")
-    return ScriptResult.of((job.script or NOTHING).state, None, error)
+    return ScriptResult.of((job.script or EMPTY_SCRIPT).state, None, error)

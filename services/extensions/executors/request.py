@@ -16,7 +16,7 @@ LANGUAGES: tuple[str, ...] = get_args(Language)
 Text = Annotated[str, BeforeValidator(lambda v: well_formed(v) if isinstance(v, str) else v)]
 
 
-class Execution(BaseModel):
+class ExecuteRequest(BaseModel):
     id: Text | None = Field(None, description="The same again resumes, or gives the result.")
     language: Text | None = Field(None, description="typescript, the default; javascript; wasm.")
     code: Text = Field(description="The body of an async function, or a Wasm module in base64.")
@@ -38,7 +38,7 @@ class Execution(BaseModel):
         return json.dumps({"env": self.env or {}, "files": self.files or {}}, sort_keys=True)
 
 
-def known(language: str | None, offered: Collection[str] = LANGUAGES) -> str:
+def checked_language(language: str | None, offered: Collection[str] = LANGUAGES) -> str:
     language = LANGUAGES[0] if language is None else language
     if language not in offered:
         message = f"There is no language {language[:40]!r} here."

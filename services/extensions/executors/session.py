@@ -17,19 +17,19 @@ from gofer.services.core.sandbox.calls import Calls
 from gofer.services.core.sandbox.messages import MAX_BYTES, CallMessage
 from gofer.services.core.sandbox.supervisor import CUT, MAX_ARGUMENT_BYTES, MAX_STATE_BYTES
 from gofer.services.extensions.executors import wire
-from gofer.services.extensions.executors.host import NOTHING
-from gofer.services.extensions.executors.wire import End, Job
+from gofer.services.extensions.executors.host import EMPTY_SCRIPT
+from gofer.services.extensions.executors.wire import ExecutorJob, JobEnd
 
 GRACE_SECONDS = 10  # beyond the time cap, for the executor to start a process and to report
 MAX_ERROR_CHARS = 8000
 
 
-class Session:
+class JobSession:
     def __init__(
-        self, http: httpx2.AsyncClient, url: str, job: Job, handler: Handler, limits: Limits
+        self, http: httpx2.AsyncClient, url: str, job: ExecutorJob, handler: Handler, limits: Limits
     ) -> None:
         self._http, self._url, self._job, self._limits = http, url, job, limits
-        self._script = job.script or NOTHING
+        self._script = job.script or EMPTY_SCRIPT
         self._calls = Calls(self, handler)
         self._answers: asyncio.Queue[dict[str, Any]] = asyncio.Queue()
 
@@ -67,17 +67,19 @@ class Session:
             async with asyncio.timeout(self._limits.seconds + GRACE_SECONDS):
                 async for line in _lines(response):
                     event = wire.event(line)
-                    if isinstance(event, End):
+                    if isinstance(event, JobEnd):
                         return self._checked(event.whole())
                     if isinstance(event, CallMessage):
                         calls, size = calls + 1, size + len(line)
                         if calls > self._limits.calls:
-                            raise _over(f"cap of {self._limits.calls} tool calls")
+                            raise _limit_error(f"cap of {self._limits.calls} tool calls")
                         if size > MAX_ARGUMENT_BYTES:
-                            raise _over(f"cap of {MAX_ARGUMENT_BYTES // 10**6} MB of arguments")
+                            raise _limit_error(
+                                f"cap of {MAX_ARGUMENT_BYTES // 10**6} MB of arguments"
+                            )
                         self._calls.start(event)
         except TimeoutError:
-            raise _over(f"time cap of {self._job.seconds:g} s") from None
+            raise _limit_error(f"time cap of {self._job.seconds:g} s") from None
         return None
 
     async def _post_answers(self) -> None:
@@ -97,9 +99,9 @@ class Session:
         returned = output if isinstance(output, str) else jsontext.dumps(output)
         # Cutting adds a mark, and each byte that was not UTF-8 has become one character.
         if max(len(returned), len(ended.stdout) + len(ended.stderr)) > cap + 2 * len(CUT):
-            raise _over(f"output cap of {cap} bytes")
+            raise _limit_error(f"output cap of {cap} bytes")
         if len(jsontext.dumps(ended.variables)) > MAX_STATE_BYTES:
-            raise _over(f"cap of {MAX_STATE_BYTES} bytes of `state`")
+            raise _limit_error(f"cap of {MAX_STATE_BYTES} bytes of `state`")
         code = ended.error_code or ""
         trusted = {
             "suspended": None,  # only the node's own toolbox can pause a script
@@ -111,7 +113,7 @@ class Session:
         return ended.model_copy(update=trusted)
 
 
-def _over(which: str) -> GoferError:
+def _limit_error(which: str) -> GoferError:
     return GoferError("limit", f"The script was stopped at its {which}.")
 
 
@@ -125,4 +127,4 @@ async def _lines(response: httpx2.Response) -> AsyncIterator[bytes]:
             held.clear()
         held += rest
         if len(held) > MAX_BYTES:
-            raise _over(f"cap of {MAX_BYTES // 10**6} MB at once")
+            raise _limit_error(f"cap of {MAX_BYTES // 10**6} MB at once")

@@ -13,12 +13,12 @@ from gofer.services.core.sandbox import Script, ScriptResult
 from gofer.services.core.sandbox.messages import CallMessage
 
 API = "/api/v1"
-BEAT_SECONDS = 1.0
+HEARTBEAT_SECONDS = 1.0
 STOP = {"stop": True}  # in place of an answer: the script may make no more calls
 Language = Literal["typescript", "javascript", "wasm"]
 
 
-class Job(BaseModel):
+class ExecutorJob(BaseModel):
     id: str
     language: str
     script: Script | None  # without one, the module is only checked
@@ -36,18 +36,18 @@ class Capabilities(BaseModel):
     caps: dict[str, float]
 
 
-class Beat(BaseModel):
+class Heartbeat(BaseModel):
     type: Literal["beat"] = "beat"
 
 
-class End(BaseModel):
+class JobEnd(BaseModel):
     type: Literal["end"] = "end"
     result: ScriptResult
     output: str  # these two as JSON text, so that they may be nested as deep as they may locally
     state: str
 
     @classmethod
-    def of(cls, result: ScriptResult) -> "End":
+    def of(cls, result: ScriptResult) -> "JobEnd":
         rest = result.model_copy(update={"output": None, "variables": {}})
         output, state = jsontext.dumps(result.output), jsontext.dumps(result.variables)
         return cls(result=rest, output=output, state=state)
@@ -58,7 +58,7 @@ class End(BaseModel):
         return ScriptResult.model_validate(self.result.model_dump() | parsed)
 
 
-Event = Beat | CallMessage | End
+Event = Heartbeat | CallMessage | JobEnd
 _EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="type")])
 
 

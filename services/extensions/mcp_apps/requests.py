@@ -12,7 +12,7 @@ from gofer.services.core.toolbox import Caller
 from gofer.services.extensions.mcp_apps import views
 from gofer.services.extensions.sources import view_records
 from gofer.services.extensions.sources.link import Link
-from gofer.services.extensions.sources.manager import Sources
+from gofer.services.extensions.sources.manager import SourceManager
 
 MAX_WAITING = 3  # cards that one view may have open
 
@@ -28,7 +28,9 @@ class ResourceReader(Protocol):
     async def read_resource(self, link: Link, uri: str) -> list[dict[str, Any]]: ...
 
 
-async def resource(sources: Sources, store: Store, entry_id: int, uri: str) -> list[dict[str, Any]]:
+async def resource(
+    sources: SourceManager, store: Store, entry_id: int, uri: str
+) -> list[dict[str, Any]]:
     """Reads a `ui://` resource. A view may read no others, since no policy covers them."""
     _, source = await store.read(views.find, entry_id)
     if not uri.startswith("ui://"):
@@ -38,7 +40,7 @@ async def resource(sources: Sources, store: Store, entry_id: int, uri: str) -> l
     return await kind.read_resource(await sources.link(store, source.name), uri)
 
 
-async def page(sources: Sources, store: Store, entry_id: int) -> tuple[str, Any]:
+async def page(sources: SourceManager, store: Store, entry_id: int) -> tuple[str, Any]:
     """A view's HTML, and the domains that it declares."""
     entry, source = await store.read(views.find, entry_id)
     for part in await resource(sources, store, entry_id, entry.attributes["uri"]):

@@ -26,7 +26,7 @@ def find(tx: Tx, entry_id: int) -> tuple[LogEntry, Source]:
     return entry, found[1]
 
 
-def given(tx: Tx, entry_id: int) -> ViewInput:
+def input_of(tx: Tx, entry_id: int) -> ViewInput:
     view = tx.first(tables.views, id=entry_id)
     if not view or view.arguments is None or view.result is None:
         raise GoferError("not_found", "What this showed has been forgotten.")

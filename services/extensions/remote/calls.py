@@ -10,7 +10,7 @@ from gofer.services.core.toolbox.approvals import WAITING
 from gofer.services.core.toolbox.journal import digest
 from gofer.services.extensions.remote import waits
 from gofer.services.extensions.remote.peer import SILENT, SLOW_SECONDS, Peer
-from gofer.services.extensions.remote.wire import Progress, RemoteCall
+from gofer.services.extensions.remote.wire import CallProgress, RemoteCall
 
 
 async def call(peer: Peer, caller: Caller, asked: RemoteCall, *, reads: bool) -> Any:
@@ -18,17 +18,17 @@ async def call(peer: Peer, caller: Caller, asked: RemoteCall, *, reads: bool) ->
     where, may_have_run = f"calls/{call_id}", caller.resumed
     try:
         # Asking first finds a dead remote quickly, while it is still certain that nothing was sent.
-        now = await peer.ask(Progress, "GET", where)
+        now = await peer.ask(CallProgress, "GET", where)
         if now.status in ("unknown", "running"):
             may_have_run = now.status == "running"
-            now = await peer.ask(Progress, "PUT", where, asked, SLOW_SECONDS)
+            now = await peer.ask(CallProgress, "PUT", where, asked, SLOW_SECONDS)
     except GoferError as error:
         if reads or not (may_have_run or error.code in ("no_answer", "too_large")):
             code = "unreachable" if error.code in SILENT else error.code
             raise GoferError(code, str(error), fix="Nothing was changed.") from None
         if error.code not in SILENT:
             raise _in_doubt(peer, str(error)) from None
-        now = Progress(status="running")
+        now = CallProgress(status="running")
     if now.error:
         raise peer.failure(now.error.code, now.error.message)
     if now.status == "done":

@@ -10,7 +10,7 @@ from gofer.services.base.storage.tables import Source, memberships, sources
 from gofer.services.core.toolbox import rules
 from gofer.services.core.toolbox.journal import digest
 from gofer.services.core.toolbox.ranking import Postings
-from gofer.services.extensions.remote.wire import Listed, Offer
+from gofer.services.extensions.remote.wire import ListedSource, Offer
 from gofer.services.extensions.sources import records, removal
 from gofer.services.extensions.sources.kind import Description, Operation
 
@@ -87,7 +87,7 @@ def copies(tx: Tx, name: str) -> list[Source]:
     return [row for owner in owners for row in tx.of(owner).all(sources, order=sources.c.name)]
 
 
-def is_current(row: Source, listed: Listed) -> bool:
+def is_current(row: Source, listed: ListedSource) -> bool:
     return (row.name, row.options["scope"], row.options["version"]) == (
         listed.name,
         listed.scope,
@@ -101,7 +101,7 @@ def copy_of(name: str, offer: Offer, url: str) -> SourceCopy:
     return SourceCopy(description, *records.index(name, description))
 
 
-def replace(tx: Tx, name: str, wanted: list[Listed], fetched: dict[str, SourceCopy]) -> None:
+def replace(tx: Tx, name: str, wanted: list[ListedSource], fetched: dict[str, SourceCopy]) -> None:
     """Makes the copies match the remote's listing.
 
     The remote has settled which scope wins each name, so the order of scopes does not matter.

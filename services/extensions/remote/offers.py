@@ -14,11 +14,11 @@ from gofer.services.core.toolbox import Caller, approvals, policies
 from gofer.services.core.toolbox.catalog import Catalog
 from gofer.services.core.toolbox.journal import digest
 from gofer.services.extensions.remote.wire import (
-    Listed,
+    CallProgress,
+    ListedSource,
     Listing,
     Offer,
     OfferedTool,
-    Progress,
     RemoteCall,
 )
 from gofer.services.extensions.sources import records
@@ -30,7 +30,9 @@ PATIENCE = 20  # seconds for which a request is held while its call runs
 def listing(tx: Tx) -> Listing:
     blocks = [(rule.tool, rule.effect) for rule in policies.blocking(tx)]
     found = [
-        Listed(name=row.name, scope=scopes.label(row.owner), version=digest([row.revision, blocks]))
+        ListedSource(
+            name=row.name, scope=scopes.label(row.owner), version=digest([row.revision, blocks])
+        )
         for row in records.added(tx)
         if scopes.is_shared(row.owner) and row.status == "ready"
     ]
@@ -54,7 +56,7 @@ def offer(tx: Tx, catalog: Catalog, name: str) -> Offer:
 
 async def call(
     store: Store, runner: Scripts, call_id: str, asked: RemoteCall, token_id: str | None
-) -> Progress:
+) -> CallProgress:
     """Makes a call in the background, once for each id, and waits a while for it to end."""
 
     def begin(tx: Tx) -> None:
@@ -80,13 +82,13 @@ async def call(
     return now
 
 
-def progress(tx: Tx, call_id: str) -> Progress:
+def progress(tx: Tx, call_id: str) -> CallProgress:
     if not tx.first(tables.scripts, id=_script_id(tx, call_id)):
-        return Progress(status="unknown")
-    return Progress.model_validate(single_call.progress(tx, _script_id(tx, call_id)))
+        return CallProgress(status="unknown")
+    return CallProgress.model_validate(single_call.progress(tx, _script_id(tx, call_id)))
 
 
-def withdraw(tx: Tx, call_id: str) -> Progress:
+def withdraw(tx: Tx, call_id: str) -> CallProgress:
     for card in tx.all(tables.approvals, script_id=_script_id(tx, call_id), status="waiting"):
         approvals.change(tx, card.id, status="withdrawn", expires_at=None)
     return progress(tx, call_id)

@@ -15,12 +15,12 @@ from gofer.services.base.storage.tables import RemoteWait
 from gofer.services.base.vault import Vault
 from gofer.services.extensions.remote import mounts, waits
 from gofer.services.extensions.remote.peer import REFUSED, SLOW_SECONDS, Peer
-from gofer.services.extensions.remote.wire import Listed, Listing, Offer, Progress
+from gofer.services.extensions.remote.wire import CallProgress, ListedSource, Listing, Offer
 from gofer.services.extensions.sources import records
 
 logger = logging.getLogger(__name__)
 STALE = timedelta(minutes=5)
-LOOK_SECONDS = 2
+POLL_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Remotes:
     vault: Vault
     private_origins: list[str]
     reserved: Callable[[], set[str]]  # the names of built-in tools
-    _tending: dict[tuple[str, str], asyncio.Task[None]] = field(default_factory=dict, init=False)
+    _polls: dict[tuple[str, str], asyncio.Task[None]] = field(default_factory=dict, init=False)
 
     async def add(self, store: Store, name: str, url: str, token: str) -> None:
         """Mounts a Gofer, if it answers. Repeating a name and address replaces the token."""
@@ -73,22 +73,22 @@ class Remotes:
         await store.write(forget)
         with suppress(GoferError):
             for wait in waiting:
-                await peer.ask(Progress, "DELETE", f"calls/{wait.call_id}")
+                await peer.ask(CallProgress, "DELETE", f"calls/{wait.call_id}")
 
     def peer(self, tx: Tx, name: str) -> Peer:
         url, token = mounts.find(tx, name)["url"], self.vault.get(tx, f"remote:{name}")
         return Peer(name, url, self._named(tx.owner, url), token or "lost")
 
-    async def tend_all(self, db: Database) -> None:
+    async def poll_all(self, db: Database) -> None:
         """Checks on each mount that an earlier round is not still checking on."""
         async with asyncio.TaskGroup() as group:
             for store in map(db.of, await db.owners(tables.memberships)):
                 for name in await store.read(mounts.listed):
-                    task = self._tending.get(key := (store.owner, name))
+                    task = self._polls.get(key := (store.owner, name))
                     if not task or task.done():
-                        self._tending[key] = group.create_task(self._tend(store, name))
+                        self._polls[key] = group.create_task(self._poll_mount(store, name))
 
-    async def _tend(self, store: Store, name: str) -> None:
+    async def _poll_mount(self, store: Store, name: str) -> None:
         try:
             for wait in await store.read(waits.listed, name):
                 with suppress(GoferError):
@@ -106,7 +106,7 @@ class Remotes:
         peer = await store.read(self.peer, name)
         method = "DELETE" if await store.read(waits.is_abandoned, wait) else "GET"
         try:
-            if (await peer.ask(Progress, method, f"calls/{wait.call_id}")).is_pending:
+            if (await peer.ask(CallProgress, method, f"calls/{wait.call_id}")).is_pending:
                 return
         except GoferError as error:
             if error.code != REFUSED:
@@ -118,7 +118,9 @@ class Remotes:
     ) -> None:
         listing, taken = await peer.ask(Listing, "GET", "sources"), self.reserved()
         taken = {*taken, *records.OWN, "then", "toJSON"}
-        wanted: dict[str, Listed] = {s.name: s for s in listing.sources if s.name not in taken}
+        wanted: dict[str, ListedSource] = {
+            s.name: s for s in listing.sources if s.name not in taken
+        }
         had, fetched = await store.read(mounts.copies, peer.name), {}
         for name, listed in wanted.items():
             if not any(mounts.is_current(row, listed) for row in had):

@@ -7,14 +7,14 @@ from pydantic import BaseModel, Field
 from gofer.services.core.toolbox.tool import Effect, Schema
 
 
-class Listed(BaseModel):
+class ListedSource(BaseModel):
     name: Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]*$", max_length=40)]
     scope: Annotated[str, Field(pattern=r"^\w[\w -]*$", max_length=40)]
     version: str  # changes whenever its `Offer` does
 
 
 class Listing(BaseModel):
-    sources: Annotated[list[Listed], Field(max_length=1000)]
+    sources: Annotated[list[ListedSource], Field(max_length=1000)]
 
 
 class OfferedTool(BaseModel):
@@ -40,7 +40,7 @@ class Failure(BaseModel):
     message: str
 
 
-class Progress(BaseModel):
+class CallProgress(BaseModel):
     status: Literal["unknown", "running", "waiting", "done", "failed"]
     output: Any = None
     error: Failure | None = None

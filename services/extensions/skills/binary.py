@@ -32,7 +32,7 @@ def custom_section(module: bytes, name: str) -> bytes | None:
     return None
 
 
-def hollow(module: bytes) -> bytes:
+def without_function_bodies(module: bytes) -> bytes:
     """A valid module with its functions emptied: the same imports and exports, quick to compile."""
     parts = [HEADER]
     for kind, body in _sections(module):

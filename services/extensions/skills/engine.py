@@ -13,7 +13,7 @@ from gofer.services.core.sandbox import Handler, Script, ScriptResult
 from gofer.services.core.scripts.scripts import Scripts
 from gofer.services.core.toolbox import Caller
 from gofer.services.extensions.skills import records
-from gofer.services.extensions.skills.manifest import Manifest, conform
+from gofer.services.extensions.skills.manifest import Manifest, check_against_schema
 from gofer.services.extensions.skills.runner import WasmRunner
 from gofer.services.extensions.sources.kind import Description
 
@@ -49,7 +49,7 @@ class SkillEngine:
         try:
             row = await caller.store.read(records.find, call["skill"])
             if row.hash != call["hash"]:
-                raise records.replaced(row.id)
+                raise records.replaced_error(row.id)
             if not (module := self._modules.get(row.hash)):
                 module = await caller.store.read(records.module, row.id, row.hash)
                 self._modules[row.hash] = module
@@ -57,7 +57,9 @@ class SkillEngine:
             fed = replace(script, code=jsontext.dumps(manifest.as_input(call["arguments"])))
             ended = await self._runner.run(module, fed, handler, timeout, manifest.tools)
             if ended.success:
-                await asyncio.to_thread(conform, ended.output, manifest.output, "output")
+                await asyncio.to_thread(
+                    check_against_schema, ended.output, manifest.output, "output"
+                )
         except GoferError as error:
             return ScriptResult.of(script.state, None, error)
         return ended

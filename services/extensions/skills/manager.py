@@ -10,7 +10,7 @@ from gofer.services.core.scripts.scripts import Scripts
 from gofer.services.extensions.plans.tools import Plans
 from gofer.services.extensions.skills import binary, records
 from gofer.services.extensions.skills.engine import SkillEngine, SkillKind
-from gofer.services.extensions.skills.manifest import Manifest, conform, read
+from gofer.services.extensions.skills.manifest import Manifest, check_against_schema, read
 from gofer.services.extensions.skills.runner import WasmRunner, hash_of
 
 
@@ -24,7 +24,7 @@ class Skills:
         self, store: Store, skill_id: str | None, module: bytes | None, manifest: Any = None
     ) -> records.SkillView:
         """Check a module and keep it. Without `manifest`, its own is used, or else an open one."""
-        skill_id, module = records.given(skill_id), bytes(module or b"")
+        skill_id, module = records.checked_id(skill_id), bytes(module or b"")
         await store.read(records.check_free, skill_id)
         binary.check(module)
         described = await asyncio.to_thread(read, module, manifest)
@@ -32,16 +32,16 @@ class Skills:
         return await store.write(records.add, skill_id, hash_of(module), described, module)
 
     async def unload(self, store: Store, skill_id: str | None) -> None:
-        await store.write(records.remove, records.given(skill_id))
+        await store.write(records.remove, records.checked_id(skill_id))
 
     async def get(self, store: Store, skill_id: str | None) -> records.SkillView:
-        return records.shown(await store.read(records.find, records.given(skill_id)))
+        return records.view_of(await store.read(records.find, records.checked_id(skill_id)))
 
     async def list(self, store: Store) -> list[records.SkillView]:
-        return [records.shown(row) for row in await store.read(records.every)]
+        return [records.view_of(row) for row in await store.read(records.listed)]
 
     async def count(self, store: Store) -> int:
-        return len(await store.read(records.every))
+        return len(await store.read(records.listed))
 
     async def can_execute(self, store: Store, skill_id: str | None) -> bool:
         """Whether it is loaded, and no policy blocks it outright."""
@@ -49,7 +49,7 @@ class Skills:
 
     async def execute(self, store: Store, skill_id: str | None, value: Any) -> Any:
         """Its output. If it must wait for an approval this raises, and the server finishes it."""
-        row = await store.read(records.find, records.given(skill_id))
+        row = await store.read(records.find, records.checked_id(skill_id))
         manifest = Manifest(**row.manifest)
         arguments = await asyncio.to_thread(_arguments, manifest, value)
         return await self._plans.call(store, f"{records.SOURCE}.{row.id}", arguments)
@@ -60,5 +60,5 @@ def _arguments(manifest: Manifest, value: Any) -> Any:
         value = jsontext.cleaned(value)
     except (TypeError, ValueError) as error:
         raise GoferError("bad_input", f"The skill's input is not JSON: {error}.") from None
-    conform(value, manifest.input, "input")
+    check_against_schema(value, manifest.input, "input")
     return manifest.as_arguments(value)

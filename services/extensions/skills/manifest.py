@@ -12,7 +12,7 @@ from gofer.services.extensions.sources.kind import Operation
 
 SECTION = "gofer.manifest"
 MAX_CHARS = 100_000
-WHOLE = "$input"  # a tool takes an object, so any other input travels as this one field
+WRAPPER_FIELD = "$input"  # a tool takes an object, so any other input travels as this one field
 
 
 def _check(schema: Schema) -> None:
@@ -42,19 +42,23 @@ class Manifest(Shape):
         anything = {} if "properties" in self.input else {"additionalProperties": True}
         takes = {**anything, **self.input, "type": "object"}
         if self.input and not self._takes_object:
-            takes = {"type": "object", "properties": {WHOLE: self.input}, "required": [WHOLE]}
+            takes = {
+                "type": "object",
+                "properties": {WRAPPER_FIELD: self.input},
+                "required": [WRAPPER_FIELD],
+            }
             takes |= {key: self.input[key] for key in ("$defs", "definitions") if key in self.input}
         description = self.description or f"The Wasm skill {skill_id}."
         binding = {"skill": skill_id, "hash": digest}
         return Operation(skill_id, description, "write", takes, self.output, binding)
 
     def as_arguments(self, value: Any) -> Any:
-        is_plain = not self.input and isinstance(value, dict) and list(value) != [WHOLE]
-        return value if self._takes_object or is_plain else {WHOLE: value}
+        is_plain = not self.input and isinstance(value, dict) and list(value) != [WRAPPER_FIELD]
+        return value if self._takes_object or is_plain else {WRAPPER_FIELD: value}
 
     def as_input(self, arguments: dict[str, Any]) -> Any:
-        is_wrapped = not self._takes_object and list(arguments) == [WHOLE]
-        return arguments[WHOLE] if is_wrapped else arguments
+        is_wrapped = not self._takes_object and list(arguments) == [WRAPPER_FIELD]
+        return arguments[WRAPPER_FIELD] if is_wrapped else arguments
 
 
 def read(module: bytes, given: Any) -> Manifest:
@@ -73,7 +77,7 @@ def read(module: bytes, given: Any) -> Manifest:
     return manifest
 
 
-def conform(value: Any, schema: Schema, side: str) -> None:
+def check_against_schema(value: Any, schema: Schema, side: str) -> None:
     """Raises `bad_input` or `bad_output`."""
     if schema:
         from gofer.services.core.toolbox import schema_check  # `jsonschema` is slow to import

@@ -15,7 +15,7 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
-from gofer.services.extensions.skills.wire import SIZES, Message, over, packed
+from gofer.services.extensions.skills.wire import SIZES, Message, limit_error, packed
 
 AT_ONCE, KEPT_IDLE, IDLE_SECONDS = 8, 2, 300
 INHERITED = ("PYTHON", "LD_LIBRARY_PATH")  # what Python needs in order to start, and no secret
@@ -55,9 +55,9 @@ class Worker:
         except ConnectionError:
             status = await asyncio.to_thread(self.process.wait)
         if status == -signal.SIGALRM:
-            raise over("time limit, while it was being compiled or run")
+            raise limit_error("time limit, while it was being compiled or run")
         if status == -signal.SIGABRT:  # how the compiler ends when it is refused memory
-            raise over("memory limit, while it was being compiled")
+            raise limit_error("memory limit, while it was being compiled")
         raise ChildProcessError(f"The skill's process ended with status {status}")
 
     async def _read(self, size: int) -> bytes:
@@ -71,7 +71,7 @@ class Worker:
         return bytes(data)
 
 
-class Pool:
+class WorkerPool:
     def __init__(self, cache: Path, memory_mb: int) -> None:
         self._settings = cache, memory_mb
         self._idle: list[Worker] = []

@@ -14,7 +14,7 @@ from gofer.services.extensions.sources.kind import Description
 
 SOURCE = "skills"
 _ID = re.compile(r"\w[\w-]{0,63}", re.ASCII)
-_LIGHT = (skills.c.id, skills.c.hash, skills.c.manifest)
+_WITHOUT_MODULE = (skills.c.id, skills.c.hash, skills.c.manifest)
 
 
 class SkillView(JsonShape):
@@ -28,7 +28,7 @@ class SkillView(JsonShape):
     tools: list[str]
 
 
-def given(skill_id: str | None) -> str:
+def checked_id(skill_id: str | None) -> str:
     if skill_id is None:
         raise GoferError("no_skill", "No skill was given.", fix="Name one by its id.")
     if not skill_id.strip():
@@ -50,7 +50,7 @@ def add(tx: Tx, skill_id: str, digest: str, manifest: Manifest, module: bytes) -
     check_free(tx, skill_id)
     tx.insert(skills, id=skill_id, hash=digest, manifest=manifest.model_dump(), module=module)
     _publish(tx)
-    return shown(find(tx, skill_id))
+    return view_of(find(tx, skill_id))
 
 
 def remove(tx: Tx, skill_id: str) -> None:
@@ -59,24 +59,24 @@ def remove(tx: Tx, skill_id: str) -> None:
 
 
 def find(tx: Tx, skill_id: str) -> Skill:
-    if row := _ID.fullmatch(skill_id) and tx.first(skills, columns=_LIGHT, id=skill_id):
+    if row := _ID.fullmatch(skill_id) and tx.first(skills, columns=_WITHOUT_MODULE, id=skill_id):
         return row
-    known = ", ".join(row.id for row in every(tx)[:30]) or "none"
+    known = ", ".join(row.id for row in listed(tx)[:30]) or "none"
     message = f"The skill {skill_id[:80]!r} was not found."
     raise GoferError("not_found", message, fix=f"Loaded: {known}.")
 
 
-def every(tx: Tx) -> list[Skill]:
-    return tx.all(skills, columns=_LIGHT, order=skills.c.id)
+def listed(tx: Tx) -> list[Skill]:
+    return tx.all(skills, columns=_WITHOUT_MODULE, order=skills.c.id)
 
 
 def module(tx: Tx, skill_id: str, digest: str) -> bytes:
     if not (row := tx.first(skills, id=skill_id, hash=digest)):
-        raise replaced(skill_id)
+        raise replaced_error(skill_id)
     return row.module
 
 
-def replaced(skill_id: str) -> GoferError:
+def replaced_error(skill_id: str) -> GoferError:
     return GoferError("conflict", f"The skill {skill_id} was replaced after this call began.")
 
 
@@ -86,7 +86,7 @@ def is_usable(tx: Tx, skill_id: str) -> bool:
     return bool(loaded) and not any(blocks)
 
 
-def shown(row: Skill) -> SkillView:
+def view_of(row: Skill) -> SkillView:
     return {
         "id": row.id,
         "hash": row.hash,
@@ -98,5 +98,5 @@ def shown(row: Skill) -> SkillView:
 
 
 def _publish(tx: Tx) -> None:
-    operations = [Manifest(**row.manifest).operation(row.id, row.hash) for row in every(tx)]
+    operations = [Manifest(**row.manifest).operation(row.id, row.hash) for row in listed(tx)]
     records.publish(tx, SOURCE, Description(operations, title="Wasm skills"))

@@ -13,13 +13,13 @@ from gofer.services.base.errors import GoferError
 from gofer.services.base.text import jsontext
 from gofer.services.core.sandbox import Answer, Handler, Script, ScriptResult, Suspend
 from gofer.services.extensions.skills import binary
-from gofer.services.extensions.skills.pool import Pool, Worker
-from gofer.services.extensions.skills.wire import Caps, Message, over
+from gofer.services.extensions.skills.pool import Worker, WorkerPool
+from gofer.services.extensions.skills.wire import Message, SkillCaps, limit_error
 
 
 class WasmRunner:
-    def __init__(self, cache: Path, caps: Caps) -> None:
-        self._caps, self._pool = caps, Pool(cache, caps.memory_mb)
+    def __init__(self, cache: Path, caps: SkillCaps) -> None:
+        self._caps, self._pool = caps, WorkerPool(cache, caps.memory_mb)
 
     async def check(self, module: bytes) -> None:
         """Raises unless it is a WASI command whose imports can all be given. It runs nothing."""
@@ -44,7 +44,9 @@ class WasmRunner:
         try:
             binary.check(module)
             async with self._pool.worker() as worker:
-                head, stdout = await _converse(worker, module, script, _Calls(handler, tools, caps))
+                head, stdout = await _run_in_worker(
+                    worker, module, script, _ToolCalls(handler, tools, caps)
+                )
             stderr = head["stderr"]
             if head["error"]:
                 raise GoferError(*head["error"])
@@ -67,20 +69,22 @@ def hash_of(module: bytes) -> str:
     return hashlib.sha256(module).hexdigest()
 
 
-class _Calls:
-    def __init__(self, handler: Handler, tools: Collection[str], caps: Caps) -> None:
+class _ToolCalls:
+    def __init__(self, handler: Handler, tools: Collection[str], caps: SkillCaps) -> None:
         self._handler, self._tools, self.caps = handler, tools, caps
         self._count, self._waited = 0, 0.0
 
     async def answer(self, path: str, arguments: bytes) -> Message:
         self._count += 1
         if self._count > self.caps.calls:
-            raise over(f"limit of {self.caps.calls} tool calls")
+            raise limit_error(f"limit of {self.caps.calls} tool calls")
         began = time.monotonic()
         answer = await self._make(path, arguments)
         self._waited += time.monotonic() - began
         if self._waited > self.caps.waiting_seconds:
-            raise over(f"limit of {self.caps.waiting_seconds:g} seconds of waiting for tools")
+            raise limit_error(
+                f"limit of {self.caps.waiting_seconds:g} seconds of waiting for tools"
+            )
         given = {"error": answer.error} if answer.error else {"value": answer.value}
         return {"clock_ms": answer.clock_ms}, jsontext.dumps(given).encode()
 
@@ -100,9 +104,11 @@ class _Calls:
             raise
 
 
-async def _converse(worker: Worker, module: bytes, script: Script, calls: _Calls) -> Message:
+async def _run_in_worker(
+    worker: Worker, module: bytes, script: Script, calls: _ToolCalls
+) -> Message:
     if len(stdin := script.code.encode()) > calls.caps.input_bytes:
-        raise over(f"input limit of {calls.caps.input_bytes:,} bytes")
+        raise limit_error(f"input limit of {calls.caps.input_bytes:,} bytes")
     request = {"kind": "run", "hash": hash_of(module), "caps": vars(calls.caps)}
     head, body = await worker.ask(
         request | {"clock_ms": script.clock_ms, "seed": script.seed}, stdin

@@ -12,7 +12,7 @@ Message = tuple[dict[str, Any], bytes]
 
 
 @dataclass(frozen=True)
-class Caps:
+class SkillCaps:
     seconds: float = 10  # of computing and sleeping
     memory_mb: int = 128
     calls: int = 1000
@@ -28,5 +28,5 @@ def packed(head: dict[str, Any], body: bytes) -> bytes:
     return SIZES.pack(len(text), len(body)) + text + body
 
 
-def over(which: str) -> GoferError:
+def limit_error(which: str) -> GoferError:
     return GoferError("limit", f"The skill was stopped at its {which}.")

@@ -8,15 +8,14 @@ from typing import Any
 from gofer.services.base.errors import GoferError
 from gofer.services.base.text import jsontext
 from gofer.services.core.toolbox.tool import Effect, Schema
-from gofer.services.extensions.sources import documents, payloads
-from gofer.services.extensions.sources import names as naming
+from gofer.services.extensions.sources import documents, names, payloads
 from gofer.services.extensions.sources.documents import flag, mapping, prose, refusal
 from gofer.services.extensions.sources.kind import Description, Operation, Scheme
 from gofer.services.extensions.sources.link import Link, is_url
 from gofer.services.extensions.sources.openapi import calls, encoding, keywords
 from gofer.services.extensions.sources.openapi.bodies import JSON
 from gofer.services.extensions.sources.openapi.kind import MALFORMED
-from gofer.services.extensions.sources.openapi.operations import closed
+from gofer.services.extensions.sources.openapi.operations import closed_object
 from gofer.services.extensions.sources.openapi.paths import PLACEHOLDER
 from gofer.services.extensions.sources.openapi.schemas import MAX_DEPTH
 from gofer.services.extensions.sources.openapi.servers import needs_base_url
@@ -28,7 +27,7 @@ _FIELDS = {"type": "string", "description": "Which fields to return, as in `item
 _ALT = {"enum": ["json", "media"], "description": "`media` downloads the content itself."}
 
 
-class Discovery:
+class DiscoveryKind:
     async def load(self, link: Link) -> Description:
         base_url = link.source.options.get("base_url")
         return await asyncio.to_thread(describe, (await link.read()).body, base_url)
@@ -46,13 +45,13 @@ class Discovery:
 
 def describe(data: bytes, base_url: str | None) -> Description:
     document = documents.of_kind("discovery", data)
-    reader = _Reader(document, base_url)
+    reader = _MethodReader(document, base_url)
     found = Description([], reader.definitions, prose(document.get("title")), reader.server)
-    for names, method in _methods(document, ()):
+    for name_parts, method in _methods(document, ()):
         try:
-            found.operations.append(reader.operation(names, method))
+            found.operations.append(reader.operation(name_parts, method))
         except (GoferError, *MALFORMED):
-            found.warnings.append(f"{'.'.join(names)} was skipped. It is malformed.")
+            found.warnings.append(f"{'.'.join(name_parts)} was skipped. It is malformed.")
     if found.warnings and not found.operations:
         raise refusal("has no operation that can be called", " ".join(found.warnings[:3]))
     if not found.operations:
@@ -64,7 +63,7 @@ def describe(data: bytes, base_url: str | None) -> Description:
     return found
 
 
-class _Reader:
+class _MethodReader:
     def __init__(self, document: Node, base_url: str | None) -> None:
         root, service = prose(document.get("rootUrl")), prose(document.get("servicePath"))
         stated = f"{root.rstrip('/')}/{service.lstrip('/')}" if root else document.get("baseUrl")
@@ -77,17 +76,17 @@ class _Reader:
         self._names: dict[str, str] = {}
         self.definitions: dict[str, Schema] = {}
         for name in schemas:
-            self._names[name] = naming.unused(naming.identifier(name), self.definitions)
+            self._names[name] = names.unused(names.identifier(name), self.definitions)
             self.definitions[self._names[name]] = {}
         for name, node in schemas.items():
             # A type that is only another's name could go round in a circle.
             own = {key: value for key, value in mapping(node).items() if key != "$ref"}
             self.definitions[self._names[name]] = self._schema(own)
-        bytes_name = naming.unused("Bytes", self.definitions)
+        bytes_name = names.unused("Bytes", self.definitions)
         self.definitions[bytes_name] = payloads.BYTES
         self._bytes = {"$ref": f"#/$defs/{bytes_name}"}
 
-    def operation(self, names: tuple[str, ...], method: Node) -> Operation:
+    def operation(self, name_parts: tuple[str, ...], method: Node) -> Operation:
         verb, path = method["httpMethod"].upper(), method["path"]
         binding: Node = {"method": verb, "server": self.server, "path": _template(path)}
         binding["parameters"] = []
@@ -114,13 +113,13 @@ class _Reader:
             fields["body"] = self._schema(method["request"])
             binding["body"] = {"as": "json", "type": JSON}
         if simple := mapping(mapping(method.get("mediaUpload")).get("protocols")).get("simple"):
-            key = naming.unused("media", fields)
+            key = names.unused("media", fields)
             fields[key] = self._bytes | {"description": "The content to upload."}
             binding["upload"] = dict(key=key, server=self._root, path=_template(simple["path"]))
-        effect: Effect = naming.effect_of_read(names[-1]) if verb in ("GET", "HEAD") else "send"
+        effect: Effect = names.effect_of_read(name_parts[-1]) if verb in ("GET", "HEAD") else "send"
         about = prose(method.get("description")) or f"{verb} {path}"
-        name = ".".join(map(naming.identifier, names))
-        return Operation(name, about, effect, closed(fields, required), gives, binding)
+        name = ".".join(map(names.identifier, name_parts))
+        return Operation(name, about, effect, closed_object(fields, required), gives, binding)
 
     def _parameter(self, stated: Node) -> Schema:
         schema = self._schema(stated)
@@ -149,12 +148,12 @@ class _Reader:
         return schema
 
 
-def _methods(resource: Node, names: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Node]]:
+def _methods(resource: Node, name_parts: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Node]]:
     for name, method in mapping(resource.get("methods")).items():
-        yield (*names, name), method
-    if len(names) < MAX_DEPTH:
+        yield (*name_parts, name), method
+    if len(name_parts) < MAX_DEPTH:
         for name, inner in mapping(resource.get("resources")).items():
-            yield from _methods(mapping(inner), (*names, name))
+            yield from _methods(mapping(inner), (*name_parts, name))
 
 
 def _template(path: str) -> str:

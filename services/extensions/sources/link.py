@@ -20,7 +20,7 @@ UPLOADED = "upload:"  # begins the location of a description that came through t
 
 
 @dataclass(frozen=True, repr=False)
-class Variables(Signature):
+class EnvSignature(Signature):
     """What signs a program in."""
 
     env: dict[str, str] = field(default_factory=dict)

@@ -8,7 +8,7 @@ _SENDS = re.compile(r"\b(send|resend|reply|forward|send\w*mails?)\b", re.I)
 _MAIL = re.compile(r"\b(\w*mails?|mail\w*|outlook|smtp|drafts?|newsletters?|broadcasts?)\b", re.I)
 
 
-def is_sending(path: str, description: str, service: str = "") -> bool:
+def sends_mail(path: str, description: str, service: str = "") -> bool:
     """`service` is the source's own title: Gmail's `messages.send` never mentions mail."""
     name = spaced(path).replace("-", " ")
     opening = re.split(r"[.\n]", description, maxsplit=1)[0][:120]

@@ -26,20 +26,20 @@ LOAD_SECONDS = 180
 LOCKED = "It was not refreshed, because it wants a sign-in."
 
 
-def _imported(path: str) -> Callable[[], Kind]:
+def _lazy_kind(path: str) -> Callable[[], Kind]:
     return lambda: pkgutil.resolve_name(f"gofer.services.extensions.sources.{path}")()
 
 
 KINDS = {
-    "openapi": _imported("openapi:OpenApi"),
-    "graphql": _imported("graphql:GraphQL"),
-    "discovery": _imported("discovery:Discovery"),
-    "mcp": _imported("mcp:Mcp"),
+    "openapi": _lazy_kind("openapi:OpenApiKind"),
+    "graphql": _lazy_kind("graphql:GraphQLKind"),
+    "discovery": _lazy_kind("discovery:DiscoveryKind"),
+    "mcp": _lazy_kind("mcp:McpKind"),
 }
 
 
 @dataclass
-class Sources:
+class SourceManager:
     makers: Mapping[str, Callable[[], Kind]]  # a kind's libraries load when it is first used
     sign_ins: SignIns
     private_origins: list[str]
@@ -105,7 +105,7 @@ class Sources:
         if upload := await home.read(records.part, source.id, "upload"):
             link.uploaded = base64.b64decode(upload)
         try:
-            async with self.sign_ins.trying(link, loads=True):
+            async with self.sign_ins.record_outcome(link, loads=True):
                 keep = await self._load(link, first=bool(source.named) and not source.revision)
         except GoferError as error:
             # The error's own text is for an agent, and one person's sign-in is not everyone's.
@@ -123,7 +123,7 @@ class Sources:
     async def remove_row(self, store: Store, source: Source) -> None:
         _refuse_own(source.name)
         if source.owner != store.owner:
-            raise _shared(source)
+            raise _shared_error(source)
         await self._release(source)
         await self.sign_ins.forget(store, source)
         await store.write(removal.remove, source)
@@ -140,7 +140,7 @@ class Sources:
         link, kind = self._link(caller, source), await self.kind(source.kind)
         link.changes = tool.effect != "read"
         try:
-            async with self.sign_ins.trying(link):
+            async with self.sign_ins.record_outcome(link):
                 result = await kind.call(link, tool.binding, arguments)
         except GoferError as error:
             message = link.scrubber.json(str(error))
@@ -206,10 +206,10 @@ class Sources:
 def check_may_refresh(store: Store, source: Source) -> None:
     """Anyone may load a shared source that has yet to get its tools."""
     if source.owner != store.owner and source.status == "ready":
-        raise _shared(source)
+        raise _shared_error(source)
 
 
-def _shared(source: Source) -> GoferError:
+def _shared_error(source: Source) -> GoferError:
     if remote := source.options.get("remote"):
         message = f"{source.name} comes from the Gofer {remote}."
         return GoferError("forbidden", message, fix="Refresh or remove that on the Tools page.")

@@ -38,7 +38,7 @@ def essence(media: str) -> str:
     return media.partition(";")[0].strip().lower()
 
 
-def wrong(field: str, problem: str) -> GoferError:
+def argument_error(field: str, problem: str) -> GoferError:
     return GoferError("invalid_arguments", f"Nothing was sent: {field} {problem}.")
 
 
@@ -47,19 +47,19 @@ def content(value: Any, field: str) -> bytes:
     if isinstance(value, str):
         return value.encode()
     if ("text" in value) == ("base64" in value):
-        raise wrong(field, "needs either `base64` or `text`")
+        raise argument_error(field, "needs either `base64` or `text`")
     if "text" in value:
         return str(value["text"]).encode()
     coded = "".join(value["base64"].split()).rstrip("=")
     try:
         return base64.b64decode(coded + "=" * (-len(coded) % 4), "-_", validate=True)
     except ValueError:
-        raise wrong(f"{field}.base64", "is not base64") from None
+        raise argument_error(f"{field}.base64", "is not base64") from None
 
 
 def header(value: str, field: str) -> str:
     if not (value.isascii() and value.isprintable()):
-        raise wrong(field, "goes in a header, so it must be one line of ASCII")
+        raise argument_error(field, "goes in a header, so it must be one line of ASCII")
     return value.strip()
 
 

@@ -21,7 +21,7 @@ NAMED_IN_PROMPT = 20
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,39}")
 
 
-def in_view(tx: Tx) -> dict[str, tuple[Tx, Source]]:
+def visible(tx: Tx) -> dict[str, tuple[Tx, Source]]:
     """Each source with its scope, by name. The nearest scope wins a name."""
     scopes = reversed(tx.scopes())
     return {row.name: (scope, row) for scope in scopes for row in scope.all(sources)}
@@ -33,13 +33,13 @@ def named(tx: Tx, name: str) -> tuple[Tx, Source] | None:
 
 
 def added(tx: Tx) -> list[Source]:
-    return [row for name, (_, row) in sorted(in_view(tx).items()) if name not in OWN]
+    return [row for name, (_, row) in sorted(visible(tx).items()) if name not in OWN]
 
 
 def find(tx: Tx, name: str) -> Source:
     if found := named(tx, name):
         return found[1]
-    known = ", ".join(sorted(in_view(tx))[:30]) or "none yet"
+    known = ", ".join(sorted(visible(tx))[:30]) or "none yet"
     raise GoferError(
         "not_found", f"There is no source named {name[:60]}.", fix=f"Sources: {known}."
     )
@@ -57,7 +57,7 @@ def check_name(tx: Tx, name: str, reserved: set[str]) -> None:
 
 
 def for_prompt(tx: Tx) -> list[str]:
-    rows = sorted((row for _, row in in_view(tx).values()), key=lambda row: row.created_at)
+    rows = sorted((row for _, row in visible(tx).values()), key=lambda row: row.created_at)
     shown = [
         in_code(row.name) + " (needs sign-in)" * (row.status != "ready")
         for row in rows[-NAMED_IN_PROMPT:]

@@ -21,7 +21,7 @@ _CODES = {"mail_unavailable": "unreachable", "mail_refused": "refused"}
 
 
 @dataclass
-class Toolkits:
+class ToolkitKind:
     connector: Connector
 
     async def load(self, link: Link) -> Description:
@@ -42,7 +42,7 @@ class Toolkits:
             raise GoferError("not_found", f"Composio has no toolkit {slug} with any tools.")
         description = Description([], title=tools[0]["toolkit"]["name"])
         for tool in tools:
-            if mail_senders.is_sending(tool["slug"], tool["description"], description.title):
+            if mail_senders.sends_mail(tool["slug"], tool["description"], description.title):
                 description.warnings.append(f"{tool['slug']} is left out: mail is draft-first.")
             else:
                 description.operations.append(_operation(slug, tool))

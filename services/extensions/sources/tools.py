@@ -8,10 +8,10 @@ from gofer.services.base.storage import Tx, tables
 from gofer.services.core.toolbox import Caller, Shape, tool
 from gofer.services.extensions.sources import records, toolkits
 from gofer.services.extensions.sources.link import is_url, sign_in_link
-from gofer.services.extensions.sources.manager import Sources
+from gofer.services.extensions.sources.manager import SourceManager
 
 
-class Source(Shape):
+class SourceSummary(Shape):
     name: str
     kind: str
     title: str
@@ -36,7 +36,7 @@ def _add_card(tx: Tx, given: dict[str, Any]) -> tuple[str, dict[str, Any]]:
 
 @dataclass
 class SourceTools:
-    sources: Sources
+    sources: SourceManager
 
     @tool(effect="send", listed=False, standing="connect a service", card=_add_card)
     async def add(
@@ -47,7 +47,7 @@ class SourceTools:
         location: str,
         base_url: str | None = None,
         ask_first: bool = False,
-    ) -> Source:
+    ) -> SourceSummary:
         """Connect a service, app or API as a new source of tools, which search then finds.
 
         Agents may then search and read there unasked, so it can learn words from your mail and
@@ -69,7 +69,7 @@ class SourceTools:
         return await caller.store.read(self._view, row)
 
     @tool(effect="send", listed=False, standing="change a service’s tools")
-    async def refresh(self, caller: Caller, name: str) -> Source:
+    async def refresh(self, caller: Caller, name: str) -> SourceSummary:
         """Load a source's description again, to get its new tools."""
         return await caller.store.read(self._view, await self.sources.refresh(caller.store, name))
 
@@ -79,15 +79,15 @@ class SourceTools:
         await self.sources.remove(caller.store, name)
 
     @tool(effect="read", listed=False)
-    def list_(self, tx: Tx) -> list[Source]:
+    def list_(self, tx: Tx) -> list[SourceSummary]:
         """The connected services and APIs, each with the link for entering its key or password."""
         return [self._view(tx, row) for row in records.added(tx)]
 
-    def _view(self, tx: Tx, row: tables.Source) -> Source:
+    def _view(self, tx: Tx, row: tables.Source) -> SourceSummary:
         is_unsigned = row.about.get("schemes") and not self.sources.sign_ins.status(tx, row)
         if row.kind == "composio":
             is_unsigned = not toolkits.account_of(tx, row)
-        return Source(
+        return SourceSummary(
             name=row.name,
             kind=row.kind,
             title=row.about.get("title", ""),

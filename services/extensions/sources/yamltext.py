@@ -31,7 +31,7 @@ class _Decimal(float):
 
 
 @dataclass
-class _Open:
+class _OpenCollection:
     items: list[Any]  # of a mapping: keys and values in turn
     is_mapping: bool = False
     anchor: str | None = None
@@ -55,7 +55,7 @@ def too_deep() -> GoferError:
 
 
 def _build(events: Any) -> Any:
-    stack, repeated = [_Open([])], 0
+    stack, repeated = [_OpenCollection([])], 0
     anchors: dict[str, tuple[Any, int]] = {}
     for event in events:
         top, anchor = stack[-1], None
@@ -64,7 +64,9 @@ def _build(events: Any) -> Any:
             value = _scalar(event.value) if event.implicit[0] and not is_key else event.value
             size, anchor = 1 + len(event.value) // 20, event.anchor
         elif isinstance(event, yaml.CollectionStartEvent):
-            stack.append(_Open([], isinstance(event, yaml.MappingStartEvent), event.anchor))
+            stack.append(
+                _OpenCollection([], isinstance(event, yaml.MappingStartEvent), event.anchor)
+            )
             if len(stack) > MAX_DEPTH:
                 raise too_deep()
             continue

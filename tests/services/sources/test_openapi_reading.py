@@ -7,7 +7,7 @@ from jsonschema import Draft202012Validator
 
 from gofer.services.base.errors import GoferError
 from gofer.services.base.outbound import FetchResult
-from gofer.services.extensions.sources import names as naming
+from gofer.services.extensions.sources import names
 from gofer.services.extensions.sources.openapi.kind import describe
 from gofer.services.extensions.sources.openapi.references import MAX_DOCUMENTS
 
@@ -112,7 +112,7 @@ def test_an_endless_chain_of_documents_is_cut_short():
 
 
 @pytest.mark.parametrize(
-    ("names", "effect"),
+    ("given", "effect"),
     [
         *(
             (n, "send")
@@ -123,5 +123,5 @@ def test_an_endless_chain_of_documents_is_cut_short():
         ("getAdminRestart restart", "send"),
     ],
 )
-def test_a_get_reads_unless_its_name_says_otherwise(names, effect):
-    assert naming.effect_of_read(*names.split()) == effect
+def test_a_get_reads_unless_its_name_says_otherwise(given, effect):
+    assert names.effect_of_read(*given.split()) == effect

@@ -3,7 +3,7 @@
 import ts from "typescript";
 import { NotJson, schemaOf } from "./schema.ts";
 
-interface Job {
+interface CheckJob {
   source: string;
   files: Record<string, string>;
   /** For each allowed specifier as it is written: its plain name, and where to look it up from. */
@@ -26,7 +26,7 @@ const OPTIONS: ts.CompilerOptions = {
 const LOOKUP = { module: ts.ModuleKind.ESNext, moduleResolution: ts.ModuleResolutionKind.Bundler };
 const SHAPE = "/** What it does. */ export default async function (input: { … }) { … }";
 
-export function check({ source, files, imports, allowed }: Job) {
+export function check({ source, files, imports, allowed }: CheckJob) {
   const errors: { line: number; message: string }[] = [];
   const texts = new Map([...Object.entries(files), [TOOL, source]]);
   const known = new Map(Object.entries(imports));

@@ -3,7 +3,7 @@
 import { exports, imports, legacy, type Package } from "resolve.exports";
 import ts from "typescript";
 
-interface Job {
+interface PackJob {
   name: string;
   /** By paths that begin with `node_modules/`. */
   files: Record<string, string>;
@@ -20,7 +20,7 @@ const compilerOptions = {
   removeComments: true,
 };
 
-export function pack({ name, files }: Job) {
+export function pack({ name, files }: PackJob) {
   const tree = new Tree(new Map([...Object.entries(files), [EMPTY, ""]]));
   const entries: Record<string, string> = {};
   for (const specifier of tree.specifiers(name)) {

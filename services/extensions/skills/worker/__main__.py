@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from gofer.services.base.errors import GoferError
-from gofer.services.extensions.skills.wire import SIZES, Caps, Message, packed
-from gofer.services.extensions.skills.worker.compiler import Compiler
+from gofer.services.extensions.skills.wire import SIZES, Message, SkillCaps, packed
+from gofer.services.extensions.skills.worker.compiler import WasmCompiler
 from gofer.services.extensions.skills.worker.instance import run
-from gofer.services.extensions.skills.worker.system import System
-from gofer.services.extensions.skills.worker.timer import Timer
+from gofer.services.extensions.skills.worker.system_calls import SystemCalls
+from gofer.services.extensions.skills.worker.timer import RunTimer
 
 COMPILER_MB = 2048
 
@@ -32,10 +32,10 @@ def receive() -> Message:
     return json.loads(read(head)), read(body)
 
 
-def serve(compiler: Compiler, request: dict[str, Any], body: bytes) -> Message:
-    caps = Caps(**request["caps"])
-    timer = Timer(compiler.engine, caps.seconds)
-    system = System(body, request.get("clock_ms", 0), request.get("seed", 0), caps, timer, ask)
+def serve(compiler: WasmCompiler, request: dict[str, Any], body: bytes) -> Message:
+    caps = SkillCaps(**request["caps"])
+    timer = RunTimer(compiler.engine, caps.seconds)
+    system = SystemCalls(body, request.get("clock_ms", 0), request.get("seed", 0), caps, timer, ask)
     error = None
     try:
         signal.setitimer(signal.ITIMER_REAL, caps.compiling_seconds)
@@ -56,7 +56,7 @@ def main(cache: str, memory_mb: str) -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     with suppress(ValueError, OSError):  # macOS refuses it
         resource.setrlimit(resource.RLIMIT_DATA, (COMPILER_MB + int(memory_mb) << 20,) * 2)
-    compiler, request = Compiler(Path(cache)), receive()
+    compiler, request = WasmCompiler(Path(cache)), receive()
     while True:
         request = ask(*serve(compiler, *request))
 

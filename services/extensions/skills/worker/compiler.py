@@ -10,13 +10,13 @@ from wasmtime import Config, Engine, FuncType, Module, WasmtimeError
 
 from gofer.services.base.bounded_cache import BoundedCache
 from gofer.services.extensions.skills import binary
-from gofer.services.extensions.skills.worker.linker import Linked
+from gofer.services.extensions.skills.worker.linker import LinkedModule
 
 STACK_BYTES = 1 << 20
 KEPT_IN_MEMORY, KEPT_ON_DISK = 16, 100
 
 
-class Compiler:
+class WasmCompiler:
     def __init__(self, cache: Path) -> None:
         config = Config()
         config.epoch_interruption = True
@@ -26,16 +26,16 @@ class Compiler:
         # A replay must compute the same, on any machine.
         config.wasm_relaxed_simd_deterministic = config.cranelift_nan_canonicalization = True
         self.engine, self._cache = Engine(config), cache
-        self._linked: BoundedCache[str, Linked] = BoundedCache(KEPT_IN_MEMORY)
+        self._linked: BoundedCache[str, LinkedModule] = BoundedCache(KEPT_IN_MEMORY)
 
     def check(self, wasm: bytes) -> None:
         try:
             Module.validate(self.engine, wasm)
         except WasmtimeError as error:
             raise binary.invalid(_brief(error)) from None
-        self._link(self._compile(binary.hollow(wasm)))
+        self._link(self._compile(binary.without_function_bodies(wasm)))
 
-    def compiled(self, digest: str, fetch: Callable[[], bytes]) -> Linked:
+    def compiled(self, digest: str, fetch: Callable[[], bytes]) -> LinkedModule:
         if digest not in self._linked:
             file = self._cache / f"{digest}.cwasm"
             if not (module := self._read(file)):
@@ -51,11 +51,11 @@ class Compiler:
         except WasmtimeError as error:
             raise binary.invalid(_brief(error)) from None
 
-    def _link(self, module: Module) -> Linked:
+    def _link(self, module: Module) -> LinkedModule:
         start = next((one.type for one in module.exports if one.name == "_start"), None)
         if not isinstance(start, FuncType) or start.params or start.results:
             raise binary.invalid("it exports no `_start` function, so it is not a WASI command")
-        return Linked(self.engine, module)
+        return LinkedModule(self.engine, module)
 
     def _read(self, file: Path) -> Module | None:
         """None for a file that is missing, damaged, or from another version of `wasmtime`."""

@@ -6,7 +6,7 @@ from wasmtime import Caller, Engine, FuncType, Linker, Memory, Module
 
 from gofer.services.base.errors import GoferError
 from gofer.services.extensions.skills import binary
-from gofer.services.extensions.skills.worker.system import BAD_DESCRIPTOR, System
+from gofer.services.extensions.skills.worker.system_calls import BAD_DESCRIPTOR, SystemCalls
 
 WASI = "wasi_snapshot_preview1"
 # The parameters of each: i is 32 bits, I is 64. All but `proc_exit` return 32 bits.
@@ -34,8 +34,8 @@ PROVIDED = {
 }
 
 
-class Linked:
-    system: System  # that of the run in progress
+class LinkedModule:
+    system: SystemCalls  # that of the run in progress
 
     def __init__(self, engine: Engine, module: Module) -> None:
         self.engine, self.module, self.linker = engine, module, Linker(engine)

@@ -9,7 +9,7 @@ from wasmtime import Engine
 GRACE = 3  # seconds for the epoch to stop a module, before the alarm ends the process
 
 
-class Timer:
+class RunTimer:
     def __init__(self, engine: Engine, seconds: float) -> None:
         self._engine, self._left = engine, seconds
 

@@ -1,5 +1,5 @@
 """GraphQL: each field of a schema's queries and mutations is a tool."""
 
-from gofer.services.extensions.sources.graphql.kind import GraphQL
+from gofer.services.extensions.sources.graphql.kind import GraphQLKind
 
-__all__ = ["GraphQL"]
+__all__ = ["GraphQLKind"]

@@ -29,7 +29,7 @@ _HEADERS = {
 _SDL_HINT = "Add the schema as an SDL or JSON file, with the server's address as --base-url."
 
 
-class GraphQL:
+class GraphQLKind:
     async def load(self, link: Link) -> Description:
         location, url = link.source.location, link.source.options.get("base_url")
         if link.is_remote:

@@ -9,7 +9,7 @@ from gofer.services.extensions.sources import names
 from gofer.services.extensions.sources.documents import refusal
 from gofer.services.extensions.sources.graphql import selections
 from gofer.services.extensions.sources.kind import Description, Operation, Scheme
-from gofer.services.extensions.sources.openapi.operations import closed
+from gofer.services.extensions.sources.openapi.operations import closed_object
 
 _SCALARS: dict[str, Schema] = {
     "Int": {"type": "integer", "format": "int32"},
@@ -63,7 +63,9 @@ def _operation(
 
 def _input(fields: dict[str, Any]) -> Schema:
     schemas = {name: _described(_schema(f.type, is_input=True), f) for name, f in fields.items()}
-    return closed(schemas, [name for name, f in fields.items() if gql.is_required_argument(f)])
+    return closed_object(
+        schemas, [name for name, f in fields.items() if gql.is_required_argument(f)]
+    )
 
 
 def _definition(named: gql.GraphQLNamedType) -> Schema:

@@ -4,19 +4,19 @@ from typing import Any
 
 import graphql as gql
 
-from gofer.services.extensions.sources.payloads import wrong
+from gofer.services.extensions.sources.payloads import argument_error
 
 MAX_FIELDS = 150
 MAX_SCALARS = (50, 12)  # of the object itself, and of one inside it
 MAX_TOKENS = 5000
-_WRAPPING = ("nodes", "edges", "node", "items", "pageInfo")
+_PAGE_FIELDS = ("nodes", "edges", "node", "items", "pageInfo")
 _FIRST = ("id", "name", "title")
 
 
 def default(kind: gql.GraphQLOutputType, schema: gql.GraphQLSchema) -> str:
     """Empty for a scalar."""
     named = gql.get_named_type(kind)
-    return "" if gql.is_leaf_type(named) else _Chooser(schema).selection(named, 0, ())
+    return "" if gql.is_leaf_type(named) else _SelectionBuilder(schema).selection(named, 0, ())
 
 
 def checked(text: str, field: str) -> str:
@@ -25,17 +25,19 @@ def checked(text: str, field: str) -> str:
     try:
         first, *others = gql.parse(source, no_location=True, max_tokens=MAX_TOKENS).definitions
         if others or not isinstance(first, gql.OperationDefinitionNode):
-            raise wrong(field, "must be one selection set, such as `id author { name }`")
+            raise argument_error(field, "must be one selection set, such as `id author { name }`")
         if not first.selection_set.selections:
-            raise wrong(field, "selects nothing")
+            raise argument_error(field, "selects nothing")
         return gql.print_ast(first.selection_set)
     except gql.GraphQLError as error:
-        raise wrong(field, f"is not a selection set: {error.message[:200].rstrip('.')}") from None
+        raise argument_error(
+            field, f"is not a selection set: {error.message[:200].rstrip('.')}"
+        ) from None
     except RecursionError:
-        raise wrong(field, "is nested too deeply") from None
+        raise argument_error(field, "is nested too deeply") from None
 
 
-class _Chooser:
+class _SelectionBuilder:
     def __init__(self, schema: gql.GraphQLSchema) -> None:
         self._roots = (schema.query_type, schema.mutation_type)
         self._left = MAX_FIELDS
@@ -73,7 +75,7 @@ class _Chooser:
         for name, inner in usable.items():
             if name in leaves or (name == "edges" and "nodes" in usable):
                 continue
-            if is_page and name in _WRAPPING and named not in above and len(above) < 6:
+            if is_page and name in _PAGE_FIELDS and named not in above and len(above) < 6:
                 chosen.append(f"{name} {self.selection(inner, level, (*above, named))}")
             # A field with arguments is a query of its own, and may need a page size.
             elif not level and self._left > 0 and not named.fields[name].args:

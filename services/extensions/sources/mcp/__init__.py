@@ -2,9 +2,9 @@
 
 import logging
 
-from gofer.services.extensions.sources.mcp.client import Mcp
+from gofer.services.extensions.sources.mcp.client import McpKind
 
-__all__ = ["Mcp"]
+__all__ = ["McpKind"]
 
 # The SDK logs what a server sends, unscrubbed. Its failures reach the caller as errors instead.
 for _name in ("client", "mcp.client", "mcp.shared"):

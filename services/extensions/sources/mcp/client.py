@@ -12,23 +12,23 @@ from gofer.services.base.errors import GoferError
 from gofer.services.base.text import jsontext
 from gofer.services.extensions.sources import view_records
 from gofer.services.extensions.sources.kind import Description
-from gofer.services.extensions.sources.link import Link, Variables
+from gofer.services.extensions.sources.link import EnvSignature, Link
 from gofer.services.extensions.sources.mcp import translation
-from gofer.services.extensions.sources.mcp.program import Program
-from gofer.services.extensions.sources.mcp.remote import FORGOTTEN, Remote
-from gofer.services.extensions.sources.mcp.session import TIMEOUT, Session
+from gofer.services.extensions.sources.mcp.session import TIMEOUT, McpSession
+from gofer.services.extensions.sources.mcp.stdio import StdioServer
+from gofer.services.extensions.sources.mcp.streamable_http import FORGOTTEN, HttpServer
 
 T = TypeVar("T")
 MAX_PAGES = 1000
 MAX_TOOLS = 20_000
 
 
-class Mcp:
+class McpKind:
     def __init__(self) -> None:
-        self._sessions: dict[Session, tuple[str, str]] = {}  # each one's source and person
+        self._sessions: dict[McpSession, tuple[str, str]] = {}  # each one's source and person
 
     async def load(self, link: Link) -> Description:
-        title, tools = await self._ask(link, _listing, reads=True)
+        title, tools = await self._ask(link, _list_tools, reads=True)
         return translation.description(link, title, tools)
 
     async def call(self, link: Link, binding: dict[str, Any], arguments: dict[str, Any]) -> Any:
@@ -74,22 +74,24 @@ class Mcp:
                 raise GoferError(code, str(error)) from None
         return await self._ask(link, request, reads=reads, tries=tries - 1)
 
-    async def _session(self, link: Link) -> Session:
+    async def _session(self, link: Link) -> McpSession:
         signature = None if link.is_remote else await link.signature()
-        secret = signature if isinstance(signature, Variables) else None
+        secret = signature if isinstance(signature, EnvSignature) else None
         key = link.source.id, link.caller.store.owner
         made_from = link.source.location, set(link.named), secret
         for session in [one for one, its in self._sessions.items() if its == key]:
             if session.is_usable and session.made_from == made_from:
                 return session
             session.retire()
-        new = Session(Remote(link) if link.is_remote else Program(link, secret), made_from)
+        new = McpSession(
+            HttpServer(link) if link.is_remote else StdioServer(link, secret), made_from
+        )
         self._sessions[new] = key
         new.task.add_done_callback(lambda _: self._sessions.pop(new))
         return new
 
 
-async def _listing(client: Client) -> tuple[str, list[Tool]]:
+async def _list_tools(client: Client) -> tuple[str, list[Tool]]:
     info, cursor = client.server_info, None
     title = (info.title or info.name) if info else ""
     tools: list[Tool] = []

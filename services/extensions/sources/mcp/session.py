@@ -12,8 +12,8 @@ from mcp.types import CONNECTION_CLOSED, PARSE_ERROR, Implementation
 
 from gofer.services.base.errors import GoferError
 from gofer.services.extensions.sources.link import SECONDS, Link
-from gofer.services.extensions.sources.mcp.program import Program
-from gofer.services.extensions.sources.mcp.remote import Failed, Remote
+from gofer.services.extensions.sources.mcp.stdio import StdioServer
+from gofer.services.extensions.sources.mcp.streamable_http import HttpServer, RequestFailed
 from gofer.services.extensions.sources.mcp.translation import mend_listing
 from gofer.services.extensions.sources.view_records import MEDIA_TYPE
 
@@ -25,8 +25,8 @@ CLOSE_SECONDS = 4
 TIMEOUT = "timeout"
 
 
-class Session:
-    def __init__(self, server: Program | Remote, made_from: object) -> None:
+class McpSession:
+    def __init__(self, server: StdioServer | HttpServer, made_from: object) -> None:
         self.made_from = made_from
         self._server = server
         self._client: Client | None = None
@@ -105,8 +105,8 @@ class Session:
         while isinstance(error, BaseExceptionGroup):
             error = error.exceptions[0]
         link.scrubber.add(*self._server.secrets)
-        known = error.__cause__ if isinstance(error.__cause__, Failed) else error
-        known = known.error if isinstance(known, Failed) else known
+        known = error.__cause__ if isinstance(error.__cause__, RequestFailed) else error
+        known = known.error if isinstance(known, RequestFailed) else known
         if isinstance(known, GoferError):
             return GoferError(known.code, link.scrubber.json(str(known)))
         if isinstance(error, TimeoutError):
@@ -119,5 +119,5 @@ class Session:
             code, cause = "no_answer", f"its answer is not valid MCP ({type(error).__name__})"
         what = "failed" if was_sent else "could not be connected to"
         cause = link.scrubber.json(cause)[:2000].rstrip(".")
-        message = f"{link.source.name} {what}: {cause}. {self._server.last_words()}"
+        message = f"{link.source.name} {what}: {cause}. {self._server.diagnostics()}"
         return GoferError(code if was_sent else "unreachable", message)

@@ -4,7 +4,7 @@ from typing import Any
 
 from gofer.services.core.toolbox.tool import Schema
 from gofer.services.extensions.sources.documents import flag, mapping, prose, sequence
-from gofer.services.extensions.sources.openapi.schemas import Schemas
+from gofer.services.extensions.sources.openapi.schemas import SchemaConverter
 from gofer.services.extensions.sources.payloads import essence, is_json, is_text
 
 JSON, FORM = "application/json", "application/x-www-form-urlencoded"
@@ -12,7 +12,7 @@ MULTIPART = "multipart/form-data"
 Node = dict[str, Any]
 
 
-def request(content: Node, schemas: Schemas) -> tuple[Schema, Node]:
+def request(content: Node, schemas: SchemaConverter) -> tuple[Schema, Node]:
     """The schema of `body`, and how to encode it."""
     media = min(content, key=lambda name: _rank(name, content, schemas))
     stated = mapping(content[media])
@@ -34,7 +34,7 @@ def request(content: Node, schemas: Schemas) -> tuple[Schema, Node]:
     return schema, {"as": encoding, "type": essence(media), "fields": fields}
 
 
-def answer(content: Node, schemas: Schemas) -> tuple[Schema, str | None]:
+def answer(content: Node, schemas: SchemaConverter) -> tuple[Schema, str | None]:
     """The schema of the result, and the media type to ask for."""
     for media, stated in content.items():
         if is_json(media) or (media == "*/*" and mapping(stated).get("schema")):
@@ -44,7 +44,7 @@ def answer(content: Node, schemas: Schemas) -> tuple[Schema, str | None]:
     return schemas.bytes() if content else {}, None
 
 
-def _rank(media: str, content: Node, schemas: Schemas) -> int:
+def _rank(media: str, content: Node, schemas: SchemaConverter) -> int:
     stated = mapping(content[media])
     encoding = _encoding(media, stated, schemas)
     if encoding == "multipart":
@@ -54,7 +54,7 @@ def _rank(media: str, content: Node, schemas: Schemas) -> int:
     return -1 if essence(media) == JSON else ["json", "form", "multipart", "raw"].index(encoding)
 
 
-def _encoding(media: str, stated: Node, schemas: Schemas) -> str:
+def _encoding(media: str, stated: Node, schemas: SchemaConverter) -> str:
     if is_json(media):
         return "json"
     flat = schemas.flattened(stated.get("schema"))
@@ -71,7 +71,7 @@ def _field(stated: Node) -> Node:
     return how | ({"explode": flag(stated["explode"])} if "explode" in stated else {})
 
 
-def _file(node: Any, schemas: Schemas, depth: int = 2) -> Schema | None:
+def _file(node: Any, schemas: SchemaConverter, depth: int = 2) -> Schema | None:
     flat = schemas.flattened(node)
     if _is_binary(flat):
         return schemas.bytes()

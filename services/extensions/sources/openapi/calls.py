@@ -1,6 +1,5 @@
 """Makes the request that a binding and a script's arguments describe."""
 
-import asyncio
 from functools import partial
 from typing import Any
 from urllib.parse import quote
@@ -11,10 +10,6 @@ from gofer.services.extensions.sources.link import Link
 from gofer.services.extensions.sources.openapi import encoding, paths, styles
 
 _RESERVED = ":/?@!$'()*,[]"  # without those that would end the value
-
-
-async def call(link: Link, binding: dict[str, Any], arguments: dict[str, Any]) -> Any:
-    return await asyncio.to_thread(payloads.value_of, await send(link, binding, arguments))
 
 
 async def send(

@@ -6,12 +6,12 @@ from typing import Any
 
 from gofer.services.base.errors import GoferError
 from gofer.services.base.outbound import FetchResult
-from gofer.services.extensions.sources import documents
+from gofer.services.extensions.sources import documents, payloads
 from gofer.services.extensions.sources.documents import mapping, prose, refusal, sequence
 from gofer.services.extensions.sources.kind import Description
 from gofer.services.extensions.sources.link import SECONDS, Link
 from gofer.services.extensions.sources.openapi import calls, paths, swagger
-from gofer.services.extensions.sources.openapi.operations import Reader
+from gofer.services.extensions.sources.openapi.operations import OperationReader
 from gofer.services.extensions.sources.openapi.references import Read, References
 from gofer.services.extensions.sources.openapi.servers import Servers, needs_base_url
 
@@ -20,7 +20,7 @@ METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace")
 MALFORMED = (AttributeError, LookupError, TypeError, ValueError, RecursionError)
 
 
-class OpenApi:
+class OpenApiKind:
     async def load(self, link: Link) -> Description:
         loop = asyncio.get_running_loop()
 
@@ -31,7 +31,9 @@ class OpenApi:
         return await asyncio.to_thread(describe, await link.read(), read, base_url)
 
     async def call(self, link: Link, binding: dict[str, Any], arguments: dict[str, Any]) -> Any:
-        return await calls.call(link, binding, arguments)
+        return await asyncio.to_thread(
+            payloads.value_of, await calls.send(link, binding, arguments)
+        )
 
 
 def describe(fetched: FetchResult, read: Read, base_url: str | None) -> Description:
@@ -42,7 +44,7 @@ def describe(fetched: FetchResult, read: Read, base_url: str | None) -> Descript
     references = References(document, fetched.url, read)
     stated = swagger.servers(document, fetched.url) + sequence(document.get("servers"))
     servers = Servers(stated, fetched.url, base_url)
-    reader = Reader(document, references, servers)
+    reader = OperationReader(document, references, servers)
     found = Description([], title=prose(mapping(document.get("info")).get("title")))
     endpoints = list(_endpoints(document, references, found.warnings))
     for method, path, item in endpoints:

@@ -11,8 +11,8 @@ from gofer.services.extensions.sources.kind import Operation
 from gofer.services.extensions.sources.openapi import bodies, swagger
 from gofer.services.extensions.sources.openapi.paths import PLACEHOLDER
 from gofer.services.extensions.sources.openapi.references import References
-from gofer.services.extensions.sources.openapi.schemas import Schemas
-from gofer.services.extensions.sources.openapi.security import Security
+from gofer.services.extensions.sources.openapi.schemas import SchemaConverter
+from gofer.services.extensions.sources.openapi.security import SecuritySchemes
 from gofer.services.extensions.sources.openapi.servers import Servers
 from gofer.services.extensions.sources.payloads import is_json
 
@@ -26,10 +26,10 @@ _OWN_HEADERS = re.compile(
 )
 
 
-class Reader:
+class OperationReader:
     def __init__(self, document: Node, references: References, servers: Servers) -> None:
-        self.schemas = Schemas(references)
-        self.security = Security(document, references, servers)
+        self.schemas = SchemaConverter(references)
+        self.security = SecuritySchemes(document, references, servers)
         self._document = document
         self._follow = references.follow
         self._servers = servers
@@ -90,7 +90,7 @@ class Reader:
             schema, binding["body"] = bodies.request(content, self.schemas)
             fields["body"] = _described(schema, body)
             required += ["body"] if flag(body.get("required")) else []
-        return closed(fields, required)
+        return closed_object(fields, required)
 
     def _parameter(self, stated: Node) -> tuple[Schema, Node]:
         for media, inner in mapping(stated.get("content")).items():
@@ -112,7 +112,7 @@ class Reader:
         return {}
 
 
-def closed(fields: dict[str, Schema], required: list[str]) -> Schema:
+def closed_object(fields: dict[str, Schema], required: list[str]) -> Schema:
     """An object with these fields and no others."""
     schema = {"type": "object", "properties": fields, "additionalProperties": False}
     return schema | ({"required": required} if required else {})

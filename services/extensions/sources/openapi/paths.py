@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 from gofer.services.extensions.sources.openapi import styles
-from gofer.services.extensions.sources.payloads import wrong
+from gofer.services.extensions.sources.payloads import argument_error
 
 PLACEHOLDER = re.compile(r"\{([^{}/]*)\}")
 _LITERAL = "/%:@!$&'()*+,;="
@@ -25,7 +25,9 @@ def filled(binding: dict[str, Any], arguments: dict[str, Any]) -> str:
     for rival in binding.get("rivals", []):
         if _pattern(rival, "[^/]+").fullmatch(seen):
             keys = " or ".join(one["key"] for one in stated.values())
-            raise wrong(keys, f"would make this a call to {rival}, which has a tool of its own")
+            raise argument_error(
+                keys, f"would make this a call to {rival}, which has a tool of its own"
+            )
     return path
 
 
@@ -49,7 +51,9 @@ def _value(how: dict[str, Any], value: Any) -> str:
     text = styles.single(how["name"], value, how, escape)
     segments = re.split(r"[/\\]", unquote(text))
     if not any(segments) or {".", ".."} & set(segments) or "" in text.split("/"):
-        raise wrong(how["key"], "is part of the path, so it cannot be empty or have `.` or `..`")
+        raise argument_error(
+            how["key"], "is part of the path, so it cannot be empty or have `.` or `..`"
+        )
     return text
 
 

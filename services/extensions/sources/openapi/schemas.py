@@ -7,7 +7,7 @@ from urllib.parse import unquote
 from gofer.services.base.errors import GoferError
 from gofer.services.core.toolbox.pointers import COMBINERS, is_circular
 from gofer.services.core.toolbox.tool import Schema
-from gofer.services.extensions.sources import names as naming
+from gofer.services.extensions.sources import names
 from gofer.services.extensions.sources.documents import flag, mapping, prose, sequence
 from gofer.services.extensions.sources.openapi import keywords
 from gofer.services.extensions.sources.openapi.references import References, is_reference
@@ -15,10 +15,10 @@ from gofer.services.extensions.sources.payloads import BYTES
 
 MAX_DEPTH = 16  # of schemas written one inside another; anything passes below it
 _NOTES = ("description", "readOnly", "writeOnly", "deprecated", "default")
-_SHAPING = {"$ref", "type", "properties", "items", "required", "enum", *COMBINERS}
+_STRUCTURAL = {"$ref", "type", "properties", "items", "required", "enum", *COMBINERS}
 
 
-class Schemas:
+class SchemaConverter:
     def __init__(self, references: References) -> None:
         self.warnings: list[str] = []
         self._references = references
@@ -30,10 +30,10 @@ class Schemas:
         if not isinstance(node, dict) or depth > MAX_DEPTH:
             return {}
         parts = sequence(node.get("allOf"))
-        shaping = [part for part in parts if _SHAPING & mapping(part).keys()]
+        shaping = [part for part in parts if _STRUCTURAL & mapping(part).keys()]
         if is_reference(node):
             return self._beside(node, self._refer(self._references.target(node), _name(node)))
-        if len(shaping) == 1 and not (_SHAPING - {"type", "allOf"}) & node.keys():
+        if len(shaping) == 1 and not (_STRUCTURAL - {"type", "allOf"}) & node.keys():
             notes = {key: value for part in parts for key, value in mapping(part).items()}
             return self._beside(notes | node, self.convert(shaping[0], depth + 1))
         if depth and (base := next(filter(is_reference, parts), None)):
@@ -72,7 +72,7 @@ class Schemas:
         properties: dict[str, Any] = {}
         for part in parts:
             for name, field in mapping(part.get("properties")).items():
-                if name not in properties or _SHAPING & mapping(field).keys():
+                if name not in properties or _STRUCTURAL & mapping(field).keys():
                     properties[name] = field
         if properties:
             merged["properties"] = properties
@@ -95,7 +95,7 @@ class Schemas:
 
     def _refer(self, target: Any, name: str) -> Schema:
         if id(target) not in self._names:
-            name = self._names[id(target)] = naming.unused(naming.identifier(name), self._named)
+            name = self._names[id(target)] = names.unused(names.identifier(name), self._named)
             self._named[name] = target
             self._waiting.append(name)
         return {"$ref": f"#/$defs/{self._names[id(target)]}"}
@@ -125,9 +125,9 @@ class Schemas:
     def _fields(self, node: dict[str, Any], depth: int, may_close: bool) -> Schema:
         stated = mapping(node.get("properties"))
         fields = {name: self.lenient(field, depth) for name, field in stated.items()}
-        names = [prose(name) for name in sequence(node.get("required"))]
-        names += [name for name in stated if mapping(stated[name]).get("required") is True]
-        required = [n for n in dict.fromkeys(names) if not self._is_read_only(stated.get(n))]
+        listed = [prose(name) for name in sequence(node.get("required"))]
+        listed += [name for name in stated if mapping(stated[name]).get("required") is True]
+        required = [n for n in dict.fromkeys(listed) if not self._is_read_only(stated.get(n))]
         schema: Schema = {"properties": fields} if fields else {}
         schema |= {"required": required} if required else {}
         others = node.get("additionalProperties")

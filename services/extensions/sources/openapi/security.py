@@ -17,7 +17,7 @@ _TOKEN = re.compile(r"(x[-_])?((access|auth|api)[-_]?)?token")
 _SAID = re.compile(r"\b(auth\w*|bearer|your (api|access)) (token|key)|requires scope", re.I)
 
 
-class Security:
+class SecuritySchemes:
     def __init__(self, document: dict[str, Any], references: References, servers: Servers) -> None:
         self.schemes: list[Scheme] = []
         self._servers = servers

@@ -10,7 +10,7 @@ from gofer.services.base.outbound import Signature
 from gofer.services.base.storage import Store
 from gofer.services.base.storage.tables import Source
 from gofer.services.extensions.sources.command import VARIABLE, Command
-from gofer.services.extensions.sources.link import Link, Variables, is_url
+from gofer.services.extensions.sources.link import EnvSignature, Link, is_url
 from gofer.services.extensions.sources.signin.methods import Key, Place
 from gofer.services.extensions.sources.signin.records import Credential
 
@@ -101,6 +101,6 @@ def signature(credential: Credential, secret: str) -> Signature:
         return Signature(origin, {"Authorization": f"Bearer {secret}"}, secrets=(secret,))
     secrets = (secret, secret.split()[-1])  # the key alone, of "Token abc"
     if credential.place == "env":
-        return Variables(origin, env={name: secret}, secrets=secrets)
+        return EnvSignature(origin, env={name: secret}, secrets=secrets)
     field = {"header": "headers", "query": "query", "cookie": "cookies"}[credential.place]
     return Signature(origin, secrets=secrets, **{field: {name: secret}})

@@ -10,15 +10,20 @@ from gofer.services.base.storage.tables import Source
 from gofer.services.extensions.sources.link import Link
 from gofer.services.extensions.sources.signin import credentials, oauth
 from gofer.services.extensions.sources.signin.methods import OAuth
-from gofer.services.extensions.sources.signin.records import Credential, OAuthApp, Pending, Records
-from gofer.services.extensions.sources.signin.token_refresh import apps_store, changing
+from gofer.services.extensions.sources.signin.records import (
+    Credential,
+    OAuthApp,
+    PendingFlow,
+    SignInStore,
+)
+from gofer.services.extensions.sources.signin.token_refresh import apps_store, sign_in_lease
 
 CALLBACK = "/signed-in"
-PENDING = timedelta(minutes=15)
+FLOW_LIFETIME = timedelta(minutes=15)
 
 
-class Flows:
-    def __init__(self, records: Records) -> None:
+class OAuthFlows:
+    def __init__(self, records: SignInStore) -> None:
         self._records = records
 
     async def begin(self, link: Link, given: OAuth, origin: str, callback: str) -> str | None:
@@ -37,32 +42,34 @@ class Flows:
             await self._finish(link, app, secret, given.provider, scope=" ".join(app.scopes))
             return None
         store = link.caller.store
-        pending = Pending(
+        pending = PendingFlow(
             origin=origin,
             state=f"{store.owner}.{link.source.id}.{secrets.token_urlsafe()}",
             verifier=secrets.token_urlsafe(48),
             callback=callback,
-            until=store.db.clock() + PENDING,
+            until=store.db.clock() + FLOW_LIFETIME,
             provider=given.provider,
             app=app,
             client_secret=secret,
         )
-        await self._records.swap(store, Pending, link.source.id, pending)
+        await self._records.swap(store, PendingFlow, link.source.id, pending)
         return oauth.authorization_url(pending)
 
-    async def claim(self, db: Database, state: str) -> tuple[Store, Source, Pending]:
+    async def claim(self, db: Database, state: str) -> tuple[Store, Source, PendingFlow]:
         """Whose flow a callback belongs to, and for which source. It works once."""
         owner, source_id, _ = ["", "", *state.rsplit(".", 2)][-3:]
         store = db.of(owner)
-        found = await store.read(self._records.get, Pending, source_id)
+        found = await store.read(self._records.get, PendingFlow, source_id)
         if found and hmac.compare_digest(found.state.encode(), state.encode()):
-            taken = await self._records.swap(store, Pending, source_id, None)
+            taken = await self._records.swap(store, PendingFlow, source_id, None)
             source = await db.find(tables.sources, tables.sources.c.id == source_id)
             if source and taken == found and db.clock() < found.until:
                 return store, source, found
         raise GoferError("sign_in_expired", "This sign-in is used or too old.", fix="Start again.")
 
-    async def complete(self, link: Link, pending: Pending, code: str, issuer: str | None) -> None:
+    async def complete(
+        self, link: Link, pending: PendingFlow, code: str, issuer: str | None
+    ) -> None:
         app = pending.app
         if pending.origin != credentials.destination(link.source):
             raise GoferError("bad_sign_in", "The source has moved meanwhile.", fix="Start again.")
@@ -100,13 +107,12 @@ class Flows:
             typed=typed * link.by_owner,
         )
         if source.kind == "mcp" and not app.token_url:
-            from gofer.services.extensions.sources.signin import (
-                discovery,  # the MCP SDK is slow to import
-            )
+            # The MCP SDK is slow to import.
+            from gofer.services.extensions.sources.signin import mcp_discovery
 
-            server = await discovery.discover(link, app)
+            server = await mcp_discovery.discover(link, app)
             if not app.client_id and given.type == "oauth":
-                secret = await discovery.register(link, app, server, callback)
+                secret = await mcp_discovery.register(link, app, server, callback)
         return app, secret
 
     async def _finish(
@@ -134,6 +140,6 @@ class Flows:
             app_id=app.id,
             state="accepted",
         )
-        async with changing(holder, link.source.id):
+        async with sign_in_lease(holder, link.source.id):
             await records.swap(home, OAuthApp, link.source.id, app)
             await records.swap(holder, Credential, link.source.id, credential)

@@ -11,7 +11,7 @@ from gofer.services.base.errors import GoferError
 from gofer.services.base.outbound import FetchResult
 from gofer.services.base.outbound.redaction import Scrubber
 from gofer.services.extensions.sources.link import Link
-from gofer.services.extensions.sources.signin.records import OAuthApp, Pending, Tokens
+from gofer.services.extensions.sources.signin.records import OAuthApp, PendingFlow, Tokens
 
 MAX_BYTES = 1_000_000
 EARLY_SECONDS = 60
@@ -25,7 +25,7 @@ def check_endpoint(url: str, named: list[str]) -> None:
         raise GoferError("bad_sign_in", message, fix="If that is meant, type the address yourself.")
 
 
-def authorization_url(pending: Pending) -> str:
+def authorization_url(pending: PendingFlow) -> str:
     from authlib.oauth2.rfc6749.parameters import prepare_grant_uri
     from authlib.oauth2.rfc7636 import create_s256_code_challenge
 

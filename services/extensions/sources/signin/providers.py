@@ -23,11 +23,11 @@ class Provider(Protocol):
 
 
 def built_in(vault: Vault, op_token: str | None = None) -> dict[str, Provider]:
-    database = InDatabase(vault)
+    database = DatabaseProvider(vault)
     return {DEFAULT: database, "keychain": Keychain(), "1password": OnePassword(database, op_token)}
 
 
-class InDatabase:
+class DatabaseProvider:
     read_only = False
 
     def __init__(self, vault: Vault) -> None:

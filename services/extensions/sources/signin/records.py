@@ -17,22 +17,22 @@ logger = logging.getLogger(__name__)
 State = Literal["untried", "accepted", "refused", "expired"]
 
 
-class Kept(BaseModel):
+class SecretLocation(BaseModel):
     """Where a secret is. Each has a new name, so an old record never leads to a new secret."""
 
     provider: str
     name: str
 
 
-class Record(BaseModel):
+class SignInRecord(BaseModel):
     model_config = ConfigDict(hide_input_in_errors=True, defer_build=True)
     slot: ClassVar[str]
 
     origin: str  # the only one that this sign-in is for; of a program, its command line
-    secret: Kept | None = None
+    secret: SecretLocation | None = None
 
 
-class Credential(Record):
+class Credential(SignInRecord):
     """For OAuth, its secret is the `Tokens`."""
 
     slot = "credential"
@@ -46,7 +46,7 @@ class Credential(Record):
     refused_by_load: bool = False  # so a description that loads shows that it works again
 
 
-class OAuthApp(Record):
+class OAuthApp(SignInRecord):
     slot = "app"
 
     id: str = Field(default_factory=new_id)
@@ -62,7 +62,7 @@ class OAuthApp(Record):
     names_issuer: bool = False  # in its callbacks
 
 
-class Pending(Record):
+class PendingFlow(SignInRecord):
     """A code flow whose browser has not come back. The sign-in before it works meanwhile."""
 
     slot = "pending"
@@ -84,10 +84,10 @@ class Tokens(BaseModel):
     renew_at: AwareDatetime | None
 
 
-R = TypeVar("R", bound=Record)
+R = TypeVar("R", bound=SignInRecord)
 
 
-class Records:
+class SignInStore:
     def __init__(self, vault: Vault, providers: Mapping[str, Provider]) -> None:
         self._vault, self._providers = vault, providers
 
@@ -125,8 +125,8 @@ class Records:
             raise GoferError("unknown_provider", "There is no such place for secrets.", fix=fix)
         return self._providers[name]
 
-    async def keep(self, store: Store, provider: str, value: str) -> Kept:
-        kept = Kept(provider=provider, name=f"signin:{new_id()}")
+    async def keep(self, store: Store, provider: str, value: str) -> SecretLocation:
+        kept = SecretLocation(provider=provider, name=f"signin:{new_id()}")
         await self.provider(provider).put(store, kept.name, value)
         return kept
 
@@ -134,10 +134,10 @@ class Records:
         """Where to keep what a server issues, for someone who chose `provider`."""
         return DEFAULT if self.provider(provider).read_only else provider
 
-    async def reveal(self, store: Store, kept: Kept | None) -> str | None:
+    async def reveal(self, store: Store, kept: SecretLocation | None) -> str | None:
         return await self.provider(kept.provider).get(store, kept.name) if kept else ""
 
-    async def discard(self, store: Store, kept: Kept | None) -> None:
+    async def discard(self, store: Store, kept: SecretLocation | None) -> None:
         try:
             if kept:
                 await self.provider(kept.provider).put(store, kept.name, None)

@@ -13,24 +13,24 @@ from gofer.services.base.storage.tables import Source
 from gofer.services.base.vault import Vault
 from gofer.services.extensions.sources.link import Link
 from gofer.services.extensions.sources.signin import credentials
-from gofer.services.extensions.sources.signin.flows import Flows
+from gofer.services.extensions.sources.signin.flows import OAuthFlows
 from gofer.services.extensions.sources.signin.methods import Basic, Bearer, Key, Method, OAuth
 from gofer.services.extensions.sources.signin.providers import DEFAULT, Provider
 from gofer.services.extensions.sources.signin.records import (
     Credential,
     OAuthApp,
-    Pending,
-    Records,
+    PendingFlow,
+    SignInStore,
     State,
 )
-from gofer.services.extensions.sources.signin.token_refresh import Renewer, changing
+from gofer.services.extensions.sources.signin.token_refresh import TokenRefresher, sign_in_lease
 
 
 class SignIns:
     def __init__(self, vault: Vault, providers: Mapping[str, Provider]) -> None:
-        self._records = Records(vault, providers)
-        self._renewer = Renewer(self._records)
-        self.flows = Flows(self._records)
+        self._records = SignInStore(vault, providers)
+        self._refresher = TokenRefresher(self._records)
+        self.flows = OAuthFlows(self._records)
 
     async def signature(self, link: Link, rejected: Signature | None = None) -> Signature | None:
         store = credentials.holders_store(link)
@@ -38,7 +38,7 @@ class SignIns:
         if not credential or not credentials.is_for(credential, link.source):
             return None
         if credential.app_id:
-            secret = await self._renewer.token(link, credential, rejected)
+            secret = await self._refresher.token(link, credential, rejected)
             return credentials.signature(credential, secret) if secret else None
         secret = await self._records.reveal(store, credential.secret)
         signature = None if secret is None else credentials.signature(credential, secret)
@@ -58,7 +58,7 @@ class SignIns:
         return credential.state if credential.origin == credentials.destination(source) else "moved"
 
     @asynccontextmanager
-    async def trying(self, link: Link, *, loads: bool = False) -> AsyncIterator[None]:
+    async def record_outcome(self, link: Link, *, loads: bool = False) -> AsyncIterator[None]:
         """Notes what the service makes of the sign-in during a call, or while it `loads`."""
         source = link.source
         tried = await link.caller.store.read(self._held, source)
@@ -107,7 +107,7 @@ class SignIns:
 
     async def close(self) -> None:
         """Waits for a refresh that is under way, whose token would otherwise be lost."""
-        await self._renewer.close()
+        await self._refresher.close()
 
     def _held(self, tx: Tx, source: Source) -> Credential | None:
         holder = tx if source.options.get("own_sign_in") else tx.of(source.owner)
@@ -135,12 +135,12 @@ class SignIns:
         is_reference = records.provider(given.provider).read_only
         secret = secret.strip().strip('"') if is_reference else credentials.tidy(credential, secret)
         credential.secret = await records.keep(store, given.provider, secret)
-        async with changing(store, link.source.id):
+        async with sign_in_lease(store, link.source.id):
             await records.swap(store, Credential, link.source.id, credential)
 
     async def _clear(self, store: Store, source: Source, *, keep_app: bool) -> None:
-        async with changing(store, source.id):
-            await self._records.swap(store, Pending, source.id, None)
+        async with sign_in_lease(store, source.id):
+            await self._records.swap(store, PendingFlow, source.id, None)
             old = await self._records.swap(store, Credential, source.id, None)
             if not keep_app or (old and old.type == "client"):
                 await self._records.swap(store, OAuthApp, source.id, None)

@@ -10,7 +10,12 @@ from gofer.services.extensions.sources.link import Link
 from gofer.services.extensions.sources.signin import oauth
 from gofer.services.extensions.sources.signin.credentials import holders_store, owners_store
 from gofer.services.extensions.sources.signin.providers import DEFAULT
-from gofer.services.extensions.sources.signin.records import Credential, OAuthApp, Records, Tokens
+from gofer.services.extensions.sources.signin.records import (
+    Credential,
+    OAuthApp,
+    SignInStore,
+    Tokens,
+)
 
 
 def apps_store(link: Link, kind: str) -> Store:
@@ -18,12 +23,12 @@ def apps_store(link: Link, kind: str) -> Store:
     return holders_store(link) if kind == "client" else owners_store(link)
 
 
-def changing(store: Store, source_id: str) -> AbstractAsyncContextManager[None]:
+def sign_in_lease(store: Store, source_id: str) -> AbstractAsyncContextManager[None]:
     return leases.held(store, f"signin:{source_id}")
 
 
-class Renewer:
-    def __init__(self, records: Records) -> None:
+class TokenRefresher:
+    def __init__(self, records: SignInStore) -> None:
         self._records = records
         self._running: dict[str, asyncio.Task[Tokens | None]] = {}  # by the token to replace
 
@@ -54,7 +59,7 @@ class Renewer:
 
     async def _renew(self, link: Link, seen: Credential, stale: Tokens) -> Tokens | None:
         records, source_id, holder = self._records, link.source.id, holders_store(link)
-        async with changing(holder, source_id):
+        async with sign_in_lease(holder, source_id):
             credential = await holder.read(records.get, Credential, source_id)
             if not credential or credential.app_id != seen.app_id:
                 return None

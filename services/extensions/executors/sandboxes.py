@@ -17,16 +17,16 @@ from gofer.services.core.sandbox import (
     Script,
     ScriptResult,
 )
-from gofer.services.extensions.executors.pool import Pool
-from gofer.services.extensions.executors.wire import Job
+from gofer.services.extensions.executors.pool import ExecutorPool
+from gofer.services.extensions.executors.wire import ExecutorJob
 from gofer.services.extensions.skills import binary
 from gofer.services.extensions.skills.pool import depth
 from gofer.services.extensions.skills.runner import WasmRunner, undeclared
-from gofer.services.extensions.skills.wire import Caps
+from gofer.services.extensions.skills.wire import SkillCaps
 
 
 class RemoteSandbox(Sandbox):
-    def __init__(self, pool: Pool, limits: Limits) -> None:
+    def __init__(self, pool: ExecutorPool, limits: Limits) -> None:
         self._executors, self._limits = pool, limits
 
     @contextmanager
@@ -42,7 +42,7 @@ class RemoteSandbox(Sandbox):
 
 
 class RemoteWasm(WasmRunner):
-    def __init__(self, pool: Pool, caps: Caps) -> None:
+    def __init__(self, pool: ExecutorPool, caps: SkillCaps) -> None:
         self._executors, self._caps = pool, caps
 
     async def check(self, module: bytes) -> None:
@@ -87,8 +87,10 @@ class RemoteWasm(WasmRunner):
         return await _send(self._executors, job, handler, limits)
 
 
-async def _send(pool: Pool, job: dict[str, Any], handler: Handler, limits: Limits) -> ScriptResult:
-    sent = Job(id=secrets.token_urlsafe(), depth=depth.get(), **job)
+async def _send(
+    pool: ExecutorPool, job: dict[str, Any], handler: Handler, limits: Limits
+) -> ScriptResult:
+    sent = ExecutorJob(id=secrets.token_urlsafe(), depth=depth.get(), **job)
     outer = depth.set(sent.depth + 1)
     try:
         return await pool.run(sent, handler, limits)

@@ -19,15 +19,15 @@ from mcp.types import jsonrpc_message_adapter
 
 from gofer.services.base.errors import GoferError
 from gofer.services.extensions.sources.command import Command
-from gofer.services.extensions.sources.link import MAX_RESPONSE_BYTES, Link, Variables
+from gofer.services.extensions.sources.link import MAX_RESPONSE_BYTES, EnvSignature, Link
 
 GRACE_SECONDS = 1
 KEPT_BYTES = 64_000
 MAX_STRAY_LINES = 200  # in a row; many servers print a banner
 
 
-class Program:
-    def __init__(self, link: Link, secret: Variables | None) -> None:
+class StdioServer:
+    def __init__(self, link: Link, secret: EnvSignature | None) -> None:
         self.link = link
         self.secrets = set(secret.secrets if secret else ())
         self._command = Command.parse(link.source.location)
@@ -48,7 +48,7 @@ class Program:
         self._process = process = await self._start()
         heard, incoming = anyio.create_memory_object_stream[SessionMessage]()
         outgoing, said = anyio.create_memory_object_stream[SessionMessage]()
-        pumps = self._read(process, heard), self._write(process, said), self._overhear(process)
+        pumps = self._read(process, heard), self._write(process, said), self._read_stderr(process)
         tasks = list(map(asyncio.create_task, pumps))
         try:
             with incoming, outgoing:
@@ -62,7 +62,7 @@ class Program:
                 with anyio.move_on_after(GRACE_SECONDS):
                     await process.communicate()  # a pipe closes only once it is read to its end
 
-    def last_words(self) -> str:
+    def diagnostics(self) -> str:
         def end_of(data: bytes) -> str:  # scrubbed before it is cut, or half a secret would stay
             return str(self.link.scrubber.json(data.decode(errors="replace"))).strip()[-600:]
 
@@ -120,7 +120,7 @@ class Program:
                     process.stdin.write(f"{line}\n".encode())
                     await process.stdin.drain()
 
-    async def _overhear(self, process: asyncio.subprocess.Process) -> None:
+    async def _read_stderr(self, process: asyncio.subprocess.Process) -> None:
         assert process.stderr
         while chunk := await process.stderr.read(KEPT_BYTES):
             self._stderr = (self._stderr + chunk)[-KEPT_BYTES:]

@@ -11,8 +11,8 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from gofer.services.extensions.skills.wire import Caps, Message, over
-from gofer.services.extensions.skills.worker.timer import Timer
+from gofer.services.extensions.skills.wire import Message, SkillCaps, limit_error
+from gofer.services.extensions.skills.worker.timer import RunTimer
 
 SUCCESS, BAD_DESCRIPTOR, INVALID, NOT_SEEKABLE = 0, 8, 28, 70
 NAME = b"skill\0"
@@ -21,12 +21,12 @@ MAX_ITEMS = 1024  # buffers or subscriptions in one call
 SUBSCRIPTION = struct.Struct("<QB7xI4xQQH6x")
 
 
-class Exit(Exception):
+class ModuleExit(Exception):
     def __init__(self, status: int) -> None:
         self.status = status
 
 
-class System:
+class SystemCalls:
     """Each public method is the import of that name. One that returns None has succeeded."""
 
     memory: memoryview  # good for one call only: growing may move it
@@ -36,8 +36,8 @@ class System:
         stdin: bytes,
         clock_ms: int,
         seed: int,
-        caps: Caps,
-        timer: Timer,
+        caps: SkillCaps,
+        timer: RunTimer,
         ask: Callable[[dict[str, Any], bytes], Message],
     ) -> None:
         self.caps, self.timer, self._ask = caps, timer, ask
@@ -47,7 +47,7 @@ class System:
 
     def call(self, path: int, path_size: int, arguments: int, size: int) -> int:
         if path_size + size > self.caps.output_bytes:
-            raise over(f"limit of {self.caps.output_bytes:,} bytes for a tool's arguments")
+            raise limit_error(f"limit of {self.caps.output_bytes:,} bytes for a tool's arguments")
         tool = bytes(self._at(path, path_size)).decode(errors="replace")
         given = bytes(self._at(arguments, size))
         self.timer.stop()
@@ -70,7 +70,7 @@ class System:
         stream, before = self.written[fd], len(self.written[fd])
         for buffer in self._each(buffers, count):
             if len(stream) + len(buffer) > self.caps.output_bytes:
-                raise over(f"output limit of {self.caps.output_bytes:,} bytes")
+                raise limit_error(f"output limit of {self.caps.output_bytes:,} bytes")
             stream += buffer
         return self._pack(done, "<I", len(stream) - before)
 
@@ -129,7 +129,7 @@ class System:
             waits.append((0 if is_stream else max(when - self._now_ns * is_absolute, 0), tag, kind))
         soonest = min(waits)[0]
         if soonest / 1e9 > self.timer.left:
-            raise over(f"time limit of {self.caps.seconds:g} seconds")
+            raise limit_error(f"time limit of {self.caps.seconds:g} seconds")
         time.sleep(soonest / 1e9)
         self._now_ns += soonest
         due = [struct.pack("<Q2xB21x", tag, kind) for wait, tag, kind in waits if wait == soonest]
@@ -137,7 +137,7 @@ class System:
         return self._pack(done, "<I", len(due))
 
     def proc_exit(self, status: int) -> None:
-        raise Exit(status)
+        raise ModuleExit(status)
 
     def _at(self, address: int, size: int) -> memoryview:
         if address + size > len(self.memory):

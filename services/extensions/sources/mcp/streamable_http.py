@@ -18,7 +18,7 @@ from gofer.services.extensions.sources.link import MAX_RESPONSE_BYTES, SECONDS, 
 FORGOTTEN = "session_forgotten"
 
 
-class Failed(httpx2.RequestError):
+class RequestFailed(httpx2.RequestError):
     """The SDK hands an error of this type to the one request that met it, as its cause."""
 
     def __init__(self, error: GoferError) -> None:
@@ -26,7 +26,7 @@ class Failed(httpx2.RequestError):
         self.error = error
 
 
-class Remote(httpx2.AsyncBaseTransport):
+class HttpServer(httpx2.AsyncBaseTransport):
     is_alive = True  # only a request can tell otherwise
 
     def __init__(self, link: Link) -> None:
@@ -51,7 +51,7 @@ class Remote(httpx2.AsyncBaseTransport):
         ):
             yield streams
 
-    def last_words(self) -> str:
+    def diagnostics(self) -> str:
         return f"It answered with {self._status}." if self._status >= 400 else ""
 
     async def aclose(self) -> None:
@@ -69,7 +69,7 @@ class Remote(httpx2.AsyncBaseTransport):
                     response = await self._send(request, renewed)
             await self._check(request, response, is_signed=bool(signature))
         except GoferError as error:
-            raise Failed(error) from None
+            raise RequestFailed(error) from None
         return response
 
     async def _send(self, request: httpx2.Request, signature: Signature | None) -> httpx2.Response:
@@ -88,7 +88,7 @@ class Remote(httpx2.AsyncBaseTransport):
             raise GoferError("unreachable", message) from None
         self._status, headers = response.status_code, response.headers.copy()
         headers.pop("content-encoding", None)
-        return httpx2.Response(self._status, headers=headers, stream=_Capped(response))
+        return httpx2.Response(self._status, headers=headers, stream=_CappedStream(response))
 
     async def _check(
         self, request: httpx2.Request, response: httpx2.Response, *, is_signed: bool
@@ -113,7 +113,7 @@ class Remote(httpx2.AsyncBaseTransport):
             raise GoferError("no_answer", f"{name} answered with {status}.")
 
 
-class _Capped(httpx2.AsyncByteStream):
+class _CappedStream(httpx2.AsyncByteStream):
     """Counts bytes as they are once decompressed."""
 
     def __init__(self, response: httpx2.Response) -> None:
@@ -124,7 +124,7 @@ class _Capped(httpx2.AsyncByteStream):
         async for chunk in self._response.aiter_bytes():
             if (size := size + len(chunk)) > MAX_RESPONSE_BYTES:
                 message = f"The server sent over {MAX_RESPONSE_BYTES:,} bytes."
-                raise Failed(GoferError("too_large", message))
+                raise RequestFailed(GoferError("too_large", message))
             yield chunk
 
     async def aclose(self) -> None:
