@@ -13,7 +13,7 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 def deno_binary() -> str:
     try:
         return find_deno_bin()
-    except FileNotFoundError:  # pip's build isolation puts it on PATH, not beside Python
+    except FileNotFoundError:  # pip's build isolation puts Deno on PATH, not beside Python.
         return shutil.which("deno") or "deno"
 
 

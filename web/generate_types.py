@@ -22,7 +22,7 @@ TARGET = Path(__file__).parent / "types" / "openapi.d.ts"
 def built_in_document() -> dict[str, Any]:
     """The OpenAPI document of a Gofer with default settings, and so with no plugins."""
     with TemporaryDirectory() as home:
-        settings = Settings.model_construct(home=Path(home))  # which reads no environment
+        settings = Settings.model_construct(home=Path(home))  # This reads no environment variables.
         return routes_of(build_container(settings).features).openapi()
 
 

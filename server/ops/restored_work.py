@@ -1,4 +1,4 @@
-"""A backup knows nothing of what was done after it, so a restore must not do that again."""
+"""Keeps a restore from repeating work that was done after the backup was made."""
 
 from contextlib import suppress
 from datetime import datetime
@@ -92,7 +92,7 @@ def _keep_sent(tx: Tx, intent: Intent) -> None:
 
 
 def _rows(db: Database | None, query: sa.Select[*Ts]) -> list[sa.Row[*Ts]]:
-    """A damaged database, which is a reason to restore, gives none."""
+    """Reads rows of every owner. A damaged database, which is a reason to restore, gives none."""
     if db is not None:
         with suppress(sa.exc.DatabaseError), db.transaction(ORGANIZATION, write=False) as tx:
             return list(tx.connection.execute(query))

@@ -1,1 +1,1 @@
-"""What every other layer stands on: storage, logs, text, the network, the model and people."""
+"""The lowest layer: storage, logs, text, the network, the model and people."""

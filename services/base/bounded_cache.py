@@ -1,4 +1,4 @@
-"""A cache that drops what was stored longest ago. Threads may share it."""
+"""A cache of limited size, which threads may share."""
 
 from threading import Lock
 from typing import TypeVar
@@ -8,6 +8,8 @@ V = TypeVar("V")
 
 
 class BoundedCache(dict[K, V]):
+    """A dictionary that drops the item stored longest ago once it holds more than `size`."""
+
     def __init__(self, size: int) -> None:
         self._size, self._lock = size, Lock()
 

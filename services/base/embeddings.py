@@ -1,4 +1,4 @@
-"""Texts as vectors, from a small local model. It needs the `embeddings` extra."""
+"""Turns texts into vectors with a small local model. It needs the `embeddings` extra."""
 
 import asyncio
 import ctypes
@@ -37,7 +37,7 @@ def cosines(query: bytes, vectors: Sequence[bytes]) -> list[float]:
 
 
 def blend(first: bytes, second: bytes, share: float) -> bytes:
-    """The first vector, turned a little towards the second."""
+    """Returns the first vector, turned towards the second by the weight `share`."""
     import numpy as np
 
     a, b = (np.frombuffer(vector, np.int8).astype(float) for vector in (first, second))
@@ -50,21 +50,25 @@ class Embedder:
         self._thread = ThreadPoolExecutor(1, "embed")
 
     async def embed(self, texts: Sequence[str]) -> list[bytes] | None:
-        """A vector for each text, a signed byte a dimension; None if the model cannot be had."""
+        """Returns a vector for each text, or None if the model cannot be loaded.
+
+        A vector holds one signed byte for each dimension.
+        """
         return await asyncio.get_running_loop().run_in_executor(self._thread, self._embed, texts)
 
     def _embed(self, texts: Sequence[str]) -> list[bytes] | None:
-        # One at a time: a batch needs more memory, and its padding changes a quantized result.
+        # Texts are embedded one at a time, since a batch needs more memory, and its padding changes
+        # a quantized result.
         return [_vector(*self._model, text) for text in texts] if self._model else None
 
     @cached_property
     def _model(self) -> tuple[Any, Any] | None:
-        # Each is read when its package is imported.
+        # These must be set first, since the packages read them when they are imported.
         os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
         os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
         try:
             return _load(*(self._file(name) for name in FILES))
-        except Exception as error:  # these packages share no base class
+        except Exception as error:  # These packages' errors share no base class.
             logger.warning(
                 "The model %s could not be loaded, so search goes by words until a restart: %s",
                 MODEL,
@@ -94,8 +98,8 @@ def _load(vocabulary: str, weights: str) -> tuple[Any, Any]:
     tokenizer.padding = None
     tokenizer.truncation = tokenizers.Truncation(max_length=MAX_TOKENS)
     compiled = tokenizer.compile()
-    with suppress(AttributeError, OSError, TypeError):  # only glibc has it, or needs it
-        ctypes.CDLL(None).malloc_trim(0)  # or it keeps 15 MB that loading has freed
+    with suppress(AttributeError, OSError, TypeError):  # Only glibc has this call, or needs it.
+        ctypes.CDLL(None).malloc_trim(0)  # Otherwise glibc keeps the 15 MB that loading has freed.
     return compiled, session
 
 

@@ -4,7 +4,7 @@ import re
 
 from gofer.services.base import jargon
 
-# For an error of which nothing is left once its ids and paths are taken out.
+# A person is shown one of these if nothing remains of an error without its ids and paths.
 _BY_CODE = {
     "blocked": "A policy blocked it.",
     "declined": "It was not approved, so it did not run.",
@@ -38,9 +38,10 @@ class GoferError(Exception):
 
 
 def plain_cause(failure: str) -> str:
-    """Why a script or a job failed, for a person, from the text that was kept of it."""
+    """Tells a person why a script or a job failed, given the stored text of the failure."""
     code = re.search(r"\btools\S+ failed \((\w+)\): ", failure)
-    if code and code[1] == "outcome_unknown":  # The doubt is in the sentence that names the tool.
+    # The sentence that says the outcome is unknown names the tool, so it would be removed.
+    if code and code[1] == "outcome_unknown":
         return _BY_CODE[code[1]]
     stock = _BY_CODE.get(code[1]) if code else None
     return jargon.removed(failure)[:500] or stock or "The Activity page has the details."

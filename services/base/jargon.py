@@ -18,19 +18,24 @@ _FILE_NAME = re.compile(
 )
 _QUOTATION = re.compile(r"“[^“”]*”")
 _FAILED_CALL = re.compile(r"\btools\S+ failed \(\w+\): ")
-_STACK = re.compile(r"^\s+.*$", re.MULTILINE)  # or a line of code that is quoted
+# This matches the indented lines of a stack trace or of quoted code.
+_STACK = re.compile(r"^\s+.*$", re.MULTILINE)
 _SENTENCE = re.compile(r"(?:“[^“”]*”|\([^()]*\)|[^.!?\n]|[.!?](?=\S))++[.!?]?")
 MAX_CHARS = 4000
 
 
 def is_in(text: str) -> bool:
-    """A file's name is the person's own word. So is a quotation, unless it is an id."""
+    """Whether the text holds jargon.
+
+    File names and quotations are the person's own words, so they do not count, unless a quotation
+    is an id.
+    """
     text = _FILE_NAME.sub("a file", text)
     return bool(_ID.search(text) or _JARGON.search(_QUOTATION.sub("“”", text)))
 
 
 def removed(text: str) -> str:
-    """The sentences that a person can read, which may be none."""
+    """Returns only the sentences that a person can read, which may be none."""
     text = _REPR.sub(r"“\1”", _FAILED_CALL.sub("", text[:MAX_CHARS]))
     if not is_in(text):
         return text

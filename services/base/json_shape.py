@@ -1,7 +1,9 @@
 """The base class of the dictionaries that Gofer gives to pages and programs as JSON."""
 
 from pydantic import ConfigDict, with_config
-from typing_extensions import TypedDict  # before Python 3.12, pydantic cannot read `typing`'s
+
+# Before Python 3.12, pydantic cannot read the `TypedDict` of `typing`.
+from typing_extensions import TypedDict
 
 
 @with_config(ConfigDict(extra="forbid", strict=True))

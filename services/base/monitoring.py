@@ -1,4 +1,4 @@
-"""Counts for Prometheus, and the ids that every log line within a job carries.
+"""Keeps the metrics for Prometheus, and the ids that every log line within a job carries.
 
 Like logging, it belongs to the process. Nothing is counted until a server asks for `registry`.
 A label's value must come from a fixed list, and never from a person.
@@ -53,7 +53,7 @@ def count(name: str, *labels: str, amount: float = 1) -> None:
 
 
 def timed(name: str, began: float, *labels: str) -> None:
-    """`began` is from `time.monotonic`."""
+    """Records the time since `began`, which is a value of `time.monotonic`."""
     if timer := _instruments.get(name):
         (timer.labels(*labels) if labels else timer).observe(time.monotonic() - began)
 
@@ -75,5 +75,5 @@ def job(workflow: str) -> Iterator[None]:
 
 
 def note(**fields: object) -> None:
-    """Ids for the rest of this job's log lines, or its `outcome`."""
+    """Adds ids to the rest of this job's log lines, or sets the job's `outcome`."""
     current_job.get({}).update(fields)

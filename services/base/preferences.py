@@ -1,4 +1,4 @@
-"""What a person has chosen, by name."""
+"""A person's stored preferences, by name."""
 
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -7,7 +7,7 @@ from gofer.services.base.storage import Tx, tables
 
 
 def get(tx: Tx, name: str, default: Any = None) -> Any:
-    if tx.preferences is None:  # read once, since one transaction may ask many times
+    if tx.preferences is None:  # They are read once, since a transaction may ask many times.
         tx.preferences = {row.name: row.value for row in tx.all(tables.preferences)}
     return tx.preferences.get(name, default)
 

@@ -8,7 +8,7 @@ from gofer.services.base.errors import GoferError
 
 
 async def run(program: Path, data: bytes, seconds: float) -> str:
-    """What it prints. If it fails, the error is the last line that it wrote to standard error."""
+    """Returns what the program prints. If it fails, the error is its last line of stderr."""
     pipe = asyncio.subprocess.PIPE
     process = await asyncio.create_subprocess_exec(
         sys.executable, "-P", program, stdin=pipe, stdout=pipe, stderr=pipe
@@ -25,7 +25,7 @@ async def run(program: Path, data: bytes, seconds: float) -> str:
 async def talk_to(
     process: asyncio.subprocess.Process, data: bytes, seconds: float
 ) -> tuple[bytes, bytes]:
-    """Its output and its error output. It has ended afterwards, even on a `TimeoutError`."""
+    """Sends `data`, and returns stdout and stderr. The process is ended even on a timeout."""
     try:
         return await asyncio.wait_for(process.communicate(data), seconds)
     finally:

@@ -9,19 +9,19 @@ from typing import Any
 from pydantic import TypeAdapter
 from pydantic_core import SchemaValidator
 
-MAX_ERRORS = 100  # more can only be unknown fields, and are too many to list
+MAX_ERRORS = 100  # More errors can only be unknown fields, and are too many to list.
 _COLLECTIONS = ("list", "tuple", "set", "frozenset", "dict")
 
 
 def validated(kind: Any, value: Any) -> Any:
-    """`value` as a `kind`, or pydantic's `ValidationError`."""
+    """Returns `value` as a `kind`, or raises pydantic's `ValidationError`."""
     return _validator(kind).validate_python(value)
 
 
 @lru_cache(512)
 def _validator(kind: Any) -> SchemaValidator:
     adapter = TypeAdapter(kind)
-    adapter.rebuild(force=True)  # a model may have put off building its schema
+    adapter.rebuild(force=True)  # A model may have put off building its schema.
     # A model's own validator would otherwise be used in place of the changed schema.
     return SchemaValidator(_with_fail_fast(adapter.core_schema), _use_prebuilt=False)
 
@@ -31,7 +31,7 @@ def _with_fail_fast(schema: Any) -> Any:
         return type(schema)(map(_with_fail_fast, schema))
     if not isinstance(schema, dict):
         return schema
-    is_schema = isinstance(schema.get("type"), str)  # and not a table of fields by name
+    is_schema = isinstance(schema.get("type"), str)  # Otherwise it is a table of fields by name.
     copy = {
         name: part if is_schema and name in ("default", "metadata") else _with_fail_fast(part)
         for name, part in schema.items()

@@ -1,4 +1,4 @@
-"""Secrets at rest: encrypted in the database, under a key that is kept outside it."""
+"""Stores secrets encrypted in the database, under a key that is kept outside it."""
 
 from cryptography.fernet import Fernet, InvalidToken
 
@@ -10,12 +10,15 @@ class Vault:
         self._cipher = Fernet(key)
 
     def get(self, tx: Tx, name: str) -> str | None:
-        """None also when the key file was lost, so that the person is asked for it again."""
+        """Returns a secret, or None.
+
+        A lost key file also gives None, so that the person is asked for the secret again.
+        """
         row = tx.first(tables.secrets, name=name)
         return self.unseal(row.ciphertext) if row else None
 
     def get_with_owner_fallback(self, tx: Tx, name: str) -> str | None:
-        """For a key that the owner's serves for everyone who has none of their own."""
+        """Returns the person's secret, or the owner's if they have none of their own."""
         return self.get(tx, name) or self.get(tx.of(OWNER), name)
 
     def put(self, tx: Tx, name: str, secret: str | None) -> None:

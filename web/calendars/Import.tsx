@@ -23,7 +23,7 @@ export function Import() {
 
   function chosen(input: HTMLInputElement) {
     const file = input.files?.[0];
-    input.value = ""; // so that the same file can be chosen again
+    input.value = ""; // This lets the same file be chosen again.
     if (!file) return;
     report.value = null;
     run(async () => report.value = await upload(file));

@@ -6,7 +6,7 @@ import { Field } from "../ui/Field.tsx";
 import { Form } from "../ui/Form.tsx";
 import { Icon } from "../ui/Icon.tsx";
 import { decide, isOpen } from "./decide.ts";
-import { hasMarks } from "./Exact.tsx";
+import { hasMarks } from "./ExactText.tsx";
 import { kindOf } from "./kinds.ts";
 import { UnsavedEdit } from "./UnsavedEdit.tsx";
 
@@ -50,7 +50,7 @@ export function ApprovalCard({ card }: { card: CardView }) {
         <span class={`tag ${look}`}>{status}</span>
       </p>
       {editing && Editor
-        // Once typed in, it stays open even if the text is put back as it was.
+        // Once the person has typed, the editor stays open even if they restore the text.
         ? (
           <div onInput={() => mode.value = "edit"}>
             <Editor card={card} close={close} />

@@ -1,7 +1,7 @@
 import { Fragment } from "preact";
 import type { CardField, CardView } from "../types/openapi.d.ts";
 import { Code } from "../ui/Code.tsx";
-import { Exact } from "./Exact.tsx";
+import { ExactText } from "./ExactText.tsx";
 import type { CardKind } from "./kinds.ts";
 
 /** A call to a service, with every one of its arguments. */
@@ -39,7 +39,7 @@ function Fields({ fields }: { fields: CardField[] }) {
       <ul class={fields.length > 1 ? "values" : "values single"}>
         {fields.map(({ label, value }) => (
           <li key={label} dir="auto">
-            <Exact text={value!} />
+            <ExactText text={value!} />
           </li>
         ))}
       </ul>
@@ -50,9 +50,9 @@ function Fields({ fields }: { fields: CardField[] }) {
       {fields.map(({ label, hint, value, fields }, at) => (
         <Fragment key={at}>
           <dt>
-            <Exact text={label} /> {hint && <span class="hint">{hint}</span>}
+            <ExactText text={label} /> {hint && <span class="hint">{hint}</span>}
           </dt>
-          <dd dir="auto">{fields ? <Fields fields={fields} /> : <Exact text={value!} />}</dd>
+          <dd dir="auto">{fields ? <Fields fields={fields} /> : <ExactText text={value!} />}</dd>
         </Fragment>
       ))}
     </dl>

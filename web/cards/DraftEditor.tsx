@@ -72,7 +72,7 @@ export function DraftEditor({ card, close }: { card: CardView; close: () => void
     try {
       const body = { digest: card.digest, ...Object.fromEntries(changes) };
       const saved = await api("PATCH", `/approvals/${card.id}`, body);
-      // The person may have typed on in the meantime.
+      // The person may have typed more while the save was under way.
       const later = Object.entries(ownEdit(card)?.changes ?? {});
       if (later.every(([name, text]) => text === values[name])) end();
       else rebase(saved);

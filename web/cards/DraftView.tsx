@@ -3,7 +3,7 @@ import { API } from "../lib/api.ts";
 import { fileSize } from "../lib/format.ts";
 import type { CardView } from "../types/openapi.d.ts";
 import { isOpen } from "./decide.ts";
-import { Exact } from "./Exact.tsx";
+import { ExactText } from "./ExactText.tsx";
 
 /** A draft in full. It is never shortened or scrolled, so that all that is approved is in view. */
 export function DraftView({ card }: { card: CardView }) {
@@ -16,7 +16,7 @@ export function DraftView({ card }: { card: CardView }) {
       <dl class="facts">
         <dt>From</dt>
         <dd>
-          <Exact text={draft.from} />
+          <ExactText text={draft.from} />
         </dd>
         {Object.entries(lists).filter(([, people]) => people.length).map(([label, people]) => (
           <Fragment key={label}>
@@ -25,7 +25,7 @@ export function DraftView({ card }: { card: CardView }) {
               {people.map((person) => (
                 <div key={person}>
                   <bdi>
-                    <Exact text={person} />
+                    <ExactText text={person} />
                   </bdi>{" "}
                   {isAmong(card.refused, person)
                     ? <span class="tag failed">refused</span>
@@ -40,18 +40,18 @@ export function DraftView({ card }: { card: CardView }) {
         <dt>Subject</dt>
         <dd dir="auto">
           <strong>
-            <Exact text={draft.subject || "(no subject)"} />
+            <ExactText text={draft.subject || "(no subject)"} />
           </strong>
         </dd>
       </dl>
       <p class="plain letter" dir="auto">
-        <Exact text={draft.body} />
+        <ExactText text={draft.body} />
       </p>
       {draft.formattedBody !== undefined && (
         <>
           <p class="hint">Its formatted version, which most people will see, reads:</p>
           <p class="plain letter" dir="auto">
-            <Exact text={draft.formattedBody} />
+            <ExactText text={draft.formattedBody} />
           </p>
         </>
       )}
@@ -74,10 +74,10 @@ export function DraftView({ card }: { card: CardView }) {
             {draft.extras.map(({ name, value }, at) => (
               <Fragment key={at}>
                 <dt>
-                  <Exact text={name} />
+                  <ExactText text={name} />
                 </dt>
                 <dd dir="auto">
-                  <Exact text={value} />
+                  <ExactText text={value} />
                 </dd>
               </Fragment>
             ))}

@@ -1,5 +1,5 @@
 import type { CardView } from "../types/openapi.d.ts";
-import { Exact } from "./Exact.tsx";
+import { ExactText } from "./ExactText.tsx";
 import type { CardKind } from "./kinds.ts";
 
 /** A proposal to remember something. */
@@ -16,7 +16,7 @@ function FactView({ card }: { card: CardView }) {
     <>
       <p>{card.title}</p>
       <p class="plain letter" dir="auto">
-        <Exact text={card.fact!} />
+        <ExactText text={card.fact!} />
       </p>
     </>
   );

@@ -1,7 +1,7 @@
 import { api } from "../lib/api.ts";
 import type { CardView } from "../types/openapi.d.ts";
 
-/** The digest is that of the card on screen, so a newer version is never approved unseen. */
+/** Sends the digest of the card on screen, so that a newer version is never approved unseen. */
 export function decide(
   { id, digest }: CardView,
   decision: "approve" | "decline",

@@ -10,7 +10,7 @@ import { factCard } from "./FactCard.tsx";
 export interface CardKind {
   icon: IconName;
   heading: (card: CardView) => string | undefined;
-  /** What the card is called among others, if its heading does not tell them apart. */
+  /** Names the card in a list, if its heading does not tell it from the others. */
   name?: (card: CardView) => string;
   /** Shows all that an approval covers. */
   Content: ComponentType<{ card: CardView }>;

@@ -4,7 +4,7 @@ import { Icon } from "../ui/Icon.tsx";
 export function Attach() {
   function chosen(input: HTMLInputElement) {
     [...input.files!].forEach(attach);
-    input.value = ""; // so that the same file can be chosen again
+    input.value = ""; // This lets the same file be chosen again.
   }
 
   return (
@@ -20,7 +20,7 @@ export function Attach() {
   );
 }
 
-export function Refused() {
+export function FailedUploads() {
   return (
     <>
       {refused.value.map(({ name, why }) => (
@@ -36,7 +36,7 @@ export function Refused() {
   );
 }
 
-export function Pending() {
+export function PendingFiles() {
   if (!attached.value.length && !uploading.value) return null;
   return (
     <ul class="files pending">

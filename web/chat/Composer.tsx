@@ -10,9 +10,9 @@ import {
 } from "../state/outbox.ts";
 import { Icon } from "../ui/Icon.tsx";
 import { Problem } from "../ui/Problem.tsx";
-import { Attach, Pending, Refused } from "./Attach.tsx";
+import { Attach, FailedUploads, PendingFiles } from "./Attach.tsx";
 import { following } from "./scroll.ts";
-import { Waiting } from "./Waiting.tsx";
+import { StopReply } from "./StopReply.tsx";
 
 const touch = matchMedia("(hover: none) and (pointer: coarse)");
 
@@ -53,10 +53,10 @@ export function Composer({ limit }: { limit: number }) {
       onPaste={(event) => take(event, event.clipboardData)}
       onDrop={(event) => take(event, event.dataTransfer)}
     >
-      <Waiting />
+      <StopReply />
       <Problem text={sendError.value} />
-      <Refused />
-      <Pending />
+      <FailedUploads />
+      <PendingFiles />
       <div class="composer">
         <Attach />
         <div class="grow" data-text={draft.value}>

@@ -20,7 +20,7 @@ export function Log() {
 
   function jump() {
     following.value = true;
-    // The button is about to go, and would take the focus with it.
+    // The button is about to be removed, which would lose the keyboard's focus.
     log.current!.focus({ preventScroll: true });
   }
 
@@ -86,7 +86,7 @@ function Welcome() {
   );
 }
 
-/** Not announced word by word: a screen reader gets the stored reply, once. */
+/** The reply being written. A screen reader skips it, and reads the stored reply once. */
 function Typing() {
   const text = conversation.typing.value;
   if (text === null) return null;

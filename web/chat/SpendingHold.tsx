@@ -4,7 +4,7 @@ import { Action } from "../ui/Action.tsx";
 
 const NAMED = 3;
 
-/** Shown for as long as a spending cap holds work back. */
+/** A notice that is shown for as long as a spending cap holds work back. */
 export function SpendingHold() {
   const hold = useResource("/spending/hold", "spending").data?.hold;
   if (!hold) return null;

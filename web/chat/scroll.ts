@@ -21,7 +21,7 @@ export function manageScroll(log: HTMLElement, onNearStart: () => void): () => v
   const toEnd = () => log.scrollHeight - log.clientHeight - log.scrollTop;
   const scrollToEnd = () => scrollByPage(() => log.scrollTop = log.scrollHeight);
 
-  // One function serves scrolling and resizing, so it does not matter which is reported first.
+  // One function handles scrolling and resizing, so their order does not matter.
   function settle() {
     const moved = log.scrollTop - lastTop;
     if (toEnd() <= 1 || (moved > 0 && toEnd() < NEAR_END_PX)) following.value = true;
@@ -39,7 +39,7 @@ export function manageScroll(log: HTMLElement, onNearStart: () => void): () => v
     if (lastTop < NEAR_START_PX) onNearStart();
   }
 
-  // What the person unfolds should stay under their eyes, not be scrolled past.
+  // What the person unfolds should stay in view, so the log stops following its end.
   function holdOnUnfold({ target }: Event) {
     if ((target as Element).closest("details:not([open]) > summary")) following.value = false;
   }

@@ -2,13 +2,13 @@ import { signal } from "@preact/signals";
 import type { GoferErrorBody } from "../types/openapi.d.ts";
 import type { Answer, Body, Method, Path } from "../types/routes.ts";
 
-/** Relative to the page, which may be under a prefix of another app. */
+/** The address is relative, since the page may be served under another app's prefix. */
 export const API = new URL("api/v1", location.href).pathname;
 const TIMEOUT_MS = 60_000;
-/** A large file takes minutes from a phone. */
+/** Uploads get longer, since a large file takes minutes from a phone. */
 const UPLOAD_TIMEOUT_MS = 900_000;
 
-/** Set once this tab's sign-in has ended, or if it has none. It never goes back. */
+/** This is set once this tab's sign-in has ended, or if it has none. It is never unset. */
 export const signedOut = signal(false);
 /** The id of this tab's sign-in. Each request carries it, so a later sign-in cannot be used. */
 export const ownSignIn = signal("");
@@ -49,7 +49,7 @@ function explain(status: number, body: string): string {
     const { error } = JSON.parse(body) as GoferErrorBody;
     if (typeof error === "string") return error;
   } catch {
-    // A proxy answers in HTML.
+    // The body may not be JSON, since a proxy answers in HTML.
   }
   return status === 413
     ? "That is too long to send."

@@ -3,7 +3,7 @@ const NEARBY_DAYS: Record<number, string> = { [-1]: "Yesterday", 0: "Today", 1: 
 
 export const browserZone = Intl.DateTimeFormat().resolvedOptions().timeZone;
 
-/** Words for instants as seen from one time zone. */
+/** Formats dates and times as they are in one time zone. */
 export function calendarIn(zone: string) {
   const timeZone = isKnown(zone) ? zone : browserZone;
   const format = (options: Intl.DateTimeFormatOptions, locale?: string) =>
@@ -13,7 +13,7 @@ export function calendarIn(zone: string) {
   const thisYear = format({ weekday: "long", month: "long", day: "numeric" });
   const otherYear = format({ dateStyle: "full" });
 
-  /** Midnight UTC of the local date, so that days are all the same length. */
+  /** Returns midnight UTC of the local date, so that all days have the same length. */
   function date(instant: string | number): Date {
     const [month, day, year] = numeric.format(new Date(instant)).split("/").map(Number);
     return new Date(Date.UTC(year, month - 1, day));

@@ -4,7 +4,7 @@ export function count(amount: number, noun: string): string {
   return `${amount.toLocaleString()} ${noun}${amount === 1 ? "" : "s"}`;
 }
 
-/** "1:05" */
+/** Formats a duration as minutes and seconds, such as "1:05". */
 export function stopwatch(ms: number): string {
   const seconds = Math.max(0, Math.floor(ms / 1000));
   return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;

@@ -1,4 +1,4 @@
-/** `crypto.randomUUID` is absent on plain-http origins. */
+/** Makes a random key without `crypto.randomUUID`, which plain-http origins lack. */
 export function newKey(): string {
   const bytes = crypto.getRandomValues(new Uint8Array(16));
   return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");

@@ -11,7 +11,7 @@ const WORD_END = /[\p{N}\p{Script=Latin}\p{Script=Greek}\p{Script=Cyrillic})]/u;
 const marked = new Marked({
   breaks: true,
   tokenizer: {
-    // With these two matching nothing, raw HTML is ordinary text.
+    // These two rules match nothing, so raw HTML is treated as ordinary text.
     html: () => undefined,
     tag: () => undefined,
     emStrong(source, _, before = "") {
@@ -75,7 +75,7 @@ export function renderMarkdown(text: string, links: string[]): DocumentFragment 
   const nodes = DOMPurify.sanitize(html, { ...ALLOWED, RETURN_DOM_FRAGMENT: true }) ??
     new DocumentFragment();
   for (const anchor of nodes.querySelectorAll("a")) settle(anchor, links);
-  // These scroll sideways, which a keyboard can only do with focus.
+  // These scroll sideways, so they must take focus for a keyboard to scroll them.
   for (const wide of nodes.querySelectorAll("pre, table")) wide.setAttribute("tabindex", "0");
   return nodes;
 }

@@ -23,7 +23,7 @@ export function resource<const P extends string>(path: Path<"GET", P>) {
     loading = null;
   }
 
-  /** A burst of changes costs two requests, not one for each. */
+  /** Loads again. A burst of changes costs two requests, not one for each change. */
   function load() {
     stale = true;
     return loading ??= fetchUntilFresh();

@@ -1,11 +1,11 @@
-// What the page keeps in the browser belongs to one sign-in, and goes when that ends.
+// What the page stores in the browser belongs to one sign-in, and is deleted when that ends.
 
 const PREFIX = "gofer.";
 const THEME = "gofer.theme";
 /** The key that names the sign-in which owns the storage. Each Gofer on an origin has its own. */
 const HOLDER = `gofer.signIn${location.pathname}`;
 
-/** The sign-in that this tab shows. Null before it is known, and empty once it has ended. */
+/** The sign-in that this tab shows. It is null until it is known, and empty once it has ended. */
 let own: string | null = null;
 const holderAtLoad = holder();
 
@@ -14,7 +14,9 @@ export function mayStore(key: string): boolean {
   return key === THEME || (own !== "" && (own === null || own === holder()));
 }
 
-/** Gives the storage to this sign-in. False if it was another's, so that the tab must reload. */
+/**
+ * Gives the storage to this sign-in. Returns false if it was another's, and the tab must reload.
+ */
 export function takeStorage(signIn: string): boolean {
   const before = holder();
   if (before !== null && before !== signIn) emptyStorage();
@@ -29,7 +31,7 @@ export function takeStorage(signIn: string): boolean {
   return !isAnothers;
 }
 
-/** Empties the storage unless a later sign-in owns it. True if it emptied a sign-in's storage. */
+/** Empties the storage unless a later sign-in owns it. Returns true if it held a sign-in's data. */
 export function releaseStorage(): boolean {
   const before = holder();
   const isOurs = before === null || before === (own ?? holderAtLoad);
@@ -38,7 +40,7 @@ export function releaseStorage(): boolean {
   return isOurs && before !== null;
 }
 
-/** Called when another tab signs out, or in. */
+/** Registers a function that is called when another tab signs out or in. */
 export function onNewHolder(listener: () => void) {
   addEventListener("storage", ({ key }) => key === HOLDER && listener());
 }

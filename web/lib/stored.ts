@@ -5,7 +5,7 @@ import { mayStore } from "./storage.ts";
 const TAB_KEY = "gofer.tab";
 const knownTab = quietly(() => sessionStorage.getItem(TAB_KEY));
 
-/** Names this tab, also after a reload. */
+/** The id of this tab, which stays the same after a reload. */
 export const tab = knownTab ?? newKey();
 quietly(() => sessionStorage.setItem(TAB_KEY, tab));
 

@@ -4,7 +4,7 @@
 import { type Signal, signal, useSignal } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
 
-/** Longer than the gap in a double tap, and shorter than it takes to read and decide. */
+/** This is longer than the gap in a double tap, and shorter than reading and deciding take. */
 const STILL_MS = 500;
 const NOTICE_MS = 3000;
 const IGNORED = "Nothing was done: that button had only just appeared or moved. Tap it again.";
@@ -31,8 +31,8 @@ interface Control {
 const controls = new Map<HTMLElement, Control>();
 let frame = 0;
 
-/** Takes snapshots of one moment. What controls share is read once, as a chat can hold hundreds. */
-function camera(): (element: HTMLElement) => Snapshot {
+/** Takes snapshots of controls. What they share is read only once, as a chat can hold hundreds. */
+function snapshotter(): (element: HTMLElement) => Snapshot {
   const dialog = document.querySelector("dialog[open]");
   const known = new Map<Element, Scrolled>();
 
@@ -55,11 +55,11 @@ function camera(): (element: HTMLElement) => Snapshot {
   };
 }
 
-const snapshot = (element: HTMLElement) => camera()(element);
+const snapshot = (element: HTMLElement) => snapshotter()(element);
 
 const differ = (a: number[], b: number[]) => a.some((one, at) => Math.abs(one - b[at]) > 1);
 
-/** The person's own scrolling moves nothing under them unexpectedly, so it does not count. */
+/** Makes a changed control wait again. The person's own scrolling does not count as a change. */
 function update(control: Control, now: Snapshot, pageScrolled = false) {
   const before = control.last;
   control.last = now;
@@ -79,7 +79,7 @@ function restart(control: Control) {
 }
 
 function measure(pageScrolled = false) {
-  const take = camera();
+  const take = snapshotter();
   controls.forEach((control, element) => update(control, take(element), pageScrolled));
 }
 
@@ -134,7 +134,7 @@ function onClick(event: MouseEvent) {
   }
   if (!control.used) tell(element, counts ? "" : IGNORED);
   control.used ||= counts;
-  restart(control); // however long a run of taps goes on, it counts at most once
+  restart(control); // However long a run of taps goes on, it counts at most once.
 }
 
 const notice = Object.assign(document.createElement("p"), {

@@ -37,7 +37,7 @@ function useCards(): CardView[] {
 }
 
 export function Approvals() {
-  // By digest, so that a card which changes after it was ticked is no longer ticked.
+  // Ticks are kept by digest, so that a card that changes afterwards is no longer ticked.
   const ticked = useSignal<string[]>([]);
   const cards = useCards();
   const chosen = cards.filter((card) =>

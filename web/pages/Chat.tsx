@@ -3,7 +3,7 @@ import { Composer } from "../chat/Composer.tsx";
 import { Log } from "../chat/Log.tsx";
 import { SpendingHold } from "../chat/SpendingHold.tsx";
 import { Suggestions } from "../chat/Suggestions.tsx";
-import { Working } from "../chat/Working.tsx";
+import { ActiveRuns } from "../chat/ActiveRuns.tsx";
 import { unread } from "../state/conversation.ts";
 import { openCards } from "../state/server.ts";
 import type { ServerStatus } from "../types/openapi.d.ts";
@@ -26,7 +26,7 @@ export function Chat({ status }: { status: ServerStatus }) {
         )}
         <SpendingHold />
         <SeveralWaiting />
-        <Working />
+        <ActiveRuns />
         {status.demo && <Suggestions texts={status.demo.suggestions} />}
         <Composer limit={status.max_message_chars} />
       </div>

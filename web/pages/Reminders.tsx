@@ -1,5 +1,5 @@
 import { useSignal } from "@preact/signals";
-import { Exchange } from "../calendars/Exchange.tsx";
+import { ImportExport } from "../calendars/ImportExport.tsx";
 import { useResource } from "../lib/resource.ts";
 import { draft } from "../state/outbox.ts";
 import type { ServerStatus } from "../types/openapi.d.ts";
@@ -7,7 +7,7 @@ import { Icon } from "../ui/Icon.tsx";
 import { Page } from "../ui/Page.tsx";
 import { Problem } from "../ui/Problem.tsx";
 import { Agenda } from "./reminders/Agenda.tsx";
-import { Row } from "./reminders/Row.tsx";
+import { TriggerRow } from "./reminders/TriggerRow.tsx";
 
 const PAGE = 100;
 
@@ -24,7 +24,7 @@ export function Reminders({ status }: { status: ServerStatus }) {
         <>
           <h2 class="part">All of them</h2>
           <ul class="card triggers">
-            {list.slice(0, shown.value).map((one) => <Row key={one.id} trigger={one} />)}
+            {list.slice(0, shown.value).map((one) => <TriggerRow key={one.id} trigger={one} />)}
           </ul>
           {list.length > shown.value && (
             <button
@@ -38,7 +38,7 @@ export function Reminders({ status }: { status: ServerStatus }) {
         </>
       )}
       <div class="part">
-        <Exchange />
+        <ImportExport />
       </div>
     </Page>
   );

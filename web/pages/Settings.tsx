@@ -13,7 +13,7 @@ import { Problem } from "../ui/Problem.tsx";
 import { Section } from "../ui/Sections.tsx";
 import { Segments } from "../ui/Segments.tsx";
 import { Devices } from "./settings/Devices.tsx";
-import { Notifying } from "./settings/Notifying.tsx";
+import { Notifications } from "./settings/Notifications.tsx";
 
 export function Settings({ status }: { status: ServerStatus }) {
   return (
@@ -26,7 +26,7 @@ export function Settings({ status }: { status: ServerStatus }) {
       <Section title="Time">
         <TimeZone current={status.timezone} />
       </Section>
-      <Notifying />
+      <Notifications />
       <Section title="Appearance">
         <Segments label="Theme" options={THEMES as Record<string, string>} chosen={theme} />
       </Section>
@@ -89,7 +89,7 @@ function TimeZone({ current }: { current: string }) {
   const saved = useSignal(false);
   const zones = new Set([current, browserZone, "UTC", ...Intl.supportedValuesOf("timeZone")]);
 
-  // Not saved on change: arrow keys change a select at every zone that they pass.
+  // This is not saved on change, since arrow keys change a select at every zone that they pass.
   function save(event: Event) {
     event.preventDefault();
     run(async () => {

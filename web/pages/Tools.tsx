@@ -2,17 +2,17 @@ import { Page } from "../ui/Page.tsx";
 import { Sections } from "../ui/Sections.tsx";
 import { Clients } from "./tools/Clients.tsx";
 import { Executors } from "./tools/Executors.tsx";
-import { Find } from "./tools/Find.tsx";
+import { ToolSearch } from "./tools/ToolSearch.tsx";
 import { Policies } from "./tools/Policies.tsx";
 import { Packages } from "./tools/Packages.tsx";
 import { Remotes } from "./tools/Remotes.tsx";
-import { Saved } from "./tools/Saved.tsx";
+import { SavedTools } from "./tools/SavedTools.tsx";
 import { Skills } from "./tools/Skills.tsx";
 
 const PARTS = {
-  Find,
+  Find: ToolSearch,
   Policies,
-  "Saved tools": Saved,
+  "Saved tools": SavedTools,
   Packages,
   Skills,
   "Other apps": Clients,

@@ -10,7 +10,7 @@ import type { Route } from "./routes.ts";
 
 export const plugins = resource("/plugins");
 
-// Compared as text, so that loading an unchanged list does not restart an open plugin page.
+// The list is compared as text, so that reloading it unchanged does not restart a plugin's page.
 const listed = computed(() => JSON.stringify(plugins.data.value?.pages ?? []));
 
 export const pluginRoutes = computed(() =>

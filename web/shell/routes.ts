@@ -23,13 +23,13 @@ export interface Route {
   View: ComponentType<{ status: ServerStatus }>;
   /** How many things wait there for the person. */
   badge?: ReadonlySignal<number>;
-  /** For a page with no entry in the navigation: the hash of the entry to highlight instead. */
+  /** A page with no entry in the navigation highlights the entry with this hash instead. */
   under?: string;
 }
 
 const waiting = computed(() => openCards.value.length);
 
-/** In the order of the navigation. The first is also shown for an unknown address. */
+/** The pages, in the order of the navigation. The first is also shown for an unknown address. */
 const OWN: Route[] = [
   { hash: "#/", title: "Chat", icon: "chat", View: Chat, badge: unread },
   { hash: "#/approvals", title: "Approvals", icon: "check", View: Approvals, badge: waiting },

@@ -3,5 +3,5 @@ import { computed, signal } from "@preact/signals";
 export const now = signal(Date.now());
 setInterval(() => now.value = Date.now(), 1000);
 
-/** For words like "Today", which need not be redrawn every second. */
+/** The time to the minute, for words like "Today" that need not be redrawn every second. */
 export const thisMinute = computed(() => now.value - now.value % 60_000);

@@ -4,7 +4,7 @@ import type { MessageView, ServerEvents } from "../types/openapi.d.ts";
 
 const HISTORY = "/chat/history?limit=50";
 
-/** Oldest first, with no gaps. */
+/** The messages that are loaded, oldest first and with no gaps. */
 export const messages = signal<MessageView[]>([]);
 export const loaded = signal(false);
 export const hasOlder = signal(false);
@@ -46,7 +46,7 @@ export async function loadOlder() {
   olderError.value = "";
   try {
     const page = await api("GET", `${HISTORY}&before=${oldest}`);
-    // After `loadLatest` started over, this page would leave a gap.
+    // If `loadLatest` has started over meanwhile, adding this page would leave a gap.
     if (messages.value[0]?.id !== oldest) return;
     batch(() => {
       messages.value = merge(page.messages, messages.value);
@@ -60,7 +60,7 @@ export async function loadOlder() {
 }
 
 export function receive(message: MessageView) {
-  // A change to a message above the loaded pages will come with its page.
+  // A changed message that is older than the loaded pages arrives later, with its page.
   if (hasOlder.value && message.id < messages.value[0].id) return;
   const isNew = !messages.value.some(({ id }) => id === message.id);
   batch(() => {

@@ -28,7 +28,7 @@ export const ownEdit = ({ id }: CardView) =>
 export const editsOf = ({ id }: CardView) => edits.value.filter((edit) => edit.card === id);
 
 export function textsOf(card: CardView): Texts {
-  const { to, cc, bcc, subject, body } = card.arguments as DraftContent; // only drafts are edited
+  const { to, cc, bcc, subject, body } = card.arguments as DraftContent; // Only drafts are edited.
   return { to: to.join(", "), cc: cc.join(", "), bcc: bcc.join(", "), subject, body };
 }
 
@@ -46,7 +46,7 @@ export function keep(card: CardView, texts: Texts) {
   edits.value = Object.keys(changes).length ? [...others, edit] : others;
 }
 
-/** After a save, what was typed since is an edit of the saved draft. */
+/** After a save, turns whatever was typed meanwhile into an edit of the saved draft. */
 export function rebase(saved: CardView) {
   const own = ownEdit(saved);
   edits.value = edits.value.map((one) => one === own ? { ...one, base: textsOf(saved) } : one);

@@ -94,7 +94,7 @@ export async function sendDraft() {
   if (uploading.value || !await send(text, ids)) return;
   refused.value = [];
   attached.value = attached.value.filter((file) => !ids.includes(file.id));
-  // The person may have typed on in the meantime.
+  // The person may have typed more while the message was being sent.
   const current = draft.value.trimStart();
   if (current.startsWith(text)) draft.value = current.slice(text.length).trimStart();
 }

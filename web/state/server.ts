@@ -9,7 +9,7 @@ export const connections = resource("/connections");
 
 export const openCards = computed(() => approvals.data.value?.approvals ?? []);
 
-/** By the name that a `changed` event gives. */
+/** The shared resources, keyed by the name that a `changed` event gives. */
 export const resources = { status, runs, approvals, connections };
 
 const zone = computed(() => status.data.value?.timezone ?? browserZone);

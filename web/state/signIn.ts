@@ -20,7 +20,7 @@ export function followSignIn() {
   onNewHolder(() => ownSignIn.peek() && status.load());
 }
 
-/** Reloading leaves nothing of the conversation in memory. */
+/** Reloads the page, so that nothing of the conversation stays in memory. */
 export function startOver() {
   history.replaceState(null, "", location.pathname);
   location.reload();

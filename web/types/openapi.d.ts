@@ -5027,6 +5027,7 @@ export interface components {
         };
         ConnectionView: {
             id: number;
+            is_from_settings: boolean;
             kind: string;
             name: string;
             /** @enum {string} */

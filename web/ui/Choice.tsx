@@ -4,7 +4,7 @@ interface Props {
   label: string;
   name: string;
   value?: string;
-  /** Each value's text. */
+  /** Maps each value to the text that is shown for it. */
   options: Record<string, string>;
   onChoose?: (value: string) => void;
 }

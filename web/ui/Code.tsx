@@ -12,7 +12,7 @@ const KINDS = Object.entries({
 });
 const TOKEN = new RegExp(KINDS.map(([, pattern]) => `(${pattern.source})`).join("|"));
 
-/** TypeScript or JSON, lightly coloured. */
+/** Shows TypeScript or JSON with light syntax colouring. */
 export function Code({ text, plain }: { text: string; plain?: boolean }) {
   if (plain) return <pre class="code" tabindex={0}><code>{text}</code></pre>;
   // `split` gives the plain text before each token, then one slot for each group of the pattern.

@@ -9,7 +9,7 @@ interface Props {
   children: ComponentChildren;
 }
 
-/** Asks before something that cannot be undone. Open for as long as it is rendered. */
+/** Asks before something that cannot be undone. It is open for as long as it is rendered. */
 export function Confirm({ question, action, onAnswer, children }: Props) {
   const dialog = useRef<HTMLDialogElement>(null);
   const id = useId();

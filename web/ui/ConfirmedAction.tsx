@@ -15,7 +15,7 @@ interface Props {
   children: ComponentChildren;
 }
 
-/** A button that warns before it does what has no Undo. */
+/** A button that asks for confirmation before an action that cannot be undone. */
 export function ConfirmedAction({ action, label, look = "button small", does, children }: Props) {
   const asking = useSignal(false);
   const { error, run } = useAction();

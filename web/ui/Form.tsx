@@ -12,7 +12,7 @@ interface Props {
   submit: (values: Values) => Promise<unknown>;
   cancel?: () => void;
   cancelText?: string;
-  /** Shown once it has worked. */
+  /** The text that is shown after a successful submit. */
   done?: string;
   children: ComponentChildren;
 }

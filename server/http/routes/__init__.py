@@ -64,7 +64,7 @@ async def _scope(request: Request, scope: str | None = None) -> Scope:
 
 Scoped = Annotated[Scope, Depends(_scope)]
 App = Annotated[Container, Depends(_container)]
-Mine = Annotated[Store, Depends(_store)]  # the signed-in person's rows
+Mine = Annotated[Store, Depends(_store)]  # This reaches the signed-in person's rows.
 MAX_ID = 2**63 - 1
 Id = Annotated[int, Path(ge=0, le=MAX_ID)]
 Text = Annotated[str, BeforeValidator(lambda v: well_formed(v) if isinstance(v, str) else v)]

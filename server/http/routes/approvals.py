@@ -34,7 +34,7 @@ class CardDecision(BaseModel):
     decision: Literal["approve", "decline"]
     digest: Text
     comment: Text = Field("", max_length=10_000)
-    always: bool = False  # also allow this tool from now on
+    always: bool = False  # This also allows the tool from now on.
 
 
 class DraftEdit(BaseModel):

@@ -24,9 +24,10 @@ class ChatMessage(BaseModel):
 
 class ChatRequest(BaseModel):
     messages: list[ChatMessage]
-    seen: list[str] | None = None  # the digests of the cards on screen, for a typed "send it"
-    unsaved: list[str] = Field([], max_length=1000)  # ids of cards with an unsaved edit
-    attachments: list[Text] = Field([], max_length=20)  # ids from POST /files
+    # These are the digests of the cards on screen, for a typed "send it".
+    seen: list[str] | None = None
+    unsaved: list[str] = Field([], max_length=1000)  # These cards have an unsaved edit.
+    attachments: list[Text] = Field([], max_length=20)  # These ids come from POST /files.
 
 
 class MessageAccepted(Ok):

@@ -80,7 +80,10 @@ async def keep_key(app: App, store: Mine, body: ComposioKey) -> Ok:
 
 @router.post("/connections/imap")
 async def add_imap(app: App, store: Mine, body: NewImapAccount) -> ConnectionAdded:
-    """A server is `host` or `host:port`. Both are tried before anything is stored."""
+    """Connects a mailbox.
+
+    Each server is `host` or `host:port`, and both are tried before anything is stored.
+    """
     address = body.address.strip()
     login = f"{quote(body.user.strip() or address, safe='')}:{quote(body.password, safe='')}"
 
@@ -111,7 +114,7 @@ def callback_url(app: App, request: Request) -> str:
 
 @open_router.get("/connected")
 async def come_back(app: App, request: Request, state: str = "") -> RedirectResponse:
-    """Where the browser lands after signing in. The one-time state is its credential."""
+    """The browser lands here after signing in. The one-time state is its credential."""
     store = app.db.of(state.rpartition(".")[0])
     attempt = await store.first(tables.connection_attempts, id=state)
     try:

@@ -62,7 +62,7 @@ class ServerEvents(JsonShape):
 
 
 class EventStream(EventSourceResponse):
-    media_type = "text/event-stream"  # FastAPI reads it from the class for the OpenAPI document
+    media_type = "text/event-stream"  # FastAPI reads it from the class for the OpenAPI document.
 
 
 @router.get(
@@ -133,7 +133,7 @@ async def _stream(
 
 def _difference(shown: str, text: str | None) -> TypingEvent:
     kept = shown if text and text.startswith(shown) else ""
-    offset = len(kept.encode("utf-16-le")) // 2  # as JavaScript counts
+    offset = len(kept.encode("utf-16-le")) // 2  # JavaScript counts UTF-16 units.
     return {"offset": offset, "text": (text or "")[len(kept) :], "done": text is None}
 
 

@@ -35,6 +35,6 @@ async def execute(app: App, store: Mine, request: Request, body: ExecuteRequest)
 
 @router.get("/executors")
 async def executors(app: App, store: Mine) -> ExecutorList:
-    """For admins. If the list is empty, scripts run on this machine."""
+    """Lists the executors, for admins. If the list is empty, scripts run on this machine."""
     await store.read(directory.require_admin)
     return {"executors": await app.executors.status() if app.executors else []}

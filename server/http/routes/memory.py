@@ -76,7 +76,7 @@ async def edit_fact(app: App, store: Mine, fact_id: Id, body: FactText) -> Ok:
 
 @router.delete("/memory/facts/{fact_id}")
 async def delete_fact(store: Mine, fact_id: Id) -> FactDeleted:
-    """`POST /undo/{undo}` puts it back."""
+    """Deletes a fact. `POST /undo/{undo}` puts it back."""
     return {"ok": True, "undo": await store.write(facts.delete, fact_id)}
 
 

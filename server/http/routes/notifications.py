@@ -46,7 +46,8 @@ class MailRuleChange(BaseModel):
 
 class Presence(BaseModel):
     looking: bool
-    seen: int | None = Field(None, ge=0, le=MAX_ID)  # the latest message that the page has shown
+    # This is the latest message that the page has shown.
+    seen: int | None = Field(None, ge=0, le=MAX_ID)
 
 
 class QuietHoursView(JsonShape):
@@ -84,7 +85,7 @@ async def overview(app: App, store: Mine) -> NotificationSettings:
             "public_url": app.settings.public_url,
         }
 
-    return await store.write(read)  # the push key is made on first use
+    return await store.write(read)  # This is a write, since the push key is made on first use.
 
 
 @router.post("/notifications/apprise")
@@ -139,8 +140,9 @@ async def set_mail_rule(store: Mine, body: MailRuleChange) -> Ok:
 
 @router.get("/notifications/phone")
 async def phone_code(app: App, store: Mine, request: Request) -> DeviceLink:
-    """A link that signs another device in, once, within ten minutes. With a public address, also
-    its QR code.
+    """Returns a link that signs another device in, once, within ten minutes.
+
+    If this Gofer has a public address, the link's QR code comes with it.
     """
     import segno
 

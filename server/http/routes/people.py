@@ -27,7 +27,7 @@ router = APIRouter(dependencies=[Depends(_admins_only)])
 class NewPerson(BaseModel):
     name: Name
     role: PersonRole = "member"
-    email: Text = Field("", max_length=254)  # lets them in through OpenID Connect
+    email: Text = Field("", max_length=254)  # This lets them in through OpenID Connect.
 
 
 class PersonChange(BaseModel):
@@ -68,7 +68,7 @@ async def list_people(store: Mine) -> PeopleList:
 
 @router.post("/people", status_code=201)
 async def invite(app: App, store: Mine, request: Request, body: NewPerson) -> InvitationLink:
-    """The `link` works once, within a week."""
+    """Invites a person. The `link` works once, within a week."""
     made = await store.write(
         invitations.invite, body.name, body.role, body.email * bool(app.openid)
     )
@@ -77,7 +77,10 @@ async def invite(app: App, store: Mine, request: Request, body: NewPerson) -> In
 
 @router.post("/people/{person_id}/link", status_code=201)
 async def new_link(app: App, store: Mine, request: Request, person_id: str) -> PersonLink:
-    """For someone who is locked out. They are told, and the audit log records it."""
+    """Makes a sign-in link for someone who is locked out.
+
+    They are told, and the audit log records it.
+    """
 
     def make(tx: Tx) -> str:
         if directory.has_provider(person := directory.changeable(tx, person_id)):

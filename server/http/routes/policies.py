@@ -15,7 +15,7 @@ from gofer.services.core.toolbox.policy_tools import Explanation
 from gofer.services.core.toolbox.tool import Effect
 
 router = APIRouter()
-MAX_PATTERN_TOOLS = 100  # for a pattern, only this many tools offer their arguments
+MAX_PATTERN_TOOLS = 100  # For a pattern, only this many tools offer their arguments.
 
 
 class NewPolicy(BaseModel):

@@ -28,7 +28,7 @@ async def health() -> Health:
 
 @router.get("/ready", response_model=Ok, responses={503: {"model": GoferErrorBody}})
 async def ready(app: App) -> Ok | Response:
-    """503 while this process should be sent no requests."""
+    """Answers 503 while this process should be sent no requests."""
     if app.db.live.closed:
         return failure(503, "stopping", "This process is stopping.")
     if app.runtime.node and app.runtime.node.taken_over:
@@ -43,7 +43,11 @@ async def ready(app: App) -> Ok | Response:
 
 @router.get("/metrics", response_class=Response, responses=gives("text/plain"))
 async def read_metrics(app: App, store: Mine) -> Response:
-    """In Prometheus's text format. For admins, and their tokens with the right `metrics`."""
-    if store.owner != OWNER:  # the owner needs no lookup, which fails if the database is down
+    """Returns the metrics in Prometheus's text format.
+
+    It is for admins, and for their tokens that have the right `metrics`.
+    """
+    # The owner needs no lookup, which would fail while the database is down.
+    if store.owner != OWNER:
         await store.read(directory.require_admin)
     return Response(await metrics.exposition(app), media_type=CONTENT_TYPE_LATEST)

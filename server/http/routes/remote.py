@@ -41,7 +41,7 @@ async def offered_tools(app: App, store: Mine, name: str) -> Offer:
 
 @router.put("/remote/calls/{call_id}", openapi_extra=takes("application/json"))
 async def make_call(app: App, store: Mine, request: Request, call_id: CallId) -> CallProgress:
-    """Takes `{path, arguments}`. The same id again only gives the first call's progress."""
+    """Takes `{path, arguments}`. Repeating an id only returns the first call's progress."""
     try:
         asked = RemoteCall.model_validate(await json_of(request))
     except ValidationError as error:

@@ -73,7 +73,7 @@ async def signed_in(
     iss: str | None = None,
     error: str = "no code",
 ) -> RedirectResponse:
-    """Where the browser lands after OAuth. The one-time state is its credential."""
+    """The browser lands here after OAuth. The one-time state is its credential."""
     try:
         store, row, pending = await app.sign_ins.flows.claim(app.db, state)
         if not code:
@@ -100,7 +100,7 @@ async def _reload_tools(app: App, signed: Link) -> None:
         if source.owner == store.owner or source.status != "ready":
             await app.sources.reload(app.sources.link_to(store, source))
     except GoferError as error:
-        if error.code == "sign_in_needed":  # that error's text is written for an agent
+        if error.code == "sign_in_needed":  # That error's text is written for an agent.
             message = f"{source.name} did not accept this sign-in."
             raise GoferError(error.code, message, fix="Check it, and try again.") from None
         raise GoferError(error.code, f"The sign-in is kept, but: {error.plain}") from None

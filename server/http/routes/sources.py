@@ -31,11 +31,12 @@ router = APIRouter()
 class NewSource(BaseModel):
     kind: Text
     name: Text
-    location: Text = Field(min_length=1, max_length=4000)  # with a `file`, that file's name
+    # With a `file`, this is that file's name.
+    location: Text = Field(min_length=1, max_length=4000)
     base_url: Text | None = None
-    file: Text | None = None  # base64
-    own_sign_in: bool = False  # of a shared source: each person signs in as themselves
-    ask_first: bool = False  # even its tools that only read need approval
+    file: Text | None = None  # The content is in base64.
+    own_sign_in: bool = False  # In a shared source, each person signs in as themselves.
+    ask_first: bool = False  # Even its tools that only read need approval.
 
 
 class FoundTools(JsonShape):
@@ -54,20 +55,21 @@ class SourceView(JsonShape):
     name: str
     kind: str
     title: str
-    location: str  # empty for a person who may not change the source
+    location: str  # It is empty for a person who may not change the source.
     base_url: NotRequired[str | None]
-    origin: str | None  # the only place to which its secret goes; null for a program
+    origin: str | None  # Its secret goes only here. It is null for a program.
     scope: str
     status: Literal["ready", "needs_sign_in"]
     tool_count: int
-    problem: str | None  # why the last refresh failed
+    problem: str | None  # This says why the last refresh failed.
     warnings: list[str]
     schemes: list[Scheme]
-    providers: list[str]  # where its secret can be kept
+    providers: list[str]  # These are the places where its secret can be kept.
     own_sign_in: bool
-    sign_in: SourceSignIn | None  # null also when the sign-in is known not to work
+    sign_in: SourceSignIn | None  # It is also null when the sign-in is known not to work.
     sign_in_state: State | Literal["moved"] | None
-    in_use: bool  # false if the person is not in its workspace, or a nearer source has its name
+    # It is false if the person is not in its workspace, or a nearer source has its name.
+    in_use: bool
 
 
 class SourceList(JsonShape):
@@ -113,7 +115,8 @@ async def list_sources(app: App, store: Mine) -> SourceList:
 async def add_source(app: App, scope: Scoped, body: NewSource) -> SourceView:
     location, file, by_owner = body.location.strip(), None, scope.person.owner == OWNER
     if body.file is not None:
-        if body.kind in ("mcp", "composio"):  # an MCP location that is no URL would be run
+        # An MCP location that is not a URL would be run as a program.
+        if body.kind in ("mcp", "composio"):
             raise GoferError("invalid_request", f"A source of the kind {body.kind} takes no file.")
         location, file = UPLOADED + location, _decoded(body.file)
     elif body.kind not in ("mcp", "composio") and not is_url(location):

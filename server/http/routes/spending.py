@@ -76,7 +76,7 @@ async def set_caps(store: Mine, body: CapsChange) -> Ok:
 
 @router.get("/hold")
 async def hold(store: Mine) -> CurrentHold:
-    """The cap that holds work back just now, if one does, and what would lift it."""
+    """Returns the cap that holds work back just now, if one does, and what would lift it."""
 
     def read(tx: Tx) -> SpendingHold | None:
         if not (reached := caps.reached(tx, background=True)):

@@ -15,7 +15,7 @@ from gofer.services.base.storage.tables import MissedRule, Trigger, TriggerKind,
 from gofer.services.features.triggers import firings, records
 
 router = APIRouter()
-AGENDA_TIMES = 24  # for each trigger, so that an hourly one does not bury the rest
+AGENDA_TIMES = 24  # The limit is per trigger, so that an hourly one does not bury the rest.
 
 
 class TriggerChange(BaseModel):

@@ -15,7 +15,7 @@ from gofer.services.extensions.mcp_apps import frame, requests, views
 
 router = APIRouter()
 open_router = APIRouter(include_in_schema=False)
-# A prefix, so that no other text that the vault has sealed can pass for a policy.
+# With this prefix, no other text that the vault has sealed can pass for a policy.
 SEALED = "view-frame "
 SEALED_SECONDS = 3600
 

@@ -1,1 +1,1 @@
-"""The text of files that come from outside."""
+"""Extracts the text of files that come from outside."""

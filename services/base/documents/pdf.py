@@ -1,4 +1,4 @@
-"""A program: a PDF on standard input, its text on standard output."""
+"""A program that reads a PDF from standard input and writes its text to standard output."""
 
 import logging
 import sys

@@ -11,12 +11,13 @@ from gofer.services.base.text import html, textfile
 from gofer.services.base.text.textfile import Decoded
 
 PDF_SECONDS = 30
-Describe = Callable[[str, str], str]  # From a file's text and its name to plain words.
+# A function of this type takes a file's text and name, and describes it in words.
+Describe = Callable[[str, str], str]
 
 
 @dataclass(frozen=True)
 class DocumentReader:
-    # More formats, each by the upper-case words with which its files begin.
+    # These are the extra formats. Each key is the upper-case text that such a file begins with.
     formats: Mapping[str, Describe]
 
     async def text_of(self, name: str, kind: str, data: bytes, charset: str | None = None) -> str:
@@ -30,7 +31,10 @@ class DocumentReader:
         charset: str | None = None,
         encoding: str | None = None,
     ) -> Decoded:
-        """`charset` is what the sender declared. `encoding` is the caller's, and overrides it."""
+        """Decodes a file into text.
+
+        `charset` is what the sender declared. `encoding` is the caller's choice, and overrides it.
+        """
         if b"%PDF-" in data[:1024]:
             return Decoded(await pdf_text(name, data))
         if kind.startswith(("image/", "audio/", "video/")) or data.startswith(b"PK\3\4"):

@@ -1,4 +1,4 @@
-"""What goes into the index, and how much each kind of entry counts."""
+"""Decides which words of a log entry are indexed, and how much each kind of entry counts."""
 
 import hashlib
 from collections.abc import Collection, Sequence
@@ -11,7 +11,7 @@ RAW = ("agent_action", "tool_response")
 SAID = ("user_message", "reply")
 CHARACTERS = 100_000
 RAW_CHARACTERS = 4000
-IN_ORDER = 1000  # words; after these, only one that is new to the entry is kept
+IN_ORDER = 1000  # After this many words, a word is indexed only once, and its position is lost.
 BATCH = 500
 
 
@@ -41,7 +41,7 @@ def weight(tag: str) -> float:
 
 
 def fingerprint(found: Sequence[str]) -> int:
-    """Equal for entries that say the same."""
+    """Returns a hash that is equal for entries with the same words."""
     return int.from_bytes(hashlib.blake2b(" ".join(found).encode(), digest_size=7).digest())
 
 

@@ -11,7 +11,7 @@ from gofer.services.base.storage.transaction import Condition
 
 PAGE = 500
 NEWEST_FIRST = log.c.id.desc()
-# Attributes that would only cost a model tokens.
+# Only the page uses these attributes, so prompts leave them out to save tokens.
 PAGE_ONLY = ("turn", "runs", "agents", "cause", "unanswered", "from_host", "links")
 
 
@@ -29,12 +29,12 @@ def find_by_key(tx: Tx, key: str) -> LogEntry | None:
 
 
 def latest(tx: Tx, agent_id: int | None, limit: int, *where: Condition) -> list[LogEntry]:
-    """Oldest first."""
+    """Returns the newest `limit` entries, oldest first."""
     return tx.all(log, *where, agent_id=agent_id, order=NEWEST_FIRST, limit=limit)[::-1]
 
 
 def fit_for_prompt(rows: list[LogEntry], zone: ZoneInfo, characters: int) -> dict[int, str]:
-    """The last of `rows` that fit, as elements for a prompt, by id."""
+    """Returns the last of `rows` that fit in `characters`, as XML elements by entry id."""
     elements: dict[int, str] = {}
     room = characters
     for row in reversed(rows):
@@ -52,7 +52,7 @@ def for_prompt(row: LogEntry, zone: ZoneInfo, characters: int) -> str:
 
 
 def cut(text: str, characters: int) -> str:
-    """The start and the end of a long text, since errors and conclusions come last."""
+    """Shortens a long text to its start and its end, since errors and conclusions come last."""
     if len(text) <= characters:
         return text
     head, tail = characters * 3 // 4, characters // 4
@@ -61,7 +61,7 @@ def cut(text: str, characters: int) -> str:
 
 
 def document(tx: Tx, agent: Agent | None) -> Iterator[str]:
-    """An agent's whole log, or the conversation, as one XML document, line by line."""
+    """Yields the lines of an XML document that holds an agent's log, or the conversation."""
     yield '<?xml version="1.0" encoding="UTF-8"?>'
     yield xml.opening_tag("log", {"agent": agent.name if agent else None})
     last = 0

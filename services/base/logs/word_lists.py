@@ -1,4 +1,4 @@
-"""Word lists: what says nothing about a subject, and what a stemmer cannot connect."""
+"""English word lists for search: words to ignore, and related words that a stemmer misses."""
 
 
 def _set(words: str) -> frozenset[str]:
@@ -21,7 +21,7 @@ STOP = _set("""
     would you your yours yourself
 """)
 
-# These frame a question. The answer seldom repeats them.
+# These words frame a question, and its answer seldom repeats them.
 VAGUE = _set("""
     according ago ask call come currently describe discuss get give go happen kind know last
     lately like likely long make mention mentioned name need often one recall recent recently
@@ -40,7 +40,7 @@ SMALL_TALK = _set("""
     おはよう おやすみ 了解 감사합니다 네
 """)
 
-# Forms that are as often another word (left, rose, bit, lit, ground) are not here.
+# Irregular forms that are just as often another word (left, rose, bit, lit, ground) are left out.
 IRREGULAR = {
     form: base
     for base, *forms in _groups("""

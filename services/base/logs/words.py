@@ -1,4 +1,4 @@
-"""Text as words, for the index and for a query alike."""
+"""Splits text into words, in the same way for the index and for a query."""
 
 import re
 import unicodedata
@@ -8,7 +8,7 @@ from gofer.services.base.logs.word_lists import IRREGULAR, SMALL_TALK, STOP, SYN
 
 WEAK = 0.3
 LONGEST = 40
-# Thai, Lao, Khmer, kana, Han and Hangul, in which no space marks where a word ends.
+# In Thai, Lao, Khmer, kana, Han and Hangul, no space marks where a word ends.
 _UNSPACED = (
     "\u0e00-\u0eff\u1780-\u17ff\u3005\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3"
     "\U00020000-\U000323af"
@@ -35,26 +35,26 @@ class Term:
 
 
 def split(text: str) -> list[str]:
-    """Every word, in order. Unspaced text gives each character and each pair of them."""
+    """Returns every word, in order. Unspaced text gives each character and each pair of them."""
     return [piece for word in _words(text) for piece in _pieces(word)]
 
 
 def terms(query: str) -> list[Term]:
-    """What a query is about, in order. If it has only stop words, it is about those."""
+    """Returns a query's search terms, in order. Stop words count only if it has no others."""
     words = _words(query)
     stop = STOP - _names(query)
     return _terms([word for word in words if word not in stop] or words)
 
 
 def subjects(message: str) -> list[Term]:
-    """The telling words of a message. Small talk has none."""
+    """Returns the words that say what a message is about. Small talk has none."""
     stop = STOP - _names(message)
     words = [word for word in _words(message) if word not in stop and word not in SMALL_TALK]
     return [term for term in _terms(words) if term.weight == 1]
 
 
 def _names(text: str) -> set[str]:
-    """A capital inside a sentence tells Will, May and IT from stop words."""
+    """Finds capitalized words inside a sentence, which tells Will, May and IT from stop words."""
     return {name.lower() for name in _NAME.findall(text)}
 
 
@@ -77,7 +77,7 @@ def _terms(words: list[str]) -> list[Term]:
     weights: dict[str, float] = {}
     for word in words:
         for piece in _pieces(word):
-            # Inside a run, one character is seldom the word, and hiragana is mostly grammar.
+            # In unspaced text, one character is seldom a word, and hiragana is mostly grammar.
             fragment = _RUN.match(word) and piece != word
             weak = (len(piece) == 1 or _HIRAGANA.fullmatch(piece)) if fragment else piece in VAGUE
             weights[piece] = max(weights.get(piece, 0), WEAK if weak else 1)

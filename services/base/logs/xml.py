@@ -1,4 +1,4 @@
-"""Text as XML, such that any text round-trips and none can forge an element."""
+"""Writes text as XML, so that any text can be read back and none can forge an element."""
 
 import re
 from collections.abc import Mapping
@@ -28,7 +28,8 @@ def section(tag: str, elements: list[str]) -> str:
 
 def _quoted(value: Any) -> str:
     text = ", ".join(map(_item, value)) if isinstance(value, list) else str(value)
-    if _PLAIN.fullmatch(text):  # nearly all are, and a prompt has a hundred
+    # This is the fast path. Nearly every value is plain, and a prompt has a hundred.
+    if _PLAIN.fullmatch(text):
         return f'"{text}"'
     return quoteattr(_FORBIDDEN.sub("\ufffd", text))
 

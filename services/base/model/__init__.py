@@ -1,1 +1,1 @@
-"""Chat Completions against OpenRouter or any compatible server."""
+"""The client for the Chat Completions API of OpenRouter or any compatible server."""

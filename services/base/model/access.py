@@ -1,4 +1,4 @@
-"""Which model server is used, and with whose key."""
+"""Decides which model server is used, and with whose key."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -32,7 +32,7 @@ class ModelAccess:
         return self.environment_key or self.vault.get_with_owner_fallback(tx, self._secret_name)
 
     async def required_key(self, store: Store) -> str | None:
-        """None is good enough only for a server other than OpenRouter."""
+        """Returns the key. A missing key is an error for OpenRouter, and None for other servers."""
         key = self.environment_key or await store.read(self.key)
         if not key and self.is_openrouter:
             fix = "Enter one in Settings, or set OPENROUTER_API_KEY, then try again."
@@ -48,12 +48,15 @@ class ModelAccess:
             "environment" if self.environment_key else "stored" if self.key(tx) else None
         )
         if source == "stored" and not self.vault.get(tx, self._secret_name):
-            source = "environment"  # the owner's, which a member can no more change than that
-        works_without = not self.is_openrouter and tx.first(tables.model_calls)  # a local server
+            # It is the owner's key, which a member cannot change, just like one from the
+            # environment.
+            source = "environment"
+        # A server that has already answered without a key, such as a local one, needs none.
+        works_without = not self.is_openrouter and tx.first(tables.model_calls)
         needs_key = not source and not works_without
         return {"base_url": self.base_url, "key_source": source, "needs_key": needs_key}
 
     @property
     def _secret_name(self) -> str:
-        """Named by host, so that a change of server never sends it the old server's key."""
+        """The name holds the host, so that a new server is never sent the old server's key."""
         return f"model-key:{urlsplit(self.base_url).netloc}"

@@ -1,4 +1,4 @@
-"""The person's daily and monthly caps on spending, in their own zone's days."""
+"""The person's daily and monthly spending caps. Days follow the person's time zone."""
 
 import math
 from dataclasses import dataclass
@@ -13,7 +13,8 @@ from gofer.services.base.storage.tables import model_calls
 
 Period = Literal["daily", "monthly"]
 DEFAULTS: dict[Period, float | None] = {"daily": 5.0, "monthly": 50.0}
-BACKGROUND_SHARE = 0.8  # the rest is kept for the chat
+# Background work may use this share of a cap. The rest is kept for the chat.
+BACKGROUND_SHARE = 0.8
 # Many servers report no cost, and some no tokens. A cap must hold for those too.
 TOKENS_PER_DOLLAR = 1_000_000
 UNMEASURED_TOKENS = 10_000
@@ -26,6 +27,8 @@ _TOTAL = sa.func.coalesce(sa.func.sum(sa.func.coalesce(_calls.cost, _ESTIMATE)),
 
 @dataclass(frozen=True)
 class ReachedCap:
+    """A spending cap that has been reached, and that holds work back until `until`."""
+
     period: Period
     cap: float
     used: float
@@ -34,12 +37,12 @@ class ReachedCap:
 
     @property
     def key(self) -> str:
-        """The same for as long as this cap holds."""
+        """An id that stays the same for as long as this cap holds work back."""
         return f"{self.period}:{self.until:%F}:{self.cap}"
 
     @property
     def raised(self) -> float:
-        """A cap that lets the work go on."""
+        """A higher cap that would let the work go on."""
         return max(2 * self.cap, math.floor(self.used / BACKGROUND_SHARE) + 1)
 
     def message(self, consequence: str) -> str:
@@ -71,7 +74,7 @@ def spent(tx: Tx) -> dict[Period, float]:
 
 
 def reached(tx: Tx, background: bool) -> ReachedCap | None:
-    """The monthly cap comes first, since it lasts longer."""
+    """Returns the cap that has been reached, if any. The monthly one wins, as it lasts longer."""
     caps, share = chosen(tx), BACKGROUND_SHARE if background else 1
     used = spent(tx) if any(cap is not None for cap in caps.values()) else {}
     for period in reversed(used):

@@ -1,4 +1,4 @@
-"""One model call, with its retries and its fallback."""
+"""Calls the model, with retries and a fallback model."""
 
 import asyncio
 import importlib
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 ATTEMPTS = 5
 LONGEST_WAIT = 60
-DOWN_SECONDS = 120  # before the first model is tried again
+DOWN_SECONDS = 120  # A model that is down is tried again after this long.
 
 
 class ModelClient:
@@ -33,12 +33,12 @@ class ModelClient:
         self._timeout = timeout
         self._backoff = backoff
         self._fallback = fallback
-        self._down_until: dict[str, float] = {}  # by model
+        self._down_until: dict[str, float] = {}  # The keys are models' names.
         self._alternate_roles = False
         self._transport: ModelTransport | None = None
 
     async def transport(self) -> "ModelTransport":
-        """Importing the SDK takes a third of a start, so it is left until Gofer is up."""
+        """Loads the transport on first use, since importing the SDK takes a third of a start."""
         if self._transport is None:
             module = await asyncio.to_thread(
                 importlib.import_module, "gofer.services.base.model.transport"
@@ -55,9 +55,13 @@ class ModelClient:
         cause: dict[str, Any],
         on_text: Callable[[str], None] = lambda text: None,
     ) -> Message:
-        """The assistant's message. `on_text` gets all the text so far; a retry starts it again."""
+        """Returns the assistant's message.
+
+        `on_text` is called with all the text so far. A retry starts that text again.
+        """
         key = await self.access.required_key(store)
-        attempt, give_up_at = 0, time.monotonic() + 1.5 * self._timeout  # so, two silent calls
+        # This leaves time for two calls that time out.
+        attempt, give_up_at = 0, time.monotonic() + 1.5 * self._timeout
         while True:
             attempt += 1
             reply, sent = Reply(), self._with_fallback(request)
@@ -71,13 +75,15 @@ class ModelClient:
             except ModelError as error:
                 outcome = error.code
                 if "alternate" in str(error) and not self._alternate_roles:
-                    self._alternate_roles = True  # Gemma's and Mistral's chat templates
+                    # Gemma's and Mistral's chat templates require that.
+                    self._alternate_roles = True
                     continue
                 is_down = error.code == "model_refused" or (
                     error.is_transient and (attempt > 1 or error.wait > LONGEST_WAIT)
                 )
                 if error.code == "model_refused" and _has_pictures(sent):
-                    raise  # the model may only be blind
+                    # The model may just be unable to read pictures, so it is not counted as down.
+                    raise
                 if is_down and self._fallback not in (None, sent["model"]):
                     logger.warning("Falling back from %s: %s", sent["model"], error)
                     self._down_until[sent["model"]] = time.monotonic() + DOWN_SECONDS
@@ -98,10 +104,12 @@ class ModelClient:
         """Raises unless the server takes the key. Returns its models' names, if it lists them."""
         if key and not (key.isascii() and key.isprintable() and " " not in key):
             raise ModelError("bad_model_key", "That is not an API key.", fix="Paste the key alone.")
-        path = "/key" if self.access.is_openrouter else "/models"  # its /models needs no key
+        # OpenRouter's /models needs no key, so it would not test one.
+        path = "/key" if self.access.is_openrouter else "/models"
         if (answer := await (await self.transport()).get(path, key)) is None:
             hello = {"model": model, "messages": [{"role": "user", "content": "Say OK."}]}
-            await self._stream(hello, key, Reply(), lambda text: None)  # it has no list to ask for
+            # The server lists no models, so a short call tests the key instead.
+            await self._stream(hello, key, Reply(), lambda text: None)
             return []
         listed = answer.get("data") if isinstance(answer, dict) else None
         if isinstance(listed, dict) and listed.get("limit_remaining") == 0:
@@ -115,7 +123,7 @@ class ModelClient:
     def _with_fallback(self, request: dict[str, Any]) -> dict[str, Any]:
         if self._down_until.get(request["model"], 0) < time.monotonic():
             return request
-        # One model's signed reasoning is refused by another.
+        # Reasoning is left out, since one model refuses what another has signed.
         messages = [
             {k: v for k, v in m.items() if "reasoning" not in k} for m in request["messages"]
         ]

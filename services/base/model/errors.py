@@ -1,4 +1,4 @@
-"""What a model server's failure means for the person, and whether to try again."""
+"""Turns a model server's failure into an error for the person, and says whether to retry."""
 
 import re
 from typing import Any
@@ -31,14 +31,14 @@ def unavailable(cause: str, wait: float = 0) -> ModelError:
 
 def from_response(status: int | None, body: Any, key: str | None, wait: float = 0) -> ModelError:
     """`status` is None for an error that arrived inside a 200, where the body holds the code."""
-    body = body[0] if isinstance(body, list) and body else body  # Gemini
+    body = body[0] if isinstance(body, list) and body else body  # Gemini wraps it in a list.
     error = body.get("error", body) if isinstance(body, dict) else body
     error = error if isinstance(error, dict) else {"message": error}
     if status is None:
         status = int(error["code"]) if re.fullmatch(r"\d{3}", str(error.get("code"))) else 502
     about = metadata if isinstance(metadata := error.get("metadata"), dict) else {}
     said = str(error.get("message") or "no reason given")
-    if about.get("raw"):  # OpenRouter's own message is then only "Provider returned error"
+    if about.get("raw"):  # OpenRouter's own message is then only "Provider returned error".
         said = f"{said}: {about['raw']}"
     said = " ".join((said.replace(key, "…") if key else said).split())[:300].rstrip(".")
     if status == 401 or _BAD_KEY.search(str(error)):
@@ -48,7 +48,8 @@ def from_response(status: int | None, body: Any, key: str | None, wait: float = 
             fix="Enter a working key in Settings, or set GOFER_MODEL_API_KEY.",
         )
     if about.get("limit_source") == "openrouter_in_flight_budget":
-        return unavailable(f"{status}: {said}", wait)  # a 402 that passes as other calls end
+        # This 402 clears by itself once other calls end.
+        return unavailable(f"{status}: {said}", wait)
     if status == 402 or _NO_CREDIT.search(str(error)):
         return ModelError(
             "no_credit",

@@ -1,4 +1,4 @@
-"""Anthropic's models cache a prompt only when asked. Others do it by themselves."""
+"""Marks prompts for Anthropic's models, which cache only when asked. Others need no marks."""
 
 import re
 from typing import Any
@@ -7,8 +7,11 @@ MARK = {"cache_control": {"type": "ephemeral"}}
 
 
 def marked(request: dict[str, Any], *, by_block: bool) -> dict[str, Any]:
-    """The mark on the request serves the next call of a loop. Those on blocks, which OpenRouter
-    takes, serve the next turn: it has the same system text, and a history that has only grown.
+    """Returns the request with cache marks.
+
+    The mark on the whole request serves the next call of a loop. With `by_block`, which OpenRouter
+    accepts, blocks are marked too. Those serve the next turn, which has the same system text and a
+    history that has only grown.
     """
     if "anthropic/" not in request["model"] or not request.get("tools"):
         return request
@@ -17,7 +20,7 @@ def marked(request: dict[str, Any], *, by_block: bool) -> dict[str, Any]:
     system, *rest = request["messages"]
     messages = [{**system, "content": [_block(system["content"]) | MARK]}, *rest]
     if isinstance(rest[0]["content"], str) and rest[0]["content"].endswith("</history>"):
-        # A hit must end on a block's edge, so each entry is a block.
+        # A cache hit must end where a block ends, so each entry is a block.
         blocks = list(map(_block, re.split(r"(?=\n<)", rest[0]["content"])))
         blocks[-2] |= MARK
         messages[1] = {**rest[0], "content": blocks}

@@ -18,7 +18,7 @@ _DETAIL_TEXT = ("text", "summary")
 
 
 def without_thoughts(content: str) -> str:
-    """Local models open with their reasoning in a tag. One later in the text is only text."""
+    """Removes the tagged reasoning that local models open with. A later tag is ordinary text."""
     while thought := _THOUGHT.match(content):
         content = content[thought.end() :]
     return content.lstrip()
@@ -62,7 +62,7 @@ class Reply:
         ids: set[str] = set()
         for call in self._calls:
             if not call["id"] or call["id"] in ids:
-                call["id"] = secrets.token_hex(5)[:9]  # Mistral takes nine characters exactly
+                call["id"] = secrets.token_hex(5)[:9]  # Mistral requires exactly nine characters.
             ids.add(call["id"])
             call["function"]["arguments"] = call["function"]["arguments"].strip() or "{}"
         return {**message, "tool_calls": self._calls} if self._calls else message
@@ -99,7 +99,10 @@ class Reply:
         call.update({k: v for k, v in delta.items() if k not in known and v is not None})
 
     def _continued(self, delta: Message, named: bool, arguments: str) -> Message | None:
-        """The call that a delta belongs to. An index may be absent or shared; an id may repeat."""
+        """Finds the call that a delta continues.
+
+        Indexes may be absent or shared, and ids repeat.
+        """
         index, call_id = delta.get("index"), delta.get("id")
         call = self._by_index.get(index)
         if index is None and self._calls:

@@ -1,4 +1,4 @@
-"""One request through the `openai` SDK, and its failure in Gofer's terms."""
+"""Sends one request through the `openai` SDK, and turns its failure into a `ModelError`."""
 
 import asyncio
 from collections.abc import Callable
@@ -20,7 +20,7 @@ class ModelTransport:
         self._create = self._sdk.chat.completions.with_streaming_response.create
 
     async def get(self, path: str, key: str | None) -> object:
-        """None if the server has no such route."""
+        """Returns the parsed answer, or None if the server has no such route."""
         options: openai.RequestOptions = {"headers": _authorization(key), "timeout": 15}
         try:
             return await self._sdk.get(path, cast_to=object, options=options)
@@ -44,12 +44,14 @@ class ModelTransport:
                     messages=[],
                     stream=True,
                     stream_options={"include_usage": True},
-                    extra_body=request,  # as it is: the SDK's walk over typed messages is slow
+                    # The request goes as it is, since the SDK's walk over typed messages is slow.
+                    extra_body=request,
                     extra_headers=_authorization(key),
                 ) as response,
             ):
                 if "json" in response.headers.get("content-type", ""):
-                    _add(reply, await response.json(), key)  # an error, or a reply in one piece
+                    # The body is an error, or a whole reply that was not streamed.
+                    _add(reply, await response.json(), key)
                 else:
                     async for chunk in await response.parse(to=openai.AsyncStream[object]):
                         _add(reply, chunk, key)

@@ -1,4 +1,4 @@
-"""The tokens and cost of each model call."""
+"""Records and reports the tokens and the cost of model calls."""
 
 from collections import Counter
 from datetime import datetime, time, timedelta
@@ -66,7 +66,7 @@ def total(tx: Tx, *, runs: list[int], turns: list[str] | None = None) -> UsageTo
 
 
 def report(tx: Tx, days: int) -> UsageReport:
-    """The last days' usage, by day, model, agent and trigger."""
+    """Returns the usage of the last `days` days, by day, model, agent and trigger."""
     zone = preferences.timezone(tx)
     first = tx.now.astimezone(zone).date() - timedelta(days=days - 1)
     groups: dict[str, dict[str | int, Counter[str]]] = {

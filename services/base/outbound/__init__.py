@@ -1,6 +1,7 @@
-"""Requests to addresses from outside. They reach a private one only if the owner named it.
+"""Makes HTTP requests to addresses that come from outside Gofer.
 
-An error names the host alone, since the rest of an address can be a secret.
+A private address is reached only if the owner named it. An error names the host alone, since the
+rest of an address can be a secret.
 """
 
 from gofer.services.base.outbound.addresses import is_public, origin, parsed

@@ -1,4 +1,4 @@
-"""What an address is, and whether it is private."""
+"""Parses and resolves web addresses, and tells private ones from public ones."""
 
 import asyncio
 import re
@@ -31,7 +31,7 @@ def parsed(text: "str | URL", base: "URL | None" = None) -> "URL":
 
 
 def origin(address: "str | URL") -> str:
-    """As `https://example.com`, with the port only if it is not the usual one."""
+    """Returns an origin such as `https://example.com`, with the port only if it is unusual."""
     url = parsed(address)
     return f"{url.scheme}://{url.netloc.decode().lower()}".removesuffix(f":{_PORTS[url.scheme]}")
 
@@ -59,19 +59,19 @@ async def resolve(url: "URL") -> list[str]:
 
 
 async def ip_addresses_of(named: Collection[str]) -> list[str]:
-    """What the hosts that the owner named resolve to."""
+    """Returns the IP addresses of the hosts that the owner named."""
     found = await asyncio.gather(*(resolve(parsed(url)) for url in named), return_exceptions=True)
     return [number for numbers in found if isinstance(numbers, list) for number in numbers]
 
 
 def check_peer(host: str, peer: str, named: Collection[str]) -> None:
-    """For a connection that a library has made, before anything is said on it."""
+    """Refuses a private peer of a connection that a library has opened, before it is used."""
     if not is_public(peer) and host.lower() not in (parsed(url).host for url in named):
         raise GoferError("private_address", "Only the owner can connect to a private address.")
 
 
 async def refuse_private(host: str, named: Collection[str]) -> None:
-    """For a connection that a library will make. A name that is no host's passes."""
+    """Refuses a private host before a library connects to it. An unknown name is let through."""
     try:
         found = await asyncio.get_running_loop().getaddrinfo(host, None)
     except (OSError, ValueError):

@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import quote, quote_plus
 
 MASK = "[secret]"
-SHORTEST = 4  # masking anything shorter would garble ordinary text
+SHORTEST = 4  # Masking anything shorter would garble ordinary text.
 
 
 class Scrubber:
@@ -21,7 +21,8 @@ class Scrubber:
 
     def bytes(self, data: builtins.bytes) -> builtins.bytes:
         for spelling in self._spellings:
-            if not spelling.isdecimal():  # as a JSON number, it is left for `json`
+            # Masking a number would break JSON, so the `json` method does that after parsing.
+            if not spelling.isdecimal():
                 data = data.replace(spelling.encode(), MASK.encode())
         return data
 

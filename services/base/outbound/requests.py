@@ -1,4 +1,4 @@
-"""One request, with its redirects, read whole within caps on size and time."""
+"""Makes one HTTP request, follows its redirects, and reads it within limits of size and time."""
 
 import asyncio
 from collections.abc import Collection, Mapping
@@ -20,20 +20,20 @@ MAX_REDIRECTS = 5
 @dataclass(frozen=True)
 class FetchResult:
     status: int
-    headers: Mapping[str, str]  # by names in lower case
+    headers: Mapping[str, str]  # The names are in lower case.
     body: bytes
-    url: str = ""  # after redirects
+    url: str = ""  # This is the address after any redirects.
 
 
 @dataclass(frozen=True, repr=False)
 class Signature:
-    """What signs a request in. It goes to its `origin` alone, and never follows a redirect."""
+    """A request's credentials. They go only to `origin`, and never follow a redirect."""
 
     origin: str
     headers: dict[str, str] = field(default_factory=dict)
     query: dict[str, str] = field(default_factory=dict)
     cookies: dict[str, str] = field(default_factory=dict)
-    secrets: tuple[str, ...] = ()  # to be scrubbed from whatever comes back
+    secrets: tuple[str, ...] = ()  # These are removed from whatever comes back.
 
     def sign(self, request: "Request") -> None:
         if origin(request.url) != self.origin:
@@ -62,10 +62,12 @@ async def fetch(
     max_bytes: int = 10_000_000,
     seconds: float = 20,
 ) -> FetchResult:
-    """The origins of the `named` URLs may be private. `headers` and `body` go only to its own.
+    """Makes a request and reads its whole answer.
 
-    The error's code is `unreachable` if the request was not sent, and `no_answer` if it may have
-    been carried out. A GET is simply `unreachable`, unless it `changes` something.
+    Only the origins of the `named` URLs may be private. `headers` are sent only to the origin of
+    `url`, and a write is never redirected to another. The error's code is `unreachable` if the
+    request was not sent, and `no_answer` if it may have been carried out. A failed GET is always
+    `unreachable`, unless it `changes` something.
     """
     import httpx2
 
@@ -80,7 +82,7 @@ async def fetch(
     answer, scrubber = None, Scrubber()
     scrubber.add(*signature.secrets if signature else ())
     try:
-        # A bare transport, since a client would log the address and obey proxy settings.
+        # This uses a bare transport, since a client would log the address and obey proxy settings.
         async with asyncio.timeout(seconds), GuardedTransport(named) as transport:
             for _ in range(MAX_REDIRECTS + 1):
                 sent = httpx2.Headers({"User-Agent": "Gofer", "Accept": "*/*"})
@@ -104,7 +106,7 @@ async def fetch(
 
 
 def cause_of(error: Exception) -> str:
-    """In words of our own, since a library's may quote the address."""
+    """Describes a failure in Gofer's own words, since a library's may quote the address."""
     import httpx2
 
     if "CERTIFICATE_VERIFY_FAILED" in str(error):
@@ -120,10 +122,15 @@ def cause_of(error: Exception) -> str:
 def _redirect_target(
     answer: FetchResult, method: str, url: "URL", scrubber: Scrubber
 ) -> "URL | None":
-    """A write is repeated only where it was meant to go, and is not followed once it is done."""
+    """Returns the address to go on to, if the answer is a redirect that may be followed.
+
+    A write follows only a 307 or a 308, since any other means that it is done, and only within its
+    own origin.
+    """
     if not 300 < answer.status < 400 or "location" not in answer.headers:
         return None
-    location = scrubber.json(answer.headers["location"])  # it often repeats the query, key and all
+    # The location often repeats the query, with any key that is in it.
+    location = scrubber.json(answer.headers["location"])
     if method in ("GET", "HEAD"):
         return parsed(location, url)
     if answer.status in (307, 308):

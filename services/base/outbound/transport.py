@@ -11,15 +11,15 @@ from gofer.services.base.outbound.addresses import is_public, origin, parsed, re
 
 _ssl_context = cache(
     httpx2.create_ssl_context
-)  # reading the certificates takes longer than a request
+)  # It is cached, since reading the certificates takes longer than a request.
 
 
 class GuardedTransport(httpx2.AsyncBaseTransport):
-    """Connects to the addresses that were checked: a second look-up could give others."""
+    """Connects to the very IP addresses that it checked, since a second look-up could differ."""
 
     def __init__(self, named: Collection[str]) -> None:
         self._named = set(map(origin, named))
-        # One pool for each origin, since connections are keyed by number and not by name.
+        # Each origin has its own pool, since connections are keyed by IP address and not by name.
         self._pools: dict[str, httpx2.AsyncHTTPTransport] = {}
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:

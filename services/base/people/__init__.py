@@ -1,1 +1,1 @@
-"""Who uses this Gofer, how they prove it, and what they share."""
+"""The people who use this Gofer, their sign-ins, and the scopes that they share."""

@@ -1,4 +1,4 @@
-"""What admins have changed. It is only ever added to."""
+"""The append-only audit log of the changes that admins make."""
 
 from gofer.services.base.json_shape import JsonShape
 from gofer.services.base.storage import ORGANIZATION, OWNER, Tx

@@ -76,7 +76,7 @@ def has_provider(person: Person) -> bool:
 
 
 def known_as(tx: Tx, subject: str) -> Person | None:
-    """The person whom another system knows by this name."""
+    """Finds the person whom an OpenID provider or a host program knows as `subject`."""
     row = tx.of(ORGANIZATION).first(people, subject=subject)
     if row and row.status in ("leaving", "removed"):
         raise GoferError("forbidden", "You have been removed from this Gofer.")
@@ -91,6 +91,7 @@ def set_role(tx: Tx, person_id: str, role: PersonRole) -> None:
 
 
 def changeable(tx: Tx, person_id: str) -> Person:
+    """Finds a person for an admin to change. The owner cannot be changed."""
     require_admin(tx)
     if person_id == OWNER:
         raise GoferError("forbidden", "The owner is always an admin, and cannot be removed.")

@@ -1,4 +1,4 @@
-"""Signing in with OpenID Connect: the code flow with PKCE, and who may then come in."""
+"""Signs people in through OpenID Connect's code flow with PKCE, and decides who may join."""
 
 import secrets
 from dataclasses import dataclass
@@ -20,10 +20,11 @@ class OpenId:
     issuer: str
     client_id: str
     client_secret: str | None
-    domains: list[str]  # whose addresses may join uninvited; * for anyone whom the provider knows
+    # Addresses at these domains may join uninvited. With *, anyone whom the provider knows may.
+    domains: list[str]
 
     async def begin(self, callback: str) -> tuple[str, dict[str, str]]:
-        """Where the browser goes, and what it must bring back."""
+        """Returns the address to open, and the flow's secrets for the browser to keep."""
         from authlib.oauth2.rfc7636 import create_s256_code_challenge
 
         flow = {name: secrets.token_urlsafe(48) for name in ("state", "nonce", "verifier")}
@@ -69,7 +70,10 @@ class OpenId:
         return dict(claims)
 
     def person_for(self, tx: Tx, claims: dict[str, Any]) -> str:
-        """An address counts only if the provider vouches for it, and only the first time."""
+        """Returns the id of the person who has signed in, and adds them if they may join.
+
+        An email address counts only if the provider has verified it, and only at the first sign-in.
+        """
         subject = f"{self.issuer} {claims['sub']}"
         if known := directory.known_as(tx, subject):
             return known.id

@@ -12,8 +12,8 @@ PERSONAL = "personal"
 
 
 def label(owner: str) -> str:
-    """What a scope is called on a page, and in the `scope` of a request."""
-    if owner.startswith("remote:"):  # remote:PERSON:LABEL
+    """Returns a scope's name, as a page shows it and as the `scope` of a request gives it."""
+    if owner.startswith("remote:"):  # The form is remote:PERSON:LABEL.
         return owner.split(":", 2)[2]
     return owner.removeprefix(WORKSPACE) if is_shared(owner) else PERSONAL
 
@@ -23,7 +23,7 @@ def is_shared(owner: str) -> bool:
 
 
 def to_change(tx: Tx, scope: str | None) -> str:
-    """The owner whose rows a request may change: the person, or a shared scope for an admin."""
+    """Returns whose rows a request may change: the person's, or for an admin a shared scope's."""
     if scope in (None, "", PERSONAL):
         return tx.owner
     directory.require_admin(tx)

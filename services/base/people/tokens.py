@@ -1,4 +1,4 @@
-"""Tokens: a program's, a browser's, or a link's that works once. Only their hashes are kept."""
+"""Tokens for programs, browsers and one-time sign-in links. Only their hashes are stored."""
 
 import hashlib
 import secrets
@@ -11,10 +11,12 @@ from gofer.services.base.storage import Database, Tx, new_id
 from gofer.services.base.storage.tables import Token, tokens
 
 Right = Literal["tools", "read", "chat", "approve", "metrics"]
-SESSION, LINK = "session", "link"  # in place of rights
+# A browser's or a link's token holds one of these in place of rights.
+SESSION, LINK = "session", "link"
 PREFIX = "gofer_"
 REVOKED = "Stopped, since the token that asked for it was revoked. What it had done stands."
-USE_PRECISION = timedelta(minutes=5)  # so that not every request is a write
+# A use is recorded only this often, so that not every request is a write.
+USE_PRECISION = timedelta(minutes=5)
 
 
 class TokenView(JsonShape):
@@ -39,7 +41,7 @@ def issue(
     used_at: datetime | None = None,
     made_by: str | None = None,
 ) -> IssuedToken:
-    """The only time that the token itself is seen."""
+    """Makes a token. The result is the only place where the token itself ever appears."""
     token = PREFIX + secrets.token_urlsafe()
     row = tx.insert(
         tokens,

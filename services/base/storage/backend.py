@@ -1,4 +1,4 @@
-"""What differs between SQLite and Postgres."""
+"""The interface that hides the differences between SQLite and Postgres."""
 
 from contextlib import AbstractContextManager
 from typing import Protocol
@@ -9,26 +9,26 @@ from gofer.services.base.storage.transaction import Tx
 
 
 class TakenOver(sa.exc.OperationalError):
-    """Others have given this process up for dead, and have its work. It may write no more."""
+    """Other processes have presumed this one dead and taken its work, so it may not write."""
 
     def __init__(self) -> None:
         super().__init__(None, None, Exception("this process's work has been taken over"))
 
 
 class Backend(Protocol):
-    name: str  # for messages, so with no password
+    name: str  # Messages show this, so it holds no password.
     engine: sa.Engine
-    writers: int  # how many transactions may write at once
+    writers: int  # This many transactions may write at once.
 
     def begin(self, tx: Tx, write: bool) -> None:
-        """A read sees one moment. An owner's writes happen one at a time."""
+        """Begins a transaction. A read sees one snapshot, and an owner's writes take turns."""
 
     def before_commit(self, tx: Tx) -> None: ...
 
     def after_commit(self, tx: Tx) -> None: ...
 
     def migration_transaction(self) -> AbstractContextManager[sa.Connection]:
-        """A transaction that no other process is in."""
+        """Opens a transaction while no other process can migrate."""
 
     def for_workflows(self) -> sa.Engine: ...
 
@@ -38,7 +38,7 @@ class Backend(Protocol):
     def close(self) -> None: ...
 
     def compact(self) -> None:
-        """Give up the space of deleted rows."""
+        """Frees the space of deleted rows."""
 
     def check(self) -> str | None:
-        """What is damaged, if anything."""
+        """Describes any damage to the database, or returns None."""

@@ -1,4 +1,4 @@
-"""Types of column that hold the same in SQLite and in Postgres."""
+"""Column types that hold the same values in SQLite and in Postgres."""
 
 import re
 from datetime import UTC, datetime
@@ -20,7 +20,7 @@ class Instant(sa.TypeDecorator[datetime]):
 
 
 class _AnyText(sa.TypeDecorator[str]):
-    """Postgres refuses NUL, so it is written with U+FFFF, a code point that is no character."""
+    """Text for Postgres, which refuses NUL. NUL is escaped with the noncharacter U+FFFF."""
 
     impl = sa.Text(collation="C")
     cache_ok = True

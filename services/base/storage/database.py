@@ -1,4 +1,4 @@
-"""Connections and transactions, kept off the event loop."""
+"""Opens connections and runs transactions, in threads so that they never block the event loop."""
 
 import asyncio
 import time
@@ -35,7 +35,8 @@ class Queue(Protocol):
 def _backend(place: Path | str) -> Backend:
     if isinstance(place, Path):
         return Sqlite(place)
-    from gofer.services.base.storage.postgres import Postgres  # its driver is slow to import
+    # It is imported late, since its driver is slow to import.
+    from gofer.services.base.storage.postgres import Postgres
 
     return Postgres(place)
 
@@ -53,8 +54,8 @@ class Database:
         self.clock = clock
         self.default_timezone = default_timezone
         self.live = LiveUpdates()
-        self.queue: Queue | None = None  # set by the process that runs workflows
-        self.is_stopping = False  # so nobody should wait for it any more
+        self.queue: Queue | None = None  # The process that runs workflows sets this.
+        self.is_stopping = False  # Once this is set, failed writes are not retried.
         self.engine = self.backend.engine
         self.writer = ThreadPoolExecutor(self.backend.writers, "db-write")
         self.readers = ThreadPoolExecutor(4, "db-read")
@@ -70,7 +71,7 @@ class Database:
     @contextmanager
     def transaction(self, owner: str, *, write: bool = True) -> Iterator[Tx]:
         tx = self._begin(owner, write)
-        with tx.connection as connection:  # which rolls back unless it is committed
+        with tx.connection as connection:  # Leaving this block without a commit rolls back.
             yield tx
             for whose, job in tx.shared.jobs:
                 self.jobs.store(connection, whose, job)
@@ -84,7 +85,7 @@ class Database:
             self.live.announce(whose)
 
     async def earliest(self, columns: list[sa.Column[Any]]) -> list[tuple[str, datetime] | None]:
-        """For each time column, whose row comes first, and when."""
+        """For each time column, returns the earliest time in it and the owner of that row."""
         found = await self._across_owners(list(map(_first_by, columns)))
         return [(rows[0][0], rows[0][1]) if rows else None for rows in found]
 
@@ -93,7 +94,7 @@ class Database:
         return [row.owner for row in rows]
 
     async def find(self, table: Table[R], where: Condition) -> R | None:
-        """The row, whoever owns it, that a credential names."""
+        """Finds a row whoever owns it. It is for credentials, whose owner is not known yet."""
         [rows] = await self._across_owners([sa.select(table).where(where)])
         return table.record(**rows[0]._mapping) if rows else None
 
@@ -110,16 +111,17 @@ class Database:
     def _begin(self, owner: str, write: bool, again: bool = True) -> Tx:
         try:
             tx = Tx(self.engine.connect(), owner, self.clock(), self.default_timezone)
-        except sa.exc.TimeoutError as error:  # every connection is waiting for the server
+        except sa.exc.TimeoutError as error:  # Every connection is waiting for the server.
             raise sa.exc.OperationalError(None, None, error) from None
         try:
             self.backend.begin(tx, write)
         except BaseException as error:
             tx.connection.close()
-            if again and getattr(error, "connection_invalidated", False):  # the server restarted
+            # The database server has restarted, so a new connection may work.
+            if again and getattr(error, "connection_invalidated", False):
                 return self._begin(owner, write, again=False)
             raise
-        tx.now = self.clock()  # it may have waited for a lock
+        tx.now = self.clock()  # The time is read again, since beginning may have waited for a lock.
         return tx
 
     def close(self) -> None:
@@ -157,9 +159,10 @@ class Store:
     async def write_with_retry(
         self, work: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs
     ) -> T:
-        """A write that waits out an outage, for news that would be lost with the caller.
+        """Retries a write through an outage, for a result that only the caller knows.
 
-        A commit's answer can be lost too, so `work` must recognise its own rows.
+        The answer to a commit can be lost too, so `work` must recognise rows that it has already
+        written.
         """
         deadline = time.monotonic() + RETRY_SECONDS
         while True:

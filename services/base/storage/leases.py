@@ -1,4 +1,4 @@
-"""A lock that holds across processes. If its holder dies, it runs out by itself."""
+"""A lock that holds across processes. It expires by itself if its holder dies."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -16,7 +16,7 @@ POLL_SECONDS = 0.05
 
 @asynccontextmanager
 async def held(store: Store, name: str, seconds: float = 15) -> AsyncIterator[None]:
-    """Waits its turn. The lease is extended for as long as the block runs."""
+    """Waits for the lease, and holds it. It is extended for as long as the block runs."""
     holder, term = new_id(), timedelta(seconds=seconds)
     mine = leases.c.name == name, leases.c.holder == holder
 
@@ -25,7 +25,8 @@ async def held(store: Store, name: str, seconds: float = 15) -> AsyncIterator[No
         tx.insert(leases, name=name, holder=holder, until=tx.now + term)
 
     async def claimed() -> bool:
-        with suppress(IntegrityError):  # the primary key decides, in any database
+        # The primary key admits only one holder, in either database.
+        with suppress(IntegrityError):
             await store.write(claim)
             return True
         return False
@@ -33,7 +34,7 @@ async def held(store: Store, name: str, seconds: float = 15) -> AsyncIterator[No
     async def extend() -> None:
         while True:
             await asyncio.sleep(seconds / 3)
-            with suppress(OperationalError):  # the next may be in time
+            with suppress(OperationalError):  # The next attempt may still be in time.
                 await store.write(lambda tx: tx.update(leases, {"until": tx.now + term}, *mine))
 
     extending = asyncio.create_task(extend())
@@ -43,5 +44,6 @@ async def held(store: Store, name: str, seconds: float = 15) -> AsyncIterator[No
         yield
     finally:
         extending.cancel()
-        with suppress(OperationalError):  # it runs out, and the block's result stands
+        # If this fails, the lease expires by itself, and the block's result stands.
+        with suppress(OperationalError):
             await store.write(Tx.delete, leases, *mine)

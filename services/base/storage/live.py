@@ -1,4 +1,4 @@
-"""What open pages wait on: word of new stored events, and the reply being written."""
+"""Tells open pages that new events are stored, and shows them the reply being written."""
 
 import asyncio
 import time
@@ -8,6 +8,8 @@ from typing import Any
 
 
 class PageWatcher:
+    """One open page's subscription to its owner's updates."""
+
     def __init__(self, owner: str) -> None:
         self.owner = owner
         self.has_events = True
@@ -19,18 +21,20 @@ class PageWatcher:
 
     async def wait(self, seconds: float) -> None:
         try:
-            # Not `wait_for`, which on Python 3.11 loses a cancellation that comes with a wake-up.
+            # On Python 3.11, `wait_for` would lose a cancellation that comes with a wake-up.
             async with asyncio.timeout(seconds):
                 await self._woken.wait()
         except TimeoutError:
-            self.has_events = True  # another process, such as `gofer run`, wakes nobody
+            # Another process, such as `gofer run`, may have stored events without waking anyone.
+            self.has_events = True
         self._woken.clear()
 
 
 class LiveUpdates:
     def __init__(self) -> None:
         self.typing: dict[str, str] = {}
-        self.looking_until: dict[str, float] = {}  # by owner: a page says that it is in view
+        # For each owner, this is the time until which a page counts as being in view.
+        self.looking_until: dict[str, float] = {}
         self.closed = False
         self.tell_others: Callable[[dict[str, Any]], None] = lambda news: None
         self._watchers: set[PageWatcher] = set()
@@ -45,13 +49,13 @@ class LiveUpdates:
             self._watchers.discard(watcher)
 
     def announce(self, owner: str) -> None:
-        """New events are stored. Safe to call from any thread."""
+        """Wakes the owner's pages to read new events. Any thread may call it."""
         for watcher in self._of(owner):
             watcher.has_events = True
             watcher.wake()
 
     def show_typing(self, owner: str, text: str | None) -> None:
-        """The whole of the reply so far, or None when none is being written."""
+        """Shows the whole reply so far. `text` is None when no reply is being written."""
         self._type(owner, text)
         self.tell_others({"typing": owner, "text": text})
 
@@ -60,7 +64,7 @@ class LiveUpdates:
         self.tell_others(news)
 
     def hear(self, news: dict[str, Any]) -> None:
-        """What another process tells. Safe to call from any thread."""
+        """Applies an update from another process. Any thread may call it."""
         for owner in news.get("told", ()):
             self.announce(owner)
         if "looking" in news:
@@ -71,7 +75,7 @@ class LiveUpdates:
             self._type(owner, kept + news["text"] if whole else None)
 
     def close(self) -> None:
-        """The server is stopping: streams must end, or it would wait for them."""
+        """Ends the pages' streams, since a stopping server would otherwise wait for them."""
         self.closed = True
         for watcher in self._watchers:
             watcher.wake()

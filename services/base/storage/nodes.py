@@ -16,7 +16,7 @@ def join(connection: sa.Connection, node: str, role: str) -> None:
 
 
 def beat(connection: sa.Connection, node: str) -> bool:
-    """False if it has been given up for dead."""
+    """Records a heartbeat. Returns False if the other processes have presumed this one dead."""
     return bool(connection.execute(nodes.update().filter_by(id=node).values(seen_at=_NOW)).rowcount)
 
 

@@ -1,7 +1,7 @@
-"""A server that several processes share.
+"""The Postgres backend, which several processes can share.
 
 Gofer's code counts on a person's writes happening one at a time, as they do in SQLite. So each
-takes a lock on its owner, and different people's writes overlap.
+write takes a lock on its owner, and only different people's writes overlap.
 """
 
 import json
@@ -21,7 +21,7 @@ from gofer.services.base.storage.transaction import Tx, new_id
 CHANNEL = "gofer"
 # A process that is paused in mid-transaction must not keep its locks.
 IDLE_MS = 15_000
-IDLED = "25P03"  # the error that it then gets
+IDLED = "25P03"  # Postgres ends such a session with this error code.
 _LOCK = "SELECT pg_advisory_xact_lock(hashtextextended(%(owner)s, 0))"
 _WRITE = f"{_LOCK}, set_config('idle_in_transaction_session_timeout', '{IDLE_MS}', true)"
 _IS_ALIVE = "SELECT EXISTS (SELECT FROM nodes WHERE id = %(node)s)"
@@ -34,8 +34,8 @@ class Postgres:
         self.url = _parsed(address)
         self.name = f"{self.url.database} at {self.url.host or 'the local socket'}"
         self.engine = self._engine()
-        self.speaker = new_id()  # tells this process's notifications from others'
-        self.node: str | None = None  # set in a process that runs workflows
+        self.speaker = new_id()  # This tells the process's own notifications from those of others.
+        self.node: str | None = None  # Only a process that runs workflows sets this.
 
     def begin(self, tx: Tx, write: bool) -> None:
         run = tx.connection.exec_driver_sql
@@ -45,7 +45,7 @@ class Postgres:
         run(_WRITE, {"owner": tx.owner})
         tx.shared.locked.add(tx.owner)
         tx.shared.lock = lambda owner: run(_LOCK, {"owner": owner})
-        # Asked once the lock is held: whoever takes over must wait for it too.
+        # This is checked under the lock, which a process that takes over must also wait for.
         if self.node and not run(_IS_ALIVE, {"node": self.node}).scalar():
             raise TakenOver
 
@@ -56,7 +56,7 @@ class Postgres:
             tx.connection.execute(sa.select(sa.func.pg_notify(CHANNEL, json.dumps(news))))
 
     def after_commit(self, tx: Tx) -> None:
-        """Every commit has reached the disk."""
+        """Does nothing, since every commit has already reached the disk."""
 
     @contextmanager
     def migration_transaction(self) -> Iterator[sa.Connection]:
@@ -74,7 +74,7 @@ class Postgres:
         self.engine.dispose()
 
     def compact(self) -> None:
-        """Not `VACUUM FULL`, which would stop everyone."""
+        """Runs a plain vacuum, since `VACUUM FULL` would block everyone."""
         with self.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
             connection.exec_driver_sql("VACUUM (SKIP_LOCKED)")
 
@@ -100,7 +100,10 @@ class Postgres:
 
 
 def _as_outage(context: sa.engine.ExceptionContext) -> Exception | None:
-    """A session that was ended for idling, as in a paused process, gives an `InternalError`."""
+    """Reports a session that was ended for idling as an outage.
+
+    That happens to a paused process, and would otherwise be raised as an `InternalError`.
+    """
     error = context.original_exception
     if getattr(error, "sqlstate", None) != IDLED and not (
         context.is_disconnect and isinstance(error, psycopg.InterfaceError)
@@ -111,7 +114,7 @@ def _as_outage(context: sa.engine.ExceptionContext) -> Exception | None:
 
 
 class _Number(Loader):
-    """The sum of a column of integers is `numeric`, which would come as a `Decimal`."""
+    """Loads `numeric`, the type of a sum of integers, as a number instead of a `Decimal`."""
 
     def load(self, data: Any) -> int | float:
         number = Decimal(bytes(data).decode())

@@ -90,7 +90,7 @@ def key() -> Any:
 
 @dataclass_transform(kw_only_default=True)
 class _Declared:
-    """Has the type checker treat a record's columns as the keywords of an insert."""
+    """Makes the type checker treat a record's columns as the keywords of an insert."""
 
 
 class Record(_Declared):
@@ -131,7 +131,7 @@ class Table(sa.Table, Generic[R]):
 
 
 class DeclaredTable(Table[R], Generic[P, R]):
-    """Also tells the type checker which keywords an insert takes."""
+    """A table that also tells the type checker which keywords an insert takes."""
 
     inherit_cache = True
 
@@ -139,7 +139,7 @@ class DeclaredTable(Table[R], Generic[P, R]):
 def table(
     name: str, record: Callable[P, R], *constraints: sa.schema.SchemaItem, numbered: bool = False
 ) -> DeclaredTable[P, R]:
-    """The ids of a `numbered` table only grow, so they give its order."""
+    """Declares the table of a record class. A `numbered` table's ids only grow, so they sort it."""
     hints = get_type_hints(record)
     common = list(Record.__annotations__)
     names = [*(name for name in hints if name not in common), *common]

@@ -1,6 +1,6 @@
 """Carries news between processes over Postgres's LISTEN and NOTIFY.
 
-Nothing depends on it but speed: pages and queues also look for themselves, every second or two.
+It only makes things quicker, since pages and queues also poll every second or two.
 """
 
 import json
@@ -18,7 +18,8 @@ from gofer.services.base.storage.postgres import CHANNEL, Postgres
 
 logger = logging.getLogger(__name__)
 TICK_SECONDS = 0.04
-PIECE = 600  # characters; a notification holds 8,000 bytes, and an escaped one takes up to 12
+# This counts characters. A notification holds 8,000 bytes, and an escaped character takes up to 12.
+PIECE = 600
 News = dict[str, Any]
 
 
@@ -26,7 +27,8 @@ class Relay:
     def __init__(self, backend: Postgres, hear: Callable[[News], None]) -> None:
         self._backend, self._hear = backend, hear
         self._outgoing: SimpleQueue[News] = SimpleQueue()
-        self._sent: dict[str, str] = {}  # by owner: as much of the reply as others have
+        # For each owner, this is the part of the reply that other processes already have.
+        self._sent: dict[str, str] = {}
         self._stop = threading.Event()
 
     def tell(self, news: News) -> None:
@@ -68,7 +70,7 @@ class Relay:
                     connection.execute("SELECT pg_notify(%s, %s)", [CHANNEL, text])
 
     def _due(self) -> Iterator[News]:
-        """Of a reply that is being written, only what its latest version adds."""
+        """Yields the news to send. Of a reply being written, only the new part is sent."""
         typing: dict[str, str | None] = {}
         while not self._outgoing.empty():
             if "typing" in (news := self._outgoing.get()):

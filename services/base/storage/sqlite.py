@@ -1,4 +1,4 @@
-"""One file, for one machine."""
+"""The SQLite backend, which keeps everything in one file on one machine."""
 
 import os
 import sqlite3
@@ -17,7 +17,7 @@ NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
 
 
 class Sqlite:
-    writers = 1  # a queue of one is quicker than SQLite's sleep-and-retry
+    writers = 1  # Queueing for one writer is quicker than SQLite's own sleeping and retrying.
 
     def __init__(self, path: Path) -> None:
         self.name = str(path)
@@ -29,17 +29,19 @@ class Sqlite:
         tx.connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
 
     def before_commit(self, tx: Tx) -> None:
-        """Other processes find what is new by looking."""
+        """Does nothing, since other processes poll for what is new."""
 
     def after_commit(self, tx: Tx) -> None:
         if tx.must_reach_disk:
-            with Path(f"{self.name}-wal").open("ab") as commits:  # what synchronous=FULL does
+            # This is what synchronous=FULL would do.
+            with Path(f"{self.name}-wal").open("ab") as commits:
                 os.fsync(commits.fileno())
 
     @contextmanager
     def migration_transaction(self) -> Iterator[sa.Connection]:
         with FileLock(f"{self.name}.migrating"), self.engine.begin() as connection:
-            connection.exec_driver_sql("BEGIN IMMEDIATE")  # a kill leaves no half-made schema
+            # In one transaction, a kill leaves no half-made schema.
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
 
     def for_workflows(self) -> sa.Engine:
@@ -76,7 +78,7 @@ class Sqlite:
         with self.engine.connect() as connection:
             connection.exec_driver_sql("VACUUM")
             while connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
-                time.sleep(0.05)  # someone is still reading
+                time.sleep(0.05)  # Someone is still reading.
 
     def check(self) -> str | None:
         with self.engine.connect() as connection:
@@ -91,6 +93,6 @@ class Sqlite:
             connection.isolation_level = isolation
             for pragma in ("busy_timeout=30000", "journal_mode=WAL", "foreign_keys=ON"):
                 connection.execute(f"PRAGMA {pragma}")
-            connection.execute("PRAGMA synchronous=NORMAL")  # see `Tx.must_reach_disk`
+            connection.execute("PRAGMA synchronous=NORMAL")  # See `Tx.must_reach_disk`.
 
         return engine

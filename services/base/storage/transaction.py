@@ -16,7 +16,7 @@ P = ParamSpec("P")
 R = TypeVar("R", bound=Record)
 Ts = TypeVarTuple("Ts")
 Condition = sa.ColumnElement[bool]
-OWNER = "owner"  # the person who runs this Gofer
+OWNER = "owner"  # This is the id of the person who runs this Gofer.
 ORGANIZATION = "organization"
 KEPT_EVENTS = 2000
 
@@ -38,17 +38,19 @@ class Job:
 
 @dataclass
 class SharedState:
-    """What all views of one transaction share."""
+    """The state that a transaction shares with those that `Tx.of` makes from it."""
 
-    jobs: list[tuple[str, Job]] = field(default_factory=list)  # each with its owner
-    told: set[str] = field(default_factory=set)  # the owners who have new events
-    # For a database that locks each owner by itself: who is locked, and how to lock another.
+    jobs: list[tuple[str, Job]] = field(default_factory=list)  # Each job has its owner.
+    told: set[str] = field(default_factory=set)  # These owners have new events.
+    # Postgres locks each owner separately. These record who is locked, and how to lock another.
     locked: set[str] = field(default_factory=set)
     lock: Callable[[str], object] | None = None
 
 
 @dataclass
 class Tx:
+    """A transaction whose reads and writes reach only the rows of `owner`."""
+
     connection: sa.Connection
     owner: str
     now: datetime
@@ -65,7 +67,7 @@ class Tx:
         return self.connection.dialect.name == "postgresql"
 
     def scopes(self) -> list["Tx"]:
-        """Where the owner's sources and policies come from, nearest first."""
+        """Returns the scopes that the owner's sources and policies come from, nearest first."""
         if self.joined is None:
             rows = self.all(tables.memberships, order=tables.memberships.c.scope)
             self.joined = sorted((row.scope for row in rows), key=lambda s: s.startswith("remote:"))
@@ -73,7 +75,7 @@ class Tx:
         return [self, *outer]
 
     def of(self, owner: str) -> "Tx":
-        """The same transaction on another's rows: a shared scope's, or for managing people."""
+        """Returns the same transaction on the rows of a shared scope or of another person."""
         return Tx(self.connection, owner, self.now, self.default_timezone, self.shared)
 
     def all(
@@ -86,14 +88,14 @@ class Tx:
         columns: Sequence[sa.Column[Any]] = (),
         **equal: Any,
     ) -> list[R]:
-        """With `columns`, the records hold only those."""
+        """Returns the matching rows. With `columns`, the records hold only those columns."""
         if order is None and not limit and not columns and self.is_postgres:
             order = table.columns["created_at" if table.autoincrement_column is None else "id"]
         query = _select(table, _shape(equal), limit, tuple(columns), order)
         return list(table.records(self._run(query, where, equal)))
 
     def each(self, table: Table[R]) -> Iterator[R]:
-        """Every row, without holding them all."""
+        """Yields every row, without holding them all in memory."""
         query = _select(table, (), None, (), None).order_by(*table.primary_key)
         yield from table.records(self._run(query.execution_options(yield_per=500), (), {}))
 
@@ -111,7 +113,7 @@ class Tx:
     def select(
         self, table: sa.Table, query: sa.Select[*Ts], /, *where: Condition, **equal: Any
     ) -> Sequence[sa.Row[*Ts]]:
-        """Computed values, such as sums, over the owner's rows of `table`."""
+        """Computes values, such as sums, over the owner's rows of `table`."""
         return self._run(
             query.select_from(table).where(*_own(table, _shape(equal))), where, equal
         ).all()
@@ -167,7 +169,8 @@ class Tx:
 
 
 # Building a statement takes several times as long as running it, so each shape is built once.
-Shape = tuple[tuple[str, bool], ...]  # each compared column, and whether with null
+# A shape lists each compared column, and whether it is compared with null.
+Shape = tuple[tuple[str, bool], ...]
 
 
 def _shape(equal: dict[str, Any]) -> Shape:

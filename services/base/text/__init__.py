@@ -1,1 +1,1 @@
-"""Bytes from outside as text or JSON, however they were saved."""
+"""Decodes, cleans and formats text, HTML and JSON that come from outside."""

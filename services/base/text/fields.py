@@ -1,4 +1,4 @@
-"""A call's arguments as labelled fields in plain words. Every value is there, however nested."""
+"""Shows a call's arguments as labelled fields in plain words, including every nested value."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -8,9 +8,9 @@ from gofer.services.base.json_shape import JsonShape
 from gofer.services.base.text import visible
 
 Schema = Mapping[str, Any]
-Labels = dict[str, Any]  # by key: its `label`, its `hint`, and the labels `inside` it
+Labels = dict[str, Any]  # Each key has a `label`, a `hint`, and the labels `inside` it.
 HINT_CHARS = 200
-MAX_SCHEMAS = 200  # that may describe one value; references can form a circle
+MAX_SCHEMAS = 200  # At most this many describe one value, since references can form a cycle.
 _WORD_START = re.compile(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|[_.$-]+")
 
 
@@ -34,7 +34,7 @@ def first_sentence(text: str) -> str:
 
 
 def labels(schema: Schema, definitions: Mapping[str, Schema], arguments: Any) -> Labels:
-    """What the schema calls each key that the arguments use."""
+    """Returns the schema's label and hint for each key that the arguments use."""
     return _labels([schema], {**schema.get("$defs", {}), **definitions}, [arguments])
 
 
@@ -43,7 +43,8 @@ def listed(arguments: Any, known: Labels) -> list[CardField]:
         return [_field({"label": "Value"}, arguments, known)]
     found = []
     for key, value in arguments.items():
-        if key == "body" and isinstance(value, dict) and value:  # only HTTP's word for the rest
+        # "body" is only HTTP's word for the other arguments, so its fields are listed directly.
+        if key == "body" and isinstance(value, dict) and value:
             found += _inside(value, known.get(key, {}).get("inside", {}))
         else:
             found += _inside({key: value}, known)
@@ -106,7 +107,7 @@ def _objects(values: list[Any]) -> Iterator[dict[str, Any]]:
 
 
 def _options(schemas: list[Any], definitions: Mapping[str, Schema]) -> list[Schema]:
-    """These schemas, with all that they refer to, combine or make a list of."""
+    """Returns these schemas, and all that they refer to, combine or have as list items."""
     found: list[Schema] = []
     waiting = list(schemas)
     while waiting and len(found) < MAX_SCHEMAS:

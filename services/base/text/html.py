@@ -1,4 +1,4 @@
-"""HTML as the text that a reader sees. What is hidden from the eye is left out."""
+"""Turns HTML into the text that a reader would see, leaving out whatever is hidden."""
 
 import re
 from contextlib import suppress
@@ -20,12 +20,12 @@ _HIDDEN = re.compile(
 _COLLAPSED = re.compile(r";(max-)?(height|width):[01](\D\w*)?;")
 _NAMED = {"white": "ffffff", "black": "000000"}
 _NO_COLOUR = ("none", "inherit", "initial", "unset", "revert", "currentcolor")
-_BREAK, _GAP = "\x01", "\x02"  # at least a new line, and at least a blank one
+_BREAK, _GAP = "\x01", "\x02"  # These stand for a line break and for a blank line.
 
 
 @dataclass(frozen=True)
 class _InheritedStyle:
-    """What a child inherits, and may set back."""
+    """The style that an element inherits from its parent, and may override."""
 
     tiny: bool = False
     ink: str = "000000"
@@ -35,7 +35,11 @@ class _InheritedStyle:
 
 
 def to_text(markup: str, *, whole: bool = False) -> str:
-    """`whole` is for what will be sent on: nothing is hidden or shortened, and images are named."""
+    """Returns the visible text.
+
+    `whole` is for content that will be sent on: nothing is hidden or shortened, and images are
+    named.
+    """
     from selectolax.lexbor import LexborHTMLParser
 
     page = LexborHTMLParser(re.sub("[\x01\x02]", "", markup[:MAX_CHARS]))
@@ -105,7 +109,7 @@ def _colour(text: str) -> str:
 
 
 def _sheet(page: "LexborHTMLParser") -> dict[int, str]:
-    """Each element's declarations from `<style>`. Rules for some screens only do not count."""
+    """Returns each element's declarations from `<style>`. Media queries are ignored."""
     from selectolax.lexbor import SelectolaxError
 
     css = re.sub(r"(?s)/\*.*?(\*/|\Z)|<!--|-->", "", " ".join(s.text() for s in page.css("style")))

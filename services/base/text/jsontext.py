@@ -1,4 +1,4 @@
-"""JSON from outside (a script, a model, a request), made safe to store and to send on."""
+"""Makes JSON from a script, a model or a request safe to store and to send on."""
 
 import json
 import math
@@ -18,7 +18,7 @@ def loads(text: str | bytes) -> Any:
 
 
 def cleaned(value: Any) -> Any:
-    """The same checks for a value that something else has parsed."""
+    """Applies the checks of `loads` to a value that something else has parsed."""
     return loads(json.dumps(value))
 
 

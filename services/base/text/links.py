@@ -8,7 +8,8 @@ from typing import Any
 from urllib.parse import unquote
 
 _PLAIN = r"""[^\s<>"`|\\()\[\]“”‘’«»、。，（）]"""
-_REST = rf"(?:{_PLAIN}++|\({_PLAIN}*+\)|\[{_PLAIN}*+\])++"  # brackets belong only in pairs
+# Brackets are part of an address only in pairs.
+_REST = rf"(?:{_PLAIN}++|\({_PLAIN}*+\)|\[{_PLAIN}*+\])++"
 _LINK = re.compile(rf"https?://{_REST}", re.IGNORECASE)
 _ANY = re.compile(
     r"""(?<![\w+.-])[a-z][a-z0-9+.-]*+://\S++
@@ -25,15 +26,16 @@ _SELECTOR = re.compile(r"fields?|select|expand|include|sort|order|path|file", re
 
 
 def links_in(text: str) -> list[str]:
-    """The whole http and https addresses, which a page would make into links."""
+    """Returns the whole http and https addresses, which a page would make into links."""
     return list(dict.fromkeys(found.rstrip(_PUNCTUATION) for found in _LINK.findall(text)))
 
 
 def spans(text: str, *, dotted_names: bool = True) -> Iterator[tuple[int, int]]:
-    """Where anything stands that a program might take for an address, even with no scheme.
+    """Yields the position of anything that a program might take for an address.
 
-    `report.pdf` and `ana@example.com` do not count. `a.b.com` does, since looking it up tells `a`
-    to the owner of `b.com`, unless it is among `dotted_names` that mean something else.
+    It needs no scheme. `report.pdf` and `ana@example.com` do not count. `a.b.com` does, since
+    looking it up reveals `a` to the owner of `b.com`. Turn `dotted_names` off where such names mean
+    something else.
     """
     for found in _ANY.finditer(text):
         end = found.start() + len(found[0].rstrip(_CLOSING))
@@ -52,7 +54,10 @@ def spans(text: str, *, dotted_names: bool = True) -> Iterator[tuple[int, int]]:
 
 
 def addresses_in(value: Any, name: str = "") -> Iterator[str]:
-    """Those in an argument at any depth. One that is disguised comes as the whole of its text."""
+    """Yields the addresses in an argument, at any depth.
+
+    If a text disguises an address, the whole text is yielded.
+    """
     if isinstance(value, dict):
         for key, item in value.items():
             yield from addresses_in(key, "field")
@@ -71,7 +76,7 @@ def addresses_in(value: Any, name: str = "") -> Iterator[str]:
 
 
 def _revealed(text: str) -> str:
-    """As a lenient service would read it: decoded, and without what a URL parser drops."""
+    """Decodes a text as a lenient service would, and removes what a URL parser drops."""
     decoded = unicodedata.normalize("NFKC", html.unescape(unquote(unquote(text))))
     shown = "".join(c for c in decoded if unicodedata.category(c) != "Cf")
     return re.sub(r"(?<=[:/.])[\t\r\n]+(?=/)|(?<=\w)[\t\r\n]+(?=[:/.]\S)", "", shown)

@@ -1,4 +1,4 @@
-"""Bytes as text. A library names the encoding: nothing here guesses by itself."""
+"""Decodes bytes into text. Guessing an encoding is left to the `chardet` library."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -8,26 +8,28 @@ import webencodings
 from gofer.services.base.errors import GoferError
 from gofer.services.base.text.jsontext import well_formed
 
-_NO_LABEL = ("", "us-ascii")  # the second is what mail programs write when they don't know
+_NO_LABEL = ("", "us-ascii")  # Mail programs write "us-ascii" when they don't know.
 
 
 @dataclass(frozen=True)
 class Decoded:
-    text: str  # every line ends in LF
-    guessed: str | None = None  # the encoding, if neither a label nor the bytes made it certain
+    text: str  # Every line ends in LF.
+    # This names the encoding, if neither a label nor the bytes made it certain.
+    guessed: str | None = None
 
 
 def read(data: bytes, label: str | None = None) -> Decoded:
-    """A label that is unknown, or that the bytes do not fit, counts as none."""
+    """Decodes by the label, or guesses if it is absent, unknown or does not fit the bytes."""
     if label and label.lower() not in _NO_LABEL:
         with suppress(ValueError, LookupError):
             return Decoded(_with_line_feeds(_labelled(data, label, "strict")))
-    import chardet  # slow to import, and most text has a label
+    import chardet  # It is slow to import, and most text has a label.
 
     found = chardet.detect(
         data,
         encoding_era=chardet.EncodingEra.MODERN_WEB,
-        exclude_encodings=["cp1257"],  # Baltic, for which it takes short Western files
+        # chardet mistakes short Western files for this Baltic encoding.
+        exclude_encodings=["cp1257"],
         max_bytes=len(data) or 1,
         compat_names=False,
     )
@@ -38,7 +40,7 @@ def read(data: bytes, label: str | None = None) -> Decoded:
 
 
 def read_as(data: bytes, encoding: str) -> Decoded:
-    """In the encoding that a caller chose."""
+    """Decodes in the encoding that a caller chose."""
     try:
         return Decoded(_with_line_feeds(_labelled(data, encoding, "replace")))
     except (LookupError, ValueError):
@@ -62,7 +64,7 @@ def lenient(data: bytes, label: str | None = None) -> str:
 
 
 def _labelled(data: bytes, label: str, errors: str) -> str:
-    """By the names that browsers know, or else by Python's, such as cp437."""
+    """Decodes by an encoding's name in browsers, or else by its name in Python, such as cp437."""
     known = webencodings.lookup(label)
     if known is None or known.name == "replacement":
         return data.decode(label, errors)

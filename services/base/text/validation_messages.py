@@ -1,4 +1,4 @@
-"""What pydantic found wrong, as sentences about the fields of a form."""
+"""Turns pydantic's validation errors into sentences about the fields of a form."""
 
 import re
 from collections.abc import Mapping, Sequence

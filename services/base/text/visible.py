@@ -1,4 +1,4 @@
-"""Which characters a person can see, by a list of what is allowed.
+"""Decides which characters a person can see, by a list of those that are allowed.
 
 A joiner or a selector is allowed only where it changes how the text looks, so that none is free
 to carry data. Everything else that cannot be seen is either taken out or spelled out.
@@ -11,7 +11,7 @@ from itertools import groupby
 
 import regex
 
-# Letters, marks, numbers, punctuation and symbols, but for those that are drawn as nothing.
+# These are letters, marks, numbers, punctuation and symbols, except those drawn as nothing.
 _SEEN = (
     r"[[\p{L}\p{M}\p{N}\p{P}\p{S}\p{Prepended_Concatenation_Mark}]--"
     r"[\p{Default_Ignorable_Code_Point}\u2800\u2d7f\u303f\ufffc"
@@ -23,12 +23,15 @@ _JOINS_NEXT = r"[\p{jt=D}\p{jt=L}][\p{jt=T}&&\p{M}]{0,4}"
 _JOINS_LAST = r"[\p{jt=D}\p{jt=R}]"
 _IN_PLACE = "|".join(
     [
-        rf"(?<={_JOINS_NEXT})\u200c(?={_JOINS_LAST})",  # parts two letters, as Persian does
-        rf"(?<={_JOINS_NEXT})\u200d(?=[ \n\p{{P}}]|\Z)",  # gives a last letter its joined form
-        rf"(?<={_VIRAMA})[\u200c\u200d](?=\p{{InSC=Consonant}})",  # chooses a conjunct's form
-        r"(?<=[\u0d23\u0d28\u0d30\u0d32\u0d33\u0d15]\u0d4d)\u200d",  # a Malayalam chillu
+        # This separates two letters, as Persian does.
+        rf"(?<={_JOINS_NEXT})\u200c(?={_JOINS_LAST})",
+        # This gives a last letter its joined form.
+        rf"(?<={_JOINS_NEXT})\u200d(?=[ \n\p{{P}}]|\Z)",
+        rf"(?<={_VIRAMA})[\u200c\u200d](?=\p{{InSC=Consonant}})",  # This chooses a conjunct's form.
+        # This makes a Malayalam chillu.
+        r"(?<=[\u0d23\u0d28\u0d30\u0d32\u0d33\u0d15]\u0d4d)\u200d",
         r"(?<=[\u09b0\u0cb0\p{Sinhala}&&\p{L}])\u200d(?=\p{ccc=9})",
-        rf"(?<={_CJK})\u3000|\u3000(?={_CJK})",  # a wide space
+        rf"(?<={_CJK})\u3000|\u3000(?={_CJK})",  # A wide space belongs beside CJK text.
     ]
 )
 _PICTURE = r"\p{Extended_Pictographic}[\ufe0f\p{Emoji_Modifier}]?"
@@ -38,18 +41,18 @@ _EMOJI = (
 )
 _UNSEEN = rf"[^{_SEEN} \t\n]"
 _SPACE = r"[^\S\n]"
-MAX_MARKS = 6  # on one letter, which is enough for Tibetan and Burmese
+MAX_MARKS = 6  # One letter may carry this many, which is enough for Tibetan and Burmese.
 Rewrite = Callable[[str], str]
 
 
 def characters(text: str) -> str:
-    """With only the characters that can be seen. An odd space or line end becomes a plain one."""
+    """Keeps only the visible characters. An unusual space or line end becomes a plain one."""
     return _rewritten(text.replace("\r\n", "\n"), _plain)
 
 
 def clean(text: str) -> str:
-    """Also with one spelling for what looks the same, and no white space that cannot be seen."""
-    for _ in range(2):  # composing letters can change what a joiner or a mark stands beside
+    """Does what `characters` does, normalizes the text, and drops invisible white space."""
+    for _ in range(2):  # Composing letters can change what a joiner or a mark stands beside.
         # Marks go first, since normalising a long run of them takes quadratic time.
         text = _pattern(r"\p{M}{2,}").sub(_distinct_marks, characters(text))
         text = unicodedata.normalize("NFC", text)
@@ -57,8 +60,8 @@ def clean(text: str) -> str:
 
 
 def marked(text: str) -> str:
-    """For text that must stay as it is: what `clean` would change is spelled out, as ⟨U+200B⟩."""
-    if text.count("\r\n") == text.count("\n"):  # a mixture of line ends could carry data
+    """Spells out what `clean` would change, as ⟨U+200B⟩, for text that must stay as it is."""
+    if text.count("\r\n") == text.count("\n"):  # A mixture of line ends could carry data.
         text = text.replace("\r\n", "\n")
     text = _rewritten(text, _spelled)
     if _pattern(r"\p{M}{2}").search(text) or not unicodedata.is_normalized("NFC", text):
@@ -90,14 +93,17 @@ def _rewritten(text: str, unseen: Rewrite) -> str:
 
 
 def _is_emoji(sequence: str) -> bool:
-    """Only in the one spelling that Unicode recommends, which is also what keyboards type."""
-    import emoji  # its table is large, and most text needs none of it
+    """Accepts only the spelling that Unicode recommends, which is also what keyboards type."""
+    import emoji  # Its table is large, and most text needs none of it.
 
     return bool(emoji.EMOJI_DATA.get(sequence, {}).get("status") == emoji.STATUS["fully_qualified"])
 
 
 def _spaced(text: str, unseen: Rewrite) -> str:
-    """Spaces vanish at the end of a line and before a tab. "-- " begins a signature."""
+    """Rewrites spaces that cannot be seen: those at the end of a line or before a tab.
+
+    The space of "-- ", which begins a mail's signature, is kept.
+    """
 
     def each(run: "regex.Match[str]") -> str:
         start, end = run.span()

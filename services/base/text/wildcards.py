@@ -1,4 +1,4 @@
-"""Patterns in which only `*` is special, and case does not count."""
+"""Matches patterns in which only `*` is special, ignoring case."""
 
 import fnmatch
 import re

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
-from gofer.services.base.documents import reader
+from gofer.services.base.documents.reader import pdf_text
 from gofer.services.base.errors import GoferError
 from gofer.services.base.text import textfile
 from gofer.services.base.text.textfile import Decoded
@@ -28,7 +28,7 @@ csv.field_size_limit(blobs.MAX_BYTES)
 
 async def text(name: str, data: bytes, encoding: str | None = None) -> Decoded:
     if data.lstrip()[:5] == b"%PDF-":
-        return Decoded(await reader.pdf_text(name, data))
+        return Decoded(await pdf_text(name, data))
     return await asyncio.to_thread(_decoded, name, data, encoding)
 
 

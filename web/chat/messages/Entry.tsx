@@ -12,7 +12,7 @@ import { Note } from "./Note.tsx";
 import { OwnMessage } from "./OwnMessage.tsx";
 import { Reminder } from "./Reminder.tsx";
 import { Reply } from "./Reply.tsx";
-import { Files, Shared } from "./Files.tsx";
+import { FileMessage, Files } from "./Files.tsx";
 
 const VIEWS: Record<MessageView["kind"], ComponentType<{ message: MessageView }>> = {
   message: OwnMessage,
@@ -20,7 +20,7 @@ const VIEWS: Record<MessageView["kind"], ComponentType<{ message: MessageView }>
   reminder: Reminder,
   alert: Alert,
   note: Note,
-  file: Shared,
+  file: FileMessage,
   view: ToolView,
   error: FailedReply,
   card: ({ message }) => <ApprovalCard card={message.card!} />,

@@ -4,8 +4,8 @@ import type { AttachmentView, MessageView } from "../../types/openapi.d.ts";
 import { Icon } from "../../ui/Icon.tsx";
 import { Logo } from "../../ui/Logo.tsx";
 
-/** What an agent says of a file that it shares. */
-export function Shared({ message }: { message: MessageView }) {
+/** The text that an agent sends with a file that it shares. */
+export function FileMessage({ message }: { message: MessageView }) {
   return (
     <div class="reply">
       <Logo size={28} />

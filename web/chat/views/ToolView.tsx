@@ -17,7 +17,7 @@ const FRAME = {
   background: "var(--raised)",
 };
 
-/** A tool's own view. It is loaded once it is seen, so an old chat starts no servers. */
+/** Shows an MCP App. It loads only once it is in view, so an old chat starts no servers. */
 export function ToolView({ message }: { message: MessageView }) {
   const box = useRef<HTMLElement>(null);
   const { data, error, load } = useMemo(() => resource(`/views/${message.id}`), []);

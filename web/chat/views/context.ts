@@ -4,7 +4,7 @@ import { theme } from "../../state/theme.ts";
 
 export const MAX_HEIGHT = 640;
 
-/** The extension's names for Gofer's own styles. */
+/** Maps the style names of MCP Apps to Gofer's own. */
 const VARIABLES = {
   "--color-background-primary": "--raised",
   "--color-background-secondary": "--inset",

@@ -14,12 +14,13 @@ interface Page {
   offerLink(url: URL): void;
 }
 
+// This is unchecked input from the view. A wrong shape throws, and the view gets an error.
 // deno-lint-ignore no-explicit-any
-type Params = any; // unchecked input from the view: a wrong shape throws and gets an error
+type Params = any;
 
 export function connect(frame: HTMLIFrameElement, id: number, opened: OpenedView, page: Page) {
   let isReady = false, isClosed = false;
-  // An opaque origin has no name to send to.
+  // The frame's origin is opaque, so it cannot be named as the target.
   const send = (body: object) => frame.contentWindow?.postMessage({ jsonrpc: "2.0", ...body }, "*");
   const notify = (method: string, params: object) => send({ method, params });
 

@@ -17,7 +17,7 @@ export function WorkDisclosure({ message: { turn, agents } }: { message: Message
   const load = () =>
     run(async () => {
       work.value = await api("GET", `/turns/${encodeURIComponent(turn)}`);
-      // Following would scroll straight past the start of what was asked for.
+      // If the log followed its end, it would scroll past the start of what was just opened.
       following.value = false;
     });
 

@@ -10,7 +10,7 @@ interface Kind {
   name: string;
   place: string;
   hint?: string;
-  /** It has a description that can be uploaded. */
+  /** Whether this kind of source has a description that can be uploaded. */
   described?: boolean;
 }
 

@@ -11,9 +11,9 @@ import { Remove } from "../../ui/Remove.tsx";
 import { mayChange, ScopeTag } from "../people/Scope.tsx";
 import { AddSource, KINDS } from "./AddSource.tsx";
 import { pathOf } from "./paths.ts";
-import { SignIn } from "./SignIn.tsx";
+import { SourceSignIn } from "./SourceSignIn.tsx";
 
-/** The look and the words of a sign-in's tag, and what to do about it. */
+/** For each state of a sign-in, this gives its tag's style and text, and advice. */
 const STATES = {
   untried: ["", "sign-in saved, not tried yet", ""],
   accepted: ["done", "signed in", ""],
@@ -140,7 +140,7 @@ function Row({ source, reload }: { source: SourceView; reload: () => Promise<voi
         </details>
       )}
       {signing.value && (
-        <SignIn
+        <SourceSignIn
           key={source.origin}
           source={source}
           scope={signing.value}

@@ -32,7 +32,7 @@ export function Forget() {
     found.value = null;
     outcome.value = "";
     const matches = await api("POST", "/memory/forget", { words });
-    if (!("records" in matches)) return; // only a request with a digest gets no list
+    if (!("records" in matches)) return; // Only a request with a digest gets no list.
     ticked.value = new Set(matches.records.filter((one) => one.ticked).map((one) => one.id));
     found.value = { ...matches, words };
   }

@@ -7,7 +7,7 @@ export const mayChange = (scope: string) => scope === "personal" || shared().inc
 export const inScope = <const P extends string>(path: P, scope = "personal") =>
   `${path}?scope=${encodeURIComponent(scope)}` as const;
 
-/** Only an admin with others to share with sees this. */
+/** Chooses whom something is for. It is shown only to an admin who has others to share with. */
 export function ScopeChoice({ onChoose }: { onChoose?: (scope: string) => void }) {
   if (!shared().length) return null;
   const names = shared().map((name) => [name, name === "organization" ? "Everyone" : name]);

@@ -3,7 +3,7 @@ import { Action } from "../../ui/Action.tsx";
 
 const CHOICES = { "10 min": 10, "1 hour": 60, "1 day": 1440 };
 
-/** Counts from `from`, or from now. */
+/** The snooze buttons. The delay counts from `from`, or else from now. */
 export function Snooze({ id, from }: { id: string; from?: string | null }) {
   function snooze(minutes: number) {
     const until = new Date((from ? Date.parse(from) : Date.now()) + minutes * 60_000);

@@ -20,7 +20,7 @@ export function Remotes() {
       )}
       <details class="fold">
         <summary>Use the tools that another Gofer shares</summary>
-        {/* A new key empties the form, token and all, once it has worked. */}
+        {/* After a success, a new key empties the form, including its token. */}
         <Form
           key={remotes.length}
           action="Add Gofer"

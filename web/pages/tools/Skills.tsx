@@ -41,7 +41,8 @@ function Row({ id, description, tools }: SkillView) {
 
   async function run({ input }: Values) {
     output.value = "";
-    // Sent as typed, so that the server judges it and large numbers keep their digits.
+    // The input is sent as typed, so that the server validates it and large numbers keep their
+    // digits.
     const ran = await api("POST", `/skills/${id}/execute`, new Blob([input]));
     output.value = JSON.stringify(ran.output, null, 2);
   }

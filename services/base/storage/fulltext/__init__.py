@@ -1,4 +1,4 @@
-"""The full-text index of the logs. Each database has its own way, behind the same functions."""
+"""The full-text index of the logs. SQLite and Postgres each implement these functions."""
 
 from collections.abc import Collection, Sequence
 from typing import Any
@@ -19,28 +19,28 @@ def remove(tx: Tx, ids: Collection[int]) -> None:
 
 
 def purge(tx: Tx) -> None:
-    """Leave no trace of what was removed, as far as a transaction can."""
+    """Erases all traces of removed entries, as far as a transaction can."""
     _of(tx).purge(tx)
 
 
 def extent(tx: Tx) -> range:
-    """From the owner's first indexed id to their last."""
+    """Returns the range from the owner's first indexed id to their last."""
     first, last = _of(tx).id_bounds(tx)
     return range(0) if first is None else range(first, last + 1)
 
 
 def postings(tx: Tx, patterns: Sequence[Pattern], within: range, limit: int) -> list[list[int]]:
-    """For each pattern, the ids of the newest entries that match it."""
+    """For each pattern, returns the ids of the newest entries that match it."""
     return list(_of(tx).postings(tx, patterns, within, limit))
 
 
 def describe(tx: Tx, ids: Collection[int]) -> list[IndexedEntry]:
-    """What ranking needs to know of those entries that are in the index, without their text."""
+    """Returns what ranking needs to know about each indexed entry, without its text."""
     return list(_of(tx).describe(tx, ids))
 
 
 def ids_after(tx: Tx, last: int, *, without: Sequence[str], limit: int) -> list[int]:
-    """The next ids in the index, leaving out entries with the given tags."""
+    """Returns the indexed ids after `last`, leaving out entries with the given tags."""
     return [id for (id,) in _of(tx).ids_after(tx, last, without, limit)]
 
 

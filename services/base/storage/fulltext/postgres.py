@@ -1,6 +1,7 @@
-"""A `tsvector` under a GIN index. Gofer splits and stems the words, so both databases agree.
+"""The full-text index in Postgres, which is a `tsvector` under a GIN index.
 
-Each word begins with a hash of its owner, so its postings hold nobody else's rows.
+Gofer splits and stems the words itself, so that both databases agree. Each word begins with a hash
+of its owner, so its postings hold nobody else's rows.
 """
 
 import zlib
@@ -13,7 +14,7 @@ from typing import Any
 from gofer.services.base.storage.fulltext.types import NEAR, IndexedEntry, Pattern
 from gofer.services.base.storage.transaction import Tx
 
-MAX_WORDS = 16_000  # a tsvector has no later position
+MAX_WORDS = 16_000  # A tsvector cannot hold positions much beyond this.
 
 
 def add(tx: Tx, entry_id: int, words: Sequence[str], fingerprint: int) -> None:
@@ -31,7 +32,7 @@ def remove(tx: Tx, ids: Collection[int]) -> None:
 
 
 def purge(tx: Tx) -> None:
-    """Only a vacuum does that here."""
+    """Does nothing, since in Postgres only a vacuum erases removed entries."""
 
 
 def id_bounds(tx: Tx) -> Any:
@@ -77,7 +78,7 @@ def _lexeme(owner: str, word: str) -> str:
 
 @lru_cache(50_000)
 def _stem(word: str) -> str:
-    """As FTS5's `porter` does it."""
+    """Stems a word as SQLite's `porter` tokenizer does, and escapes it for a lexeme."""
     from snowballstemmer.porter_stemmer import PorterStemmer  # type: ignore[import-untyped]
 
     stem = PorterStemmer().stemWord(word) if len(word) > 2 and word.isascii() else word

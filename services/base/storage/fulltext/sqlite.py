@@ -1,4 +1,4 @@
-"""FTS5, which stems the words that it is given.
+"""The full-text index in SQLite. It uses FTS5, which stems the words that it is given.
 
 A row's number is a hash of its owner followed by its log entry's id. An owner's rows are then one
 range, and reading a word's postings costs nothing for the rows of anyone else.
@@ -28,7 +28,7 @@ def remove(tx: Tx, ids: Collection[int]) -> None:
 
 
 def purge(tx: Tx) -> None:
-    """A deletion only adds a marker, which itself spells the word. This rewrites every segment."""
+    """Rebuilds the index, since a deletion only adds a marker that still holds the word."""
     _run(tx, "INSERT INTO log_words(log_words) VALUES ('rebuild')")
 
 

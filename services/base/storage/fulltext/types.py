@@ -1,15 +1,19 @@
-"""What is asked of the index, and what it gives."""
+"""The types of the full-text index's queries and results."""
 
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-NEAR = 3  # words that may stand between two that are close
+NEAR = 3  # Two words are near each other if at most this many stand between them.
 
 
 @dataclass(frozen=True)
 class Pattern:
-    """Any of the words or phrases, any word that starts with one, or two of them close together."""
+    """A query for `words`.
+
+    The kind `any` matches any of the words or phrases, `prefix` matches a word that starts with
+    one, and `near` matches two of them close together.
+    """
 
     kind: Literal["any", "prefix", "near"]
     words: tuple[str, ...]

@@ -21,7 +21,7 @@ def migrate(db: Database) -> None:
             raise GoferError("newer_data", message, fix="Upgrade Gofer.")
         if current != known[-1]:
             with db.backend.migration_transaction() as connection:
-                _upgrade(connection)  # which does nothing if another process was first
+                _upgrade(connection)  # This does nothing if another process was first.
     except sa.exc.DBAPIError as error:
         cause = str(error.orig).partition("\n")[0]
         fix = "Check the folder's permissions and free space, or restore it from a backup."
@@ -38,7 +38,8 @@ def _revision(connection: sa.Connection) -> str | None:
 
 
 def _upgrade(connection: sa.Connection) -> None:
-    from alembic import command, config  # 12 MB that an up-to-date server never needs
+    # Alembic takes 12 MB, which an up-to-date server never needs.
+    from alembic import command, config
 
     settings = config.Config(attributes={"connection": connection})
     settings.set_main_option("script_location", str(HERE).replace("%", "%%"))

@@ -1,4 +1,4 @@
-"""Sources, their views, waits at other Gofers, custom tools, packages and skills."""
+"""The tables of sources, views, remote waits, custom tools, packages and skills."""
 
 from typing import Any, Literal
 
@@ -16,10 +16,10 @@ class Source(Record):
     kind: Column[str]
     location: Column[str]
     options: Column[dict[str, Any]]
-    named: Column[list[str]]  # addresses that the owner gave, whose origins may be private
+    named: Column[list[str]]  # The owner gave these addresses, so their origins may be private.
     status: Column[Literal["ready", "needs_sign_in"]]
-    about: Column[dict[str, Any]]  # what its description said, besides its tools
-    problem: Column[str | None] = optional()  # why the last refresh failed
+    about: Column[dict[str, Any]]  # What its description said, besides its tools.
+    problem: Column[str | None] = optional()  # Why the last refresh failed.
     revision: Column[str]
     tool_count: Column[int] = column(default=0)
     word_count: Column[int] = column(default=0)
@@ -63,7 +63,7 @@ source_tools = table(
 
 
 class SourceTerm(Record):
-    """The tools of one source that hold a word."""
+    """An entry of the search index: the tools of one source that contain a word."""
 
     term: Column[str]
     source_id: Column[str]
@@ -81,10 +81,11 @@ source_terms = table(
 class StoredView(Record):
     """The tool call that an MCP App in the chat shows, kept out of the log that models read."""
 
-    id: Column[int] = key()  # the id of its entry in the log
-    script_id: Column[str]  # the script that made the call
+    id: Column[int] = key()  # The id of its entry in the log.
+    script_id: Column[str]  # The script that made the call.
     arguments: Column[dict[str, Any] | None]
-    result: Column[dict[str, Any] | None]  # null, like the arguments, once it has been forgotten
+    # This and the arguments are null once the call has been forgotten.
+    result: Column[dict[str, Any] | None]
 
 
 views = table("views", StoredView, index("owner", "script_id"))
@@ -93,7 +94,7 @@ views = table("views", StoredView, index("owner", "script_id"))
 class RemoteWait(Record):
     """A script that waits for a call at a mounted Gofer to end."""
 
-    remote: Column[str]  # the name under which that Gofer is mounted
+    remote: Column[str]  # The name under which that Gofer is mounted.
     call_id: Column[str]
     script_id: Column[str]
     run_id: Column[int | None] = optional()
@@ -107,7 +108,7 @@ remote_waits = table(
 class StoredPackage(Record):
     """A module that scripts may import."""
 
-    name: Column[str]  # what a script imports
+    name: Column[str]  # The name by which a script imports it.
     details: Column[dict[str, Any]]
     content: Column[Any | None] = optional()
 
@@ -131,7 +132,7 @@ custom_tools = table(
 
 
 class Skill(Record):
-    """A Wasm module, with what it says of itself."""
+    """A Wasm module, with its manifest."""
 
     id: Column[str]
     hash: Column[str]

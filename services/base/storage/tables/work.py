@@ -1,4 +1,4 @@
-"""Agents, their runs and scripts, and the processes that carry them out."""
+"""The tables of agents, their runs and scripts, and the processes that carry them out."""
 
 from datetime import datetime
 from typing import Any, Literal
@@ -10,14 +10,14 @@ from gofer.services.base.storage.records import Column, Record, column, index, k
 # What set a run off: the person's message, a trigger's time, or a mail that a trigger matched.
 RunOrigin = Literal["person", "timer", "mail"]
 ScriptOrigin = Literal[
-    "run",  # an execution agent, or a script trigger
-    "command",  # `gofer run`
-    "plan",  # a plan, or a request to run one saved tool or skill
-    "program",  # `POST /execute`, or the SDK inside a running server
-    "embedded",  # the SDK in a program that runs no server
-    "mcp",  # an MCP client
-    "view",  # an MCP App in the chat
-    "remote",  # another Gofer, which has mounted this one
+    "run",  # An execution agent or a script trigger ran it.
+    "command",  # It came from `gofer run`.
+    "plan",  # It is a plan, or a request to run one saved tool or skill.
+    "program",  # It came from `POST /execute`, or from the SDK inside a running server.
+    "embedded",  # It came from the SDK in a program that runs no server.
+    "mcp",  # An MCP client sent it.
+    "view",  # An MCP App in the chat sent it.
+    "remote",  # Another Gofer, which has mounted this one, sent it.
 ]
 RunStatus = Literal["queued", "running", "waiting", "done", "failed", "stopped"]
 Effect = Literal["read", "write", "send"]
@@ -50,25 +50,26 @@ class Run(Record):
 
     id: Column[int] = key()
     origin: Column[RunOrigin] = column(server_default="person")
-    token_id: Column[str | None] = optional()  # of the program that sent the message, if one did
+    # The token of the program that sent the message, if one did.
+    token_id: Column[str | None] = optional()
     agent_id: Column[int]
-    batch: Column[str]  # the runs of one batch are reported together
-    chain: Column[str]  # the message or firing that all this work goes back to
+    batch: Column[str]  # The runs of one batch are reported together.
+    chain: Column[str]  # The message or the firing that all this work goes back to.
     instructions: Column[str]
     status: Column[RunStatus]
     trigger_id: Column[str | None] = optional()
-    code: Column[str | None] = optional()  # a script trigger's code, which runs with no model
-    generation: Column[int] = column(default=0)  # how many triggers, in a row, led to this run
-    reported_by: Column[str | None] = optional()  # the turn that reported its result
-    workflow: Column[str | None] = optional()  # the id of the job that carries it out
+    code: Column[str | None] = optional()  # A script trigger's code, which runs with no model.
+    generation: Column[int] = column(default=0)  # How many triggers in a row led to this run.
+    reported_by: Column[str | None] = optional()  # The turn that reported its result.
+    workflow: Column[str | None] = optional()  # The id of the job that carries it out.
     stop_requested: Column[bool] = column(default=False)
-    transcript: Column[Any | None] = optional()  # kept while the run waits for an approval
+    transcript: Column[Any | None] = optional()  # It is kept while the run waits for an approval.
     # A decision on one of its cards that came before the run had begun to wait.
     decided: Column[str | None] = optional()
     response: Column[str | None] = optional()
     delivered: Column[bool] = column(default=False)
-    parent_id: Column[int | None] = optional()  # the run that handed this one part of its job
-    attached: Column[list[str] | None] = optional()  # the ids of the attachments that came with it
+    parent_id: Column[int | None] = optional()  # The run that delegated this one.
+    attached: Column[list[str] | None] = optional()  # The ids of the attachments that came with it.
     # When the spending cap that holds it back ends.
     held_until: Column[datetime | None] = optional()
     started_at: Column[datetime | None] = optional()
@@ -98,14 +99,15 @@ class StoredScript(Record):
     origin: Column[ScriptOrigin] = column(server_default="run")
     run_id: Column[int | None] = optional()
     agent_id: Column[int | None] = optional()
-    token_id: Column[str | None] = optional()  # of the program that began it, if one did
+    token_id: Column[str | None] = optional()  # The token of the program that began it, if one did.
     code: Column[str]
     language: Column[str] = column(server_default="typescript")
     state: Column[dict[str, Any]]
     seed: Column[int] = column(type_=sa.BigInteger)
     timezone: Column[str]
     result: Column[dict[str, Any] | None] = optional()
-    trim_at: Column[datetime | None] = optional()  # set while its result is large
+    # When to shorten its result. It is set only while the result is large.
+    trim_at: Column[datetime | None] = optional()
 
 
 scripts = table("scripts", StoredScript, index("owner", "run_id", "created_at"), index("trim_at"))
@@ -117,17 +119,18 @@ class JournalEntry(Record):
     id: Column[int] = key()
     script_id: Column[str]
     run_id: Column[int | None] = optional()
-    key: Column[str]  # a hash of the tool and its arguments, and a count of equal calls
+    key: Column[str]  # A hash of the tool and its arguments, and a count of equal calls.
     tool: Column[str]
     effect: Column[Effect]
     arguments: Column[Any | None] = optional()
     status: Column[Literal["started", "ok", "error"]]
     result: Column[Any | None] = optional()
-    position: Column[int | None] = optional()  # the order in which the script got its answers
+    position: Column[int | None] = optional()  # The order in which the script got its answers.
     finished_at: Column[datetime | None] = optional()
-    # Set while a large result is kept whole. If a script got it twice, only one entry holds it.
+    # This is set while a large result is kept whole. If a script got the same result twice, only
+    # one entry holds it.
     result_hash: Column[str | None] = optional()
-    notice: Column[str | None] = optional()  # what its script is told beside the result
+    notice: Column[str | None] = optional()  # What its script is told beside the result.
 
 
 calls = table(
@@ -148,7 +151,7 @@ class ModelCall(Record):
     run_id: Column[int | None] = optional()
     agent_id: Column[int | None] = optional()
     trigger_id: Column[str | None] = optional()
-    chore: Column[str | None] = optional()  # for a call by the background model
+    chore: Column[str | None] = optional()  # The background task that made the call, if one did.
     model: Column[str]
     input_tokens: Column[int]
     cached_tokens: Column[int]
@@ -171,9 +174,9 @@ class StoredPolicy(Record):
 
     id: Column[int] = key()
     action: Column[PolicyAction]
-    tool: Column[str]  # a path, in which * stands for anything
+    tool: Column[str]  # A tool's path, in which * stands for anything.
     effect: Column[Effect | None] = optional()
-    conditions: Column[dict[str, str]]  # for each argument, a pattern or a comparison
+    conditions: Column[dict[str, str]]  # It maps an argument to a pattern or a comparison.
     # For an "allow", the sources that had that name when it was given. It covers no later one.
     source_ids: Column[list[str] | None] = optional()
 
@@ -182,10 +185,10 @@ policies = table("policies", StoredPolicy, index("owner"), numbered=True)
 
 
 class Restart(Record):
-    """The deaths of the process while one job was under way."""
+    """Counts how often the process has died while one job was under way."""
 
-    id: Column[str] = key()  # the workflow's
-    deaths: Column[int]  # since it last made progress
+    id: Column[str] = key()  # The id of the job's workflow.
+    deaths: Column[int]  # Only those since the job last made progress count.
     progress: Column[int]
 
 

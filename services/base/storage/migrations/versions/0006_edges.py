@@ -94,7 +94,8 @@ def _policies() -> None:
             ids = [source.id for source in named if source.name.casefold() == name]
             bind.execute(policies.update().where(this).values(source_ids=ids))
     for card in cards:
-        if card.status == "waiting":  # its offer to always allow does not say what it allows
+        # The card's offer to always allow does not say what it would allow.
+        if card.status == "waiting":
             details = card.details | {"always": None, "standing": False}
             details |= {"why": ""} if card.details.get("standing") else {}
             change = approvals.update().where(approvals.c.id == card.id)
@@ -114,7 +115,10 @@ def _devices() -> None:
 
 
 def _saved_tool_notes() -> None:
-    """Their Undo now checks which version the change left, which only their text said."""
+    """Records which version each change left.
+
+    Undo now checks that version, which used to be given only in the note's text.
+    """
     bind, stored = op.get_bind(), sa.MetaData()
     undos, log = (sa.Table(name, stored, autoload_with=bind) for name in ("undos", "log"))
     old = undos.c.tool.in_(("customTools.remove", "customTools.rollBack"))

@@ -11,7 +11,7 @@ from gofer.services.base.storage.columns import Instant, Integer, Text
 revision = "0007"
 down_revision = "0006"
 
-# What a script's id began with. A later pattern wins over an earlier one.
+# A script's origin is inferred from how its id begins. A later pattern wins over an earlier one.
 ORIGINS = {
     "cli:%": "command",
     "lent:%": "mcp",
@@ -62,7 +62,7 @@ def _views() -> None:
     scripts, log, views = map(_stored, ("scripts", "log", "views"))
     for entry in bind.execute(sa.select(log).where(log.c.tag == "view")).all():
         state = bind.scalar(sa.select(scripts.c.state).where(scripts.c.id == f"view:{entry.id}"))
-        if state and "result" in state:  # otherwise it has been forgotten
+        if state and "result" in state:  # Otherwise it has been forgotten.
             script_id = entry.key.removeprefix("view:").rpartition(":")[0]
             kept = {"id": entry.id, "owner": entry.owner, "created_at": entry.created_at}
             bind.execute(views.insert().values(script_id=script_id, **kept, **state))
@@ -87,7 +87,7 @@ def _single_calls() -> None:
             plan = json.loads(script.code)
             code = json.dumps([plan["steps"][0]["tool"], plan["context"]["input"]])
         except (ValueError, KeyError):
-            code = script.code  # it has been forgotten, and its script has ended
+            code = script.code  # It has been forgotten, and its script has ended.
         values: dict[str, Any] = {"language": "call", "code": code}
         if script.result and script.result["success"]:
             values["result"] = script.result | _result_of_step(script.result["output"])
@@ -121,7 +121,7 @@ def _message_origins() -> None:
 
 
 def _remote_waits() -> None:
-    """They used to be parts of a made-up source with the id `waits:REMOTE`."""
+    """Remote waits used to be parts of a made-up source with the id `waits:REMOTE`."""
     _create(
         "remote_waits",
         _required("remote", Text),

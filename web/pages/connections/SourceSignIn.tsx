@@ -22,7 +22,7 @@ const PROVIDERS: Record<string, string> = {
 };
 type Method = keyof typeof METHODS;
 
-export function SignIn(
+export function SourceSignIn(
   { source, scope, onDone }: { source: SourceView; scope: string; onDone: () => void },
 ) {
   const isMcp = source.kind === "mcp";

@@ -5,7 +5,7 @@ import { Code } from "../../ui/Code.tsx";
 import { Field } from "../../ui/Field.tsx";
 import { Form, type Values } from "../../ui/Form.tsx";
 
-export function Find() {
+export function ToolSearch() {
   const found = useSignal<ToolInfo[] | null>(null);
 
   async function search(values: Values) {

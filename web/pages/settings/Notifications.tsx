@@ -22,7 +22,7 @@ function saveQuietHours({ start, end }: Values) {
 const saveRule = ({ enabled, rule }: Values) =>
   api("PUT", "/notifications/important-mail", { enabled: enabled === "on", rule });
 
-export function Notifying() {
+export function Notifications() {
   const { data, error, load } = useResource("/notifications", "notifications");
   if (!data) return <Problem text={error} retry={load} />;
   return (

@@ -10,7 +10,7 @@ const NAMES: Record<string, string> = {
 const named = (mark: string) => mark.replace(/U\+\w+/, (code) => NAMES[code] ?? code);
 
 /** Text as it will be sent, with the server's marks for invisible characters highlighted. */
-export function Exact({ text }: { text: string }) {
+export function ExactText({ text }: { text: string }) {
   return (
     <>
       {text.split(MARK).map((piece, at) =>

@@ -4,7 +4,7 @@ import { useAction } from "../../lib/useAction.ts";
 import { Confirm } from "../../ui/Confirm.tsx";
 import { Problem } from "../../ui/Problem.tsx";
 
-export function Leave() {
+export function YourData() {
   const asking = useSignal(false);
   const { error, run } = useAction();
 

@@ -2,7 +2,7 @@ import { API } from "../lib/api.ts";
 import { Feed } from "./Feed.tsx";
 import { Import } from "./Import.tsx";
 
-export function Exchange() {
+export function ImportExport() {
   return (
     <details class="fold">
       <summary>Import, export and calendar feed</summary>

@@ -8,12 +8,12 @@ import { Action } from "../../ui/Action.tsx";
 import { Confirm } from "../../ui/Confirm.tsx";
 import { Problem } from "../../ui/Problem.tsx";
 import { Editor } from "./Editor.tsx";
-import { History } from "./History.tsx";
+import { FiringHistory } from "./FiringHistory.tsx";
 import { Snooze } from "./Snooze.tsx";
 
 type Panel = "Edit" | "More" | "Delete";
 
-export function Row({ trigger }: { trigger: TriggerView }) {
+export function TriggerRow({ trigger }: { trigger: TriggerView }) {
   const { id, status, next_trigger } = trigger;
   const panel = useSignal<Panel | null>(null);
   const removal = useAction();
@@ -76,7 +76,7 @@ export function Row({ trigger }: { trigger: TriggerView }) {
             )}
             {next_trigger && <Snooze id={id} from={next_trigger} />}
           </div>
-          <History id={id} />
+          <FiringHistory id={id} />
         </>
       )}
       {panel.value === "Delete" && (

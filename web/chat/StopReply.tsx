@@ -6,7 +6,7 @@ import { Action } from "../ui/Action.tsx";
 const SLOW_MS = 15_000;
 
 /** The Stop button while a reply is being written. It is outside the log, so it does not move. */
-export function Waiting() {
+export function StopReply() {
   const slow = useSignal(false);
   useSignalEffect(() => {
     slow.value = false;

@@ -8,11 +8,11 @@ import type { ActiveRunView } from "../types/openapi.d.ts";
 import { Button } from "../ui/Button.tsx";
 import { Problem } from "../ui/Problem.tsx";
 
-/** The agents at work now. */
-export function Working() {
+/** Lists the agents that are at work now. */
+export function ActiveRuns() {
   const active = runs.data.value?.runs ?? [];
   const agents = new Set(active.map((run) => run.agent)).size;
-  // Polls, because tool calls send no events: one script can make a thousand of them.
+  // This polls, because tool calls send no events. One script can make a thousand of them.
   useEffect(() => {
     if (!agents) return;
     const timer = setInterval(runs.load, 2000);

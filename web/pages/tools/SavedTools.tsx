@@ -17,7 +17,7 @@ export default async function (input: { name: string }): Promise<string> {
 `;
 const WHEN = { dateStyle: "medium", timeStyle: "short" } as const;
 
-export function Saved() {
+export function SavedTools() {
   const { data, error, load } = useResource("/custom", "custom");
   return (
     <>

@@ -12,7 +12,7 @@ const OUTCOMES: Record<string, string> = {
   waiting: "waiting for your approval",
 };
 
-export function History({ id }: { id: string }) {
+export function FiringHistory({ id }: { id: string }) {
   const { data, error } = useResource(`/triggers/${id}/firings`, "triggers");
   if (!data) return <Problem text={error} />;
   if (!data.firings.length) return <p class="hint">It has not fired yet.</p>;
