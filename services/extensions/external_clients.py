@@ -17,7 +17,7 @@ from gofer.services.core.toolbox import Caller, tool, tools_of
 from gofer.services.core.toolbox.approvals import WAITING
 from gofer.services.core.toolbox.catalog import SearchLimit
 
-PATIENCE = 20  # seconds that `result` waits for a script that has been approved
+PATIENCE = 20  # `result` waits this many seconds for a script that has been approved.
 
 
 class OfferedTools:
@@ -38,9 +38,9 @@ class McpClientTools:
 
     scripts: Scripts
     store: Store
-    client: str  # only the client that began a script can collect its result
-    address: str  # of the page on which the person decides
-    token_id: str | None = None  # of the client, if it came with one
+    client: str  # Only the client that began a script can collect its result.
+    address: str  # The person decides on approvals at this address.
+    token_id: str | None = None  # This is the client's token, if it came with one.
 
     @tool(effect="read")
     async def search(self, query: str, limit: SearchLimit = 5) -> Any:

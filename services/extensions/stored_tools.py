@@ -1,4 +1,4 @@
-"""The sources' tools as the catalog sees them. Only those that are asked for are loaded."""
+"""Gives the catalog the sources' tools. Only those that are asked for are loaded."""
 
 import asyncio
 import difflib
@@ -59,7 +59,7 @@ class StoredTool(Tool):
         return address and outbound.parsed(address).netloc.decode()
 
     def passes_on(self, arguments: dict[str, Any]) -> Iterable[str]:
-        """The service may fetch an address that it is given."""
+        """Lists the addresses in a read's arguments, since the service may fetch them."""
         return links.addresses_in(arguments) if self.effect == "read" else ()
 
     def always_where(self, arguments: dict[str, Any]) -> dict[str, str]:
@@ -76,7 +76,7 @@ class StoredTool(Tool):
             yield StoredTool(self._sources, self.source, row, self.definitions)
 
     def validate(self, arguments: Any) -> dict[str, Any]:
-        from gofer.services.core.toolbox import schema_check  # `jsonschema` is slow to import
+        from gofer.services.core.toolbox import schema_check  # `jsonschema` is slow to import.
 
         wrong = "the argument: it must be an object"
         if isinstance(arguments, dict):
@@ -113,11 +113,12 @@ class RemoteTool(StoredTool):
 
 
 class StoredTools:
-    """The catalog's `ToolStore`."""
+    """Finds and searches the sources' tools. It implements the catalog's `ToolStore`."""
 
     def __init__(self, sources: SourceManager, remotes: Remotes) -> None:
         self._sources, self._remotes = sources, remotes
-        self._definitions: BoundedCache[str, dict[str, Schema]] = BoundedCache(16)  # by revision
+        # Both caches are keyed by a source's revision.
+        self._definitions: BoundedCache[str, dict[str, Schema]] = BoundedCache(16)
         self._vectors: BoundedCache[str, bytes | None] = BoundedCache(256)
 
     def find(self, tx: Tx, path: str) -> Tool | None:

@@ -5284,7 +5284,7 @@ export interface components {
             token: string;
             used_at: string | null;
         };
-        /** @description What is left blank comes from the description, here and below. */
+        /** @description An API key. A `place` or `name` that is left blank comes from the description. */
         Key: {
             /** @default  */
             name?: string;

@@ -1,1 +1,1 @@
-"""What a script may import, and tools that are written in TypeScript and kept."""
+"""Custom tools, which are written in TypeScript and saved, and the packages that scripts import."""

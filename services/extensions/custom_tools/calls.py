@@ -12,6 +12,8 @@ from gofer.services.extensions.sources.link import Link
 
 @dataclass(frozen=True)
 class CustomToolKind:
+    """The kind of source that holds a person's custom tools."""
+
     scripts: Scripts
 
     async def load(self, link: Link) -> Description:
@@ -19,12 +21,16 @@ class CustomToolKind:
 
     async def call(self, link: Link, binding: dict[str, Any], arguments: dict[str, Any]) -> Any:
         if link.caller.language in (TYPESCRIPT, JAVASCRIPT):
-            return binding  # the engine adds that version's code, and the calling script runs it
+            # The engine adds this version's code to the answer, and the calling script runs it.
+            return binding
         program = await link.caller.store.read(records.program, **binding)
         return await self.scripts.within(link.caller, script_for(program, arguments))
 
 
 def script_for(program: dict[str, Any], arguments: dict[str, Any]) -> str:
-    """It holds the tool's code, so that it resumes with the same."""
+    """Returns a script that runs a tool.
+
+    It embeds the code, so that it resumes with that version.
+    """
     given = f"const tool = {json.dumps(program)}, input = {json.dumps(json.dumps(arguments))}"
     return f"{given}\nreturn await $runTool(tool, input)"

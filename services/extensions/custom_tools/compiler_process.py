@@ -19,7 +19,7 @@ MEMORY_MB = 1024
 
 @cache
 def built_asset(name: str) -> Any:
-    """What `compiler/build.ts` made when Gofer was built."""
+    """Reads a JSON file that `compiler/build.ts` made when Gofer was built."""
     try:
         return json.loads((BUILT / f"{name}.json").read_bytes())
     except FileNotFoundError:
@@ -29,6 +29,8 @@ def built_asset(name: str) -> Any:
 
 @dataclass(frozen=True)
 class TypeScriptCompiler:
+    """Type-checks custom tools and packs npm packages, at most two at a time."""
+
     cache: Path
     _turns: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(2))
 

@@ -13,6 +13,8 @@ from gofer.services.extensions.custom_tools.modules import MAY_IMPORT, ModuleLoa
 
 @dataclass(frozen=True)
 class TypeScriptEngine:
+    """The script engine for TypeScript and JavaScript."""
+
     sandbox: Sandbox
     modules: ModuleLoader
 
@@ -23,11 +25,14 @@ class TypeScriptEngine:
             modules = await caller.store.read(self.modules.for_runner, script.code)
             script = replace(script, modules=modules)
         in_order = asyncio.Lock()
-        labels: dict[tuple[str, int], str] = {}  # of the programs that the script has been sent
+        # A tool's code is sent to the script once. Later calls name it by its label.
+        labels: dict[tuple[str, int], str] = {}
 
         async def answer(path: str, argument: Any) -> Answer:
             given = await handler(path, argument)
-            async with in_order:  # no answer may overtake one whose code is being read
+            # The lock keeps an answer from overtaking an earlier one whose code is still being
+            # read.
+            async with in_order:
                 if given.error or not path.startswith(f"{records.SOURCE}."):
                     return given
                 if (key := (given.value["name"], given.value["version"])) in labels:

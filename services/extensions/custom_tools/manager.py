@@ -1,4 +1,4 @@
-"""Puts this package's parts together."""
+"""Assembles what custom tools need: a script engine, a kind of source and the agent's tools."""
 
 from pathlib import Path
 

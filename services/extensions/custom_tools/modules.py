@@ -1,4 +1,4 @@
-"""The owner's list of modules: the defaults, less those removed, plus those installed."""
+"""Lists the packages that a person's scripts may import, and loads their files."""
 
 import re
 from dataclasses import dataclass
@@ -10,13 +10,18 @@ from gofer.services.base.storage.tables import packages
 from gofer.services.extensions.custom_tools.compiler_process import built_asset
 
 MAY_IMPORT = re.compile(r"\b(?:import|require)\b")
-# A wrong match only sends a module that is allowed anyway. The backslash is for code in JSON.
+# Finds imported names without parsing. A false match is harmless, since it only sends a module that
+# is allowed anyway. The optional backslash is for code that is embedded in JSON.
 _SPECIFIER = re.compile(r"""\b(?:from|import|require)[\s(]{0,40}\\?["'`]([\w@:/.^~-]{1,300})""")
 _DECORATION = re.compile(r"^(?:npm|jsr):/?|(?<=\w)@[^/]*")
 
 
 def allowed(tx: Tx) -> dict[str, dict[str, Any]]:
-    """Each package's details, by name. Only an installed one has a `revision`."""
+    """Returns the details of each importable package, by name.
+
+    These are the defaults, less those removed, plus those installed. Only an installed package has
+    a `revision`.
+    """
     rows = tx.all(packages, columns=[packages.c.name, packages.c.details])
     known = built_asset("index")["packages"] | {row.name: row.details for row in rows}
     return {name: known[name] for name in sorted(known) if not known[name].get("removed")}
@@ -24,6 +29,8 @@ def allowed(tx: Tx) -> dict[str, dict[str, Any]]:
 
 @dataclass(frozen=True)
 class _Import:
+    """One import in a script, resolved to a file of an allowed package."""
+
     written: str
     specifier: str
     package: str
@@ -32,11 +39,13 @@ class _Import:
 
 
 class ModuleLoader:
+    """Gathers the imported packages' code for the runner, and their types for the compiler."""
+
     def __init__(self) -> None:
         self._contents: BoundedCache[str, dict[str, Any]] = BoundedCache(8)
 
     def for_runner(self, tx: Tx, code: str) -> dict[str, Any]:
-        """The files that the code's imports lead to, and no others."""
+        """Returns the files that the code's imports lead to, and no others."""
         known, entries, files = allowed(tx), {}, {}
         for one in self._named(tx, known, code):
             entries[one.written], waiting = f"{one.package}/{one.entry}", [one.entry]
@@ -78,5 +87,5 @@ class ModuleLoader:
 
 
 def _offered(known: dict[str, dict[str, Any]]) -> list[str]:
-    """A package that has no main module is shown by the first that it does have."""
+    """Names each package for error messages, by its first module if it has no main one."""
     return [next(iter(details["entries"])) for details in known.values()]

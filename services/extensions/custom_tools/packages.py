@@ -14,7 +14,7 @@ from gofer.services.extensions.custom_tools import modules, versions
 from gofer.services.extensions.custom_tools.compiler_process import TypeScriptCompiler, built_asset
 from gofer.services.extensions.custom_tools.registry import NAME, PackageRegistry, import_name
 
-SECONDS = 50  # within a script's own cap
+SECONDS = 50  # An install must end within the calling script's own time limit.
 Name = Annotated[str, Field(pattern=rf"^(?:npm:|jsr:)?{NAME}$")]
 Version = Annotated[str, Field(pattern=rf"^{versions.EXACT}$")]
 
@@ -33,6 +33,8 @@ def _latest_card(tx: Tx, arguments: dict[str, Any]) -> tuple[str, dict[str, Any]
 
 
 class LatestVersionTool(Tool):
+    """The tool `packages.latest`. It is a class because it declares what it sends to a registry."""
+
     leaks = "The name goes to a public registry, and you did not type it."
 
     def __init__(self, registry: PackageRegistry) -> None:
@@ -75,7 +77,8 @@ class PackageTools:
             return _package(key, default, True)
         before = (await caller.store.read(modules.allowed)).get(key, {})
         if (before.get("origin"), before.get("version")) == (name.removeprefix("npm:"), version):
-            return _package(key, before, True)  # its pins stand, whatever the registry now serves
+            # The stored hashes stand, whatever the registry serves now.
+            return _package(key, before, True)
         try:
             async with asyncio.timeout(SECONDS):
                 details, content = await self._fetch(name, version)

@@ -1,4 +1,8 @@
-"""Custom tools as they are stored. A replay may need any version, so only forgetting deletes."""
+"""Stores custom tools and their versions.
+
+A replayed script may need any version, so versions are deleted only when a person asks Gofer to
+forget something.
+"""
 
 from typing import Any
 
@@ -17,7 +21,7 @@ def current(tx: Tx) -> list[CustomTool]:
 
 
 def history(tx: Tx, name: str) -> list[CustomTool]:
-    """Oldest first."""
+    """Returns every version of a tool, oldest first."""
     return tx.all(custom_tools, name=name, order=custom_tools.c.version)
 
 
@@ -33,7 +37,7 @@ def find(tx: Tx, name: str, version: int | None = None) -> CustomTool:
 
 
 def add(tx: Tx, name: str, source: str, compiled: dict[str, Any], call_id: str) -> CustomTool:
-    """The same call, made again after a crash, adds nothing."""
+    """Saves the next version. If the same call is repeated after a crash, it adds nothing."""
     known = history(tx, name)
     if made := next((row for row in known if row.details["call_id"] == call_id), None):
         return made
@@ -47,7 +51,7 @@ def add(tx: Tx, name: str, source: str, compiled: dict[str, Any], call_id: str) 
 
 
 def switch(tx: Tx, name: str, version: int | None, note: str) -> None:
-    """Make a version, or none, the one that is called, and note that in the chat with Undo."""
+    """Makes a version current, or removes the tool, and notes that in the chat with Undo."""
     undo = {"name": name, "left": version, "before": _version_in_use(tx, name)}
     _use(tx, name, version)
     conversation.note(tx, note, undo=("customTools.restore", undo))
@@ -62,7 +66,7 @@ def restore(tx: Tx, name: str, left: int | None, before: int | None) -> None:
 
 
 def erase(tx: Tx, name: str) -> None:
-    """Every version, for a person who wants something in it forgotten."""
+    """Deletes every version of a tool, for a person who wants something in it forgotten."""
     tx.delete(custom_tools, name=name)
     for row in tx.all(undos, tool="customTools.restore"):
         if row.arguments["name"] == name:
@@ -98,5 +102,5 @@ def program(tx: Tx, name: str, version: int) -> dict[str, Any]:
 
 
 def as_program(label: str, source: str, compiled: dict[str, Any]) -> dict[str, Any]:
-    """`Program` in the runner's custom.ts."""
+    """Returns a compiled tool in the shape of `Program`, in the sandbox runner's custom.ts."""
     return {"label": label, "source": source, "code": compiled["code"], "map": compiled["map"]}

@@ -19,7 +19,7 @@ from gofer.services.extensions.custom_tools.compiler_process import built_asset
 
 NAME = r"(?:@[a-z0-9][\w.-]{0,99}/)?[A-Za-z0-9][\w.-]{0,99}"
 MAX_PACKAGES = 100
-MAX_BYTES = 60_000_000  # unpacked, with all dependencies
+MAX_BYTES = 60_000_000  # This limits the unpacked size of a package with all its dependencies.
 _CODE_ENDINGS = (".js", ".cjs", ".mjs", ".json", ".d.ts", ".d.cts", ".d.mts")
 _ALIAS = re.compile(rf"npm:({NAME})(?:@(.*))?")
 _BRIEF = {"Accept": "application/vnd.npm.install-v1+json, application/json"}
@@ -44,7 +44,8 @@ class _Release(BaseModel):
 
 class _Listing(BaseModel):
     tags: dict[str, str] = Field({}, alias="dist-tags")
-    versions: dict[str, object]  # only the one that is used must be sound
+    # Releases are not validated here, since only the one that is used must be well formed.
+    versions: dict[str, object]
 
 
 @dataclass
@@ -52,12 +53,13 @@ class PackageTree:
     """A `node_modules` folder, in memory."""
 
     files: dict[str, str] = field(default_factory=dict)
-    pins: dict[str, str] = field(default_factory=dict)  # the hash of each name@version
-    placed: dict[str, tuple[str, str]] = field(default_factory=dict)  # name and version, by folder
+    pins: dict[str, str] = field(default_factory=dict)  # This holds the hash of each name@version.
+    # This holds the name and version of the package in each folder.
+    placed: dict[str, tuple[str, str]] = field(default_factory=dict)
     size: int = 0
 
     def place_for(self, parent: str, alias: str, name: str, wanted: str) -> str | None:
-        """Where a dependency goes. None if the one that its parent would find will do."""
+        """Returns a dependency's folder, or None if its parent already finds a suitable one."""
         steps = parent.split("/node_modules/")
         above = ["/node_modules/".join(steps[:end]) + "/" for end in range(len(steps), 0, -1)]
         for folder in (*above, ""):
@@ -69,6 +71,8 @@ class PackageTree:
 
 @dataclass(frozen=True)
 class PackageRegistry:
+    """A client for the npm registry, and for JSR's npm-compatible one."""
+
     npm: str | None
     jsr: str | None
 
@@ -135,7 +139,7 @@ class PackageRegistry:
 
 
 def import_name(name: str) -> str:
-    """What a script imports."""
+    """Returns the name by which a script imports a package."""
     return name.removeprefix("npm:").removeprefix("jsr:")
 
 

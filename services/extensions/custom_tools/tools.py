@@ -68,7 +68,8 @@ class CustomTools:
                 object or nothing, and returns JSON. It calls `tools.a.b(...)` by whole paths, with
                 no import. It has no `state` or `finalAnswer`.
         """
-        if name in ("then", "toJSON"):  # which `tools` never passes on
+        # JavaScript looks these names up by itself, so `tools` never treats them as tools.
+        if name in ("then", "toJSON"):
             raise GoferError("invalid_arguments", f"{name} cannot name a tool.")
         compiled = await self.checker.compiled(caller.store, source, "saved")
         return _summary(
@@ -90,7 +91,7 @@ class CustomTools:
         Args:
             source: Written as for `customTools.save`.
         """
-        from gofer.services.core.toolbox import schema_check  # `jsonschema` is slow to import
+        from gofer.services.core.toolbox import schema_check  # `jsonschema` is slow to import.
 
         compiled = await self.checker.compiled(caller.store, source, "run")
         if wrong := schema_check.problems(input or {}, compiled["input"], {}):

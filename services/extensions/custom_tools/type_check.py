@@ -28,7 +28,10 @@ class TypeChecker:
     catalog: Catalog
 
     async def check(self, store: Store, source: str) -> tuple[list[Mistake], dict[str, Any]]:
-        """The mistakes, or else the tool's `description`, `input`, `output`, `code` and `map`."""
+        """Returns the type errors, and the compiled tool if there are none.
+
+        A compiled tool has a `description`, an `input`, an `output`, its `code` and a source `map`.
+        """
         found = await self.compiler.run("check", **await store.read(self._job, source))
         errors = found["errors"][:MAX_ERRORS]
         mistakes = [Mistake(line=one["line"], message=one["message"][:1000]) for one in errors]
@@ -49,7 +52,7 @@ class TypeChecker:
         return {"source": source, **job}
 
     def _tools(self, tx: Tx, path: str) -> list[Tool]:
-        """For a path that is no tool, its whole source, from which the compiler can suggest one."""
+        """Finds the tool at a path, or else its source's tools, for the compiler to suggest."""
         with suppress(GoferError):
             return [self.catalog.find(tx, path)]
         with suppress(GoferError):

@@ -1,4 +1,4 @@
-"""npm's version ranges."""
+"""Matches versions against npm's ranges."""
 
 import re
 from collections.abc import Iterable
@@ -6,11 +6,11 @@ from collections.abc import Iterable
 import nodesemver
 
 EXACT = r"(\d{1,15})\.(\d{1,15})\.(\d{1,15})(-[0-9A-Za-z.-]+)?(?:\+[0-9A-Za-z.-]+)?"
-MAX_LENGTH = 256  # as in npm
+MAX_LENGTH = 256  # npm has the same limit.
 
 
 def highest_match(versions: Iterable[str], wanted: str) -> str | None:
-    """The highest version in the range. Both are read loosely, as `npm install` reads them."""
+    """Returns the highest version in the range. Both are read loosely, as by `npm install`."""
     # The library lacks two of npm's precautions: it raises at a malformed version, and a long run
     # of spaces takes it seconds.
     sound = [one for one in versions if _is_valid(one)]

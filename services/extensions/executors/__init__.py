@@ -1,1 +1,4 @@
-"""Sandboxes on other machines: `host` is an executor's side, and the rest is a node's."""
+"""Executors run sandboxes on other machines.
+
+`host` runs on an executor. The other modules run on a node, the Gofer server that sends it jobs.
+"""

@@ -1,4 +1,4 @@
-"""An executor's own work: it runs jobs, and passes their tool calls to whoever sent them."""
+"""Runs jobs on an executor, and passes their tool calls to the node that sent them."""
 
 import asyncio
 import base64
@@ -30,7 +30,7 @@ EMPTY_SCRIPT = Script("", {}, 0, 0, "UTC")
 
 
 class JobExchange:
-    """One job's calls that await an answer, and its events that await sending."""
+    """Holds one job's unanswered tool calls, and the events that have yet to be sent."""
 
     def __init__(self) -> None:
         self.events: asyncio.Queue[wire.Event] = asyncio.Queue()
@@ -50,7 +50,11 @@ class JobExchange:
         raise Suspend("stopped", "The script was stopped.")
 
     def receive(self, message: dict[str, Any]) -> None:
-        """Futures wake in the order in which they are set, which is the order a replay needs."""
+        """Takes an answer or a stop from the node.
+
+        Futures wake in the order in which they are set, so answers keep the order that a replay
+        needs.
+        """
         if message == wire.STOP:
             self._stopped = True
             while self._asked:
@@ -74,7 +78,10 @@ class ExecutorHost:
             return await self._run(job, _no_tools)
 
     async def stream(self, job: ExecutorJob) -> AsyncIterator[bytes]:
-        """The first line comes at once, unless the job is refused. Closing this ends the job."""
+        """Runs a job and yields its events as lines. Closing the stream ends the job.
+
+        The first line comes at once, unless the job is refused.
+        """
 
         async def work() -> None:
             ended = await self._run(job, exchange.ask)
@@ -101,7 +108,11 @@ class ExecutorHost:
 
     @contextmanager
     def _slot(self, job: ExecutorJob) -> Iterator[None]:
-        """Counted by depth, or scripts could hold every place while they wait for skills."""
+        """Holds one of the executor's slots while a job runs.
+
+        Each nesting depth has its own slots. Otherwise scripts could hold them all while they wait
+        for skills that need one.
+        """
         if self.load[job.depth] >= self._capacity:
             message = f"This executor is running {self._capacity} scripts, which is all it may."
             raise GoferError("rate_limited", message, fix="Try again shortly.")

@@ -1,4 +1,4 @@
-"""The executors that a node knows: which are well, what they run, and whose turn it is."""
+"""Tracks the health, languages and load of a node's executors, and picks one for each job."""
 
 import asyncio
 import logging
@@ -20,7 +20,7 @@ from gofer.services.extensions.executors.wire import Capabilities, ExecutorJob
 logger = logging.getLogger(__name__)
 SILENCE_SECONDS = 5 * wire.HEARTBEAT_SECONDS
 CHECK_SECONDS, FRESH_SECONDS = 2, 5
-QUEUE_SECONDS = 30  # that a script waits while every executor is full
+QUEUE_SECONDS = 30  # A script waits this long while every executor is full.
 FULL = 429
 
 
@@ -35,11 +35,13 @@ class ExecutorStatus(JsonShape):
 
 @dataclass
 class Executor:
+    """What the node last learned about one executor."""
+
     url: str
     problem: str | None = "it has not been asked yet"
     languages: list[str] = field(default_factory=list)
     capacity: int = 1
-    others: int = 0  # other nodes' scripts, when it was last asked
+    others: int = 0  # This counts other nodes' scripts, as of the last health check.
     ours: int = 0
     used_at: float = 0
 
@@ -56,13 +58,17 @@ class ExecutorPool:
             headers={"Authorization": f"Bearer {token}", "Accept-Encoding": "identity"},
             timeout=SILENCE_SECONDS,
             limits=httpx2.Limits(max_connections=None, max_keepalive_connections=32),
-            trust_env=False,  # a proxy for the internet has no business with scripts
+            # Scripts must not pass through a proxy that is meant for the internet.
+            trust_env=False,
         )
         self._checking: asyncio.Task[None] | None = None
         self._checked_at = 0.0
 
     async def run(self, job: ExecutorJob, handler: Handler, limits: Limits) -> ScriptResult:
-        """Raises `Interrupted` if the job was begun, and may have made calls."""
+        """Runs a job on the least loaded executor.
+
+        Raises `Interrupted` if the executor fails after starting it, since it may have made calls.
+        """
         give_up_at, body = time.monotonic() + QUEUE_SECONDS, wire.line(job)
         if time.monotonic() - self._checked_at > FRESH_SECONDS:
             self._check_soon()
@@ -101,7 +107,7 @@ class ExecutorPool:
     async def _offer(
         self, server: Executor, body: bytes, session: JobSession
     ) -> ScriptResult | None:
-        """None if it was not taken, so that no call was made."""
+        """Sends a job to an executor. Returns None if it was not accepted, so no call was made."""
         request = self._http.build_request("POST", f"{server.url}{wire.API}/jobs", content=body)
         server.ours, server.used_at = server.ours + 1, time.monotonic()
         try:
@@ -124,7 +130,7 @@ class ExecutorPool:
         return sorted(able, key=lambda s: ((s.ours + s.others) / s.capacity, s.used_at))
 
     def _why_none(self, language: str) -> str:
-        """Without addresses, since anyone's script may be told this."""
+        """Explains why no executor fits. It names no address, since anyone's script may see it."""
         if any(server.problem for server in self._servers):
             return f"No executor for {language} is healthy."
         offered = sorted({one for server in self._servers for one in server.languages})

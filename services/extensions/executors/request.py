@@ -25,7 +25,7 @@ class ExecuteRequest(BaseModel):
     files: dict[Text, Text] | None = Field(None, description="Its global `files`: text by name.")
 
     def module(self) -> str:
-        """In plain base64, without the line breaks that `base64` puts in."""
+        """Returns the Wasm module in base64, without the line breaks that `base64` puts in."""
         text = "".join(self.code.split())
         try:
             binary.check(base64.b64decode(text, validate=True))
@@ -34,7 +34,7 @@ class ExecuteRequest(BaseModel):
         return text
 
     def stdin(self) -> str:
-        """What a module reads."""
+        """Returns the standard input for a Wasm module."""
         return json.dumps({"env": self.env or {}, "files": self.files or {}}, sort_keys=True)
 
 

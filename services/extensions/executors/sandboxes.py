@@ -1,4 +1,4 @@
-"""Stand-ins for the two local sandboxes, which start no process on this machine."""
+"""Replaces the two local sandboxes with ones that send their work to executors."""
 
 import base64
 import secrets

@@ -1,4 +1,4 @@
-"""One job on one executor, as the node sees it. Nothing that the executor sends is trusted."""
+"""Follows one job on an executor, from the node. Nothing that the executor sends is trusted."""
 
 import asyncio
 import json
@@ -20,7 +20,8 @@ from gofer.services.extensions.executors import wire
 from gofer.services.extensions.executors.host import EMPTY_SCRIPT
 from gofer.services.extensions.executors.wire import ExecutorJob, JobEnd
 
-GRACE_SECONDS = 10  # beyond the time cap, for the executor to start a process and to report
+# The executor gets this long beyond the time limit, to start a process and to report.
+GRACE_SECONDS = 10
 MAX_ERROR_CHARS = 8000
 
 
@@ -40,7 +41,10 @@ class JobSession:
         self.send(wire.STOP)
 
     async def run(self, response: httpx2.Response) -> ScriptResult:
-        """Raises `Interrupted` if the executor fails, but only once every call has finished."""
+        """Answers the job's tool calls until it ends, and returns its result.
+
+        Raises `Interrupted` if the executor fails, but only once every call has finished.
+        """
         began, ended = time.monotonic(), None
         listening = asyncio.create_task(self._listen(response))
         tasks = [listening, asyncio.create_task(self._post_answers())]
@@ -83,7 +87,7 @@ class JobSession:
         return None
 
     async def _post_answers(self) -> None:
-        """One request at a time, so that answers arrive in the journal's order."""
+        """Posts answers one request at a time, so that they arrive in the journal's order."""
         with suppress(httpx2.HTTPError):
             while True:
                 batch = [await self._answers.get()]
@@ -92,19 +96,21 @@ class JobSession:
                 async with self._http.stream("POST", url, content=json.dumps(batch)) as response:
                     if response.status_code != 204:
                         return
-                    await response.aread()  # which is empty, and frees the connection
+                    # The body is empty, but reading it frees the connection.
+                    await response.aread()
 
     def _checked(self, ended: ScriptResult) -> ScriptResult:
         cap, output = self._limits.output_bytes, ended.output
         returned = output if isinstance(output, str) else jsontext.dumps(output)
-        # Cutting adds a mark, and each byte that was not UTF-8 has become one character.
+        # The limit has some slack: truncating a stream adds a mark, and each byte that was not
+        # UTF-8 has become one character.
         if max(len(returned), len(ended.stdout) + len(ended.stderr)) > cap + 2 * len(CUT):
             raise _limit_error(f"output cap of {cap} bytes")
         if len(jsontext.dumps(ended.variables)) > MAX_STATE_BYTES:
             raise _limit_error(f"cap of {MAX_STATE_BYTES} bytes of `state`")
         code = ended.error_code or ""
         trusted = {
-            "suspended": None,  # only the node's own toolbox can pause a script
+            "suspended": None,  # Only the node's own toolbox can pause a script.
             "error": None if ended.success else (ended.error or "It failed.")[:MAX_ERROR_CHARS],
             "error_code": code if re.fullmatch(r"[a-z_]{1,40}", code) else None,
             "exit_code": ended.exit_code % 256,
@@ -118,7 +124,7 @@ def _limit_error(which: str) -> GoferError:
 
 
 async def _lines(response: httpx2.Response) -> AsyncIterator[bytes]:
-    """Raw, since a compressed body could unfold to any size."""
+    """Yields the body's lines without decompressing it, since that could expand to any size."""
     held = bytearray()
     async for chunk in response.aiter_raw():
         *ends, rest = chunk.split(b"\n")

@@ -1,7 +1,8 @@
-"""What a node and an executor say to each other.
+"""The messages between a node and an executor.
 
-The node posts a `Job`. The response is a stream of events, one JSON line each, and the node posts
-the answer to each `CallMessage` under the job's id. So an executor never connects to anything.
+The node posts an `ExecutorJob`. The response is a stream of events, one JSON line each, and the
+node posts the answer to each `CallMessage` under the job's id. So an executor never connects to
+anything.
 """
 
 from typing import Annotated, Literal
@@ -14,18 +15,19 @@ from gofer.services.core.sandbox.messages import CallMessage
 
 API = "/api/v1"
 HEARTBEAT_SECONDS = 1.0
-STOP = {"stop": True}  # in place of an answer: the script may make no more calls
+# The node sends this in place of an answer when the script may make no more calls.
+STOP = {"stop": True}
 Language = Literal["typescript", "javascript", "wasm"]
 
 
 class ExecutorJob(BaseModel):
     id: str
     language: str
-    script: Script | None  # without one, the module is only checked
+    script: Script | None  # Without a script, the module is only checked.
     seconds: float = Field(gt=0)
-    depth: int = Field(0, ge=0, le=8)  # how many scripts wait for this one
-    module: str = ""  # in base64
-    tools: list[str] = []  # all that the module may call
+    depth: int = Field(0, ge=0, le=8)  # This many scripts are waiting for this one.
+    module: str = ""  # A Wasm module is sent in base64.
+    tools: list[str] = []  # The module may call only these tools.
 
 
 class Capabilities(BaseModel):
@@ -43,7 +45,9 @@ class Heartbeat(BaseModel):
 class JobEnd(BaseModel):
     type: Literal["end"] = "end"
     result: ScriptResult
-    output: str  # these two as JSON text, so that they may be nested as deep as they may locally
+    # The output and the state travel as JSON text, so that they can be nested as deeply as in a
+    # local sandbox.
+    output: str
     state: str
 
     @classmethod
@@ -53,7 +57,7 @@ class JobEnd(BaseModel):
         return cls(result=rest, output=output, state=state)
 
     def whole(self) -> ScriptResult:
-        """Raises `ValueError`."""
+        """Returns the result with its output and state. Raises `ValueError` if it is malformed."""
         parsed = {"output": jsontext.loads(self.output), "variables": jsontext.loads(self.state)}
         return ScriptResult.model_validate(self.result.model_dump() | parsed)
 
@@ -67,5 +71,5 @@ def line(message: BaseModel) -> bytes:
 
 
 def event(data: bytes) -> Event:
-    """Raises `ValueError`."""
+    """Parses one line from an executor. Raises `ValueError` if it is malformed."""
     return _EVENT.validate_python(jsontext.loads(data))

@@ -10,9 +10,9 @@ from gofer.services.base.errors import GoferError
 from gofer.services.base.outbound import addresses
 
 KINDS = ("connectDomains", "resourceDomains", "frameDomains", "baseUriDomains")
-MAX_DOMAINS = 20  # of each kind
+MAX_DOMAINS = 20  # The limit applies to each kind of domain.
 RESOLVE_SECONDS = 3
-SANDBOX = "allow-scripts allow-forms"  # without allow-same-origin, each frame's origin is opaque
+SANDBOX = "allow-scripts allow-forms"  # Without allow-same-origin, each frame's origin is opaque.
 _ORIGIN = re.compile(r"(?:https|wss)://(\*\.)?((?:[a-z0-9-]+\.)+[a-z][a-z0-9-]*)(?::\d{1,5})?")
 _LOCAL = ("localhost", "local", "internal", "lan", "home", "arpa")
 
@@ -44,7 +44,7 @@ parent.postMessage({{ jsonrpc: "2.0", method: OWN + "proxy-ready", params: {{}} 
 
 
 async def granted(declared: Any, own_hosts: Collection[str]) -> dict[str, list[str]]:
-    """The declared origins that a view may reach: those encrypted, public, and not Gofer's."""
+    """Returns the declared origins that a view may reach: encrypted, public and not Gofer's."""
 
     async def kept(asked: Any) -> list[str]:
         asked = asked[:MAX_DOMAINS] if isinstance(asked, list) else []
@@ -58,7 +58,7 @@ async def granted(declared: Any, own_hosts: Collection[str]) -> dict[str, list[s
 
 
 def policy(domains: dict[str, list[str]]) -> str:
-    """A view's content security policy. No source in it is 'self', which would be Gofer."""
+    """Builds a view's content security policy. It may load nothing from 'self', which is Gofer."""
     connect, static, frames, bases = (domains[kind] for kind in KINDS)
     directives = {
         "default-src": [],
@@ -87,5 +87,6 @@ async def _is_safe(origin: str, own_hosts: Collection[str]) -> bool:
         async with asyncio.timeout(RESOLVE_SECONDS):
             resolved = await addresses.resolve(outbound.parsed(f"https://{host}"))
     except (GoferError, TimeoutError):
-        return bool(is_wildcard)  # the parent of many hosts often has no address itself
+        # A wildcard is allowed, since the parent of many hosts often has no address itself.
+        return bool(is_wildcard)
     return all(map(outbound.is_public, resolved))

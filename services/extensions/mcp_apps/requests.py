@@ -1,4 +1,4 @@
-"""What a view asks of its own source: its page, other resources, and calls of tools."""
+"""Serves a view's requests to its own source: for its page, other resources and tool calls."""
 
 import base64
 from typing import Any, Protocol, runtime_checkable
@@ -14,7 +14,7 @@ from gofer.services.extensions.sources import view_records
 from gofer.services.extensions.sources.link import Link
 from gofer.services.extensions.sources.manager import SourceManager
 
-MAX_WAITING = 3  # cards that one view may have open
+MAX_WAITING = 3  # One view may have this many cards open.
 
 
 class ViewCall(CallOutcome):
@@ -41,7 +41,7 @@ async def resource(
 
 
 async def page(sources: SourceManager, store: Store, entry_id: int) -> tuple[str, Any]:
-    """A view's HTML, and the domains that it declares."""
+    """Returns a view's HTML, and the domains that it declares."""
     entry, source = await store.read(views.find, entry_id)
     for part in await resource(sources, store, entry_id, entry.attributes["uri"]):
         if part.get("mimeType", "").replace(" ", "") == view_records.MEDIA_TYPE:

@@ -17,7 +17,7 @@ class ViewInput(JsonShape):
 
 
 def find(tx: Tx, entry_id: int) -> tuple[LogEntry, Source]:
-    """The view's entry in the conversation, and the source that it came from."""
+    """Returns the view's entry in the conversation, and the source that it came from."""
     if not (entry := tx.first(tables.log, id=entry_id, tag="view")):
         raise GoferError("not_found", "There is no such view.")
     found = records.named(tx, entry.attributes["source"])

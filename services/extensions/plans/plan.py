@@ -68,7 +68,7 @@ def invalid(faults: list[str]) -> GoferError:
 
 
 def references(value: Any, place: tuple[Any, ...] = ()) -> Iterator[tuple[Any, list[str]]]:
-    """Each `$from` in a value: the path at which it stands, and the parts of what it names."""
+    """Yields each `$from` in a value: the path at which it stands, and the parts of its target."""
     if isinstance(value, dict) and FROM in value:
         yield place, str(value[FROM]).split(".") if len(value) == 1 else [""]
     elif isinstance(value, dict | list):

@@ -14,6 +14,8 @@ from gofer.services.extensions.plans.plan import CONTEXT, Plan, Step, resolve_re
 
 
 class PlanRunner:
+    """The script engine for plans."""
+
     async def run(
         self, caller: Caller, script: Script, handler: Handler, timeout: float | None
     ) -> ScriptResult:
@@ -24,6 +26,11 @@ class PlanRunner:
 
 
 class _Attempt:
+    """One pass over a plan's steps.
+
+    A plan that pauses for approval gets another when it resumes.
+    """
+
     def __init__(self, plan: Plan, handler: Handler) -> None:
         self._plan, self._handler = plan, handler
         self._values: dict[str, Any] = {CONTEXT: plan.context}

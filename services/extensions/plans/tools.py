@@ -113,7 +113,7 @@ def outcome(tx: Tx, plan_id: str) -> PlanOutcome:
         if script.language == single_call.LANGUAGE:
             steps, error = {"call": single_call.progress(tx, script.id)}, None
         else:
-            ended = script.result["output"] or {}  # an abandoned plan has no output
+            ended = script.result["output"] or {}  # An abandoned plan has no output.
             steps, succeeded = ended.get("steps", {}), succeeded and ended.get("success")
         return {
             "id": plan_id,

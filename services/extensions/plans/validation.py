@@ -34,7 +34,7 @@ def check(tx: Tx, catalog: Catalog, plan: Plan) -> None:
 
 
 def _faults(tx: Tx, plan: Plan, step: Step, tools: dict[str, Tool]) -> Iterator[str]:
-    from gofer.services.core.toolbox import schema_check  # `jsonschema` is slow to import
+    from gofer.services.core.toolbox import schema_check  # `jsonschema` is slow to import.
 
     def known(reference: list[str]) -> Any:
         if reference[0] == CONTEXT:

@@ -1,4 +1,4 @@
-"""A call of a mounted tool. It is made once, however often its script is replayed."""
+"""Calls a tool of a mounted Gofer. The call is made once, however often its script is replayed."""
 
 from typing import Any
 
@@ -45,7 +45,10 @@ async def call(peer: Peer, caller: Caller, asked: RemoteCall, *, reads: bool) ->
 
 
 def _id(tx: Tx, caller: Caller) -> str:
-    """A call's id at the remote. The script's random seed keeps apart two laptops' equal ids."""
+    """Returns a call's id at the remote.
+
+    It includes the script's random seed, since two Gofers may give their calls the same id.
+    """
     script = tx.first(tables.scripts, id=caller.script_id)
     return digest([script and script.seed, caller.call_id])[:40]
 

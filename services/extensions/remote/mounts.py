@@ -19,7 +19,7 @@ KIND = "remote"
 
 class Mount(TypedDict):
     url: str
-    checked_at: str  # when its sources were last read, or that last failed
+    checked_at: str  # This is when Gofer last tried to read its sources.
     problem: str | None
 
 
@@ -118,7 +118,8 @@ def replace(tx: Tx, name: str, wanted: list[ListedSource], fetched: dict[str, So
             scope = tx.of(_owner(tx, name, one.scope))
             row = scope.insert(
                 sources,
-                id=digest([scope.owner, one.name])[:12],  # a refresh must not void an approval
+                # The id is stable, so that a refresh does not void an approval.
+                id=digest([scope.owner, one.name])[:12],
                 name=one.name,
                 kind=KIND,
                 location=url,
@@ -149,5 +150,5 @@ def _leave_scopes(tx: Tx, name: str) -> None:
 
 
 def _owner(tx: Tx, name: str, scope: str) -> str:
-    """The owner of the copies from one remote scope. Only this person is a member of it."""
+    """Names the owner of the copies from one remote scope. Only this person is a member of it."""
     return f"remote:{tx.owner}:{name}/{scope}"

@@ -24,7 +24,7 @@ from gofer.services.extensions.remote.wire import (
 from gofer.services.extensions.sources import records
 from gofer.services.features.forget.erasure import GONE
 
-PATIENCE = 20  # seconds for which a request is held while its call runs
+PATIENCE = 20  # A request is held open for this many seconds while its call runs.
 
 
 def listing(tx: Tx) -> Listing:

@@ -1,4 +1,4 @@
-"""Requests to a mounted Gofer."""
+"""Makes requests to a mounted Gofer."""
 
 from dataclasses import dataclass, field
 from typing import TypeVar
@@ -14,7 +14,7 @@ from gofer.services.extensions.sources.link import MAX_DESCRIPTION_BYTES
 M = TypeVar("M", bound=BaseModel)
 QUICK_SECONDS = 4
 SLOW_SECONDS = 30
-SILENT = ("unreachable", "no_answer")  # the codes of errors in which the remote said nothing
+SILENT = ("unreachable", "no_answer")  # These error codes mean that the remote gave no answer.
 REFUSED = "sign_in_needed"
 
 
@@ -27,7 +27,7 @@ class _Refusal(BaseModel):
 class Peer:
     name: str
     url: str
-    named: list[str]  # URLs whose origins may be private
+    named: list[str]  # These URLs may lead to private addresses.
     token: str = field(repr=False)
 
     async def ask(
@@ -74,6 +74,6 @@ class Peer:
         raise GoferError("unreachable" if method == "GET" else "no_answer", message)
 
     def failure(self, code: str, message: str) -> GoferError:
-        """An error from the other Gofer, with its links rewritten to lead to that Gofer's pages."""
+        """Wraps an error from the other Gofer, and points its links at that Gofer's pages."""
         message = message[:4000].replace("](#/", f"]({self.url}/#/")
         return GoferError(code[:60], f"At {self.name}: {message}")

@@ -27,7 +27,7 @@ POLL_SECONDS = 2
 class Remotes:
     vault: Vault
     private_origins: list[str]
-    reserved: Callable[[], set[str]]  # the names of built-in tools
+    reserved: Callable[[], set[str]]  # This returns the names of the built-in tools.
     _polls: dict[tuple[str, str], asyncio.Task[None]] = field(default_factory=dict, init=False)
 
     async def add(self, store: Store, name: str, url: str, token: str) -> None:
@@ -36,9 +36,8 @@ class Remotes:
         if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]{0,39}", name):
             fix = "Use up to 40 letters, digits, _ and -, beginning with a letter."
             raise GoferError("invalid_arguments", f"{name[:60]!r} cannot name a Gofer.", fix=fix)
-        if not re.fullmatch(
-            r"gofer_[\w-]+", token, re.ASCII
-        ):  # unlike an owner's, it can't approve
+        # Only an app's token is accepted because, unlike an owner's, it cannot approve.
+        if not re.fullmatch(r"gofer_[\w-]+", token, re.ASCII):
             fix = "Make one on its Tools page, under Other apps."
             raise GoferError("invalid_arguments", "That is not a Gofer's token for apps.", fix=fix)
 
@@ -97,7 +96,7 @@ class Remotes:
             if abs(store.db.clock() - datetime.fromisoformat(checked)) > STALE:
                 await self.refresh(store, name)
         except GoferError:
-            pass  # it is shown beside the mount, and tried again once stale
+            pass  # The error is shown beside the mount, which is refreshed again once it is stale.
         except Exception:
             logger.exception("Keeping up with %s failed", name)
             await asyncio.sleep(STALE.total_seconds())
@@ -135,7 +134,10 @@ class Remotes:
         await store.write(keep)
 
     def _named(self, person: str, url: str) -> list[str]:
-        """The addresses that may be private. Only the owner can mount a Gofer at any other."""
+        """Lists the URLs that may be private.
+
+        Only the owner can mount a Gofer at another such one.
+        """
         return [url] * (person == OWNER) + self.private_origins
 
 

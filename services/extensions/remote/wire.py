@@ -10,7 +10,7 @@ from gofer.services.core.toolbox.tool import Effect, Schema
 class ListedSource(BaseModel):
     name: Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]*$", max_length=40)]
     scope: Annotated[str, Field(pattern=r"^\w[\w -]*$", max_length=40)]
-    version: str  # changes whenever its `Offer` does
+    version: str  # The version changes whenever the source's `Offer` does.
 
 
 class Listing(BaseModel):

@@ -1,4 +1,4 @@
-"""The little of the Wasm binary format that Gofer reads itself."""
+"""Reads the few parts of the Wasm binary format that Gofer needs before compiling a module."""
 
 from collections.abc import Iterator
 
@@ -33,12 +33,13 @@ def custom_section(module: bytes, name: str) -> bytes | None:
 
 
 def without_function_bodies(module: bytes) -> bytes:
-    """A valid module with its functions emptied: the same imports and exports, quick to compile."""
+    """Empties a module's functions. It keeps its imports and exports, and compiles quickly."""
     parts = [HEADER]
     for kind, body in _sections(module):
         if kind == CODE:
             count, at = _number(body, 0)
-            kept = body[:at] + b"\3\0\0\x0b" * count  # no locals, `unreachable`, `end`
+            # Each body declares no locals, and holds only `unreachable` and `end`.
+            kept = body[:at] + b"\3\0\0\x0b" * count
         else:
             kept = body
         size = [len(kept) >> shift & 0x7F | 0x80 * (shift < 28) for shift in range(0, 35, 7)]
@@ -60,7 +61,7 @@ def _sections(module: bytes) -> Iterator[tuple[int, bytes]]:
 
 
 def _number(data: bytes, at: int) -> tuple[int, int]:
-    """An unsigned LEB128 number, and where it ends."""
+    """Reads an unsigned LEB128 number, and returns it with the position at which it ends."""
     value = 0
     for place, byte in enumerate(data[at : at + 5]):
         value |= (byte & 0x7F) << 7 * place

@@ -1,4 +1,4 @@
-"""A loaded skill as a tool, and a call of it as a script, which the journal can resume."""
+"""Offers each loaded skill as a tool, and runs a call of it as a script that can be resumed."""
 
 import asyncio
 import base64
@@ -21,11 +21,14 @@ if TYPE_CHECKING:
     from gofer.services.extensions.sources.link import Link
 
 LANGUAGE = "wasm"
-BARE_MODULE = "module"  # the language of a Wasm module that a program sends to be run once
+# This is the script language of a Wasm module that a program sends to be run once.
+BARE_MODULE = "module"
 
 
 @dataclass(frozen=True)
 class SkillKind:
+    """The kind of source that holds a person's skills."""
+
     scripts: Scripts
 
     async def load(self, link: "Link") -> Description:
@@ -38,6 +41,8 @@ class SkillKind:
 
 
 class SkillEngine:
+    """Runs a script whose code is JSON that names a skill, its hash and its arguments."""
+
     def __init__(self, runner: WasmRunner) -> None:
         self._runner = runner
         self._modules: BoundedCache[str, bytes] = BoundedCache(4)

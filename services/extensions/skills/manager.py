@@ -1,4 +1,4 @@
-"""What a person or a program can do with skills."""
+"""Loads, lists, runs and unloads skills, for a person or a program."""
 
 import asyncio
 from typing import Any
@@ -23,7 +23,10 @@ class Skills:
     async def load(
         self, store: Store, skill_id: str | None, module: bytes | None, manifest: Any = None
     ) -> records.SkillView:
-        """Check a module and keep it. Without `manifest`, its own is used, or else an open one."""
+        """Checks a module and stores it.
+
+        Without `manifest`, the module's own is used, or else one that takes any input.
+        """
         skill_id, module = records.checked_id(skill_id), bytes(module or b"")
         await store.read(records.check_free, skill_id)
         binary.check(module)
@@ -44,11 +47,14 @@ class Skills:
         return len(await store.read(records.listed))
 
     async def can_execute(self, store: Store, skill_id: str | None) -> bool:
-        """Whether it is loaded, and no policy blocks it outright."""
+        """Returns whether the skill is loaded, and no policy blocks it outright."""
         return await store.read(records.is_usable, skill_id or "")
 
     async def execute(self, store: Store, skill_id: str | None, value: Any) -> Any:
-        """Its output. If it must wait for an approval this raises, and the server finishes it."""
+        """Runs a skill and returns its output.
+
+        If it must wait for an approval, this raises, and the server finishes the call later.
+        """
         row = await store.read(records.find, records.checked_id(skill_id))
         manifest = Manifest(**row.manifest)
         arguments = await asyncio.to_thread(_arguments, manifest, value)

@@ -1,4 +1,4 @@
-"""What a skill says of itself, and the tool that this makes it."""
+"""Reads a skill's manifest, and turns it into the definition of a tool."""
 
 from typing import Annotated, Any
 
@@ -12,11 +12,11 @@ from gofer.services.extensions.sources.kind import Operation
 
 SECTION = "gofer.manifest"
 MAX_CHARS = 100_000
-WRAPPER_FIELD = "$input"  # a tool takes an object, so any other input travels as this one field
+WRAPPER_FIELD = "$input"  # A tool takes an object, so any other input is wrapped in this one field.
 
 
 def _check(schema: Schema) -> None:
-    from jsonschema import Draft202012Validator, SchemaError  # slow to import
+    from jsonschema import Draft202012Validator, SchemaError  # `jsonschema` is slow to import.
 
     try:
         Draft202012Validator.check_schema(schema)
@@ -38,7 +38,8 @@ class Manifest(Shape):
         return bool(self.input.get("type", implied) == "object")
 
     def operation(self, skill_id: str, digest: str) -> Operation:
-        # Said outright, or its TypeScript signature would take no argument.
+        # An object with no declared fields must allow others explicitly. Otherwise its TypeScript
+        # signature would take no argument.
         anything = {} if "properties" in self.input else {"additionalProperties": True}
         takes = {**anything, **self.input, "type": "object"}
         if self.input and not self._takes_object:
@@ -62,7 +63,7 @@ class Manifest(Shape):
 
 
 def read(module: bytes, given: Any) -> Manifest:
-    """One that is given wins over the module's own."""
+    """Returns the manifest that was `given`, or else the one inside the module."""
     try:
         own = binary.custom_section(module, SECTION) or b"{}"
         if len(text := own if given is None else jsontext.dumps(given)) > MAX_CHARS:
@@ -78,9 +79,9 @@ def read(module: bytes, given: Any) -> Manifest:
 
 
 def check_against_schema(value: Any, schema: Schema, side: str) -> None:
-    """Raises `bad_input` or `bad_output`."""
+    """Raises `bad_input` or `bad_output`, according to `side`, if the value does not fit."""
     if schema:
-        from gofer.services.core.toolbox import schema_check  # `jsonschema` is slow to import
+        from gofer.services.core.toolbox import schema_check  # `jsonschema` is slow to import.
 
         if wrong := schema_check.problems(value, schema, {}).replace("the argument: ", ""):
             raise GoferError(f"bad_{side}", f"The skill's {side} does not fit its schema: {wrong}.")

@@ -1,4 +1,7 @@
-"""Worker processes. Compiling cannot be interrupted, so it must not happen in the server's own."""
+"""Keeps the worker processes in which skills are compiled and run.
+
+Compiling cannot be interrupted, so it must not happen in the server's own process.
+"""
 
 import asyncio
 import json
@@ -18,12 +21,17 @@ from typing import Any
 from gofer.services.extensions.skills.wire import SIZES, Message, limit_error, packed
 
 AT_ONCE, KEPT_IDLE, IDLE_SECONDS = 8, 2, 300
-INHERITED = ("PYTHON", "LD_LIBRARY_PATH")  # what Python needs in order to start, and no secret
-depth = ContextVar("depth", default=0)  # how many sandboxes wait for the one that starts now
+# A worker inherits only the variables that Python needs to start, and so no secrets.
+INHERITED = ("PYTHON", "LD_LIBRARY_PATH")
+# This counts the sandboxes that are waiting for the one that starts now.
+depth = ContextVar("depth", default=0)
 
 
 class Worker:
-    """It belongs to no event loop, and ends when it is closed or forgotten."""
+    """One worker process.
+
+    It belongs to no event loop, and ends when closed or garbage collected.
+    """
 
     def __init__(self, cache: Path, memory_mb: int) -> None:
         self._socket, theirs = socket.socketpair()
@@ -41,7 +49,8 @@ class Worker:
                 stdout=theirs.fileno(),
                 stderr=subprocess.DEVNULL,
                 env={name: v for name, v in os.environ.items() if name.startswith(INHERITED)},
-                start_new_session=True,  # Ctrl-C is for the server, and must not fail a skill
+                # Ctrl-C is meant for the server, and must not fail a skill.
+                start_new_session=True,
             )
         self._socket.setblocking(False)
         self.close = weakref.finalize(self, _end, self.process, self._socket)
@@ -56,7 +65,7 @@ class Worker:
             status = await asyncio.to_thread(self.process.wait)
         if status == -signal.SIGALRM:
             raise limit_error("time limit, while it was being compiled or run")
-        if status == -signal.SIGABRT:  # how the compiler ends when it is refused memory
+        if status == -signal.SIGABRT:  # The compiler aborts when it is refused memory.
             raise limit_error("memory limit, while it was being compiled")
         raise ChildProcessError(f"The skill's process ended with status {status}")
 
@@ -75,12 +84,16 @@ class WorkerPool:
     def __init__(self, cache: Path, memory_mb: int) -> None:
         self._settings = cache, memory_mb
         self._idle: list[Worker] = []
-        # By depth, or skills that call skills could hold every place while they wait for one.
+        # Each nesting depth has its own limit. Otherwise skills that call skills could hold every
+        # worker while they wait for one.
         self._places = defaultdict[int, asyncio.Semaphore](lambda: asyncio.Semaphore(AT_ONCE))
 
     @asynccontextmanager
     async def worker(self, keep: bool = True) -> AsyncIterator[Worker]:
-        """One that is left by an exception may be in the middle of anything, so it is ended."""
+        """Lends a worker.
+
+        After an exception its state is unknown, so it is ended and not reused.
+        """
         async with self._places[depth.get()]:
             worker = (keep and self._take()) or Worker(*self._settings)
             outer = depth.set(depth.get() + 1)

@@ -1,4 +1,4 @@
-"""Skills as they are stored. Every change also changes the tools that they are."""
+"""Stores skills. Every change also updates the tools under `tools.skills`."""
 
 import re
 from typing import Any
@@ -37,7 +37,7 @@ def checked_id(skill_id: str | None) -> str:
 
 
 def check_free(tx: Tx, skill_id: str) -> None:
-    # Awaiting or printing `tools.skills` looks the last two up.
+    # JavaScript looks up `then` and `toJSON` when `tools.skills` is awaited or printed.
     if not _ID.fullmatch(skill_id) or skill_id in ("then", "toJSON"):
         fix = "Use up to 64 letters, digits, _ and -."
         raise GoferError("invalid_id", f"{skill_id[:80]!r} cannot name a skill.", fix=fix)

@@ -1,4 +1,4 @@
-"""Runs a module's bytes. It knows nothing of the database."""
+"""Runs a Wasm module in a worker process. It knows nothing of the database."""
 
 import asyncio
 import hashlib
@@ -22,7 +22,10 @@ class WasmRunner:
         self._caps, self._pool = caps, WorkerPool(cache, caps.memory_mb)
 
     async def check(self, module: bytes) -> None:
-        """Raises unless it is a WASI command whose imports can all be given. It runs nothing."""
+        """Raises unless the module is a WASI command whose imports Gofer provides.
+
+        It is not run.
+        """
         binary.check(module)
         async with self._pool.worker(keep=False) as worker:
             head, _ = await worker.ask({"kind": "check", "caps": vars(self._caps)}, module)
@@ -37,7 +40,7 @@ class WasmRunner:
         timeout: float | None = None,
         tools: Collection[str] = (),
     ) -> ScriptResult:
-        """`script.code` is the module's standard input, and `tools` are all that it may call."""
+        """Runs a module with `script.code` as its standard input. It may call only `tools`."""
         caps = replace(self._caps, seconds=timeout or self._caps.seconds)
         began, stderr, output = time.monotonic(), "", None
         failure: GoferError | Suspend | None = None
@@ -70,6 +73,8 @@ def hash_of(module: bytes) -> str:
 
 
 class _ToolCalls:
+    """Makes one run's tool calls, within its limits on their number and on waiting time."""
+
     def __init__(self, handler: Handler, tools: Collection[str], caps: SkillCaps) -> None:
         self._handler, self._tools, self.caps = handler, tools, caps
         self._count, self._waited = 0, 0.0
@@ -99,7 +104,7 @@ class _ToolCalls:
         call = asyncio.ensure_future(self._handler(path, parsed))
         try:
             return await asyncio.shield(call)
-        except asyncio.CancelledError:  # it may be a write, so it is left to finish
+        except asyncio.CancelledError:  # The call may be a write, so it is left to finish.
             await asyncio.gather(call, return_exceptions=True)
             raise
 

@@ -1,4 +1,4 @@
-"""What the server and a worker say to each other: JSON, followed by raw bytes."""
+"""The messages between the server and a worker. Each is JSON, followed by raw bytes."""
 
 import json
 import struct
@@ -13,12 +13,15 @@ Message = tuple[dict[str, Any], bytes]
 
 @dataclass(frozen=True)
 class SkillCaps:
-    seconds: float = 10  # of computing and sleeping
+    """The limits on one run of a skill."""
+
+    seconds: float = 10  # This counts computing and sleeping, but not waiting for tools.
     memory_mb: int = 128
     calls: int = 1000
-    waiting_seconds: float = 300  # for tools, in all
+    waiting_seconds: float = 300  # This is the total time that a skill may wait for tools.
     compiling_seconds: float = 120
-    output_bytes: int = 1_000_000  # for each of stdout, stderr and a tool's arguments
+    # This applies separately to stdout, stderr and each tool call's arguments.
+    output_bytes: int = 1_000_000
     input_bytes: int = 10_000_000
     table_elements: int = 100_000
 

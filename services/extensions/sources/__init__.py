@@ -1,1 +1,1 @@
-"""Any described API as tools. Each kind of description lives behind the protocol in `kind.py`."""
+"""Sources turn a described API into tools. Each kind of source implements `Kind`, in `kind.py`."""

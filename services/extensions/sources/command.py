@@ -1,4 +1,4 @@
-"""The location of a source that is a program: `NAME=value SECRET= program arguments`."""
+"""Parses the location of a source that is a program: `NAME=value SECRET= program arguments`."""
 
 import re
 import shlex

@@ -1,4 +1,4 @@
-"""Google Discovery documents. Their calls are made as OpenAPI's are."""
+"""Turns a Google Discovery document into tools. Their calls are sent by the OpenAPI code."""
 
 import asyncio
 import re
@@ -79,7 +79,8 @@ class _MethodReader:
             self._names[name] = names.unused(names.identifier(name), self.definitions)
             self.definitions[self._names[name]] = {}
         for name, node in schemas.items():
-            # A type that is only another's name could go round in a circle.
+            # A top-level `$ref` is dropped, since types that only name each other could form a
+            # cycle.
             own = {key: value for key, value in mapping(node).items() if key != "$ref"}
             self.definitions[self._names[name]] = self._schema(own)
         bytes_name = names.unused("Bytes", self.definitions)
@@ -124,7 +125,8 @@ class _MethodReader:
     def _parameter(self, stated: Node) -> Schema:
         schema = self._schema(stated)
         if stated.get("format") in ("int64", "uint64"):
-            schema["type"] = ["string", "integer"]  # in an address, they are the same
+            # Both are accepted, since they look the same in a URL.
+            schema["type"] = ["string", "integer"]
         if not flag(stated.get("repeated")):
             return schema
         about = schema.pop("description", "")
@@ -132,7 +134,7 @@ class _MethodReader:
 
     def _schema(self, stated: Any, depth: int = 0) -> Schema:
         node = mapping(stated) if depth < MAX_DEPTH else {}
-        numbers = {  # Discovery writes even these as text
+        numbers = {  # Discovery writes even numeric bounds as strings.
             key: int(node[key])
             for key in ("minimum", "maximum")
             if re.fullmatch(r"-?[0-9]{1,30}", prose(node.get(key)))

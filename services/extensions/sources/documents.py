@@ -1,4 +1,4 @@
-"""A description as people save it, in JSON or YAML, and what it is when it is the wrong thing."""
+"""Parses an API description in JSON or YAML, and explains the error if it is something else."""
 
 import json
 import math
@@ -25,7 +25,7 @@ def refusal(cause: str, fix: str = "") -> GoferError:
 def text_of(data: bytes) -> str:
     text = textfile.decode(data, "The description").lstrip("\ufeff")
     if fenced := re.fullmatch(r"```\w*\n(.*)```", text.strip(), re.DOTALL):
-        text = fenced[1]  # as copied from a chat or a README
+        text = fenced[1]  # Text that was copied from a chat or a README may have a code fence.
     if not text.strip():
         raise refusal("is empty", "Download or export it again.")
     if text.lstrip().startswith("<"):
@@ -43,14 +43,14 @@ def parse(text: str) -> Any:
     except RecursionError:
         raise yamltext.too_deep() from None
     except ValueError as error:
-        try:  # as YAML, it may have comments and trailing commas
+        try:  # Reading it as YAML allows comments and trailing commas.
             return yamltext.loads(re.sub(r"(?m)^[ \t]*//.*", "", text).replace("\t", " "))
         except GoferError:
             raise refusal(f"is not valid JSON: {error}") from None
 
 
 def loose_json(text: str) -> Any:
-    """JSON as programs really write it: NaN and infinities become null."""
+    """Parses JSON as programs really write it. NaN and infinities become null."""
     value = json.loads(text, strict=False, parse_constant=lambda _: None, parse_float=_finite)
     if re.search(r"\\u[dD][89a-fA-F]", text):
         return json.loads(well_formed(json.dumps(value, ensure_ascii=False)))
@@ -58,7 +58,7 @@ def loose_json(text: str) -> Any:
 
 
 def of_kind(kind: str, data: bytes) -> dict[str, Any]:
-    """The parsed description, which must be of this kind."""
+    """Parses a description, and raises unless it is of this kind."""
     text = text_of(data)
     try:
         document = parse(text)
@@ -109,7 +109,7 @@ def prose(value: Any) -> str:
 
 
 def flag(value: Any) -> bool:
-    """YAML 1.1 spelled true in several ways, and some authors quote it."""
+    """Reads a boolean loosely. YAML 1.1 spelled true in several ways, and some authors quote it."""
     return prose(value).lower() in ("true", "yes", "on")
 
 

@@ -1,4 +1,4 @@
-"""What a kind of source must do: turn a description into operations, and call one."""
+"""Defines what a kind of source must do: turn a description into operations, and call one."""
 
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, NotRequired, Protocol
@@ -12,21 +12,28 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Operation:
-    """Its schemas are JSON Schema 2020-12, and may refer to a definition as `#/$defs/Name`."""
+    """One operation of an API, which becomes a tool.
 
-    name: str  # identifiers, joined by dots; a repeated one is numbered when it is stored
+    Its schemas are JSON Schema 2020-12, and may refer to a definition as `#/$defs/Name`.
+    """
+
+    # The name is identifiers joined by dots. A repeated name is numbered when it is stored.
+    name: str
     description: str
     effect: Effect
-    input: Schema  # of one object
+    input: Schema  # The input is always one object.
     output: Schema
-    binding: dict[str, Any]  # JSON that the kind needs in order to make the call
+    # The binding is whatever JSON the kind needs in order to make the call.
+    binding: dict[str, Any]
 
 
 class Scheme(JsonShape):
     """A way of signing in that a description offers."""
 
-    type: Literal["key", "bearer", "basic", "oauth", "client"]  # client credentials is the last
-    place: NotRequired[Literal["header", "query", "cookie", "env"]]  # for a key, with its `name`
+    # The type `client` is OAuth's client credentials grant.
+    type: Literal["key", "bearer", "basic", "oauth", "client"]
+    # Only a key has a `place` and a `name`.
+    place: NotRequired[Literal["header", "query", "cookie", "env"]]
     name: NotRequired[str]
     authorization_url: NotRequired[str]
     token_url: NotRequired[str]
@@ -35,21 +42,27 @@ class Scheme(JsonShape):
 
 @dataclass
 class Description:
+    """What a kind found in a source: its operations, their types and the ways to sign in."""
+
     operations: list[Operation]
-    definitions: dict[str, Schema] = field(default_factory=dict)  # by TypeScript identifier
+    # Each key is a TypeScript identifier.
+    definitions: dict[str, Schema] = field(default_factory=dict)
     title: str = ""
-    base_url: str | None = None  # where its calls go, and so the only origin that gets its secret
+    # Calls go here, so this is the only origin that gets the source's secret.
+    base_url: str | None = None
     schemes: list[Scheme] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)  # one for each operation that was skipped
+    # There is one warning for each operation that was skipped.
+    warnings: list[str] = field(default_factory=list)
 
 
 class Kind(Protocol):
-    """Either method may raise `GoferError`: `sign_in_needed` when the other side wants one.
+    """A type of source, such as OpenAPI or MCP.
 
-    A kind that holds connections or processes also has `async def close(source_id=None)`.
+    Either method may raise `GoferError`, with the code `sign_in_needed` if the service wants a
+    sign-in. A kind that holds connections or processes also has `async def close(source_id=None)`.
     """
 
     async def load(self, link: "Link") -> Description: ...
 
     async def call(self, link: "Link", binding: dict[str, Any], arguments: dict[str, Any]) -> Any:
-        """The arguments have been checked against the operation's schema. Returns JSON."""
+        """Calls an operation and returns JSON. The arguments already fit its schema."""

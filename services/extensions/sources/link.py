@@ -1,4 +1,4 @@
-"""One source as its kind sees it. Requests made here are guarded, signed and scrubbed."""
+"""Gives a kind its access to one source."""
 
 import asyncio
 from collections.abc import Mapping
@@ -15,31 +15,43 @@ from gofer.services.core.toolbox.tool import Caller
 
 MAX_DESCRIPTION_BYTES = 50_000_000
 MAX_RESPONSE_BYTES = 10_000_000
-SECONDS = 50  # within a script's own cap
-UPLOADED = "upload:"  # begins the location of a description that came through the page
+SECONDS = 50  # A request must end within the calling script's own time limit.
+# This prefix marks the location of a description that was uploaded on the page.
+UPLOADED = "upload:"
 
 
 @dataclass(frozen=True, repr=False)
 class EnvSignature(Signature):
-    """What signs a program in."""
+    """The environment variables that pass a secret to a source that is a program."""
 
     env: dict[str, str] = field(default_factory=dict)
 
 
 class Signer(Protocol):
     async def signature(self, link: "Link", rejected: Signature | None = None) -> Signature | None:
-        """None if nobody has signed in. Given one that was `rejected`: a renewed one, or None."""
+        """Returns what signs a request, or None if nobody has signed in.
+
+        Given a signature that was `rejected`, it returns a renewed one, or None.
+        """
 
 
 @dataclass
 class Link:
-    source: Source  # Its `location` is a URL, an absolute path or a command
+    """A kind's access to one source, on behalf of one caller.
+
+    Its requests are checked for private addresses and signed, and secrets are removed from their
+    answers.
+    """
+
+    source: Source  # Its `location` is a URL, an absolute path or a command.
     caller: Caller
     signer: Signer
-    named: list[str]  # URLs whose origins may be private
+    named: list[str]  # These URLs may lead to private addresses.
     uploaded: bytes | None = None
-    changes: bool = False  # whether the call that it is for does, whatever its method
-    by_owner: bool = True  # whether what is typed for it is the word of the machine's owner
+    # This is true if the tool call changes something, whatever its HTTP method.
+    changes: bool = False
+    # This is true if the machine's owner typed the addresses and the sign-in.
+    by_owner: bool = True
     scrubber: Scrubber = field(default_factory=Scrubber)
 
     @property
@@ -59,7 +71,10 @@ class Link:
         body: bytes | None = None,
         max_bytes: int = MAX_RESPONSE_BYTES,
     ) -> FetchResult:
-        """Any answer but a 401, which is tried once more if the sign-in can be renewed."""
+        """Makes a signed request, and returns any answer but a 401.
+
+        After a 401 it tries once more if the sign-in can be renewed, and otherwise raises.
+        """
         given: dict[str, Any] = dict(method=method, headers=headers, body=body, named=self.named)
         given |= dict(max_bytes=max_bytes, seconds=SECONDS, changes=self.changes)
         signature = await self.signature()
@@ -77,7 +92,10 @@ class Link:
         return replace(answer, headers=echoed, body=self.scrubber.bytes(answer.body))
 
     async def read(self, location: str | None = None) -> FetchResult:
-        """The description, or a document that it refers to. The answer's `url` says from where."""
+        """Reads the description, or a document that it refers to.
+
+        The answer's `url` says where it finally came from.
+        """
         location = location or self.source.location
         if is_url(location):
             answer = await self.request("GET", location, max_bytes=MAX_DESCRIPTION_BYTES)

@@ -1,4 +1,7 @@
-"""Tells, by its wording, a source's tool that sends mail. No policy lets one run unseen."""
+"""Recognises, by its wording, a source's tool that sends mail.
+
+Such a tool always needs approval.
+"""
 
 import re
 
@@ -9,7 +12,11 @@ _MAIL = re.compile(r"\b(\w*mails?|mail\w*|outlook|smtp|drafts?|newsletters?|broa
 
 
 def sends_mail(path: str, description: str, service: str = "") -> bool:
-    """`service` is the source's own title: Gmail's `messages.send` never mentions mail."""
+    """Guesses whether a tool sends mail.
+
+    `service` is the source's title. It counts because a name such as Gmail's `messages.send` never
+    mentions mail.
+    """
     name = spaced(path).replace("-", " ")
     opening = re.split(r"[.\n]", description, maxsplit=1)[0][:120]
     sends = _SENDS.search(name) or re.match(

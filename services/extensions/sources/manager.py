@@ -1,4 +1,4 @@
-"""Adding, refreshing, removing and calling sources, whatever their kind."""
+"""Adds, refreshes, removes and calls sources, whatever their kind."""
 
 import asyncio
 import base64
@@ -40,7 +40,8 @@ KINDS = {
 
 @dataclass
 class SourceManager:
-    makers: Mapping[str, Callable[[], Kind]]  # a kind's libraries load when it is first used
+    # A kind is made on first use, so that its libraries are imported only if needed.
+    makers: Mapping[str, Callable[[], Kind]]
     sign_ins: SignIns
     private_origins: list[str]
     embedder: Embedder | None
@@ -58,10 +59,10 @@ class SourceManager:
         by_owner: bool = True,
         uploaded: bytes | None = None,
     ) -> Source:
-        """Nothing is stored unless it loads, or only wants a sign-in first.
+        """Adds a source. Nothing is stored unless it loads, or fails only for lack of a sign-in.
 
-        Addresses given `by_owner` may be private. It is for the caller to keep files and programs
-        from anyone else.
+        Addresses that were given `by_owner` may be private. The caller must keep anyone else from
+        adding a file or a program.
         """
         await store.read(records.check_name, name, self.reserved())
         _refuse_own(kind)
@@ -100,7 +101,7 @@ class SourceManager:
         return await self.reload(link)
 
     async def reload(self, link: Link) -> Source:
-        """If it fails, the old tools stay."""
+        """Loads a source's description again. If that fails, the old tools stay."""
         source, home = link.source, link.caller.store.db.of(link.source.owner)
         if upload := await home.read(records.part, source.id, "upload"):
             link.uploaded = base64.b64decode(upload)
@@ -108,7 +109,8 @@ class SourceManager:
             async with self.sign_ins.record_outcome(link, loads=True):
                 keep = await self._load(link, first=bool(source.named) and not source.revision)
         except GoferError as error:
-            # The error's own text is for an agent, and one person's sign-in is not everyone's.
+            # The stored problem is the plain text, since the error's own is meant for an agent. A
+            # missing sign-in is not stored if each person has their own.
             if error.code != "sign_in_needed":
                 await home.write(records.change, source.id, problem=error.plain)
             elif source.status == "ready" and not source.options.get("own_sign_in"):
@@ -172,7 +174,7 @@ class SourceManager:
         return Link(source, caller, self.sign_ins, [*source.named, *self.private_origins], uploaded)
 
     async def _load(self, link: Link, *, first: bool) -> Callable[[Tx], Source]:
-        """Reads the description, and gives the write that stores it."""
+        """Reads the description, and returns the write that stores it."""
         source, kind = link.source, await self.kind(link.source.kind)
         try:
             description = await asyncio.wait_for(kind.load(link), LOAD_SECONDS)
@@ -204,7 +206,7 @@ class SourceManager:
 
 
 def check_may_refresh(store: Store, source: Source) -> None:
-    """Anyone may load a shared source that has yet to get its tools."""
+    """Only its owner may refresh a source, but anyone may load one that has no tools yet."""
     if source.owner != store.owner and source.status == "ready":
         raise _shared_error(source)
 
@@ -222,7 +224,10 @@ def _refuse_own(name: str) -> None:
 
 
 async def _is_owners_own(location: str) -> bool:
-    """Whether a description is the owner's word on where its API is. A stranger's is not."""
+    """Returns whether a description comes from a file or a private address.
+
+    Only such a description is trusted to name a private base URL. A stranger's is not.
+    """
     if not is_url(location):
         return True
     return not any(map(outbound.is_public, await addresses.resolve(outbound.parsed(location))))

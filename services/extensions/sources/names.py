@@ -1,4 +1,4 @@
-"""What an operation is called in a script, and what its name gives away."""
+"""Makes an operation's name usable in a script, and guesses its effect from that name."""
 
 import re
 import unicodedata
@@ -17,15 +17,15 @@ _CHANGES = """abort accept activate add approve assign cancel clear close confir
     shutdown signin signup start stop submit subscribe suspend terminate toggle truncate unarchive
     unassign unban unblock unfollow unlink unlock unpublish unregister unshare update upsert void
     withdraw write"""
-# These change something, unless the name also has a word that reads, as `transfer.list` has.
+# These words mean a change, unless the name also has a word that reads, as `transfer.list` has.
 _ALSO_NOUNS = """archive ban block grant install invite lock merge refund run share transfer trash
     trigger upload"""
-# These change something wherever they stand in a name.
+# These words mean a change wherever they stand in a name.
 _NEVER_NOUNS = "delete destroy erase logout purge remove revoke signout uninstall unsubscribe wipe"
 READS, CHANGES, ALSO_NOUNS, NEVER_NOUNS = (
     frozenset(words.split()) for words in (_READS, _CHANGES, _ALSO_NOUNS, _NEVER_NOUNS)
 )
-# Acts whose words are harmless elsewhere: `views.open`, but not `openIssues`.
+# These words mean a change only at the end of a name: `views.open` is one, and `openIssues` is not.
 _ENDINGS = re.compile(
     r"\b(\w+ (open|push|connect)|(oauth|o auth) .*(access|token|callback)"
     r"|(generate|refresh) .*token|permissions .*request|step (completed|failed))$"
@@ -33,11 +33,11 @@ _ENDINGS = re.compile(
 
 
 def identifier(text: str) -> str:
-    """A name that is one already stays as it is. Otherwise `emails/send` gives `emailsSend`."""
+    """Makes a JavaScript identifier: `emails/send` gives `emailsSend`. A valid one is unchanged."""
     plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
     first, *rest = re.findall(r"[A-Za-z0-9_$]+", plain) or ["unnamed"]
     name = first + "".join(part[0].upper() + part[1:] for part in rest)
-    # Awaiting or printing `tools.x` looks these two up.
+    # JavaScript looks up `then` and `toJSON` when `tools.x` is awaited or printed.
     return f"_{name}" if name[0].isdigit() or name in ("then", "toJSON") else name[:120]
 
 
@@ -47,9 +47,9 @@ def unused(name: str, taken: Container[str]) -> str:
 
 
 def effect_of_read(name: str, *others: str) -> Effect:
-    """For a GET, which reads unless one of its names says that it changes something.
+    """Guesses the effect of a GET. It reads, unless one of its names says that it makes a change.
 
-    If the first name says that it reads, another outweighs it only by being a plain verb.
+    If the first name says that it reads, another name overrules it only by being a plain verb.
     """
     first, rest = _words(name), [_words(other) for other in others]
     if READS.intersection(first):
@@ -62,7 +62,7 @@ def effect_of_read(name: str, *others: str) -> Effect:
 
 
 def effect_of_query(name: str) -> Effect:
-    """For a GraphQL query, which is usually named for what it gives: `block`, `workflowRun`."""
+    """Guesses the effect of a GraphQL query, whose last word is usually a noun: `workflowRun`."""
     words = _words(name)
     is_noun = bool(words) and words[-1] in ALSO_NOUNS
     return "send" if _changes(words[:-1] if is_noun else words) else "read"

@@ -1,4 +1,4 @@
-"""Bytes as scripts hold them, and an HTTP answer as the value that a script gets."""
+"""Converts between HTTP bodies and the JSON values that scripts send and receive."""
 
 import base64
 import re
@@ -43,7 +43,7 @@ def argument_error(field: str, problem: str) -> GoferError:
 
 
 def content(value: Any, field: str) -> bytes:
-    """Of a string, or of a value that fits BYTES."""
+    """Returns the bytes of a string, or of a value that fits the schema `BYTES`."""
     if isinstance(value, str):
         return value.encode()
     if ("text" in value) == ("base64" in value):
@@ -73,7 +73,7 @@ def failure(source: str, answer: FetchResult) -> GoferError:
 
 
 def value_of(answer: FetchResult) -> Any:
-    """Its JSON, or null if it has no body, or else its bytes."""
+    """Returns a response's JSON, or None if it has no body, or else its content as `BYTES`."""
     if not answer.body:
         return None
     media = answer.headers.get("content-type", "")

@@ -1,4 +1,4 @@
-"""Sources as they are stored: a row, its tools, its search index and its larger parts."""
+"""Stores each source's row, its tools, its search index and its larger parts."""
 
 import re
 from typing import Any
@@ -16,13 +16,14 @@ from gofer.services.core.toolbox.ranking import Postings, indexed
 from gofer.services.core.toolbox.typescript import in_code
 from gofer.services.extensions.sources.kind import Description
 
-OWN = ("custom", "skills")  # each is a source's name and its kind, and is kept up by `publish`
+# Gofer maintains these two sources itself, through `publish`. Each name is also its source's kind.
+OWN = ("custom", "skills")
 NAMED_IN_PROMPT = 20
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,39}")
 
 
 def visible(tx: Tx) -> dict[str, tuple[Tx, Source]]:
-    """Each source with its scope, by name. The nearest scope wins a name."""
+    """Returns each source that a person can use, with its scope. The nearest scope wins a name."""
     scopes = reversed(tx.scopes())
     return {row.name: (scope, row) for scope in scopes for row in scope.all(sources)}
 
@@ -105,7 +106,7 @@ def replace_tools(
 
 
 def publish(tx: Tx, name: str, description: Description) -> None:
-    """Make these the tools of one of the person's OWN sources, which exists while it has any."""
+    """Replaces the tools of one of the `OWN` sources. The source exists only while it has tools."""
     row = tx.first(sources, name=name)
     if not description.operations:
         return remove(tx, row.id) if row else None

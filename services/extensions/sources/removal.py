@@ -1,4 +1,7 @@
-"""Removes a source with the trust that it was given, so that none passes to its successor."""
+"""Removes a source with its open cards and "allow" policies.
+
+Otherwise a later source of the same name would inherit the trust that this one was given.
+"""
 
 from gofer.services.base.people import directory, scopes
 from gofer.services.base.storage import OWNER, Tx
@@ -20,7 +23,8 @@ def remove(tx: Tx, source: Source) -> None:
 
 def withdraw_cards(tx: Tx, source: Source) -> None:
     found = records.named(tx, source.name)
-    if found and found[1].id == source.id:  # or the name means another source to this person
+    # To this person the name may mean another source, whose cards must stay.
+    if found and found[1].id == source.id:
         waiting = approvals.listed(tx, "waiting")
         cards = [card for card in waiting if card.tool.startswith(f"{source.name}.")]
         termination.withdraw(tx, cards, f"Stopped, since {source.name} was removed.")

@@ -1,4 +1,4 @@
-"""Any Composio toolkit as a source. Its location is the toolkit's slug."""
+"""Offers any Composio toolkit as a source. Its location is the toolkit's slug."""
 
 import re
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from gofer.services.features.accounts import connections
 from gofer.services.features.accounts.connections import TOOLKIT, Connector
 from gofer.services.features.accounts.errors import ComposioError
 
-ANY_TOOLKIT = "composio"  # Its tools can run those of any other toolkit.
+ANY_TOOLKIT = "composio"  # This toolkit is refused, since its tools can run those of any other.
 _CODES = {"mail_unavailable": "unreachable", "mail_refused": "refused"}
 
 
@@ -55,7 +55,8 @@ class ToolkitKind:
             raise link.sign_in_needed()
         composio = await self.connector.composio(store)
         request = {"user_id": await store.write(connections.composio_user), "arguments": arguments}
-        request["version"] = binding["version"]  # the one whose types the script was written for
+        # The call is pinned to the version whose types the script was written for.
+        request["version"] = binding["version"]
         try:
             answer = await composio.run(
                 account.remote_id if account else None, binding["slug"], request
@@ -90,7 +91,7 @@ def _operation(toolkit: str, tool: dict[str, Any]) -> Operation:
 
 
 def _reworded(error: ComposioError, link: Link) -> GoferError:
-    """The client's own sentences are about Google."""
+    """Rewords an error from the Composio client, whose own messages are about Google."""
     if error.code == "connection_expired":
         return link.sign_in_needed()
     if error.code in ("bad_composio_key", "composio_permission"):

@@ -1,4 +1,4 @@
-"""The `sources` tools, with which the assistant sets itself up. Each change asks."""
+"""The `sources` tools, with which the assistant connects services. Each change needs approval."""
 
 from dataclasses import dataclass
 from typing import Any, Literal

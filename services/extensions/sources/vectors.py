@@ -1,4 +1,4 @@
-"""Tools as vectors, for search by meaning. A source's are stored together, in its tools' order."""
+"""Embeds tools for search by meaning. A source's vectors are stored together, in tool order."""
 
 import base64
 from collections.abc import Sequence
@@ -11,11 +11,15 @@ from gofer.services.core.toolbox.ranking import spaced
 from gofer.services.extensions.sources import records
 
 NAME_SHARE = 0.6
-BATCH = 32  # so that a search need not wait for a whole source
+BATCH = 32  # Small batches let a search use the embedder before a whole source is done.
 
 
 async def of_tools(embedder: Embedder, tools: Sequence[tuple[str, str]]) -> bytes | None:
-    """For each name and description. Embedded together, a short name would count for too little."""
+    """Returns one vector for each pair of a name and a description.
+
+    The two are embedded apart and then blended, since a short name would otherwise count for too
+    little.
+    """
     made: list[bytes] = []
     for start in range(0, len(tools), BATCH):
         batch = [(spaced(name), text) for name, text in tools[start : start + BATCH]]

@@ -1,6 +1,7 @@
-"""YAML as JSON values: `no` and dates stay text, and so does every key.
+"""Parses YAML into JSON values. `no` and dates stay text, and so does every key.
 
-It is built from the C parser's events, since the C composer overflows the stack on deep nesting.
+Values are built from the C parser's events, since the C composer overflows the stack on deep
+nesting.
 """
 
 import re
@@ -12,17 +13,17 @@ import yaml
 from gofer.services.base.errors import GoferError
 
 MAX_DEPTH = 200
-MAX_REPEATED = 1_000_000  # values that aliases stand for
+MAX_REPEATED = 1_000_000  # Aliases may expand to this many values in all.
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 _INTEGER = re.compile(r"[-+]?(0|[1-9][0-9]{0,99})")
 _DECIMAL = re.compile(r"[-+]?((0|[1-9][0-9]{0,99})(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]{1,2})?")
-# The parser refuses these, or takes them for part of a key.
+# These characters become spaces, since the parser refuses them or takes them for part of a key.
 _BLANKS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\xa0\u2028\u2029\ufffe\uffff]")
 
 
 class _Decimal(float):
-    """Where text is wanted, the version `1.10` is not `1.1`."""
+    """A float that remembers its spelling, so that the version `1.10` does not print as `1.1`."""
 
     written = ""
 
@@ -32,14 +33,16 @@ class _Decimal(float):
 
 @dataclass
 class _OpenCollection:
-    items: list[Any]  # of a mapping: keys and values in turn
+    """A list or a mapping whose end has not been read yet."""
+
+    items: list[Any]  # For a mapping, keys and values alternate.
     is_mapping: bool = False
     anchor: str | None = None
     size: int = 1
 
 
 def loads(text: str) -> Any:
-    """The first document of `text`."""
+    """Parses the first document of `text`."""
     try:
         return _build(yaml.parse(_BLANKS.sub(" ", text), _LOADER))
     except yaml.YAMLError as error:

@@ -1,3 +1,3 @@
-/** Imported first: where TypeScript finds `process`, it reaches for the real file system. */
+/** Import this before TypeScript, which uses the real file system if it finds `process`. */
 
 Reflect.deleteProperty(globalThis, "process");

@@ -25,7 +25,7 @@ function bundle(entry: string, format: string): Promise<string> {
   return deno("bundle", "--quiet", "--minify", "--platform=browser", `--format=${format}`, entry);
 }
 
-/** Through a file that imports it: given a package itself, Deno bundles its command. */
+/** Bundles a package through a file that imports it. Given the package, Deno bundles its CLI. */
 async function commonJs(name: string): Promise<string> {
   const [entry, from] = [`${BUILT}/entry.js`, `from "${import.meta.resolve(name)}"`];
   const fallback = 'export default Reflect.get(all, "default") ?? all';
@@ -69,5 +69,5 @@ for (const [name, parts] of Object.entries(DEFAULTS)) {
   write(name, { files, types: Object.fromEntries(types), licence });
   packages[name] = { version: found[0].version, entries: { [name]: "index.js" } };
 }
-const { origin, pathname } = new URL(typescript.registryUrl); // without any credentials
+const { origin, pathname } = new URL(typescript.registryUrl); // This drops any credentials.
 write("index", { registry: origin + pathname, packages });

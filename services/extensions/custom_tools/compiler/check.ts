@@ -6,13 +6,14 @@ import { NotJson, schemaOf } from "./schema.ts";
 interface CheckJob {
   source: string;
   files: Record<string, string>;
-  /** For each allowed specifier as it is written: its plain name, and where to look it up from. */
+  /** Maps each allowed specifier, as written, to its plain name and the file to resolve it from. */
   imports: Record<string, [string, string]>;
   allowed: string[];
 }
 
 const TOOL = "/tool.ts";
-const NOT_FOUND = [2307, 2792, 7016]; // An allowed module without types is `any`.
+// These "module not found" errors are ignored, so that an allowed module without types is `any`.
+const NOT_FOUND = [2307, 2792, 7016];
 const OPTIONS: ts.CompilerOptions = {
   target: ts.ScriptTarget.ES2023,
   module: ts.ModuleKind.CommonJS,

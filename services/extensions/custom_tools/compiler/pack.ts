@@ -5,14 +5,14 @@ import ts from "typescript";
 
 interface PackJob {
   name: string;
-  /** By paths that begin with `node_modules/`. */
+  /** Each key is a path that begins with `node_modules/`. */
   files: Record<string, string>;
 }
 
 const ENDINGS = ["", ".js", ".cjs", ".mjs", ".json", "/index.js", "/index.json"];
 const OWNER = /^.*node_modules\/(?:@[^/]+\/)?[^/]+/;
 const SPECIFIER = /^((?:@[^/]+\/)?[^/]+)(.*)$/s;
-const EMPTY = "empty.js"; // What a package's `browser` field may put in place of a module.
+const EMPTY = "empty.js"; // A package's `browser` field may replace a module with nothing.
 const compilerOptions = {
   target: ts.ScriptTarget.ES2023,
   module: ts.ModuleKind.CommonJS,
@@ -33,7 +33,7 @@ export function pack({ name, files }: PackJob) {
     const code = commonJs(path, tree.texts.get(path)!);
     const requires: Record<string, string> = {};
     for (const { fileName } of ts.preProcessFile(code, true, true).importedFiles) {
-      // One that is not found fails only if it is reached: many are optional.
+      // Many imports are optional, so one that is not found fails only if it is run.
       const found = tree.resolve(fileName, path);
       if (found) reached.add(requires[fileName] = found);
     }
@@ -61,7 +61,7 @@ function join(folder: string, relative: string): string {
 class Tree {
   constructor(readonly texts: Map<string, string>) {}
 
-  /** All that a script might write to import from the package. */
+  /** Lists every specifier by which a script might import from the package. */
   specifiers(name: string): string[] {
     const root = `node_modules/${name}`;
     const own = [...this.texts.keys()]
@@ -98,7 +98,7 @@ class Tree {
         const [target] = field(this.manifest(root), entry, options) || [];
         if (target) return this.file(join(root, target));
       } catch {
-        // It is not offered under these conditions.
+        // The package does not export this entry under these conditions.
       }
     }
   }
@@ -128,7 +128,7 @@ class Tree {
   }
 }
 
-/** The subpaths that a key of `exports` stands for: itself, or with a `*`, one for each file. */
+/** Lists the subpaths for a key of `exports`. A key with a `*` gives one for each matching file. */
 function expand(key: string, target: unknown, own: string[]): string[] {
   if (!key.includes("*")) return [key];
   if (typeof target !== "string") {

@@ -1,4 +1,4 @@
-/** A TypeScript type as JSON Schema. Where a type refers to itself, the schema is open. */
+/** Converts a TypeScript type to JSON Schema. Where a type refers to itself, any value fits. */
 
 import ts from "typescript";
 

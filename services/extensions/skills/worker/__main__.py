@@ -51,10 +51,11 @@ def serve(compiler: WasmCompiler, request: dict[str, Any], body: bytes) -> Messa
 
 
 def main(cache: str, memory_mb: str) -> None:
-    # An alarm ends this process in what no epoch can interrupt, even if the server is dead.
+    # SIGALRM ends this process when it is stuck where wasmtime's epochs cannot interrupt it, even
+    # if the server has died.
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    with suppress(ValueError, OSError):  # macOS refuses it
+    with suppress(ValueError, OSError):  # macOS refuses this limit.
         resource.setrlimit(resource.RLIMIT_DATA, (COMPILER_MB + int(memory_mb) << 20,) * 2)
     compiler, request = WasmCompiler(Path(cache)), receive()
     while True:

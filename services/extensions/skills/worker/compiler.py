@@ -21,9 +21,9 @@ class WasmCompiler:
         config = Config()
         config.epoch_interruption = True
         config.max_wasm_stack = STACK_BYTES
-        # Each would be a way round the cap on memory, or on time.
+        # Each of these features would let a module get round the limit on memory or on time.
         config.wasm_threads = config.wasm_multi_memory = config.wasm_gc = False
-        # A replay must compute the same, on any machine.
+        # A replay must compute the same results on any machine.
         config.wasm_relaxed_simd_deterministic = config.cranelift_nan_canonicalization = True
         self.engine, self._cache = Engine(config), cache
         self._linked: BoundedCache[str, LinkedModule] = BoundedCache(KEPT_IN_MEMORY)
@@ -40,7 +40,7 @@ class WasmCompiler:
             file = self._cache / f"{digest}.cwasm"
             if not (module := self._read(file)):
                 module = self._compile(fetch())
-                with suppress(OSError):  # a full disk only costs the next start its speed
+                with suppress(OSError):  # If the disk is full, the next start is only slower.
                     self._write(file, module)
             self._linked[digest] = self._link(module)
         return self._linked[digest]
@@ -58,7 +58,7 @@ class WasmCompiler:
         return LinkedModule(self.engine, module)
 
     def _read(self, file: Path) -> Module | None:
-        """None for a file that is missing, damaged, or from another version of `wasmtime`."""
+        """Returns None if the file is missing, damaged or from another version of `wasmtime`."""
         with suppress(OSError, WasmtimeError):
             kept = file.read_bytes()
             if hashlib.sha256(code := kept[32:]).digest() == kept[:32]:

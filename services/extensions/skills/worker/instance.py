@@ -26,7 +26,8 @@ def run(linked: LinkedModule, system: SystemCalls) -> None:
                 return
             failure = _failure(error, system)
             # A refused `memory.grow` only returns -1, and the host is not told. An allocator that
-            # doubles is refused once it holds half.
+            # doubles its memory is refused once it holds half of the limit, so a failure with more
+            # than half in use is reported as a likely lack of memory.
             if isinstance(memory, Memory) and memory.data_len(store) > caps.memory_mb << 19:
                 held = f"It held {memory.data_len(store) >> 20} MB, and so probably ran into its"
                 message = f"{failure} {held} {_memory(caps)}."

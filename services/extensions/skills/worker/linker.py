@@ -1,4 +1,4 @@
-"""Binds a module's imports to the methods of `System`."""
+"""Binds a module's imports to the methods of `SystemCalls`."""
 
 from functools import partial
 
@@ -9,7 +9,8 @@ from gofer.services.extensions.skills import binary
 from gofer.services.extensions.skills.worker.system_calls import BAD_DESCRIPTOR, SystemCalls
 
 WASI = "wasi_snapshot_preview1"
-# The parameters of each: i is 32 bits, I is 64. All but `proc_exit` return 32 bits.
+# Each letter is a parameter: i has 32 bits and I has 64. Every function but `proc_exit` returns 32
+# bits.
 PROVIDED = {
     "gofer": {"call": "iiii", "answer": "ii"},
     WASI: {
@@ -35,11 +36,13 @@ PROVIDED = {
 
 
 class LinkedModule:
-    system: SystemCalls  # that of the run in progress
+    """A compiled module with its imports bound, which can be run many times."""
+
+    system: SystemCalls  # This is replaced at the start of each run.
 
     def __init__(self, engine: Engine, module: Module) -> None:
         self.engine, self.module, self.linker = engine, module, Linker(engine)
-        self.linker.allow_shadowing = True  # a module may import one name twice
+        self.linker.allow_shadowing = True  # A module may import one name twice.
         for wanted in module.imports:
             source, name, kind = wanted.module, wanted.name or "", wanted.type
             if not isinstance(kind, FuncType) or not _fits(source, name, kind):
@@ -49,7 +52,7 @@ class LinkedModule:
                 bits = [64 if letter == "I" else 32 for letter in PROVIDED[source][name]]
                 function = partial(self._call, name, bits)
                 self.linker.define_func(source, name, kind, function, access_caller=True)
-            else:  # the rest of WASI is about files and sockets, and there are none
+            else:  # The rest of WASI is about files and sockets, and a skill has none.
                 self.linker.define_func(source, name, kind, lambda *_: BAD_DESCRIPTOR)
 
     def _call(self, name: str, bits: list[int], caller: Caller, *signed: int) -> int:

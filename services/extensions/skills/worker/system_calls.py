@@ -1,7 +1,7 @@
-"""All that a module can reach: three streams, a clock, random numbers and its tools.
+"""Implements all that a module can reach: three streams, a clock, random numbers and its tools.
 
-It stands in for wasmtime's own WASI, which reads stdin from a file, sleeps where no epoch can
-interrupt it, and has a clock and random numbers that do not repeat.
+It replaces wasmtime's own WASI, which reads stdin from a file, sleeps where no epoch can interrupt
+it, and has a clock and random numbers that a replay could not repeat.
 """
 
 import io
@@ -16,20 +16,23 @@ from gofer.services.extensions.skills.worker.timer import RunTimer
 
 SUCCESS, BAD_DESCRIPTOR, INVALID, NOT_SEEKABLE = 0, 8, 28, 70
 NAME = b"skill\0"
-TICK_NS = 100_000  # each look at the clock moves it, so that a busy wait ends
-MAX_ITEMS = 1024  # buffers or subscriptions in one call
+TICK_NS = 100_000  # Each reading advances the clock by this much, so that a busy wait ends.
+MAX_ITEMS = 1024  # One call may pass this many buffers or subscriptions.
 SUBSCRIPTION = struct.Struct("<QB7xI4xQQH6x")
 
 
 class ModuleExit(Exception):
+    """Raised when a module calls `proc_exit`."""
+
     def __init__(self, status: int) -> None:
         self.status = status
 
 
 class SystemCalls:
-    """Each public method is the import of that name. One that returns None has succeeded."""
+    """Each public method implements the import of that name. Returning None means success."""
 
-    memory: memoryview  # good for one call only: growing may move it
+    # This view is valid for one call only, since the memory may move when it grows.
+    memory: memoryview
 
     def __init__(
         self,
@@ -75,7 +78,8 @@ class SystemCalls:
         return self._pack(done, "<I", len(stream) - before)
 
     def fd_fdstat_get(self, fd: int, to: int) -> int:
-        rights = 1 << (6 if fd else 1) | 1 << 27  # to write or to read, and to poll
+        # The bits are the rights to write or to read, and to poll.
+        rights = 1 << (6 if fd else 1) | 1 << 27
         return self.fd_close(fd) or self._pack(to, "<8xQ8x", rights)
 
     def fd_filestat_get(self, fd: int, to: int) -> int:
@@ -125,7 +129,8 @@ class SystemCalls:
         for tag, kind, _, when, _, flags in SUBSCRIPTION.iter_unpack(
             self._at(subscriptions, count * SUBSCRIPTION.size)
         ):
-            is_stream, is_absolute = kind != 0, flags & 1  # a stream is always ready
+            # A stream is always ready, so it is never waited for.
+            is_stream, is_absolute = kind != 0, flags & 1
             waits.append((0 if is_stream else max(when - self._now_ns * is_absolute, 0), tag, kind))
         soonest = min(waits)[0]
         if soonest / 1e9 > self.timer.left:

@@ -1,4 +1,4 @@
-"""A skill's own time, which stands still while it waits for a tool."""
+"""Enforces a skill's time limit. The timer is paused while the skill waits for a tool."""
 
 import signal
 import threading
@@ -6,7 +6,7 @@ import time
 
 from wasmtime import Engine
 
-GRACE = 3  # seconds for the epoch to stop a module, before the alarm ends the process
+GRACE = 3  # The epoch has this many seconds to stop a module before SIGALRM ends the process.
 
 
 class RunTimer:
@@ -26,5 +26,6 @@ class RunTimer:
     def stop(self) -> None:
         signal.setitimer(signal.ITIMER_REAL, 0)
         self._thread.cancel()
-        self._thread.join()  # so that a late tick cannot hit the next run
+        # Waiting for the thread keeps a late tick from interrupting the next run.
+        self._thread.join()
         self._left = self.left

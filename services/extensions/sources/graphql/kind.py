@@ -1,4 +1,4 @@
-"""Finds a schema, and calls one of its fields."""
+"""Loads a GraphQL schema from a file or a server, and calls its fields."""
 
 import asyncio
 from typing import Any
@@ -83,7 +83,7 @@ def _errors(name: str, found: dict[str, Any]) -> GoferError:
 
 
 async def _remote(link: Link) -> tuple[GraphQLSchema, bool]:
-    """The schema, and whether it came from a server that can be called."""
+    """Fetches the schema, and says whether it came from a server that can also be called."""
     location = link.source.location
     is_file = urlsplit(location).path.lower().endswith(_FILES)
     failures = []
@@ -125,7 +125,8 @@ def _parsed(data: bytes) -> GraphQLSchema:
 
 def _built(source: Any) -> GraphQLSchema:
     try:
-        if isinstance(source, str):  # published schemas use directives that they do not declare
+        # Validation is skipped, since published schemas use directives that they do not declare.
+        if isinstance(source, str):
             return build_schema(source, assume_valid=True, no_location=True)
         return build_client_schema(source, assume_valid=True)
     except GraphQLError as error:

@@ -1,4 +1,4 @@
-"""A schema's queries and mutations as operations, and its types as JSON Schema."""
+"""Turns a schema's queries and mutations into operations, and its types into JSON Schema."""
 
 from typing import Any
 
@@ -18,12 +18,12 @@ _SCALARS: dict[str, Schema] = {
     "Boolean": {"type": "boolean"},
     "ID": {"type": "string"},
 }
-_SHOWN = 400  # characters of the default selection
+_SHOWN = 400  # A tool's description shows this many characters of the default selection.
 
 
 def describe(schema: gql.GraphQLSchema, url: str) -> Description:
     found = Description([], base_url=url)
-    # A schema does not say how to sign in, and these two are usual.
+    # A schema does not say how to sign in, so the two usual ways are offered.
     found.schemes = [
         Scheme(type="bearer"),
         Scheme(type="key", place="header", name="Authorization"),
@@ -76,7 +76,7 @@ def _definition(named: gql.GraphQLNamedType) -> Schema:
     if isinstance(named, gql.GraphQLUnionType) and named.types:
         return {"anyOf": [{"$ref": f"#/$defs/{one.name}"} for one in named.types]}
     if isinstance(named, gql.GraphQLObjectType | gql.GraphQLInterfaceType):
-        # None is required, since which are there depends on the selection.
+        # No field is required, since the selection decides which are returned.
         fields = {name: _described(_schema(f.type), f) for name, f in named.fields.items()}
         is_object = isinstance(named, gql.GraphQLObjectType)
         fields["__typename"] = {"const": named.name} if is_object else {"type": "string"}

@@ -1,4 +1,4 @@
-"""What a field returns: a bounded selection by default, or one that a script wrote."""
+"""Builds a field's default selection set, within bounds, and checks one that a script wrote."""
 
 from typing import Any
 
@@ -7,20 +7,21 @@ import graphql as gql
 from gofer.services.extensions.sources.payloads import argument_error
 
 MAX_FIELDS = 150
-MAX_SCALARS = (50, 12)  # of the object itself, and of one inside it
+# The first limit is for the result itself, and the second for each object inside it.
+MAX_SCALARS = (50, 12)
 MAX_TOKENS = 5000
 _PAGE_FIELDS = ("nodes", "edges", "node", "items", "pageInfo")
 _FIRST = ("id", "name", "title")
 
 
 def default(kind: gql.GraphQLOutputType, schema: gql.GraphQLSchema) -> str:
-    """Empty for a scalar."""
+    """Returns the default selection for a type. It is empty for a scalar."""
     named = gql.get_named_type(kind)
     return "" if gql.is_leaf_type(named) else _SelectionBuilder(schema).selection(named, 0, ())
 
 
 def checked(text: str, field: str) -> str:
-    """Printed again from its syntax tree, so that it can be nothing but one selection set."""
+    """Parses a script's selection and prints it again, so that it can only be one selection set."""
     source = text if text.lstrip().startswith("{") else f"{{{text}\n}}"
     try:
         first, *others = gql.parse(source, no_location=True, max_tokens=MAX_TOKENS).definitions
@@ -58,7 +59,7 @@ class _SelectionBuilder:
         self, named: Any, level: int, above: tuple[Any, ...], types: dict[str, str]
     ) -> list[str]:
         if named in self._roots or named.name.endswith(("Mutation", "Mutations")):
-            return []  # to select one of these is to carry it out
+            return []  # Selecting a field of a root or mutation type would carry it out.
         usable = {
             name: gql.get_named_type(field.type)
             for name, field in named.fields.items()

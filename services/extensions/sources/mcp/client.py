@@ -1,4 +1,4 @@
-"""The kind itself: which session a call uses, and when it may be tried again."""
+"""Implements the MCP kind: picks the session for a call, and decides when to retry one."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -25,7 +25,8 @@ MAX_TOOLS = 20_000
 
 class McpKind:
     def __init__(self) -> None:
-        self._sessions: dict[McpSession, tuple[str, str]] = {}  # each one's source and person
+        # Each session belongs to one source and one person.
+        self._sessions: dict[McpSession, tuple[str, str]] = {}
 
     async def load(self, link: Link) -> Description:
         title, tools = await self._ask(link, _list_tools, reads=True)
@@ -39,7 +40,8 @@ class McpKind:
             return translation.plain(result)
         value = translation.value(result, link.scrubber)
         if "resourceUri" in binding.get("ui", {}) and view_records.is_wanted(caller):
-            with suppress(ValueError):  # the call is made, so its value must not be lost
+            # The call has been made, so a view that cannot be stored must not lose its result.
+            with suppress(ValueError):
                 whole = link.scrubber.json(jsontext.cleaned(translation.plain(result)))
                 await caller.store.write(
                     view_records.add, caller, link.source, binding, arguments, whole
@@ -47,7 +49,7 @@ class McpKind:
         return value
 
     async def read_resource(self, link: Link, uri: str) -> list[dict[str, Any]]:
-        """Its contents as MCP gives them: `uri`, `mimeType`, `text` or `blob`, and `_meta`."""
+        """Returns MCP's parts, each with `uri`, `mimeType`, `text` or `blob`, and `_meta`."""
         result = await self._ask(link, lambda mcp: mcp.read_resource(uri), reads=True)
         return [link.scrubber.json(translation.plain(part)) for part in result.contents]
 

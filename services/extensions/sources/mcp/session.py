@@ -1,4 +1,8 @@
-"""One connection to a server. A task of its own holds it, as the SDK's context managers require."""
+"""Keeps one connection to an MCP server.
+
+Each connection has a task of its own, since the SDK's context managers must be entered and left by
+the same task.
+"""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -18,7 +22,7 @@ from gofer.services.extensions.sources.mcp.translation import mend_listing
 from gofer.services.extensions.sources.view_records import MEDIA_TYPE
 
 T = TypeVar("T")
-START_SECONDS = 45  # `npx` and `uvx` may have to download the server first
+START_SECONDS = 45  # `npx` and `uvx` may have to download the server first.
 CALL_SECONDS = SECONDS
 IDLE_SECONDS = 300
 CLOSE_SECONDS = 4
@@ -44,7 +48,7 @@ class McpSession:
         return self._server.is_alive and not self._is_retired and not self._ending.is_set()
 
     def retire(self) -> None:
-        """It takes no more calls, and ends once those under way have."""
+        """Stops taking calls, and ends the session once those under way have finished."""
         self._is_retired = True
         if not self._users:
             self.end()
@@ -54,7 +58,10 @@ class McpSession:
         self._scope.deadline = anyio.current_time() + (CLOSE_SECONDS if self._client else 0)
 
     async def ask(self, link: Link, request: Callable[[Client], Awaitable[T]]) -> T:
-        """The error is `no_answer` or `timeout` if the request may have been carried out."""
+        """Makes one request.
+
+        Its error is `no_answer` or `timeout` if it may have been carried out.
+        """
         self._server.link = link
         self._users += 1
         if self._timer:
@@ -81,7 +88,8 @@ class McpSession:
         client = Client(
             self._server.streams(),
             client_info=Implementation(name="Gofer", version="1"),
-            validate_tool_results=False,  # by then the call is made, and its result is wanted
+            # The call has been made by then, so even a result that breaks its schema is wanted.
+            validate_tool_results=False,
             cache=None,
             extensions=[advertise("io.modelcontextprotocol/ui", {"mimeTypes": [MEDIA_TYPE]})],
             middleware=[mend_listing],
@@ -115,7 +123,9 @@ class McpSession:
         elif isinstance(error, MCPError) and error.code != PARSE_ERROR:
             is_lost = isinstance(error, ConnectionClosedError) or error.code == CONNECTION_CLOSED
             code, cause = "no_answer" if is_lost else "tool_failed", error.message
-        else:  # its text may quote a cut piece of the answer, which could not be scrubbed
+        else:
+            # The error's text is left out, since it may quote part of a secret, which could not be
+            # scrubbed.
             code, cause = "no_answer", f"its answer is not valid MCP ({type(error).__name__})"
         what = "failed" if was_sent else "could not be connected to"
         cause = link.scrubber.json(cause)[:2000].rstrip(".")

@@ -1,7 +1,7 @@
-"""A server that is a program. The SDK speaks the protocol over these pipes.
+"""Runs an MCP server that is a program, and gives the SDK its standard input and output.
 
-Its own launcher is not used: that reads a line of any length, does not tell how the program
-ended, and leaves the program's children running when the program itself exits.
+The SDK's own launcher is not used, because it reads lines of any length, does not report how the
+program ended, and leaves the program's children running when it exits.
 """
 
 import asyncio
@@ -23,7 +23,8 @@ from gofer.services.extensions.sources.link import MAX_RESPONSE_BYTES, EnvSignat
 
 GRACE_SECONDS = 1
 KEPT_BYTES = 64_000
-MAX_STRAY_LINES = 200  # in a row; many servers print a banner
+# Many servers print a banner, so this many lines in a row may be something other than MCP.
+MAX_STRAY_LINES = 200
 
 
 class StdioServer:
@@ -60,10 +61,12 @@ class StdioServer:
                     task.cancel()
                 await asyncio.gather(*tasks, return_exceptions=True)
                 with anyio.move_on_after(GRACE_SECONDS):
-                    await process.communicate()  # a pipe closes only once it is read to its end
+                    # A pipe closes only once it has been read to its end.
+                    await process.communicate()
 
     def diagnostics(self) -> str:
-        def end_of(data: bytes) -> str:  # scrubbed before it is cut, or half a secret would stay
+        # The text is scrubbed before it is cut, since half of a secret would not be recognised.
+        def end_of(data: bytes) -> str:
             return str(self.link.scrubber.json(data.decode(errors="replace"))).strip()[-600:]
 
         stray = self._stray and f"It printed something that is not MCP: {end_of(self._stray)}"
@@ -72,7 +75,8 @@ class StdioServer:
 
     async def _start(self) -> asyncio.subprocess.Process:
         pipe, words = asyncio.subprocess.PIPE, self._command.words
-        folder = self.link.source.options.get("cwd")  # where the command was typed
+        # The program runs in the folder in which its command was typed.
+        folder = self.link.source.options.get("cwd")
         try:
             return await asyncio.create_subprocess_exec(
                 *words,
@@ -116,7 +120,7 @@ class StdioServer:
         async with said:
             async for each in said:
                 line = each.message.model_dump_json(by_alias=True, exclude_unset=True)
-                with suppress(OSError):  # the reader finds out why
+                with suppress(OSError):  # If the pipe is broken, `_read` reports why.
                     process.stdin.write(f"{line}\n".encode())
                     await process.stdin.drain()
 
@@ -134,7 +138,7 @@ def _message(line: bytes) -> SessionMessage | None:
 
 
 async def _exits(process: asyncio.subprocess.Process) -> bool:
-    """Polls, since `wait` also waits for any child that has inherited the pipes."""
+    """Waits briefly for the exit. It polls, since `wait` also waits for children with the pipes."""
     with anyio.move_on_after(GRACE_SECONDS):
         while process.returncode is None:
             await asyncio.sleep(0.01)

@@ -1,4 +1,4 @@
-"""A server at an address. Every request that the SDK makes is guarded, signed and capped here."""
+"""Connects to an MCP server over HTTP. Each of the SDK's requests is guarded, signed and capped."""
 
 import json
 from collections.abc import AsyncIterator
@@ -19,7 +19,7 @@ FORGOTTEN = "session_forgotten"
 
 
 class RequestFailed(httpx2.RequestError):
-    """The SDK hands an error of this type to the one request that met it, as its cause."""
+    """Carries a `GoferError` through the SDK, which gives it as the cause of the failed request."""
 
     def __init__(self, error: GoferError) -> None:
         super().__init__(error.code)
@@ -27,7 +27,7 @@ class RequestFailed(httpx2.RequestError):
 
 
 class HttpServer(httpx2.AsyncBaseTransport):
-    is_alive = True  # only a request can tell otherwise
+    is_alive = True  # Only a request can show that the server is gone.
 
     def __init__(self, link: Link) -> None:
         self.link = link
@@ -59,7 +59,7 @@ class HttpServer(httpx2.AsyncBaseTransport):
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
         if request.method == "GET" and "last-event-id" not in request.headers:
-            return httpx2.Response(405)  # Gofer has no use for a standing stream of notices
+            return httpx2.Response(405)  # Gofer has no use for a standing stream of notifications.
         try:
             signature = await self.link.signature()
             response = await self._send(request, signature)
@@ -73,7 +73,7 @@ class HttpServer(httpx2.AsyncBaseTransport):
         return response
 
     async def _send(self, request: httpx2.Request, signature: Signature | None) -> httpx2.Response:
-        """Signs a copy, so that the client and the SDK never hold the secret."""
+        """Signs a copy of the request, so that the client and the SDK never hold the secret."""
         body, options = await request.aread(), request.extensions
         copy = httpx2.Request(
             request.method, request.url, headers=request.headers, content=body, extensions=options
@@ -105,7 +105,8 @@ class HttpServer(httpx2.AsyncBaseTransport):
             if is_signed or outbound.origin(target) != outbound.origin(request.url):
                 message = f"{name} redirects to {outbound.origin(target)}{target.path}."
                 raise GoferError("redirected", message, fix="Add the source by its final address.")
-        # The specification says 404. Servers made from the TypeScript SDK's example say 400.
+        # The specification answers an unknown session with 404, but servers made from the
+        # TypeScript SDK's example answer 400.
         is_unknown = status == 404 or (status == 400 and b"session" in body.lower())
         if is_unknown and "mcp-session-id" in request.headers and request.method == "POST":
             raise GoferError(FORGOTTEN, f"{name} does not keep its sessions.")
@@ -114,7 +115,7 @@ class HttpServer(httpx2.AsyncBaseTransport):
 
 
 class _CappedStream(httpx2.AsyncByteStream):
-    """Counts bytes as they are once decompressed."""
+    """Limits the size of a response, counting its bytes after decompression."""
 
     def __init__(self, response: httpx2.Response) -> None:
         self._response = response

@@ -1,4 +1,4 @@
-"""From MCP's tools and results to Gofer's."""
+"""Converts MCP's tools and results to Gofer's."""
 
 import json
 from collections.abc import Awaitable, Callable
@@ -20,7 +20,8 @@ from gofer.services.extensions.sources.kind import Description, Operation
 from gofer.services.extensions.sources.link import Link
 
 _BY_NAME = ("properties", "patternProperties", "$defs", "dependentSchemas")
-_MALFORMED = {"type": "object", "allOf": 0}  # passes the SDK, and is skipped with a warning
+# This schema passes the SDK's check but not Gofer's, so its tool is skipped with a warning.
+_MALFORMED = {"type": "object", "allOf": 0}
 _DATA = ("const", "default", "enum", "examples")
 
 
@@ -38,7 +39,7 @@ def description(link: Link, title: str, tools: list[Tool]) -> Description:
 
 
 def value(result: CallToolResult, scrubber: Scrubber) -> Any:
-    """One piece of content is given as it is, and several as a list."""
+    """Returns a result for a script: one piece of content as it is, and several as a list."""
     if result.is_error:
         texts = [part.text for part in result.content if isinstance(part, TextContent)]
         said = "\n".join(texts) or json.dumps(result.structured_content or "The tool failed.")
@@ -56,7 +57,7 @@ def plain(model: BaseModel) -> dict[str, Any]:
 async def mend_listing(
     message: Any, send: Callable[[Any], Awaitable[dict[str, Any]]]
 ) -> dict[str, Any]:
-    """Middleware. The SDK refuses a whole page of tools for one that is malformed."""
+    """Repairs a page of tools before the SDK, which refuses a whole page for one bad tool."""
     result = await send(message)
     if message.method == "tools/list" and isinstance(result.get("tools"), list):
         return {**result, "tools": list(map(_mended, result["tools"]))}
@@ -99,7 +100,7 @@ def _operation(tool: Tool) -> Operation:
 
 
 def _ui(meta: dict[str, Any]) -> dict[str, Any]:
-    """What is usable of a tool's MCP Apps metadata. The flat key is the older spelling."""
+    """Returns the usable part of a tool's MCP Apps metadata. `ui/resourceUri` is the older key."""
     given = meta["ui"] if isinstance(meta.get("ui"), dict) else {}
     uri, visibility = given.get("resourceUri", meta.get("ui/resourceUri")), given.get("visibility")
     ui: dict[str, Any] = {"visibility": visibility} if isinstance(visibility, list) else {}
@@ -109,7 +110,7 @@ def _ui(meta: dict[str, Any]) -> dict[str, Any]:
 
 
 def _modern(schema: Any) -> Any:
-    """Servers on the TypeScript SDK write draft 7, where Gofer reads 2020-12."""
+    """Converts JSON Schema draft 7, which servers on the TypeScript SDK write, to 2020-12."""
     if isinstance(schema, list):
         return list(map(_modern, schema))
     if not isinstance(schema, dict):

@@ -1,4 +1,4 @@
-"""Chooses among the media types of a request or an answer, and says what a script holds."""
+"""Chooses the media type of a request or a response, and gives the schema that a script sees."""
 
 from typing import Any
 
@@ -13,7 +13,7 @@ Node = dict[str, Any]
 
 
 def request(content: Node, schemas: SchemaConverter) -> tuple[Schema, Node]:
-    """The schema of `body`, and how to encode it."""
+    """Returns the schema of the `body` argument, and how to encode it."""
     media = min(content, key=lambda name: _rank(name, content, schemas))
     stated = mapping(content[media])
     node, encoding = stated.get("schema"), _encoding(media, stated, schemas)
@@ -35,7 +35,7 @@ def request(content: Node, schemas: SchemaConverter) -> tuple[Schema, Node]:
 
 
 def answer(content: Node, schemas: SchemaConverter) -> tuple[Schema, str | None]:
-    """The schema of the result, and the media type to ask for."""
+    """Returns the schema of the result, and the media type to ask for."""
     for media, stated in content.items():
         if is_json(media) or (media == "*/*" and mapping(stated).get("schema")):
             node = mapping(stated).get("schema")
@@ -50,7 +50,7 @@ def _rank(media: str, content: Node, schemas: SchemaConverter) -> int:
     if encoding == "multipart":
         fields = mapping(schemas.flattened(stated.get("schema")).get("properties"))
         if any(_file(field, schemas) for field in fields.values()):
-            return -2  # no other can carry the file
+            return -2  # Multipart ranks first here, since no other encoding can carry the file.
     return -1 if essence(media) == JSON else ["json", "form", "multipart", "raw"].index(encoding)
 
 

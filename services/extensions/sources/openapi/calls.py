@@ -9,7 +9,8 @@ from gofer.services.extensions.sources import payloads
 from gofer.services.extensions.sources.link import Link
 from gofer.services.extensions.sources.openapi import encoding, paths, styles
 
-_RESERVED = ":/?@!$'()*,[]"  # without those that would end the value
+# `allowReserved` leaves these unescaped. Characters that would end the value are not among them.
+_RESERVED = ":/?@!$'()*,[]"
 
 
 async def send(
@@ -18,7 +19,7 @@ async def send(
     arguments: dict[str, Any],
     body: tuple[str, bytes] | None = None,
 ) -> FetchResult:
-    """A `body` that is already encoded takes the place of the one among the arguments."""
+    """Sends the request. An encoded `body`, if given, replaces the one among the arguments."""
     headers = _headers(binding, arguments)
     if not body and "body" in binding and "body" in arguments:
         body = encoding.encoded(binding["body"], arguments["body"])

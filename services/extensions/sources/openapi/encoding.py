@@ -1,4 +1,4 @@
-"""A body as bytes, with its media type."""
+"""Encodes a request's body as bytes, with its media type."""
 
 import mimetypes
 import re

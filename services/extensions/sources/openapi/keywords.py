@@ -1,6 +1,6 @@
-"""The keywords of a schema that hold no other schema, as valid JSON Schema 2020-12.
+"""Converts the keywords of a schema that hold no other schema to valid JSON Schema 2020-12.
 
-Whatever is malformed or contradictory is left out, since it would refuse a call that may be right.
+Whatever is malformed or contradictory is left out, since it could refuse a call that is right.
 """
 
 import re
@@ -20,7 +20,8 @@ _VALUES: dict[str, tuple[type, ...]] = {
 }
 _ALIASES = {"file": "string", "int": "integer", "bool": "boolean", "float": "number"}
 _COUNTS = ("Length", "Items", "Properties")
-# A JavaScript literal, a class that Python reads otherwise, or repeats that can take for ever.
+# A pattern is dropped if it is a JavaScript literal, has a character class that Python reads
+# differently, or has nested repeats that could take for ever.
 _UNSAFE = re.compile(r"^/.*/[a-z]*$|\[\[|\[:|--|&&|\|\||~~|[+*}?]\)+[+*{]")
 
 
@@ -86,7 +87,7 @@ def _bounds(node: dict[str, Any]) -> Schema:
             schema[exclusive] = node[exclusive]
         elif flag(node.get(exclusive)) and key in schema:
             schema[exclusive] = schema.pop(key)
-    # A fraction is left out: in binary, 0.07 is no multiple of 0.01.
+    # A fractional `multipleOf` is left out, since in floating point 0.07 is no multiple of 0.01.
     if type(node.get("multipleOf")) is int and node["multipleOf"] > 0:
         schema["multipleOf"] = node["multipleOf"]
     return schema

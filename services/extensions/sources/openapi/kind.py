@@ -16,7 +16,7 @@ from gofer.services.extensions.sources.openapi.references import Read, Reference
 from gofer.services.extensions.sources.openapi.servers import Servers, needs_base_url
 
 METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace")
-# What a description with a value of the wrong type leads to.
+# Reading a description raises one of these if it has a value of the wrong type.
 MALFORMED = (AttributeError, LookupError, TypeError, ValueError, RecursionError)
 
 

@@ -1,4 +1,4 @@
-"""One method of one path, as an operation: its name, its input and how to make the call."""
+"""Turns one method of one path into an operation: its name, its input and how to call it."""
 
 import re
 from typing import Any
@@ -17,9 +17,11 @@ from gofer.services.extensions.sources.openapi.servers import Servers
 from gofer.services.extensions.sources.payloads import is_json
 
 Node = dict[str, Any]
-_PLACES = ("path", "query", "header", "cookie")  # the first to want a name gets it
+# If two parameters have the same name, the one in the earlier place keeps it.
+_PLACES = ("path", "query", "header", "cookie")
 _TOKEN = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
-# The caller sets these, or they would turn the request into another.
+# A script may not set these headers. Gofer sets some itself, and the others could turn the request
+# into a different one.
 _OWN_HEADERS = re.compile(
     r"accept(-encoding)?|content-(type|length)|host|connection|transfer-encoding"
     r"|x-(http-)?method(-override)?|x-(original|rewrite)-url"
@@ -105,7 +107,7 @@ class OperationReader:
             try:
                 one = self._follow(answers.get(status))
             except GoferError:
-                continue  # the call can be made without knowing what comes back
+                continue  # The call can be made without knowing the type of its result.
             one = swagger.response(self._document, stated, one) if self._is_swagger else one
             if content := mapping(one.get("content")):
                 return content
@@ -113,7 +115,7 @@ class OperationReader:
 
 
 def closed_object(fields: dict[str, Schema], required: list[str]) -> Schema:
-    """An object with these fields and no others."""
+    """Returns the schema of an object that has these fields and no others."""
     schema = {"type": "object", "properties": fields, "additionalProperties": False}
     return schema | ({"required": required} if required else {})
 

@@ -32,7 +32,10 @@ def filled(binding: dict[str, Any], arguments: dict[str, Any]) -> str:
 
 
 def note_rivals(bindings: list[dict[str, Any]]) -> None:
-    """Tell each binding which other paths its values could spell: `/user/logout` for `/user/{}`."""
+    """Records in each binding the other paths that its arguments could spell.
+
+    For example, `/user/logout` is a rival of `/user/{name}`.
+    """
     by_method = defaultdict(set)
     for binding in bindings:
         by_method[binding["method"]].add(_shape(binding))
@@ -63,6 +66,6 @@ def _shape(binding: dict[str, Any]) -> str:
 
 def _pattern(shape: str, value: str) -> re.Pattern[str]:
     first, *rest = map(re.escape, shape.split("{}"))
-    # Atomic groups, since backtracking over many values could take for ever.
+    # The groups are atomic, since backtracking over many values could take for ever.
     middle = "".join(f"(?>{value}?{literal})" for literal in rest[:-1])
     return re.compile(first + middle + (value + rest[-1] if rest else ""))

@@ -12,7 +12,7 @@ from gofer.services.extensions.sources import documents
 from gofer.services.extensions.sources.link import is_url
 
 MAX_DOCUMENTS = 500
-MAX_BYTES = 50_000_000  # of them all
+MAX_BYTES = 50_000_000  # This limits the referenced documents' total size.
 MAX_HOPS = 32
 Read = Callable[[str], FetchResult]
 
@@ -22,12 +22,13 @@ class References:
         self._read = read
         self._bytes = 0
         self._documents: dict[str, Any] = {location: root}
-        self._bases: dict[int, str] = {}  # for each node with a `$ref`, where it was written
+        # This maps the id of each node with a `$ref` to the document in which it was written.
+        self._bases: dict[int, str] = {}
         self._anchors: dict[tuple[str, str], Any] = {}
         self._index(root, location)
 
     def follow(self, node: Any) -> dict[str, Any]:
-        """What `node` stands for, with whatever was written beside each reference."""
+        """Resolves `node`, keeping any keys that were written beside each `$ref` on the way."""
         beside: dict[str, Any] = {}
         for _ in range(MAX_HOPS):
             if not is_reference(node):

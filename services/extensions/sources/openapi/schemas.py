@@ -1,4 +1,4 @@
-"""A description's schemas as JSON Schema 2020-12, with what they refer to as named definitions."""
+"""Converts a description's schemas to JSON Schema 2020-12. Each `$ref` gets a named definition."""
 
 import re
 from typing import Any
@@ -13,7 +13,7 @@ from gofer.services.extensions.sources.openapi import keywords
 from gofer.services.extensions.sources.openapi.references import References, is_reference
 from gofer.services.extensions.sources.payloads import BYTES
 
-MAX_DEPTH = 16  # of schemas written one inside another; anything passes below it
+MAX_DEPTH = 16  # A schema that is nested deeper than this accepts any value.
 _NOTES = ("description", "readOnly", "writeOnly", "deprecated", "default")
 _STRUCTURAL = {"$ref", "type", "properties", "items", "required", "enum", *COMBINERS}
 
@@ -37,15 +37,16 @@ class SchemaConverter:
             notes = {key: value for part in parts for key, value in mapping(part).items()}
             return self._beside(notes | node, self.convert(shaping[0], depth + 1))
         if depth and (base := next(filter(is_reference, parts), None)):
-            # Written out in place, a type that extends its own container would never end.
+            # This gets a definition of its own, since a type that extends its own container would
+            # never end if it were written out in place.
             return self._beside(node, self._refer(node, f"{_name(base)}Extended"))
         return self._inline(self.flattened(node) if parts else node, depth + 1)
 
     def lenient(self, node: Any, depth: int = 0) -> Schema:
-        """For a schema that a call can do without."""
+        """Converts a schema that a call can do without. If it is broken, it accepts any value."""
         try:
             return self.convert(node, depth)
-        except RecursionError:  # from a chain of a thousand `allOf`s
+        except RecursionError:  # A chain of a thousand `allOf`s overflows the stack.
             return {}
         except GoferError as error:
             if (warning := f"A type is left unknown. {error}") not in self.warnings:
@@ -60,13 +61,13 @@ class SchemaConverter:
         while self._waiting:
             name = self._waiting.pop()
             done[name] = self.lenient(self._named[name])
-        # A validator would follow such a type for ever.
+        # A circular definition loses its references, which a validator would follow for ever.
         for name in [name for name in done if is_circular(done[name], {}, done)]:
             done[name] = {k: v for k, v in done[name].items() if k not in ("$ref", *COMBINERS)}
         return done
 
     def flattened(self, node: Any) -> dict[str, Any]:
-        """One schema for `node` and its `allOf`, whose parts often forbid each other's fields."""
+        """Merges `node` with its `allOf` parts, which often forbid each other's fields if apart."""
         parts = self._parts(node, set())
         merged = {key: value for part in parts for key, value in part.items() if key != "allOf"}
         properties: dict[str, Any] = {}
@@ -110,7 +111,7 @@ class SchemaConverter:
         unions = [sequence(node.get(key)) for key in ("oneOf", "anyOf")]
         items = node.get("items")
         if isinstance(items, list) and "type" not in node:
-            unions.append(items)  # Slack's way of writing a union
+            unions.append(items)  # Slack writes a union as a list of `items`.
         elif items is not None:
             items = {"anyOf": items} if isinstance(items, list) else items
             schema["items"] = self.convert(items, depth)

@@ -1,4 +1,4 @@
-"""The ways of signing in that a description offers, or hides among its parameters."""
+"""Finds the ways of signing in that a description declares, or implies by its parameters."""
 
 import re
 from contextlib import suppress
@@ -31,7 +31,7 @@ class SecuritySchemes:
         self._is_silent = not self.schemes
 
     def claims(self, parameter: dict[str, Any]) -> bool:
-        """Whether this is the credential, which the host attaches and no script may hold."""
+        """Says whether a parameter is the credential, which Gofer adds and no script may hold."""
         place, name = parameter["in"], prose(parameter["name"])
         lower, is_header = name.lower(), place == "header"
         if (place, lower) in self._keys:
@@ -73,7 +73,8 @@ class SecuritySchemes:
             return Scheme(type="oauth", authorization_url=page, token_url=token, scopes=scopes)
         if flow == "clientCredentials" and token:
             return Scheme(type="client", token_url=token, scopes=scopes)
-        return Scheme(type="bearer")  # a token that the person gets elsewhere
+        # For any other flow, the person gets a token elsewhere and enters it.
+        return Scheme(type="bearer")
 
     def _offer(self, scheme: Scheme) -> None:
         if scheme not in self.schemes:

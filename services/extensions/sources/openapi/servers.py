@@ -1,4 +1,4 @@
-"""Where calls go."""
+"""Chooses the server to which an operation's calls go."""
 
 import re
 from contextlib import suppress
@@ -19,14 +19,14 @@ class Servers:
         self._base = self._base or self.default or ""
 
     def of(self, *levels: dict[str, Any]) -> str:
-        """For an operation and then its path, the nearer of which wins."""
+        """Returns the server for an operation, given it and then its path. The operation's wins."""
         own = (self._choose(sequence(level.get("servers"))) for level in levels)
         if server := self._override or next(filter(None, own), self.default):
             return server
         raise needs_base_url()
 
     def absolute(self, address: Any) -> str:
-        """Empty if it cannot be made a web address."""
+        """Returns an absolute web address, or an empty string if none can be made."""
         with suppress(GoferError, ValueError):
             url = urljoin(self._base, prose(address))
             if prose(address) and "{" not in url and outbound.parsed(url):
@@ -35,7 +35,8 @@ class Servers:
 
     def _choose(self, stated: list[Any]) -> str | None:
         usable = [url for server in stated if (url := self.absolute(_filled(server)))]
-        # Whoever serves a description from a test server means that one, and not production.
+        # The server that served the description is preferred, since a description from a test
+        # server is meant for that server and not for production.
         home = self._base and outbound.origin(self._base)
         return min(usable, key=lambda url: outbound.origin(url) != home, default=None)
 

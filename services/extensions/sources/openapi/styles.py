@@ -1,4 +1,4 @@
-"""A value as text, in each of OpenAPI's parameter styles."""
+"""Writes a value as text, in each of OpenAPI's parameter styles."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -15,7 +15,7 @@ def text(value: Any) -> str:
 
 
 def single(name: str, value: Any, how: How, escape: Escape) -> str:
-    """For a path or a header."""
+    """Writes a value as one string, for a path or a header."""
     style, explode = how.get("style"), how.get("explode", False)
     value = jsontext.dumps(value) if how.get("json") else value
     if style == "matrix":
@@ -31,7 +31,7 @@ def single(name: str, value: Any, how: How, escape: Escape) -> str:
 
 
 def pairs(name: str, value: Any, how: How, escape: Escape) -> list[tuple[str, str]]:
-    """For a query, a cookie or a form."""
+    """Writes a value as pairs of names and values, for a query, a cookie or a form."""
     style = how.get("style", "form")
     if how.get("json"):
         found = [(name, jsontext.dumps(value))]

@@ -1,4 +1,4 @@
-"""Swagger 2, restated as OpenAPI 3."""
+"""Converts the parts of a Swagger 2 description to their OpenAPI 3 form."""
 
 from typing import Any
 from urllib.parse import urlsplit

@@ -1,4 +1,4 @@
-"""Signing in to sources: what a person enters, where it is kept, and what signs a request."""
+"""Signs in to sources: takes what a person enters, stores it, and signs requests with it."""
 
 import logging
 
@@ -7,6 +7,6 @@ from gofer.services.extensions.sources.signin.signins import SignIns
 
 __all__ = ["SignIns", "built_in"]
 
-# Below this level they log addresses and the headers of answers, where a secret can be echoed.
+# Below this level, the HTTP libraries log addresses and response headers, which can hold a secret.
 for _name in ("httpx2", "httpcore2"):
     logging.getLogger(_name).setLevel(logging.WARNING)

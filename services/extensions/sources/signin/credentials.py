@@ -1,4 +1,4 @@
-"""Whose sign-in a call uses, the one origin that it is for, and where in a request it goes."""
+"""Decides whose sign-in a call uses, which origin it is for, and where in a request it goes."""
 
 import base64
 import re
@@ -38,7 +38,7 @@ def is_program(source: Source) -> bool:
 
 
 def destination(source: Source) -> str | None:
-    """Where a secret that is entered now would go."""
+    """Returns the origin or the command to which a secret that is entered now would go."""
     if is_program(source):
         return source.location
     url = source.about.get("base_url") or source.options.get("base_url") or source.location
@@ -46,13 +46,17 @@ def destination(source: Source) -> str | None:
 
 
 def is_for(credential: Credential, source: Source) -> bool:
-    """A key that opened the description goes on opening it, wherever the API turns out to be."""
+    """Returns whether a credential belongs to the source's API or to its description.
+
+    A key that was entered to fetch the description keeps working for that, even if the API turns
+    out to be at another origin.
+    """
     described_at = is_url(source.location) and outbound.origin(source.location)
     return credential.origin in (destination(source), described_at)
 
 
 def offered(source: Source, *types: str) -> dict[str, Any]:
-    """The description's scheme of the first of these types that it has."""
+    """Returns the description's scheme for the first of these types that it offers."""
     schemes = source.about.get("schemes", [])
     return next((scheme for kind in types for scheme in schemes if scheme["type"] == kind), {})
 
@@ -75,9 +79,12 @@ def place_of(key: Key, source: Source) -> tuple[Place, str]:
 
 
 def tidy(credential: Credential, secret: str) -> str:
-    """Refuses what cannot be sent, since an HTTP library's own refusal would quote it."""
+    """Trims a secret, and refuses one that cannot be sent.
+
+    An HTTP library's error would quote it.
+    """
     if credential.type == "basic":
-        secret, allowed = secret.strip("\r\n"), f"{_PRINTABLE}*"  # a password may end in a space
+        secret, allowed = secret.strip("\r\n"), f"{_PRINTABLE}*"  # A password may end in a space.
     else:
         secret, allowed = secret.strip(), _VALUES[credential.place]
     if credential.type == "bearer":
@@ -99,7 +106,8 @@ def signature(credential: Credential, secret: str) -> Signature:
         return Signature(origin, {"Authorization": f"Basic {pair}"}, secrets=secrets)
     if credential.type != "key":
         return Signature(origin, {"Authorization": f"Bearer {secret}"}, secrets=(secret,))
-    secrets = (secret, secret.split()[-1])  # the key alone, of "Token abc"
+    # In a value such as "Token abc", the key by itself must be scrubbed too.
+    secrets = (secret, secret.split()[-1])
     if credential.place == "env":
         return EnvSignature(origin, env={name: secret}, secrets=secrets)
     field = {"header": "headers", "query": "query", "cookie": "cookies"}[credential.place]

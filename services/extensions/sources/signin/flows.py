@@ -1,4 +1,4 @@
-"""Getting a first OAuth token: with a browser and a code, or with client credentials."""
+"""Gets a first OAuth token, with a browser and a code or with client credentials."""
 
 import hmac
 import secrets
@@ -27,7 +27,7 @@ class OAuthFlows:
         self._records = records
 
     async def begin(self, link: Link, given: OAuth, origin: str, callback: str) -> str | None:
-        """Where the browser must go, if one is needed."""
+        """Starts a sign-in. Returns the address to open in a browser, if one is needed."""
         app, secret = await self._app(link, given, origin, callback)
         endpoints = [app.token_url, *[app.authorization_url] * (given.type == "oauth")]
         if not all(endpoints):
@@ -56,7 +56,7 @@ class OAuthFlows:
         return oauth.authorization_url(pending)
 
     async def claim(self, db: Database, state: str) -> tuple[Store, Source, PendingFlow]:
-        """Whose flow a callback belongs to, and for which source. It works once."""
+        """Finds the person, the source and the flow for a callback's `state`, which works once."""
         owner, source_id, _ = ["", "", *state.rsplit(".", 2)][-3:]
         store = db.of(owner)
         found = await store.read(self._records.get, PendingFlow, source_id)
@@ -81,7 +81,7 @@ class OAuthFlows:
     async def _app(
         self, link: Link, given: OAuth, origin: str, callback: str
     ) -> tuple[OAuthApp, str]:
-        """The stored app if nothing was typed, or else a new one with its secret as typed."""
+        """Returns the stored app if nothing was typed, or else a new app and its secret."""
         source, home = link.source, apps_store(link, given.type)
         secret = given.secret.get_secret_value().strip()
         typed = [url for url in (given.authorization_url, given.token_url) if url]
@@ -91,7 +91,8 @@ class OAuthFlows:
             if not is_owner:
                 raise GoferError("forbidden", "Only the source's owner sets up its OAuth app.")
         elif stored and stored.origin == origin:
-            # A server may have forgotten a registration, so one that nobody shares is made anew.
+            # A server may have forgotten a registration, so Gofer registers again unless other
+            # people share it.
             is_shared = source.options.get("own_sign_in") and stored.registered_for == callback
             if not stored.registered_for or is_shared:
                 if is_owner and given.scopes:
@@ -118,7 +119,7 @@ class OAuthFlows:
     async def _finish(
         self, link: Link, app: OAuthApp, secret: str, provider: str, **proof: str
     ) -> None:
-        """Nothing is replaced unless the server gives a token."""
+        """Asks for a token and stores it. Nothing is replaced unless the server gives one."""
         records, kind = self._records, "oauth" if "code" in proof else "client"
         home, holder = apps_store(link, kind), credentials.holders_store(link)
         if secret:

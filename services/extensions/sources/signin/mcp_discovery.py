@@ -24,7 +24,7 @@ BY_HAND = "Make an OAuth app with the service and enter its details, or use a to
 
 
 async def discover(link: Link, app: OAuthApp) -> OAuthMetadata:
-    """Fills in what the person left blank."""
+    """Reads the server's OAuth metadata, and fills in the parts of `app` that were left blank."""
     url = link.source.location
     challenge = await _challenge(link)
     hinted = utils.extract_resource_metadata_from_www_auth(challenge)
@@ -33,7 +33,7 @@ async def discover(link: Link, app: OAuthApp) -> OAuthMetadata:
     issuer = None
     if resource:
         app.resource, issuer = str(resource.resource), str(resource.authorization_servers[0])
-        # Or one server could collect tokens that are good for another.
+        # Without this check, one server could collect tokens that are valid for another.
         if not check_resource_allowed(resource_url_from_server_url(url), app.resource):
             raise GoferError("bad_sign_in", "The server asks for a sign-in to another address.")
     places = utils.build_oauth_authorization_server_metadata_discovery_urls(issuer, url)
@@ -52,7 +52,7 @@ async def discover(link: Link, app: OAuthApp) -> OAuthMetadata:
 
 
 async def register(link: Link, app: OAuthApp, server: OAuthMetadata, callback: str) -> str:
-    """Gives the client's secret, if it got one."""
+    """Registers Gofer as an OAuth client. Returns the client's secret, which may be empty."""
     if not server.registration_endpoint:
         raise GoferError("bad_sign_in", "The server does not let apps register.", fix=BY_HAND)
     oauth.check_endpoint(url := str(server.registration_endpoint), link.named)

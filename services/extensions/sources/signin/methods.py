@@ -1,4 +1,4 @@
-"""What a person enters to sign in, by method."""
+"""Defines what a person enters for each method of signing in. Blanks come from the description."""
 
 from typing import Annotated, Literal
 
@@ -14,11 +14,12 @@ class _Method(BaseModel):
     model_config = ConfigDict(extra="forbid", hide_input_in_errors=True)
 
     provider: Line = DEFAULT
-    secret: SecretStr = SecretStr("")  # the key, token, password or client secret
+    # This is the key, the token, the password or the client secret.
+    secret: SecretStr = SecretStr("")
 
 
 class Key(_Method):
-    """What is left blank comes from the description, here and below."""
+    """An API key. A `place` or `name` that is left blank comes from the description."""
 
     type: Literal["key"]
     place: Place | None = None
@@ -35,7 +36,8 @@ class Basic(_Method):
 
 
 class OAuth(_Method):
-    type: Literal["oauth", "client"]  # the code flow, or client credentials
+    # `oauth` is the authorization code flow, and `client` is client credentials.
+    type: Literal["oauth", "client"]
     client_id: Line = ""
     authorization_url: Line = ""
     token_url: Line = ""

@@ -1,4 +1,4 @@
-"""OAuth 2 on the wire. Authlib words the requests, and `outbound` sends them."""
+"""Makes OAuth 2 requests. Authlib builds them, and `outbound` sends them."""
 
 import json
 import re
@@ -15,7 +15,8 @@ from gofer.services.extensions.sources.signin.records import OAuthApp, PendingFl
 
 MAX_BYTES = 1_000_000
 EARLY_SECONDS = 60
-REFUSED = "sign_in_refused"  # for good, unlike a server that is down
+# This code means that the server refused for good, and was not merely down.
+REFUSED = "sign_in_refused"
 
 
 def check_endpoint(url: str, named: list[str]) -> None:
@@ -33,7 +34,8 @@ def authorization_url(pending: PendingFlow) -> str:
     more = {"code_challenge": create_s256_code_challenge(pending.verifier)}
     more |= {"code_challenge_method": "S256"}
     if outbound.parsed(app.authorization_url).host == "accounts.google.com":
-        more |= {"access_type": "offline", "prompt": "consent"}  # or it gives no refresh token
+        # Without these, Google gives no refresh token.
+        more |= {"access_type": "offline", "prompt": "consent"}
     flow = app.authorization_url, app.client_id, "code", pending.callback, app.scopes, pending.state
     return prepare_grant_uri(*flow, resource=app.resource, **more)
 
@@ -72,7 +74,8 @@ async def post(url: str, headers: dict[str, str], body: bytes, named: list[str])
     try:
         return await outbound.fetch(url, named=named, follow=False, **sent)
     except GoferError as error:
-        if error.code == "no_answer":  # which would say that the tool's own call may have run
+        # The code `no_answer` would wrongly say that the tool's own call may have run.
+        if error.code == "no_answer":
             raise GoferError("unreachable", str(error)) from None
         raise
 

@@ -1,4 +1,4 @@
-"""Where secrets are kept. A plugin adds a place by adding to the dict from `built_in`."""
+"""The places in which secrets can be kept: the database, the system keychain and 1Password."""
 
 import asyncio
 import importlib
@@ -14,12 +14,15 @@ DEFAULT = "database"
 
 
 class Provider(Protocol):
-    read_only: bool  # it is given a reference to a secret, and so cannot keep OAuth tokens
+    """A place that keeps sign-in secrets. A plugin can add one."""
+
+    # A read-only provider is given a reference to a secret, and so cannot keep OAuth tokens.
+    read_only: bool
 
     async def get(self, store: Store, name: str) -> str | None: ...
 
     async def put(self, store: Store, name: str, value: str | None) -> None:
-        """None removes it."""
+        """Stores a secret, or removes it if `value` is None."""
 
 
 def built_in(vault: Vault, op_token: str | None = None) -> dict[str, Provider]:
@@ -38,7 +41,7 @@ class DatabaseProvider:
 
     async def put(self, store: Store, name: str, value: str | None) -> None:
         def put(tx: Tx) -> None:
-            tx.must_reach_disk = True  # a rotated refresh token has no other copy
+            tx.must_reach_disk = True  # A rotated refresh token has no other copy.
             self._vault.put(tx, name, value)
 
         await store.write(put)
@@ -61,7 +64,7 @@ class Keychain:
         keyring = _extra("keyring", "keychain")
         try:
             found: str | None = getattr(keyring, action)("Gofer", *arguments)
-        except Exception as error:  # each system's backend has errors of its own
+        except Exception as error:  # Each system's backend has errors of its own.
             message = f"The system keychain is locked or missing ({type(error).__name__})."
             fix = "Unlock it, or keep the secret in the database."
             raise GoferError("secret_unavailable", message, fix=fix) from None
@@ -69,8 +72,10 @@ class Keychain:
 
 
 class OnePassword:
+    """Reads secrets from 1Password. Only their `op://` references are stored in the database."""
+
     read_only = True
-    CACHE_SECONDS = 60  # service accounts have an hourly quota
+    CACHE_SECONDS = 60  # Secrets are cached because service accounts have an hourly quota.
     SECONDS = 20
 
     def __init__(self, references: Provider, token: str | None) -> None:
@@ -112,7 +117,7 @@ class OnePassword:
                 if not self._client:
                     self._client = await sdk.Client.authenticate(self._token, "Gofer", "v1")
                 return str(await self._client.secrets.resolve(reference))
-        except Exception as error:  # the SDK raises plain ones
+        except Exception as error:  # The SDK raises plain exceptions.
             cause = str(error).replace(self._token, "[secret]")[:200] or type(error).__name__
             message = f"1Password did not give {reference}: {cause}."
             raise GoferError("secret_unavailable", message) from None

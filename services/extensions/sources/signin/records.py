@@ -1,4 +1,4 @@
-"""What is stored about a sign-in. Records are in the vault; their secrets are with a provider."""
+"""Stores sign-ins. Their records are in the vault, and their secrets are with a provider."""
 
 import logging
 from collections.abc import Mapping
@@ -13,12 +13,12 @@ from gofer.services.extensions.sources.signin.methods import Place
 from gofer.services.extensions.sources.signin.providers import DEFAULT, Provider
 
 logger = logging.getLogger(__name__)
-# What the service last made of a sign-in. It is `expired` once its renewal was refused.
+# This is how the service last responded to a sign-in. It is `expired` once a renewal was refused.
 State = Literal["untried", "accepted", "refused", "expired"]
 
 
 class SecretLocation(BaseModel):
-    """Where a secret is. Each has a new name, so an old record never leads to a new secret."""
+    """Where a secret is kept. Each gets a new name, so an old record never finds a new secret."""
 
     provider: str
     name: str
@@ -28,25 +28,29 @@ class SignInRecord(BaseModel):
     model_config = ConfigDict(hide_input_in_errors=True, defer_build=True)
     slot: ClassVar[str]
 
-    origin: str  # the only one that this sign-in is for; of a program, its command line
+    # The sign-in is valid only for this origin, or for this command line if it is a program's.
+    origin: str
     secret: SecretLocation | None = None
 
 
 class Credential(SignInRecord):
-    """For OAuth, its secret is the `Tokens`."""
+    """A person's sign-in to a source. For OAuth, its secret is the `Tokens` as JSON."""
 
     slot = "credential"
 
     type: str
     provider: str
     place: Place = "header"
-    name: str = ""  # of the key, or the user
+    name: str = ""  # This is the key's name, or the user name.
     app_id: str = ""
     state: State = "untried"
-    refused_by_load: bool = False  # so a description that loads shows that it works again
+    # If the refusal came while loading the description, a later successful load clears it.
+    refused_by_load: bool = False
 
 
 class OAuthApp(SignInRecord):
+    """The OAuth client through which people sign in to a source."""
+
     slot = "app"
 
     id: str = Field(default_factory=new_id)
@@ -54,16 +58,17 @@ class OAuthApp(SignInRecord):
     authorization_url: str = ""
     token_url: str = ""
     scopes: list[str] = []
-    typed: list[str] = []  # the endpoints that the owner gave, which may be private
+    typed: list[str] = []  # The owner typed these endpoints, so they may be private.
     auth_method: str | None = None
-    registered_for: str | None = None  # the callback, if Gofer registered itself
+    # If Gofer registered itself with the server, this is the callback that it gave.
+    registered_for: str | None = None
     resource: str | None = None
     issuer: str | None = None
-    names_issuer: bool = False  # in its callbacks
+    names_issuer: bool = False  # This is true if the server names its issuer in callbacks.
 
 
 class PendingFlow(SignInRecord):
-    """A code flow whose browser has not come back. The sign-in before it works meanwhile."""
+    """A code flow that waits for the browser's return. Any earlier sign-in works meanwhile."""
 
     slot = "pending"
 
@@ -88,6 +93,8 @@ R = TypeVar("R", bound=SignInRecord)
 
 
 class SignInStore:
+    """Reads and writes sign-in records and their secrets."""
+
     def __init__(self, vault: Vault, providers: Mapping[str, Provider]) -> None:
         self._vault, self._providers = vault, providers
 
@@ -96,7 +103,7 @@ class SignInStore:
         return kind.model_validate_json(text) if text else None
 
     async def swap(self, store: Store, kind: type[R], source_id: str, new: R | None) -> R | None:
-        """Gives the record that was there, whose secret is gone."""
+        """Replaces a record and returns the old one, whose secret is deleted unless still used."""
 
         def swap(tx: Tx) -> R | None:
             old = self.get(tx, kind, source_id)
@@ -131,7 +138,7 @@ class SignInStore:
         return kept
 
     def writable(self, provider: str) -> str:
-        """Where to keep what a server issues, for someone who chose `provider`."""
+        """Picks where issued secrets go: `provider`, or the database if that is read-only."""
         return DEFAULT if self.provider(provider).read_only else provider
 
     async def reveal(self, store: Store, kept: SecretLocation | None) -> str | None:
@@ -141,5 +148,5 @@ class SignInStore:
         try:
             if kept:
                 await self.provider(kept.provider).put(store, kept.name, None)
-        except GoferError as error:  # a locked keychain must not stop a source's removal
+        except GoferError as error:  # A locked keychain must not stop a source's removal.
             logger.warning("An unused secret (%s) could not be removed: %s", kept, error)

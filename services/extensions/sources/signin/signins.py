@@ -1,4 +1,4 @@
-"""Entering, using and forgetting a source's sign-in."""
+"""Stores a source's sign-in, signs requests with it, and removes it."""
 
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
@@ -45,21 +45,21 @@ class SignIns:
         return None if signature == rejected else signature
 
     def status(self, tx: Tx, source: Source) -> dict[str, str] | None:
-        """The sign-in, unless it is known not to work."""
+        """Returns the sign-in's type and provider, unless it is missing or known not to work."""
         credential = self._held(tx, source)
         if not credential or self.state(tx, source) not in ("untried", "accepted"):
             return None
         return {"type": credential.type, "provider": credential.provider}
 
     def state(self, tx: Tx, source: Source) -> State | Literal["moved"] | None:
-        """A `State`, or `moved` if the source has left where the sign-in was for."""
+        """Returns the sign-in's `State`, or `moved` if the source now has another origin."""
         if not (credential := self._held(tx, source)):
             return None
         return credential.state if credential.origin == credentials.destination(source) else "moved"
 
     @asynccontextmanager
     async def record_outcome(self, link: Link, *, loads: bool = False) -> AsyncIterator[None]:
-        """Notes what the service makes of the sign-in during a call, or while it `loads`."""
+        """Records whether the service accepts the sign-in, during a call or while it `loads`."""
         source = link.source
         tried = await link.caller.store.read(self._held, source)
         try:
@@ -68,7 +68,7 @@ class SignIns:
             if tried and error.code == "sign_in_needed":
                 await self._note(link, tried, "refused", refused_by_load=loads)
             raise
-        # Most descriptions are public, and so prove nothing about a key.
+        # Most descriptions are public, so loading one proves nothing about a key.
         is_from_api = source.kind in ("mcp", "graphql") and link.is_remote
         if tried and (
             not loads or is_from_api or source.status != "ready" or tried.refused_by_load
@@ -76,7 +76,7 @@ class SignIns:
             await self._note(link, tried, "accepted", refused_by_load=False)
 
     async def enter(self, link: Link, given: Method, callback: str) -> str | None:
-        """Gives the address to open in a browser, if the method needs one."""
+        """Stores a sign-in or starts one. Returns the address to open, if it needs a browser."""
         source = link.source
         self._records.provider(given.provider)
         _check_holder(link)
@@ -95,13 +95,13 @@ class SignIns:
         return None
 
     async def sign_out(self, link: Link) -> None:
-        """An OAuth app that others sign in with stays."""
+        """Removes a sign-in. An OAuth app with which other people sign in is kept."""
         _check_holder(link)
         is_shared = link.source.options.get("own_sign_in")
         await self._clear(credentials.holders_store(link), link.source, keep_app=bool(is_shared))
 
     async def forget(self, store: Store, source: Source) -> None:
-        """All that anyone has entered for a source that is being removed."""
+        """Removes everyone's sign-ins to a source that is being removed."""
         for owner in await store.db.owners(tables.secrets):
             await self._clear(store.db.of(owner), source, keep_app=False)
 

@@ -19,7 +19,10 @@ from gofer.services.extensions.sources.signin.records import (
 
 
 def apps_store(link: Link, kind: str) -> Store:
-    """Client credentials are themselves someone's sign-in, where a code flow's app is shared."""
+    """Returns the store that holds a source's OAuth app.
+
+    Client credentials are themselves a person's sign-in, whereas a code flow's app is shared.
+    """
     return holders_store(link) if kind == "client" else owners_store(link)
 
 
@@ -30,7 +33,8 @@ def sign_in_lease(store: Store, source_id: str) -> AbstractAsyncContextManager[N
 class TokenRefresher:
     def __init__(self, records: SignInStore) -> None:
         self._records = records
-        self._running: dict[str, asyncio.Task[Tokens | None]] = {}  # by the token to replace
+        # Each refresh is keyed by the token that it replaces, so that callers share it.
+        self._running: dict[str, asyncio.Task[Tokens | None]] = {}
 
     async def token(
         self, link: Link, credential: Credential, rejected: Signature | None
@@ -43,7 +47,8 @@ class TokenRefresher:
             if key not in self._running:
                 self._running[key] = asyncio.create_task(self._renew(link, credential, tokens))
                 self._running[key].add_done_callback(lambda _: self._running.pop(key))
-            # A script that is stopped must not take the only copy of the new token with it.
+            # The refresh is shielded, so that stopping a script cannot lose the only copy of the
+            # new token.
             tokens = await asyncio.shield(self._running[key])
         return tokens.access if tokens else None
 
@@ -64,7 +69,7 @@ class TokenRefresher:
             if not credential or credential.app_id != seen.app_id:
                 return None
             if (stored := await self._tokens(link, credential)) != stale:
-                return stored  # another process got there first
+                return stored  # Another process has already refreshed them.
             if tokens := await self._ask(link, credential, stale):
                 await self._save(link, credential, tokens)
             else:
@@ -74,7 +79,7 @@ class TokenRefresher:
             return tokens
 
     async def _ask(self, link: Link, credential: Credential, stale: Tokens) -> Tokens | None:
-        """None if only the person can mend it."""
+        """Asks the server for new tokens. Returns None if the person must sign in again."""
         home = apps_store(link, credential.type)
         app = await home.read(self._records.get, OAuthApp, link.source.id)
         if not app or app.id != credential.app_id:
@@ -99,7 +104,8 @@ class TokenRefresher:
             await records.provider(credential.secret.provider).put(
                 holder, credential.secret.name, text
             )
-        except GoferError:  # the old refresh token is spent, so the new one must go somewhere
+        except GoferError:
+            # The old refresh token is spent, so the new one is kept in the database instead.
             moved = {"secret": await records.keep(holder, DEFAULT, text), "provider": DEFAULT}
             await records.swap(
                 holder, Credential, link.source.id, credential.model_copy(update=moved)
