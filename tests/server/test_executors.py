@@ -153,7 +153,7 @@ async def listed(assistant):
 
 
 def calls(path, number=1):
-    return [wire.Call(type="call", id=n, path=path, argument={}) for n in range(number)]
+    return [wire.CallMessage(type="call", id=n, path=path, argument={}) for n in range(number)]
 
 
 def ends(**claimed):
