@@ -1,11 +1,16 @@
 """A mail provider, a calendar provider, a channel and a kind of card, each added by one feature."""
 
+import pkgutil
 from dataclasses import replace
+from importlib import import_module
 from email.message import EmailMessage
 
 import pytest
 
+from gofer.server.application import build_container
+from gofer.server.http import routes
 from gofer.server.plugins.feature import Feature
+from gofer.server.settings import Settings
 from gofer.services.base.errors import GoferError
 from gofer.services.base.storage import new_id
 from gofer.services.core.toolbox.card_kinds import CardKind
@@ -197,3 +202,15 @@ async def test_a_policy_that_asks_before_mail_send_shows_a_call_and_not_a_draft(
     _, call = await assistant.cards()
     assert (await assistant.decides(call))["status"] == "used"
     assert (call["kind"], mailbox.sent) == ("call", [])
+
+
+def test_every_built_in_router_belongs_to_a_feature(tmp_path):
+    features = build_container(Settings.model_construct(home=tmp_path)).features
+    named = set(features.all(lambda feature: [*feature.routers, *feature.open_routers]))
+    defined = {
+        f"{module.name}:{name}"
+        for module in pkgutil.iter_modules(routes.__path__, f"{routes.__name__}.")
+        for name in ("router", "open_router")
+        if hasattr(import_module(module.name), name)
+    }
+    assert named == defined
