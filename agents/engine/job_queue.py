@@ -112,10 +112,11 @@ class JobQueue(Generic[C]):
                 if not concurrency:
                     DBOS.listen_queues([])
                 DBOS.launch()
-                upkeep.append(
-                    loop.create_task(node.keep_alive() if node else self._pause_while_idle())
-                )
+                if node:
+                    upkeep.append(loop.create_task(node.keep_alive()))
                 await self._open_queues(concurrency)
+                if not node:  # Only now, since a pause would hold up the opening of the queues.
+                    upkeep.append(loop.create_task(self._pause_while_idle()))
                 yield
             finally:
                 _current, self._db.is_stopping = None, True

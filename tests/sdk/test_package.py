@@ -4,7 +4,6 @@ import os
 import shutil
 import subprocess
 import sys
-import sysconfig
 import zipfile
 from pathlib import Path
 
@@ -21,7 +20,7 @@ import gofer
 
 async def main():
     async with gofer.Gofer(home="data") as assistant:
-        print((await assistant.execute("return 6 * 7")).output)
+        print((await assistant.run("return 6 * 7")).output)
 
 asyncio.run(main())
 print(agents.OWN, server.OWN, services.OWN)
@@ -34,10 +33,8 @@ def run_host_program(folder, gofer_folder):
     for name in ("agents", "server", "services"):
         (folder / f"{name}.py").write_text(f"OWN = {name!r}")
     (folder / "main.py").write_text(HOST)
-    # With -S, Python skips the file that points an editable install at this repository.
-    path = os.pathsep.join([str(gofer_folder), sysconfig.get_path("purelib")])
-    options = {"cwd": folder, "env": os.environ | {"PYTHONPATH": path}, "text": True}
-    ran = subprocess.run([sys.executable, "-S", "main.py"], capture_output=True, **options)
+    options = {"cwd": folder, "env": os.environ | {"PYTHONPATH": str(gofer_folder)}, "text": True}
+    ran = subprocess.run([sys.executable, "main.py"], capture_output=True, **options)
     assert ran.returncode == 0, ran.stderr
     *printed, location = ran.stdout.splitlines()
     assert printed == ["42", "agents server services"]

@@ -2,8 +2,8 @@
 
 import pkgutil
 from dataclasses import replace
-from importlib import import_module
 from email.message import EmailMessage
+from importlib import import_module
 
 import pytest
 
