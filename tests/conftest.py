@@ -2,6 +2,7 @@ import asyncio
 import gc
 import os
 import shutil
+from contextlib import AsyncExitStack
 
 import pytest
 from hypothesis import settings
@@ -114,10 +115,19 @@ def overrides(request):
 
 
 @pytest.fixture
-async def assistant(home, model, overrides):
-    running = await Assistant(home, model.url, **overrides).start()
-    yield running
-    await running.stop()
+async def assistant(request, home, model, overrides, tmp_path):
+    """For a test that asks for `mailbox` or `composio`, it starts with that connected."""
+    running = Assistant(home, model.url, **overrides)
+    async with AsyncExitStack() as stack:
+        if "composio" in request.fixturenames:
+            running.composio = await stack.enter_async_context(fake_composio())
+            running.settings |= running.composio.settings
+        if "mailbox" in request.fixturenames:
+            connected = with_mailbox(running, request.getfixturevalue("provider"), tmp_path)
+            running.mailbox = await stack.enter_async_context(connected)
+        else:
+            stack.push_async_callback((await running.start()).stop)
+        yield running
 
 
 @pytest.fixture
@@ -133,17 +143,13 @@ def provider(request):
 
 
 @pytest.fixture
-async def mailbox(assistant, provider, tmp_path):
-    await assistant.stop()
-    async with with_mailbox(assistant, provider, tmp_path) as outside:
-        yield outside
+def mailbox(assistant, provider):
+    return assistant.mailbox
 
 
 @pytest.fixture
-async def composio(assistant):
-    async with fake_composio() as fake:
-        await assistant.restart(**fake.settings)
-        yield fake
+def composio(assistant):
+    return assistant.composio
 
 
 @pytest.fixture

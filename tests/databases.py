@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import socket
 import subprocess
 from contextlib import contextmanager
 from glob import glob
@@ -12,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 import psycopg
 
-from tests.programs import program
+from tests.programs import free_port, program
 
 URLS = {}  # by data folder
 HASTY = "-c fsync=off -c synchronous_commit=off -c full_page_writes=off -c wal_level=minimal"
@@ -26,8 +25,7 @@ class Postgres:
         self._user = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
         if self._user:
             shutil.chown(folder, self._user)
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            self.port = free.getsockname()[1]
+        self.port = free_port()
         place = f"-p {self.port} -c listen_addresses=127.0.0.1 -c unix_socket_directories="
         self._options = f"{place} -c max_wal_senders=0 -c max_connections=300 {options}"
         self._numbers = count()

@@ -5,8 +5,7 @@ import inspect
 import json
 import os
 import re
-import sys
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
@@ -18,8 +17,10 @@ from gofer.server.http import lifecycle
 from gofer.server.settings import Settings
 from gofer.services.base.storage import Tx, new_id, tables
 from gofer.services.core.toolbox import Caller
+from tests import forks
 from tests.databases import URLS
 from tests.fakes.model import KEY
+from tests.programs import free_port
 
 TOKEN = "test-token"
 PATIENCE = 30
@@ -95,16 +96,14 @@ async def command(settings, *arguments, stdin=b""):
     return Ran(process.returncode, out.decode(), err.decode())
 
 
-def _start(settings, *arguments, module="gofer", **pipes):
-    place = {"env": environment(settings), "cwd": settings["home"].parent}
-    program = [sys.executable, "-m", module, *map(str, arguments)]
-    return asyncio.create_subprocess_exec(*program, **place, **pipes)
+def _start(settings, *arguments, module="gofer", **options):
+    return forks.start(module, arguments, environment(settings), settings["home"].parent, **options)
 
 
 class Assistant:
     def __init__(self, home, model_url, **settings):
         self.clock = Clock()
-        self.port = 0
+        self.port = free_port()
         self.features = []  # each builds one more from the container
         self.settings = {
             "home": home,
@@ -124,7 +123,6 @@ class Assistant:
     async def start(self, **changes):
         self.settings |= changes
         self.url = await self._launch()
-        self.port = httpx2.URL(self.url).port
         headers = {"Authorization": f"Bearer {TOKEN}"}
         client = httpx2.AsyncClient(
             base_url=f"{self.url}/api/v1", headers=headers, timeout=PATIENCE
@@ -245,10 +243,13 @@ class Spawned(Assistant):
     """`gofer serve` itself, on the real clock."""
 
     module, arguments = "gofer", ("serve",)
+    fresh = False  # See `forks`.
+    stderr = None
 
     async def _launch(self):
         arguments = [*self.arguments, "--port", self.port]
         options = {"module": self.module, "stdout": asyncio.subprocess.PIPE}
+        options |= {"fresh": self.fresh, "stderr": self.stderr}
         self.process = await _start(self.settings, *arguments, **options)
         self.running.push_async_callback(self._end)
         async with asyncio.timeout(2 * PATIENCE):
@@ -262,8 +263,11 @@ class Spawned(Assistant):
         self.store = container.store
         return re.search(r"(http://\S+)/(login|api)", printed.decode())[1]
 
+    async def prints(self, text):
+        await asyncio.wait_for(self.process.stdout.readuntil(text.encode()), PATIENCE)
+
     async def _end(self):
-        if self.process.returncode is None:
+        with suppress(ProcessLookupError):
             self.process.terminate()
         await self.process.wait()
 

@@ -1,6 +1,9 @@
 import asyncio
 import os
 import shutil
+import socket
+from contextlib import suppress
+from random import SystemRandom
 
 import pytest
 
@@ -19,3 +22,13 @@ async def npm_install(folder, *packages):
     process = await asyncio.create_subprocess_exec(*command, "--prefix", folder, *packages)
     if await process.wait():
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{packages[0]} cannot be had")
+
+
+def free_port():
+    """A port below those that the system hands out, so that none takes it during a restart."""
+    while True:
+        with (
+            suppress(OSError),
+            socket.create_server(("127.0.0.1", port := SystemRandom().randrange(10_000, 32_000))),
+        ):
+            return port

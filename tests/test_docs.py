@@ -96,7 +96,7 @@ async def run_shell(world, text):
         settings = world.assistant.settings | {"private_origins": world.private_origins}
         if arguments[0] in ("serve", "demo"):
             server = Spawned(world.folder / "served", world.model.url, **variables)
-            server.arguments = arguments
+            server.arguments, server.fresh = arguments, True
             await (await server.start()).stop()
         elif arguments[0] == "mcp":  # which needs real pipes
             assert (await command(settings, *arguments)).code == 0

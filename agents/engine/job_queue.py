@@ -1,6 +1,7 @@
 """Stores durable jobs in the caller's transaction, and runs them as DBOS workflows."""
 
 import asyncio
+import logging
 import threading
 import time
 from collections.abc import AsyncIterator, Callable, Mapping
@@ -22,6 +23,7 @@ from gofer.services.base import monitoring
 from gofer.services.base.errors import GoferError
 from gofer.services.base.storage import ORGANIZATION, Database, Job
 
+logger = logging.getLogger(__name__)
 VERSION = "1"  # DBOS runs only the jobs that were stored under this, so it must never change.
 CHAT_AT_ONCE = 64
 HANDOVER_SECONDS = 0.025
@@ -80,6 +82,7 @@ class JobQueue(Generic[C]):
         """Takes no more jobs, and gives those under way some time to end."""
         for stop in self._dbos.background_thread_stop_events:
             stop.set()
+        logger.info("No more jobs are taken. %d are under way", len(self._tasks))
         deadline = time.monotonic() + seconds
         while self._tasks and (left := deadline - time.monotonic()) > 0:
             await asyncio.wait(self._tasks, timeout=left)

@@ -2,12 +2,12 @@
 
 import asyncio
 import signal
-import socket
-import sys
 from contextlib import suppress
 from pathlib import Path
 
+from tests import forks
 from tests.harness import environment
+from tests.programs import free_port
 
 ROOT = Path(__file__).parents[2]
 STOP_SECONDS = 40
@@ -15,14 +15,13 @@ STOP_SECONDS = 40
 
 class Process:
     def __init__(self, module, role, settings, log, problems):
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            port = free.getsockname()[1]
+        port = free_port()
         self.role, self.url = role, f"http://127.0.0.1:{port}/api/v1"
         self.up = asyncio.Event()
         self.may_start = asyncio.Event()
         self.may_start.set()
         self.refused_starts = 0
-        self._command = [sys.executable, "-m", module, role, "--port", str(port)]
+        self._module, self._arguments = module, [role, "--port", port]
         self._environment = environment(settings) | {"PYTHONPATH": str(ROOT)}
         self._log, self._problems = log, problems
         self._process, self._told_to_end, self._rest = None, False, 0
@@ -50,9 +49,7 @@ class Process:
 
     async def command(self, *arguments):
         """A `gofer` command, with this process's settings."""
-        process = await asyncio.create_subprocess_exec(
-            *self._command[:3], *arguments, env=self._environment, cwd=self._log.parent
-        )
+        process = await forks.start(self._module, arguments, self._environment, self._log.parent)
         assert await process.wait() == 0
 
     def signal(self, number):
@@ -61,8 +58,8 @@ class Process:
 
     async def _run_once(self):
         pipes = {"stdout": asyncio.subprocess.PIPE, "stderr": asyncio.subprocess.STDOUT}
-        self._process = await asyncio.create_subprocess_exec(
-            *self._command, env=self._environment, cwd=self._log.parent, limit=2**24, **pipes
+        self._process = await forks.start(
+            self._module, self._arguments, self._environment, self._log.parent, **pipes
         )
         self._told_to_end, self._rest, line = False, 0, b""
         with self._log.open("ab", buffering=0) as log:

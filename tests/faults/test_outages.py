@@ -94,14 +94,16 @@ def test_a_session_ended_during_a_pause_counts_as_an_outage(postgres):
 @pytest.mark.slow
 async def test_sigterm_ends_a_process_whose_database_is_down(model, tmp_path):
     with databases.running() as server:
-        one = await Spawned(tmp_path / "home", model.url, database_url=server.create()).start()
+        one = Spawned(tmp_path / "home", model.url, database_url=server.create())
+        one.stderr = asyncio.subprocess.STDOUT
+        await one.start()
         model.gofer(after(gate := asyncio.Event(), say("Hello")))
         await one.send("Hello")
         await eventually(lambda: model.requests)
         server.stop()
         try:
             gate.set()
-            await asyncio.sleep(1)
+            await one.prints("engine.steps: Waiting for the database")
             one.process.terminate()
             await asyncio.wait_for(one.process.wait(), 20)
         finally:

@@ -9,6 +9,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from gofer.server.http.lifecycle import sole_server
+from gofer.services.base.storage import OWNER
 from tests import apis
 from tests.fakes.model import Stream, after, ask, relay, say, script
 from tests.harness import Assistant, Spawned, command, eventually
@@ -16,6 +17,8 @@ from tests.people import join
 
 pytestmark = pytest.mark.slow
 PAY = "await tools.bank.createPayment({ body: { to: [] } });"
+WAITING_FOR_LOCK = """SELECT count(*) FROM pg_locks JOIN pg_database ON database = pg_database.oid
+    WHERE locktype = 'advisory' AND NOT granted AND datname = current_database()"""
 
 
 @pytest.fixture
@@ -24,7 +27,7 @@ async def start(postgres, model, tmp_path):
 
     async def node(*arguments, **settings):
         one = Spawned(next(homes), model.url, database_url=url, takeover_seconds=2, **settings)
-        one.arguments = arguments
+        one.arguments, one.stderr = arguments, asyncio.subprocess.STDOUT
         stack.push_async_callback(one.stop)
         return await one.start()
 
@@ -51,11 +54,13 @@ async def test_servers_started_together_share_one_conversation(start, model):
     await one.settled()
     assert " ".join((await other.said())[1:]).split() == list(map(str, range(12)))
 
-    soon = (datetime.now(UTC) + timedelta(seconds=2)).isoformat()
+    soon = (datetime.now(UTC) + timedelta(seconds=3)).isoformat()
     code = f"await tools.triggers.create({{ payload: 'Once', startTime: '{soon}' }})"
     await one.post("/execute", code=code)
-    await eventually(lambda: one.said("reminder"))
-    await asyncio.sleep(1.2)
+    # While the owner's lock is held, both processes find the reminder due and wait to fire it.
+    with one.store.db.transaction(OWNER) as tx:
+        await eventually(lambda: tx.connection.exec_driver_sql(WAITING_FOR_LOCK).scalar() >= 2)
+    await one.store.write(lambda _: None)  # This gets the lock after both have had it.
     assert await other.said("reminder") == ["Once"]
 
     stranger = await command(
@@ -81,7 +86,7 @@ async def test_a_paused_workers_job_is_taken_over_and_it_repeats_nothing_on_waki
             await eventually(front.said)
         finally:
             paused.process.send_signal(signal.SIGCONT)
-        await asyncio.wait_for(paused.process.stdout.readuntil(b"worker is running"), 30)
+        await paused.prints("worker is running")
         assert (bank.paid, await front.said()) == ([1, 1], ["Paid"])
 
     await other.kill()
@@ -91,13 +96,13 @@ async def test_a_paused_workers_job_is_taken_over_and_it_repeats_nothing_on_waki
 
 async def test_sigterm_lets_a_job_finish_and_takes_no_more(start, model):
     front, worker = await asyncio.gather(
-        start("serve", "--no-work"), start("worker", drain_seconds=20)
+        start("serve", "--no-work"), start("worker", drain_seconds=20, log_level="info")
     )
     model.gofer(after(gate := asyncio.Event(), say("Finished")))
     await front.send("One")
     await eventually(lambda: model.requests)
     worker.process.terminate()
-    await asyncio.sleep(1)
+    await worker.prints("No more jobs are taken")
     await front.send("Two")
     gate.set()
     assert await worker.process.wait() == 0

@@ -4,6 +4,7 @@ import json
 import pytest
 
 from gofer.server.ops import restored_work
+from gofer.services.base.storage import leases
 from tests import apis
 from tests.fakes.model import relay
 from tests.harness import eventually
@@ -94,16 +95,18 @@ async def test_an_agents_plan_waits_for_approval_and_repeats_nothing(assistant, 
     )
 
 
-async def test_an_approval_given_while_another_step_runs_waits_for_it(assistant, bank):
+async def test_an_approval_given_while_another_step_runs_waits_for_it(assistant, bank, monkeypatch):
+    hold, asked = leases.held, []
+    monkeypatch.setattr(leases, "held", lambda *given: asked.append(given[1]) or hold(*given))
     bank.together = held = asyncio.Barrier(2)
     begun = await assistant.post("/plans", steps=[step("b", "bank.getBalance"), pay("p", 3)])
     [card] = await eventually(assistant.cards)
     await assistant.post(f"/approvals/{card['id']}", decision="approve", digest=card["digest"])
-    await asyncio.sleep(0.3)
-    assert held.n_waiting == 1  # a second attempt would have made the call again
+    await eventually(lambda: len(asked) == 2)  # The approval's job wants the first attempt's lease.
+    assert (len(set(asked)), held.n_waiting) == (1, 1)
     await held.wait()
     await ended(assistant, begun["id"], "done")
-    assert bank.paid == [3]
+    assert (bank.paid, held.n_waiting) == ([3], 0)
 
 
 @pytest.mark.parametrize("cause", ["forgetting", "restoring"])

@@ -389,8 +389,7 @@ async def test_a_dead_spare_is_passed_over(sandbox, run, cache):
         await sandbox.ready()
     [spare] = denos(cache)
     spare.kill()
-    await eventually(lambda: not spare.is_running())
-    await asyncio.sleep(0.05)
+    await eventually(lambda: all(process.dead for process in sandbox._spares))
     assert (await run("return 1")).output == 1
 
 

@@ -1,19 +1,34 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 from axe_playwright_python.async_playwright import Axe
 from playwright.async_api import async_playwright, expect
+from playwright.sync_api import sync_playwright
 
 from tests.harness import TOKEN
-from tests.programs import program
+from tests.programs import free_port, program
 
 expect.set_options(timeout=20_000)
 
 
+@pytest.fixture(scope="session")
+def chromium():
+    """The address of one browser for all tests, since starting it takes longer than most do."""
+    path, port = program("chromium", "chromium-browser", "google-chrome"), free_port()
+    # Playwright's own event loop must not be in the thread that runs the tests' loops.
+    with ThreadPoolExecutor(1) as thread:
+        playwright = thread.submit(lambda: sync_playwright().start()).result()
+        options = {"executable_path": path, "args": [f"--remote-debugging-port={port}"]}
+        thread.submit(playwright.chromium.launch, **options).result()
+        yield f"http://127.0.0.1:{port}"
+        thread.submit(playwright.stop).result()
+
+
 @pytest.fixture
-async def page(assistant):
-    """Chromium, signed in by the link. A script error on the page fails the test."""
-    chromium = program("chromium", "chromium-browser", "google-chrome")
+async def page(chromium, assistant):
+    """A new profile in Chromium, signed in by the link. A script error fails the test."""
     async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(executable_path=chromium)
+        browser = await playwright.chromium.connect_over_cdp(chromium)
         context = await browser.new_context(timezone_id="Europe/Lisbon", locale="en-GB")
         opened = await context.new_page()
         errors = []
