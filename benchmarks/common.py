@@ -58,7 +58,9 @@ async def gofer(kind: type[Assistant] = Spawned, **settings: Any) -> AsyncIterat
     model = FakeModel()
     with TemporaryDirectory() as folder:
         async with served(model.app) as model.url:
-            assistant = await kind(Path(folder, "home"), model.url, **settings).start()
+            assistant = kind(Path(folder, "home"), model.url, **settings)
+            assistant.fresh = True  # A fork would misstate a server's memory and its start.
+            await assistant.start()
             try:
                 yield assistant, model
             finally:

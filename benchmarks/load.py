@@ -21,7 +21,7 @@ class Front(Spawned):
 
 
 class Worker(Spawned):
-    arguments = ("worker",)
+    arguments, fresh = ("worker",), True
 
 
 def p95(times: Times) -> float:

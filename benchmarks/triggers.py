@@ -1,4 +1,4 @@
-"""Neither a rule's age nor the number of triggers should matter."""
+"""An idle server should cost little, whatever its triggers' number or age."""
 
 import asyncio
 import statistics
@@ -9,6 +9,7 @@ from datetime import UTC, datetime, timedelta
 import psutil
 
 from benchmarks.common import Figure, gofer, ratio
+from gofer.agents.engine.job_queue import IDLE_CHECK_SECONDS
 from gofer.services.base.storage import Tx
 from gofer.services.features.triggers import records
 from gofer.services.features.triggers.recurrence import Schedule
@@ -19,7 +20,7 @@ RULES = [
     "FREQ=MONTHLY;BYDAY=-1FR",
     "FREQ=WEEKLY;BYDAY=MO,TH",
 ]
-IDLE_SECONDS = 20
+IDLE_SECONDS = 60
 
 
 def next_times(start: str) -> float:
@@ -44,7 +45,7 @@ async def idle_cpu_and_delay(count: int) -> tuple[float, float]:
     async with gofer() as (assistant, _):
         later = [datetime(2099, 1, 1, tzinfo=UTC) + timedelta(minutes=n) for n in range(count)]
         await assistant.store.write(add, later, "FREQ=DAILY")
-        await asyncio.sleep(2)
+        await asyncio.sleep(2 * IDLE_CHECK_SECONDS)
         server = psutil.Process(assistant.process.pid)
         before = sum(server.cpu_times()[:2])
         await asyncio.sleep(IDLE_SECONDS)
@@ -63,5 +64,6 @@ async def measure() -> AsyncIterator[Figure]:
     old, new = next_times("2017-03-01T09:00"), next_times("2027-03-01T09:00")
     yield ratio("Next time of ten-year-old rules, to new ones", old, new, 2)
     few, many = await idle_cpu_and_delay(10), await idle_cpu_and_delay(10_000)
+    yield Figure("An idle server's share of one core", 100 * few[0] / IDLE_SECONDS, 0.4, unit="%")
     yield ratio(f"CPU in {IDLE_SECONDS} idle seconds: 10,000 triggers to 10", many[0], few[0], 1.5)
     yield ratio("Firing delay: 10,000 triggers to 10", many[1], few[1], 1.5)

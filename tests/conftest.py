@@ -22,7 +22,7 @@ settings.load_profile("seeded")
 
 
 def pytest_xdist_auto_num_workers(config):
-    return min((os.cpu_count() or 1) + 1, 8)  # one more, since tests also wait for processes
+    return min(2 * (os.cpu_count() or 1), 8)  # Tests spend half their time waiting for processes.
 
 
 def pytest_addoption(parser):

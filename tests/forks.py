@@ -110,7 +110,7 @@ def _import_everything():
     import gofer.agents.engine.cluster
     import gofer.server.cli
     import gofer.server.http.lifecycle
-    import gofer.services.base.model.wire  # noqa: F401
+    import gofer.services.base.model.transport  # noqa: F401
     from gofer.server.application import build_container
     from gofer.server.http.app import routes_of
     from gofer.server.settings import Settings

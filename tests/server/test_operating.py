@@ -22,7 +22,7 @@ def logged(caplog):
     """As `configure` has it, but with every library at its most talkative."""
     caplog.set_level(logging.DEBUG)
     handler = logging.StreamHandler(stream := io.StringIO())
-    handler.setFormatter(logs.Lines(as_json=True))
+    handler.setFormatter(logs.LineFormatter(as_json=True))
     logging.getLogger().addHandler(handler)
     yield lambda: [json.loads(line) for line in stream.getvalue().splitlines()]
     logging.getLogger().removeHandler(handler)

@@ -11,10 +11,14 @@ from tests.programs import free_port, program
 expect.set_options(timeout=20_000)
 
 
+FULL_BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+
+
 @pytest.fixture(scope="session")
 def chromium():
     """The address of one browser for all tests, since starting it takes longer than most do."""
-    path, port = program("chromium", "chromium-browser", "google-chrome"), free_port()
+    # The headless shell is the same engine, and spends no time on a window round each page.
+    path, port = program("chromium-headless-shell", *FULL_BROWSERS), free_port()
     # Playwright's own event loop must not be in the thread that runs the tests' loops.
     with ThreadPoolExecutor(1) as thread:
         playwright = thread.submit(lambda: sync_playwright().start()).result()
@@ -25,18 +29,27 @@ def chromium():
 
 
 @pytest.fixture
-async def page(chromium, assistant):
-    """A new profile in Chromium, signed in by the link. A script error fails the test."""
+async def browser(request, chromium, assistant):
+    """It needs the assistant so that its pages close first."""
     async with async_playwright() as playwright:
-        browser = await playwright.chromium.connect_over_cdp(chromium)
-        context = await browser.new_context(timezone_id="Europe/Lisbon", locale="en-GB")
-        opened = await context.new_page()
-        errors = []
-        context.on("weberror", lambda problem: errors.append(problem.error))
-        await opened.goto(f"{assistant.url}/login?token={TOKEN}")
-        await expect(opened.get_by_role("textbox", name="Message")).to_be_visible()
+        if request.node.get_closest_marker("full_browser"):
+            opened = await playwright.chromium.launch(executable_path=program(*FULL_BROWSERS))
+        else:
+            opened = await playwright.chromium.connect_over_cdp(chromium, is_local=True)
         yield opened
-        await browser.close()
+        await opened.close()
+
+
+@pytest.fixture
+async def page(browser, assistant):
+    """A new profile in Chromium, signed in by the link. A script error fails the test."""
+    context = await browser.new_context(timezone_id="Europe/Lisbon", locale="en-GB")
+    opened = await context.new_page()
+    errors = []
+    context.on("weberror", lambda problem: errors.append(problem.error))
+    await opened.goto(f"{assistant.url}/login?token={TOKEN}")
+    await expect(opened.get_by_role("textbox", name="Message")).to_be_visible()
+    yield opened
     assert not errors
 
 

@@ -1,26 +1,16 @@
 """Every tab of a sign-in ends with it, and leaves nothing for the next person."""
 
 import pytest
-from playwright.async_api import async_playwright, expect
+from playwright.async_api import expect
 
 from gofer.services.core.chat import conversation
 from tests.fakes.locked_api import LockedApi
 from tests.harness import TOKEN
-from tests.programs import program
 from tests.signin import serving
 
 pytestmark = pytest.mark.slow
 IPHONE = "Mozilla/5.0 (iPhone; CPU iPhone OS 17_5 like Mac OS X) Version/17.5 Safari/604.1"
 STORED = "Object.entries(localStorage).filter(([key]) => key.startsWith('gofer.'))"
-
-
-@pytest.fixture
-async def chromium():
-    path = program("chromium", "chromium-browser", "google-chrome")
-    async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(executable_path=path)
-        yield browser
-        await browser.close()
 
 
 def message_box(tab):
@@ -32,9 +22,9 @@ def sign_in_page(tab):
 
 
 @pytest.fixture
-async def tabs(assistant, chromium):
+async def tabs(assistant, browser):
     """Two of the owner's in one browser. The first shows the chat, with a draft."""
-    context = await chromium.new_context()
+    context = await browser.new_context()
     await assistant.store.write(conversation.show, "reply", "Owner's secret")
     first, second = [await context.new_page() for _ in range(2)]
     await first.goto(f"{assistant.url}/login?token={TOKEN}")

@@ -67,9 +67,11 @@ async def test_text_typed_in_one_tab_outlasts_a_send_in_another(model, page, new
     await expect(box(await new_tab())).to_have_value("Half a thought")
 
 
-async def test_a_file_that_is_too_large_leaves_an_error_that_stays(page):
+async def test_a_file_that_is_too_large_leaves_an_error_that_stays(page, tmp_path):
     picker = page.get_by_label("Attach files")
-    await picker.set_input_files([file("big.txt", 21_000_000), file("small.txt")])
+    (big := tmp_path / "big.txt").write_bytes(b"x" * 21_000_000)
+    (small := tmp_path / "small.txt").write_text("small")
+    await picker.set_input_files([big, small])
     await expect(page.get_by_role("button", name="Remove small.txt")).to_be_visible()
     await picker.set_input_files([file("more.txt")])
     await expect(page.get_by_role("button", name="Remove more.txt")).to_be_visible()

@@ -34,6 +34,7 @@ async def test_a_reminder_is_managed_on_its_page(assistant, page, accessible):
 
 
 @pytest.mark.settings(public_url="https://gofer.example")
+@pytest.mark.full_browser
 async def test_the_app_is_installable_and_shows_a_push(assistant, page, accessible):
     await page.get_by_role("link", name="Settings").click()
     await page.get_by_text("Set up your phone").click()

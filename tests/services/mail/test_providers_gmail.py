@@ -229,7 +229,7 @@ async def test_a_send_that_the_sdk_trips_over_is_in_doubt_and_then_found(account
     box, _, gmail = account
     draft = await drafted(box, outgoing())
     with monkeypatch.context() as patch:
-        patch.setattr(httpx2.Response, "json", lambda *_, **__: {}["surprise"])
+        patch.setattr("httpx.Response.json", lambda *_, **__: {}["surprise"])
         assert isinstance(await failure(box.send(draft)), MaybeSent)
     gmail.search_lags = True
     assert await box.was_sent("card-1", draft.thread_id)
