@@ -12,8 +12,9 @@ STAYS_INSIDE = """gofer
     __future__ abc argparse array asyncio base64 binascii bisect builtins calendar codecs
     collections
     concurrent contextlib contextvars copy csv dataclasses datetime decimal difflib email enum errno
-    fnmatch functools gc graphlib hashlib heapq hmac html importlib inspect io ipaddress itertools
-    json logging math mimetypes operator os pathlib pkgutil plistlib queue random re resource
+    faulthandler fnmatch functools gc graphlib
+    hashlib heapq hmac html importlib inspect io ipaddress itertools
+    json logging math mimetypes operator os pathlib pickle pkgutil plistlib queue random re resource
     secrets shlex shutil signal sqlite3 ssl statistics string struct sys tarfile tempfile textwrap
     threading time tomllib traceback types typing unicodedata urllib.parse weakref xml zipfile zlib
     zoneinfo
@@ -21,7 +22,7 @@ STAYS_INSIDE = """gofer
     cryptography dateutil dbos deno
     docstring_parser emoji fastapi filelock graphql icalendar joserfc jsonschema mcp.server
     mcp.types mcp_types nodesemver platformdirs prometheus_client pydantic pydantic_core
-    pydantic_settings pypdf referencing regex segno selectolax snowballstemmer sqlalchemy
+    psutil pydantic_settings pypdf referencing regex segno selectolax snowballstemmer sqlalchemy
     sse_starlette starlette typer typing_extensions wasmtime webencodings yaml"""
 # The parts of those that do reach out, or that load code by a name which this test cannot read.
 REACHES_OUT = re.compile(

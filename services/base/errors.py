@@ -1,6 +1,7 @@
 """The error that people, scripts and models are shown."""
 
 import re
+from typing import Any
 
 from gofer.services.base import jargon
 
@@ -25,6 +26,10 @@ class GoferError(Exception):
         super().__init__(f"{message} {fix}".strip())
         self.code = code
         self._message, self._plain = message, plain
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Lets an error come back from a worker process, whatever its constructor takes."""
+        return Exception.__new__, (type(self), *self.args), self.__dict__
 
     @property
     def plain(self) -> str:
