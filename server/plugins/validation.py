@@ -5,14 +5,28 @@ from dataclasses import fields
 from inspect import iscoroutinefunction
 from typing import TYPE_CHECKING
 
+from gofer.agents.engine.job_types import JobType, PeriodicTask, Timer
 from gofer.server.plugins.feature import Feature, Page, Plugin
 from gofer.server.plugins.registry import Registry, resolve
 from gofer.services.base.errors import GoferError
 from gofer.services.core.toolbox import Tool
+from gofer.services.core.toolbox.card_kinds import CardKind
 from gofer.services.extensions.sources.records import OWN
+from gofer.services.features.accounts.providers import AccountProvider
 
 if TYPE_CHECKING:
     from fastapi import APIRouter
+
+# Gofer uses these together with its own, so one of the wrong type would stop them all.
+CLASSES: dict[str, type] = {
+    "jobs": JobType,
+    "timers": Timer,
+    "periodic_tasks": PeriodicTask,
+    "mailboxes": AccountProvider,
+    "calendars": AccountProvider,
+    "address_books": AccountProvider,
+    "card_kinds": CardKind,
+}
 
 
 def checked(name: str, plugin: object, others: Registry) -> Plugin:
@@ -25,6 +39,7 @@ def checked(name: str, plugin: object, others: Registry) -> Plugin:
         if isinstance(table := getattr(plugin, hook.name), Mapping):
             taken = [key for _, other in others.named for key in getattr(other, hook.name)]
             _refuse_taken(f"name in `{hook.name}`", table, taken)
+    _check_classes(plugin)
     if plugin.open_routers:
         raise _bad("Its routes must be behind the sign-in: give them as `routers`.")
     if not all(map(callable, [*plugin.kinds.values(), plugin.methods or object])):
@@ -49,6 +64,18 @@ def check_tools(tools: Iterable[Tool], taken: set[str]) -> None:
         raise _bad(f"There are two tools named {twice[0]}.")
 
 
+def _check_classes(plugin: Plugin) -> None:
+    for hook, wanted in CLASSES.items():
+        given = getattr(plugin, hook)
+        items = given.values() if isinstance(given, Mapping) else given
+        if not all(isinstance(item, wanted) for item in items):
+            article = "an" if wanted is AccountProvider else "a"
+            raise _bad(f"Each of its `{hook}` must be {article} {wanted.__name__}.")
+    for kind, channel in plugin.channels.items():
+        if not iscoroutinefunction(getattr(channel, "send", None)):
+            raise _bad(f"The channel {kind} needs an async `send`.")
+
+
 def _namespaces(tools: Iterable[Tool]) -> set[str]:
     return {tool.path.partition(".")[0] for tool in tools}
 
@@ -66,7 +93,7 @@ def _check_routes(routers: list["APIRouter"], others: Registry) -> None:
     trial = FastAPI()
     for router in routers:
         trial.include_router(router)
-    trial.openapi()  # or it would break that document for every route
+    trial.openapi()  # A route that cannot be described would break the document for all routes.
 
 
 def _roots(routers: list["APIRouter"]) -> set[str]:

@@ -36,6 +36,12 @@ BROKEN = {
     "route": (ROUTE.format("/health"), "/health is taken"),
     "plugged": (ROUTE.format("/custom/more"), "/custom is taken"),
     "greedy": (ROUTE.format("/{any}"), "fixed word"),
+    "job": ("plugin = gofer.Plugin(jobs={'ping': ping})", "`jobs` must be a JobType"),
+    "timer": ("plugin = gofer.Plugin(timers=[ping])", "`timers` must be a Timer"),
+    "periodic": ("plugin = gofer.Plugin(periodic_tasks=[ping])", "must be a PeriodicTask"),
+    "calendar": ("plugin = gofer.Plugin(calendars={'a': ping})", "must be an AccountProvider"),
+    "card": ("plugin = gofer.Plugin(card_kinds={'a': ping})", "must be a CardKind"),
+    "channel": ("plugin = gofer.Plugin(channels={'a': ping})", "needs an async `send`"),
     "eager": ("def plugin(sdk): sdk.add_tools('a', ping)", "Plugin(tools=...)"),
     "history": ("plugin = gofer.Plugin()", "built-in plugin has this name"),
 }
