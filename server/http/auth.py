@@ -74,9 +74,8 @@ class Visitors:
         self.cookie_name = (
             COOKIE_PREFIX + hmac.new(token.encode(), b"name", "sha256").hexdigest()[:8]
         )
-        self._wrong: BoundedCache[str, dict[bytes, float]] = BoundedCache(
-            10_000
-        )  # The keys are addresses.
+        # The wrong tokens are kept by the address that gave them.
+        self._wrong: BoundedCache[str, dict[bytes, float]] = BoundedCache(10_000)
         # These addresses have given a right token before, so others' guesses cannot lock them out.
         self._known: BoundedCache[str, bool] = BoundedCache(1000)
 

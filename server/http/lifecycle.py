@@ -48,9 +48,8 @@ async def serve(
                         port, has_run = urlsplit(address).port or port, True
                         print(_greeting(container, address), flush=True)
                         if container.role != "front":
-                            await (
-                                container.model.transport()
-                            )  # The first message then need not wait.
+                            # The first message then need not wait.
+                            await container.model.transport()
                         # Otherwise a full collection would walk every module during a reply.
                         gc.freeze()
                         while not stop.is_set() and not _must_start_afresh(container):

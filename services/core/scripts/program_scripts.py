@@ -69,7 +69,7 @@ class ProgramScripts:
 
     async def resume(self, id: str, timeout: float | None = None) -> Result:
         script_id = self._prefix + id
-        for _ in range(2):  # its card may be decided at the very moment that it stops
+        for _ in range(2):  # Its card may be decided at the very moment that it stops.
             ran = await self.scripts.resume(self.store, script_id, timeout)
             cards = await self.store.read(self._waiting, script_id)
             if not (waits := ran.suspended in scripts.PAUSES) or cards:
