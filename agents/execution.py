@@ -22,6 +22,7 @@ from gofer.services.core.scripts import scripts
 from gofer.services.core.toolbox import Caller
 from gofer.services.features.files.workspace import Workspace
 from gofer.services.features.mail import writing_style
+from gofer.services.features.mail.identity import Identity
 
 MODEL_CALLS = 8
 SAME_FAILURES = 3
@@ -154,7 +155,7 @@ def _opening(tx: Tx, runtime: Runtime, run: Run) -> Transcript:
     types = runtime.scripts.toolbox.catalog.types(tx)
     system = f"{prompts.text('execution')}\n\n```ts\n{types}\n```"
     context = [xml.element("your_name", roster.name_of(tx, run.agent_id))]
-    context += map(writing_style.for_prompt, runtime.accounts.listed(tx))
+    context += writing_style.for_prompt(Identity.of(tx, runtime.accounts))
     context.append(Workspace(tx, run.agent_id).for_prompt())
     messages = prompts.opening(tx, runtime.settings, system, run.agent_id, [request], context)
     return Transcript(messages, MODEL_CALLS)

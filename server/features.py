@@ -90,6 +90,7 @@ def built_in(app: Container) -> dict[str, Feature]:
         "accounts": Feature(routers=_routes("connections"), open_routers=_open("connections")),
         "mail": Feature(
             tools=mail_tools.declared(app.draft_cards, app.documents, app.files.quota),
+            routers=_routes("identity"),
             card_kinds={cards.KIND: DraftCardKind(app.sender)},
             jobs={"judge": mail_triage.JOB, "learn": writing_style.JOB, "intent": mail_intents.JOB},
             timers=[

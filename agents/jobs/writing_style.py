@@ -28,7 +28,7 @@ async def learn_style(runtime: Runtime, store: Store, job_id: str, connection_id
 
     async def learn(account: Connection) -> Any:
         async with accounts.opened(store, account) as mailbox:
-            return await writing_style.learn(mailbox)
+            return await writing_style.learn(mailbox, account)
 
     for account in await attempt(lambda: accounts.all(store)):
         if account.id == connection_id:
@@ -37,7 +37,12 @@ async def learn_style(runtime: Runtime, store: Store, job_id: str, connection_id
             except GoferError:
                 await commit(store, _try_again_later, connection_id)
             else:
-                await commit(store, connections.update_details, connection_id, voice=learned)
+                await commit(store, _keep, connection_id, learned)
+
+
+def _keep(tx: Tx, connection_id: int, learned: dict[str, Any]) -> None:
+    connections.update_details(tx, connection_id, voice=learned)
+    tx.emit("changed", what="identity")
 
 
 def _try_again_later(tx: Tx, connection_id: int) -> None:

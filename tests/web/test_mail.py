@@ -23,7 +23,8 @@ async def test_connect_ask_edit_and_send(composio, model, page, type_in, accessi
     await page.get_by_role("link", name="Chat").click()
     await type_in("What needs my answer today?")
     card = page.locator("[data-kind=card]")
-    await expect(card).to_contain_text("new recipient")
+    await expect(card).to_contain_text("ana@example.com")
+    await expect(card).not_to_contain_text("new recipient")
     await expect(card.locator("img")).to_have_count(0)
     await accessible()
     await card.get_by_role("button", name="Edit").click()
@@ -52,3 +53,17 @@ async def test_several_cards_go_together_and_the_last_by_typing(
     await page.get_by_role("link", name="Chat").click()
     await type_in("send it")
     await expect(page.locator("[data-status=sent]")).to_have_count(3)
+
+
+async def test_the_person_corrects_their_identity(assistant, composio, page, accessible):
+    await connect(assistant, composio)
+    await page.get_by_role("link", name="Settings").click()
+    await page.get_by_label("Your name").fill("Mo Reyes")
+    await page.get_by_label("Your other addresses").fill("Mo@Work.example\nmo@old.example")
+    await page.get_by_label(f"Signature for {ME}").fill("Best,\nMo")
+    await page.get_by_role("button", name="Save details").click()
+    others = page.get_by_label("Your other addresses")
+    await expect(others).to_have_value("mo@work.example\nmo@old.example")
+    await accessible()
+    draft = await assistant.tool("mail.createDraft", to="bo@example.com", subject="", body="Hi")
+    assert draft["body"] == "Hi\n\nBest,\nMo"

@@ -13,6 +13,7 @@ import { Problem } from "../ui/Problem.tsx";
 import { Section } from "../ui/Sections.tsx";
 import { Segments } from "../ui/Segments.tsx";
 import { Devices } from "./settings/Devices.tsx";
+import { Identity } from "./settings/Identity.tsx";
 import { Notifications } from "./settings/Notifications.tsx";
 
 export function Settings({ status }: { status: ServerStatus }) {
@@ -22,6 +23,9 @@ export function Settings({ status }: { status: ServerStatus }) {
         {status.demo
           ? <p class="muted">The demo’s model is scripted and needs no key.</p>
           : <Model model={status.model} />}
+      </Section>
+      <Section title="You">
+        <Identity />
       </Section>
       <Section title="Time">
         <TimeZone current={status.timezone} />

@@ -1721,6 +1721,80 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/identity": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["IdentityView"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["IdentityView"];
+                    };
+                };
+            };
+        };
+        options?: never;
+        head?: never;
+        patch: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["IdentityCorrection"];
+                };
+            };
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["IdentityView"];
+                    };
+                };
+            };
+        };
+        trace?: never;
+    };
     "/memory/facts": {
         parameters: {
             query?: never;
@@ -5256,6 +5330,25 @@ export interface components {
         HelloEvent: {
             stale: boolean;
         };
+        /** @description What is left out stays as it is. `signatures` are by the address of their mailbox. */
+        IdentityCorrection: {
+            /** @default [] */
+            add_addresses?: string[];
+            name?: string | null;
+            /** @default [] */
+            remove_addresses?: string[];
+            /** @default {} */
+            signatures?: {
+                [key: string]: string;
+            };
+        };
+        /** @description `other_addresses` are the person's own besides those of their mailboxes. */
+        IdentityView: {
+            is_corrected: boolean;
+            mailboxes: components["schemas"]["MailboxIdentity"][];
+            name: string;
+            other_addresses: string[];
+        };
         ImportantMailRule: {
             enabled: boolean;
             rule: string;
@@ -5314,6 +5407,12 @@ export interface components {
         };
         Listing: {
             sources: components["schemas"]["ListedSource"][];
+        };
+        /** @description `is_learned` is false until Gofer has read the mailbox's sent mail. */
+        MailboxIdentity: {
+            address: string;
+            is_learned: boolean;
+            signature: string;
         };
         MailRuleChange: {
             /** @default true */
@@ -6049,6 +6148,8 @@ export type GmailStatus = components['schemas']['GmailStatus'];
 export type GoferErrorBody = components['schemas']['GoferErrorBody'];
 export type Health = components['schemas']['Health'];
 export type HelloEvent = components['schemas']['HelloEvent'];
+export type IdentityCorrection = components['schemas']['IdentityCorrection'];
+export type IdentityView = components['schemas']['IdentityView'];
 export type ImportantMailRule = components['schemas']['ImportantMailRule'];
 export type InvalidField = components['schemas']['InvalidField'];
 export type InvitationLink = components['schemas']['InvitationLink'];
@@ -6057,6 +6158,7 @@ export type Key = components['schemas']['Key'];
 export type LinkRecord = components['schemas']['LinkRecord'];
 export type ListedSource = components['schemas']['ListedSource'];
 export type Listing = components['schemas']['Listing'];
+export type MailboxIdentity = components['schemas']['MailboxIdentity'];
 export type MailRuleChange = components['schemas']['MailRuleChange'];
 export type MentionView = components['schemas']['MentionView'];
 export type MessageAccepted = components['schemas']['MessageAccepted'];

@@ -29,6 +29,7 @@ from gofer.services.features.files import attachments
 from gofer.services.features.forget import files, mentions
 from gofer.services.features.forget.mentions import BLANKED, Mention
 from gofer.services.features.forget.phrases import Phrase
+from gofer.services.features.mail import identity
 
 GONE = "[forgotten]"
 UNFILED = "The draft of a mail that was sent may still be in your mailbox. Don't send it again."
@@ -146,6 +147,8 @@ def _forget_intent(tx: Tx, row: Intent) -> None:
 
 def _blanked_values(phrase: Phrase, table: Table[Record], row: Record) -> dict[str, Any]:
     """A record's new values. An open card that loses part of its content is withdrawn."""
+    if isinstance(row, Preference) and row.name == identity.PREFERENCE:
+        return {"value": {}}
     if isinstance(row, Preference) and row.value:
         return {"value": {"enabled": row.value["enabled"]}}  # The default rule takes its place.
     if table is tables.views:

@@ -29,6 +29,7 @@ from gofer.services.core.toolbox.tool import INSIDE
 from gofer.services.features.files import blobs
 from gofer.services.features.forget import files
 from gofer.services.features.forget.phrases import Match, Phrase
+from gofer.services.features.mail import identity
 from gofer.services.features.mail.mime import parts
 from gofer.services.features.triggers import records
 
@@ -115,7 +116,7 @@ class Mention:
 def find(tx: Tx, phrase: Phrase) -> list[Mention]:
     """Lists the matches, except a note's Undo and a message's files, which go with it."""
     found = [
-        Mention(_id(table, row), row.tag if isinstance(row, LogEntry) else kind, table, row, match)
+        Mention(_id(table, row), _kind(row, kind), table, row, match)
         for table, (kind, *names) in (DELETED | BLANKED).items()
         for row in tx.each(table)
         if (
@@ -145,6 +146,12 @@ def _id(table: Table[Record], row: Record) -> str:
     return ":".join(map(str, [table.name, *key]))
 
 
+def _kind(row: Record, usual: str) -> str:
+    if isinstance(row, Preference) and row.name == identity.PREFERENCE:
+        return "identity"
+    return row.tag if isinstance(row, LogEntry) else usual
+
+
 def _entry_of(one: Mention) -> int | None:
     if isinstance(one.row, Undo):
         return one.row.id
@@ -163,7 +170,7 @@ def _best_match(phrase: Phrase, texts: Iterable[str]) -> Match | None:
 def _searched_texts(table: Table[Record], row: Record, name: str) -> Iterator[str]:
     """The texts in one column, without those that Gofer itself wrote as bookkeeping."""
     value = getattr(row, name)
-    if isinstance(row, Preference) and row.name != "important_mail":
+    if isinstance(row, Preference) and row.name not in ("important_mail", identity.PREFERENCE):
         return
     if table is tables.connections:
         value = value.get("voice")

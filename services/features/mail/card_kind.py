@@ -21,7 +21,7 @@ MAYBE_SENT = (
 class DraftCardKind(CardKind):
     sender: Sender
 
-    private_details = ("draft", "thread", "marker", "revised", "originals")
+    private_details = ("draft", "thread", "marker", "revised", "originals", "answered")
     accepts_typed_approval = True
 
     def summary(self, tool: str, arguments: dict[str, Any], details: dict[str, Any]) -> str:

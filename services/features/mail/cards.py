@@ -20,14 +20,15 @@ from gofer.services.core.toolbox import approvals, origins
 from gofer.services.core.toolbox.approvals import Approvals
 from gofer.services.features.accounts.providers import public_id
 from gofer.services.features.mail.accounts import MailAccounts
+from gofer.services.features.mail.identity import Identity
 from gofer.services.features.mail.mailbox import MARKER, Mailbox, StoredDraft
 from gofer.services.features.mail.mime import extras, headers, parts
+from gofer.services.features.mail.recipients import new_recipients
 
 KIND = "draft"
 TOOL = "mail.send"
 # No agent may change a draft whose card has one of these statuses.
 LOCKED = ("approved", "sending", "sent", "unknown")
-MAX_CHECKED_RECIPIENTS = 20
 DOUBT = (
     "It may or may not have been sent: the server gave no answer, and it is not in Sent. "
     "Gofer will not try again unless you tap Send again."
@@ -68,11 +69,13 @@ class DraftCards:
         stays where it is in the chat.
         """
         arguments = {"draftId": card_id, **await asyncio.to_thread(content_of, draft)}
+        shown = await store.first(tables.approvals, id=card_id)
+        answered = (shown.details | details if shown else details).get("answered")
+        own = (await store.read(Identity.of, self.accounts)).own_keys()
         async with self.accounts.opened(store, account) as mailbox:
-            strangers = await _never_written_to(mailbox, draft)
+            strangers = await new_recipients(mailbox, parts.parse(draft.raw), own, answered)
         stored: dict[str, Any] = {"draft": public_id(account, draft.id), "thread": draft.thread_id}
         stored["marker"] = _marker_of(draft, card_id)
-        shown = await store.first(tables.approvals, id=card_id)
         stored |= await asyncio.to_thread(_file_marks, draft, shown, attached)
         details = {"problem": None, "new_recipients": strangers, **stored, **details}
 
@@ -192,21 +195,3 @@ def _hides_text(file: parts.File) -> bool:
 def _marker_of(draft: StoredDraft, card_id: str) -> str:
     """The value by which a draft is found again after another program has given it a new id."""
     return card_id if header_of(draft, MARKER) == card_id else header_of(draft, "Message-ID")
-
-
-async def _never_written_to(mailbox: Mailbox, draft: StoredDraft) -> list[str]:
-    """The recipients to whom Sent holds no mail, which the card points out."""
-
-    async def is_known(address: str) -> bool:
-        try:
-            page = await mailbox.search(f'in:sent (to:"{address}" OR cc:"{address}")', 3)
-        except GoferError:
-            return False  # A needless warning does less harm than a missing one.
-        people = [p for sent in page.messages for p in headers.people(sent.mime, "To", "Cc")]
-        return address in (person.address.lower() for person in people)
-
-    recipients = headers.people(parts.parse(draft.raw), "To", "Cc", "Bcc")
-    addresses = list(dict.fromkeys(person.address.lower() for person in recipients))
-    checked = addresses[:MAX_CHECKED_RECIPIENTS]
-    known = dict(zip(checked, await asyncio.gather(*map(is_known, checked)), strict=True))
-    return [address for address in addresses if not known.get(address)]

@@ -17,7 +17,7 @@ from gofer.services.base.storage.tables import Card, Connection
 from gofer.services.core.toolbox import Caller, approvals
 from gofer.services.core.toolbox.journal import digest
 from gofer.services.features.accounts.providers import public_id
-from gofer.services.features.mail import draft_notes, intents
+from gofer.services.features.mail import draft_notes, intents, signatures
 from gofer.services.features.mail.cards import (
     KIND,
     LOCKED,
@@ -29,7 +29,8 @@ from gofer.services.features.mail.cards import (
     title,
 )
 from gofer.services.features.mail.draft_notes import DELETED
-from gofer.services.features.mail.mailbox import MARKER, Contact, Mailbox, StoredDraft
+from gofer.services.features.mail.identity import Identity
+from gofer.services.features.mail.mailbox import MARKER, Mailbox, StoredDraft
 from gofer.services.features.mail.mime import composer, letters, parts
 from gofer.services.features.mail.mime.composer import Letter
 
@@ -56,8 +57,14 @@ class DraftEditor:
     cards: DraftCards
 
     async def create(
-        self, caller: Caller, account: Connection, letter: Letter, thread_id: str | None = None
+        self,
+        caller: Caller,
+        account: Connection,
+        letter: Letter,
+        thread_id: str | None = None,
+        answered: Sequence[str] = (),
     ) -> Card:
+        """`answered` holds the address of the sender of the mail that this one replies to."""
         card_id = digest(caller.call_id)[:16]
         if card := await caller.store.first(tables.approvals, id=card_id):
             return card
@@ -66,20 +73,34 @@ class DraftEditor:
             draft = await mailbox.find_draft(None, card_id) if caller.resumed else None
             draft = draft or await _saved(mailbox, raw, card_id, thread_id, None)
         return await self.cards.show(
-            caller.store, card_id, account, draft, origin=_origin(caller), attached=letter.files
+            caller.store,
+            card_id,
+            account,
+            draft,
+            origin=_origin(caller),
+            attached=letter.files,
+            answered=list(answered),
         )
 
     async def revise(
-        self, caller: Caller, draft_id: str, change: Callable[[Letter], Letter]
+        self,
+        caller: Caller,
+        draft_id: str,
+        change: Callable[[Letter], Letter],
+        signature_stays: bool = True,
     ) -> Card:
         async with self._opened(caller.store, draft_id) as opened:
             if caller.script_id is None and opened.card and not opened.as_shown:
                 await self._show(caller, opened, opened.draft)
                 raise GoferError("conflict", "Not saved: the draft had changed in your mailbox.")
-            old = letters.of_draft(parts.parse(opened.draft.raw), sender(opened.account))
+            me = await caller.store.read(Identity.of, self.cards.accounts)
+            old = letters.of_draft(parts.parse(opened.draft.raw), me.sender(opened.account))
             if not opened.card and not header_of(opened.draft, MARKER):
                 old = replace(old, files=[replace(file, is_original=True) for file in old.files])
             new, now = change(old), caller.store.db.clock()
+            signature = me.signature(opened.account)
+            if caller.script_id and new.body != old.body and signature_stays:
+                new = replace(new, body=signatures.carried_over(old.body, new.body, signature))
             letters.check_invitation(old, new)
             if (new.body, new.files) == (old.body, old.files):
                 raw = composer.readdressed(opened.draft.raw, new, opened.card_id, now)
@@ -184,10 +205,6 @@ class DraftEditor:
                 draft = _required(await mailbox.find_draft(own_id, marker))
                 as_shown = bool(card and await is_as_shown(draft, card))
                 yield OpenDraft(card_id, card, account, mailbox, draft, as_shown)
-
-
-def sender(account: Connection) -> Contact:
-    return Contact(account.details.get("voice", {}).get("name", ""), account.name)
 
 
 async def card_for(

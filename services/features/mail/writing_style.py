@@ -2,51 +2,78 @@
 
 import re
 from collections import Counter
+from email.message import EmailMessage
 from typing import Any
 
 from gofer.services.base.logs import xml
 from gofer.services.base.storage.tables import Connection
 from gofer.services.base.text import visible
-from gofer.services.features.mail.mailbox import Mailbox
+from gofer.services.features.mail import signatures
+from gofer.services.features.mail.identity import MAX_ADDRESSES, Identity, learned
+from gofer.services.features.mail.mailbox import Contact, Mailbox
 from gofer.services.features.mail.mime import headers, parts, quotes
+from gofer.services.features.mail.mime.addresses import canonical, is_valid
 
+RECENT = 15
 SAMPLES = 2
 SAMPLE_CHARS = 300
 
 
-async def learn(mailbox: Mailbox) -> dict[str, Any]:
-    sent = [stored.mime for stored in (await mailbox.search("in:sent", 15)).messages]
-    names = Counter(person.name for mime in sent for person in headers.people(mime, "From"))
+async def learn(mailbox: Mailbox, account: Connection) -> dict[str, Any]:
+    page = await mailbox.search("in:sent", RECENT)
+    sent = [stored.mime for stored in page.messages]
+    older = []
+    if page.next_page:  # An alias may be used too seldom to be among the newest.
+        older = (await mailbox.search(f'in:sent -from:"{account.name}"', RECENT)).messages
+    authors = _authors([*sent, *(stored.mime for stored in older)], canonical(account.name))
+    names = Counter(person.name for person in authors if person.name and "@" not in person.name)
+    aliases = [*(canonical(p.address) for p in authors), *learned(account).get("aliases", [])]
+    sent = [mime for mime in sent if set(headers.people(mime, "From")) <= set(authors)]
     own = [quotes.fold(parts.body(mime, prefer="text/plain"), "") for mime in sent]
     # Cut off what others wrote, which must not reach every prompt.
     texts = [re.split(r"(?m)^(?:>|-{3,}|Begin forwarded|\[quoted)", t)[0].strip() for t in own]
     texts = [visible.characters(text) for text in texts if text]
-    signature = _signature(texts)
+    signature = signatures.shared_by(texts)
     samples = [text.removesuffix(signature).strip()[:SAMPLE_CHARS] for text in texts]
+    others = [alias for alias in dict.fromkeys(aliases) if alias != canonical(account.name)]
     return {
-        "name": next((name for name, _ in names.most_common() if name), ""),
+        "name": next((name[:200] for name, _ in names.most_common()), ""),
+        "aliases": others[:MAX_ADDRESSES],
         "signature": signature,
         "samples": [sample for sample in samples if len(sample) > 20][:SAMPLES],
     }
 
 
-def for_prompt(account: Connection) -> str:
-    voice = account.details.get("voice", {})
-    signature = [xml.element("signature", voice["signature"])] if voice.get("signature") else []
-    samples = [xml.element("writes_like", sample) for sample in voice.get("samples", [])]
-    attributes = {"address": account.name, "name": voice.get("name") or None}
+def for_prompt(me: Identity) -> list[str]:
+    """An element for each mailbox, and one for the person's other addresses."""
+    others = [address for address in me.addresses() if address not in me.connected()]
+    listed = [xml.element("their_other_addresses", ", ".join(others))] if others else []
+    return [*(_mailbox_element(me, account) for account in me.accounts), *listed]
+
+
+def _mailbox_element(me: Identity, account: Connection) -> str:
+    signature = [xml.element("signature", text)] if (text := me.signature(account)) else []
+    samples = [xml.element("writes_like", one) for one in learned(account).get("samples", [])]
+    attributes = {"address": account.name, "name": me.name(account) or None}
     return "".join([xml.opening_tag("mailbox", attributes), *signature, *samples, "</mailbox>"])
 
 
-def _signature(texts: list[str]) -> str:
-    """The longest ending that a good part of the mails share."""
-    endings = Counter(
-        "\n".join(lines[-count:]).strip()
-        for lines in (text.split("\n") for text in texts)
-        for count in range(1, min(len(lines), 9))
-        if lines[-count].strip()
-    )
-    shared = [
-        text for text, n in endings.items() if n >= max(2, len(texts) / 3) and len(text) < 400
+def _authors(sent: list[EmailMessage], address: str) -> list[Contact]:
+    """The person, as each mail names them.
+
+    Sent also holds others' mail that they redirected, and mail sent on someone else's behalf.
+    """
+    mails = [
+        (person, headers.people(mime, "Sender"))
+        for mime in sent
+        for person in headers.people(mime, "From")[:1]
+        if is_valid(person.address) and not headers.text(mime, "Resent-From")
     ]
-    return max(shared, key=len, default="")
+    names = {person.name for person, _ in mails if canonical(person.address) == address} - {""}
+    return [
+        person
+        for person, agents in mails
+        if canonical(person.address) in (address, *(canonical(one.address) for one in agents))
+        or not agents
+        or person.name in names
+    ]

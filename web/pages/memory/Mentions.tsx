@@ -28,6 +28,7 @@ const KINDS: Record<string, string> = {
   arrival: "A new mail",
   mailbox_copy: "A mail that waits for your mailbox to answer",
   writing_style: "Your writing style",
+  identity: "Your name, addresses and signature",
   mail_rule: "Your rule for important mail",
 };
 

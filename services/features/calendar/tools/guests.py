@@ -17,6 +17,7 @@ from gofer.services.features.calendar.tools.events import Notes, Title
 from gofer.services.features.calendar.tools.queries import Event, view
 from gofer.services.features.mail import drafts
 from gofer.services.features.mail.cards import DraftCards
+from gofer.services.features.mail.identity import Identity
 from gofer.services.features.mail.mime.composer import Letter, contact
 from gofer.services.features.mail.mime.parts import File
 from gofer.services.features.mail.tools.drafts import People
@@ -104,7 +105,8 @@ class GuestTools:
 
         row = (await self._cards.accounts.chosen(caller.store, account))[0]
         span = Span.parse(start, end, await caller.store.read(preferences.timezone))
-        me, guests = drafts.sender(row), list(map(contact, to))
+        me = (await caller.store.read(Identity.of, self._cards.accounts)).sender(row)
+        guests = list(map(contact, to))
         request = invitations.MeetingRequest(title, span, location, notes, me, guests)
         data = request.as_ics(caller.call_id, caller.store.db.clock())
         file = File("invite.ics", "text/calendar", data, len(data), "utf-8")

@@ -11,12 +11,10 @@ from email.utils import format_datetime, make_msgid
 from gofer.services.base.errors import GoferError
 from gofer.services.base.text import visible
 from gofer.services.features.mail.mailbox import MARKER, Contact
-from gofer.services.features.mail.mime import headers, parts
+from gofer.services.features.mail.mime import addresses, headers, parts
 from gofer.services.features.mail.mime.parts import File
 
 MAX_BYTES = 25_000_000  # This is the size once encoded, as Gmail counts it.
-_ATOM = r"[A-Za-z0-9!#$%&'*+/=?^_`{|}~-]+"
-_ADDRESS = re.compile(rf"{_ATOM}(\.{_ATOM})*@[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)*")
 _MESSAGE_ID = re.compile(r"<[!-;=?-~]{1,250}>")
 
 
@@ -35,20 +33,15 @@ class Letter:
 
 def contact(text: str) -> Contact:
     """Parses one "ana@example.com" or "Ana Silva <ana@example.com>"."""
-    named = re.fullmatch(r'\s*(?:"([^"]*)"|([^<>"@]*))\s*<([^<>]*)>\s*', text)
+    named = re.fullmatch(r'(?:"([^"]*)"\s*|([^<>"@]*))<([^<>]*)>', text.strip())
     name, address = (named[1] or named[2] or "", named[3]) if named else ("", text)
-    local, _, domain = address.strip().rpartition("@")
-    try:
-        address = f"{local}@{domain.encode('idna').decode()}"
-    except UnicodeError:
-        address = ""
-    if not _ADDRESS.fullmatch(address) or "=?" in address or len(address) > 254:
+    if not addresses.is_valid(address):
         raise GoferError(
             "bad_address",
             f"{text[:100]!r} is not one mail address, so nothing was drafted or sent.",
             fix='Give each on its own, as "ana@example.com" or "Ana <ana@example.com>".',
         )
-    return Contact(headers.one_line(name)[:200], address)
+    return Contact(headers.one_line(name)[:200], addresses.in_ascii(address.strip()))
 
 
 def message_ids(mime: EmailMessage, *names: str) -> list[str]:
@@ -63,7 +56,7 @@ def compose(letter: Letter, marker: str, now: datetime) -> bytes:
         "From": _people([letter.sender]),
         **_addressing(letter),
         "Reply-To": _people(letter.reply_to),
-        "Message-ID": make_msgid(domain=letter.sender.address.rpartition("@")[2]),
+        "Message-ID": make_msgid(domain=addresses.canonical(letter.sender.address).split("@")[-1]),
         "In-Reply-To": "".join(chain[-1:]),
         "References": "\n ".join(chain),
     }

@@ -7,9 +7,14 @@ from email.message import EmailMessage
 from gofer.services.base.errors import GoferError
 from gofer.services.features.mail.mailbox import Contact
 from gofer.services.features.mail.mime import headers, parts
+from gofer.services.features.mail.mime.addresses import canonical, mailbox_key
 from gofer.services.features.mail.mime.composer import Letter, message_ids
 
-_REPLY = re.compile(r"(\s*(re|aw|sv|antw|回复|答复)(\[\d+\])?\s*[:：])*\s*", re.IGNORECASE)
+_REPLY = re.compile(
+    r"(\s*(re|aw|sv|antw|res|rif|odp|ynt|vá|отв|ответ|απ|回复|答复|回覆|返信|답장)"
+    r"(\[\d+\])?\s*[:：])*\s*",
+    re.IGNORECASE,
+)
 _STATED = re.compile(r"^(?:When|Where): .*", re.MULTILINE)
 _FORWARD = re.compile(r"(\s*fwd?\s*:)*\s*", re.IGNORECASE)
 
@@ -26,14 +31,26 @@ def check_invitation(old: Letter, new: Letter) -> None:
 def reply(
     original: EmailMessage, me: Contact, body: str, *, to_all: bool, own: Collection[str]
 ) -> Letter:
-    """`own` holds the person's addresses. A reply to their own mail goes to its recipients."""
+    """`own` holds the `mailbox_key` of each of the person's addresses.
+
+    A reply to their own mail goes to its recipients. If it has none but them, as with a contact
+    form, it goes to its Reply-To.
+    """
     sender, addressed = headers.people(original, "From"), headers.people(original, "To")
-    if sender and sender[0].address.lower() in own:
-        to = _without(addressed, own) or addressed
+    reply_to = headers.people(original, "Reply-To")
+    if sender and mailbox_key(sender[0].address) in own:
+        choices = [
+            addressed,
+            reply_to,
+            headers.people(original, "Cc"),
+            headers.people(original, "Bcc"),
+        ]
     else:
-        to = headers.people(original, "Reply-To") or sender
+        choices = [reply_to, sender]
+    to = next(filter(None, (_without(people, own) for people in choices)), choices[0] or sender)
     others = headers.people(original, "To", "Cc") if to_all else []
-    cc = _without(others, {*own, *(person.address.lower() for person in to)})
+    taken = {canonical(person.address) for person in to}
+    cc = [person for person in _without(others, own) if canonical(person.address) not in taken]
     subject = "Re: " + _REPLY.sub("", headers.text(original, "Subject"), count=1)
     references = message_ids(original, "References", "In-Reply-To", "Message-ID")
     return Letter(me, to, subject, body, cc, references=references)
@@ -64,6 +81,6 @@ def of_draft(draft: EmailMessage, me: Contact) -> Letter:
     )
 
 
-def _without(people: Iterable[Contact], addresses: Collection[str]) -> list[Contact]:
-    unique = {person.address.lower(): person for person in people}
-    return [person for address, person in unique.items() if address not in addresses]
+def _without(people: Iterable[Contact], own: Collection[str]) -> list[Contact]:
+    unique = {canonical(person.address): person for person in people}
+    return [person for address, person in unique.items() if mailbox_key(address) not in own]

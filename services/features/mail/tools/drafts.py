@@ -15,10 +15,13 @@ from gofer.services.features.files.paths import name_for, type_of
 from gofer.services.features.files.workspace import Workspace
 from gofer.services.features.mail import drafts
 from gofer.services.features.mail.cards import DraftCards, content_of
+from gofer.services.features.mail.identity import Identity
 from gofer.services.features.mail.mailbox import MARKER
 from gofer.services.features.mail.mime import headers, letters
+from gofer.services.features.mail.mime.addresses import mailbox_key
 from gofer.services.features.mail.mime.composer import Letter, contact
 from gofer.services.features.mail.mime.parts import File
+from gofer.services.features.mail.signatures import signed
 
 People = Annotated[
     tuple[str, ...],
@@ -72,39 +75,61 @@ class DraftTools:
         bcc: People = (),
         attachments: Attached = (),
         account: str | None = None,
+        signature: bool = True,
     ) -> Draft:
         """Draft a new mail in plain text. Like a reply or a forward, it is shown on a card."""
         row = (await self._accounts.chosen(caller.store, account))[0]
         files = await _files(caller, attachments)
         people = _parsed(to=to, cc=cc, bcc=bcc)
-        letter = Letter(drafts.sender(row), subject=subject, body=body, files=files, **people)
+        me = await caller.store.read(Identity.of, self._accounts)
+        body = signed(body, me.signature(row)) if signature else body
+        letter = Letter(me.sender(row), subject=subject, body=body, files=files, **people)
         return _view(await self._drafting.create(caller, row, letter))
 
     @tool(effect="write", resumable=True)
     async def reply(
-        self, caller: Caller, id: str, body: str, all: bool = False, attachments: Attached = ()
+        self,
+        caller: Caller,
+        id: str,
+        body: str,
+        all: bool = False,
+        attachments: Attached = (),
+        signature: bool = True,
     ) -> Draft:
         """Draft a reply to a message, in its thread. To the person's own, it is a follow-up."""
         account, own_id = await self._accounts.locate(caller.store, id)
         async with self._accounts.opened(caller.store, account) as mailbox:
             stored = await mailbox.get(own_id)
-        aliases = headers.people(stored.mime, "From") if "SENT" in stored.labels else []
-        own = {account.name, *(alias.address.lower() for alias in aliases)}
-        letter = letters.reply(stored.mime, drafts.sender(account), body, to_all=all, own=own)
+        me = await caller.store.read(Identity.of, self._accounts)
+        own, authors = me.own_keys(), headers.people(stored.mime, "From")
+        if "SENT" in stored.labels:
+            own.update(mailbox_key(author.address) for author in authors)
+        sender = me.sender(account, headers.people(stored.mime, "From", "To", "Cc", "Delivered-To"))
+        body = signed(body, me.signature(account)) if signature else body
+        letter = letters.reply(stored.mime, sender, body, to_all=all, own=own)
         letter = replace(letter, files=await _files(caller, attachments))
-        return _view(await self._drafting.create(caller, account, letter, stored.thread_id))
+        answered = [author.address for author in authors[:1]]
+        card = await self._drafting.create(caller, account, letter, stored.thread_id, answered)
+        return _view(card)
 
     @tool(effect="write", resumable=True)
     async def forward(
-        self, caller: Caller, id: str, to: People, body: str = "", attachments: bool = True
+        self,
+        caller: Caller,
+        id: str,
+        to: People,
+        body: str = "",
+        attachments: bool = True,
+        signature: bool = True,
     ) -> Draft:
         """Draft a forward of a message, with `body` above it."""
         people = _parsed(to=to)["to"]
         account, own_id = await self._accounts.locate(caller.store, id)
         async with self._accounts.opened(caller.store, account) as mailbox:
             original = (await mailbox.get(own_id, whole=attachments)).mime
-        me = drafts.sender(account)
-        letter = letters.forward(original, me, people, body, with_files=attachments)
+        me = await caller.store.read(Identity.of, self._accounts)
+        body = signed(body, me.signature(account)) if signature and body else body
+        letter = letters.forward(original, me.sender(account), people, body, with_files=attachments)
         if MARKER not in original:  # With the marker, an agent may have written its files.
             letter = replace(letter, files=[replace(f, is_original=True) for f in letter.files])
         return _view(await self._drafting.create(caller, account, letter))
@@ -120,13 +145,16 @@ class DraftTools:
         subject: str | None = None,
         body: str | None = None,
         attachments: Attached | None = None,
+        signature: bool = True,
     ) -> Draft:
         """Revise a draft, and its card. What is omitted stays."""
         texts: dict[str, Any] = {"subject": subject, "body": body}
         texts["files"] = None if attachments is None else await _files(caller, attachments)
         changes = _parsed(to=to, cc=cc, bcc=bcc) | {k: v for k, v in texts.items() if v is not None}
         return _view(
-            await self._drafting.revise(caller, draft_id, lambda old: replace(old, **changes))
+            await self._drafting.revise(
+                caller, draft_id, lambda old: replace(old, **changes), signature
+            )
         )
 
     @tool(effect="read")
