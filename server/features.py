@@ -47,7 +47,7 @@ from gofer.services.features.web.fetch import Fetch
 
 
 def built_in(app: Container) -> dict[str, Feature]:
-    """Prompts list the tools in this order. Building the list must not open the database."""
+    """Prompts list the tools in this order."""
     settings, private = app.settings, app.settings.private_origins
     gmail_providers = {
         gmail.KIND: gmail.GmailProvider(app.connector, settings.composio_gmail_auth_config_id)

@@ -124,8 +124,9 @@ class Assistant:
         self.settings |= changes
         self.url = await self._launch()
         headers = {"Authorization": f"Bearer {TOKEN}"}
+        # It speaks plain HTTP, and loading the certificates would be a good part of a short test.
         client = httpx2.AsyncClient(
-            base_url=f"{self.url}/api/v1", headers=headers, timeout=PATIENCE
+            base_url=f"{self.url}/api/v1", headers=headers, timeout=PATIENCE, verify=False
         )
         self.http = await self.running.enter_async_context(client)
         return self

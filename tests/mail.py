@@ -45,7 +45,7 @@ async def fake_composio():
 async def connect(assistant, fake, address=ME, path="/gmail/connect"):
     """Returns where the browser ends up."""
     begun = await assistant.post(path)
-    async with httpx2.AsyncClient(timeout=30) as browser:
+    async with httpx2.AsyncClient(timeout=30, verify=False) as browser:
         back = await browser.get(fake.approve(begun["connection_request_id"], address))
     return back.headers["location"]
 

@@ -15,7 +15,7 @@ async def join(assistant, name, role="member", workspaces=None):
         ).raise_for_status()
     person = copy(assistant)
     person.id, person.store = invited["id"], assistant.store.db.of(invited["id"])
-    client = httpx2.AsyncClient(base_url=assistant.http.base_url, timeout=PATIENCE)
+    client = httpx2.AsyncClient(base_url=assistant.http.base_url, timeout=PATIENCE, verify=False)
     person.http = await assistant.running.enter_async_context(client)
     await person.post("/session", token=invited["token"])
     return person

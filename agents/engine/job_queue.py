@@ -71,8 +71,12 @@ class JobQueue(Generic[C]):
             with suppress(dbos_error.DBOSException):  # It is stopping, or takes no jobs.
                 DBOS.wake_queue(job_type.queue)
 
+    def runs(self, workflow: str) -> bool:
+        return workflow in self._types
+
     async def is_busy(self, owner: str) -> bool:
-        return bool(await self._ids(["PENDING", "ENQUEUED"], owner, None))
+        """A job of a plugin that is off does not count, since it waits until the plugin is on."""
+        return bool(await self._ids(["PENDING", "ENQUEUED"], owner, None, list(self._types)))
 
     async def delete_finished(self, owner: str | None, before: datetime | None = None) -> None:
         while ids := await self._ids(FINISHED, owner, before):
@@ -200,16 +204,22 @@ class JobQueue(Generic[C]):
                     self._may_poll.clear()
                     has_jobs = True
                     with suppress(sa.exc.SQLAlchemyError):
-                        has_jobs = await store.read(job_tables.has_unfinished)
+                        waiting = await store.read(job_tables.unfinished_types)
+                        has_jobs = not waiting.isdisjoint(self._types)
                     if has_jobs:
                         self._may_poll.set()
         finally:
             self._may_poll.set()
 
     async def _ids(
-        self, statuses: list[str], owner: str | None, before: datetime | None
+        self,
+        statuses: list[str],
+        owner: str | None,
+        before: datetime | None,
+        types: list[str] | None = None,
     ) -> list[str]:
         found = await self._client.list_workflows_async(
+            name=types,
             status=statuses,
             workflow_id_prefix=owner and f"{owner}:",
             end_time=before.isoformat() if before else None,
@@ -224,8 +234,8 @@ class JobQueue(Generic[C]):
 def _register(name: str) -> None:
     async def workflow(owner: str, job_id: str, argument: Any) -> None:
         queue, task = _current, asyncio.current_task()
-        if not queue or not task:
-            raise asyncio.CancelledError  # It was dequeued while the process was stopping.
+        if not queue or not task or not queue.runs(name):
+            raise asyncio.CancelledError  # It stays stored, for the next process that can run it.
         await queue.carry_out(owner, StartedJob(name, job_id, argument), task)
 
     # DBOS's own limit counts harmless restarts too, and leaves a job's rows waiting for ever.

@@ -28,9 +28,9 @@ def recorded_steps(tx: Tx, workflow_id: str) -> int:
     return _of_workflow(tx, "count(*)", "operation_outputs", workflow_id)
 
 
-def has_unfinished(tx: Tx) -> bool:
-    query = f"SELECT 1 FROM {_name(tx, 'workflow_status')} WHERE status IN {UNFINISHED} LIMIT 1"
-    return tx.connection.exec_driver_sql(query).first() is not None
+def unfinished_types(tx: Tx) -> set[str]:
+    query = f"SELECT DISTINCT name FROM {_name(tx, 'workflow_status')} WHERE status IN {UNFINISHED}"
+    return set(tx.connection.exec_driver_sql(query).scalars())
 
 
 def waiting(tx: Tx) -> dict[str, tuple[int, float]]:

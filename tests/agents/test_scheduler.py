@@ -1,13 +1,16 @@
 """The scheduler on its own: no test here calls `handle_timers` for it."""
 
 import asyncio
+import inspect
 from datetime import timedelta
 
 import pytest
+import uvicorn
 
 from gofer.agents.engine import job_queue, scheduler
-from gofer.agents.engine.job_types import PeriodicTask
+from gofer.agents.engine.job_types import JobType, PeriodicTask
 from gofer.server.plugins.feature import Feature
+from gofer.services.base.storage import Job
 from tests.fakes.model import say
 from tests.harness import eventually
 
@@ -80,3 +83,32 @@ async def test_a_queue_that_has_paused_while_idle_takes_the_next_job(assistant, 
         await eventually(lambda: not assistant.container.db.queue._may_poll.is_set())
         model.gofer(say(text))
         assert await assistant.hears("Hi") == [text]
+
+
+async def test_a_job_of_a_plugin_that_is_off_waits_and_holds_nothing_up(assistant):
+    started, gate = asyncio.Queue(), asyncio.Event()
+
+    async def work(runtime, store, job_id, argument):
+        await started.put(argument)
+        await gate.wait()
+
+    assistant.features.append(plugin := lambda _: Feature(jobs={"knit": JobType("work", work)}))
+    await assistant.restart()
+    await assistant.store.write(lambda tx: tx.enqueue(Job("knit", "1", "", "scarf")))
+    assert await asyncio.wait_for(started.get(), 30) == "scarf"
+    assert await assistant.container.db.queue.is_busy(assistant.store.owner)
+
+    assistant.features.clear()
+    await assistant.restart()
+    assert not await assistant.container.db.queue.is_busy(assistant.store.owner)
+
+    gate.set()
+    assistant.features.append(plugin)
+    await assistant.restart()
+    assert await asyncio.wait_for(started.get(), 30) == "scarf"
+
+
+def test_the_methods_of_uvicorn_that_gofer_replaces_are_still_called():
+    """Uvicorn does not document them. If they moved, an idle server would only use more CPU."""
+    source = inspect.getsource(uvicorn.Server)
+    assert all(f"self.{name}(" in source for name in ("main_loop", "capture_signals", "on_tick"))

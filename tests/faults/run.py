@@ -14,7 +14,7 @@ from tests.faults import checker, disk, plan, restore
 from tests.faults.outside import Outside
 from tests.faults.person import Person
 from tests.faults.processes import Process
-from tests.faults.striking import TAKEOVER, Striker
+from tests.faults.striker import TAKEOVER, Striker
 from tests.harness import TOKEN
 
 STUCK_SECONDS = 180  # without progress; a busy machine can take a minute to start a process

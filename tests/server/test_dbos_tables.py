@@ -7,7 +7,14 @@ import sqlalchemy as sa
 
 from gofer.agents.engine.job_tables import TABLES
 
-STATUS_COLUMNS = {"status", "recovery_attempts", "queue_name", "created_at", "delay_until_epoch_ms"}
+STATUS_COLUMNS = {
+    "name",
+    "status",
+    "recovery_attempts",
+    "queue_name",
+    "created_at",
+    "delay_until_epoch_ms",
+}
 
 
 async def test_the_tables_and_columns_that_gofer_reads_are_still_there(assistant):

@@ -148,8 +148,8 @@ async def test_a_program_gets_its_own_secret_and_none_of_gofers(assistant, monke
 
 @pytest.mark.slow
 async def test_a_program_is_restarted_and_leaves_nothing_behind(assistant, monkeypatch):
-    sessions, make = [], client.Session
-    monkeypatch.setattr(client, "Session", lambda *a: sessions.append(make(*a)) or sessions[-1])
+    sessions, make = [], client.McpSession
+    monkeypatch.setattr(client, "McpSession", lambda *a: sessions.append(make(*a)) or sessions[-1])
     await add(assistant, "mcp", PROGRAM)
     first = (await assistant.run(WHOAMI))["pid"]
     psutil.Process(first).kill()
