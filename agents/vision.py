@@ -1,13 +1,13 @@
 """Shows a model the pictures that were attached. They are added to each request, never stored."""
 
-import asyncio
-import base64
 from collections.abc import Sequence
 from typing import Any
 
+from gofer.services.base.documents import pictures, worker
+from gofer.services.base.errors import GoferError
 from gofer.services.base.model.reply import Message
 from gofer.services.base.storage import Store, Tx
-from gofer.services.features.files import attachments, blobs, pictures
+from gofer.services.features.files import attachments, blobs, vision
 
 MAX_PICTURES = 8
 UNSEEN = (
@@ -23,12 +23,13 @@ async def parts(store: Store, attached: Sequence[str]) -> list[dict[str, Any]]:
 
     found: list[dict[str, Any]] = []
     for name, data in await store.read(read) if attached else []:
-        jpeg = await asyncio.to_thread(pictures.as_jpeg, data)
-        said = "" if jpeg else " cannot be shown: only JPEG, PNG, GIF and WebP can"
-        found.append({"type": "text", "text": f"The attached picture {name!r}{said}"})
-        if jpeg:
-            url = f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
-            found.append({"type": "image_url", "image_url": {"url": url}})
+        try:
+            jpeg = await worker.run(name, pictures.as_jpeg, name, data)
+        except GoferError as error:
+            found.append({"type": "text", "text": f"An attached picture cannot be shown. {error}"})
+        else:
+            found.append({"type": "text", "text": f"The attached picture {name!r}"})
+            found.append(vision.picture_part(jpeg))
     return found
 
 

@@ -13,7 +13,7 @@ from gofer.server.plugins.registry import Registry
 from gofer.server.settings import Settings
 from gofer.services.base import embeddings
 from gofer.services.base.clock import Clock
-from gofer.services.base.documents.reader import DocumentReader
+from gofer.services.base.documents.formats import AddedFormats, MailFormat
 from gofer.services.base.errors import GoferError
 from gofer.services.base.model.access import ModelAccess
 from gofer.services.base.model.client import ModelClient
@@ -42,9 +42,12 @@ from gofer.services.features.accounts.providers import AccountProvider
 from gofer.services.features.calendar import DOCUMENT_FORMATS
 from gofer.services.features.calendar.calendars import CalendarAccounts
 from gofer.services.features.contacts.address_book import AddressBook
+from gofer.services.features.files.reader import DocumentReader
 from gofer.services.features.files.tools import FileTools
+from gofer.services.features.files.vision import Vision
 from gofer.services.features.mail.accounts import MailAccounts
 from gofer.services.features.mail.cards import DraftCards
+from gofer.services.features.mail.mime import saved_mail
 from gofer.services.features.mail.sender import Sender
 from gofer.services.features.memory.search.finder import LogSearch
 from gofer.services.features.memory.tools import Memory
@@ -177,7 +180,7 @@ class Container:
 
     @cached_property
     def files(self) -> FileTools:
-        return FileTools(self.settings.workspace_mb * 10**6)
+        return FileTools(self.settings.workspace_mb * 10**6, self.documents)
 
     @cached_property
     def plans(self) -> Plans:
@@ -241,7 +244,9 @@ class Container:
 
     @cached_property
     def documents(self) -> DocumentReader:
-        return DocumentReader(DOCUMENT_FORMATS)
+        added = AddedFormats(DOCUMENT_FORMATS, MailFormat(saved_mail.describe, saved_mail.files_in))
+        model = self.settings.vision_model or self.settings.execution_model
+        return DocumentReader(added, Vision(self.model, model))
 
     @cached_property
     def courier(self) -> Courier:

@@ -33,6 +33,7 @@ from gofer.services.features.calendar import google, subscriptions
 from gofer.services.features.calendar import tools as calendar_tools
 from gofer.services.features.contacts.tools import ContactTools
 from gofer.services.features.delegation import Delegation
+from gofer.services.features.files.document_tools import DocumentTools
 from gofer.services.features.mail import cards, intents
 from gofer.services.features.mail import tools as mail_tools
 from gofer.services.features.mail.card_kind import DraftCardKind
@@ -144,7 +145,13 @@ def built_in(app: Container) -> dict[str, Feature]:
             jobs={"script": decisions.SCRIPT_JOB},
             script_engines={"plan": PlanRunner()},
         ),
-        "files": Feature(tools=tools_of("files", app.files), routers=_routes("files")),
+        "files": Feature(
+            tools=[
+                *tools_of("files", app.files),
+                *tools_of("files", DocumentTools(app.files.quota)),
+            ],
+            routers=_routes("files"),
+        ),
         "delegation": Feature(tools=tools_of("agents", Delegation(app.files.quota))),
         "web": Feature(tools=[Fetch(private, app.documents)]),
         "sources": Feature(

@@ -43,7 +43,7 @@ def import_file(
     """Make reminders of a calendar's events. Importing it again updates them."""
     from gofer.services.base.errors import GoferError
     from gofer.services.features.calendar import ics_import
-    from gofer.services.features.calendar.ics.components import MAX_BYTES
+    from gofer.services.features.calendar.ics import MAX_BYTES
 
     with sys.stdin.buffer if str(file) == "-" else file.open("rb") as source:
         data = source.read(MAX_BYTES + 1)

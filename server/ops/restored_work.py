@@ -9,11 +9,11 @@ import sqlalchemy as sa
 from gofer.agents.engine import job_tables
 from gofer.services.base.storage import ORGANIZATION, Database, Tx, new_id, tables
 from gofer.services.base.storage.tables import Card, Intent, firings, intents, triggers
+from gofer.services.base.text.jsontext import digest
 from gofer.services.core.chat import conversation
 from gofer.services.core.scripts import scripts
 from gofer.services.core.toolbox import approvals
 from gofer.services.core.toolbox.approvals import Approvals
-from gofer.services.core.toolbox.journal import digest
 from gofer.services.features.mail import cleanup
 from gofer.services.features.triggers import records
 

@@ -13,9 +13,9 @@ from gofer.services.base.bounded_cache import BoundedCache
 from gofer.services.base.storage import Store, Tx
 from gofer.services.base.storage.tables import Source, SourceTool, source_terms, source_tools
 from gofer.services.base.text import links
+from gofer.services.base.text.jsontext import digest
 from gofer.services.core.toolbox import Caller, Tool, conditions
 from gofer.services.core.toolbox.arguments import listed
-from gofer.services.core.toolbox.journal import digest
 from gofer.services.core.toolbox.ranking import Index
 from gofer.services.core.toolbox.tool import Schema
 from gofer.services.extensions.remote import calls, mounts

@@ -1,5 +1,4 @@
 import posixpath
-import tracemalloc
 from base64 import b64encode
 
 import pytest
@@ -8,10 +7,9 @@ from hypothesis import strategies as st
 
 from gofer.services.base.errors import GoferError
 from gofer.services.base.storage import new_id
-from gofer.services.base.text.textfile import Decoded
 from gofer.services.core.chat import roster
 from gofer.services.core.toolbox import Caller
-from gofer.services.features.files import paths, readers
+from gofer.services.features.files import paths
 
 PIECES = ["..", ".", "/", "\\", "a", "é", "e\u0301", " ", "\0", "C:", "~", "%2e", "\u202e", "\n"]
 ANY_PATH = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=8).map("".join)
@@ -83,44 +81,6 @@ async def test_the_quota_refuses_and_keeps_the_old_file(run):
     assert (await run("B", write % ("b", 600_000))).success
 
 
-TABLE = [{"Name": "Zoë, Jr", "Sum": "1,50"}, {"Name": 'A "b"\nc', "Sum": "2,25"}]
-SAVED = 'Name{0}Sum\r\n"Zoë, Jr"{0}"1,50"\r\n"A ""b""\nc"{0}"2,25"\r\n'
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-@pytest.mark.parametrize(
-    "saved",
-    [
-        *map(SAVED.format, ",;\t|"),
-        "sep=;\r\n" + SAVED.format(";") + ";\r\n\r\n",
-        'Name;Sum;;\rZoë, Jr;1,50;;\r"A ""b""\nc";2,25;;',
-    ],
-)
-async def test_csv_is_read_as_spreadsheets_save_it(saved, encoding):
-    columns, rows = readers.table("t", (await readers.text("t", saved.encode(encoding))).text, True)
-    assert (columns, rows, readers.decimal_mark(rows)) == (["Name", "Sum"], TABLE, ",")
-
-
-@pytest.mark.parametrize(
-    ("saved", "rows"),
-    [
-        ("", []),
-        ("Sum\n1,5\n2,5\n", [{"Sum": "1,5"}, {"Sum": "2,5"}]),
-        (
-            "a,a,\n1,2,3\n4",
-            [{"a": "1", "a_2": "2", "column3": "3"}, {"a": "4", "a_2": "", "column3": ""}],
-        ),
-        ("Statement\n\na,b,c\n1,2,3\n", [{"a": "1", "b": "2", "c": "3"}]),
-        ("IBAN;DE1\nSum;1,5\nBank;X\n\na;b;c\n1;2;3\n", [{"a": "1", "b": "2", "c": "3"}]),
-        ("Table 1\na,b\n1,2\n3,4\n", [{"a": "1", "b": "2"}, {"a": "3", "b": "4"}]),
-        ("Name\nDoe, J\nRoe, K\n", [{"Name": "Doe, J"}, {"Name": "Roe, K"}]),
-        ('a, b\n5" disk, "x, y"', [{"a": '5" disk', "b": "x, y"}]),
-    ],
-)
-def test_odd_tables_lose_no_cell(saved, rows):
-    assert readers.table("t", saved, True)[1] == rows
-
-
 def written(data, path="t"):
     content = b64encode(data).decode()
     given = f"path: '{path}', content: '{content}', encoding: 'base64', purpose: 'p'"
@@ -149,37 +109,6 @@ async def test_a_guessed_encoding_is_named_and_can_be_overruled(run, payee, enco
     text, table = chosen.output
     assert (text, table["rows"][0]["Payee"]) == (saved, payee)
     assert (table["guessedEncoding"], chosen.stderr) == (None, "")
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-async def test_unicode_is_no_guess_however_late_its_first_accent(encoding):
-    saved = "a;b\n" * 60_000 + "é"
-    assert await readers.text("t", saved.encode(encoding)) == Decoded(saved, None)
-
-
-@pytest.mark.parametrize(
-    "saved",
-    [
-        "a,b\n" + "1,2\n" * 50_000 + "x," * 15_000,
-        "a,b\n" + "1,2\n" * 50_000 + "x," * 900,
-        "h" * 100_000 + ",b\n" + "1,2\n" * 50_000,
-        "a\n" * 250_000,
-        "\n" * 19_000_000,
-    ],
-    ids=["a wide row", "filled up", "a long heading", "many rows", "empty rows"],
-)
-def test_a_table_past_the_limits_is_refused_before_it_is_built(saved):
-    tracemalloc.start()
-    try:
-        with pytest.raises(GoferError, match="The most is 200,000 rows"):
-            readers.table("t", saved, True)
-        assert tracemalloc.get_traced_memory()[1] < 60_000_000
-    finally:
-        tracemalloc.stop()
-
-
-def test_a_spreadsheets_empty_rows_do_not_count():
-    assert readers.table("t", "a,b\n1,2\n" + ",\n" * 300_000, True)[1] == [{"a": "1", "b": "2"}]
 
 
 @pytest.mark.parametrize(

@@ -45,7 +45,7 @@ async def connect(app: App, store: Mine, request: Request) -> ConnectionRedirect
 @router.post("/calendar/subscriptions")
 async def subscribe(app: App, store: Mine, body: NewSubscription) -> Subscribed:
     row, file = await subscriptions.subscribe(app.connector, store, body.name.strip(), body.url)
-    return {"ok": True, "id": row.id, "events": len(file.items), "problems": file.problems}
+    return {"ok": True, "id": row.id, "events": file.events, "problems": file.problems}
 
 
 @router.post("/calendar/import", openapi_extra=takes("text/calendar"))

@@ -1,16 +1,16 @@
 """Routes for files in the chat. A browser never runs a download as a page, whatever it holds."""
 
-import asyncio
 from typing import Annotated
 from urllib.parse import quote
 
 from fastapi import APIRouter, Query, Request, Response
 
 from gofer.server.http.routes import OK, Mine, Ok, Text, gives, takes
+from gofer.services.base.documents import pictures, worker
 from gofer.services.base.errors import GoferError
 from gofer.services.base.storage import Tx
 from gofer.services.core.chat.conversation import AttachmentView
-from gofer.services.features.files import attachments, blobs, pictures
+from gofer.services.features.files import attachments, blobs
 
 router = APIRouter(prefix="/files")
 INERT = {"Content-Security-Policy": "sandbox; default-src 'none'"}
@@ -41,9 +41,11 @@ async def download(store: Mine, file_id: str) -> Response:
 
 @router.get("/{file_id}/preview", response_class=Response, responses=gives("image/jpeg"))
 async def preview(store: Mine, file_id: str) -> Response:
-    _, data = await store.read(_content, file_id)
-    if not (small := await asyncio.to_thread(pictures.as_jpeg, data, PREVIEW_SIDE)):
-        raise GoferError("not_found", "That file is not a picture.")
+    name, data = await store.read(_content, file_id)
+    try:
+        small = await worker.run(name, pictures.as_jpeg, name, data, PREVIEW_SIDE)
+    except GoferError:
+        raise GoferError("not_found", "That file is not a picture that can be shown.") from None
     return Response(small, media_type="image/jpeg", headers=INERT)
 
 

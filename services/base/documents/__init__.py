@@ -1,1 +1,1 @@
-"""Extracts the text of files that come from outside."""
+"""Reads and writes documents. `formats.py` picks the parser, which runs in `worker.py`."""

@@ -74,16 +74,34 @@ class WorkerPool:
         Any other failure is a `GoferError` too, whose sentence begins with `name`. Its code is
         `too_large` past a cap, and otherwise `unreadable`.
         """
+        call = self._begin(function, arguments, seconds)
+        try:
+            await asyncio.wrap_future(call.outcome)
+        finally:
+            call.is_wanted = False
+        return cast(Result, self._result(name, call))
+
+    def run_blocking(
+        self,
+        name: str,
+        function: Callable[[*Arguments], Result],
+        *arguments: *Arguments,
+        seconds: float = SECONDS,
+    ) -> Result:
+        """Does what `run` does, for code that is on a thread of its own."""
+        return cast(Result, self._result(name, self._begin(function, arguments, seconds)))
+
+    def _begin(self, function: object, arguments: object, seconds: float) -> _Call:
         call = _Call(pickle.dumps((function, arguments)), seconds)
         call.outcome.set_running_or_notify_cancel()  # From here on only a lane completes it.
         self._quick_lane.submit(self._attend, call, None, 0, False)
-        try:
-            kind, value = await asyncio.wrap_future(call.outcome)
-        finally:
-            call.is_wanted = False
+        return call
+
+    def _result(self, name: str, call: _Call) -> Any:
+        kind, value = call.outcome.result()
         if kind == "returned":
-            return cast(Result, value)
-        raise value if kind == "refused" else self._refusal(name, kind, value, seconds)
+            return value
+        raise value if kind == "refused" else self._refusal(name, kind, value, call.seconds)
 
     def _attend(
         self, call: _Call, worker: WorkerProcess | None, spent: float, is_slow: bool
@@ -178,4 +196,5 @@ class WorkerPool:
         return GoferError("too_large", f"{name} was not read: {cause}.")
 
 
-run = WorkerPool().run
+_pool = WorkerPool()
+run, run_blocking = _pool.run, _pool.run_blocking

@@ -1,5 +1,6 @@
 """Makes JSON from a script, a model or a request safe to store and to send on."""
 
+import hashlib
 import json
 import math
 import re
@@ -45,3 +46,7 @@ def _clean(value: Any, depth: int) -> Any:
     if isinstance(value, float) and not math.isfinite(value):
         raise ValueError("a number is not finite")
     return value
+
+
+def digest(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()

@@ -1,5 +1,6 @@
-"""Decodes bytes into text. Guessing an encoding is left to the `chardet` library."""
+"""Decodes bytes into text: by `webencodings` if they have a label, and otherwise by `chardet`."""
 
+import codecs
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -8,45 +9,44 @@ import webencodings
 from gofer.services.base.errors import GoferError
 from gofer.services.base.text.jsontext import well_formed
 
-_NO_LABEL = ("", "us-ascii")  # Mail programs write "us-ascii" when they don't know.
+# Browsers decode these two with more characters than Python's codecs of the same name have.
+_WIDER = {"gbk": "gb18030", "iso-2022-jp": "iso2022_jp_ext"}
+# Mail programs write "us-ascii" when they don't know. The rest are codecs but not encodings.
+_NO_ENCODING = ("ascii", "idna", "punycode", "raw-unicode-escape", "unicode-escape")
 
 
 @dataclass(frozen=True)
 class Decoded:
-    text: str  # Every line ends in LF.
+    text: str
     # This names the encoding, if neither a label nor the bytes made it certain.
     guessed: str | None = None
 
 
 def read(data: bytes, label: str | None = None) -> Decoded:
-    """Decodes by the label, or guesses if it is absent, unknown or does not fit the bytes."""
-    if label and label.lower() not in _NO_LABEL:
-        with suppress(ValueError, LookupError):
-            return Decoded(_with_line_feeds(_labelled(data, label, "strict")))
+    """Decodes by the label, or by a guess if there is no known one. Line ends are left alone."""
+    if encoding := _named(label or ""):
+        return Decoded(well_formed(webencodings.decode(data, encoding)[0]))
     import chardet  # It is slow to import, and most text has a label.
 
     found = chardet.detect(
         data,
         encoding_era=chardet.EncodingEra.MODERN_WEB,
-        # chardet mistakes short Western files for this Baltic encoding.
-        exclude_encodings=["cp1257"],
+        exclude_encodings=["cp1257"],  # Short Western files are mistaken for this Baltic one.
         max_bytes=len(data) or 1,
         compat_names=False,
     )
-    name = found["encoding"] or "utf-8"
-    text = _with_line_feeds(data.decode(name, errors="replace"))
+    name = codecs.lookup(found["encoding"] or "utf-8").name
+    text = well_formed(data.decode(name, errors="replace"))
     is_certain = name.startswith(("ascii", "utf")) and "\ufffd" not in text
     return Decoded(text, None if is_certain else name)
 
 
 def read_as(data: bytes, encoding: str) -> Decoded:
     """Decodes in the encoding that a caller chose."""
-    try:
-        return Decoded(_with_line_feeds(_labelled(data, encoding, "replace")))
-    except (LookupError, ValueError):
+    if not _named(encoding) and "ascii" not in encoding.lower():
         fix = "Give one such as utf-8, windows-1250, macintosh or shift_jis."
-        message = f"No encoding is named “{encoding[:40]}”."
-        raise GoferError("invalid_arguments", message, fix=fix) from None
+        raise GoferError("invalid_arguments", f"No encoding is named “{encoding[:40]}”.", fix=fix)
+    return read(data, encoding)
 
 
 def checked(decoded: Decoded, name: str) -> Decoded:
@@ -56,20 +56,25 @@ def checked(decoded: Decoded, name: str) -> Decoded:
 
 
 def decode(data: bytes, name: str) -> str:
-    return checked(read(data), name).text
+    return with_line_feeds(checked(read(data), name).text)
 
 
 def lenient(data: bytes, label: str | None = None) -> str:
-    return read(data, label).text
+    return with_line_feeds(read(data, label).text)
 
 
-def _labelled(data: bytes, label: str, errors: str) -> str:
-    """Decodes by an encoding's name in browsers, or else by its name in Python, such as cp437."""
-    known = webencodings.lookup(label)
-    if known is None or known.name == "replacement":
-        return data.decode(label, errors)
-    return str(webencodings.decode(data, known, errors)[0])
+def with_line_feeds(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _with_line_feeds(text: str) -> str:
-    return well_formed(text).replace("\r\n", "\n").replace("\r", "\n")
+def _named(label: str) -> "webencodings.Encoding | None":
+    """The encoding with this name in browsers, or else in Python, such as cp437."""
+    with suppress(LookupError, ValueError):
+        known = webencodings.lookup(label)
+        if known and known.name != "replacement" and "ascii" not in label.lower():
+            wider = _WIDER.get(known.name)
+            return webencodings.Encoding(wider, codecs.lookup(wider)) if wider else known
+        if (codec := codecs.lookup(label)).name not in _NO_ENCODING:
+            "a".encode(label)  # This refuses the codecs that are not for text, such as zip.
+            return webencodings.Encoding(codec.name, codec)
+    return None

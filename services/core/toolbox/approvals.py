@@ -15,13 +15,14 @@ from gofer.services.base.logs import log
 from gofer.services.base.storage import Job, Tx, new_id, tables
 from gofer.services.base.storage.tables import Card, CardStatus, approvals
 from gofer.services.base.text import fields, visible
+from gofer.services.base.text.jsontext import digest
 from gofer.services.core.chat import addresses, conversation, outbox
 from gofer.services.core.chat.card_view import CardView
 from gofer.services.core.chat.conversation import MessageView
 from gofer.services.core.sandbox import Suspend
 from gofer.services.core.toolbox import origins, rules
 from gofer.services.core.toolbox.card_kinds import CALL, CardKind, MissingCardKind
-from gofer.services.core.toolbox.journal import Journal, JournalCall, digest
+from gofer.services.core.toolbox.journal import Journal, JournalCall
 from gofer.services.core.toolbox.policies import Verdict
 from gofer.services.core.toolbox.tool import INSIDE, Tool
 

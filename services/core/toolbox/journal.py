@@ -2,7 +2,6 @@
 
 import asyncio
 import hashlib
-import json
 from collections import Counter, deque
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -30,10 +29,6 @@ class JournalCall:
     tool: str
     arguments: Any
     effect: Effect = "read"
-
-
-def digest(value: Any) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
 
 
 def inside(table: sa.Table, script_id: str) -> sa.ColumnElement[bool]:
@@ -75,7 +70,7 @@ class Journal:
         return any(row.effect != "read" for row in self._unasked.values())
 
     def identify(self, tool: str, arguments: Any) -> JournalCall:
-        name = digest([tool, arguments])[:32]
+        name = jsontext.digest([tool, arguments])[:32]
         self._seen[name] += 1
         return JournalCall(f"{name}.{self._seen[name]}", tool, arguments)
 
@@ -211,6 +206,18 @@ def add_notice(tx: Tx, caller: Caller, text: str) -> None:
     """Tells a script, in its `stderr`, something for which the call's result has no field."""
     script_id, _, key = caller.call_id.rpartition(":")
     tx.update(calls, {"notice": text}, script_id=script_id, key=key)
+
+
+def keep_progress(tx: Tx, caller: Caller, value: Any) -> None:
+    """Stores what an unfinished call has paid for so far. Its result will take that place."""
+    script_id, _, key = caller.call_id.rpartition(":")
+    tx.update(calls, {"result": value}, script_id=script_id, key=key, status="started")
+
+
+def progress(tx: Tx, caller: Caller) -> Any:
+    script_id, _, key = caller.call_id.rpartition(":")
+    row = tx.first(calls, script_id=script_id, key=key, status="started")
+    return row and row.result
 
 
 def notices(tx: Tx, script_id: str) -> str:

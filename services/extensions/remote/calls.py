@@ -4,10 +4,10 @@ from typing import Any
 
 from gofer.services.base.errors import GoferError
 from gofer.services.base.storage import Tx, tables
+from gofer.services.base.text.jsontext import digest
 from gofer.services.core.sandbox import Suspend
 from gofer.services.core.toolbox import Caller
 from gofer.services.core.toolbox.approvals import WAITING
-from gofer.services.core.toolbox.journal import digest
 from gofer.services.extensions.remote import waits
 from gofer.services.extensions.remote.peer import SILENT, SLOW_SECONDS, Peer
 from gofer.services.extensions.remote.wire import CallProgress, RemoteCall

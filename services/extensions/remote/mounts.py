@@ -7,8 +7,8 @@ from gofer.services.base.errors import GoferError
 from gofer.services.base.json_shape import JsonShape
 from gofer.services.base.storage import ORGANIZATION, Tx
 from gofer.services.base.storage.tables import Source, memberships, sources
+from gofer.services.base.text.jsontext import digest
 from gofer.services.core.toolbox import rules
-from gofer.services.core.toolbox.journal import digest
 from gofer.services.core.toolbox.ranking import Postings
 from gofer.services.extensions.remote.wire import ListedSource, Offer
 from gofer.services.extensions.sources import records, removal

@@ -8,11 +8,11 @@ from gofer.services.base.errors import GoferError
 from gofer.services.base.people import scopes
 from gofer.services.base.storage import Store, Tx, tables
 from gofer.services.base.storage.tables import Source
+from gofer.services.base.text.jsontext import digest
 from gofer.services.core.scripts import scripts, single_call
 from gofer.services.core.scripts.scripts import Scripts
 from gofer.services.core.toolbox import Caller, approvals, policies
 from gofer.services.core.toolbox.catalog import Catalog
-from gofer.services.core.toolbox.journal import digest
 from gofer.services.extensions.remote.wire import (
     CallProgress,
     ListedSource,

@@ -7,5 +7,5 @@ def _describe(text: str, name: str) -> str:
     return invitations.describe(text, name)
 
 
-# Has a `DocumentReader` put a calendar file into plain words.
+# With this, a `DocumentReader` puts a calendar file into plain words.
 DOCUMENT_FORMATS = {"BEGIN:VCALENDAR": _describe}

@@ -6,8 +6,8 @@ from contextlib import asynccontextmanager
 from gofer.services.base import preferences
 from gofer.services.base.storage import Store
 from gofer.services.base.storage.tables import Connection
+from gofer.services.base.text.jsontext import digest
 from gofer.services.core.toolbox import Caller
-from gofer.services.core.toolbox.journal import digest
 from gofer.services.features.calendar.agenda import AgendaEntry, Span
 from gofer.services.features.calendar.calendars import (
     CalendarAccounts,

@@ -3,27 +3,23 @@
 A file comes from outside, so it never creates a task or a script, or changes the text of one.
 """
 
-import asyncio
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from itertools import islice
-from zoneinfo import ZoneInfo
 
 from gofer.services.base import preferences
-from gofer.services.base.errors import GoferError
+from gofer.services.base.documents import worker
 from gofer.services.base.storage import Store, Tx
 from gofer.services.base.storage.tables import Trigger, triggers
-from gofer.services.features.calendar.ics import items, reminders, series, writer
+from gofer.services.features.calendar.ics import plan, series, writer
 from gofer.services.features.calendar.ics.items import IcsItem
 from gofer.services.features.calendar.ics.reminders import OWN_UID_SUFFIX, Reminder
 from gofer.services.features.calendar.import_summary import ImportSummary
 from gofer.services.features.triggers import records
 from gofer.services.features.triggers.recurrence import Schedule
 
-MAX_REMINDERS = 20_000
 BATCH = 100  # Events for each transaction, so that the chat and due reminders are not held up.
 OUTCOMES = ("created", "updated", "unchanged", "removed", "past", "cancelled", "undated")
-Plan = list[tuple[IcsItem, list[Reminder]]]
 
 
 @dataclass
@@ -53,34 +49,16 @@ class IcsImportReport:
 
 async def import_file(store: Store, data: bytes, name: str) -> IcsImportReport:
     report, own = IcsImportReport(), await store.read(preferences.timezone)
-    plan = await asyncio.to_thread(_plan, data, name, own, store.db.clock(), report)
-    for start in range(0, len(plan), BATCH):
-        await store.write(_store, plan[start : start + BATCH], report)
+    planned, report.problems = await worker.run(
+        name, plan.of_file, data, name, own, store.db.clock()
+    )
+    for start in range(0, len(planned), BATCH):
+        await store.write(_store, planned[start : start + BATCH], report)
     return report
 
 
-def _plan(data: bytes, name: str, own: ZoneInfo, now: datetime, report: IcsImportReport) -> Plan:
-    reading, plan, count = items.read(data, name, own, now), [], 0
-    report.problems += reading.problems
-    for item in reading.items:
-        try:
-            wanted = [
-                r
-                for event in item.events
-                for r in reminders.reminders_for(event, reading.zones, now)
-            ]
-        except items.FAULTS as error:
-            report.problems.append(item.problem(error))
-            continue
-        plan.append((item, wanted))
-        if (count := count + sum(bool(each.schedule) for each in wanted)) > MAX_REMINDERS:
-            message = f"{name} would make over {MAX_REMINDERS:,} reminders, so none was made."
-            raise GoferError("too_large", message, fix="Split it, or subscribe to it instead.")
-    return plan
-
-
-def _store(tx: Tx, plan: Plan, report: IcsImportReport) -> None:
-    for item, wanted in plan:
+def _store(tx: Tx, planned: plan.Plan, report: IcsImportReport) -> None:
+    for item, wanted in planned:
         rows = {r.imported["part"]: r for r in tx.all(triggers, uid=item.uid) if r.imported}
         if item.uid.endswith(OWN_UID_SUFFIX) and (
             own := tx.first(triggers, id=item.uid.removesuffix(OWN_UID_SUFFIX))

@@ -8,7 +8,7 @@ import icalendar
 
 from gofer.services.base.errors import GoferError
 from gofer.services.base.text import visible
-from gofer.services.core.toolbox.journal import digest
+from gofer.services.base.text.jsontext import digest
 from gofer.services.features.calendar.agenda import DAY, Span
 from gofer.services.features.calendar.ics import components, event, writer
 from gofer.services.features.calendar.ics.components import Component, Property

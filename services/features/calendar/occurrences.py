@@ -14,10 +14,12 @@ from gofer.services.features.calendar.agenda import (
 from gofer.services.features.calendar.ics import event, items, series
 
 
-def within(reading: items.IcsFile, span: Span, calendar: str) -> Agenda:
+def within(
+    found: list[items.IcsItem], known_problems: list[str], span: Span, calendar: str
+) -> Agenda:
     entries: list[AgendaEntry] = []
-    problems = list(reading.problems)
-    for item in reading.items:
+    problems = list(known_problems)
+    for item in found:
         try:
             for each in item.events:
                 entries += islice(_entries(each, span, calendar), MAX_ENTRIES + 1)

@@ -1,23 +1,29 @@
 """The `files` tools, which are a script's only way to a workspace."""
 
-import asyncio
 from base64 import b64decode, b64encode
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 
-from pydantic import ConfigDict, StringConstraints
+from pydantic import ConfigDict, Field, StringConstraints
 
+from gofer.services.base.documents import formats, formulas, tables, worker
+from gofer.services.base.documents.document import Source
 from gofer.services.base.errors import GoferError
+from gofer.services.base.logs.log import cut
 from gofer.services.base.storage import Tx
 from gofer.services.base.storage.tables import WorkspaceFile, file_changes, file_versions
-from gofer.services.base.text.textfile import Decoded
 from gofer.services.core.chat import conversation
 from gofer.services.core.toolbox import Caller, Shape, journal, tool
-from gofer.services.features.files import attachments, paths, readers
+from gofer.services.features.files import attachments, paths
+from gofer.services.features.files.reader import DocumentReader
 from gofer.services.features.files.workspace import Workspace
 
 Purpose = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=300)]
 Encoding = Literal["text", "base64"]
+PageNumber = Annotated[int, Field(ge=1)]
+NOTICE_CHARS = 4000
+_NOT_TEXT = (".xlsx", ".ods", ".docx", ".pptx")
 
 
 class FileInfo(Shape):
@@ -45,25 +51,34 @@ class CsvTable(Shape):
     decimal_mark: str | None
     """With ",", 1.234,50 is 1234.5."""
     guessed_encoding: str | None
+    sheets: list[str]
 
 
 @dataclass(frozen=True)
 class FileTools:
     quota: int  # The bytes that a workspace may hold.
+    documents: DocumentReader
 
     @tool(effect="read")
     async def read(
-        self, caller: Caller, path: str, encoding: str = "text", child: str | None = None
+        self,
+        caller: Caller,
+        path: str,
+        encoding: str = "text",
+        child: str | None = None,
+        page: PageNumber = 1,
     ) -> str:
-        """Read a file of your workspace, or of a child agent's. A PDF gives its text.
+        """Read a file of your workspace or a child's as text: also PDF, Office, .eml and photos.
 
         Args:
             encoding: "base64" for bytes, or one such as "windows-1250" if accents come out wrong.
         """
-        data = await _content(caller, path, child)
+        source = await self._source(caller, path, child, encoding)
         if encoding == "base64":
-            return b64encode(data).decode()
-        return (await _text(caller, path, data, encoding)).text
+            return b64encode(source.data).decode()
+        found = await self.documents.read(caller, replace(source, first_page=page), True)
+        await _tell(caller, path, found.guessed)
+        return found.text
 
     @tool(effect="read")
     async def read_table(
@@ -73,14 +88,38 @@ class FileTools:
         header: bool = True,
         child: str | None = None,
         encoding: str = "text",
+        sheet: str | None = None,
+        exact: bool = False,
     ) -> CsvTable:
-        """Read a CSV file, in any dialect."""
-        content = await _text(caller, path, await _content(caller, path, child), encoding)
-        columns, rows = await asyncio.to_thread(readers.table, path, content.text, header)
-        mark = readers.decimal_mark(rows)
-        return CsvTable(
-            columns=columns, rows=rows, decimal_mark=mark, guessed_encoding=content.guessed
+        """Read a CSV file, in any dialect, or a spreadsheet's sheet.
+
+        Args:
+            exact: Give a sheet's numbers as stored, without rounding, % or currency.
+        """
+        source = await self._source(caller, path, child, encoding)
+        found = await worker.run(path, formats.table, source, tables.Options(header, sheet, exact))
+        await _tell(caller, path, found.guessed_encoding, found.remarks)
+        # Checking each cell again would hold up the server for a large table.
+        return CsvTable.model_construct(
+            columns=found.columns,
+            rows=found.rows,
+            decimal_mark=found.decimal_mark,
+            guessed_encoding=found.guessed_encoding,
+            sheets=found.sheets,
         )
+
+    @tool(effect="read", listed=False)
+    async def look(
+        self,
+        caller: Caller,
+        path: str,
+        question: Annotated[str, Field(min_length=1, max_length=2000)],
+        page: PageNumber = 1,
+        child: str | None = None,
+    ) -> str:
+        """Ask the vision model a question about a photo, a picture or one page of a PDF."""
+        source = replace(await self._source(caller, path, child), first_page=page)
+        return await self.documents.look(caller, source, question)
 
     @tool(effect="write")
     def write(
@@ -93,8 +132,11 @@ class FileTools:
         encoding: Encoding = "text",
         finished: bool = True,
     ) -> FileInfo:
-        """Create or replace a file. You are later told its `purpose`, and if it was `finished`."""
-        data = _decoded(content) if encoding == "base64" else content.encode()
+        """Create or replace a file. You are later told its `purpose`, and if it was `finished`.
+
+        For .xlsx and .docx, search for `writeTable` and `writeDocument`.
+        """
+        data = _decoded(content) if encoding == "base64" else _encoded(path, content)
         return info(Workspace.of(tx, caller).write(path, data, purpose, self.quota, finished))
 
     @tool(effect="write")
@@ -151,24 +193,51 @@ class FileTools:
             for r in rows
         ]
 
+    async def _source(
+        self, caller: Caller, path: str, child: str | None, encoding: str = "text"
+    ) -> Source:
+        """A path may go on into a saved mail, as in "mail/offer.eml/prices.xlsx"."""
+
+        def load(tx: Tx) -> tuple[Source, str]:
+            workspace = Workspace.of(tx, caller, child)
+            outer, inner = workspace.split(path)
+            return Source(outer, workspace.read(outer)), inner
+
+        source, inner = await caller.store.read(load)
+        source = await self.documents.inner_file(source, inner) if inner else source
+        return replace(source, name=path, encoding=None if encoding == "text" else encoding)
+
 
 def info(row: WorkspaceFile) -> FileInfo:
     return FileInfo(path=row.path, size=row.size, purpose=row.purpose, finished=row.finished)
 
 
-async def _content(caller: Caller, path: str, child: str | None) -> bytes:
-    return await caller.store.read(lambda tx: Workspace.of(tx, caller, child).read(path))
+async def save(caller: Caller, path: str, data: bytes, purpose: str, quota: int) -> FileInfo:
+    def write(tx: Tx) -> WorkspaceFile:
+        return Workspace.of(tx, caller).write(path, data, purpose, quota)
+
+    return info(await caller.store.write(write))
 
 
-async def _text(caller: Caller, path: str, data: bytes, encoding: str) -> Decoded:
-    decoded = await readers.text(path, data, None if encoding == "text" else encoding)
-    if decoded.guessed:
-        notice = (
-            f"The encoding of {path} was guessed to be {decoded.guessed}. If accents or letters"
-            " look wrong, read it again with another `encoding`."
+async def _tell(
+    caller: Caller, path: str, guessed: str | None, remarks: Sequence[str] = ()
+) -> None:
+    notices = [f"{path}: {remark}" for remark in remarks]
+    if guessed:
+        notices.insert(
+            0,
+            f"The encoding of {path} was guessed to be {guessed}. If accents or letters"
+            " look wrong, read it again with another `encoding`.",
         )
-        await caller.store.write(journal.add_notice, caller, notice)
-    return decoded
+    if notices:
+        await caller.store.write(journal.add_notice, caller, cut("\n".join(notices), NOTICE_CHARS))
+
+
+def _encoded(path: str, text: str) -> bytes:
+    if path.lower().endswith(_NOT_TEXT):
+        fix = "Use files.writeTable for .xlsx, or files.writeDocument for .docx."
+        raise GoferError("invalid_arguments", f"{path} would not open if it held text.", fix=fix)
+    return (formulas.guarded_csv(text) if formulas.is_csv(path) else text).encode()
 
 
 def _decoded(text: str) -> bytes:

@@ -52,6 +52,14 @@ class Workspace:
     def read(self, path: str) -> bytes:
         return blobs.read(self.tx, self.find(path).hash)
 
+    def split(self, path: str) -> tuple[str, str]:
+        """Divides a path into the file that it begins with, if any, and the rest."""
+        parts = paths.checked(path).split("/")
+        for n in range(len(parts), 0, -1):
+            if self.tx.first(files, workspace=self.id, path="/".join(parts[:n])):
+                return "/".join(parts[:n]), "/".join(parts[n:])
+        return path, ""
+
     def under(self, folder: str = "") -> list[WorkspaceFile]:
         rows = self.tx.all(files, workspace=self.id, order=files.c.path)
         prefix = f"{paths.checked(folder)}/" if folder.strip("./") or ".." in folder else ""

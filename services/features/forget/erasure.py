@@ -23,8 +23,8 @@ from gofer.services.base.storage.tables import (
     LogEntry,
     Preference,
 )
+from gofer.services.base.text.jsontext import digest
 from gofer.services.core.toolbox import approvals
-from gofer.services.core.toolbox.journal import digest
 from gofer.services.features.files import attachments
 from gofer.services.features.forget import files, mentions
 from gofer.services.features.forget.mentions import BLANKED, Mention

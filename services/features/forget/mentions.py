@@ -23,8 +23,8 @@ from gofer.services.base.storage.tables import (
     Undo,
 )
 from gofer.services.base.text import textfile
+from gofer.services.base.text.jsontext import digest
 from gofer.services.core.toolbox import approvals, policies
-from gofer.services.core.toolbox.journal import digest
 from gofer.services.core.toolbox.tool import INSIDE
 from gofer.services.features.files import blobs
 from gofer.services.features.forget import files
@@ -222,7 +222,7 @@ def _mail(raw: bytes) -> list[str]:
 def _files(tx: Tx, phrase: Phrase) -> Iterator[Mention]:
     for name, row in files.containing(tx, phrase.is_in):
         data = blobs.read(tx, row.hash)
-        texts = [name, getattr(row, "purpose", ""), textfile.lenient(data), data.decode("latin-1")]
+        texts = [name, getattr(row, "purpose", ""), files.words_in(name, data)]
         if match := _best_match(phrase, texts):
             yield Mention(f"file:{digest(str(row))[:16]}", "file", None, row, match, name)
 

@@ -7,9 +7,9 @@ from typing import Any, Final
 
 from gofer.services.base.storage import Store, Tx, tables
 from gofer.services.base.storage.tables import Intent
+from gofer.services.base.text.jsontext import digest
 from gofer.services.core.chat import conversation
 from gofer.services.core.toolbox import Caller, approvals
-from gofer.services.core.toolbox.journal import digest
 from gofer.services.features.mail import intents
 from gofer.services.features.mail.accounts import MailAccounts
 

@@ -14,8 +14,8 @@ from dataclasses import dataclass, replace
 from gofer.services.base.errors import GoferError
 from gofer.services.base.storage import Store, Tx, tables
 from gofer.services.base.storage.tables import Card, Connection
+from gofer.services.base.text.jsontext import digest
 from gofer.services.core.toolbox import Caller, approvals
-from gofer.services.core.toolbox.journal import digest
 from gofer.services.features.accounts.providers import public_id
 from gofer.services.features.mail import draft_notes, intents, signatures
 from gofer.services.features.mail.cards import (

@@ -32,6 +32,7 @@ class StoredMessage:
     # Unless the message was asked for whole, a part that is not body text may have only its
     # headers, with its decoded size in a Content-Length header.
     mime: EmailMessage
+    raw: bytes | None = None  # A whole message's own bytes, on which its signatures depend.
 
 
 @dataclass(frozen=True)

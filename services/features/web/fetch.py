@@ -11,13 +11,14 @@ from typing import Annotated, Any
 from pydantic import ConfigDict, Field
 
 from gofer.services.base import outbound
-from gofer.services.base.documents.reader import DocumentReader
+from gofer.services.base.documents.document import Source
 from gofer.services.base.errors import GoferError
 from gofer.services.base.outbound.requests import MAX_REDIRECTS
 from gofer.services.base.storage import Tx
 from gofer.services.core.chat import addresses
 from gofer.services.core.toolbox import Caller, Shape, Tool, policies
 from gofer.services.core.toolbox.tool import Schema
+from gofer.services.features.files.reader import DocumentReader
 
 PAGE_CHARS = 100_000
 
@@ -39,14 +40,22 @@ class Fetch(Tool):
         self._private_origins, self._documents = private_origins, documents
 
     async def fetch(
-        self, caller: Caller, url: str, offset: Annotated[int, Field(ge=0)] = 0
+        self,
+        caller: Caller,
+        url: str,
+        offset: Annotated[int, Field(ge=0)] = 0,
+        page: Annotated[int, Field(ge=1)] = 1,
     ) -> WebPage:
-        """Read a public web page, PDF or text file on the internet, by its URL or link."""
+        """Read a public web page, PDF or text file on the internet, by its URL or link.
+
+        Args:
+            page: The page of a PDF to begin at.
+        """
         address = _address(url)
         for _ in range(MAX_REDIRECTS + 1):
             answer = await outbound.fetch(address, named=self._private_origins, follow=False)
             if not 300 < answer.status < 400 or "location" not in answer.headers:
-                text = await _text_of(self._documents, answer)
+                text = (await self._documents.read(caller, _source(answer, page))).text
                 return WebPage(
                     url=address, text=text[offset : offset + PAGE_CHARS], length=len(text)
                 )
@@ -97,7 +106,7 @@ def _site(url: str) -> str:
     return host.removeprefix("www.").removesuffix(".")
 
 
-async def _text_of(documents: DocumentReader, answer: outbound.FetchResult) -> str:
+def _source(answer: outbound.FetchResult, page: int) -> Source:
     host = outbound.parsed(answer.url).host
     if answer.status >= 300:
         raise GoferError(f"http_{answer.status}", f"{host} answered with {answer.status}.")
@@ -106,4 +115,4 @@ async def _text_of(documents: DocumentReader, answer: outbound.FetchResult) -> s
     declared = re.search(rb"<meta[^>]+charset=[\"']?([\w-]+)", answer.body[:2000], re.I)
     charset = head.get_content_charset() or (declared[1].decode() if declared else None)
     kind = head.get_content_type().replace("application/xhtml+xml", "text/html")
-    return await documents.text_of(f"The page at {host}", kind, answer.body, charset)
+    return Source(f"The page at {host}", answer.body, kind, charset, first_page=page)

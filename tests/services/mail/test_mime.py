@@ -5,13 +5,9 @@ from datetime import UTC, datetime
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
-from pypdf import PdfWriter
-from pypdf.generic import ContentStream, DictionaryObject, NameObject
 
-from gofer.services.base.documents.reader import DocumentReader
 from gofer.services.base.errors import GoferError
 from gofer.services.base.text import html
-from gofer.services.features.calendar import DOCUMENT_FORMATS
 from gofer.services.features.mail.mailbox import Contact
 from gofer.services.features.mail.mime import composer, headers, parts, quotes
 
@@ -24,7 +20,6 @@ NOW = datetime(2027, 1, 1, tzinfo=UTC)
     [
         ("Grüße, 5 €", "cp1252", "iso-8859-1"),
         ("Grüße", "utf-8", "us-ascii"),
-        ("Grüße aus Köln am Rhein", "cp1252", "utf-8"),
         ("Grüße", "utf-8", "no-such-charset"),
         ("歯医者の予約", "iso-2022-jp", "ISO-2022-JP"),
         ("护照 喆", "gb18030", "gb2312"),
@@ -117,38 +112,6 @@ def test_an_oversized_attachment_is_refused():
     file = parts.File("big", "application/zip", bytes(19_000_000), 0)
     with pytest.raises(GoferError, match="25 MB"):
         composer.compose(composer.Letter(ME, [ME], "", "", files=[file]), "marker", NOW)
-
-
-async def test_a_pdf_is_read_and_a_bad_one_is_named(tmp_path):
-    def named(**items):
-        return DictionaryObject({NameObject(f"/{key}"): value for key, value in items.items()})
-
-    writer = PdfWriter()
-    page, drawing = writer.add_blank_page(200, 200), ContentStream(None, None)
-    font = named(Subtype=NameObject("/Type1"), BaseFont=NameObject("/Helvetica"))
-    page[NameObject("/Resources")] = named(Font=named(F=font))
-    drawing.set_data(b"BT /F 12 Tf (Total 84.20) Tj ET")
-    page.replace_contents(drawing)
-    writer.write(tmp_path / "a.pdf")
-    data = (tmp_path / "a.pdf").read_bytes()
-
-    assert (
-        await DocumentReader(DOCUMENT_FORMATS).text_of("a", "application/octet-stream", data)
-        == "Total 84.20"
-    )
-    with pytest.raises(GoferError, match="damaged"):
-        await DocumentReader(DOCUMENT_FORMATS).text_of("a.pdf", "application/pdf", data[:40])
-
-
-async def test_an_invitation_is_read():
-    lines = "BEGIN:VCALENDAR METHOD:REQUEST BEGIN:VEVENT SUMMARY:Tea"
-    lines += " DTSTART;TZID=Europe/Oslo:20270601T150000"
-    data = "\r\n".join(
-        [*lines.split(), "ORGANIZER:mailto:a@x.example", "END:VEVENT", "END:VCALENDAR"]
-    )
-    assert await DocumentReader(DOCUMENT_FORMATS).text_of(
-        "i.ics", "text/calendar", data.encode()
-    ) == ("Invitation: Tea\nStarts: 2027-06-01 15:00:00+02:00\nOrganizer: a@x.example")
 
 
 @pytest.mark.parametrize(

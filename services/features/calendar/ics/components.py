@@ -13,8 +13,8 @@ from icalendar.parser import Contentline
 
 from gofer.services.base.errors import GoferError
 from gofer.services.base.text import textfile
+from gofer.services.features.calendar.ics import MAX_BYTES
 
-MAX_BYTES = 20_000_000
 MAX_COMPONENTS = 100_000
 _Line: Callable[[str], Contentline] = Contentline  # The library has no annotations.
 _TOP = ("VCALENDAR", "VEVENT", "VTODO", "VJOURNAL", "VFREEBUSY", "VTIMEZONE")

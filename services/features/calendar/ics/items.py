@@ -5,7 +5,7 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from gofer.services.base.errors import GoferError
-from gofer.services.core.toolbox.journal import digest
+from gofer.services.base.text.jsontext import digest
 from gofer.services.features.calendar.ics import components, event, series
 from gofer.services.features.calendar.ics.components import Component
 from gofer.services.features.calendar.ics.event import IcsEvent

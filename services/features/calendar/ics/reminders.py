@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
-from gofer.services.core.toolbox.journal import digest
+from gofer.services.base.text.jsontext import digest
 from gofer.services.features.calendar.ics import alarms, series
 from gofer.services.features.calendar.ics.event import IcsEvent, title
 from gofer.services.features.calendar.ics.zones import FileZones

@@ -104,15 +104,15 @@ class GmailReader:
             # The shape of a slug's answer is not published, so an unexpected one is fetched from
             # Google.
             message = await self._api.get(f"messages/{name}", format="full")
-        if message.get("raw"):
-            mime = parsed(decoded(message["raw"]))
+        if raw := decoded(message["raw"]) if message.get("raw") else None:
+            mime = parsed(raw)
         else:
             for body in withheld_text(message["payload"]):
                 body |= await self._api.get(f"messages/{name}/attachments/{body['attachmentId']}")
             mime = as_mime(message["payload"])
         labels = await self._labels.names(message.get("labelIds") or [])
         received = time_of(message) or datetime.fromtimestamp(0, UTC)
-        return StoredMessage(name, message.get("threadId") or name, labels, received, mime)
+        return StoredMessage(name, message.get("threadId") or name, labels, received, mime, raw)
 
 
 async def _all(

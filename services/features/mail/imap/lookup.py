@@ -71,7 +71,7 @@ def _received_with(session: ImapSession, ids: set[str]) -> list[int]:
 def whole_message(session: ImapSession, message_id: str, hints: Hints) -> StoredMessage:
     if held := locate(session, [message_id], hints).get(message_id):
         for data in session.fetch([held.uid], "BODY.PEEK[]").values():
-            return replace(held.stored, mime=parsed(data[b"BODY[]"]))
+            return replace(held.stored, mime=parsed(data[b"BODY[]"]), raw=data[b"BODY[]"])
     raise missing()
 
 

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
+from gofer.services.base.documents import formulas
 from gofer.services.base.storage import Tx, tables
 from gofer.services.base.storage.tables import Card
 from gofer.services.base.text import visible
@@ -201,7 +202,9 @@ class DraftTools:
 async def _files(caller: Caller, given: Attached) -> list[File]:
     def load(tx: Tx, one: TextFile | OwnFile) -> File:
         if isinstance(one, TextFile):
-            return File(one.name, one.type, _visible_text(one.text).encode(), 0, "utf-8")
+            text = _visible_text(one.text)
+            text = formulas.guarded_csv(text) if formulas.is_csv(one.name, one.type) else text
+            return File(one.name, one.type, text.encode(), 0, "utf-8")
         workspace = Workspace.of(tx, caller)
         data, kind = workspace.read(one.path), type_of(one.path)
         is_utf8 = kind.startswith("text/") and data.decode(errors="ignore").encode() == data

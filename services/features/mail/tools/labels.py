@@ -7,8 +7,8 @@ from typing import Annotated
 from pydantic import Field
 
 from gofer.services.base.errors import GoferError
+from gofer.services.base.text.jsontext import digest
 from gofer.services.core.toolbox import Caller, Shape, tool
-from gofer.services.core.toolbox.journal import digest
 from gofer.services.features.mail.accounts import MailAccounts
 from gofer.services.features.mail.label_changes import LabelChange, by_account, labels_of
 from gofer.services.features.mail.mailbox import Relabelled

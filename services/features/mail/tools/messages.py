@@ -9,16 +9,12 @@ from zoneinfo import ZoneInfo
 from pydantic import Field
 
 from gofer.services.base import preferences
-from gofer.services.base.documents.reader import DocumentReader
 from gofer.services.base.errors import GoferError
 from gofer.services.base.logs.log import cut
 from gofer.services.base.storage.tables import Connection
 from gofer.services.base.text import visible
 from gofer.services.core.toolbox import Caller, Shape, tool
 from gofer.services.features.accounts.providers import public_id
-from gofer.services.features.files.paths import name_for
-from gofer.services.features.files.tools import FileInfo, info
-from gofer.services.features.files.workspace import Workspace
 from gofer.services.features.mail.accounts import MailAccounts
 from gofer.services.features.mail.mailbox import SearchPage, StoredMessage
 from gofer.services.features.mail.mime import headers, parts, quotes
@@ -64,26 +60,18 @@ class Thread(Shape):
     messages: list[Mail]
 
 
-class Text(Shape):
-    text: str
-    guessed_encoding: str | None
-    unsent: bool
-
-
 def _quotable_texts(result: dict[str, Any]) -> list[str]:
     """The texts in a result whose web addresses count as not made up by a model.
 
     Unsent mail and labels are left out, since an agent could put any address there and read it
     back.
     """
-    mails = [m for m in result.get("messages", [result]) if not m.get("unsent")]
-    kept = [
-        m for m in mails if not _is_unsent(m.get("labels", []), m.get("from"), m.get("account"))
-    ]
+    mails = result.get("messages", [result])
+    kept = [m for m in mails if not is_unsent(m.get("labels", []), m.get("from"), m.get("account"))]
     return [mail.get(name, "") for mail in kept for name in ("subject", "snippet", "text")]
 
 
-def _is_unsent(labels: list[str], sender: str | None, account: str | None) -> bool:
+def is_unsent(labels: list[str], sender: str | None, account: str | None) -> bool:
     is_own = sender and account and account.casefold() in sender.casefold()
     return "DRAFT" in labels or bool(is_own and "SENT" not in labels)
 
@@ -91,8 +79,6 @@ def _is_unsent(labels: list[str], sender: str | None, account: str | None) -> bo
 @dataclass(frozen=True)
 class MessageTools:
     accounts: MailAccounts
-    documents: DocumentReader
-    quota: int  # The bytes that a workspace may hold.
 
     @tool(effect="read", quotes=_quotable_texts)
     async def search(
@@ -159,34 +145,6 @@ class MessageTools:
         async with self.accounts.opened(caller.store, account) as mailbox:
             thread = await mailbox.thread(own_id)
         return Thread(messages=await _views(caller, [(account, stored) for stored in thread]))
-
-    @tool(effect="read", quotes=_quotable_texts)
-    async def read_attachment(
-        self, caller: Caller, id: str, name: str, encoding: str | None = None
-    ) -> Text:
-        """Read a message's attachment: text, PDF or a calendar invitation."""
-        file, unsent = await self._attachment(caller, id, name)
-        decoded = await self.documents.read(file.name, file.type, file.data, file.charset, encoding)
-        text = cut(visible.characters(decoded.text), 10 * TEXT_CHARS)
-        return Text(text=text, guessed_encoding=decoded.guessed, unsent=unsent)
-
-    @tool(effect="write", resumable=True)
-    async def save_attachment(self, caller: Caller, id: str, name: str, path: str = "") -> FileInfo:
-        """Put a message's attachment in your workspace, by default under mail/."""
-        file, _ = await self._attachment(caller, id, name)
-        given = path or f"mail/{name_for(file.name)}", file.data, f"From the mail {id}.", self.quota
-        return info(await caller.store.write(lambda tx: Workspace.of(tx, caller).write(*given)))
-
-    async def _attachment(self, caller: Caller, id: str, name: str) -> tuple[parts.File, bool]:
-        """The file, and whether its mail is the person's own and was never sent."""
-        account, own_id = await self.accounts.locate(caller.store, id)
-        async with self.accounts.opened(caller.store, account) as mailbox:
-            stored = await mailbox.get(own_id, whole=True)
-        files = {file.name: file for file in await asyncio.to_thread(parts.files, stored.mime)}
-        if not (file := files.get(name)):
-            fix = f"It has: {', '.join(files) or 'none'}."
-            raise GoferError("not_found", f"That message has no attachment {name!r}.", fix=fix)
-        return file, _is_unsent(stored.labels, headers.text(stored.mime, "From"), account.name)
 
 
 def view(account: Connection, stored: StoredMessage, zone: ZoneInfo, quoted: bool = False) -> Mail:

@@ -1,0 +1,50 @@
+"""Reads a file for a tool: the worker parses it, and the vision model reads its scanned pages."""
+
+from dataclasses import dataclass
+
+from gofer.services.base.documents import formats, worker
+from gofer.services.base.documents.document import Scan, Source
+from gofer.services.base.documents.formats import AddedFormats
+from gofer.services.base.errors import GoferError
+from gofer.services.base.text.textfile import Decoded
+from gofer.services.core.toolbox import Caller
+from gofer.services.features.files.vision import Vision
+
+
+@dataclass(frozen=True)
+class DocumentReader:
+    added: AddedFormats
+    vision: Vision
+
+    async def read(self, caller: Caller, source: Source, keeps_source: bool = False) -> Decoded:
+        document = await worker.run(source.name, formats.read, source, self.added, keeps_source)
+        scans = [part for part in document.parts if isinstance(part, Scan)]
+        seen = await self.vision.read(caller, scans) if scans else {}
+        failures = [one for one in seen.values() if isinstance(one, GoferError)]
+        if failures and len(failures) == len(seen) and len(scans) == len(document.parts):
+            message = f"{source.name} is a photo or a scan, and was not read. {failures[0]}"
+            raise GoferError(failures[0].code, message)
+        texts = []
+        for part in document.parts:
+            if isinstance(part, str):
+                texts.append(part)
+            elif isinstance(text := seen.get(part.page), str):
+                texts.append(f"[Page {part.page}, as a vision model read it:]\n{text}")
+        if unread := [scan.page for scan in scans if not isinstance(seen.get(scan.page), str)]:
+            why = failures[0] if failures else f"To read on, give `page: {unread[0]}`."
+            texts.append(f"[These pages are scans and were not read: {_listed(unread)}. {why}]")
+        return Decoded("\n\n".join(texts), document.guessed_encoding)
+
+    async def look(self, caller: Caller, source: Source, question: str) -> str:
+        scan = await worker.run(source.name, formats.picture, source)
+        if isinstance(answer := (await self.vision.read(caller, [scan], question))[scan.page], str):
+            return answer
+        raise answer
+
+    async def inner_file(self, source: Source, path: str) -> Source:
+        return await worker.run(source.name, formats.inner_file, source, path, self.added)
+
+
+def _listed(pages: list[int]) -> str:
+    is_run = len(pages) > 2 and pages[-1] - pages[0] == len(pages) - 1
+    return f"{pages[0]} to {pages[-1]}" if is_run else ", ".join(map(str, pages))
