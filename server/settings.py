@@ -4,6 +4,7 @@ import os
 import sys
 from difflib import get_close_matches
 from functools import cache
+from ipaddress import ip_address
 from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
@@ -27,6 +28,13 @@ def _web_address(text: str) -> str:
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
         raise ValueError("it must be an address that begins with http:// or https://")
     return text.rstrip("/")
+
+
+def _ip_and_port(text: str) -> str:
+    parts = urlsplit(f"//{text}")
+    if ip_address(parts.hostname or text).is_unspecified or parts.port == 0:
+        raise ValueError("it must be an IP address, with :port if that is not 53")
+    return text
 
 
 def _zone_name(text: str) -> str:
@@ -121,6 +129,13 @@ class Settings(Sandboxing):
     composio_base_url: Address | None = Field(None, alias="COMPOSIO_BASE_URL")
     imap_url: str | None = Field(None, repr=False)
     smtp_url: str | None = Field(None, repr=False)
+    mail_lookups: bool = True
+    mail_autoconfig_urls: Annotated[list[Address], NoDecode, BeforeValidator(_listed)] = [
+        "https://autoconfig.{domain}/mail/config-v1.1.xml",
+        "https://{domain}/.well-known/autoconfig/mail/config-v1.1.xml",
+    ]
+    mail_ispdb_url: Address = "https://autoconfig.thunderbird.net/v1.1/{domain}"
+    mail_dns_server: Annotated[str, AfterValidator(_ip_and_port)] | None = None
     watch_mail: bool = True
     mail_poll_seconds: Seconds = 600
     approval_hours: Annotated[Seconds, Field(le=100_000)] = 72

@@ -115,6 +115,7 @@ class Assistant:
             "model_api_key": KEY,
             "retry_seconds": 0.01,
             "watch_mail": "false",
+            "mail_lookups": "false",  # They would ask public servers.
             "embeddings": "false",
             **settings,
         }

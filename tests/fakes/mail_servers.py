@@ -6,6 +6,7 @@ import os
 import pwd
 import re
 import socket
+import ssl
 import tempfile
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
@@ -29,7 +30,7 @@ state_dir = {root}/state
 log_path = {log}
 protocols = imap
 listen = 127.0.0.1
-ssl = no
+{tls}
 disable_plaintext_auth = no
 auth_failure_delay = 0
 default_internal_user = {user}
@@ -60,7 +61,7 @@ service imap-login {{
     port = {port}
   }}
   inet_listener imaps {{
-    port = 0
+    port = {tls_port}
   }}
 }}
 namespace inbox {{
@@ -93,7 +94,7 @@ def parse(raw):
 class MailServers:
     """`on_send` goes on when its client dies: a hook that then returns lets the mail leave."""
 
-    def __init__(self, port, password):
+    def __init__(self, port, password, relayed_port, log):
         self.sent = []
         self.on_send = None
         self.unknown_recipients = set()
@@ -104,7 +105,10 @@ class MailServers:
         self.is_away = False  # IMAP hangs up on whatever it is told
         self.commands = b""
         self.downloaded = 0
+        self.smtp_sign_ins = 0
         self.port = port
+        self.log = log  # Dovecot's
+        self._relayed_port = relayed_port
         self._password = password
         self._tasks = set()
         self._links = set()
@@ -183,6 +187,7 @@ class MailServers:
         return "250 OK"
 
     def _authenticate(self, server, session, envelope, mechanism, given):
+        self.smtp_sign_ins += 1
         right = (given.login, given.password) == (ADDRESS.encode(), self._password.encode())
         return AuthResult(success=right, handled=False)
 
@@ -210,7 +215,7 @@ class MailServers:
 
         self._links.add(writer)
         self._tasks.add(asyncio.current_task())
-        answers, dovecot = await asyncio.open_connection("127.0.0.1", self.port)
+        answers, dovecot = await asyncio.open_connection("127.0.0.1", self._relayed_port)
         with suppress(asyncio.CancelledError):
             await asyncio.gather(carry(reader, dovecot, True), carry(answers, writer, False))
         dovecot.close()
@@ -224,30 +229,53 @@ class MailServers:
 
 
 @asynccontextmanager
-async def mail_servers(tmp_path, *, folders=SPECIAL, config="", password=PASSWORD, **smtp):
-    """`folders` maps names to special-use flags; `config` is Dovecot's; the rest is aiosmtpd's."""
+async def mail_servers(
+    tmp_path,
+    *,
+    folders=SPECIAL,
+    config="",
+    password=PASSWORD,
+    certificate=None,
+    security="starttls",
+    **smtp,
+):
+    """`folders` maps names to special-use flags; `config` is Dovecot's; the rest is aiosmtpd's.
+
+    With a `certificate`, which is a PEM file that holds the key too, both servers use `security`.
+    """
+    implicit, context = bool(certificate) and security == "tls", None
+    if certificate:
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.load_cert_chain(certificate)
+    if certificate and not implicit:
+        smtp = {"tls_context": context, "require_starttls": True, "auth_require_tls": True, **smtp}
     async with AsyncExitStack() as stack:
-        port = await stack.enter_async_context(_dovecot(tmp_path, folders, config, password))
-        servers = MailServers(port, password)
+        dovecot = _dovecot(tmp_path, folders, config, password, certificate)
+        port, tls_port = await stack.enter_async_context(dovecot)
+        relayed_port = tls_port if implicit else port
+        servers = MailServers(port, password, relayed_port, tmp_path / "dovecot.log")
         stack.push_async_callback(servers._stop)
         smtp = {"auth_require_tls": False, "enable_SMTPUTF8": True, **smtp}
 
         def session():
             return SMTP(servers, hostname="localhost", authenticator=servers._authenticate, **smtp)
 
-        for scheme, listener in {
+        for protocol, listener in {
             "imap": await asyncio.start_server(servers._relay, "127.0.0.1", 0),
-            "smtp": await asyncio.get_running_loop().create_server(session, "127.0.0.1", 0),
+            "smtp": await asyncio.get_running_loop().create_server(
+                session, "127.0.0.1", 0, ssl=context if implicit else None
+            ),
         }.items():
             stack.callback(listener.close)
             place = f"127.0.0.1:{listener.sockets[0].getsockname()[1]}"
-            url = f"{scheme}://{quote(ADDRESS)}:{quote(password, safe='')}@{place}"
-            setattr(servers, f"{scheme}_url", url)
+            login = f"{quote(ADDRESS)}:{quote(password, safe='')}"
+            setattr(servers, f"{protocol}_server", place)
+            setattr(servers, f"{protocol}_url", f"{protocol}{'s' * implicit}://{login}@{place}")
         yield servers
 
 
 @asynccontextmanager
-async def _dovecot(tmp_path, folders, extra, password):
+async def _dovecot(tmp_path, folders, extra, password, certificate):
     dovecot, log = program("dovecot"), tmp_path / "dovecot.log"
     account = pwd.getpwnam("nobody") if os.getuid() == 0 else pwd.getpwuid(os.getuid())
     boxes = "\n".join(
@@ -263,10 +291,15 @@ async def _dovecot(tmp_path, folders, extra, password):
         for name in ("mail", "passwords"):
             os.chown(root / name, account.pw_uid, account.pw_gid)
         names = {"user": account.pw_name, "group": grp.getgrgid(account.pw_gid).gr_name}
-        for _ in range(3):  # another test can take the port before Dovecot does
-            with socket.create_server(("127.0.0.1", 0)) as probe:
-                port = probe.getsockname()[1]
-            text = CONFIG.format(root=root, log=log, port=port, folders=boxes, extra=extra, **names)
+        pem = f"ssl = yes\nssl_cert = <{certificate}\nssl_key = <{certificate}"
+        names |= {"tls": pem if certificate else "ssl = no", "folders": boxes, "extra": extra}
+        for _ in range(3):  # another test can take a port before Dovecot does
+            with (
+                socket.create_server(("127.0.0.1", 0)) as one,
+                socket.create_server(("127.0.0.1", 0)) as other,
+            ):
+                port, tls_port = one.getsockname()[1], other.getsockname()[1] if certificate else 0
+            text = CONFIG.format(root=root, log=log, port=port, tls_port=tls_port, **names)
             (root / "conf").write_text(text)
             with log.open("ab") as output:
                 process = await asyncio.create_subprocess_exec(
@@ -274,7 +307,7 @@ async def _dovecot(tmp_path, folders, extra, password):
                 )
             try:
                 if await _started(process, root):
-                    yield port
+                    yield port, tls_port
                     return
             finally:
                 if process.returncode is None:

@@ -1,6 +1,9 @@
 import pytest
 from playwright.async_api import expect
 
+from tests.fakes import certificates
+from tests.fakes.mail_lookups import config, mail_lookups, server
+from tests.fakes.mail_servers import PASSWORD, mail_servers
 from tests.mail import ME, connect, mail, text_of
 
 pytestmark = pytest.mark.slow
@@ -15,7 +18,6 @@ async def test_connect_ask_edit_and_send(composio, model, page, type_in, accessi
     await page.get_by_role("button", name="Connect Gmail").click()
     await page.get_by_role("button", name="Allow").click()
     await expect(page.get_by_text(ME)).to_be_visible()
-    await page.get_by_text("Connect with an app password").click()
     await accessible()
 
     await composio.gmail().deliver(mail("Dinner?"))
@@ -67,3 +69,40 @@ async def test_the_person_corrects_their_identity(assistant, composio, page, acc
     await accessible()
     draft = await assistant.tool("mail.createDraft", to="bo@example.com", subject="", body="Hi")
     assert draft["body"] == "Hi\n\nBest,\nMo"
+
+
+async def test_an_address_finds_its_servers_and_a_certificate_is_shown_before_it_is_trusted(
+    assistant, page, accessible, tmp_path
+):
+    pem = certificates.like_proton_bridge(tmp_path)
+    async with mail_lookups() as lookups, mail_servers(tmp_path, certificate=pem) as servers:
+        places = (place.split(":") for place in (servers.imap_server, servers.smtp_server))
+        offered = ([server(*place, "STARTTLS")] for place in places)
+        lookups.files["autoconfig/example.com"] = config(*offered)
+        await assistant.restart(**lookups.settings)
+        await page.get_by_role("link", name="Connections").click()
+
+        async def find(address):
+            await expect(page.get_by_label("Password", exact=True)).to_have_count(0)
+            await page.get_by_label("Mail address").fill(address)
+            await page.get_by_role("button", name="Find my mailbox").click()
+
+        await find("me@outlook.com")
+        await expect(page.get_by_role("alert")).to_contain_text("Microsoft no longer")
+        await page.get_by_role("button", name="Use another address").click()
+        await find("me@unknown.test")
+        await expect(page.get_by_label("IMAP server")).to_be_visible()
+        await page.get_by_role("button", name="Use another address").click()
+        await find(ME)
+        await expect(page.get_by_text("Your password goes")).to_contain_text("127.0.0.1")
+        await page.get_by_label("Password", exact=True).fill(PASSWORD)
+        await page.get_by_role("button", name="Connect mailbox").click()
+        await expect(page.get_by_role("alert")).to_contain_text(certificates.fingerprint(pem))
+        assert ("user=<me" in servers.log.read_text(), servers.smtp_sign_ins) == (False, 0)
+        await accessible()
+        await page.get_by_role("button", name="Trust and connect").click()
+        await expect(page.get_by_text(f"{ME} is connected.")).to_be_visible()
+
+        await assistant.restart()
+        await servers.deliver(mail())
+        assert len((await assistant.tool("mail.search"))["messages"]) == 1

@@ -995,6 +995,82 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/connections/imap/lookup": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["MailAddress"];
+                };
+            };
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ServerLookup"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/connections/imap/probe": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["MailServers"];
+                };
+            };
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ServerProbe"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/custom": {
         parameters: {
             query?: never;
@@ -5286,6 +5362,26 @@ export interface components {
             ids?: string[] | null;
             words: string;
         };
+        FoundServer: {
+            host: string;
+            port: number;
+            /** @enum {string} */
+            security: "tls" | "starttls";
+            user: string;
+        };
+        /** @description The servers of an address, and which password they take. */
+        FoundServers: {
+            advice: string;
+            help_url: string | null;
+            imap: components["schemas"]["FoundServer"];
+            is_unverified: boolean;
+            password_name: string;
+            provider: string;
+            smtp: components["schemas"]["FoundServer"];
+            /** @enum {string} */
+            source: "table" | "autoconfig" | "ispdb" | "mx" | "srv";
+            takes_password: boolean;
+        };
         FoundTools: {
             tools: components["schemas"]["ToolInfo"][];
         };
@@ -5408,6 +5504,9 @@ export interface components {
         Listing: {
             sources: components["schemas"]["ListedSource"][];
         };
+        MailAddress: {
+            address: string;
+        };
         /** @description `is_learned` is false until Gofer has read the mailbox's sent mail. */
         MailboxIdentity: {
             address: string;
@@ -5419,6 +5518,13 @@ export interface components {
             enabled?: boolean;
             /** @default  */
             rule?: string;
+        };
+        /** @description Each server is `host` or `host:port`. Without its `security`, the port decides. */
+        MailServers: {
+            imap_security?: ("tls" | "starttls") | null;
+            imap_server: string;
+            smtp_security?: ("tls" | "starttls") | null;
+            smtp_server: string;
         };
         /**
          * @description A record that holds the words to forget.
@@ -5495,9 +5601,17 @@ export interface components {
         };
         NewImapAccount: {
             address: string;
+            /** @default  */
+            imap_fingerprint?: string;
+            imap_security?: ("tls" | "starttls") | null;
             imap_server: string;
             password: string;
+            /** @default  */
+            smtp_fingerprint?: string;
+            smtp_security?: ("tls" | "starttls") | null;
             smtp_server: string;
+            /** @default  */
+            smtp_user?: string;
             /** @default  */
             user?: string;
         };
@@ -5829,6 +5943,14 @@ export interface components {
             signed_out: components["schemas"]["SignedOutEvent"];
             typing: components["schemas"]["TypingEvent"];
         };
+        ServerLookup: {
+            found: components["schemas"]["FoundServers"] | null;
+        };
+        /** @description Each server's certificate, if the person must trust it before Gofer can sign in. */
+        ServerProbe: {
+            imap: components["schemas"]["UnknownCertificate"] | null;
+            smtp: components["schemas"]["UnknownCertificate"] | null;
+        };
         /**
          * @description `sign_in` names the sign-in that asked, and `demo` is set when the model is scripted.
          *
@@ -6034,6 +6156,14 @@ export interface components {
             offset: number;
             text: string;
         };
+        /** @description A certificate that no known authority has signed. `fingerprint` is its SHA-256. */
+        UnknownCertificate: {
+            expires: string;
+            fingerprint: string;
+            issuer: string;
+            server: string;
+            subject: string;
+        };
         UsageGroup: {
             calls: number;
             cost: number;
@@ -6140,6 +6270,8 @@ export type FiringList = components['schemas']['FiringList'];
 export type FiringView = components['schemas']['FiringView'];
 export type ForgetPreview = components['schemas']['ForgetPreview'];
 export type ForgetRequest = components['schemas']['ForgetRequest'];
+export type FoundServer = components['schemas']['FoundServer'];
+export type FoundServers = components['schemas']['FoundServers'];
 export type FoundTools = components['schemas']['FoundTools'];
 export type GmailAccountView = components['schemas']['GmailAccountView'];
 export type GmailDisconnected = components['schemas']['GmailDisconnected'];
@@ -6158,8 +6290,10 @@ export type Key = components['schemas']['Key'];
 export type LinkRecord = components['schemas']['LinkRecord'];
 export type ListedSource = components['schemas']['ListedSource'];
 export type Listing = components['schemas']['Listing'];
+export type MailAddress = components['schemas']['MailAddress'];
 export type MailboxIdentity = components['schemas']['MailboxIdentity'];
 export type MailRuleChange = components['schemas']['MailRuleChange'];
+export type MailServers = components['schemas']['MailServers'];
 export type MentionView = components['schemas']['MentionView'];
 export type MessageAccepted = components['schemas']['MessageAccepted'];
 export type MessageView = components['schemas']['MessageView'];
@@ -6215,6 +6349,8 @@ export type SavedToolList = components['schemas']['SavedToolList'];
 export type Scheme = components['schemas']['Scheme'];
 export type ScriptView = components['schemas']['ScriptView'];
 export type ServerEvents = components['schemas']['ServerEvents'];
+export type ServerLookup = components['schemas']['ServerLookup'];
+export type ServerProbe = components['schemas']['ServerProbe'];
 export type ServerStatus = components['schemas']['ServerStatus'];
 export type ServiceInfo = components['schemas']['ServiceInfo'];
 export type SignedOutEvent = components['schemas']['SignedOutEvent'];
@@ -6247,6 +6383,7 @@ export type TriggerList = components['schemas']['TriggerList'];
 export type TriggerView = components['schemas']['TriggerView'];
 export type TurnWork = components['schemas']['TurnWork'];
 export type TypingEvent = components['schemas']['TypingEvent'];
+export type UnknownCertificate = components['schemas']['UnknownCertificate'];
 export type UsageGroup = components['schemas']['UsageGroup'];
 export type UsageReport = components['schemas']['UsageReport'];
 export type UsageTotal = components['schemas']['UsageTotal'];

@@ -11,7 +11,12 @@ from gofer.services.base.errors import GoferError
 from gofer.services.base.json_shape import JsonShape
 from gofer.services.base.storage import tables
 from gofer.services.features.accounts import connections
+from gofer.services.features.mail.imap.certificates import UnknownCertificate
+from gofer.services.features.mail.imap.discovery import FoundServers, ServerFinder
+from gofer.services.features.mail.imap.dns_records import DnsRecords
+from gofer.services.features.mail.imap.known_services import Security
 from gofer.services.features.mail.imap.provider import ImapProvider
+from gofer.services.features.mail.imap.urls import build_url
 
 router = APIRouter()
 open_router = APIRouter(include_in_schema=False)
@@ -21,12 +26,38 @@ class ComposioKey(BaseModel):
     key: str = Field(pattern=r"^\s*[!-~]+\s*$")
 
 
-class NewImapAccount(BaseModel):
+class MailAddress(BaseModel):
     address: Text
-    password: Text
+
+
+class MailServers(BaseModel):
+    """Each server is `host` or `host:port`. Without its `security`, the port decides."""
+
     imap_server: Text
     smtp_server: Text
+    imap_security: Security | None = None
+    smtp_security: Security | None = None
+
+
+class NewImapAccount(MailServers):
+    address: Text
+    password: Text
     user: Text = ""
+    smtp_user: Text = ""  # It is needed only if it differs from `user`.
+    # With the SHA-256 of a certificate, that one alone is trusted for this account's server.
+    imap_fingerprint: Text = ""
+    smtp_fingerprint: Text = ""
+
+
+class ServerLookup(JsonShape):
+    found: FoundServers | None
+
+
+class ServerProbe(JsonShape):
+    """Each server's certificate, if the person must trust it before Gofer can sign in."""
+
+    imap: UnknownCertificate | None
+    smtp: UnknownCertificate | None
 
 
 class ConnectionView(JsonShape):
@@ -78,6 +109,32 @@ async def keep_key(app: App, store: Mine, body: ComposioKey) -> Ok:
     return OK
 
 
+@router.post("/connections/imap/lookup")
+async def find_servers(app: App, store: Mine, body: MailAddress) -> ServerLookup:
+    """Finds the servers of a mail address, and says which password they take."""
+    s = app.settings
+    finder = ServerFinder(
+        s.mail_autoconfig_urls,
+        s.mail_ispdb_url,
+        DnsRecords(s.mail_dns_server),
+        s.private_origins,
+        s.mail_lookups,
+    )
+    return {"found": await finder.find(body.address)}
+
+
+@router.post("/connections/imap/probe")
+async def probe_servers(app: App, store: Mine, body: MailServers) -> ServerProbe:
+    """Connects to both servers and checks their encryption, without signing in."""
+    urls = (  # A URL needs a user name and a password, but these are never sent.
+        build_url("imap", body.imap_server, body.imap_security, "unused", "unused"),
+        build_url("smtp", body.smtp_server, body.smtp_security, "unused", "unused"),
+    )
+    await check_reach(app, store, *urls)
+    imap, smtp = await ImapProvider(app.connector, app.settings.private_origins).probe(store, *urls)
+    return {"imap": imap, "smtp": smtp}
+
+
 @router.post("/connections/imap")
 async def add_imap(app: App, store: Mine, body: NewImapAccount) -> ConnectionAdded:
     """Connects a mailbox.
@@ -85,14 +142,26 @@ async def add_imap(app: App, store: Mine, body: NewImapAccount) -> ConnectionAdd
     Each server is `host` or `host:port`, and both are tried before anything is stored.
     """
     address = body.address.strip()
-    login = f"{quote(body.user.strip() or address, safe='')}:{quote(body.password, safe='')}"
-
-    def url(scheme: str, server: str, tls_port: str) -> str:
-        port = server.strip().rpartition("]")[2].partition(":")[2]
-        return f"{scheme}{'s' * (port in ('', tls_port))}://{login}@{server.strip()}"
-
-    imap = f"{url('imap', body.imap_server, '993')}?from={quote(address)}"
-    urls = imap, url("smtp", body.smtp_server, "465")
+    user = body.user.strip() or address
+    urls = (
+        build_url(
+            "imap",
+            body.imap_server,
+            body.imap_security,
+            user,
+            body.password,
+            address=address,
+            fingerprint=body.imap_fingerprint,
+        ),
+        build_url(
+            "smtp",
+            body.smtp_server,
+            body.smtp_security,
+            body.smtp_user.strip() or user,
+            body.password,
+            fingerprint=body.smtp_fingerprint,
+        ),
+    )
     await check_reach(app, store, *urls)
     row = await ImapProvider(app.connector, app.settings.private_origins).connect(store, urls)
     return {"ok": True, "id": row.id}

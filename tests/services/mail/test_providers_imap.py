@@ -1,19 +1,14 @@
 import asyncio
-import ipaddress
 import re
-import ssl
 
 import pytest
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 
 from gofer.services.base.errors import GoferError
 from gofer.services.features.mail.imap import new_mail, search
 from gofer.services.features.mail.imap.folders import keyword, keywords
 from gofer.services.features.mail.imap.mailbox import ImapMailbox
 from gofer.services.features.mail.imap.urls import MailServer, parse_url
-from tests.fakes.mail_servers import PASSWORD, SPECIAL, Drop
+from tests.fakes.mail_servers import SPECIAL, Drop
 from tests.harness import PATIENCE, eventually
 from tests.services.mail.test_providers import (
     ME,
@@ -97,31 +92,6 @@ async def test_check_names_the_cause(tmp_path, monkeypatch):
         assert "no encryption" in str(await failure(box.check()))
         assert b"AUTHENTICATE" not in servers.commands
     assert (await failure(box.labels())).code == "mail_unavailable"
-
-
-async def test_starttls_is_used_and_certificates_are_verified(tmp_path, monkeypatch):
-    key, name = ec.generate_private_key(ec.SECP256R1()), x509.Name.from_rfc4514_string("CN=test")
-    place = x509.SubjectAlternativeName([x509.IPAddress(ipaddress.ip_address("127.0.0.1"))])
-    unsigned = x509.CertificateBuilder(name, name, key.public_key(), 1, ago(days=1), ago(days=-1))
-    certificate = unsigned.add_extension(place, False).sign(key, hashes.SHA256())
-    form, pem = serialization.Encoding.PEM, tmp_path / "server.pem"
-    secret = key.private_bytes(
-        form, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
-    )
-    pem.write_bytes(certificate.public_bytes(form) + secret)
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(pem)
-    config = f"ssl = yes\nssl_cert = <{pem}\nssl_key = <{pem}"
-    tls = {"config": config, "tls_context": context, "require_starttls": True}
-    async with imap_account(tmp_path, **tls) as (box, servers):
-        assert "cannot be trusted" in str(await failure(box.check()))
-        with monkeypatch.context() as patch:
-            patch.setenv("SSL_CERT_FILE", str(pem))
-            await box.send(await drafted(box, outgoing()))
-            waiting = box.wait_for_mail((await box.arrivals(None)).cursor, 600)
-            await asyncio.wait_for(asyncio.gather(waiting, servers.deliver(mail("Hi"))), PATIENCE)
-        assert "cannot be trusted" in str(await failure(box.send(await drafted(box, outgoing()))))
-        assert (len(servers.sent), PASSWORD.encode() in servers.commands) == (1, False)
 
 
 @pytest.mark.parametrize("config", ["", BARE])

@@ -28,7 +28,8 @@ function Google({ data }: { data: ConnectionList }) {
     <div class="stack">
       <p class="muted">
         Your mail passes through Composio, a third party, which keeps logs of it for a year unless
-        you pay for zero retention. To avoid that, use an app password below.
+        you pay for zero retention. To avoid that, connect Gmail by its address, with an app
+        password.
       </p>
       {data.has_composio_key
         ? (

@@ -16,6 +16,6 @@ export interface AccountProvider {
   reconnect?: (kind: string) => Promise<unknown>;
 }
 
-export const PROVIDERS: AccountProvider[] = [googleProvider, imapProvider, subscriptionProvider];
+export const PROVIDERS: AccountProvider[] = [imapProvider, googleProvider, subscriptionProvider];
 
 export const providerOf = (kind: string) => PROVIDERS.find(({ kinds }) => kind in kinds);

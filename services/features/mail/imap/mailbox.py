@@ -22,8 +22,7 @@ from gofer.services.features.mail.mailbox import (
 )
 from gofer.services.features.mail.query import parse
 
-# These servers put a copy in Sent themselves, a moment after they have taken the mail.
-SELF_FILING = (".gmail.com", ".googlemail.com", ".office365.com", ".outlook.com", ".zoho.com")
+# How long to wait for a server that puts a copy in Sent itself.
 FILING_PAUSES = (0.5, 1.0, 2.0, 4.0)
 
 
@@ -107,8 +106,9 @@ class ImapMailbox:
         return await smtp.send(self._smtp, self.address, draft.raw, claim)
 
     async def file_sent(self, draft: StoredDraft) -> None:
+        service = self._smtp.service if self._smtp else None
         try:
-            await self._file(draft.raw, bool(self._smtp and self._smtp.host.endswith(SELF_FILING)))
+            await self._file(draft.raw, bool(service and service.files_sent))
         finally:
             await self._pool.write(drafts.delete, draft.id)  # The draft goes even if Sent is full.
 

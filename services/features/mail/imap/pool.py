@@ -4,12 +4,13 @@ import asyncio
 import re
 import socket
 import ssl
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 from gofer.services.base.errors import GoferError
+from gofer.services.features.mail.imap import errors, tls
 from gofer.services.features.mail.imap.library import (
     CONNECTION_ERRORS,
     IMAPClient,
@@ -22,42 +23,65 @@ from gofer.services.features.mail.imap.urls import MailServer
 
 SIZE = 3  # Servers allow about ten, and the person's other mail programs need some.
 BACKOFF = (0.0, 1.0)
+GREETING_SECONDS = 15
 _TEMPORARY = re.compile(r"\[(UNAVAILABLE|INUSE|LIMIT)\]|too many|try again", re.I)
 
 T = TypeVar("T")
 
 
 def connect(server: MailServer) -> Any:
+    with _opening(server, tls.context_for(server)) as client:
+        tls.check(server, _certificate_of(client))
+        _sign_in(client, server)
+    return client
+
+
+def certificate(server: MailServer, context: ssl.SSLContext) -> bytes | None:
+    """Connects without signing in. Returns None if the server offers no encryption."""
+    with _opening(server, context) as client:
+        found = _certificate_of(client)
+    discard(client)
+    return found
+
+
+@contextmanager
+def _opening(server: MailServer, context: ssl.SSLContext) -> Iterator[Any]:
+    """A new connection, encrypted if the server can be. It is closed only on a failure."""
     client: Any = None
     try:
         server.check_name()
-        context = ssl.create_default_context() if server.tls else None
-        timeout: Any = SocketTimeout(15, 60)
+        timeout: Any = SocketTimeout(GREETING_SECONDS, 60)
         client = IMAPClient(server.host, server.port, True, server.tls, False, context, timeout)
         server.check_peer(client.socket().getpeername()[0])
-        _sign_in(client, server)
+        client.normalise_times = False
+        # The library writes a command in pieces, and each would wait for the last one's ACK.
+        client.socket().setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        if not server.tls and client.has_capability("STARTTLS"):
+            client.starttls(context)
+        yield client
     except Exception as error:  # What answers may not be an IMAP server at all.
         if client:
             discard(client)
         if isinstance(error, GoferError):
             raise
-        dropped = isinstance(error.__context__, CONNECTION_ERRORS)
-        if isinstance(error, LoginError) and not dropped and not _TEMPORARY.search(str(error)):
-            raise server.rejected(error) from None
-        raise server.failure(error) from None
-    return client
+        if isinstance(error, LoginError) and not isinstance(error.__context__, CONNECTION_ERRORS):
+            said = re.sub(r"""^b(['"])(.*)\1$""", r"\2", str(error))
+            if "[AUTHENTICATIONFAILED]" in said or not _TEMPORARY.search(said):
+                raise errors.rejected(server, said) from None
+        raise errors.failure(server, error) from None
+
+
+def _certificate_of(client: Any) -> bytes | None:
+    link = client.socket()
+    return link.getpeercert(binary_form=True) if isinstance(link, ssl.SSLSocket) else None
 
 
 def _sign_in(client: Any, server: MailServer) -> None:
-    client.normalise_times = False
-    # The library writes a command in pieces, and each would wait for the last one's ACK.
-    client.socket().setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    if not server.tls and client.has_capability("STARTTLS"):
-        client.starttls(ssl.create_default_context())
-    elif not server.tls and not server.local:
-        raise server.unencrypted()
+    has_login = not client.has_capability("LOGINDISABLED")
+    if not has_login and not client.has_capability("AUTH=PLAIN"):
+        raise errors.takes_no_password(server)
     # LOGIN takes only ASCII, and the library does not quote the user name.
-    if server.password.isascii() and re.fullmatch(r"[A-Za-z0-9@._+-]+", server.user):
+    if has_login and server.password.isascii() and re.fullmatch(r"[A-Za-z0-9@._+-]+", server.user):
         client.login(server.user, server.password)
     else:
         client.plain_login(server.user, server.password)
@@ -125,7 +149,7 @@ class ImapPool:
             raise
         except CONNECTION_ERRORS as error:
             self._drop_idle()  # Whatever broke this one has probably broken them too.
-            raise self._server.failure(error) from None
+            raise errors.failure(self._server, error) from None
         except ImapError as error:
             said = self._server.quoting(error)
             code = "too_large" if re.search("TOOBIG|too (large|big)", said) else "mail_refused"

@@ -1,14 +1,16 @@
 """Opens IMAP accounts: those that were added on the page, and the one that the settings give."""
 
+import asyncio
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from gofer.services.base.errors import GoferError
 from gofer.services.base.storage import OWNER, Store
 from gofer.services.base.storage.tables import Connection
 from gofer.services.features.accounts.connections import Connector
 from gofer.services.features.mail.accounts import MailProvider
+from gofer.services.features.mail.imap.certificates import UnknownCertificate, unknown_certificate
 from gofer.services.features.mail.imap.urls import parse_url
 from gofer.services.features.mail.mailbox import Mailbox
 
@@ -25,6 +27,20 @@ class ImapProvider(MailProvider):
     connector: Connector
     private_origins: Sequence[str]  # The only private addresses that a member's servers may have.
     _mailboxes: dict[tuple[Urls, Origins], Mailbox] = field(default_factory=dict, repr=False)
+
+    async def probe(
+        self, store: Store, imap_url: str, smtp_url: str
+    ) -> list[UnknownCertificate | None]:
+        """Tries both servers without signing in, and gives each one's certificate if it is new."""
+        servers = parse_url(imap_url, "imap"), parse_url(smtp_url, "smtp")
+        private = self._origins_for(store)
+        tries = (unknown_certificate(replace(server, private=private)) for server in servers)
+        found = []
+        for result in await asyncio.gather(*tries, return_exceptions=True):
+            if isinstance(result, BaseException):
+                raise result
+            found.append(result)
+        return found
 
     async def connect(self, store: Store, urls: Urls) -> Connection:
         """Signs in to both servers, and stores the account only if that works."""

@@ -20,17 +20,43 @@ from aiosmtplib import (
 )
 
 from gofer.services.base.errors import GoferError
+from gofer.services.features.mail.imap import errors, tls
 from gofer.services.features.mail.imap.urls import MailServer
 from gofer.services.features.mail.mailbox import Claim, MaybeSent
 from gofer.services.features.mail.mime.headers import joined
 from gofer.services.features.mail.mime.raw_headers import parsed, recipients, without_bcc
 
 DATA_TIMEOUT = 300
+GREETING_SECONDS = 20
 
 
 @asynccontextmanager
 async def signed_in(server: MailServer) -> AsyncIterator[SMTP]:
-    context = await asyncio.to_thread(ssl.create_default_context)
+    async with _opened(server, await asyncio.to_thread(tls.context_for, server)) as client:
+        tls.check(server, _certificate_of(client))
+        if client.is_ehlo_or_helo_needed:
+            await client.ehlo()
+        if server.user and (client.supports_extension("auth") or not server.local):
+            if not client.supported_auth_methods:
+                raise errors.takes_no_password(server)
+            await client.login(server.user, server.password)
+        yield client
+
+
+async def certificate(server: MailServer, context: ssl.SSLContext) -> bytes | None:
+    """Connects without signing in. Returns None if the server offers no encryption."""
+    async with _opened(server, context) as client:
+        return _certificate_of(client)
+
+
+def _certificate_of(client: SMTP) -> bytes | None:
+    link = client.get_transport_info("ssl_object")
+    return link.getpeercert(binary_form=True) if link else None
+
+
+@asynccontextmanager
+async def _opened(server: MailServer, context: ssl.SSLContext) -> AsyncIterator[SMTP]:
+    """A new connection, encrypted if the server can be."""
     client = SMTP(
         hostname=server.host,
         port=server.port,
@@ -43,24 +69,18 @@ async def signed_in(server: MailServer) -> AsyncIterator[SMTP]:
     )
     try:
         await asyncio.to_thread(server.check_name)
-        await client.connect()
+        await client.connect(timeout=GREETING_SECONDS)
         server.check_peer(client.get_transport_info("peername")[0])
         await client.ehlo()
         if not server.tls and client.supports_extension("starttls"):
             await client.starttls()
-        if not server.local and not client.get_transport_info("sslcontext"):
-            raise server.unencrypted()
-        if client.is_ehlo_or_helo_needed:
-            await client.ehlo()
-        if server.user and (client.supports_extension("auth") or not server.local):
-            await client.login(server.user, server.password)
         yield client
         with suppress(SMTPException, OSError):
             await client.quit(timeout=2)
     except SMTPResponseException as error:
         raise _refusal(server, error) from None
     except (SMTPException, OSError, UnicodeError) as error:
-        raise server.failure(error) from None
+        raise errors.failure(server, error) from None
     finally:
         client.close()
 
@@ -149,11 +169,13 @@ def _spelled(address: str, wide: bool) -> str:
 def _refusal(server: MailServer, error: SMTPResponseException) -> GoferError:
     said = server.quoting(f"{error.code} {error.message}")
     code, fix = "mail_refused", ""
+    if error.code == SMTPStatus.invalid_response:
+        return errors.failure(server, error)
     if error.code < 500:
         limited = any(word in said.lower() for word in ("rate", "limit", "too many"))
         code, fix = "rate_limited" if limited else "mail_unavailable", "Try again later."
     elif isinstance(error, SMTPAuthenticationError):
-        return server.rejected(said)
+        return errors.rejected(server, said)
     elif error.code == 530:
         code, fix = "connection_expired", "Put a user name and a password in the SMTP URL."
     elif isinstance(error, SMTPRecipientRefused):

@@ -1,4 +1,4 @@
-"""Parses mail server URLs as people paste them, and words the errors of connecting to one.
+"""Parses mail server URLs as people paste them, and builds them from the fields of a form.
 
 `urlsplit` is not used, because it would cut a URL at a `/` or a `#` in the password.
 """
@@ -6,31 +6,36 @@
 import ipaddress
 import re
 import socket
-import ssl
 from contextlib import suppress
 from dataclasses import dataclass, field
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from gofer.services.base.errors import GoferError
 from gofer.services.base.outbound.addresses import check_peer
+from gofer.services.features.mail.imap import known_services
+from gofer.services.features.mail.imap.known_services import MailService, Security
 
 PORTS = {"imap": 143, "imaps": 993, "smtp": 587, "smtps": 465}
+_HOST = r"[\w-]+(?:\.[\w-]+)*\.?|\[[0-9a-f:.]+\]"
 _URL = re.compile(
-    r"(?P<scheme>\w+)://(?:(?P<user>[^:]*)(?::(?P<password>.*?))?@)??"
-    r"(?P<host>[\w-]+(?:\.[\w-]+)*\.?|\[[0-9a-f:.]+\])(?::(?P<port>[0-9]{1,5}))?"
-    r"/?(?:\?from=(?P<sender>[^\s&]+))?",
+    r"(?P<scheme>\w+)(?P<starttls>\+starttls)?://(?:(?P<user>[^:]*)(?::(?P<password>.*?))?@)??"
+    rf"(?P<host>{_HOST})(?::(?P<port>[0-9]{{1,5}}))?"
+    r"/?(?:\?(?P<options>(?:from|fingerprint)=[^\s&]+(?:&(?:from|fingerprint)=[^\s&]+)?))?",
     re.I,
 )
 
 
 @dataclass(frozen=True)
 class MailServer:
+    protocol: str
     host: str
     port: int
     tls: bool  # TLS starts at the first byte. Otherwise STARTTLS is used.
     user: str
     password: str = field(repr=False)
     address: str
+    requires_starttls: bool = False  # Even if the server is on this machine.
+    fingerprint: str = ""  # The SHA-256 of the one certificate that is trusted, if it is pinned.
     # The only private origins that may be reached. None allows any.
     private: tuple[str, ...] | None = None
 
@@ -51,32 +56,22 @@ class MailServer:
             return ipaddress.ip_address(self.host).is_loopback
         return self.host == "localhost"
 
+    @property
+    def may_be_unencrypted(self) -> bool:
+        return self.local and not self.requires_starttls and not self.fingerprint
+
+    @property
+    def place(self) -> str:
+        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+
+    @property
+    def service(self) -> MailService | None:
+        return known_services.by_server(self.host, self.port)
+
     def quoting(self, said: object) -> str:
         """What the server said, shortened and without the password."""
         text = " ".join(str(said).split())
         return (text.replace(self.password, "[password]") if self.password else text)[:300]
-
-    def failure(self, error: BaseException) -> GoferError:
-        """The error for a connection that could not be made or kept."""
-        place, cause = f"{self.host}:{self.port}", error.__cause__ or error
-        if isinstance(cause, ssl.SSLCertVerificationError):
-            message = f"The certificate of {place} cannot be trusted ({cause.verify_message})."
-            return GoferError("mail_refused", message, fix="Check the server's name.")
-        if isinstance(cause, ssl.SSLError) and cause.reason == "WRONG_VERSION_NUMBER":
-            fix = "Check the port, or use imap:// or smtp:// for STARTTLS."
-            return GoferError("mail_refused", f"{place} does not start with TLS.", fix=fix)
-        message = f"The connection to {place} failed ({self.quoting(error) or 'no answer'})."
-        fix = "Try again later, or check the mail server's name and port."
-        return GoferError("mail_unavailable", message, fix=fix)
-
-    def unencrypted(self) -> GoferError:
-        message = f"{self.host}:{self.port} offers no encryption, so Gofer did not sign in."
-        return GoferError("mail_refused", message, fix="Use imaps:// or smtps://.")
-
-    def rejected(self, said: object) -> GoferError:
-        message = f"{self.host} does not accept the password of {self.user} ({self.quoting(said)})."
-        fix = "Connect the account again in Settings; most providers want an app password."
-        return GoferError("connection_expired", message, fix=fix)
 
 
 def parse_url(url: str, protocol: str) -> MailServer:
@@ -87,10 +82,15 @@ def parse_url(url: str, protocol: str) -> MailServer:
     parts = _URL.fullmatch(url.strip())
     if not parts or (scheme := parts["scheme"].lower()) not in (protocol, f"{protocol}s"):
         raise bad("cannot be read")
-    user, password, sender = (_unquoted(parts[n] or "") for n in ("user", "password", "sender"))
+    options = dict(one.partition("=")[::2] for one in (parts["options"] or "").split("&"))
+    options = {name.lower(): _unquoted(value) for name, value in options.items()}
+    user, password = (_unquoted(parts[name] or "") for name in ("user", "password"))
+    sender, fingerprint = options.get("from"), options.get("fingerprint", "")
+    if fingerprint and not re.fullmatch("[0-9a-f]{64}", fingerprint := _plain_hex(fingerprint)):
+        raise bad("has a fingerprint that is not a SHA-256")
     if (protocol == "imap" or user or password) and not (user and password):
         raise bad("needs a user name and a password")
-    if not f"{user}{password}{sender}".isprintable():
+    if not f"{user}{password}{sender or ''}".isprintable():
         raise bad("has a control character in it")
     if sender and not _is_address(sender):
         raise bad("has no address after ?from=")
@@ -98,8 +98,40 @@ def parse_url(url: str, protocol: str) -> MailServer:
     if not 0 < port < 65536:
         raise bad("has an impossible port")
     address = user if _is_address(user) else sender or f"{user}@{host}"
-    tls = scheme.endswith("s") or port == PORTS[f"{protocol}s"]
-    return MailServer(host, port, tls, user, password, address)
+    starttls = bool(parts["starttls"])
+    tls = not starttls and (scheme.endswith("s") or port == PORTS[f"{protocol}s"])
+    return MailServer(protocol, host, port, tls, user, password, address, starttls, fingerprint)
+
+
+def build_url(
+    protocol: str,
+    server: str,
+    security: Security | None,
+    user: str,
+    password: str,
+    *,
+    address: str = "",
+    fingerprint: str = "",
+) -> str:
+    """The URL of `host` or `host:port`. Without `security`, the port decides on the encryption."""
+    place = re.fullmatch(rf"(?:{_HOST})(?::(?P<port>[0-9]{{1,5}}))?", server.strip(), re.I)
+    if not place:
+        message = f"The name of the {protocol.upper()} server cannot be read."
+        raise GoferError("bad_setting", message, fix="Write it as host or host:port.")
+    if security == "starttls":
+        scheme = f"{protocol}+starttls"
+    elif security == "tls" or place["port"] in (None, str(PORTS[f"{protocol}s"])):
+        scheme = f"{protocol}s"
+    else:
+        scheme = protocol
+    options = {"from": address, "fingerprint": fingerprint}
+    query = "&".join(f"{name}={quote(value)}" for name, value in options.items() if value)
+    login = f"{quote(user, safe='')}:{quote(password, safe='')}"
+    return f"{scheme}://{login}@{place[0]}{'?' if query else ''}{query}"
+
+
+def _plain_hex(text: str) -> str:
+    return text.replace(":", "").lower() or text
 
 
 def _is_address(text: str) -> bool:
