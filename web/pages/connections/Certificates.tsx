@@ -23,7 +23,14 @@ function Certificate({ server, subject, issuer, expires, fingerprint }: UnknownC
       The certificate of <strong>{server}</strong> names “{subject}”, is signed by{" "}
       {issuer === subject ? "itself" : `“${issuer}”`}, and ends on{" "}
       {new Date(expires).toLocaleDateString()}. Its SHA-256 fingerprint is{" "}
-      <code>{fingerprint}</code>.
+      <code>
+        {fingerprint.split(/(?<=:)/).map((byte, at) => (
+          <span key={at}>
+            {byte}
+            <wbr />
+          </span>
+        ))}
+      </code>.
     </p>
   );
 }

@@ -114,7 +114,13 @@ function Summary(
       <p>
         <strong>{address}</strong> is at <strong>{found.provider}</strong>{" "}
         ({SOURCES[found.source]}). Your password goes, encrypted, only to{" "}
-        <code>{found.imap.host}</code> and <code>{found.smtp.host}</code>
+        <code>{found.imap.host}</code>
+        {found.smtp.host !== found.imap.host && (
+          <>
+            {" and "}
+            <code>{found.smtp.host}</code>
+          </>
+        )}
         {isEditing ? ", unless you change them below." : "."}
       </p>
       {found.is_unverified && (
