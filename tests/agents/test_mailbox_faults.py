@@ -2,6 +2,7 @@
 
 import asyncio
 import signal
+from contextlib import AsyncExitStack
 from datetime import timedelta
 
 import pytest
@@ -11,7 +12,7 @@ from gofer.services.features.mail.imap.provider import ImapProvider
 from gofer.services.features.mail.mailbox import StoredDraft
 from tests.fakes.gmail_api import gmail_api
 from tests.fakes.mail_servers import ADDRESS, PASSWORD, Drop, mail_servers
-from tests.harness import Spawned, eventually
+from tests.harness import Assistant, Spawned, eventually
 from tests.mail import mail, text_of, with_mailbox
 
 pytestmark = pytest.mark.slow
@@ -156,6 +157,33 @@ async def test_a_draft_is_said_to_be_deleted_only_if_it_was(
     for note in notes:
         await assistant.post(f"/undo/{note['undo']}")
     assert [text_of(draft) for draft in await mailbox.drafts()] == ["Ten minutes."]
+
+
+@pytest.mark.parametrize("decision", ["approve", "decline"])
+async def test_a_copy_that_a_paused_process_stores_late_is_deleted_too(
+    home, model, tmp_path, decision
+):
+    first, killed = Spawned(home, model.url), asyncio.Event()
+
+    async def kill():
+        first.process.kill()
+        killed.set()
+
+    async with with_mailbox(first, "imap", tmp_path) as mailbox, AsyncExitStack() as stack:
+        mailbox.on_answer = once(b"APPEND", kill)
+        model.delegates(f"{DRAFT} finalAnswer('Drafted')")
+        await first.send("Draft it")
+        await eventually(killed.is_set)
+        await first.kill()
+        second = Assistant(home, model.url, imap_url=mailbox.imap_url, smtp_url=mailbox.smtp_url)
+        stack.push_async_callback((await second.start()).stop)
+        [card], [copy] = await eventually(second.cards), await mailbox.drafts()
+        await second.decides(card, decision)
+        assert await mailbox.drafts() == []
+
+        await mailbox.deliver(copy.as_bytes(), folder="Drafts")
+        await second.at(second.clock() + timedelta(minutes=1))
+        assert (await mailbox.drafts(), await second.rows("intents")) == ([], [])
 
 
 async def test_a_kill_between_a_move_and_its_answer_leaves_the_note_the_count_and_undo(

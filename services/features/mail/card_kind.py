@@ -21,7 +21,15 @@ MAYBE_SENT = (
 class DraftCardKind(CardKind):
     sender: Sender
 
-    private_details = ("draft", "thread", "marker", "revised", "originals", "answered")
+    private_details = (
+        "draft",
+        "thread",
+        "marker",
+        "revised",
+        "originals",
+        "answered",
+        "may_have_copy",
+    )
     accepts_typed_approval = True
 
     def summary(self, tool: str, arguments: dict[str, Any], details: dict[str, Any]) -> str:

@@ -49,4 +49,7 @@ async def carry_out(all_cards: DraftCards, store: Store, intent: Intent) -> None
                     draft, card
                 ):
                     await mailbox.delete_draft(draft.id)
-        await store.write(intents.remove, intent.id)
+        if card.details.get("may_have_copy") and not intent.details.get("is_second_look"):
+            await store.write(intents.put, intent.id, intent.kind, {"is_second_look": True})
+        else:
+            await store.write(intents.remove, intent.id)

@@ -80,6 +80,8 @@ class DraftEditor:
             origin=_origin(caller),
             attached=letter.files,
             answered=list(answered),
+            # The attempt that this one resumes may only be paused, and may yet store its own copy.
+            may_have_copy=caller.resumed,
         )
 
     async def revise(
