@@ -47,7 +47,7 @@ from gofer.services.features.files.tools import FileTools
 from gofer.services.features.files.vision import Vision
 from gofer.services.features.mail.accounts import MailAccounts
 from gofer.services.features.mail.cards import DraftCards
-from gofer.services.features.mail.mime import saved_mail
+from gofer.services.features.mail.mime import reading
 from gofer.services.features.mail.sender import Sender
 from gofer.services.features.memory.search.finder import LogSearch
 from gofer.services.features.memory.tools import Memory
@@ -244,7 +244,7 @@ class Container:
 
     @cached_property
     def documents(self) -> DocumentReader:
-        added = AddedFormats(DOCUMENT_FORMATS, MailFormat(saved_mail.describe, saved_mail.files_in))
+        added = AddedFormats(DOCUMENT_FORMATS, MailFormat(reading.describe, reading.files_in))
         model = self.settings.vision_model or self.settings.execution_model
         return DocumentReader(added, Vision(self.model, model))
 

@@ -10,7 +10,7 @@ ROOT = Path(__file__).parents[1]
 # Whatever is not known to stay in the process counts, so a new library must be sorted here.
 STAYS_INSIDE = """gofer
     __future__ abc argparse array asyncio base64 binascii bisect builtins calendar codecs
-    collections
+    collections colorsys
     concurrent contextlib contextvars copy csv dataclasses datetime decimal difflib email enum errno
     faulthandler fnmatch functools gc graphlib
     hashlib heapq hmac html importlib inspect io ipaddress itertools
@@ -19,14 +19,15 @@ STAYS_INSIDE = """gofer
     secrets shlex shutil signal sqlite3 ssl statistics string struct sys tarfile tempfile textwrap
     threading time tomllib traceback types typing unicodedata urllib.parse weakref xml zipfile zlib
     zoneinfo
-    PIL alembic anyio apscheduler authlib.oauth2 chardet charset_normalizer
+    PIL alembic anyio apscheduler asn1crypto authlib.oauth2 chardet charset_normalizer
     cryptography dateutil dbos deno
     docstring_parser docx emoji fastapi filelock graphql icalendar idna joserfc jsonschema
     markdown_it mcp.server
     mcp.types mcp_types nodesemver platformdirs prometheus_client pydantic pydantic_core
     pptx psutil pydantic_settings pypdf pypdfium2 python_calamine
     referencing regex segno selectolax snowballstemmer sqlalchemy
-    sse_starlette starlette typer typing_extensions wasmtime webencodings xlsxwriter yaml"""
+    sse_starlette starlette striprtf tnefparse
+    typer typing_extensions wasmtime webencodings xlsxwriter yaml"""
 # The parts of those that do reach out, or that load code by a name which this test cannot read.
 REACHES_OUT = re.compile(
     r"create_subprocess|(open|create)_(unix_)?connection|create_datagram|sock_connect|connect_tcp"

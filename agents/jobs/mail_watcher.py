@@ -2,6 +2,8 @@
 
 import asyncio
 import logging
+import re
+from dataclasses import dataclass
 from datetime import timedelta
 from zoneinfo import ZoneInfo
 
@@ -14,16 +16,26 @@ from gofer.services.base.errors import GoferError
 from gofer.services.base.storage import Store, Tx, tables
 from gofer.services.base.storage.tables import Connection, arrivals, connections, triggers
 from gofer.services.core.chat import conversation
-from gofer.services.features.accounts.providers import public_id
-from gofer.services.features.mail import query
-from gofer.services.features.mail.mailbox import Arrivals
-from gofer.services.features.mail.mime import headers
+from gofer.services.features.mail import bodies, follow_ups, query
+from gofer.services.features.mail.mailbox import StoredMessage
+from gofer.services.features.mail.mime import automatic, headers
+from gofer.services.features.mail.mime.reading import Content
 from gofer.services.features.mail.tools.messages import view
 
 logger = logging.getLogger(__name__)
 LIST_SECONDS = 2
 REMEMBERED = timedelta(days=60)
 GATHER = timedelta(seconds=3)  # Mail that arrives within this time is screened in one call.
+OPENING_CHARS = 1500
+_LONG_LINK = re.compile(r" \(https?://\S{500,}")
+
+
+@dataclass(frozen=True)
+class _NewMail:
+    stored: StoredMessage
+    summary: dict[str, str]  # This is what a trigger and the screening model get.
+    is_automatic_reply: bool
+    undelivered: list[str] | None  # It is None unless the mail is a bounce.
 
 
 class MailWatcher:
@@ -68,8 +80,10 @@ async def _watch(runtime: Runtime, store: Store, account_id: int) -> None:
             async with runtime.accounts.opened(store, account) as mailbox:
                 found = await mailbox.arrivals(account.cursor)
                 zone = await store.read(preferences.timezone)
-                views = await asyncio.to_thread(_views, account, found, zone)
-                await store.write(_take_in, account, found, views)
+                contents = await bodies.read_all(mailbox, found.messages, at_a_glance=True)
+                pairs = zip(found.messages, contents, strict=True)
+                mails = [await asyncio.to_thread(_new_mail, account, *pair, zone) for pair in pairs]
+                await store.write(_take_in, account, found.cursor, mails)
                 failures = 0
                 if not found.more:
                     await mailbox.wait_for_mail(found.cursor, interval)
@@ -83,41 +97,69 @@ async def _watch(runtime: Runtime, store: Store, account_id: int) -> None:
             await asyncio.sleep(min(2 ** min(failures, 12), max(interval, 1)))
 
 
-def _views(account: Connection, found: Arrivals, zone: ZoneInfo) -> list[dict[str, str]]:
-    mails = [view(account, stored, zone) for stored in found.messages]
-    return [
-        {"id": m.id, "from": m.sender[:200], "subject": m.subject[:200], "text": m.text[:1500]}
-        for m in mails
-    ]
+def _new_mail(
+    account: Connection, stored: StoredMessage, content: Content, zone: ZoneInfo
+) -> _NewMail:
+    mail = view(account, stored, content, zone)
+    text = _LONG_LINK.sub("", mail.text)[:OPENING_CHARS]  # A few would crowd out all the words.
+    summary = {
+        "id": mail.id,
+        "from": mail.sender[:200],
+        "subject": mail.subject[:200],
+        "text": text,
+    }
+    undelivered = automatic.failed_recipients(stored.mime)
+    is_automatic = automatic.is_automatic_reply(stored.mime)
+    is_report = automatic.is_delivery_report(stored.mime)
+    return _NewMail(stored, summary, is_automatic and not is_report, undelivered)
 
 
-def _take_in(tx: Tx, account: Connection, found: Arrivals, views: list[dict[str, str]]) -> None:
+def _take_in(tx: Tx, account: Connection, cursor: str, mails: list[_NewMail]) -> None:
     unchanged = {"id": account.id, "cursor": account.cursor, "status": "active"}
-    if not tx.update(connections, {"cursor": found.cursor}, **unchanged):
+    if not tx.update(connections, {"cursor": cursor}, **unchanged):
         return
-    for stored, mail in zip(found.messages, views, strict=True):
-        message_id = public_id(account, stored.id)
+    for mail in mails:
+        message_id = mail.summary["id"]
         # One of Gofer's own notifications, sent by mail, must not cause another.
-        is_echo = headers.text(stored.mime, "X-Application") == "Apprise"
+        is_echo = headers.text(mail.stored.mime, "X-Application") == "Apprise"
         if is_echo or tx.first(arrivals, message_id=message_id):
             continue
-        filters = tx.all(triggers, triggers.c.when_mail > "", status="active")
-        now = tx.now.astimezone(preferences.timezone(tx))
-        matched = [
-            t for t in filters if query.matches(t.when_mail or "", stored, account.name, now)
-        ]
-        for trigger in matched:
-            if trigger.kind == "task":
-                mail_tasks.add(tx, trigger, message_id)
-            else:
-                fire(tx, trigger, tx.now, queue=True, mail=mail)
-            if trigger.once:
-                tx.update(triggers, {"status": "completed", "advanced_at": tx.now}, id=trigger.id)
-        told = any(trigger.kind == "reminder" for trigger in matched)
-        unseen = "UNREAD" in stored.labels and not told and mail_triage.rule(tx)["enabled"]
-        if unseen:
-            tx.insert(arrivals, message_id=message_id, pending=mail, due_at=tx.now + GATHER)
+        told = _set_off_triggers(tx, account, mail) or _announce_bounce(tx, mail)
+        if "UNREAD" in mail.stored.labels and not told and mail_triage.rule(tx)["enabled"]:
+            tx.insert(arrivals, message_id=message_id, pending=mail.summary, due_at=tx.now + GATHER)
         else:
             tx.insert(arrivals, message_id=message_id)
-    if views:
+    if mails:
         tx.delete(tables.arrivals, arrivals.c.created_at < tx.now - REMEMBERED)
+
+
+def _set_off_triggers(tx: Tx, account: Connection, mail: _NewMail) -> bool:
+    """Returns whether a reminder has told the person of the mail."""
+    now = tx.now.astimezone(preferences.timezone(tx))
+    matched = [
+        trigger
+        for trigger in tx.all(triggers, triggers.c.when_mail > "", status="active")
+        # An absence notice must not use up a watch for the real answer.
+        if not (trigger.once and mail.is_automatic_reply)
+        and query.matches(trigger.when_mail or "", mail.stored, account.name, now)
+    ]
+    for trigger in matched:
+        if trigger.kind == "task":
+            mail_tasks.add(tx, trigger, mail.summary["id"])
+        else:
+            fire(tx, trigger, tx.now, queue=True, mail=mail.summary)
+        if trigger.once:
+            tx.update(triggers, {"status": "completed", "advanced_at": tx.now}, id=trigger.id)
+    return any(trigger.kind == "reminder" for trigger in matched)
+
+
+def _announce_bounce(tx: Tx, mail: _NewMail) -> bool:
+    """A bounce needs no model to judge it. With screening off, it is told if a follow-up waits."""
+    if mail.undelivered is None or "UNREAD" not in mail.stored.labels:
+        return False
+    is_awaited = tx.first(triggers, triggers.c.unless_mail > "", status="active")
+    if not (is_awaited or mail_triage.rule(tx)["enabled"]):
+        return False
+    notice = follow_ups.bounce_notice(mail.undelivered)
+    conversation.show(tx, "mail_alert", notice, mail=mail.summary["id"])
+    return True

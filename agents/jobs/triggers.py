@@ -15,7 +15,7 @@ from gofer.services.base.text import jsontext, links
 from gofer.services.core.chat import addresses, conversation
 from gofer.services.core.scripts.runs import agent_or, dispatch
 from gofer.services.core.toolbox.origins import Origin
-from gofer.services.features.mail.accounts import MailAccounts
+from gofer.services.features.mail import follow_ups
 from gofer.services.features.triggers import firings, records, zones
 
 LATE = timedelta(seconds=30)
@@ -114,9 +114,10 @@ async def nudge(runtime: Runtime, store: Store, job_id: str, _: None) -> None:
     trigger_id, due = job_id.split()
     if not (trigger := await attempt(lambda: store.first(triggers, id=trigger_id))):
         return
-    answered, remark = False, ""
+    answered, awaited = False, (trigger.unless_mail or "", trigger.created_at)
     try:
-        answered = await attempt(lambda: _has_come(runtime.accounts, store, trigger))
+        outcome = await attempt(lambda: follow_ups.check(runtime.accounts, store, *awaited))
+        answered, remark = outcome.is_answered, outcome.remark
     except GoferError as error:
         remark = f"(I could not check the mail. {error.plain})"
 
@@ -132,16 +133,6 @@ async def nudge(runtime: Runtime, store: Store, job_id: str, _: None) -> None:
             fire(tx, trigger, time, remark=remark)
 
     await commit(store, conclude, datetime.fromisoformat(due))
-
-
-async def _has_come(accounts: MailAccounts, store: Store, trigger: Trigger) -> bool:
-    search = f"({trigger.unless_mail}) after:{int(trigger.created_at.timestamp())} -in:sent"
-    for account in await accounts.chosen(store, None):
-        async with accounts.opened(store, account) as mailbox:
-            page = await mailbox.search(search, 1)
-        if page.messages:
-            return True
-    return False
 
 
 NUDGE_JOB = JobType(

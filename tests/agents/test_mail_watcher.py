@@ -7,6 +7,7 @@ import pytest
 from tests.fakes.model import BACKGROUND, refuse, relay, say, script
 from tests.harness import eventually
 from tests.mail import mail
+from tests.services.mail.samples import bounce
 
 pytestmark = pytest.mark.settings(mail_poll_seconds=0.2)
 
@@ -88,6 +89,20 @@ async def test_a_filter_costs_no_model_call(assistant, model, unscreened):
         mail("Other"), mail("Rent", From="piet@example.com"), mail(From="piet@example.com")
     )
     assert await assistant.said("reminder") == ["The landlord wrote\npiet@example.com: Rent"]
+    assert model.requests == []
+
+
+async def test_a_watch_is_for_whole_words_and_real_answers(assistant, unscreened):
+    await assistant.tool("triggers.create", payload="Ana wrote", whenMail="from:ana", once=True)
+    others = [mail(From="diana@example.com"), mail(From="Banana Republic <br@example.com>")]
+    await unscreened(*others, mail("Away", Auto_Submitted="auto-replied"))
+    await unscreened(mail("Back"))
+    assert await assistant.said("reminder") == ["Ana wrote\nAna <ana@example.com>: Back"]
+
+
+async def test_a_bounce_is_announced_with_no_model_call(assistant, model, watched):
+    await watched(bounce("ana@example.com"))
+    assert await assistant.said("alert") == ["Your mail to ana@example.com was not delivered."]
     assert model.requests == []
 
 

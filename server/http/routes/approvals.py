@@ -17,6 +17,7 @@ from gofer.services.core.chat.card_view import CardView
 from gofer.services.core.toolbox import approvals
 from gofer.services.features.mail import cards
 from gofer.services.features.mail.mime import parts
+from gofer.services.features.mail.mime.message import parse
 
 router = APIRouter()
 PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
@@ -90,7 +91,7 @@ async def attachment(
     draft = await cards.draft_as_shown(app.accounts, store, card_id, digest)
 
     def read() -> Response:
-        if not (found := parts.files(parts.parse(draft.raw))[number : number + 1]):
+        if not (found := parts.files(parse(draft.raw))[number : number + 1]):
             raise GoferError("not_found", "The draft has no such attachment.")
         file, text = found[0], found[0].as_text()
         if text is None:

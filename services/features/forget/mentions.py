@@ -31,6 +31,7 @@ from gofer.services.features.forget import files
 from gofer.services.features.forget.phrases import Match, Phrase
 from gofer.services.features.mail import identity
 from gofer.services.features.mail.mime import parts
+from gofer.services.features.mail.mime.message import parse
 from gofer.services.features.triggers import records
 
 # For each table: what its records are called, and then the columns that are searched. Forgetting
@@ -214,7 +215,7 @@ def _draft(encoded: str) -> list[str]:
 
 
 def _mail(raw: bytes) -> list[str]:
-    mime = parts.parse(raw)
+    mime = parse(raw)
     texts = [str(value) for part in mime.walk() for value in part.values()]
     return texts + [textfile.lenient(parts.content(part)) for part in parts.leaves(mime)]
 

@@ -5,11 +5,11 @@ The card holds what was read back from the mailbox, and an approval covers exact
 
 import asyncio
 import hashlib
-import re
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
-from typing import Any
+from email.message import EmailMessage
+from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
 from gofer.services.base.errors import GoferError
@@ -19,10 +19,12 @@ from gofer.services.base.text import visible
 from gofer.services.core.toolbox import approvals, origins
 from gofer.services.core.toolbox.approvals import Approvals
 from gofer.services.features.accounts.providers import public_id
+from gofer.services.features.mail import bodies
 from gofer.services.features.mail.accounts import MailAccounts
 from gofer.services.features.mail.identity import Identity
 from gofer.services.features.mail.mailbox import MARKER, Mailbox, StoredDraft
-from gofer.services.features.mail.mime import extras, headers, parts
+from gofer.services.features.mail.mime import draft_content, headers, parts
+from gofer.services.features.mail.mime.message import parse
 from gofer.services.features.mail.recipients import new_recipients
 
 KIND = "draft"
@@ -33,6 +35,8 @@ DOUBT = (
     "It may or may not have been sent: the server gave no answer, and it is not in Sent. "
     "Gofer will not try again unless you tap Send again."
 )
+
+T = TypeVar("T")
 
 
 @dataclass
@@ -68,12 +72,12 @@ class DraftCards:
         `attached` are the files that have just been put into the draft. With `in_place`, the card
         stays where it is in the chat.
         """
-        arguments = {"draftId": card_id, **await asyncio.to_thread(content_of, draft)}
+        arguments = {"draftId": card_id, **await content_of(draft)}
         shown = await store.first(tables.approvals, id=card_id)
         answered = (shown.details | details if shown else details).get("answered")
         own = (await store.read(Identity.of, self.accounts)).own_keys()
         async with self.accounts.opened(store, account) as mailbox:
-            strangers = await new_recipients(mailbox, parts.parse(draft.raw), own, answered)
+            strangers = await new_recipients(mailbox, parse(draft.raw), own, answered)
         stored: dict[str, Any] = {"draft": public_id(account, draft.id), "thread": draft.thread_id}
         stored["marker"] = _marker_of(draft, card_id)
         stored |= await asyncio.to_thread(_file_marks, draft, shown, attached)
@@ -101,37 +105,21 @@ class DraftCards:
         return await store.write(put)
 
 
-def content_of(draft: StoredDraft) -> dict[str, Any]:
+async def content_of(draft: StoredDraft) -> dict[str, Any]:
     """All that would leave with a draft, as its card's arguments."""
-    mime = parts.parse(draft.raw)
-    body, formatted = (
-        parts.body(mime, prefer="text/plain", whole=True),
-        parts.body(mime, whole=True),
-    )
-    content: dict[str, Any] = {
-        "from": ", ".join(headers.listed(mime, "From")),
-        **{name: headers.listed(mime, name, f"Resent-{name}") for name in ("to", "cc", "bcc")},
-        "subject": headers.text(mime, "Subject"),
-        "body": body,
-        "attachments": [
-            {"name": f.name, "type": f.type, "size": f.size} for f in parts.files(mime)
-        ],
-    }
-    if reply_to := headers.listed(mime, "Reply-To"):
-        content["replyTo"] = reply_to
-    if re.findall(r"\w+", formatted) != re.findall(r"\w+", body):
-        # Another program wrote a plain and an HTML version that differ.
-        content["formattedBody"] = formatted
-    if more := extras.find_extras(mime, f"{body}\n{formatted}"):
-        content["extras"] = more
-    hashed = hashlib.sha256(headers.text(mime, "In-Reply-To").encode())
-    for part in parts.leaves(mime):
-        hashed.update(hashlib.sha256(parts.content(part).replace(b"\r\n", b"\n").rstrip()).digest())
-    return content | {"sha256": hashed.hexdigest()}
+    return await read_draft(draft_content.of, draft)
+
+
+async def read_draft(function: Callable[[EmailMessage], T], draft: StoredDraft) -> T:
+    """Gofer writes no HTML, but another program's draft may quote a stranger's."""
+    mime = await asyncio.to_thread(parse, draft.raw)
+    if any(part.get_content_type() == "text/html" for part in mime.walk()):
+        return await bodies.in_worker(function, mime)
+    return await asyncio.to_thread(function, mime)
 
 
 async def is_as_shown(draft: StoredDraft, card: Card) -> bool:
-    content = await asyncio.to_thread(content_of, draft)
+    content = await content_of(draft)
     return bool({"draftId": card.id, **content} == card.arguments)
 
 
@@ -155,7 +143,7 @@ async def draft_as_shown(
 
 
 def header_of(draft: StoredDraft, name: str) -> str:
-    return headers.text(parts.parse(draft.raw[:100_000]), name)
+    return headers.text(parse(draft.raw[:100_000]), name)
 
 
 def title(arguments: dict[str, Any]) -> str:
@@ -170,7 +158,7 @@ def _file_marks(
 
     Other files get no warning, since ordinary ones are full of invisible spaces.
     """
-    files = parts.files(parts.parse(draft.raw))
+    files = parts.files(parse(draft.raw))
     originals = {_hash(file) for file in attached if file.is_original}
     if card:
         originals.update(card.details.get("originals", ()))

@@ -10,6 +10,7 @@ import base64
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 from dataclasses import dataclass, replace
+from functools import partial
 
 from gofer.services.base.errors import GoferError
 from gofer.services.base.storage import Store, Tx, tables
@@ -26,6 +27,7 @@ from gofer.services.features.mail.cards import (
     draft_of,
     header_of,
     is_as_shown,
+    read_draft,
     title,
 )
 from gofer.services.features.mail.draft_notes import DELETED
@@ -33,6 +35,7 @@ from gofer.services.features.mail.identity import Identity
 from gofer.services.features.mail.mailbox import MARKER, Mailbox, StoredDraft
 from gofer.services.features.mail.mime import composer, letters, parts
 from gofer.services.features.mail.mime.composer import Letter
+from gofer.services.features.mail.mime.message import parse
 
 
 @dataclass(frozen=True)
@@ -96,7 +99,9 @@ class DraftEditor:
                 await self._show(caller, opened, opened.draft)
                 raise GoferError("conflict", "Not saved: the draft had changed in your mailbox.")
             me = await caller.store.read(Identity.of, self.cards.accounts)
-            old = letters.of_draft(parts.parse(opened.draft.raw), me.sender(opened.account))
+            old = await read_draft(
+                partial(letters.of_draft, me=me.sender(opened.account)), opened.draft
+            )
             if not opened.card and not header_of(opened.draft, MARKER):
                 old = replace(old, files=[replace(file, is_original=True) for file in old.files])
             new, now = change(old), caller.store.db.clock()
@@ -270,7 +275,7 @@ def _origin(caller: Caller) -> dict[str, int | str | None]:
 
 async def _fingerprint(raw: bytes) -> str:
     """A hash of a draft's content, without the sender, which a provider may write its own way."""
-    content = await asyncio.to_thread(content_of, StoredDraft("", None, raw))
+    content = await content_of(StoredDraft("", None, raw))
     return digest(content | {"from": None})
 
 
@@ -296,20 +301,20 @@ async def _needs_restoring(
     raise GoferError("conflict", "That draft has changed again since, so it was left as it is.")
 
 
-def _noted(
-    caller: Caller, verb: str, opened: OpenDraft, left: str
-) -> AbstractAsyncContextManager[None]:
+@asynccontextmanager
+async def _noted(caller: Caller, verb: str, opened: OpenDraft, left: str) -> AsyncIterator[None]:
     before = {"draftId": public_id(opened.account, opened.draft.id), "cardId": opened.card_id}
     # Any other draft is alone in its thread, which is deleted with it.
-    is_reply = "In-Reply-To" in parts.parse(opened.draft.raw)
+    is_reply = "In-Reply-To" in parse(opened.draft.raw)
     saved = {
         "threadId": opened.draft.thread_id if is_reply else None,
         "raw": base64.b64encode(opened.draft.raw).decode(),
         "left": left,
         "offered": bool(opened.card and opened.card.status == "waiting"),
     }
-    text = f"Draft {verb}: {title(content_of(opened.draft))}"
-    return draft_notes.noted(caller, text, before | saved)
+    text = f"Draft {verb}: {title(await content_of(opened.draft))}"
+    async with draft_notes.noted(caller, text, before | saved):
+        yield
 
 
 def _withdraw(tx: Tx, card_id: str, location: str) -> None:

@@ -6,13 +6,17 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, tzinfo
 from email.message import EmailMessage
-from email.utils import getaddresses
 from typing import Any
 
+import regex
+
 from gofer.services.base.errors import GoferError
+from gofer.services.base.text import textfile
 from gofer.services.features.mail.labels import HIDDEN, SYSTEM, folded, label_key
-from gofer.services.features.mail.mailbox import StoredMessage
-from gofer.services.features.mail.mime.headers import joined
+from gofer.services.features.mail.mailbox import Contact, StoredMessage
+from gofer.services.features.mail.mime import parts
+from gofer.services.features.mail.mime.addresses import canonical
+from gofer.services.features.mail.mime.headers import joined, people, unencoded
 
 HEADERS = {
     "from": ("From",),
@@ -32,6 +36,12 @@ _DATED = re.compile(  # It also matches a quoted phrase, so that a date inside o
     r"""|["“][^"”]*["”]?""",
     re.IGNORECASE,
 )
+# Some scripts put no space between words, or none before a particle, so any part of them matches.
+_SPACED_LETTER = (
+    r"[[\p{L}\p{M}]--[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}"
+    r"\p{Myanmar}\p{Tibetan}ー]]"
+)
+MAX_CHARS = 10_000
 _TOKEN = re.compile(
     r'["“][^"”]*["”]?|[(){}]|-(?=\S)|[A-Za-z][A-Za-z0-9_]*:(?!//)|[^\s(){}"“]+',
 )
@@ -47,7 +57,7 @@ class QueryNode:
 
 def tidy(text: str) -> str:
     """Reduces `from:Ana Silva <ana@example.com>`, as pasted from a message, to its address."""
-    named = r'(?i)\b(from|to|cc|bcc):(?:"[^"]{0,200}"|[^<>:"()]{0,200})\s*<([^<>\s]+@[^<>\s]+)>'
+    named = r'(?i)\b(from|to|cc|bcc):(?:"[^"]{0,200}"|[^<>:"()]{0,200})\s*<([^<>\s@]+@[^<>\s]+)>'
     return re.sub(named, r"\1:\2", text)
 
 
@@ -73,8 +83,8 @@ def matches(text: str, stored: StoredMessage, own_address: str, now: datetime) -
 
 
 def parse(text: str, own_address: str, now: datetime) -> QueryNode:
-    tokens = _TOKEN.findall(text.encode(errors="replace").decode())
-    if len(tokens) > 200:
+    tokens = _TOKEN.findall(text[:MAX_CHARS].encode(errors="replace").decode())
+    if len(tokens) > 200 or len(text) > MAX_CHARS:
         raise _refusal("That search is too long.")
     return _Parser(tokens, own_address, now).group("", "text:")
 
@@ -199,12 +209,49 @@ def _is_match(node: QueryNode, stored: StoredMessage) -> bool:
             return any(folded(value) in folded(name) for name in _filenames(mime))
         case "text":
             texts = [joined(mime, "Subject", "From", "To", "Cc"), *_filenames(mime)]
-            return folded(value) in folded(" ".join([*texts, *map(_text, mime.walk())]))
-    text = joined(mime, *HEADERS[node.kind])
-    if node.kind not in ("subject", "rfc822msgid") and re.fullmatch(r"\S+@\S+\.\w+", value):
-        # An address must match whole, or ana@example.com would also find diana@example.com.
-        return value.lower() in [address.lower() for _, address in getaddresses([text])]
-    return folded(value) in folded(text)
+            return _has_words(" ".join([*texts, *map(_text, mime.walk())]), value)
+    names = HEADERS[node.kind]
+    if node.kind == "rfc822msgid":
+        return folded(value) in folded(joined(mime, *names))
+    if node.kind == "subject":
+        return _has_words(joined(mime, *names), value)
+    return _names_one_of(value, people(mime, *names))
+
+
+def _names_one_of(value: str, contacts: list[Contact]) -> bool:
+    """An address or a domain must match whole: ana@example.com is not diana@example.com."""
+    local, at, domain = canonical(value if "@" in value else f"@{value}").rpartition("@")
+    addresses = [canonical(contact.address) for contact in contacts]
+    is_domain = bool(re.fullmatch(r"[\w-]+(\.[\w-]+)+", domain))
+    if is_domain and local:
+        return f"{local}{at}{domain}" in addresses
+    if is_domain and any(address.endswith((f"@{domain}", f".{domain}")) for address in addresses):
+        return True
+    if is_domain and "@" in value:
+        return False
+    # A value with a dot may also be the start of an address, or part of a name.
+    shown = [c.address.rpartition("@")[0] if is_domain else c.address for c in contacts]
+    texts = [
+        f"{contact.name} <{address}>" for contact, address in zip(contacts, shown, strict=True)
+    ]
+    return _has_words(", ".join(texts), value)
+
+
+def _has_words(text: str, value: str) -> bool:
+    """Whether `value` stands in the text as whole words, so that ana is not found in Diana."""
+    text, value = folded(text), folded(value)
+    if not value or value not in text:
+        return not value
+    before = "" if not (edge := _word_class(value[0])) else f"(?<!{edge})"
+    after = "" if not (edge := _word_class(value[-1])) else f"(?!{edge})"
+    return bool(regex.search(before + regex.escape(value) + after, text, regex.V1))
+
+
+def _word_class(character: str) -> str | None:
+    """The characters that would go on with a word that ends in this one."""
+    if character.isdigit():
+        return r"\d"
+    return _SPACED_LETTER if regex.match(_SPACED_LETTER, character, regex.V1) else None
 
 
 def _filenames(mime: EmailMessage) -> list[str]:
@@ -213,27 +260,22 @@ def _filenames(mime: EmailMessage) -> list[str]:
         with suppress(Exception):
             embedded = "Content-ID" in part and part.get_content_maintype() == "image"
             if part.is_attachment() or (part.get_filename() and not embedded):
-                names.append(part.get_filename() or "")
+                names.append(unencoded(part.get_filename() or ""))
     return names
 
 
 def _text(part: EmailMessage) -> str:
     if part.get_content_type() not in ("text/plain", "text/html"):
         return ""
-    data = part.get_payload(decode=True)
-    if not isinstance(data, bytes):
-        return ""
-    try:
-        text = data.decode(part.get_content_charset() or "utf-8", "replace")
-    except (LookupError, ValueError):
-        text = data.decode(errors="replace")
+    text = textfile.lenient(parts.content(part), part.get_content_charset())
     is_html = part.get_content_subtype() == "html"
     return html.unescape(re.sub(r"<[^<>]*>", " ", text)) if is_html else text
 
 
 def _size(part: EmailMessage) -> int:
     """Roughly the bytes that the part takes in transit, even if only its headers were fetched."""
-    body, length = part.get_payload(), joined(part, "Content-Length")
-    absent = int(length) * 78 // 57 if re.fullmatch("[0-9]{1,12}", length) else 0
-    size = 0 if part.is_multipart() else len(body or "") or absent
+    size = 0 if part.is_multipart() else len(parts.content(part))
+    is_encoded = part.get("Content-Transfer-Encoding", "").lower() == "base64"
+    if not part.is_multipart() and (is_encoded or not size):
+        size = (size or parts.withheld_size(part)) * 78 // 57
     return size + sum(len(name) + len(value) + 4 for name, value in part.raw_items())

@@ -1,17 +1,17 @@
 """Learns how the person writes from their sent mail, with no model call."""
 
-import re
+import asyncio
 from collections import Counter
 from email.message import EmailMessage
 from typing import Any
 
+from gofer.services.base.errors import GoferError
 from gofer.services.base.logs import xml
 from gofer.services.base.storage.tables import Connection
-from gofer.services.base.text import visible
-from gofer.services.features.mail import signatures
+from gofer.services.features.mail import bodies, signatures
 from gofer.services.features.mail.identity import MAX_ADDRESSES, Identity, learned
-from gofer.services.features.mail.mailbox import Contact, Mailbox
-from gofer.services.features.mail.mime import headers, parts, quotes
+from gofer.services.features.mail.mailbox import Contact, Mailbox, StoredMessage
+from gofer.services.features.mail.mime import automatic, headers, reading
 from gofer.services.features.mail.mime.addresses import canonical, is_valid
 
 RECENT = 15
@@ -28,11 +28,8 @@ async def learn(mailbox: Mailbox, account: Connection) -> dict[str, Any]:
     authors = _authors([*sent, *(stored.mime for stored in older)], canonical(account.name))
     names = Counter(person.name for person in authors if person.name and "@" not in person.name)
     aliases = [*(canonical(p.address) for p in authors), *learned(account).get("aliases", [])]
-    sent = [mime for mime in sent if set(headers.people(mime, "From")) <= set(authors)]
-    own = [quotes.fold(parts.body(mime, prefer="text/plain"), "") for mime in sent]
-    # Cut off what others wrote, which must not reach every prompt.
-    texts = [re.split(r"(?m)^(?:>|-{3,}|Begin forwarded|\[quoted)", t)[0].strip() for t in own]
-    texts = [visible.characters(text) for text in texts if text]
+    own = [m for m in page.messages if set(headers.people(m.mime, "From")) <= set(authors)]
+    texts = list(filter(None, await asyncio.gather(*(_own_words(one) for one in own))))
     signature = signatures.shared_by(texts)
     samples = [text.removesuffix(signature).strip()[:SAMPLE_CHARS] for text in texts]
     others = [alias for alias in dict.fromkeys(aliases) if alias != canonical(account.name)]
@@ -56,6 +53,16 @@ def _mailbox_element(me: Identity, account: Connection) -> str:
     samples = [xml.element("writes_like", one) for one in learned(account).get("samples", [])]
     attributes = {"address": account.name, "name": me.name(account) or None}
     return "".join([xml.opening_tag("mailbox", attributes), *signature, *samples, "</mailbox>"])
+
+
+async def _own_words(stored: StoredMessage) -> str:
+    """Leaves out what others wrote, which must not reach every prompt."""
+    if automatic.is_automatic_reply(stored.mime):
+        return ""
+    try:
+        return await bodies.in_worker(reading.own_words, stored.mime)
+    except GoferError:
+        return ""
 
 
 def _authors(sent: list[EmailMessage], address: str) -> list[Contact]:

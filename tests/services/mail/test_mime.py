@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from gofer.services.base.errors import GoferError
 from gofer.services.base.text import html
 from gofer.services.features.mail.mailbox import Contact
-from gofer.services.features.mail.mime import composer, headers, parts, quotes
+from gofer.services.features.mail.mime import composer, headers, parts
+from gofer.services.features.mail.mime.message import parse
 
 ME = Contact("", "me@example.com")
 NOW = datetime(2027, 1, 1, tzinfo=UTC)
@@ -29,13 +30,13 @@ NOW = datetime(2027, 1, 1, tzinfo=UTC)
 )
 def test_any_charset_is_read(text, encoding, label):
     raw = f"Content-Type: text/plain; charset={label}\r\n\r\n".encode() + text.encode(encoding)
-    assert parts.body(parts.parse(raw)) == text
+    assert parts.body(parse(raw)) == text
 
 
 def test_malformed_headers_are_read():
     raw = "Subject: Grüße =?utf-8?q?a?= =?x?b?Yg==?=\n"
     raw += "From: =?utf-8?q?Silva=2C_Ana?= <a@x.example>\nTo: <\n\n"
-    mime = parts.parse(raw.encode())
+    mime = parse(raw.encode())
     assert headers.text(mime, "Subject") == "Grüße ab"
     assert headers.listed(mime, "From", "To") == ['"Silva, Ana" <a@x.example>']
 
@@ -66,24 +67,6 @@ def test_what_a_reader_sees_is_kept():
     assert (
         html.to_text(page) == "Total | 5 €\n\n- One\n- Pay (https://x.example/pay)\n\na\nb\n\n> old"
     )
-
-
-@pytest.mark.parametrize(
-    "history",
-    [
-        "On Tue, 1 Jun 2027 at 09:00, Ana\n<ana@example.com> wrote:\n> Old\n>> Older",
-        "Am 01.06.27 um 09:00 schrieb Ana:\n\n> Old",
-        "-----Original Message-----\nFrom: Ana\n\nOld",
-        "________________________________\nFrom: Ana\nSent: Tuesday\nTo: Me\n\nOld",
-    ],
-)
-def test_quoted_history_is_folded_but_not_in_a_forward(history):
-    assert quotes.fold(f"New\n\n{history}", "Re: x") == f"New\n\n{quotes.FOLDED}"
-    assert "Old" in quotes.fold(f"New\n\n{history}", "Fwd: x")
-
-
-def test_answers_between_quotes_are_kept():
-    assert quotes.fold("> When?\nNoon.\n> Where?\nHere.", "Re: x").endswith("Where?\nHere.")
 
 
 @given(st.text())
@@ -124,7 +107,7 @@ def test_an_oversized_attachment_is_refused():
     ],
 )
 def test_address_lists_are_read_as_people_write_them(written, read):
-    assert headers.listed(parts.parse(f"To: {written}\n\n".encode()), "To") == read
+    assert headers.listed(parse(f"To: {written}\n\n".encode()), "To") == read
 
 
 def test_inherited_colours_and_empty_cells_hide_nothing():

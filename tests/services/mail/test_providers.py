@@ -14,6 +14,7 @@ from gofer.services.features.accounts.composio import Composio
 from gofer.services.features.mail.gmail.mailbox import GmailMailbox
 from gofer.services.features.mail.imap.mailbox import ImapMailbox
 from gofer.services.features.mail.mailbox import MARKER, Contact, MaybeSent, Relabelled
+from gofer.services.features.mail.mime.headers import people
 from gofer.services.features.mail.sample import SampleMailbox
 from tests.fakes.composio import KEY, FakeComposio
 from tests.fakes.mail_servers import Delivery, Drop, Refuse, mail_servers, parse
@@ -176,7 +177,7 @@ async def test_reading_gives_text_and_attachments_and_leaves_mail_unread(pair):
     whole = await box.get(listed.id, whole=True)
     for message in (listed, arrived, threaded, await box.get(listed.id), whole):
         assert (message.id, set(message.labels)) == (listed.id, {"INBOX", "UNREAD"})
-        assert message.mime["From"].addresses[0].display_name == "Müller, Jürgen"
+        assert people(message.mime, "From")[0].name == "Müller, Jürgen"
         assert message.mime.get_body().get_content().strip() == "Grüße"
         [part] = message.mime.iter_attachments()
         size = len(part.get_content()) or int(part["Content-Length"])

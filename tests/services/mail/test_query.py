@@ -66,6 +66,35 @@ def test_matching(query, expected):
     assert matches(query, stored("INBOX", "UNREAD", "Tax 2026"), ME, NOW) == expected
 
 
+@pytest.mark.parametrize(
+    ("query", "found", "missed"),
+    [
+        (
+            "from:ana",
+            ["Ana Silva <s@x.example>", "ana.silva@x.example", "ana92@x.example"],
+            ["Diana <d@x.example>", "Banana <b@x.example>", "anaïs@x.example"],
+        ),
+        (
+            "from:shop.example",
+            ["a@shop.example", "a@mail.shop.example"],
+            ["a@my-shop.example", "a@shop.example.net"],
+        ),
+        ("from:ana.silva", ["ana.silva@x.example"], ["diana.silva@x.example"]),
+        ("from:a@weiß.example", ["a@xn--wei-7ka.example"], ["a@weiss.example"]),
+        ("from:a@x.example", ["A@X.example"], ['"a@x.example" <b@y.example>']),
+        ("rent", ["Rent, Inc <a@x.example>", "家賃rent <a@x.example>"], ["Parent <a@x.example>"]),
+        ("12", ["No12 <a@x.example>"], ["No 123 <a@x.example>"]),
+        ("from:田中", ["田中太郎 <a@x.example>"], ["山田 <a@x.example>"]),
+    ],
+)
+def test_only_whole_words_match(query, found, missed):
+    def is_match(sender):
+        message = StoredMessage("1", "1", [], NOW, parsed(f"From: {sender}\n\n".encode()))
+        return matches(query, message, ME, NOW)
+
+    assert list(filter(is_match, found + missed)) == found
+
+
 def test_a_date_begins_in_the_zone_of_now():
     assert matches("after:2026/03/09", stored(), ME, NOW.astimezone(ZoneInfo("Asia/Tokyo")))
 

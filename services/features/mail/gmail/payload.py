@@ -4,33 +4,33 @@ import base64
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
-from email import policy
-from email.header import Header
 from email.message import EmailMessage
 from typing import Any
 
 from gofer.services.features.mail.gmail.api import decoded
+from gofer.services.features.mail.mime.message import POLICY, Mime
 
 Part = dict[str, Any]
+_REWRITTEN = ("content-type", "content-transfer-encoding", "content-length")
 
 
 def as_mime(part: Part) -> EmailMessage:
-    mime = EmailMessage()
-    for field in part.get("headers") or []:
-        if field["name"].lower() not in ("content-transfer-encoding", "content-length"):
-            mime.set_raw(field["name"], _value(field["name"], field.get("value") or ""))
-    if "Content-Type" not in mime:
-        mime.set_raw("Content-Type", part.get("mimeType") or "text/plain")
-    body = part.get("body") or {}
+    mime, body = Mime(POLICY), part.get("body") or {}
+    data = decoded(body.get("data") or "")
+    fields = [(field["name"], field.get("value") or "") for field in part.get("headers") or []]
+    kinds = [value for name, value in fields if name.lower() == "content-type"]
+    kind = kinds[0] if kinds else part.get("mimeType") or "text/plain"
+    if _is_text(part) and not data.isascii() and data.decode(errors="ignore").encode() == data:
+        # Gmail may have turned the text into UTF-8 and left the old charset in the header.
+        kind = f"{part['mimeType']}; charset=utf-8; {kind.partition(';')[2]}"
+    for name, value in [
+        *(f for f in fields if f[0].lower() not in _REWRITTEN),
+        ("Content-Type", kind),
+    ]:
+        mime.set_raw(name, _as_parsed(value))
     if part.get("parts"):
         mime.set_payload([as_mime(child) for child in part["parts"]])
-    elif body.get("data"):
-        data = decoded(body["data"])
-        if _is_text(part) and not data.isascii():
-            # Gmail may have turned the text into UTF-8 and left the old charset in the header.
-            with suppress(Exception):  # The text is not UTF-8, or the header cannot be parsed.
-                data.decode()
-                mime.set_param("charset", "utf-8")
+    elif data:
         mime["Content-Transfer-Encoding"] = "base64"
         mime.set_payload(base64.encodebytes(data).decode())
     else:
@@ -62,11 +62,6 @@ def _is_text(part: Part) -> bool:
     return part.get("mimeType") in ("text/plain", "text/html") and not part.get("filename")
 
 
-def _value(name: str, value: str) -> Any:
-    value = " ".join(value.splitlines())
-    if value.isascii():
-        return value
-    try:
-        return policy.default.header_factory(name, value)
-    except Exception:  # The standard parser fails in many ways on real mail.
-        return Header(value, "utf-8").encode()
+def _as_parsed(value: str) -> str:
+    """The value as the parser would hold it, had it come in a raw mail as UTF-8."""
+    return " ".join(value.splitlines()).encode(errors="replace").decode("ascii", "surrogateescape")

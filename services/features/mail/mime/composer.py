@@ -12,9 +12,11 @@ from gofer.services.base.errors import GoferError
 from gofer.services.base.text import visible
 from gofer.services.features.mail.mailbox import MARKER, Contact
 from gofer.services.features.mail.mime import addresses, headers, parts
+from gofer.services.features.mail.mime.message import POLICY, as_bytes, parameters, parse
 from gofer.services.features.mail.mime.parts import File
 
 MAX_BYTES = 25_000_000  # This is the size once encoded, as Gmail counts it.
+_PARAMETER = re.compile(r"(?!name=|boundary=)[a-z][a-z0-9-]{0,40}=[A-Za-z0-9_.+/, -]{1,100}")
 _MESSAGE_ID = re.compile(r"<[!-;=?-~]{1,250}>")
 
 
@@ -50,7 +52,7 @@ def message_ids(mime: EmailMessage, *names: str) -> list[str]:
 
 
 def compose(letter: Letter, marker: str, now: datetime) -> bytes:
-    mime = EmailMessage(parts.POLICY)
+    mime = EmailMessage(POLICY)
     chain = [*letter.references[:1], *letter.references[1:][-19:]]
     values = {
         "From": _people([letter.sender]),
@@ -66,7 +68,10 @@ def compose(letter: Letter, marker: str, now: datetime) -> bytes:
     mime.set_content(visible.clean(letter.body))
     for file in letter.files:
         _attach(mime, file)
-    raw = stamped(mime.as_bytes(), marker, now)
+    try:
+        raw = stamped(mime.as_bytes(), marker, now)
+    except (UnicodeError, LookupError):  # An attached mail has 8-bit text that cannot be recoded.
+        raw = stamped(as_bytes(mime), marker, now)
     if len(raw) > MAX_BYTES:
         raise GoferError(
             "too_large",
@@ -105,14 +110,19 @@ def _addressing(letter: Letter) -> dict[str, str]:
 
 def _attach(mime: EmailMessage, file: File) -> None:
     name = parts.file_name(file.name)
-    if file.type == "message/rfc822":
-        mime.add_attachment(parts.parse(file.data), filename=name)
+    given = file.type.partition(";")[0].strip().lower()
+    if given == "message/rfc822":
+        mime.add_attachment(parse(file.data), filename=name)
         return
-    usable = re.fullmatch(r"(?!multipart|message)([\w.+-]+)/([\w.+-]+)", file.type, re.ASCII)
+    usable = re.fullmatch(r"(?!multipart|message)([\w.+-]+)/([\w.+-]+)", given, re.ASCII)
     kind, subtype = usable.groups() if usable else ("application", "octet-stream")
-    params = {"charset": file.charset} if re.fullmatch(r"[\w-]+", file.charset or "") else {}
+    params = parameters(file.type) if usable else {}
+    if file.charset:  # This is the encoding that the bytes really have.
+        params["charset"] = file.charset
     if method := subtype == "calendar" and re.search(rb"(?m)^METHOD:([A-Z]+)", file.data):
-        params["method"] = method[1].decode()  # Without it, mail programs show no invitation.
+        # Without it, mail programs show no invitation.
+        params.setdefault("method", method[1].decode())
+    params = {key: value for key, value in params.items() if _PARAMETER.fullmatch(f"{key}={value}")}
     mime.add_attachment(file.data, kind, subtype, filename=name, params=params)
 
 

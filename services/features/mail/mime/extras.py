@@ -8,6 +8,7 @@ from email.message import EmailMessage
 
 from gofer.services.base.text import visible
 from gofer.services.features.mail.mime import headers, parts
+from gofer.services.features.mail.mime.message import parameters
 
 _ON_CARD = {"from", "to", "cc", "bcc", "reply-to", "subject"}
 # These headers only serve delivery, and Gofer or the provider writes them itself.
@@ -43,9 +44,10 @@ def _headers(part: EmailMessage, *, is_top: bool) -> list[tuple[str, str]]:
     for name, value in headers.as_written(part):
         key = name.lower()
         if key in _STRUCTURE:
-            parameters = dict(part.get_params([], key)[1:])
-            is_plain = parameters.keys() <= _PARAMETERS and "(" not in re.sub(r'"[^"]*"', "", value)
-            if visible.hides_anything(file_name := part.get_filename() or ""):
+            is_plain = parameters(value).keys() <= _PARAMETERS and "(" not in re.sub(
+                r'"[^"]*"', "", value
+            )
+            if visible.hides_anything(file_name := headers.unencoded(part.get_filename() or "")):
                 found += [("A file’s full name", file_name)] * (key == "content-disposition")
         else:
             is_plain = is_top and key in _ON_CARD | _ROUTINE

@@ -9,6 +9,7 @@ from gofer.services.features.mail.mailbox import Contact
 from gofer.services.features.mail.mime import headers, parts
 from gofer.services.features.mail.mime.addresses import canonical, mailbox_key
 from gofer.services.features.mail.mime.composer import Letter, message_ids
+from gofer.services.features.mail.mime.parts import File
 
 _REPLY = re.compile(
     r"(\s*(re|aw|sv|antw|res|rif|odp|ynt|vá|отв|ответ|απ|回复|答复|回覆|返信|답장)"
@@ -57,14 +58,12 @@ def reply(
 
 
 def forward(
-    original: EmailMessage, me: Contact, to: list[Contact], note: str, *, with_files: bool
+    original: EmailMessage, me: Contact, to: list[Contact], note: str, text: str, files: list[File]
 ) -> Letter:
-    names = ("From", "Date", "Subject", "To", "Cc")
-    lines = [f"{name}: {value}" for name in names if (value := headers.text(original, name))]
-    head = "\n".join(["---------- Forwarded message ----------", *lines])
-    body = "\n\n".join(filter(None, [note, head, parts.body(original, whole=True)]))
+    """`text` and `files` are the original's, as `reading.to_forward` gives them."""
+    body = "\n\n".join(filter(None, [note, f"---------- Forwarded message ----------\n{text}"]))
     subject = "Fwd: " + _FORWARD.sub("", headers.text(original, "Subject"), count=1)
-    return Letter(me, to, subject, body, files=parts.files(original) if with_files else [])
+    return Letter(me, to, subject, body, files=files)
 
 
 def of_draft(draft: EmailMessage, me: Contact) -> Letter:

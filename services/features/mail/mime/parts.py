@@ -1,21 +1,21 @@
 """Reads a message's body as clean text, and its attachments."""
 
-import email
-import email.policy
+import binascii
 import mimetypes
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from email.message import EmailMessage
 from typing import Any, cast
 
 from gofer.services.base.text import html, textfile
-from gofer.services.features.mail.mime import headers
+from gofer.services.features.mail.mime import flowed, headers
+from gofer.services.features.mail.mime.message import as_bytes
 
 BODY = ("text/plain", "text/html")
-# Headers stay as they came: folding them again can change what they mean.
-POLICY = email.policy.SMTP.clone(refold_source="none", cte_type="7bit")
+MESSAGE = ("message/rfc822", "message/global")
+_BASE64 = re.compile(rb"[A-Za-z0-9+/= \t\r\n]*+")
 
 
 @dataclass(frozen=True)
@@ -36,10 +36,6 @@ class File:
         return textfile.lenient(self.data, self.charset) if self.type.startswith("text/") else None
 
 
-def parse(raw: bytes) -> EmailMessage:
-    return email.message_from_bytes(raw, policy=POLICY)
-
-
 def body(mime: EmailMessage, *, prefer: str = "text/html", whole: bool = False) -> str:
     """The body text. HTML is preferred, since the person sees that and a plain twin may differ."""
     if _is_container(mime):
@@ -56,27 +52,40 @@ def body(mime: EmailMessage, *, prefer: str = "text/html", whole: bool = False) 
     if mime.get_content_type() == "text/html":
         return html.to_text(text, whole=whole)
     if str(mime.get_param("format")).lower() == "flowed":
-        glue = "" if str(mime.get_param("delsp")).lower() == "yes" else " "
-        text = re.sub(r"(?m)(?<!^--) \n(?=[^>\n])", glue, text)
+        text = flowed.unwrapped(text, delete_space=str(mime.get_param("delsp")).lower() == "yes")
     return text.rstrip()
 
 
 def files(mime: EmailMessage) -> list[File]:
+    return with_distinct_names(_file(part) for part in leaves(mime) if not _is_body(part))
+
+
+def _file(part: EmailMessage) -> File:
+    kind, data = part.get_content_type(), content(part)
+    given = headers.unencoded(part.get_filename() or "")
+    name = file_name(given or f"unnamed{mimetypes.guess_extension(kind) or ''}")
+    return File(name, kind, data, len(data) or withheld_size(part), part.get_content_charset())
+
+
+def with_distinct_names(given: Iterable[File]) -> list[File]:
     found: dict[str, File] = {}
-    for part in leaves(mime):
-        if _is_body(part):
-            continue
-        kind, data = part.get_content_type(), content(part)
-        name = file_name(part.get_filename() or f"unnamed{mimetypes.guess_extension(kind) or ''}")
-        name = f"{len(found) + 1}-{name}" if name in found else name
-        stated = headers.text(part, "Content-Length")
-        size = len(data) or (int(stated) if stated.isascii() and stated.isdecimal() else 0)
-        found[name] = File(name, kind, data, size, part.get_content_charset())
+    for file in given:
+        name = file.name
+        while name in found:
+            name = f"{len(found) + 1}-{name}"
+        found[name] = replace(file, name=name)
     return list(found.values())
 
 
+def withheld_size(part: EmailMessage) -> int:
+    """The size of a part of which the provider gave only the headers, or else 0."""
+    stated = headers.text(part, "Content-Length")
+    return int(stated) if re.fullmatch("[0-9]{1,12}", stated) and not content(part) else 0
+
+
 def file_name(text: str) -> str:
-    text = textfile.lenient(text.encode("utf-8", "surrogateescape"))
+    if re.search("[\ud800-\udfff]", text):  # These stand for bytes that no header had a label for.
+        text = textfile.lenient(text[-1000:].encode("utf-8", "surrogateescape"))
     return re.sub(r"[/\\]|=\?", "_", headers.one_line(headers.one_line(text)[-200:])) or "unnamed"
 
 
@@ -89,9 +98,33 @@ def leaves(mime: EmailMessage) -> Iterator[EmailMessage]:
 
 
 def content(part: EmailMessage) -> bytes:
-    if part.is_multipart():  # It is an attached message.
-        return b"".join(child.as_bytes(policy=POLICY) for child in cast(Any, part.get_payload()))
+    encoding = part.get("Content-Transfer-Encoding", "").lower()
+    if part.is_multipart():  # It is an attached message, which the parser has not decoded.
+        data = b"".join(map(as_bytes, inner_parts(part)))
+        if encoding == "base64" and _BASE64.fullmatch(data):
+            return _from_base64(data)
+        return binascii.a2b_qp(data) if encoding == "quoted-printable" else data
+    if encoding == "base64":
+        with suppress(ValueError, AttributeError):
+            if _BASE64.fullmatch(data := cast(str, part.get_payload()).encode("ascii")):
+                return _from_base64(data)
     return cast(bytes, part.get_payload(decode=True) or b"")
+
+
+def _from_base64(data: bytes) -> bytes:
+    """Some programs pad each line, and the standard decoder stops at the first padding."""
+    pieces = data.translate(None, b" \t\r\n").split(b"=")
+    whole = (piece[:-1] if len(piece) % 4 == 1 else piece for piece in pieces if piece)
+    return b"".join(binascii.a2b_base64(piece + b"==") for piece in whole)
+
+
+def is_message(part: EmailMessage) -> bool:
+    return part.get_content_type() in MESSAGE
+
+
+def inner_parts(mime: EmailMessage) -> list[EmailMessage]:
+    """The parts of a multipart, or the mail inside an attached one."""
+    return list(cast(Any, mime.get_payload())) if mime.is_multipart() else []
 
 
 def _is_container(mime: EmailMessage) -> bool:
@@ -99,7 +132,7 @@ def _is_container(mime: EmailMessage) -> bool:
 
 
 def children(mime: EmailMessage) -> list[EmailMessage]:
-    return list(cast(Any, mime.get_payload())) if _is_container(mime) else []
+    return inner_parts(mime) if _is_container(mime) else []
 
 
 def _is_body(part: EmailMessage) -> bool:

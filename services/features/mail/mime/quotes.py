@@ -1,34 +1,200 @@
-"""Folds the history that a reply quotes at its end. Quotes that are answered in line stay."""
+"""Folds the history that a reply quotes, but only where an earlier mail really holds it.
+
+Wording only suggests where a quote begins. What decides is the comparison with the earlier mail,
+so a quote in which the sender typed or changed anything stays, whole.
+"""
 
 import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from gofer.services.features.mail.mime.quote_wording import (
+    BANNER,
+    FORWARD,
+    FROM,
+    ROUTINE_WORDS,
+    WROTE,
+)
 
 FOLDED = "[quoted history folded]"
-_FORWARD = re.compile(r"\s*(fwd?|wg|tr|rv|enc|vs|转发|転送)\s*[:：]", re.IGNORECASE)
-# Outlook does not mark quoted lines. A block of headers begins the history, and all below belongs
-# to it.
-_HEADER_BLOCK = re.compile(
-    r"^(?:-{2,} ?(?:Original Message|Ursprüngliche Nachricht|Message d'origine|Mensaje original)"
-    r"|(?:[_-]{8,}\n+)?\*?(?:From|Von|De|Van|Da|发件人|差出人) ?[:：].*\n+"
-    r"\*?(?:Sent|Date|Gesendet|Envoyé|Enviado(?: el)?|Verzonden|Inviato|发送时间|送信日時) ?[:：])",
-    re.IGNORECASE | re.MULTILINE,
-)
-_ATTRIBUTION = re.compile(
-    r"^(?:(?:On|Am|Le|El|Il|Op) .*\n.*|.*\d.*|.* wrote)[:：]\s*\Z", re.MULTILINE
-)
+MAX_SECTIONS = 100
+MAX_EARLIER_CHARS = 2_000_000
+_MAX_LINE = 2000  # A longer line is no header and no attribution.
+_LABELLED = re.compile(r"\*{0,2}([^\W\d_][\w -]{0,24}?) ?\*{0,2}[:：]\*{0,2}(.*)")
+_RULE = re.compile(r"[-_=]{5,}")
+_DATE = re.compile(r"(?<!\d)(19|20)\d\d|\d[/.-]\d\d?[/.-]\d")
+_TIME = re.compile(r"\d:\d\d")
+_AUTOMATIC_LINK = re.compile(r"<(?:mailto|tel):[^<>\s]*>|\[(?:cid:|image: )[^\[\]\n]*\]|\[image\]")
+_WORD = re.compile(r"[^\W\d_]+")
 
 
-def fold(text: str, subject: str) -> str:
-    if _FORWARD.match(subject):
-        return text  # In a forward, the quoted part is the message.
-    block = _HEADER_BLOCK.search(text)
-    own, _, signature = text[: block.start() if block else None].partition("\n-- \n")
-    lines = own.rstrip().split("\n")
-    quoted = bool(block)
-    while lines and (lines[-1].startswith(">") or not lines[-1].strip()):
-        quoted |= lines.pop().startswith(">")
-    kept = "\n".join(lines)
-    if not quoted or not kept:
-        return text
-    if not block and (said := _ATTRIBUTION.search(kept, max(len(kept) - 400, 0))):
-        kept = kept[: said.start()].rstrip() or kept
-    return "\n\n".join(filter(None, [kept, signature.strip(), FOLDED]))
+@dataclass(frozen=True)
+class Earlier:
+    """A mail that came before in the thread. `headers` is its subject and its people."""
+
+    headers: str
+    text: str
+
+
+@dataclass(frozen=True)
+class _Section:
+    """The lines from `start` to `end`. Those before `body` only introduce the rest."""
+
+    start: int
+    body: int
+    end: int
+
+
+def may_quote(text: str, subject: str) -> bool:
+    """Whether the thread is worth fetching. It is cheap, for the server to call."""
+    marks = (
+        rf"(?im)^(?:>|\*{{0,2}}(?:{FROM}) ?\*{{0,2}}[:：])",
+        WROTE,
+        BANNER,
+        r"@\S{1,80}[:：]",
+    )
+    # In a forward, the quoted part is the message.
+    return not FORWARD.match(subject) and any(re.search(mark, text) for mark in marks)
+
+
+def fold(text: str, earlier: Sequence[Earlier]) -> str:
+    lines = text.split("\n")
+    bare = [line.lstrip("> \t").rstrip() for line in lines]
+    held = "\n".join(_essence(mail.text) for mail in earlier)[-MAX_EARLIER_CHARS:]
+    known = _words(" ".join(mail.headers for mail in earlier)) | ROUTINE_WORDS
+    kept, done = [], 0
+    for section in _sections(lines, bare)[:MAX_SECTIONS]:
+        quoted = _essence("\n".join(bare[section.body : section.end]))
+        if not quoted or quoted not in held:
+            continue
+        is_routine = _says_nothing_new(bare[section.start : section.body], known)
+        kept.append("\n".join(lines[done : section.start if is_routine else section.body]))
+        done = section.end
+    kept.append("\n".join(lines[done:]))
+    pieces = [piece.strip("\n").rstrip() for piece in kept]
+    if len(pieces) == 1 or not pieces[0].strip("> \n"):
+        return text  # A quote that comes first is what the rest answers, or is all that there is.
+    shown = [pieces[0], FOLDED]
+    for piece in pieces[1:]:
+        shown += [piece, FOLDED] if piece.strip("> \n") else []
+    return "\n\n".join(shown[:-1] if pieces[-1].strip("> \n") else shown)
+
+
+def own_words(text: str) -> str:
+    """The text above anything that looks like a quote, with a signature that stands below it."""
+    lines = text.split("\n")
+    bare = [line.lstrip("> \t").rstrip() for line in lines]
+    starts = [section.start for section in _sections(lines, bare)[:1]]
+    others = re.compile(r">|-{3,} ?\w.*-{3}|Begin forwarded|Anfang der weiter|Début du message")
+    starts += [n for n, line in enumerate(lines) if others.match(line[:200])][:1]
+    end = min(starts, default=len(lines))
+    below = [n for n in range(end + 1, len(lines)) if _begins_signature(lines, n)]
+    is_own = len(below) == 1 and not any(line.startswith(">") for line in lines[below[0] :])
+    signature = "\n".join(lines[below[0] :]) if is_own else ""
+    return "\n\n".join(filter(None, ["\n".join(lines[:end]).strip(), signature.strip()]))
+
+
+def _sections(lines: list[str], bare: list[str]) -> list[_Section]:
+    """Splits the text wherever a quoted mail seems to begin, below the sender's first words."""
+    starts: dict[int, int] = {}
+    n = 0
+    while n < len(bare):
+        if (end := _header_block(bare, n) or _attribution(bare, n)) > n:
+            starts[n] = end
+        n = max(end, n + 1)
+    signatures = [n for n in range(len(lines)) if _begins_signature(lines, n)]
+    end = signatures[-1] if signatures else len(lines)
+    run = end
+    while run and (lines[run - 1].startswith(">") or not bare[run - 1]):
+        run -= 1
+    is_introduced = any(start <= run <= body for start, body in starts.items())
+    if (
+        not is_introduced
+        and any(bare[run:end])
+        and not any(body <= run for body in starts.values())
+    ):
+        starts[run] = run
+    edges = sorted({*starts, *signatures, len(lines)})
+    return [
+        _Section(start, starts[start], end) for start, end in pairwise(edges) if start in starts
+    ]
+
+
+def _begins_signature(lines: list[str], n: int) -> bool:
+    """Whether the line begins a signature that stands directly below a quote."""
+    above = (
+        [line for line in lines[max(n - 4, 0) : n] if line.strip()] if lines[n][:2] == "--" else []
+    )
+    return lines[n].rstrip() == "--" and bool(above) and above[-1].startswith(">")
+
+
+def _header_block(bare: list[str], start: int) -> int:
+    """Where a block of headers such as Outlook's ends, if one begins at `start`, or else 0."""
+    n, labels = start, set[str]()
+    has_banner = bool(BANNER.fullmatch(bare[n]))
+    if has_banner or _RULE.fullmatch(bare[n]):
+        n += 1
+    end = n if has_banner else 0
+    for number in range(n, min(n + 30, len(bare))):
+        line = bare[number]
+        if found := _LABELLED.fullmatch(line[:_MAX_LINE]):
+            # After an empty line, such a line may just as well begin the quoted mail.
+            if len(labels) > 2 and not bare[number - 1] and len(labels) == number - n - 1:
+                break
+            if found[1].lower() in labels:
+                break
+            labels.add(found[1].lower())
+            end = number + 1
+        elif labels and "@" in line and bare[number - 1] and len(line) < _MAX_LINE:
+            end = number + 1  # A list of recipients goes on.
+        elif line or (number == start):
+            break
+    has_from = any(re.fullmatch(FROM, label) for label in labels)
+    return end if has_banner or (has_from and len(labels) > 1) else 0
+
+
+def _attribution(bare: list[str], start: int) -> int:
+    """Where a line such as "On 1 June, Ana wrote:" ends, which may be wrapped, or else 0."""
+    if not bare[start]:
+        return 0
+    for end in range(start + 1, min(start + 3, len(bare)) + 1):
+        text = " ".join(line[:400] for line in bare[start:end])
+        if len(text) >= 400 or not bare[end - 1] or (end > start + 1 and _is_whole(bare[end - 1])):
+            return 0
+        if text.endswith((":", "：")):
+            is_dated = bool(_DATE.search(bare[start]))
+            # A first line with less than a date and a time is more likely the sender's own.
+            is_complete = end == start + 1 or (is_dated and _TIME.search(bare[start]))
+            return end if is_complete and (WROTE.search(text) or (is_dated and "@" in text)) else 0
+    return 0
+
+
+def _is_whole(line: str) -> bool:
+    """Whether a line is a dated attribution by itself, and so not the rest of one."""
+    return line.endswith((":", "：")) and bool(_TIME.search(line[:400]))
+
+
+def _says_nothing_new(lines: list[str], known: set[str]) -> bool:
+    """Whether an introduction holds only a date, set words, and what the thread's headers hold."""
+    is_block = bool(lines) and bool(_header_block(lines, 0))
+    for line in lines:
+        if is_block and (found := _LABELLED.fullmatch(line)):
+            line = found[2]
+            # A label can be anything, so one with a bare number may be the sender's own.
+            if not _words(line) and re.search(r"\d", line) and not _DATE.search(line):
+                return False
+        if not BANNER.fullmatch(line) and _words(WROTE.sub(" ", line)) - known:
+            return False
+    return True
+
+
+def _words(text: str) -> set[str]:
+    return set(_WORD.findall(text.casefold()))
+
+
+def _essence(text: str) -> str:
+    """What stays the same when a mail program quotes a text, wraps it, or makes it plain text."""
+    text = _AUTOMATIC_LINK.sub("", text)
+    text = re.sub(r"(?m)^[> \t]*+(?:[-•*·] |[-_=]{2,}+[ \t]*+$)?", "", text)
+    return re.sub(r"[\s<()|]+|(?<!\*)\*(?!\*)|>(?![ =]?\d)", "", text)

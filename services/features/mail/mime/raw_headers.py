@@ -3,13 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from email import policy
 from email.message import EmailMessage
-from email.parser import BytesParser
 from urllib.parse import quote
 
 from gofer.services.base.errors import GoferError
 from gofer.services.features.mail.mailbox import Contact
+from gofer.services.features.mail.mime import message
 from gofer.services.features.mail.mime.headers import people
 
 THREADING = ("References", "In-Reply-To", "Message-ID")
@@ -17,16 +16,7 @@ _ADDRESS = re.compile(r'(?:[^\s@<>,;"]+|"[^"\r\n]+")@[^\s@<>,;"]+')
 
 
 def parsed(raw: bytes, *, headers_only: bool = False) -> EmailMessage:
-    parser = BytesParser(policy=policy.default)
-    try:
-        return parser.parsebytes(raw, headers_only)
-    except Exception:  # One malformed message must not make a whole folder unreadable.
-        mime = EmailMessage()
-        for name, value in BytesParser().parsebytes(raw, True).raw_items():
-            if not name.lower().startswith("content-"):
-                mime.set_raw(name, value)
-        mime.set_payload(_split(raw)[1].decode("ascii", "surrogateescape"))
-        return mime
+    return message.parse(raw, headers_only=headers_only)
 
 
 def raw_header(mime: EmailMessage, name: str) -> str:

@@ -15,7 +15,7 @@ from gofer.services.features.files.paths import name_for
 from gofer.services.features.files.reader import DocumentReader
 from gofer.services.features.files.tools import FileInfo, PageNumber, save
 from gofer.services.features.mail.accounts import MailAccounts
-from gofer.services.features.mail.mime import headers, parts
+from gofer.services.features.mail.mime import headers, message
 from gofer.services.features.mail.tools.messages import is_unsent
 
 TEXT_CHARS = 2_000_000
@@ -79,7 +79,7 @@ class AttachmentTools:
         account, own_id = await self.accounts.locate(caller.store, id)
         async with self.accounts.opened(caller.store, account) as mailbox:
             stored = await mailbox.get(own_id, whole=True)
-        raw = stored.raw or await asyncio.to_thread(stored.mime.as_bytes, policy=parts.POLICY)
+        raw = stored.raw or await asyncio.to_thread(message.as_bytes, stored.mime)
         return _WholeMail(
             Source("That message", raw, "message/rfc822"),
             headers.text(stored.mime, "Subject"),

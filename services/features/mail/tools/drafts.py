@@ -14,11 +14,11 @@ from gofer.services.features.accounts.providers import public_id
 from gofer.services.features.files.attachments import is_uploaded
 from gofer.services.features.files.paths import name_for, type_of
 from gofer.services.features.files.workspace import Workspace
-from gofer.services.features.mail import drafts
+from gofer.services.features.mail import bodies, drafts
 from gofer.services.features.mail.cards import DraftCards, content_of
 from gofer.services.features.mail.identity import Identity
 from gofer.services.features.mail.mailbox import MARKER
-from gofer.services.features.mail.mime import headers, letters
+from gofer.services.features.mail.mime import headers, letters, reading
 from gofer.services.features.mail.mime.addresses import mailbox_key
 from gofer.services.features.mail.mime.composer import Letter, contact
 from gofer.services.features.mail.mime.parts import File
@@ -127,10 +127,13 @@ class DraftTools:
         people = _parsed(to=to)["to"]
         account, own_id = await self._accounts.locate(caller.store, id)
         async with self._accounts.opened(caller.store, account) as mailbox:
-            original = (await mailbox.get(own_id, whole=attachments)).mime
+            stored = await mailbox.get(own_id, whole=attachments)
+            original = (stored if attachments else await bodies.completed(mailbox, stored)).mime
+        text, files = await bodies.in_worker(reading.to_forward, original)
         me = await caller.store.read(Identity.of, self._accounts)
         body = signed(body, me.signature(account)) if signature and body else body
-        letter = letters.forward(original, me.sender(account), people, body, with_files=attachments)
+        files = files if attachments else []
+        letter = letters.forward(original, me.sender(account), people, body, text, files)
         if MARKER not in original:  # With the marker, an agent may have written its files.
             letter = replace(letter, files=[replace(f, is_original=True) for f in letter.files])
         return _view(await self._drafting.create(caller, account, letter))
@@ -171,7 +174,7 @@ class DraftTools:
                     if known and await caller.store.read(_is_sent, card_id):
                         continue  # The draft of a sent mail is about to be deleted.
                     name = card_id if known else public_id(account, draft.id)
-                    found.append(_draft(name, content_of(draft), "Not sent."))
+                    found.append(_draft(name, await content_of(draft), "Not sent."))
         return found
 
     @tool(effect="write")

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 from dataclasses import dataclass
 from typing import Annotated, Any
 from zoneinfo import ZoneInfo
@@ -10,18 +11,18 @@ from pydantic import Field
 
 from gofer.services.base import preferences
 from gofer.services.base.errors import GoferError
-from gofer.services.base.logs.log import cut
 from gofer.services.base.storage.tables import Connection
-from gofer.services.base.text import visible
 from gofer.services.core.toolbox import Caller, Shape, tool
 from gofer.services.features.accounts.providers import public_id
+from gofer.services.features.mail import bodies
 from gofer.services.features.mail.accounts import MailAccounts
 from gofer.services.features.mail.mailbox import SearchPage, StoredMessage
-from gofer.services.features.mail.mime import headers, parts, quotes
+from gofer.services.features.mail.mime import headers
+from gofer.services.features.mail.mime.reading import Content
 from gofer.services.features.mail.query import in_zone, tidy
 
-TEXT_CHARS = 200_000
 SNIPPET_CHARS = 200
+_LINK_TARGET = re.compile(r"(?:\[image\])? \(https?://\S*")
 
 
 class Attachment(Shape):
@@ -39,6 +40,9 @@ class Header(Shape):
     cc: list[str]
     subject: str
     date: str
+    """When it was written, by its sender's word."""
+    received: str
+    """When it reached this mailbox. Searches go by this."""
     labels: list[str]
     unread: bool
     attachments: list[Attachment]
@@ -101,10 +105,16 @@ class MessageTools:
         tokens = _tokens(page) if page else {str(row.id): None for row in rows}
         rows = [row for row in rows if str(row.id) in tokens]
 
+        contents: dict[int, list[Content]] = {}
+
         async def one(row: Connection) -> SearchPage | GoferError:
             try:
                 async with self.accounts.opened(caller.store, row) as mailbox:
-                    return await mailbox.search(query, limit, tokens[str(row.id)])
+                    found = await mailbox.search(query, limit, tokens[str(row.id)])
+                    contents[row.id] = await bodies.read_all(
+                        mailbox, found.messages, at_a_glance=True
+                    )
+                    return found
             except GoferError as error:
                 return error
 
@@ -117,7 +127,11 @@ class MessageTools:
         gaps += [
             f"The search of {r.name} was incomplete: try again." for r, p in pages if p.incomplete
         ]
-        hits = [(row, stored) for row, found in pages for stored in found.messages]
+        hits = [
+            (row, stored, content)
+            for row, found in pages
+            for stored, content in zip(found.messages, contents[row.id], strict=True)
+        ]
         hits.sort(key=lambda hit: hit[1].received, reverse=True)
         more = {row.id: found.next_page for row, found in pages if found.next_page}
         return Found(
@@ -136,7 +150,9 @@ class MessageTools:
         account, own_id = await self.accounts.locate(caller.store, id)
         async with self.accounts.opened(caller.store, account) as mailbox:
             stored = await mailbox.get(own_id)
-        return (await _views(caller, [(account, stored)], quoted))[0]
+            content = await bodies.read(mailbox, stored)
+            content = content if quoted else await bodies.folded(mailbox, stored, content)
+        return (await _views(caller, [(account, stored, content)]))[0]
 
     @tool(effect="read", quotes=_quotable_texts)
     async def read_thread(self, caller: Caller, thread_id: str) -> Thread:
@@ -144,17 +160,15 @@ class MessageTools:
         account, own_id = await self.accounts.locate(caller.store, thread_id)
         async with self.accounts.opened(caller.store, account) as mailbox:
             thread = await mailbox.thread(own_id)
-        return Thread(messages=await _views(caller, [(account, stored) for stored in thread]))
+            contents = await bodies.folded_thread(mailbox, thread)
+        hits = [(account, *pair) for pair in zip(thread, contents, strict=True)]
+        return Thread(messages=await _views(caller, hits))
 
 
-def view(account: Connection, stored: StoredMessage, zone: ZoneInfo, quoted: bool = False) -> Mail:
-    mime, subject = stored.mime, headers.text(stored.mime, "Subject")
-    try:
-        text, files = cut(visible.characters(parts.body(mime)), TEXT_CHARS), parts.files(mime)
-    # One malformed message must not fail a whole search.
-    except (RecursionError, ValueError, LookupError, AttributeError):
-        text, files = "[this message is too malformed to read]", []
-    text = text if quoted else quotes.fold(text, subject)
+def view(account: Connection, stored: StoredMessage, content: Content, zone: ZoneInfo) -> Mail:
+    mime, text, received = stored.mime, content.all_text, stored.received.astimezone(zone)
+    # The targets of a newsletter's first links would fill the whole snippet.
+    opening = _LINK_TARGET.sub("", text[: 100 * SNIPPET_CHARS])[: 5 * SNIPPET_CHARS]
     return Mail(
         id=public_id(account, stored.id),
         thread_id=public_id(account, stored.thread_id),
@@ -162,21 +176,22 @@ def view(account: Connection, stored: StoredMessage, zone: ZoneInfo, quoted: boo
         sender=", ".join(headers.listed(mime, "From")),
         to=headers.listed(mime, "To"),
         cc=headers.listed(mime, "Cc"),
-        subject=subject,
-        date=stored.received.astimezone(zone).isoformat(timespec="seconds"),
+        subject=headers.text(mime, "Subject"),
+        date=(headers.date(mime, zone) or received).isoformat(timespec="seconds"),
+        received=received.isoformat(timespec="seconds"),
         labels=stored.labels,
         unread="UNREAD" in stored.labels,
-        attachments=[Attachment(name=file.name, type=file.type, size=file.size) for file in files],
-        snippet=headers.one_line(text[: 5 * SNIPPET_CHARS])[:SNIPPET_CHARS],
+        attachments=[Attachment(name=f.name, type=f.type, size=f.size) for f in content.files],
+        snippet=headers.one_line(opening)[:SNIPPET_CHARS],
         text=text,
     )
 
 
 async def _views(
-    caller: Caller, hits: list[tuple[Connection, StoredMessage]], quoted: bool = False
+    caller: Caller, hits: list[tuple[Connection, StoredMessage, Content]]
 ) -> list[Mail]:
     zone = await caller.store.read(preferences.timezone)
-    return await asyncio.to_thread(lambda: [view(*hit, zone, quoted) for hit in hits])
+    return await asyncio.to_thread(lambda: [view(*hit, zone) for hit in hits])
 
 
 def _tokens(page: str) -> dict[str, str | None]:

@@ -1,0 +1,165 @@
+"""Reads the little of CSS that decides whether text is seen, and what its look tells a reader."""
+
+import colorsys
+import re
+from collections import defaultdict
+from contextlib import suppress
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from selectolax.lexbor import LexborHTMLParser
+
+# What some declarations do, by the name of each effect. Any that hides text wins over all others.
+Effects = dict[str, str]
+
+MAX_QUERIES = 1000  # A selector that is more than one name costs a pass over the page.
+_HIDING = re.compile(
+    r"display:none|visibility:(hidden|collapse)|opacity:0?(\.0\d*|%)?|transform:scale\(0\)"
+    r"|(left|top|text-indent|margin-left):-\d{3}\w*|clip:rect\([01].*"
+)
+_COLLAPSED = re.compile(r"(max-)?(height|width):[01](\D\w*)?")
+_SIZE = re.compile(r"(\d{1,9}(?:\.\d{0,20})?|\.\d{1,20})([a-z%]*)")
+_SIZE_WORD = re.compile(r"(x{1,3}-)?(small|medium|large)|initial")
+_NO_COLOUR = ("", "none", "inherit", "initial", "unset", "revert", "currentcolor")
+_NAMED = {
+    **{"white": "ffffff", "black": "000000", "windowtext": "000000", "red": "ff0000"},
+    **{"green": "008000", "lime": "00ff00", "blue": "0000ff", "navy": "000080"},
+    **{"yellow": "ffff00", "orange": "ffa500", "purple": "800080", "maroon": "800000"},
+    **{"darkred": "8b0000", "crimson": "dc143c", "fuchsia": "ff00ff", "aqua": "00ffff"},
+}
+_HUES = {15: "red", 45: "orange", 70: "yellow", 170: "green", 260: "blue", 335: "purple"}
+_NAME = r"[.#]?[A-Za-z_][\w-]*"
+
+
+@lru_cache(256)
+def effects_of(declarations: str) -> Effects:
+    """The result is shared, so it must not be changed."""
+    found: Effects = {}
+    for declaration in re.sub(r"/\*[^*]*\*/", "", declarations.lower()).split(";"):
+        compact = "".join(declaration.split()).replace("!important", "")
+        name, _, value = compact.partition(":")
+        if _HIDING.fullmatch(compact):
+            found["hidden"] = "yes"
+        elif "overflow:hidden" in compact:
+            found["clipped"] = "yes"
+        elif _COLLAPSED.fullmatch(compact):
+            found["collapsed"] = "yes"
+        elif name in ("font", "font-size") and (size := _size(value)):
+            found["size"] = size
+        elif name == "color" and (ink := colour(value)):
+            found["ink"] = ink
+        elif name in ("background", "background-color", "background-image"):
+            if (paper := colour(value)) and value != "transparent":
+                found["paper"] = paper
+        elif name in ("text-decoration", "text-decoration-line"):
+            found["decoration"] = value
+        elif name in ("font-weight", "font-style", "white-space", "vertical-align", "display"):
+            found[name] = value
+    return found
+
+
+def _size(value: str) -> str | None:
+    """Whether text of this size is "tiny", "legible", or as legible as its parent's."""
+    if size := _SIZE.match(value):
+        if float(size[1]) <= {"em": 0.15, "rem": 0.15, "%": 15}.get(size[2], 2):
+            return "tiny"
+        return "relative" if size[2] in ("em", "%") else "legible"
+    return "legible" if _SIZE_WORD.fullmatch(value) else None
+
+
+def colour(text: str) -> str | None:
+    """A colour as six hexadecimal digits where that is known, or None if it sets none."""
+    text = "".join(text.lower().split()).lstrip("#")
+    if text in _NO_COLOUR:
+        return None
+    if rgb := re.fullmatch(r"rgba?\((\d{1,3}),(\d{1,3}),(\d{1,3})(,[\d.]+)?\)", text):
+        digits = "".join(f"{int(n):02x}" for n in rgb.groups()[:3])
+        return "transparent" if rgb[4] == ",0" else digits
+    return _NAMED.get(text) or ("".join(c * 2 for c in text) if len(text) == 3 else text)
+
+
+@lru_cache(256)
+def hue(digits: str) -> str | None:
+    """What a reader would call a colour. Black, white and greys have no hue."""
+    if not re.fullmatch("[0-9a-f]{6}", digits):
+        return None
+    angle, saturation, value = colorsys.rgb_to_hsv(*(n / 255 for n in bytes.fromhex(digits)))
+    if saturation < 0.2 or value < 0.25:
+        return None
+    return next((name for limit, name in _HUES.items() if angle * 360 < limit), "red")
+
+
+def from_sheets(page: "LexborHTMLParser") -> dict[int, Effects]:
+    """What the page's `<style>` elements do to each element, by its `mem_id`.
+
+    The last rule wins, so rules are applied from the last, and each only to the elements that no
+    later rule has settled. That keeps many rules for the same elements as cheap as one.
+    """
+    from selectolax.lexbor import SelectolaxError
+
+    if not (rules := _rules(" ".join(style.text() for style in page.css("style")))):
+        return {}
+    index = _elements_by_name(page)
+    styles: dict[int, Effects] = defaultdict(dict)
+    unsettled: dict[tuple[str, str], set[int]] = {}
+    queries = 0
+    for selector, effects in reversed(rules):
+        names = _required_names(selector)
+        if not all(name in index for name in names):
+            continue
+        waiting = {}
+        for effect in effects:
+            if (key := (names[-1], effect)) not in unsettled:
+                unsettled[key] = set(index[names[-1]])
+            if unsettled[key]:
+                waiting[effect] = unsettled[key]
+        is_one_name = selector.lower() == names[-1]
+        matched = index[names[-1]] if is_one_name else set()
+        if waiting and not is_one_name and (queries := queries + 1) <= MAX_QUERIES:
+            with suppress(SelectolaxError):
+                matched = {node.mem_id for node in page.css(selector)}
+        for effect, elements in waiting.items():
+            for element in (settled := elements & matched):
+                styles[element].setdefault(effect, effects[effect])
+            elements -= settled
+    return styles
+
+
+def _rules(sheet: str) -> list[tuple[str, Effects]]:
+    """The selectors whose declarations have any effect, in order. Media queries are ignored."""
+    sheet = re.sub(r"(?s)/\*.*?(\*/|\Z)|<!--|-->", "", sheet)
+    rules, depth, selectors = [], 0, ""
+    for text, brace in re.findall(r"([^{}]*)([{}]|\Z)", sheet):
+        depth = max(depth + (1 if brace == "{" else -1), 0)
+        if brace == "{":
+            selectors = text.rpartition(";")[2] if depth == 1 else ""
+        elif depth == 0 and selectors.strip() and "@" not in selectors:
+            is_simple = not re.search(r"[(\[\\]", selectors)
+            listed = selectors.split(",") if is_simple else [selectors]
+            if effects := effects_of(text):
+                rules += [(selector.strip(), effects) for selector in listed]
+            selectors = ""
+    return rules
+
+
+def _required_names(selector: str) -> list[str]:
+    """Names that a page must have for a selector to match. The last is on each matched element."""
+    if re.search(r"[^\w\s.#>+~*-]", selector):
+        # Only a name that stands before any bracket or colon is certain to be needed.
+        start = re.match(rf"({_NAME})[:\[][^\s,>+~]*\Z", selector)
+        return [start[1].lower() if start and "\\" not in selector else "*"]
+    steps = re.split(r"[\s>+~]+", selector.lower())
+    names = [re.findall(r"[.#]?[\w-]+", step) or ["*"] for step in steps]
+    return [name for step in names for name in step]
+
+
+def _elements_by_name(page: "LexborHTMLParser") -> dict[str, set[int]]:
+    """Each element under "*", its tag, its classes and its id, all in lower case."""
+    index: dict[str, set[int]] = defaultdict(set)
+    for node in page.css("*"):
+        given = node.attributes
+        names = ["*", node.tag or "", f"#{given.get('id')}"]
+        for name in (*names, *(f".{one}" for one in (given.get("class") or "").split())):
+            index[name.lower()].add(node.mem_id)
+    return index

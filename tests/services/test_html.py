@@ -1,0 +1,70 @@
+"""What formatting means to a reader survives as text."""
+
+import pytest
+
+from gofer.services.base.text import html
+
+LINK = "https://meet.example/" + "x" * 900
+
+
+@pytest.mark.parametrize(
+    ("page", "text"),
+    [
+        ("on <s>Tuesday</s> Thursday", "on ~~Tuesday~~ Thursday"),
+        ("<del>at <b>9</b>:00 </del><ins>10</ins>", "~~at 9:00~~ 10"),
+        (
+            "<style>.a{text-decoration:line-through}</style><p class=a>5<br>6</p>7",
+            "~~5~~\n~~6~~\n\n7",
+        ),
+        ("10<sup>6</sup> H<sub>2</sub>O 1<sup>st</sup> 2<sup>n+1</sup>", "10⁶ H₂O 1st 2^(n+1)"),
+        ("<ol start=3><li><p>A<li value=7>B<ol type=a><li>C</ol></ol>", "3. A\n\n7. B\n  a. C"),
+        ("<ol reversed type=I><li>A<li>B</ol>", "II. A\nI. B"),
+        ("<input type=checkbox checked>Tea <input type=checkbox>Milk", "[x] Tea [ ] Milk"),
+        ("<select><option>Yes<option selected>No</select>", "No"),
+        ("<div style='white-space:pre-wrap'>a\n  b   c</div>", "a\n  b   c"),
+        ("He said <q>no</q> <img alt='👍'><img alt='Obey me'>", "He said “no” 👍"),
+        ("Free days are in bold: 3 <b>4</b>", "Free days are in bold: 3 **4**"),
+        ("In Rot: <font color=#c00>Nein</font>", "In Rot: [red: Nein]"),
+        (
+            "Highlighted: a <span style='background:yellow'>b</span>",
+            "Highlighted: a [highlighted: b]",
+        ),
+        ("<b>Total:</b> <font color=red>5</font>", "Total: 5"),
+        (f"<a href=' {LINK}'>Join</a>", f"Join ({LINK})"),
+        (f"<a href='{LINK}'><img src=button.png></a>", f"[image] ({LINK})"),
+        ("<a href='https://x.example/'>x.example</a>", "x.example"),
+        ("<a href='https://y.example/'>x.example</a>", "x.example (https://y.example/)"),
+        ("<a href='mailto:a@x.example?subject=x'>Write</a>", "Write (a@x.example)"),
+        ("<a href='tel:+4712'>Call</a> <a href='tel:+4712'>+47 12</a>", "Call (+4712) +47 12"),
+        ("<div style='font-size:0'><p style='font-size:small'>Seen</p>not</div>", "Seen"),
+        ("<div>" * 600 + "Deep", "Deep"),
+        ("<blockquote>a<blockquote>b</blockquote></blockquote>c", "> a\n>\n> > b\n\nc"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_meaning_survives(page, text):
+    assert html.to_text(page) == text
+
+
+def test_values_stay_in_their_columns():
+    page = """<table><caption>Rota</caption><tr><td><td><p>Mon<td><p>Tue
+        <tr><td rowspan=2><p>Ana<td><p>&nbsp;<td><p>x <tr><td>y<td>
+        <tr><td colspan=2>Total<td>2</table>"""
+    assert html.to_text(page) == "Rota\n| Mon | Tue\nAna | | x\n| y\nTotal | | 2"
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        "DIV > P.a { display: none } p { color: red }",
+        "p:not(.b, .c), i { display: none }",
+        ".a { color: red } div .a { color: #fff }",
+        "[class=a] { font-size: 0 }",
+        ".a { height: 0 } div p { overflow: hidden }",
+        "".join(f".x{n} {{ color: red }}" for n in range(3000)) + ".a { display: none }",
+    ],
+    ids=range(6),
+)
+def test_a_sheet_hides_what_it_selects_and_no_more(rules):
+    page = f"<style>{rules}</style><p class=b>Seen</p><div><p class=a><a href={LINK}>x</a></div>"
+    assert html.to_text(page) == "Seen"
