@@ -39,7 +39,7 @@ class Table:
     rows: list[dict[str, str]]
     decimal_mark: str | None = None
     guessed_encoding: str | None = None
-    sheet: str | None = None
+    total: dict[str, str] | None = None
     sheets: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)  # What a reader would see besides the rows.
 

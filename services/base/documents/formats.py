@@ -34,6 +34,7 @@ _OLD_FORMATS = {
     "PowerPoint Document": ("in PowerPoint's old format (.ppt)", "as .pptx or PDF"),
 }
 _MARKUP = re.compile(r"\s*(<\?xml[^>]*>\s*)?<(!doctype html|html|head|meta|body|table)\b", re.I)
+_CONTROL = re.compile("[\x01-\x08\x0e-\x19\ufffd]")
 _ONLY_PICTURES = re.compile(r"(\s|\[picture[^\]]*\]|## Slide \d+)*+")
 
 
@@ -124,10 +125,13 @@ def text(source: Source) -> Decoded:
     if source.encoding:
         return textfile.read_as(source.data, source.encoding)
     decoded = textfile.read(source.data, source.charset)
-    if "\0" in decoded.text and not source.charset:
+    if "\0" not in decoded.text:
+        return decoded
+    # Exports of fixed width pad their text with NULs, but hold no other control characters.
+    if not source.charset and (_CONTROL.search(decoded.text) or not decoded.text.strip("\0")):
         fix = 'Ask for it as text or PDF. In a workspace, `encoding: "base64"` gives its bytes.'
         raise GoferError("not_text", f"{source.name} is not a kind of file that is read.", fix=fix)
-    return decoded
+    return replace(decoded, text=decoded.text.replace("\0", ""))
 
 
 def inner_file(source: Source, path: str, added: AddedFormats) -> Source:

@@ -114,21 +114,26 @@ def read(source: Source, package: Package | None) -> Document:
 
 
 def table(source: Source, package: Package | None, options: tables.Options) -> Table:
-    """Reads the sheet that is named, or else the first visible one that holds anything."""
+    """Reads the sheet that is named, or else the first visible one that holds a table."""
     book, wanted = _Workbook(source, package), (options.sheet or "").strip().casefold()
     names = sorted(book.sheets, key=book.is_hidden)
     if wanted and not (names := [name for name in names if name.strip().casefold() == wanted]):
         fix = f"It has: {', '.join(book.sheets)}."
         raise GoferError("not_found", f"{source.name} has no sheet {options.sheet!r}.", fix=fix)
-    name, sheet = None, _Sheet([], [])
+    chosen, sheet = "", _Sheet([], [])
     for name in names:
-        if (sheet := book.read(name, "stored" if options.exact else "ungrouped")).rows:
+        candidate = book.read(name, "stored" if options.exact else "ungrouped")
+        # A cover sheet of notes has one column.
+        is_table = sum(sum(map(bool, row)) > 1 for row in candidate.rows) > 1
+        if not sheet.rows or (is_table and not book.is_hidden(name)):
+            chosen, sheet = name, candidate
+        if is_table:
             break
     found = tables.from_rows(source.name, sheet.rows, options.header)
     remarks = [*found.remarks, *sheet.remarks]
     if not wanted and len(book.sheets) > 1:
-        remarks.append(f"Only its sheet “{name}” was read. Give `sheet` for another.")
-    return replace(found, sheet=name, sheets=list(book.sheets), remarks=remarks)
+        remarks.append(f"Only its sheet “{chosen}” was read. Give `sheet` for another.")
+    return replace(found, sheets=list(book.sheets), remarks=remarks)
 
 
 def _refusal(name: str, error: CalamineError) -> GoferError:

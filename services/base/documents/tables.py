@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice, pairwise, zip_longest
 
-from gofer.services.base.documents import formulas
+from gofer.services.base.documents import formulas, totals
 from gofer.services.base.documents.document import Table, row_line
 from gofer.services.base.errors import GoferError
 
@@ -23,6 +23,8 @@ _AMOUNT = re.compile(r"[-+(]?\D{0,4}?-?\d[\d.,' \u00a0\u202f]*\D{0,4}")
 _FENCE = re.compile(r"^[ \t]*(?:`{3,}|~{3,})[\w ]*\r?$", re.MULTILINE)
 _RULE = re.compile(r"\s*:?-{3,}:?\s*")  # Markdown draws this under a header.
 _NO_VALUE = re.compile(r"[-–—?]+|#?n/?a|none|null|nan|tb[acd]|unknown|pending", re.IGNORECASE)
+_UNIT = re.compile(r"\([^()]{1,12}\)|\[[^\[\]]{1,12}\]|\D{1,5}")
+_COMMENTS = re.compile(r"\A(?:#[^\r\n]*[\r\n]+)+(?=\S)")  # Exports may begin with these.
 csv.field_size_limit(MAX_CHARS)
 
 
@@ -38,7 +40,7 @@ def from_text(name: str, content: str, header: bool) -> Table:
     # Excel may state the delimiter on the first line.
     stated = re.match(r'"?sep=(.)"?[,;\t]*(\r\n|\r|\n)', content, re.I)
     content = content[stated.end() :] if stated else content
-    delimiter = stated[1] if stated else _delimiter(content)
+    delimiter = stated[1] if stated else _delimiter(_COMMENTS.sub("", content[:200_000]))
     if content.count(delimiter) + max(map(content.count, "\r\n")) > MAX_SEPARATORS:
         raise _too_large(name, f"over {MAX_CELLS:,} cells")
     try:
@@ -86,10 +88,23 @@ def from_rows(name: str, given: Iterable[list[str]], header: bool) -> Table:
         raise _too_large(name, f"{len(rows):,} rows of up to {width:,} cells")
     if len(rows) * sum(map(len, columns)) + sum(len("".join(row)) for row in rows) > MAX_CHARS:
         raise _too_large(name, f"over {MAX_CHARS // 10**6} MB with the headings on every row")
+    remarks = [f"Above its header, it says: {_in_words(above)}"] if above else []
+    if header and rows and _gives_units(rows[0], rows[1:SAMPLE_ROWS]):
+        units = ", ".join(
+            f"{c} in {unit}" for c, unit in zip(columns, rows.pop(0), strict=False) if unit
+        )
+        remarks.append(f"The row under its header gives units: {units}")
+    mark = _decimal_mark(rows)
     records = [dict(zip(columns, row + [""] * width, strict=False)) for row in rows]
-    skipped = " / ".join(row_line(list(filter(None, row))) for row in above)[:1000]
-    remarks = [f"Above its header, it says: {skipped}"] if above else []
-    return Table(columns, records, _decimal_mark(rows), remarks=remarks)
+    total = records.pop() if header and totals.sums_up(rows, mark) else None
+    if total:
+        remarks.append("Its last row is the total of the others, so it is in `total`, not `rows`.")
+    elif labelled := [n for n, row in enumerate(rows, 1) if totals.is_labelled(row)]:
+        listed = ", ".join(map(str, labelled[:20]))
+        remarks.append(f"These rows seem to be totals, which a sum should leave out: {listed}")
+    return Table(
+        columns, records, mark, total=total, remarks=remarks if columns else ["It is empty."]
+    )
 
 
 def is_amount(cell: str) -> bool:
@@ -98,6 +113,23 @@ def is_amount(cell: str) -> bool:
 
 def width_of(row: list[str]) -> int:
     return next((n for n in range(len(row), 0, -1) if row[n - 1].strip()), 0)
+
+
+def _in_words(rows: list[list[str]]) -> str:
+    return " / ".join(row_line(list(filter(None, row))) for row in rows)[:1000]
+
+
+def _gives_units(row: list[str], data: list[list[str]]) -> bool:
+    """Whether a row holds only short words such as kg or (EUR), each above a column of numbers."""
+
+    def is_unit(n: int, cell: str) -> bool:
+        values = [one[n] for one in data if n < len(one) and one[n]]
+        is_short = _UNIT.fullmatch(cell) and not _NO_VALUE.fullmatch(cell)
+        return bool(is_short and values and all(map(is_amount, values)))
+
+    filled = [(n, cell) for n, cell in enumerate(row) if cell]
+    is_set_apart = not row[0] or len(filled) > 1
+    return is_set_apart and all(is_unit(n, cell) for n, cell in filled)
 
 
 def _unfenced(content: str) -> str:
@@ -156,7 +188,7 @@ def _delimiter(content: str) -> str:
     """The one that splits most rows alike. A comma loses a tie, as it may be a decimal mark."""
 
     def fit(delimiter: str) -> tuple[int, bool, int]:
-        rows = list(islice(filter(width_of, _rows(content[:200_000], delimiter)), SAMPLE_ROWS))
+        rows = list(islice(filter(width_of, _rows(content, delimiter)), SAMPLE_ROWS))
         widths = list(map(len, rows))
         width, count = max(Counter(widths).items(), key=lambda pair: pair[::-1], default=(0, 0))
         is_titled = count > 1 and _is_heading(rows[1]) and not all(map(_is_heading, rows[2:]))
@@ -207,7 +239,8 @@ def _names_groups(upper: list[str], lower: list[str], data: list[list[str]]) -> 
     is_repeated = any(
         cell and row[n : n + 1] == [cell] for row in data for n, cell in enumerate(lower)
     )
-    return spanned >= max(2, width / 2) and not is_repeated
+    is_title = bool(upper[0]) and spanned == width - 1
+    return (is_title or spanned >= max(2, width / 2)) and not is_repeated
 
 
 def _under_groups(groups: list[str], headings: list[str]) -> list[str]:

@@ -4,6 +4,7 @@ It imports next to nothing, so that it starts quickly. `worker.py` is the server
 """
 
 import faulthandler
+import gc
 import logging
 import os
 import pickle
@@ -27,6 +28,7 @@ def main(memory_bytes: int) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_IGN)
     _limit_memory(memory_bytes)
+    gc.set_threshold(50_000)  # A parser keeps most of what it makes, so collecting often is waste.
     _send(replies, pickle.dumps(os.getpid()))  # On Windows the server's child is only a launcher.
     with suppress(EOFError):
         while True:

@@ -11,7 +11,7 @@ from gofer.services.base import preferences
 from gofer.services.base.documents import worker
 from gofer.services.base.storage import Store, Tx
 from gofer.services.base.storage.tables import Trigger, triggers
-from gofer.services.features.calendar.ics import plan, series, writer
+from gofer.services.features.calendar.ics import SECONDS, plan, series, writer
 from gofer.services.features.calendar.ics.items import IcsItem
 from gofer.services.features.calendar.ics.reminders import OWN_UID_SUFFIX, Reminder
 from gofer.services.features.calendar.import_summary import ImportSummary
@@ -50,7 +50,7 @@ class IcsImportReport:
 async def import_file(store: Store, data: bytes, name: str) -> IcsImportReport:
     report, own = IcsImportReport(), await store.read(preferences.timezone)
     planned, report.problems = await worker.run(
-        name, plan.of_file, data, name, own, store.db.clock()
+        name, plan.of_file, data, name, own, store.db.clock(), seconds=SECONDS
     )
     for start in range(0, len(planned), BATCH):
         await store.write(_store, planned[start : start + BATCH], report)

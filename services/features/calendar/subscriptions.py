@@ -71,4 +71,4 @@ async def _download(store: Store, url: str, tz: ZoneInfo, now: datetime) -> feed
         message = f"The calendar's server answered with status {answer.status}."
         raise GoferError("unreachable", message, fix="Check that its address is still right.")
     name = "What is at that address"
-    return await worker.run(name, feed.read, answer.body, name, tz, now)
+    return await worker.run(name, feed.read, answer.body, name, tz, now, seconds=ics.SECONDS)

@@ -51,6 +51,8 @@ class CsvTable(Shape):
     decimal_mark: str | None
     """With ",", 1.234,50 is 1234.5."""
     guessed_encoding: str | None
+    total: dict[str, str] | None
+    """A last row that sums the others."""
     sheets: list[str]
 
 
@@ -105,6 +107,7 @@ class FileTools:
             rows=found.rows,
             decimal_mark=found.decimal_mark,
             guessed_encoding=found.guessed_encoding,
+            total=found.total,
             sheets=found.sheets,
         )
 

@@ -87,8 +87,8 @@ def test_a_sheet_is_read_as_a_table():
     assert [list(row.values()) for row in table.rows] == [
         ["Kitchen", "Oven", "$1200.46"],
         ["Kitchen", "Sink", "$80.00"],
-        ["All", "Total", "$1280.46"],
     ]
+    assert table.total == {"Room": "All", "Item": "Total", "Cost": "$1280.46"}
     assert (table.columns, table.sheets) == (["Room", "Item", "Cost"], ["First", "Rates"])
     said = " ".join(table.remarks)
     assert all(part in said for part in ("Budget 2027", "struck out: B4", "Only its sheet “First”"))
@@ -96,6 +96,16 @@ def test_a_sheet_is_read_as_a_table():
     assert table_of(data, sheet="rates").columns == ["Rate", "Next"]
     with pytest.raises(GoferError, match="It has: First, Rates"):
         table_of(data, sheet="Third")
+
+
+def test_a_cover_sheet_of_notes_is_not_taken_for_the_table():
+    def fill(book, cover):
+        cover.write_column("A1", ["Exported from the shop", "on Monday"])
+        data = book.add_worksheet("Data")
+        data.write_row("A1", ["Item", "Sum"])
+        data.write_row("A2", ["Tea", 3])
+
+    assert table_of(xlsx(fill)).rows == [{"Item": "Tea", "Sum": "3"}]
 
 
 def test_an_open_document_sheet_is_read_as_shown():

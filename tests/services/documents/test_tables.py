@@ -92,6 +92,9 @@ PLAIN = "Name,City,Sum,Day\nAna,Oslo,12.5,2027-01-02\nBo,Rome,3,2027-01-03\n"
         f",,Payment,\n{PLAIN}",
         f"Report\n\nPerson,Place,Payment,\n{PLAIN}",
         PLAIN.replace("Name,City,", "Name,City,Payment,\n,,"),
+        PLAIN.replace("Day\n", "Day\n,,(EUR),\n"),
+        PLAIN.replace("Oslo", "Oslo\0\0"),
+        f"{PLAIN}\nTotal:,,15.50,\n",
         f"```csv\n{PLAIN}```\n",
         f"Here it is:\n\n```\r\n{PLAIN}```\nAnything else?",
         PLAIN.replace(",", " , ").replace("\n", " \n\t"),
@@ -104,6 +107,19 @@ PLAIN = "Name,City,Sum,Day\nAna,Oslo,12.5,2027-01-02\nBo,Rome,3,2027-01-03\n"
 )
 def test_a_table_as_people_save_it_is_the_plain_table(saved):
     assert table_of(saved).rows == list(csv.DictReader(io.StringIO(PLAIN)))
+
+
+@pytest.mark.parametrize("above", ["# Exported: today\n# Source: shop\n", "People,\n", ""])
+def test_a_narrow_table_of_words_is_found_under_its_title(above):
+    assert table_of(f"{above}Name,City\nAna,Oslo\nBo,Rome").columns == ["Name", "City"]
+
+
+def test_only_a_row_that_adds_up_is_taken_out_as_the_total():
+    table = table_of("Payee;Sum\nA;1.000,50\nB;-0,25\nSumme;1.000,25")
+    assert (len(table.rows), table.total) == (2, {"Payee": "Summe", "Sum": "1.000,25"})
+    table = table_of("Payee,Sum\nShell,40\nEsso,35\nTotal,52")
+    assert (len(table.rows), table.total) == (3, None)
+    assert table.remarks == ["These rows seem to be totals, which a sum should leave out: 3"]
 
 
 def test_a_repeated_heading_takes_the_name_of_its_group():

@@ -4,3 +4,4 @@
 """
 
 MAX_BYTES = 20_000_000
+SECONDS = 120  # This is the worker's cap, which a file of the largest size must fit in.
