@@ -88,6 +88,15 @@ async def test_written_files_are_shared_as_they_should_open_and_can_be_forgotten
     assert {"a.xlsx", "b.csv", "d.docx"} <= {record["about"] for record in found["records"]}
 
 
+@pytest.mark.parametrize("wish", ["write an Excel file", "write a Word file", "save a mail"])
+async def test_the_tools_that_are_not_in_the_prompt_are_found(assistant, wish):
+    hits = await assistant.run(
+        f"return JSON.stringify(await tools.search({{ query: '{wish}', limit: 3 }}))"
+    )
+    wanted = {"Excel": "files.writeTable", "Word": "files.writeDocument", "mail": 'mail.save"'}
+    assert next(path for word, path in wanted.items() if word in wish) in hits
+
+
 async def test_a_csv_file_that_is_attached_as_text_holds_no_formula(assistant, mailbox):
     await assistant.run("""await tools.mail.createDraft({ to: ["ana@example.com"], subject: "s",
         body: "b", attachments: [{ name: "a.csv", type: "text/csv", text: "=1+1,-2" }] })""")

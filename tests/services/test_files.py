@@ -32,6 +32,11 @@ def test_any_name_from_outside_gives_one_file_in_the_folder(name):
     assert paths.checked(f"attached/{paths.name_for(name)}").count("/") == 1
 
 
+def test_a_workbook_has_its_type_on_a_system_that_knows_none(monkeypatch):
+    monkeypatch.setattr("mimetypes.guess_type", lambda name: (None, None))
+    assert paths.type_of("a.XLSX").endswith("spreadsheetml.sheet")
+
+
 @pytest.fixture
 def run(container):
     async def as_agent(name, code):

@@ -10,6 +10,15 @@ MAX_CHARS = 255
 _UNSEEN = ("Cc", "Cs", "Zl", "Zp")
 # These can make `fdp.exe` read as `exe.pdf`.
 _REORDERING = re.compile("[\u202a-\u202e\u2066-\u2069]")
+_OFFICE = "application/vnd.openxmlformats-officedocument."
+# Python asks the system, which may not know these, and on Windows calls a CSV file an Excel one.
+_TYPES = {
+    "docx": f"{_OFFICE}wordprocessingml.document",
+    "xlsx": f"{_OFFICE}spreadsheetml.sheet",
+    "pptx": f"{_OFFICE}presentationml.presentation",
+    "csv": "text/csv",
+    "webp": "image/webp",
+}
 
 
 def checked(path: str) -> str:
@@ -40,6 +49,8 @@ def name_for(given: str) -> str:
 
 
 def type_of(name: str) -> str:
+    if known := _TYPES.get(name.rpartition(".")[2].lower()):
+        return known
     kind, packed = mimetypes.guess_type(f"/{name}")
     return kind if kind and not packed else "application/octet-stream"
 
