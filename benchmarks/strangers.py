@@ -27,7 +27,7 @@ from benchmarks.common import Figure, gofer, ratio, timed
 from gofer.services.base.documents import formats, worker
 from gofer.services.base.documents.document import Source
 from gofer.services.base.documents.worker_process import PROGRAM
-from gofer.services.features.mail.mime import saved_mail
+from gofer.services.features.mail.mime import reading
 from tests.mail import ANA, ME, connect, fake_composio, mail
 from tests.services.documents import samples
 
@@ -127,7 +127,7 @@ async def measure() -> AsyncIterator[Figure]:
     async for figure in through_a_server():
         yield figure
     # A script's start is much of a small file's time above, and could hide a parser's growth.
-    added = formats.AddedFormats(mail=formats.MailFormat(saved_mail.describe, saved_mail.files_in))
+    added = formats.AddedFormats(mail=formats.MailFormat(reading.describe, reading.files_in))
     for build in (newsletter, letter, workbook, report):
         name = "a.eml" if build is newsletter else "a"
         usual, large = (
@@ -164,7 +164,7 @@ async def through_a_server() -> AsyncIterator[Figure]:
             given = f"id: '{await delivered(f'newsletter{scale}x', newsletter(scale))}'"
             return lambda: run(f"return (await tools.mail.read({{ {given} }})).text.length")
 
-        def reading(build: Callable[[int], bytes]) -> Callable[[int], Awaitable[Work]]:
+        def reading_file(build: Callable[[int], bytes]) -> Callable[[int], Awaitable[Work]]:
             async def prepared(scale: int) -> Work:
                 subject, file = f"{build.__name__}{scale}x", ("a", "application/zip", build(scale))
                 given = f"id: '{await delivered(subject, mail(subject, files=[file]))}', name: 'a'"
@@ -182,9 +182,9 @@ async def through_a_server() -> AsyncIterator[Figure]:
 
         kinds = {
             "mail": reading_mail,
-            "Word file": reading(letter),
-            "workbook": reading(workbook),
-            "PDF": reading(report),
+            "Word file": reading_file(letter),
+            "workbook": reading_file(workbook),
+            "PDF": reading_file(report),
             "calendar": importing,
         }
         watcher = Watcher(app)

@@ -66,6 +66,7 @@ def row_line(cells: list[str]) -> str:
 
 def remark(kind: str, author: str | None, text: str) -> str:
     """Something that a reader sees beside the text, such as a comment or a tracked change."""
+    author = (author or "").strip()
     return f"[{kind} by {author}: {text}]" if author else f"[{kind}: {text}]"
 
 

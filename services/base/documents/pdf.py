@@ -54,7 +54,7 @@ def read(source: Source) -> Document:
                 parts.append(f"[It has {len(file)} pages. To read on, give `page: {number}`.]")
                 break
             with closing(file[number - 1]) as page:
-                text, on_top = _words(page, parsed and parsed.pages[number - 1], number)
+                text, on_top = _words(page, parsed.pages[number - 1] if parsed else None, number)
                 is_garbled = len(_UNMAPPED.findall(text)) > len(text) / 3
                 parts.append("" if is_garbled else text)
                 if is_garbled or _is_scan(page, text):

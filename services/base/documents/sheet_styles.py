@@ -19,6 +19,8 @@ class SheetStyles:
     codes: dict[Cell, str] = field(default_factory=dict)  # Excel saves a number's format.
     texts: dict[Cell, str] = field(default_factory=dict)  # OpenDocument saves how it is shown.
     uncalculated: dict[Cell, str] = field(default_factory=dict)
+    links: dict[Cell, str | None] = field(default_factory=dict)
+    merged: list[tuple[Cell, Cell]] = field(default_factory=list)  # Each has its two corners.
     struck: set[Cell] = field(default_factory=set)
     hidden_rows: list[range] = field(default_factory=list)
     hidden_columns: list[range] = field(default_factory=list)
@@ -107,9 +109,13 @@ class ExcelStyles:
 
 def open_document_styles(package: Package) -> dict[str, SheetStyles]:
     sheets, found, row, column = {}, SheetStyles(), 0, 0
-    for element in package.stream("content.xml", "table", "table-row", "table-column"):
+    struck: set[str | None] = set()
+    for element in package.stream("content.xml", "style", "table", "table-row", "table-column"):
         is_hidden = element.get("visibility", "visible") != "visible"
-        if element.tag == "table":
+        if element.tag == "style":
+            if any(one.get("text-line-through-style", "none") != "none" for one in element):
+                struck.add(element.get("name"))
+        elif element.tag == "table":
             sheets[element.get("name", "")] = found
             found, row, column = SheetStyles(), 0, 0
         elif element.tag == "table-column":
@@ -118,20 +124,30 @@ def open_document_styles(package: Package) -> dict[str, SheetStyles]:
         else:
             rows = range(row, row := row + _repeats(element, "rows"))
             found.hidden_rows += [rows] * is_hidden
-            _read_open_row(element, rows, found)
+            _read_open_row(element, rows, found, struck)
     return sheets
 
 
-def _read_open_row(cells: Element, rows: range, found: SheetStyles) -> None:
+def _read_open_row(
+    cells: Element, rows: range, found: SheetStyles, struck: set[str | None]
+) -> None:
     column = 0
     for cell in cells:
         columns = range(column, column := column + _repeats(cell, "columns"))
         for note in cell.iterfind("annotation"):
             found.remarks.append(open_document.comment(note, f" on {name_of(rows[0], columns[0])}"))
-        is_number = cell.get("value-type") in ("float", "percentage", "currency", "error")
-        if is_number and len(rows) * len(columns) <= MAX_REPEATS:
+        if not (kind := cell.get("value-type")) or len(rows) * len(columns) > MAX_REPEATS:
+            continue
+        places = [(r, c) for r in rows for c in columns]
+        if kind in ("float", "percentage", "currency", "time", "error"):
             text = " ".join(map(open_document.inline, cell.iterfind("p")))
-            found.texts |= {(r, c): text for r in rows for c in columns if text}
+            found.texts |= dict.fromkeys(places if text else [], text)
+        if (link := cell.find("p//a")) is not None:
+            found.links |= dict.fromkeys(places, link.get("href"))
+        if cell.get("style-name") in struck:
+            found.struck.update(places)
+        if (span := int(cell.get("number-rows-spanned", 1))) > 1:
+            found.merged.append((places[0], (rows[0] + span - 1, columns[0])))
 
 
 def _repeats(element: Element, what: str) -> int:

@@ -34,6 +34,7 @@ from gofer.services.base.errors import GoferError
 
 # Numbers are given as the sheet shows them, the same without separators of thousands, or as stored.
 Numbers = Literal["shown", "ungrouped", "stored"]
+UNFORMATTED = "[In this older format numbers are read as stored, so 25% is given as 0.25.]"
 
 
 @dataclass(frozen=True)
@@ -61,9 +62,9 @@ class _Workbook:
         return self.sheets[name].visible != SheetVisibleEnum.Visible
 
     def read(self, name: str, numbers: Numbers) -> _Sheet:
-        styles = self._styles_of(name) or SheetStyles()
+        styles = self._styles_of(name) or SheetStyles(remarks=[UNFORMATTED])
         if self.sheets[name].typ != SheetTypeEnum.WorkSheet:
-            return _Sheet([], styles.remarks)
+            return _Sheet([], styles.remarks if self._is_xlsx else [])
         has_links = self._is_xlsx and numbers == "shown"
         try:
             sheet = self._book.get_sheet_by_name(
@@ -72,13 +73,13 @@ class _Workbook:
         except CalamineError as error:
             raise _refusal(self._name, error) from None
         cells = dict(_cells(sheet, styles, numbers)) | styles.uncalculated
-        for link in sheet.hyperlinks if has_links else []:
-            if (cell := link.range[0]) in cells:
-                cells[cell] = linked(cells[cell], link.target)
         if numbers == "shown":
+            links = {one.range[0]: one.target for one in sheet.hyperlinks} if has_links else {}
+            links |= styles.links
+            cells |= {cell: linked(cells[cell], to) for cell, to in links.items() if cell in cells}
             cells |= {cell: f"~~{cells[cell]}~~" for cell in styles.struck if cell in cells}
-        elif self._is_xlsx:
-            _fill_merged(cells, sheet)
+        else:
+            _fill_merged(cells, sheet.merged_cell_ranges if self._is_xlsx else styles.merged)
         remarks = [*_hidden(styles, cells), *styles.remarks]
         if struck := [
             cell for cell in sorted(styles.struck) if cell in cells and numbers != "shown"
@@ -163,33 +164,41 @@ def _text(value: object, cell: Cell, styles: SheetStyles, numbers: Numbers) -> s
         if numbers != "stored" and cell in styles.codes:
             return number_formats.shown(value, styles.codes[cell], grouped=numbers == "shown")
         if numbers != "stored" and (text := styles.texts.get(cell)):
-            return text if numbers == "shown" else _ungrouped(text, value)
+            return _rewritten(text, value, grouped=numbers == "shown")
         return number_formats.plain(value)
     if isinstance(value, timedelta):
         minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
         return f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
     if isinstance(value, datetime | time):
         return str(value.replace(microsecond=0)).removesuffix(":00").removesuffix(" 00:00")
+    if isinstance(value, str) and cell in styles.texts:  # This is a long duration, as PT37H30M.
+        return styles.texts[cell]
     return value.value if isinstance(value, CellError) else str(value)
 
 
-def _ungrouped(text: str, number: float) -> str:
-    """Rewrites a number that was saved as shown in some locale, such as 1.234,50 €."""
-    if found := re.fullmatch(r"(\D*)(\d(?:[\d.,'’\s]*\d)?)(\D*)", text):
+def _rewritten(text: str, number: float, grouped: bool) -> str:
+    """Gives a number that was saved as shown in some locale, such as (1.234,50 €), its sign.
+
+    Where the digits are not the number's own, as in 2.5M or 1 1/2, the number itself is given.
+    """
+    if text.startswith(("#", "Err:")) or text.isalpha():  # It is an error, or a word such as TRUE.
+        return text
+    if found := re.fullmatch(r"(\D*)(\d(?:[\d.,'’\s-]*\d)?)(\D*)", text):
         digits, size = re.sub(r"\D", "", found[2]), abs(number) * (100 if "%" in text else 1)
         for places in range(min(len(digits), 16)):
             if abs(int(digits) / 10**places - size) <= 0.5001 / 10**places:
                 point = len(digits) - places
                 before, after = (re.sub("[-−()]", "", found[n]) for n in (1, 3))
-                amount = f"{digits[:point]}.{digits[point:]}".rstrip(".")
-                return f"{'-' * (number < 0)}{before}{amount}{after}".strip()
+                plain = f"{digits[:point]}.{digits[point:]}".rstrip(".")
+                amount = found[2] if grouped or "-" in found[2] else plain
+                return "-" * (number < 0) + f"{before}{amount}{after}".strip()
     return number_formats.plain(number)
 
 
-def _fill_merged(cells: dict[Cell, str], sheet: CalamineSheet) -> None:
+def _fill_merged(cells: dict[Cell, str], merged: list[tuple[Cell, Cell]]) -> None:
     """A label that spans rows belongs to each of them. An amount must not be counted twice."""
     filled = sorted({row for row, _ in cells})
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges:
+    for (top, left), (bottom, _) in merged:
         if (label := cells.get((top, left))) and not tables.is_amount(label):
             spanned = filled[bisect(filled, top) : bisect(filled, bottom)]
             cells |= {(row, left): label for row in spanned}

@@ -116,6 +116,7 @@ def test_an_open_document_sheet_is_read_as_shown():
     note = "<office:annotation><dc:creator>Bo</dc:creator><text:p>Paid</text:p></office:annotation>"
     values = cell("date", "2027-02-01", "01.02.27") + cell("percentage", 0.19, "19 %")
     values += cell("currency", -1234.5, "-1.234,50 €", note)
+    values += cell("float", 0, "#DIV/0!") + cell("float", 1, "TRUE")
     empty = '<table:table-cell table:number-columns-repeated="1024"/>'
     data = open_document(
         "spreadsheet",
@@ -125,11 +126,29 @@ def test_an_open_document_sheet_is_read_as_shown():
     )
     assert text_of(data).splitlines() == [
         "## Sheet: Kasse",
-        "2027-02-01 | 19 % | -1.234,50 €",
+        "2027-02-01 | 19 % | -1.234,50 € | #DIV/0! | TRUE",
         "[comment on C1 by Bo: Paid]",
     ]
     [row] = table_of(data, header=False).rows
-    assert list(row.values()) == ["2027-02-01", "19 %", "-1234.50 €"]
+    assert list(row.values()) == ["2027-02-01", "19 %", "-1234.50 €", "#DIV/0!", "TRUE"]
+
+
+def test_an_open_document_sheet_keeps_signs_durations_links_and_merged_labels():
+    def row(*cells):
+        inside = (
+            f"<table:table-cell {a}><text:p>{t}</text:p></table:table-cell>" for a, t in cells
+        )
+        return f"<table:table-row>{''.join(inside)}</table:table-row>"
+
+    label = 'office:value-type="string" table:number-rows-spanned="2"'
+    rows = row(
+        (label, '<text:a href="https://x.example">Tea</text:a>'),
+        ('office:value-type="float" office:value="-3"', "3"),  # It is shown in red.
+    ) + row(("", ""), ('office:value-type="time" office:time-value="PT37H30M00S"', "37:30"))
+    data = open_document("spreadsheet", f'<table:table table:name="S">{rows}</table:table>')
+    assert text_of(data) == "## Sheet: S\nTea (https://x.example) | -3\n| 37:30"
+    found = [list(one.values()) for one in table_of(data, header=False).rows]
+    assert found == [["Tea", "-3"], ["Tea", "37:30"]]
 
 
 TEXTS = ["=1+1", "{=A1}", "+44 20 7946", "@SUM(A1)", "007", "https://x.example", "<r><t>x</t></r>"]
