@@ -5,31 +5,32 @@ the search. They never leave out a match, and `query.selects` decides about what
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime, timedelta
 
 from gofer.services.features.mail.imap.folders import ImapFolder, keywords
+from gofer.services.features.mail.imap.header_search import HeaderKey
 from gofer.services.features.mail.labels import SYSTEM, label_key
 from gofer.services.features.mail.query import HEADERS, QueryNode
 
 # One search key. An empty one matches any message, and None matches no message.
 Keys = list[bytes] | None
+# Gives the keys for messages that have a label, or that lack it, if it is not the folder's own.
+LabelKeys = Callable[[str, bool], Keys]
 
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _SYNTAX = re.compile(r'[\s\x00-\x1f\x7f(){}\[\]%*"\\]+')
 
 
-def translate(
-    node: QueryNode, folder: ImapFolder, flags: Sequence[bytes] | None, want: bool = True
-) -> Keys:
-    """Keys for the messages for which `node` may come out as `want`. `flags` are the folder's."""
+def translate(node: QueryNode, folder: ImapFolder, labels: LabelKeys, want: bool = True) -> Keys:
+    """Keys for the messages for which `node` may come out as `want`."""
     kind, value = node.kind, node.value
     if kind in ("and", "or", "not"):
         want ^= kind == "not"
-        parts = [translate(child, folder, flags, want) for child in value]
+        parts = [translate(child, folder, labels, want) for child in value]
         return all_of(parts) if (kind == "and") == want else any_of(parts)
     if kind == "label":
-        return _label(value, folder, flags, want)
+        return _label(value, folder, labels, want)
     if kind in ("after", "before"):
         return since(value) if (kind == "after") == want else before(value)
     if not want or kind == "anywhere":
@@ -46,7 +47,7 @@ def translate(
 
 def containing(name: str, text: str) -> Keys:
     basic = name in ("From", "To", "Cc", "Bcc", "Subject")
-    key = [name.upper().encode()] if basic else [b"HEADER", name.encode()]
+    key = [name.upper().encode()] if basic else [HeaderKey(b"HEADER"), name.encode()]
     return all_of([*key, word] for word in _words(text))
 
 
@@ -85,13 +86,26 @@ def _day(time: datetime, shift: int) -> bytes:
     return f"{day.day}-{_MONTHS[day.month - 1]}-{day.year}".encode()
 
 
-def _label(key: str, folder: ImapFolder, flags: Sequence[bytes] | None, want: bool) -> Keys:
+def _label(key: str, folder: ImapFolder, labels: LabelKeys, want: bool) -> Keys:
     if key == label_key(folder.label):
         return [] if want else None
     if key == "UNREAD":
         return [b"UNSEEN" if want else b"SEEN"]
     if key == "STARRED":
         return [b"FLAGGED" if want else b"UNFLAGGED"]
+    return labels(key, want)
+
+
+def gmail_label_keys(folders: Sequence[ImapFolder], key: str, want: bool) -> Keys:
+    """Gmail matches names loosely, so only a plain name that is wanted narrows the search."""
+    names = [one.name for one in folders if not one.role and label_key(one.label) == key]
+    if want and len(names) == 1 and re.fullmatch("[A-Za-z0-9]+", names[0]):
+        return [b"X-GM-LABELS", names[0].encode()]
+    return None if want and key in ("SPAM", "TRASH") else []
+
+
+def keyword_keys(flags: Sequence[bytes] | None, key: str, want: bool) -> Keys:
+    """`flags` are those in use in the folder, or None before it has been opened."""
     if flags is None and key not in SYSTEM:
         return []
     named = [flag for name, flag in keywords(flags or []).items() if label_key(name) == key]

@@ -19,6 +19,8 @@ ROLES = {
     "ALL": (r"\all", ""),
 }
 NEW_NAMES = {"SENT": "Sent", "DRAFT": "Drafts", "ARCHIVE": "Archive"}
+# This flag marks a message that is back in the inbox with a new UID, but is not new mail.
+RESTORED = b"$GoferRestored"
 _SKIPPED = {r"\noselect", r"\nonexistent", r"\flagged", r"\important"}
 _NOT_LABELS = re.compile(r"[\\$].*|(no[nt])?junk|junkrecorded|forwarded|redirected", re.I)
 
@@ -33,7 +35,7 @@ class ImapFolder:
 INBOX = ImapFolder("INBOX", "INBOX", "INBOX")
 
 
-def classify(listing: Iterable[Any]) -> list[ImapFolder]:
+def classify(listing: Iterable[Any], is_gmail: bool) -> list[ImapFolder]:
     """The folders with their roles. The inbox is first, and one such as All Mail is last."""
     flags, short = {}, {}
     for attributes, delimiter, name in listing:
@@ -44,24 +46,27 @@ def classify(listing: Iterable[Any]) -> list[ImapFolder]:
     roles: dict[str, str] = {}
     for role, (flag, names) in ROLES.items():
         found = [name for name in flags if flag in flags[name]]
-        found += [n for usual in names.split("|") for n in flags if short[n].lower() == usual]
+        if not is_gmail:  # There a folder without a flag is a label, whatever its name.
+            found += [n for usual in names.split("|") for n in flags if short[n].lower() == usual]
         if chosen := next((name for name in found if name not in roles), None):
             roles[chosen] = role
     folders = [INBOX]
     for name in sorted(flags, key=lambda name: (roles.get(name) == "ALL", name not in roles)):
         role = roles.get(name, "")
         label = role if role in SYSTEM else "" if role else short[name]
+        if is_gmail and not role and label_key(label) in SYSTEM:
+            continue  # A label such as "Junk" must not pass for the spam folder.
         folders.append(
             ImapFolder(name, role, label_key(label) if label_key(label) in SYSTEM else label)
         )
     return folders
 
 
-def labels_of(folder: ImapFolder, flags: Iterable[bytes]) -> list[str]:
+def labels_of(folder: ImapFolder, flags: Iterable[bytes], others: Iterable[str]) -> list[str]:
     lowered = [flag.lower() for flag in flags]
     unread = "UNREAD" if rb"\seen" not in lowered else ""
     starred = "STARRED" if rb"\flagged" in lowered else ""
-    return list(dict.fromkeys(filter(None, [folder.label, unread, starred, *keywords(flags)])))
+    return list(dict.fromkeys(filter(None, [folder.label, unread, starred, *others])))
 
 
 def keywords(flags: Iterable[bytes]) -> dict[str, bytes]:

@@ -5,16 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gofer.services.base.errors import GoferError
-from gofer.services.features.mail.imap.folders import INBOX, ImapFolder, keyword, keywords
+from gofer.services.features.mail.imap import gmail_labels
+from gofer.services.features.mail.imap.folders import INBOX, RESTORED, ImapFolder, keyword, keywords
+from gofer.services.features.mail.imap.gmail_labels import GmailPlan
 from gofer.services.features.mail.imap.library import CONNECTION_ERRORS, ImapError
 from gofer.services.features.mail.imap.lookup import Hints, locate, missing, within
 from gofer.services.features.mail.imap.messages import LocatedMessage
 from gofer.services.features.mail.imap.session import CHUNK, ImapSession
 from gofer.services.features.mail.labels import SYSTEM, changeable, difference, label_key
 from gofer.services.features.mail.mailbox import Relabelled
-
-# This flag marks a message that is back in the inbox with a new UID, but is not new mail.
-RESTORED = b"$GoferRestored"
 
 
 @dataclass(frozen=True)
@@ -27,12 +26,12 @@ class LabelPlan:
 
 def labels(session: ImapSession) -> list[str]:
     own = {folder.label for folder in session.folders if folder.label}
-    for folder in session.folders:
+    for folder in [] if session.is_gmail else session.folders:
         own.update(keywords(session.try_open(folder).get(b"FLAGS", ())))
     return [*SYSTEM, *sorted(own.difference(SYSTEM))]
 
 
-Steps = dict[LabelPlan, list[LocatedMessage]]
+Steps = dict[LabelPlan | GmailPlan, list[LocatedMessage]]
 
 
 def prepare(
@@ -63,14 +62,22 @@ def carry_out(session: ImapSession, steps: Steps) -> None:
     work = [(p, u[i : i + CHUNK]) for p, u in steps.items() for i in range(0, len(u), CHUNK)]
     # Servers may refuse a new keyword, so all are set before anything else changes.
     for plan, messages in work:
-        _set_keywords(session, plan, [held.uid for held in messages])
+        if isinstance(plan, GmailPlan):
+            gmail_labels.add_own(session, plan, [held.uid for held in messages])
+        else:
+            _set_keywords(session, plan, [held.uid for held in messages])
     for plan, messages in work:
-        _apply(session, plan, messages)
+        if isinstance(plan, GmailPlan):
+            gmail_labels.apply(session, plan, [held.uid for held in messages])
+        else:
+            _apply(session, plan, messages)
 
 
 def _plan(
     session: ImapSession, held: LocatedMessage, added: list[str], removed: list[str]
-) -> LabelPlan:
+) -> LabelPlan | GmailPlan:
+    if session.is_gmail:
+        return gmail_labels.plan(held.folder, added, removed)
     wanted = [label for label in [*held.stored.labels, *added] if label not in removed]
     source = target = held.folder
     if "INBOX" in added:

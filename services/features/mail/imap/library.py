@@ -1,9 +1,24 @@
 """The names that Gofer uses from imapclient, which ships without types."""
 
-from imapclient import IMAPClient, SocketTimeout, exceptions  # type: ignore[import-untyped]
+from collections.abc import Callable
 
-__all__ = ["CONNECTION_ERRORS", "IMAPClient", "ImapError", "LoginError", "SocketTimeout"]
+from imapclient import (  # type: ignore[import-untyped]
+    IMAPClient,
+    SocketTimeout,
+    exceptions,
+    imap_utf7,
+)
 
+__all__ = [
+    "CONNECTION_ERRORS",
+    "IMAPClient",
+    "ImapError",
+    "LoginError",
+    "SocketTimeout",
+    "decode_utf7",
+]
+
+decode_utf7: Callable[[bytes], str] = imap_utf7.decode
 ImapError: type[Exception] = exceptions.IMAPClientError
 LoginError: type[Exception] = exceptions.LoginError
 # After these the connection cannot be used again. Some of them are also an `ImapError`.

@@ -26,10 +26,12 @@ def missing(what: str = "message") -> GoferError:
     return GoferError("not_found", f"The mailbox has no such {what}.", fix="Search again.")
 
 
-def remember(hints: Hints, found: Iterable[LocatedMessage]) -> None:
+def remember(session: ImapSession, hints: Hints, found: Iterable[LocatedMessage]) -> None:
     if len(hints) > REMEMBERED:
         hints.clear()
-    hints.update({h.stored.id: (h.folder, h.uid) for h in found if h.folder.role != "ALL"})
+    # Except on Gmail, the copy in a folder such as All Mail does not show where else it is.
+    placed = [held for held in found if session.is_gmail or held.folder.role != "ALL"]
+    hints.update({held.stored.id: (held.folder, held.uid) for held in placed})
 
 
 def locate(session: ImapSession, ids: Collection[str], hints: Hints) -> dict[str, LocatedMessage]:
@@ -48,10 +50,10 @@ def locate(session: ImapSession, ids: Collection[str], hints: Hints) -> dict[str
     for folder, uids in hinted.items():
         if folder.role == "INBOX" or folder in session.folders:
             look(folder, uids)
-    for folder in session.folders if wanted else []:
+    for folder in session.homes if wanted else []:
         if wanted and session.try_open(folder):
             look(folder, _received_with(session, wanted))
-    remember(hints, found.values())
+    remember(session, hints, found.values())
     return found
 
 
@@ -77,6 +79,8 @@ def whole_message(session: ImapSession, message_id: str, hints: Hints) -> Stored
 
 def without_copies(session: ImapSession, found: list[LocatedMessage]) -> list[LocatedMessage]:
     """Leaves out what a folder such as All Mail only repeats from the inbox, Sent or Drafts."""
+    if session.is_gmail:  # There each copy has all of the message's labels.
+        return found
     copies = {held.stored.id: held for held in found if held.folder.role == "ALL"}
     names = [name for held in copies.values() for name in thread_ids(held.stored.mime)[-1:]]
     repeated = {
@@ -94,14 +98,14 @@ def thread(session: ImapSession, thread_id: str, hints: Hints) -> list[StoredMes
     # Some programs name only the parent, so each message found can lead to more.
     for _ in range(ROUNDS):
         known |= new
-        for folder in session.folders:
+        for folder in session.homes:
             for held in _mentioning(session, folder, sorted(new)[:100], THREADING):
                 if known.intersection(thread_ids(held.stored.mime)):
                     found.setdefault(held.stored.id, held)
         new = {name for held in found.values() for name in thread_ids(held.stored.mime)} - known
         if not new:
             break
-    remember(hints, found.values())
+    remember(session, hints, found.values())
     messages = [held.stored for held in found.values() if "DRAFT" not in held.stored.labels]
     if not messages:
         raise missing("thread")

@@ -8,7 +8,8 @@ from datetime import UTC, datetime
 from email.message import EmailMessage
 from typing import Any
 
-from gofer.services.features.mail.imap.folders import ImapFolder, labels_of
+from gofer.services.features.mail.imap import gmail_labels
+from gofer.services.features.mail.imap.folders import ImapFolder, keywords, labels_of
 from gofer.services.features.mail.imap.session import ImapSession
 from gofer.services.features.mail.mailbox import StoredMessage
 from gofer.services.features.mail.mime.raw_headers import parsed, raw_header, thread_of
@@ -31,7 +32,8 @@ class LocatedMessage:
 def load(session: ImapSession, folder: ImapFolder, uids: Sequence[int]) -> list[LocatedMessage]:
     if not uids or not (state := session.try_open(folder)):
         return []
-    facts = session.fetch(uids, "FLAGS", "INTERNALDATE", "RFC822.SIZE")
+    extra = [gmail_labels.ITEM] if session.is_gmail else []
+    facts = session.fetch(uids, *extra, "FLAGS", "INTERNALDATE", "RFC822.SIZE")
     facts = {uid: data for uid, data in facts.items() if rb"\Deleted" not in data[b"FLAGS"]}
     small = [uid for uid, data in facts.items() if data[b"RFC822.SIZE"] <= SMALL]
     raws = {uid: data[b"BODY[]"] for uid, data in session.fetch(small, "BODY.PEEK[]").items()}
@@ -42,8 +44,12 @@ def load(session: ImapSession, folder: ImapFolder, uids: Sequence[int]) -> list[
         flags, received = facts[uid][b"FLAGS"], time_of(facts[uid])
         flags = tuple(flag if isinstance(flag, bytes) else str(flag).encode() for flag in flags)
         name = _identity(mime, received, facts[uid][b"RFC822.SIZE"], raws.get(uid, b""))
+        if session.is_gmail:
+            others = gmail_labels.labels_in(session, facts[uid].get(b"X-GM-LABELS") or ())
+        else:
+            others = list(keywords(flags))
         stored = StoredMessage(
-            name, thread_of(mime) or name, labels_of(folder, flags), received, mime
+            name, thread_of(mime) or name, labels_of(folder, flags, others), received, mime
         )
         found.append(LocatedMessage(stored, folder, state[b"UIDVALIDITY"], uid, flags))
     return found

@@ -9,8 +9,7 @@ from typing import Any
 
 from gofer.services.base.errors import GoferError
 from gofer.services.features.mail.imap.criteria import since
-from gofer.services.features.mail.imap.folders import INBOX
-from gofer.services.features.mail.imap.labels import RESTORED
+from gofer.services.features.mail.imap.folders import INBOX, RESTORED
 from gofer.services.features.mail.imap.library import CONNECTION_ERRORS, ImapError
 from gofer.services.features.mail.imap.lookup import Hints, remember
 from gofer.services.features.mail.imap.messages import load, time_of
@@ -41,7 +40,7 @@ def arrivals(session: ImapSession, cursor: str | None, hints: Hints) -> Arrivals
     else:
         uids = session.search(*span) if top > last else []
     found = [held for held in load(session, INBOX, uids[:BATCH]) if RESTORED not in held.flags]
-    remember(hints, found)
+    remember(session, hints, found)
     new = sorted((held.stored for held in found), key=lambda message: message.received)
     if len(uids) > BATCH:
         return Arrivals(

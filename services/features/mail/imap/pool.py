@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 from gofer.services.base.errors import GoferError
 from gofer.services.features.mail.imap import errors, tls
+from gofer.services.features.mail.imap.header_search import HeaderSearch
 from gofer.services.features.mail.imap.library import (
     CONNECTION_ERRORS,
     IMAPClient,
@@ -107,6 +108,7 @@ class ImapPool:
         self._threads = ThreadPoolExecutor(SIZE, "imap")
         self._idle: list[Any] = []
         self._busy: set[Any] = set()
+        self._headers = HeaderSearch()
         self._closed = False
 
     async def read(self, work: Callable[..., T], *arguments: Any) -> T:
@@ -142,7 +144,7 @@ class ImapPool:
         client, sound = self._take(test), False
         self._busy.add(client)
         try:
-            result, sound = work(ImapSession(client), *arguments), True
+            result, sound = work(ImapSession(client, self._headers), *arguments), True
             return result
         except GoferError:
             sound = True

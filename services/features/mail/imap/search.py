@@ -3,15 +3,27 @@
 import re
 import zlib
 from collections import defaultdict
+from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from email.message import EmailMessage
+from functools import partial
 
 from gofer.services.base.errors import GoferError
-from gofer.services.features.mail.imap.criteria import any_of, before, containing, since, translate
+from gofer.services.features.mail.imap.criteria import (
+    Keys,
+    any_of,
+    before,
+    containing,
+    gmail_label_keys,
+    keyword_keys,
+    since,
+    translate,
+)
 from gofer.services.features.mail.imap.folders import ImapFolder
 from gofer.services.features.mail.imap.lookup import Hints, remember, without_copies
 from gofer.services.features.mail.imap.messages import LocatedMessage, load, time_of
 from gofer.services.features.mail.imap.session import ImapSession
+from gofer.services.features.mail.labels import label_key
 from gofer.services.features.mail.mailbox import Contact, SearchPage
 from gofer.services.features.mail.mime.raw_headers import parsed, ranked_contacts
 from gofer.services.features.mail.query import QueryNode, hidden_labels, selects
@@ -29,8 +41,8 @@ def search(
 ) -> SearchPage:
     start, hidden = _position(page), hidden_labels(query)
     places: dict[Position, ImapFolder] = {}
-    for folder in session.folders:
-        if folder.label not in hidden and translate(query, folder, None) is not None:
+    for folder in _folders_for(session, query):
+        if folder.label not in hidden and _keys(session, query, folder, None) is not None:
             places |= dict.fromkeys(_candidates(session, folder, query, start), folder)
     order = sorted(places, reverse=True)
     found: dict[str, LocatedMessage] = {}
@@ -43,7 +55,7 @@ def search(
                 done += 1
                 if (held := loaded.get(position)) and selects(query, held.stored):
                     found.setdefault(held.stored.id, held)
-    remember(hints, found.values())
+    remember(session, hints, found.values())
     token = "-".join(f"{n:x}" for n in order[done - 1]) if 0 < done < len(order) else None
     messages = [held.stored for held in found.values()]
     return SearchPage(messages, token, incomplete=bool(token) and len(found) < limit)
@@ -56,12 +68,36 @@ def contacts(session: ImapSession, own: str, query: str | None) -> list[Contact]
         count = session.open(folder)[b"EXISTS"]
         keys = any_of(containing(field, query or "") for field in fields)
         uids = session.search(*keys or [b"%d:*" % max(1, count - RECENT)]) if count else []
-        fetched = session.fetch(uids[-RECENT:], "BODY.PEEK[HEADER.FIELDS (FROM TO CC BCC)]")
-        heads = [v for data in fetched.values() for k, v in data.items() if k.startswith(b"BODY")]
+        heads = session.header_fields(uids[-RECENT:], "FROM TO CC BCC").values()
         return [parsed(head, headers_only=True) for head in reversed(heads)]
 
     received = [mime for role in ("INBOX", "ARCHIVE", "ALL") for mime in recent(role, "From")]
     return ranked_contacts(recent("SENT", "To", "Cc", "Bcc"), received, own, query)
+
+
+def _folders_for(session: ImapSession, query: QueryNode) -> list[ImapFolder]:
+    """On Gmail, the folder of a label that every match must have holds all that is sought."""
+    if session.is_gmail:
+        required = _required_labels(query)
+        for folder in session.folders:
+            if folder.label and label_key(folder.label) in required:
+                apart = [one for one in session.homes if one.role in ("SPAM", "TRASH")]
+                return list(dict.fromkeys([folder, *apart]))
+    return session.homes
+
+
+def _required_labels(query: QueryNode) -> set[str]:
+    if query.kind == "and":
+        return {label for child in query.value for label in _required_labels(child)}
+    return {query.value} if query.kind == "label" else set()
+
+
+def _keys(
+    session: ImapSession, query: QueryNode, folder: ImapFolder, flags: Sequence[bytes] | None
+) -> Keys:
+    if session.is_gmail:
+        return translate(query, folder, partial(gmail_label_keys, session.folders))
+    return translate(query, folder, partial(keyword_keys, flags))
 
 
 def _position(page: str | None) -> Position | None:
@@ -77,7 +113,7 @@ def _candidates(
     session: ImapSession, folder: ImapFolder, query: QueryNode, start: Position | None
 ) -> list[Position]:
     state = session.try_open(folder)
-    keys = translate(query, folder, state.get(b"FLAGS", ()))
+    keys = _keys(session, query, folder, state.get(b"FLAGS", ()))
     if keys is None or not state.get(b"EXISTS"):
         return []
     end = datetime.fromtimestamp(start[0], UTC) if start else datetime.now(UTC)

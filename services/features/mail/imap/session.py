@@ -1,25 +1,39 @@
 """The IMAP commands of one piece of work on one connection. They touch only the messages named."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
 from gofer.services.features.mail.imap.folders import NEW_NAMES, ImapFolder, classify
+from gofer.services.features.mail.imap.header_search import HeaderKey, HeaderSearch
 from gofer.services.features.mail.imap.library import CONNECTION_ERRORS, ImapError
 
 CHUNK = 500  # Servers limit the length of a command.
+_BUSY = re.compile(r"\[(UNAVAILABLE|INUSE|LIMIT)\]")
 
 
 class ImapSession:
-    def __init__(self, client: Any) -> None:
-        self.client = client
+    def __init__(self, client: Any, headers: HeaderSearch) -> None:
+        self.client, self._headers = client, headers
         self._open: tuple[ImapFolder, bool] | None = None
         self.state: dict[bytes, Any] = {}
 
     @cached_property
+    def is_gmail(self) -> bool:
+        return bool(self.client.has_capability("X-GM-EXT-1"))
+
+    @cached_property
     def folders(self) -> list[ImapFolder]:
-        return classify(self.client.list_folders())
+        return classify(self.client.list_folders(), self.is_gmail)
+
+    @property
+    def homes(self) -> list[ImapFolder]:
+        """The folders that hold all mail between them. On Gmail the others only repeat All Mail."""
+        if self.is_gmail and self.folder("ALL"):
+            return [one for one in self.folders[::-1] if one.role in ("ALL", "SPAM", "TRASH")]
+        return self.folders
 
     def folder(self, role: str) -> ImapFolder | None:
         return next((folder for folder in self.folders if folder.role == role), None)
@@ -56,6 +70,32 @@ class ImapSession:
             return {}
 
     def search(self, *criteria: bytes) -> list[int]:
+        if not any(isinstance(word, HeaderKey) for word in criteria):
+            return self._search(*criteria)
+        if not self._headers.is_needed:
+            try:
+                return self._search(*criteria)
+            except ImapError as error:
+                if isinstance(error, CONNECTION_ERRORS) or _BUSY.search(str(error)):
+                    raise
+        uids = self._search()  # If this fails too, it was not HEADER that the server refused.
+        if not self._headers.is_needed:
+            self._headers.note_refusal()
+        folder = self._open and self._open[0], self.state[b"UIDVALIDITY"]
+        keys = self._headers.rewritten(criteria, folder, uids, self.header_fields)
+        return self._search(*keys) if uids else []
+
+    def header_fields(self, uids: Sequence[int], names: str) -> dict[int, bytes]:
+        """The lines of each message's header that have these names, which spaces separate."""
+        fetched = self.fetch(uids, f"BODY.PEEK[HEADER.FIELDS ({names})]")
+        return {
+            uid: value
+            for uid, data in fetched.items()
+            for key, value in data.items()
+            if key.startswith(b"BODY")
+        }
+
+    def _search(self, *criteria: bytes) -> list[int]:
         charset = None if all(word.isascii() for word in criteria) else "UTF-8"
         return sorted(self.client.search([*criteria, b"UNDELETED"], charset))
 
