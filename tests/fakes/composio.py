@@ -22,6 +22,7 @@ from tests.fakes.gmail_slugs import run_slug
 from tests.fakes.mail_servers import Drop
 
 KEY = "ak_test-composio-key"
+GMAIL_VERSION = "20260915_00"
 ADDRESS = "me@example.com"
 CONSENT = """<!doctype html><html lang="en"><title>Sign in</title><main><h1>Allow access?</h1>
 <form method="post"><label>Account <input name="address" value="{}"></label>
@@ -68,6 +69,8 @@ class FakeComposio:
         self.auth_configs = []
         self.accounts = {}
         self.tools = {}  # of other toolkits, by slug: each as it is listed, and what it does
+        self.gmail_versions = [GMAIL_VERSION, "20261029_00"]  # the last is the newest
+        self.versions_run = []
         self.revoked = []
         self.requests = []  # (method, path, query, body)
         self.faults = []  # each is raised by one coming slug or proxy call
@@ -246,7 +249,9 @@ class FakeComposio:
             raise Failure(410, "The account has expired", "ActionExecute_ConnectedAccountExpired")
         if account["status"] != "ACTIVE":
             raise Failure(422, "The account is not active")
-        if body.get("user_id", account["user_id"]) != account["user_id"]:
+        if "user_id" not in body:  # as in a project with two-factor sign-in
+            raise Failure(400, "user_id is required")
+        if body["user_id"] != account["user_id"]:
             raise Failure(400, "The account belongs to another user")
         if self.faults:
             raise self.faults.pop(0)
@@ -270,7 +275,12 @@ class FakeComposio:
     async def _execute(self, slug, body):
         try:
             gmail, given = self._enter(body), body.get("arguments", {})
-            other = self.tools.get(slug)
+            if not (other := self.tools.get(slug)):
+                version = body.get("version", "latest")
+                version = self.gmail_versions[-1] if version == "latest" else version
+                if version not in self.gmail_versions:
+                    raise Failure(404, f"Tool {slug} not found", "Tool_ToolNotFound")
+                self.versions_run.append(version)
             data = other[1](given) if other else await run_slug(gmail, slug, given)
         except GoogleError as error:
             prose = f"Request failed with HTTP {error.status}: {json.dumps(error.body)}"

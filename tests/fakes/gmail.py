@@ -23,6 +23,11 @@ class GoogleError(Exception):
         self.body = {"error": {"code": status, "message": message, "errors": errors}}
 
 
+def no_scope():
+    message = "Request had insufficient authentication scopes."
+    return GoogleError(403, message, "insufficientPermissions")
+
+
 def not_found():
     return GoogleError(404, "Requested entity was not found.", "notFound")
 
@@ -54,6 +59,7 @@ class FakeGmail:
         self.updates_replies = False
         self.search_lags = False  # sent mail is not found by search
         self.warm = set()
+        self.contact_scopes = {"people", "otherContacts"}  # the lists that the sign-in may read
         self._numbers = count(0x19A0000000000001)
 
     async def deliver(self, raw, *, sent=False, received=None):

@@ -4,7 +4,7 @@ import base64
 from email.utils import getaddresses
 from secrets import token_hex
 
-from tests.fakes.gmail import SYSTEM, GoogleError, not_found
+from tests.fakes.gmail import SYSTEM, GoogleError, no_scope, not_found
 
 GMAIL = "https://gmail.googleapis.com/gmail/v1/users/me/"
 PEOPLE = "https://people.googleapis.com/v1/"
@@ -122,6 +122,8 @@ async def _drafts(gmail, method, rest, params, body):
 async def people_api(gmail, method, path, params, body):
     if not params.get("personFields" if path == "people/me/connections" else "readMask"):
         raise GoogleError(400, "A field mask is required", "badRequest")
+    if not path.startswith(tuple(gmail.contact_scopes)):
+        raise no_scope()
     pairs = gmail.contacts
     if path.startswith("otherContacts"):
         sent = [message.mime for message in gmail.messages.values() if "SENT" in message.labels]

@@ -44,6 +44,15 @@ async def test_two_accounts_are_searched_together_and_answer_for_themselves(assi
     assert ME in (await assistant.tool("mail.search"))["incomplete"]
 
 
+async def test_a_refusal_of_contacts_leaves_the_mailbox_connected(assistant, composio):
+    await connect(assistant, composio)
+    composio.gmail().contact_scopes = set()
+    await composio.gmail().deliver(mail())
+    [ana] = await assistant.tool("contacts.search", query="ana")
+    [account] = (await assistant.get("/connections"))["connections"]
+    assert (ana["email"], account["status"]) == ("ana@example.com", "active")
+
+
 async def test_a_key_without_the_proxy_permission_is_named(assistant, composio):
     composio.proxy_allowed = False
     assert "Proxy execute" in unquote(await connect(assistant, composio))

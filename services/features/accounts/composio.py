@@ -1,25 +1,31 @@
-"""A client for Composio, which holds the person's Google sign-ins and calls Google for Gofer."""
+"""A client for Composio, which holds the person's Google sign-ins and calls Google for Gofer.
+
+It makes the few requests itself, since Composio's SDK takes 100 MB and sends telemetry. A test
+compares them with the SDK's.
+"""
 
 import asyncio
-import gc
+import logging
 import random
 import re
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
-from functools import cache
-from types import ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
-
-from pydantic import BaseModel
 
 from gofer.services.features.accounts.errors import (
     ComposioError,
     from_composio,
     from_error_text,
     from_google,
+    from_lost_request,
 )
 
+if TYPE_CHECKING:
+    from httpx2 import AsyncClient
+
+logger = logging.getLogger(__name__)
+BASE_URL = "https://backend.composio.dev"
 IN_FLIGHT = 10  # The number of parallel requests that Composio advises for Google.
 BACKOFF = (0.5, 2.0, 6.0)
 LONGEST_WAIT = 30
@@ -33,8 +39,9 @@ class SignInLink:
 
 class Composio:
     def __init__(self, api_key: str, base_url: str | None = None) -> None:
-        self._key, self._base_url = api_key.strip(), base_url
-        self._client: Any = None
+        self._key, self._base_url = api_key.strip(), base_url or BASE_URL
+        self._client: AsyncClient | None = None
+        self._withdrawn: set[tuple[str, str]] = set()  # Tools, by slug and version.
         self._opening = asyncio.Lock()
         self._slots = asyncio.Semaphore(IN_FLIGHT)
 
@@ -66,6 +73,7 @@ class Composio:
     async def proxy(
         self,
         account_id: str,
+        user_id: str,
         method: str,
         url: str,
         *,
@@ -78,7 +86,8 @@ class Composio:
             for name, v in (params or {}).items()
             if v is not None
         ]
-        request = {"endpoint": url, "method": method, "parameters": parameters}
+        # A project with two-factor sign-in may refuse a call that does not name the user.
+        request = {"user_id": user_id, "endpoint": url, "method": method, "parameters": parameters}
         request |= {} if body is None else {"body": body}
 
         async def once() -> Any:
@@ -96,15 +105,29 @@ class Composio:
         account_id: str,
         user_id: str,
         slug: str,
+        version: str,
         arguments: Mapping[str, Any],
         *,
         read: bool = False,
     ) -> Any:
-        """Runs one of Composio's tools, named by its slug. It is retried only if it is a `read`."""
+        """Runs a version of one of Composio's tools. It is retried only if it is a `read`.
+
+        The shape of an answer can change between versions, so the newest is used only once Composio
+        no longer has this one.
+        """
         given = {name: value for name, value in arguments.items() if value is not None}
 
         async def once() -> Any:
-            answer = await self.run(account_id, slug, {"user_id": user_id, "arguments": given})
+            wanted = "latest" if (slug, version) in self._withdrawn else version
+            request = {"user_id": user_id, "arguments": given, "version": wanted}
+            try:
+                answer = await self.run(account_id, slug, request)
+            except ComposioError as error:
+                if wanted == "latest" or not error.is_unknown_tool:
+                    raise
+                logger.warning("Composio has no %s %s, so its newest is used.", slug, version)
+                self._withdrawn.add((slug, version))
+                return await once()
             if answer.get("successful"):
                 data = answer.get("data") or {}
                 return data.get("response_data", data)
@@ -124,7 +147,7 @@ class Composio:
     async def close(self) -> None:
         client, self._client = self._client, None
         if client:
-            await client.close()
+            await client.aclose()
 
     async def _auth_config(self, toolkit: str) -> str:
         every = await self.listed("auth_configs", toolkit_slug=toolkit)
@@ -151,27 +174,38 @@ class Composio:
                 raise ComposioError("composio_permission") from None
             raise
 
-    async def _call(self, method: str, path: str, **request: Any) -> dict[str, Any]:
+    async def _call(
+        self, method: str, path: str, query: dict[str, Any] | None = None, body: Any = None
+    ) -> dict[str, Any]:
         async with self._opening:
-            self._client = self._client or await asyncio.to_thread(self._open)
-            client = self._client
-        # A redirect would have the SDK send the mail on to any host.
-        request["options"] = {"follow_redirects": False}
+            client = self._client = self._client or await asyncio.to_thread(self._open)
         try:
             async with self._slots:
-                answer = await getattr(client, method)(f"/api/v3.1/{path}", **request)
-        except Exception as error:  # The SDK can also fail on the answer to a finished write.
-            raise from_composio(error, self._key) from None
-        if not isinstance(answer, dict):
-            raise ComposioError("mail_unavailable", "the answer was not JSON", unknown=True)
+                response = await client.request(method.upper(), path, params=query, json=body)
+        except Exception as error:  # Whatever went wrong, a write may have been carried out.
+            raise from_lost_request(error) from None
+        try:
+            answer = response.json()
+        except ValueError:
+            answer = response.text
+        if response.is_error:
+            wait = response.headers.get("retry-after", "")
+            raise from_composio(response.status_code, answer, wait, self._key)
+        if not response.is_success or not isinstance(answer, dict):
+            raise ComposioError("mail_unavailable", "the answer cannot be read", unknown=True)
         return answer
 
-    def _open(self) -> Any:
+    def _open(self) -> "AsyncClient":
+        import httpx2
+
         if not re.fullmatch(r"[!-~]+", self._key):
             raise ComposioError("bad_composio_key")
-        sdk = _sdk()
-        place = {"base_url": self._base_url} if self._base_url else {}
-        return sdk.AsyncComposio(auth=sdk.ProjectAuth(self._key), max_retries=0, **place)
+        return httpx2.AsyncClient(
+            base_url=f"{self._base_url}/api/v3.1/",
+            headers={"x-api-key": self._key, "Accept": "application/json", "User-Agent": "Gofer"},
+            timeout=httpx2.Timeout(60, connect=5),
+            follow_redirects=False,  # A redirect could take the mail to any host.
+        )
 
 
 def _account(account_id: str) -> str:
@@ -188,25 +222,3 @@ async def _retried(read: Callable[[], Awaitable[Any]]) -> Any:
                 raise
             await asyncio.sleep(max(error.retry_after, pause * random.uniform(0.75, 1.25)))
     return await read()
-
-
-@cache
-def _sdk() -> ModuleType:
-    """The `composio` package's API client. Its own wrapper is synchronous and sends telemetry.
-
-    The import defines thousands of models that Gofer never uses. Deferring their validators halves
-    the 100 MB that they take; a model that another thread defines meanwhile is just built at its
-    first use. A garbage collection would halt every thread to walk them, so they are frozen.
-    """
-    was_collecting = gc.isenabled()
-    gc.disable()
-    BaseModel.model_config["defer_build"] = True
-    try:
-        import composio_client
-
-        gc.freeze()
-    finally:
-        BaseModel.model_config.pop("defer_build", None)
-        if was_collecting:
-            gc.enable()
-    return composio_client

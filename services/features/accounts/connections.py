@@ -118,7 +118,8 @@ class Connector:
                 raise GoferError("connection_failed", message, fix="Connect again.")
             name = attempt.kind.removeprefix(TOOLKIT)
             if isinstance(provider := self.providers.get(attempt.kind), ComposioProvider):
-                name = await provider.account_name(composio, attempt.remote_id)
+                user_id = await store.write(composio_user)
+                name = await provider.account_name(composio, attempt.remote_id, user_id)
         except GoferError as error:
             if error.code not in ("rate_limited", "mail_unavailable"):
                 await store.write(Tx.delete, connection_attempts, id=attempt.id)

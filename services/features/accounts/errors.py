@@ -17,6 +17,10 @@ MESSAGES = {
         "Google no longer accepts this sign-in. Reconnect the account in Settings,"
         " and allow all that it asks for."
     ),
+    "missing_permission": (
+        "Google has not allowed Gofer to do that with this account. Connect the account again, and"
+        " allow all that it asks for."
+    ),
     "rate_limited": "Google or Composio is limiting requests, or the plan is used up. Try later.",
     "mail_unavailable": "Google could not be reached through Composio. Try again later.",
     "not_found": "Google has nothing with that id. Search again for a current one.",
@@ -36,13 +40,20 @@ class ComposioError(GoferError):
         self.detail, self.status, self.unknown = detail, status, unknown
         self.retry_after = 0.0
 
+    @property
+    def is_unknown_tool(self) -> bool:
+        """Whether Composio has said that it lacks the tool, or that version of it."""
+        is_refusal = self.code == "mail_refused" and self.status in (400, 404, 410)
+        return is_refusal and bool(re.search(r"\b(tool|version)", self.detail, re.I))
 
-def from_composio(error: Any, key: str) -> ComposioError:
-    status = getattr(error, "status_code", 0)
-    if status < 400:
-        cause = type(error.__cause__ or error).__name__
-        unsent = cause in ("ConnectError", "ConnectTimeout", "PoolTimeout")
-        return ComposioError("mail_unavailable", cause, unknown=not unsent)
+
+def from_lost_request(error: Exception) -> ComposioError:
+    cause = type(error).__name__
+    unsent = cause in ("ConnectError", "ConnectTimeout", "PoolTimeout")
+    return ComposioError("mail_unavailable", cause, unknown=not unsent)
+
+
+def from_composio(status: int, body: Any, wait: str, key: str) -> ComposioError:
     unknown = status >= 500 or status == 408
     code = {
         401: "bad_composio_key",
@@ -52,9 +63,8 @@ def from_composio(error: Any, key: str) -> ComposioError:
         429: "rate_limited",
     }.get(status, "mail_unavailable" if unknown else "mail_refused")
     # This kind of 413 is about the size of the answer, so the request was carried out.
-    unknown = unknown or "Upstream_PayloadTooLarge" in str(error.body)
-    failure = ComposioError(code, _detail(error.body, key), status=status, unknown=unknown)
-    wait = error.response.headers.get("retry-after", "")
+    unknown = unknown or "Upstream_PayloadTooLarge" in str(body)
+    failure = ComposioError(code, _detail(body, key), status=status, unknown=unknown)
     failure.retry_after = float(wait) if wait.isdecimal() else 0
     return failure
 
@@ -63,8 +73,10 @@ def from_google(status: int, body: Any, key: str) -> ComposioError:
     said = json.dumps(body).lower()
     if status == 429 or (status == 403 and re.search("limit ?exceeded|quota", said)):
         code = "rate_limited"
-    elif status == 401 or (status == 403 and "insufficient" in said):
+    elif status == 401:
         code = "connection_expired"
+    elif status == 403 and "insufficient" in said:
+        code = "missing_permission"  # The sign-in still works for everything else.
     elif status in (404, 410) or (status == 400 and "invalid id" in said):
         code = "not_found"
     elif status == 413 or (status == 400 and "too large" in said):

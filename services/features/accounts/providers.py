@@ -43,7 +43,7 @@ class ComposioProvider(AccountProvider[T]):
     reserved_toolkits: ClassVar[tuple[str, ...]] = ()
 
     @abstractmethod
-    async def account_name(self, composio: Composio, remote_id: str) -> str:
+    async def account_name(self, composio: Composio, remote_id: str, user_id: str) -> str:
         """Asks the service whose account has just been connected."""
 
 

@@ -38,11 +38,13 @@ class GoogleCalendarProvider(WritableCalendarProvider, ComposioProvider[Writable
 
     title = "Google Calendar"
 
-    async def account_name(self, composio: Composio, remote_id: str) -> str:
-        return str((await composio.proxy(remote_id, "GET", f"{API}/calendars/primary"))["id"])
+    async def account_name(self, composio: Composio, remote_id: str, user_id: str) -> str:
+        primary = await composio.proxy(remote_id, user_id, "GET", f"{API}/calendars/primary")
+        return str(primary["id"])
 
     async def open(self, store: Store, account: Connection) -> WritableCalendar:
-        return GoogleCalendar(await self.connector.composio(store), account)
+        user_id = await store.write(connections.composio_user)
+        return GoogleCalendar(await self.connector.composio(store), user_id, account)
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,7 @@ class GoogleCalendar:
     """One Google account. An event's own id is `CALENDAR~EVENT`."""
 
     composio: Composio
+    user_id: str
     account: Connection
 
     async def agenda(self, span: Span) -> Agenda:
@@ -156,7 +159,12 @@ class GoogleCalendar:
 
     async def _call(self, method: str, path: str, body: Json | None = None, **params: Any) -> Json:
         answer: Json = await self.composio.proxy(
-            connections.remote_id(self.account), method, API + path, params=params, body=body
+            connections.remote_id(self.account),
+            self.user_id,
+            method,
+            API + path,
+            params=params,
+            body=body,
         )
         return answer
 

@@ -2,7 +2,8 @@
 
 A failure is a `GoferError` that says what to do next. Its code is one of `connection_expired`,
 `rate_limited`, `mail_unavailable`, `not_found`, `unsupported_query`, `unsupported_label`,
-`bad_address`, `too_large` or `mail_refused`. A provider retries its reads, and never a send.
+`bad_address`, `too_large`, `missing_permission` or `mail_refused`. A provider retries its reads,
+and never a send.
 """
 
 from collections.abc import Awaitable, Callable, Sequence

@@ -1,4 +1,5 @@
 import asyncio
+import json
 import socket
 import subprocess
 import sys
@@ -10,8 +11,8 @@ from gofer.services.features.accounts.composio import Composio
 from gofer.services.features.mail.gmail import history
 from gofer.services.features.mail.gmail.api import BASE, address_of
 from gofer.services.features.mail.mailbox import Contact, MaybeSent
-from tests.fakes.composio import KEY, Failure, FakeComposio, answer_too_large
-from tests.fakes.gmail import GoogleError
+from tests.fakes.composio import GMAIL_VERSION, KEY, Failure, FakeComposio, answer_too_large
+from tests.fakes.gmail import GoogleError, no_scope
 from tests.fakes.mail_servers import Drop
 from tests.harness import served
 from tests.services.mail.test_providers import (
@@ -57,11 +58,12 @@ async def test_connecting_in_a_browser_and_disconnecting(service):
         assert "Allow" in (await browser.get(link.redirect_url)).text
         back = (await browser.post(link.redirect_url)).headers["location"]
     assert back == f"{BACK}&status=success&connected_account_id={link.account_id}"
-    assert await address_of(composio, link.account_id) == ME
+    assert await address_of(composio, link.account_id, "person") == ME
     await composio.disconnect(link.account_id)
     await composio.disconnect(link.account_id)
     assert (fake.revoked, await composio.status(link.account_id)) == ([link.account_id], "DELETED")
-    assert (await failure(address_of(composio, link.account_id))).code == "connection_expired"
+    error = await failure(address_of(composio, link.account_id, "person"))
+    assert error.code == "connection_expired"
 
 
 async def test_the_newest_enabled_auth_config_is_used(service):
@@ -77,11 +79,11 @@ async def test_a_bad_key_is_told_from_one_that_may_not_proxy(service):
     composio, fake = service
     fake.approve(account := (await composio.link("gmail", "person", BACK)).account_id)
     for key in ("ak_wrong-key", "ak_wröng\nkey"):
-        error = await failure(address_of(other := Composio(key, fake.url), account))
+        error = await failure(address_of(other := Composio(key, fake.url), account, "person"))
         assert (error.code, key in str(error)) == ("bad_composio_key", False)
         await other.close()
     fake.proxy_allowed = False
-    error = await failure(address_of(composio, account))
+    error = await failure(address_of(composio, account, "person"))
     assert (error.code, "Proxy execute" in str(error)) == ("composio_permission", True)
 
 
@@ -92,8 +94,12 @@ async def test_requests_are_those_of_the_typed_sdk_and_answers_fit_its_models(se
     composio, fake = service
     fake.approve(account := (await composio.link("gmail", "person", BACK)).account_id)
     await composio.status(account)
-    await composio.proxy(account, "POST", f"{BASE}/labels", params={"a": 1}, body={"name": "N"})
-    await composio.execute(account, "person", "GMAIL_FETCH_EMAILS", {"max_results": 2})
+    await composio.proxy(
+        account, "person", "POST", f"{BASE}/labels", params={"a": 1}, body={"name": "N"}
+    )
+    await composio.execute(
+        account, "person", "GMAIL_FETCH_EMAILS", GMAIL_VERSION, {"max_results": 2}
+    )
     await composio.disconnect(account)
     ours = list(fake.requests)
 
@@ -120,39 +126,31 @@ async def test_requests_are_those_of_the_typed_sdk_and_answers_fit_its_models(se
 
 
 FIRST_USE = """
-import asyncio, gc, sys, threading
-import psutil, pydantic, gofer.server.container
+import asyncio, gc, sys
 from gofer.services.features.accounts.composio import Composio
 
 key, url = sys.argv[1:]
-threads, reached = set(), set()
+reached, frozen = set(), gc.get_freeze_count()
 
 def watch(event, arguments):
-    if event == "import" and arguments[0].startswith("composio"):
-        threads.add(threading.current_thread())
-    elif event == "socket.connect":
+    if event == "socket.connect":
         reached.add("http://%s:%s" % arguments[1][:2])
 
 async def main():
     composio = Composio(key, url)
-    assert not any(name.startswith("composio") for name in sys.modules)
     sys.addaudithook(watch)
     await composio.listed("auth_configs", toolkit_slug="gmail")
     await composio.close()
 
-before = psutil.Process().memory_info().rss
 asyncio.run(main())
-assert psutil.Process().memory_info().rss - before < 80e6
-assert "defer_build" not in pydantic.BaseModel.model_config
-assert threads and threading.main_thread() not in threads
-assert gc.isenabled() and len(gc.get_objects()) < gc.get_freeze_count() / 10
+assert gc.isenabled() and gc.get_freeze_count() == frozen
 assert reached == {url}, reached
-assert "composio" not in sys.modules, "that package has the telemetry"
+assert not any(name.startswith("composio") for name in sys.modules)
 """
 
 
 @pytest.mark.slow
-async def test_the_sdk_loads_at_first_use_off_the_loop_and_reaches_only_composio(service):
+async def test_a_call_reaches_only_composio_and_leaves_the_host_program_as_it_was(service):
     command = [sys.executable, "-c", FIRST_USE, KEY, service[1].url]
     await asyncio.to_thread(subprocess.run, command, check=True)
 
@@ -164,7 +162,9 @@ async def test_a_redirect_takes_no_mail_to_another_host(service):
     async with served(other.app) as other.url:
         location = f"{other.url}/api/v3.1/tools/execute/proxy"
         fake.faults = [Failure(307, "Moved", headers={"location": location})]
-        error = await failure(composio.proxy(account, "POST", f"{BASE}/drafts", body={"raw": "x"}))
+        error = await failure(
+            composio.proxy(account, "person", "POST", f"{BASE}/drafts", body={"raw": "x"})
+        )
     assert (error.code, other.requests) == ("mail_unavailable", [])
 
 
@@ -194,11 +194,45 @@ async def test_reads_are_retried_and_writes_are_not(account):
         assert (await failure(attempt)).code == "connection_expired"
 
 
+async def test_tools_are_pinned_to_a_version_for_as_long_as_composio_has_it(account):
+    box, fake, gmail = account
+    await gmail.deliver(mail("Hello"))
+    await box.arrivals((await box.arrivals(None)).cursor)
+    await box.thread((await only(box)).thread_id)
+    assert set(fake.versions_run) == {GMAIL_VERSION}
+    fake.gmail_versions.remove(GMAIL_VERSION)
+    assert await found(box, "") == ["Hello"]
+    fake.requests.clear()
+    assert await found(box, "") == ["Hello"]
+    assert [body["version"] for *_, body in fake.requests] == ["latest"]
+
+
+@pytest.mark.parametrize("scopes", [set(), {"people"}, {"otherContacts"}])
+async def test_without_a_permission_for_contacts_people_are_found_in_mail(account, scopes):
+    box, _, gmail = account
+    gmail.contacts, gmail.contact_scopes = [("Ana Saved", "saved@example.com")], scopes
+    await gmail.deliver(mail("Hello"))
+    await gmail.deliver(mail("Other", From="Bo <bo@example.com>"))
+    saved = [Contact("Ana Saved", "saved@example.com")] * ("people" in scopes)
+    assert await box.contacts("ana", 5) == [*saved, Contact("Ana Silva", "ana@example.com")]
+    assert len(await box.contacts(None, 5)) == 2 + len(saved)
+
+
+async def test_only_a_sign_in_that_cannot_read_mail_counts_as_expired(account):
+    box, fake, _ = account
+    draft = await drafted(box, outgoing())
+    fake.faults = [no_scope()]
+    error = await failure(box.send(draft))
+    assert (error.code, isinstance(error, MaybeSent)) == ("missing_permission", False)
+    fake.faults = [no_scope()]
+    assert (await failure(box.search("", 1))).code == "connection_expired"
+
+
 async def test_a_write_that_never_connected_is_certainly_not_done():
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         composio = Composio(KEY, f"http://127.0.0.1:{deaf.getsockname()[1]}")
-        error = await failure(composio.proxy("ca_1", "POST", f"{BASE}/drafts/send"))
+        error = await failure(composio.proxy("ca_1", "person", "POST", f"{BASE}/drafts/send"))
         await composio.close()
     assert (error.code, error.unknown) == ("mail_unavailable", False)
 
@@ -225,11 +259,11 @@ async def test_mail_that_is_too_much_for_one_answer_comes_singly(account):
     assert subjects(await box.thread(messages[0].thread_id)) == ["First", "Too long even alone"]
 
 
-async def test_a_send_that_the_sdk_trips_over_is_in_doubt_and_then_found(account, monkeypatch):
+async def test_a_send_whose_answer_cannot_be_read_is_in_doubt_and_then_found(account, monkeypatch):
     box, _, gmail = account
     draft = await drafted(box, outgoing())
     with monkeypatch.context() as patch:
-        patch.setattr("httpx.Response.json", lambda *_, **__: {}["surprise"])
+        patch.setattr("httpx2.Response.json", lambda _: json.loads("<html>"))
         assert isinstance(await failure(box.send(draft)), MaybeSent)
     gmail.search_lags = True
     assert await box.was_sent("card-1", draft.thread_id)

@@ -11,13 +11,15 @@ from gofer.services.features.accounts.composio import Composio
 from gofer.services.features.accounts.errors import ComposioError
 
 BASE = "https://gmail.googleapis.com/gmail/v1/users/me"
+TOOLKIT_VERSION = "20260915_00"
 
 T = TypeVar("T")
 
 
-async def address_of(composio: Composio, account_id: str) -> str:
+async def address_of(composio: Composio, account_id: str, user_id: str) -> str:
     """The account's address. It asks through the proxy, so a key without that right fails now."""
-    return str((await composio.proxy(account_id, "GET", f"{BASE}/profile"))["emailAddress"])
+    profile = await composio.proxy(account_id, user_id, "GET", f"{BASE}/profile")
+    return str(profile["emailAddress"])
 
 
 @dataclass(frozen=True)
@@ -27,15 +29,23 @@ class GmailApi:
     user_id: str
 
     async def read(self, slug: str, **arguments: Any) -> Any:
-        run = self.composio.execute
-        return await run(self.account_id, self.user_id, f"GMAIL_{slug}", arguments, read=True)
+        tool = f"GMAIL_{slug}", TOOLKIT_VERSION
+        try:
+            return await self.composio.execute(
+                self.account_id, self.user_id, *tool, arguments, read=True
+            )
+        except ComposioError as error:
+            if error.code == "missing_permission":  # A sign-in that cannot read mail is of no use.
+                raise ComposioError("connection_expired", error.detail) from None
+            raise
 
     async def get(self, path: str, **params: Any) -> Any:
         url = path if path.startswith("https://") else f"{BASE}/{path}"
-        return await self.composio.proxy(self.account_id, "GET", url, params=params)
+        return await self.composio.proxy(self.account_id, self.user_id, "GET", url, params=params)
 
     async def write(self, method: str, path: str, body: Any = None) -> Any:
-        return await self.composio.proxy(self.account_id, method, f"{BASE}/{path}", body=body)
+        url = f"{BASE}/{path}"
+        return await self.composio.proxy(self.account_id, self.user_id, method, url, body=body)
 
 
 def checked_id(name: str) -> str:

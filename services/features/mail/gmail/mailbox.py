@@ -29,7 +29,7 @@ class GmailMailbox:
         self._labels = GmailLabels(self._api)
         self._reader = GmailReader(self._api, self._labels)
         self._drafts = GmailDrafts(self._api, self._reader)
-        self._people = GoogleContacts(self._api)
+        self._people = GoogleContacts(self._api, self._reader, address)
 
     async def search(self, query: str, limit: int, page: str | None = None) -> SearchPage:
         return await self._reader.search(query, limit, page)

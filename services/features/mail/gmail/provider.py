@@ -23,8 +23,8 @@ class GmailProvider(MailProvider, ComposioProvider[Mailbox]):
 
     reserved_toolkits = (KIND, "googlesuper")  # Their tools could send mail with no draft.
 
-    async def account_name(self, composio: Composio, remote_id: str) -> str:
-        return await address_of(composio, remote_id)
+    async def account_name(self, composio: Composio, remote_id: str, user_id: str) -> str:
+        return await address_of(composio, remote_id, user_id)
 
     async def open(self, store: Store, account: Connection) -> Mailbox:
         from gofer.services.features.mail.gmail.mailbox import GmailMailbox
