@@ -72,7 +72,6 @@ class ActiveRun:
     async def ask(self, request: dict[str, Any]) -> Message:
         # The model is asked after a final answer only if another script of that reply failed.
         self.final_answer = None
-        request = {"model": self.runtime.settings.execution_model, **request}
         row = self.row
         cause = {"run_id": row.id, "agent_id": row.agent_id, "trigger_id": row.trigger_id}
 
@@ -82,6 +81,7 @@ class ActiveRun:
                     model_call.ask(
                         self.runtime,
                         self.store,
+                        "execution",
                         request,
                         cause,
                         background=row.generation > 0,

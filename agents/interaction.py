@@ -156,11 +156,11 @@ class Turn:
         return await attempt(lambda: self.store.read(work, *arguments))
 
     async def ask(self, request: dict[str, Any]) -> Message:
-        request = {"model": self.runtime.settings.interaction_model, **request}
         call = partial(
             model_call.ask,
             self.runtime,
             self.store,
+            "interaction",
             request,
             {"turn": self.id},
             background=self.generation > 0,

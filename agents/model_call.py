@@ -1,7 +1,7 @@
 """Makes every model call: it checks the spending caps, and shrinks a prompt that is too long."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
 from gofer.agents import held_work, vision
@@ -11,6 +11,7 @@ from gofer.services.base.errors import GoferError
 from gofer.services.base.logs import log
 from gofer.services.base.model import caps
 from gofer.services.base.model.reply import Message
+from gofer.services.base.model.setup import Purpose
 from gofer.services.base.storage import Store, Tx
 
 SHRINKS = 4
@@ -20,6 +21,7 @@ _PAST = re.compile(r"(?s)(<(history|recalled|entries)>\n)(.*?)(\n</\2>)")
 async def ask(
     runtime: Runtime,
     store: Store,
+    purpose: Purpose,
     request: dict[str, Any],
     cause: dict[str, Any],
     *,
@@ -35,17 +37,18 @@ async def ask(
         raise GoferError("over_budget", reached.message("I can’t use the model"))
     pictures = await vision.parts(store, attached)
 
+    def send(sent: dict[str, Any]) -> Awaitable[Message]:
+        return runtime.model.ask(store, purpose, sent, cause, on_text)
+
     async def call() -> Message:
         if not pictures:
-            return await runtime.model.ask(store, request, cause, on_text)
-        seen = vision.added(request, pictures)
-        seen["model"] = runtime.settings.vision_model or request["model"]
+            return await send(request)
         try:
-            return await runtime.model.ask(store, seen, cause, on_text)
+            return await send(vision.added(request, pictures))
         except GoferError as error:
             if error.code != "model_refused" and "image" not in str(error):
                 raise
-        return await runtime.model.ask(store, vision.added(request, vision.UNSEEN), cause, on_text)
+        return await send(vision.added(request, vision.UNSEEN))
 
     for _ in range(SHRINKS):
         try:
@@ -59,9 +62,9 @@ async def ask(
 async def chore(runtime: Runtime, store: Store, name: str, system: str, question: str) -> str:
     """Asks the background model, which has no tools, as one recorded step."""
     messages = [{"role": "system", "content": system}, {"role": "user", "content": question}]
-    request = {"model": runtime.settings.background_model, "messages": messages}
+    request, cause = {"messages": messages}, {"chore": name}
     reply = await step(
-        "model", lambda: ask(runtime, store, request, {"chore": name}, background=True)
+        "model", lambda: ask(runtime, store, "background", request, cause, background=True)
     )
     return str(reply["content"])
 

@@ -20,10 +20,6 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class AgentSettings:
-    interaction_model: str
-    execution_model: str
-    background_model: str
-    vision_model: str | None
     conversation_limit: int
     conversation_chars: int
     run_seconds: float

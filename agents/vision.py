@@ -12,7 +12,7 @@ from gofer.services.features.files import attachments, blobs, vision
 MAX_PICTURES = 8
 UNSEEN = (
     "The attached pictures cannot be shown to you, since this model takes none. "
-    "If they matter, say so: the owner can set GOFER_VISION_MODEL."
+    "If they matter, say so: the owner can choose a model for pictures in Settings."
 )
 
 

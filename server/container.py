@@ -15,8 +15,8 @@ from gofer.services.base import embeddings
 from gofer.services.base.clock import Clock
 from gofer.services.base.documents.formats import AddedFormats, MailFormat
 from gofer.services.base.errors import GoferError
-from gofer.services.base.model.access import ModelAccess
 from gofer.services.base.model.client import ModelClient
+from gofer.services.base.model.setup import SetupStore
 from gofer.services.base.people.openid import OpenId
 from gofer.services.base.storage import OWNER, Database, Store
 from gofer.services.base.storage.migrations import migrate
@@ -272,10 +272,8 @@ class Container:
     @cached_property
     def model(self) -> ModelClient:
         s = self.settings
-        access = ModelAccess(s.model_base_url, s.model_key, self.vault)
-        client = ModelClient(
-            access, timeout=s.model_seconds, backoff=s.retry_seconds, fallback=s.fallback_model
-        )
+        setups = SetupStore(s.model_setup, self.vault)
+        client = ModelClient(setups, timeout=s.model_seconds, backoff=s.retry_seconds)
         self._cleanup.push_async_callback(client.close)
         return client
 

@@ -59,7 +59,7 @@ def built_in(app: Container) -> dict[str, Feature]:
     }
     return {
         "chat": Feature(
-            routers=_routes("chat", "events", "agents", "spending", "settings"),
+            routers=_routes("chat", "events", "agents", "spending", "settings", "model"),
             jobs={
                 "turn": JobType("chat", interaction.take_turn, job_failures.end_turn),
                 "run": JobType(
@@ -189,7 +189,7 @@ def built_in(app: Container) -> dict[str, Feature]:
             ],
         ),
         "people": Feature(routers=_routes("people", "session"), open_routers=_open("session")),
-        "probes": Feature(routers=_routes("probes")),
+        "probes": Feature(routers=_routes("probes", "doctor")),
     }
 
 

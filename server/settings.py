@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from functools import cache
 from ipaddress import ip_address
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
@@ -15,11 +15,11 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from gofer.server import envfile
 from gofer.services.base.errors import GoferError
+from gofer.services.base.model.setup import Effort, FixedSetup, Purpose
 from gofer.services.core.sandbox import Limits
 from gofer.services.extensions.skills.wire import SkillCaps
 from gofer.services.features.triggers.recurrence import zone
 
-OPENROUTER = "https://openrouter.ai/api/v1"
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
@@ -113,14 +113,15 @@ class Settings(Sandboxing):
     oidc_domains: Annotated[list[str], NoDecode, BeforeValidator(_listed)] = []
     plugins: Annotated[list[str], NoDecode, BeforeValidator(_listed)] = []
 
-    model_base_url: Address = OPENROUTER
+    model_base_url: Address | None = None
     model_api_key: Secret | None = Field(None, repr=False)
     openrouter_api_key: Secret | None = Field(None, alias="OPENROUTER_API_KEY", repr=False)
-    interaction_model: str = "~anthropic/claude-sonnet-latest"
-    execution_model: str = "~anthropic/claude-sonnet-latest"
-    background_model: str = "~anthropic/claude-haiku-latest"
+    interaction_model: str | None = None
+    execution_model: str | None = None
+    background_model: str | None = None
     vision_model: str | None = None
     fallback_model: str | None = None
+    reasoning_effort: Annotated[Effort | None, Lower] = None
     model_seconds: Seconds = 180
     retry_seconds: Seconds = 1
 
@@ -164,8 +165,15 @@ class Settings(Sandboxing):
     @property
     def model_key(self) -> str | None:
         """The key for the model server. OpenRouter's is sent only there, or to this machine."""
-        trusted = urlsplit(self.model_base_url).hostname in ("openrouter.ai", *LOOPBACK)
+        host = urlsplit(self.model_base_url or "").hostname
+        trusted = host in (None, "openrouter.ai", *LOOPBACK)
         return self.model_api_key or (self.openrouter_api_key if trusted else None)
+
+    @property
+    def model_setup(self) -> FixedSetup:
+        names = {purpose: getattr(self, f"{purpose}_model") for purpose in get_args(Purpose)}
+        models = {purpose: name for purpose, name in names.items() if name}
+        return FixedSetup(self.model_base_url, models, self.reasoning_effort, self.model_key)
 
 
 _NAMES = {name: f.alias or f"GOFER_{name.upper()}" for name, f in Settings.model_fields.items()}
@@ -180,6 +188,10 @@ def load(**given: Any) -> Settings:
         return Settings(**values | given)
     except ValidationError as error:
         raise wrong_setting(error) from None
+
+
+def names_set(settings: Settings) -> list[str]:
+    return sorted(_NAMES[field] for field in settings.model_fields_set)
 
 
 def wrong_setting(error: ValidationError) -> GoferError:

@@ -98,13 +98,29 @@ def demo(port: Port = 8001) -> None:
 
 
 @commands.command()
-def doctor(as_json: Json = False) -> None:
-    """Check Deno, the database, the model and mail, and say how to fix each."""
-    from gofer.server.ops.doctor import examine
+def doctor(
+    as_json: Json = False,
+    report: Annotated[
+        bool, typer.Option("--report", help="Print what a bug report needs, and nothing private.")
+    ] = False,
+) -> None:
+    """Try Deno, the database, each model and each mailbox, and say how to fix what fails."""
+    from gofer.server.container import Container
+    from gofer.server.ops import bug_report
+    from gofer.server.ops.doctor import Finding, examine
+    from gofer.services.base.storage import OWNER
 
-    findings = with_container(examine)
-    if as_json:
-        print_json([vars(finding) for finding in findings])
+    async def work(container: Container) -> tuple[list[Finding], str]:
+        found = await examine(container)
+        return found, await bug_report.write(container, OWNER, found) if report else ""
+
+    findings, text = with_container(work)
+    if report and as_json:
+        print_json({"report": text})
+    elif report:
+        print(text)
+    elif as_json:
+        print_json([{"name": f.name, "ok": f.ok, "detail": f.detail} for f in findings])
     else:
         for finding in findings:
             print(f"{'ok  ' if finding.ok else 'FAIL'} {finding.name}: {finding.detail}")

@@ -21,13 +21,14 @@ from gofer.server.evaluation.tasks import NOW, Task
 from gofer.server.plugins.feature import Feature
 from gofer.server.settings import Settings
 from gofer.services.base.logs import log
+from gofer.services.base.model import checks
+from gofer.services.base.model.setup import Purpose
 from gofer.services.base.storage import Tx, tables
 from gofer.services.features.mail.sample import SampleProvider
 
 FILLER = 150  # entries between an old message and the task, so that it is out of the recent part
-_CARRIED = {"model_base_url", "model_seconds", "retry_seconds", "run_seconds"} | {
-    f"{job}_model" for job in ("interaction", "execution", "background")
-}
+PURPOSES: tuple[Purpose, ...] = ("interaction", "execution", "background")
+_CARRIED = {"model_seconds", "retry_seconds", "run_seconds"}
 
 
 @dataclass(frozen=True)
@@ -44,9 +45,13 @@ class Score:
 
 async def run(real: Container, tasks: list[Task]) -> AsyncIterator[Score]:
     """Of the real set-up, only the model's settings and key are used."""
-    key = await real.model.access.required_key(real.store)
-    await real.model.check(key, real.settings.interaction_model)
-    own = {"model_api_key": key, "timezone": str(NOW.tzinfo), "embeddings": False}
+    setup = await real.model.setup(real.store)
+    setup.require_key()
+    await checks.check_key(real.model, real.store, setup)
+    own: dict[str, Any] = {"timezone": str(NOW.tzinfo), "embeddings": False}
+    own |= {"model_base_url": setup.base_url, "model_api_key": setup.key}
+    own |= {f"{purpose}_model": setup.models[purpose] for purpose in PURPOSES}
+    own |= {"reasoning_effort": setup.effort}
     chosen: dict[str, Any] = real.settings.model_dump(include=_CARRIED) | own
     with TemporaryDirectory(prefix="gofer-eval-") as folder:
         blank = Settings.model_construct(**chosen, home=Path(folder, "blank"))

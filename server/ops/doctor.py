@@ -1,11 +1,28 @@
-"""Checks each thing that Gofer depends on, and says how to mend it."""
+"""Tries each thing that Gofer depends on with real requests, and says how to mend it."""
 
-from collections.abc import Awaitable, Callable
+import asyncio
+import logging
+from collections.abc import Awaitable
 from dataclasses import dataclass
 
 from gofer.server.container import Container
 from gofer.services.base.errors import GoferError
+from gofer.services.base.model import caps, checks
+from gofer.services.base.model.setup import Purpose
+from gofer.services.base.storage import OWNER, Store
+from gofer.services.base.storage.tables import Connection
 from gofer.services.core.sandbox import Answer, Script
+from gofer.services.features.mail import draft_check
+
+logger = logging.getLogger(__name__)
+MAIL_SECONDS = 90
+USES: dict[Purpose, str] = {
+    "interaction": "the conversation",
+    "execution": "agents",
+    "background": "background work",
+    "vision": "pictures",
+    "fallback": "when another is down",
+}
 
 
 @dataclass(frozen=True)
@@ -13,22 +30,31 @@ class Finding:
     name: str
     ok: bool
     detail: str
+    # These two are all of a finding that a bug report gets, so they name nothing of the person's.
+    subject: str = ""
+    code: str = ""
 
 
-async def examine(container: Container) -> list[Finding]:
-    checks: dict[str, Callable[[Container], Awaitable[str]]] = {
-        "Deno": _deno,
-        "Database": _database,
-        "Model": _model,
-        "Mail": _mail,
-    }
-    findings = []
-    for name, check in checks.items():
-        try:
-            findings.append(Finding(name, True, await check(container)))
-        except (GoferError, OSError) as error:
-            findings.append(Finding(name, False, str(error)))
+async def examine(container: Container, person: str = OWNER) -> list[Finding]:
+    findings = [await _finding("Deno", "", _deno(container))]
+    findings.append(database := await _finding("Database", "", _database(container, person)))
+    if database.ok:  # The rest is set up in it.
+        store = container.db.of(person)
+        for some in await asyncio.gather(_models(container, store), _mailboxes(container, store)):
+            findings += some
     return findings
+
+
+async def _finding(name: str, subject: str, check: Awaitable[str], about: str = "") -> Finding:
+    try:
+        return Finding(name, True, f"{about}{await check}", subject)
+    except GoferError as error:
+        return Finding(name, False, f"{about}{error}", subject, error.code)
+    except Exception as error:  # The other checks must still be made and shown.
+        logger.exception("The check of %s failed", name)
+        cause = error.strerror if isinstance(error, OSError) else None
+        detail = f"{about}{cause or 'The check itself failed, and the log says where'}."
+        return Finding(name, False, detail, subject, type(error).__name__)
 
 
 async def _deno(container: Container) -> str:
@@ -43,35 +69,67 @@ async def _deno(container: Container) -> str:
     return f"Version {result.output} runs scripts."
 
 
-async def _database(container: Container) -> str:
-    if verdict := container.db.backend.check():
+async def _database(container: Container, person: str) -> str:
+    backend = container.db.backend
+    if person != OWNER:  # A whole check reads every page, and its answer names a path.
+        return "It answers."
+    if verdict := await asyncio.to_thread(backend.check):
         raise GoferError("bad_database", f"It is damaged ({verdict}).", fix="Restore a backup.")
-    return f"{container.db.backend.name} is sound and up to date."
+    return f"{backend.name} is sound and up to date."
 
 
-async def _model(container: Container) -> str:
-    settings, access = container.settings, container.model.access
-    key = await access.required_key(container.store)
-    offered = await container.model.check(key, settings.interaction_model)
-    known = {*offered, *(str(name).removesuffix(":latest") for name in offered)}  # as Ollama lists
-    wanted = {settings.interaction_model, settings.execution_model}
-    if len(offered) > 1 and (missing := wanted - known):  # a lone model takes any name
-        raise GoferError(
-            "unknown_model",
-            f"The server does not list {' or '.join(sorted(missing))}.",
-            fix="Set GOFER_INTERACTION_MODEL and GOFER_EXECUTION_MODEL to one of its own, "
-            f"such as {offered[0]}.",
+async def _models(container: Container, store: Store) -> list[Finding]:
+    """There is one finding for each model, or one for them all if the server is at fault."""
+    client = container.model
+    setup = await client.setup(store)
+    try:
+        setup.require_key()
+        if reached := await store.read(caps.reached, False):
+            raise GoferError("over_budget", reached.message("Gofer can’t use the model"))
+    except GoferError as error:
+        return [Finding("Model", False, str(error), code=error.code)]
+    errors = await checks.check_models(client, store, setup)
+    failures = [error for error in errors.values() if error]
+    all_fail_alike = len(failures) == len(errors) and len(set(map(str, failures))) == 1
+    if all_fail_alike and failures[0].code in checks.OF_THE_SERVER:
+        return [Finding("Model", False, str(failures[0]), code=failures[0].code)]
+    purposes: dict[tuple[str, GoferError | None], list[Purpose]] = {}
+    for purpose in (one for one in USES if one in errors):
+        purposes.setdefault((setup.models[purpose], errors[purpose]), []).append(purpose)
+    return [
+        Finding(
+            "Model",
+            not failure,
+            f"{model}, for {_listed([USES[one] for one in served])}: {failure or 'It works.'}",
+            ", ".join(served),
+            failure.code if failure else "",
         )
-    return f"{access.base_url} answers{' and takes the key' if key else ''}."
+        for (model, failure), served in purposes.items()
+    ]
 
 
-async def _mail(container: Container) -> str:
-    rows = await container.accounts.all(container.store)
-    for row in rows:
-        async with container.accounts.opened(container.store, row) as mailbox:
-            await mailbox.check()
-    if not rows:
-        settings = [provider.setting_names for provider in container.accounts.providers.values()]
-        ways = "".join(f", or set {' and '.join(names)}" for names in settings if names)
-        return f"Not connected. Use the Connections page{ways}."
-    return f"Signed in to {', '.join(row.name for row in rows)}."
+async def _mailboxes(container: Container, store: Store) -> list[Finding]:
+    async def check(account: Connection) -> str:
+        try:
+            async with (
+                asyncio.timeout(MAIL_SECONDS),
+                container.accounts.opened(store, account) as mailbox,
+            ):
+                await mailbox.check()
+                await mailbox.search("", 1)
+                await draft_check.make_and_delete(mailbox, store.db.clock())
+        except TimeoutError:
+            message = f"It did not answer within {MAIL_SECONDS} seconds."
+            raise GoferError("mail_unavailable", message) from None
+        return "Gofer signed in, searched, and made, read back and deleted a draft."
+
+    if accounts := await container.accounts.all(store):
+        each = (_finding("Mail", one.kind, check(one), f"{one.name}: ") for one in accounts)
+        return list(await asyncio.gather(*each))
+    settings = [provider.setting_names for provider in container.accounts.providers.values()]
+    ways = "".join(f", or set {' and '.join(names)}" for names in settings if names)
+    return [Finding("Mail", True, f"Not connected. Use the Connections page{ways}.", "none")]
+
+
+def _listed(words: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))

@@ -1,19 +1,23 @@
-"""Routes for this Gofer's status, and for the person's time zone and model key."""
+"""Routes for this Gofer's status, and for the person's time zone and first steps."""
+
+from typing import Literal
 
 from fastapi import APIRouter, Request
 from pydantic import BaseModel
 
 from gofer import __version__
+from gofer.server.container import Container
 from gofer.server.http.routes import OK, App, Mine, Ok, Text
 from gofer.services.base import preferences
-from gofer.services.base.errors import GoferError
 from gofer.services.base.json_shape import JsonShape
-from gofer.services.base.model.access import KeyStatus
+from gofer.services.base.model import checks
+from gofer.services.base.model.setup import KeySource, ModelSetup
 from gofer.services.base.people import directory, scopes
-from gofer.services.base.storage import ORGANIZATION, OWNER, Tx
+from gofer.services.base.storage import ORGANIZATION, OWNER, Store, Tx, tables
 from gofer.services.features.triggers import zones
 
 router = APIRouter()
+SetupStep = Literal["model", "mailbox", "phone", "done"]
 
 
 class TimezoneChange(BaseModel):
@@ -21,15 +25,19 @@ class TimezoneChange(BaseModel):
     detected: bool = False
 
 
-class ModelKey(BaseModel):
-    key: Text
+class SetupProgress(BaseModel):
+    step: SetupStep
 
 
 class DemoInfo(JsonShape):
     suggestions: list[str]
 
 
-class ModelStatus(KeyStatus):
+class ModelStatus(JsonShape):
+    base_url: str
+    key_page: str | None
+    key_source: KeySource | None
+    needs_key: bool
     interaction: str
     execution: str
 
@@ -44,7 +52,7 @@ class ServerStatus(PersonRights):
     """`sign_in` names the sign-in that asked, and `demo` is set when the model is scripted.
 
     `shared` names the scopes besides their own that this person can change. It is empty when nobody
-    else uses this Gofer.
+    else uses this Gofer. `setup_step` is how far the person has got in the first run's walk.
     """
 
     version: str
@@ -52,6 +60,7 @@ class ServerStatus(PersonRights):
     timezone: str
     demo: DemoInfo | None
     model: ModelStatus
+    setup_step: SetupStep
     max_message_chars: int
 
 
@@ -61,19 +70,14 @@ class CurrentTimezone(Ok):
 
 @router.get("/status")
 async def status(app: App, store: Mine, request: Request) -> ServerStatus:
-    suggestions = request.state.suggestions
-    key, rights = await store.read(app.model.access.status), await store.read(_rights)
-    model: ModelStatus = {
-        **key,
-        "interaction": app.settings.interaction_model,
-        "execution": app.settings.execution_model,
-    }
+    suggestions, rights = request.state.suggestions, await store.read(_rights)
     return {
         "version": __version__,
         "sign_in": request.state.visitor.sign_in,
         "timezone": (await store.read(preferences.timezone)).key,
         "demo": {"suggestions": suggestions} if suggestions else None,
-        "model": model,
+        "model": await _model_status(app, store),
+        "setup_step": await store.read(preferences.get, "setup_step", "model"),
         "max_message_chars": app.settings.max_message_chars,
         **rights,
     }
@@ -90,19 +94,35 @@ async def set_timezone(store: Mine, body: TimezoneChange) -> CurrentTimezone:
     return await timezone(store)
 
 
-@router.put("/model/key")
-async def keep_key(app: App, store: Mine, body: ModelKey) -> Ok:
-    if not (key := body.key.strip()):
-        raise GoferError("bad_model_key", "The key is empty.")
-    await app.model.check(key, app.settings.interaction_model)
-    await store.write(app.model.access.keep_key, key)
+@router.put("/setup")
+async def move_through_setup(store: Mine, body: SetupProgress) -> Ok:
+    def keep(tx: Tx) -> None:
+        preferences.put(tx, "setup_step", body.step)
+        tx.emit("changed", what="status")
+
+    await store.write(keep)
     return OK
 
 
-@router.delete("/model/key")
-async def forget_key(app: App, store: Mine) -> Ok:
-    await store.write(app.model.access.keep_key, None)
-    return OK
+async def _model_status(app: Container, store: Store) -> ModelStatus:
+    def read(tx: Tx) -> tuple[ModelSetup, KeySource | None, bool]:
+        setup = app.model.setups.current(tx)
+        has_answered = tx.first(tables.model_calls, columns=[tables.model_calls.c.id]) is not None
+        return setup, app.model.setups.key_source(tx, setup), has_answered
+
+    setup, key_source, has_answered = await store.read(read)
+    # A server that has answered without a key, such as a local one, is not asked again.
+    may_need_key = setup.server.is_hosted or not has_answered
+    needs_key = may_need_key and await checks.needs_key(app.model, setup)
+    models = app.model.with_models(setup).models
+    return {
+        "base_url": setup.base_url,
+        "key_page": setup.server.key_page,
+        "key_source": key_source,
+        "needs_key": needs_key,
+        "interaction": models["interaction"],
+        "execution": models["execution"],
+    }
 
 
 def _rights(tx: Tx) -> PersonRights:

@@ -1,1 +1,1 @@
-"""The client for the Chat Completions API of OpenRouter or any compatible server."""
+"""The client for the Chat Completions API. `servers.py` holds all that differs between servers."""

@@ -33,7 +33,8 @@ class ReachedCap:
     cap: float
     used: float
     until: datetime
-    is_estimate: bool
+    counts_tokens: bool  # Some calls have no known price.
+    is_estimate: bool  # Some calls are priced from a list.
 
     @property
     def key(self) -> str:
@@ -46,8 +47,9 @@ class ReachedCap:
         return max(2 * self.cap, math.floor(self.used / BACKGROUND_SHARE) + 1)
 
     def message(self, consequence: str) -> str:
-        spent = f"${self.used:.2f} of your {self.period} cap of ${self.cap:.2f} is spent"
-        counted = " (counting $1 for a million tokens)" * self.is_estimate
+        used = f"{'An estimated ' * self.is_estimate}${self.used:.2f}"
+        spent = f"{used} of your {self.period} cap of ${self.cap:.2f} is spent"
+        counted = " (counting $1 for a million tokens)" * self.counts_tokens
         until = "tomorrow" if self.period == "daily" else "next month"
         return (
             f"{spent}{counted}, so {consequence} until {until}, or until you raise the cap. "
@@ -84,7 +86,8 @@ def reached(tx: Tx, background: bool) -> ReachedCap | None:
             end = start + timedelta(days=1 if period == "daily" else 32)
             until = end if period == "daily" else end.replace(day=1)
             unpriced = tx.first(model_calls, _calls.created_at >= start, cost=None)
-            return ReachedCap(period, cap, used[period], until, unpriced is not None)
+            estimated = tx.first(model_calls, _calls.created_at >= start, is_estimate=True)
+            return ReachedCap(period, cap, used[period], until, bool(unpriced), bool(estimated))
     return None
 
 

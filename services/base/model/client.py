@@ -1,18 +1,23 @@
-"""Calls the model, with retries and a fallback model."""
+"""Calls the model, with retries, a fallback model, and remedies for what a server refuses."""
 
 import asyncio
+import hashlib
 import importlib
 import logging
 import random
 import time
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from gofer.services.base import monitoring
-from gofer.services.base.model import errors, prompt_cache, usage
-from gofer.services.base.model.access import ModelAccess
+from gofer.services.base.model import context_window, prices, requests, servers, suggestions, usage
 from gofer.services.base.model.errors import ModelError
 from gofer.services.base.model.reply import Message, Reply
+from gofer.services.base.model.requests import CallOptions
+from gofer.services.base.model.servers import Quirks
+from gofer.services.base.model.setup import Effort, ModelSetup, Purpose, SetupStore
 from gofer.services.base.storage import Store
 from gofer.services.base.text import jsontext
 
@@ -23,19 +28,27 @@ logger = logging.getLogger(__name__)
 ATTEMPTS = 5
 LONGEST_WAIT = 60
 DOWN_SECONDS = 120  # A model that is down is tried again after this long.
+# Left alone, recent models think at length, and a person waits for each call.
+DEFAULT_EFFORTS: dict[Purpose, Effort] = {"interaction": "low", "execution": "medium"}
+SHORTEST_REPLY_TOKENS, LONGEST_REPLY_TOKENS = 1000, 32_000
+OnText = Callable[[str], None]
+
+
+def _ignore(text: str) -> None:
+    pass
 
 
 class ModelClient:
-    def __init__(
-        self, access: ModelAccess, *, timeout: float, backoff: float, fallback: str | None = None
-    ) -> None:
-        self.access = access
+    def __init__(self, setups: SetupStore, *, timeout: float, backoff: float) -> None:
+        self.setups = setups
         self._timeout = timeout
         self._backoff = backoff
-        self._fallback = fallback
-        self._down_until: dict[str, float] = {}  # The keys are models' names.
-        self._alternate_roles = False
         self._transport: ModelTransport | None = None
+        self._lists: dict[str, list[str]] = {}  # The keys are servers' addresses.
+        # The keys of these are a server's address and a model's name.
+        self._down_until: dict[tuple[str, str], float] = {}
+        self._quirks: dict[tuple[str, str], Quirks] = {}
+        self._windows: dict[tuple[str, str], int] = {}
 
     async def transport(self) -> "ModelTransport":
         """Loads the transport on first use, since importing the SDK takes a third of a start."""
@@ -43,99 +56,164 @@ class ModelClient:
             module = await asyncio.to_thread(
                 importlib.import_module, "gofer.services.base.model.transport"
             )
-            self._transport = self._transport or module.ModelTransport(
-                self.access.base_url, self._timeout
-            )
+            self._transport = self._transport or module.ModelTransport(self._timeout)
         return self._transport
+
+    async def setup(self, store: Store) -> ModelSetup:
+        """The set-up as it is now, with a model for each purpose."""
+        setup = await store.read(self.setups.current)
+        if suggestions.needs_list(setup) and setup.base_url not in self._lists:
+            with suppress(ModelError):  # The call that follows says better what is wrong.
+                await self.listed(setup)
+        return self.with_models(setup)
+
+    def with_models(self, setup: ModelSetup) -> ModelSetup:
+        """Adds the default models, without asking the server."""
+        listed = self._lists.get(setup.base_url, []) if suggestions.needs_list(setup) else []
+        return setup.with_defaults(suggestions.suggested(setup, listed))
+
+    async def listed(self, setup: ModelSetup) -> list[str]:
+        """Asks the server for the names of its models. Some servers list none."""
+        self._lists[setup.base_url] = await (await self.transport()).model_names(setup)
+        return self._lists[setup.base_url]
 
     async def ask(
         self,
         store: Store,
+        purpose: Purpose,
         request: dict[str, Any],
         cause: dict[str, Any],
-        on_text: Callable[[str], None] = lambda text: None,
+        on_text: OnText = _ignore,
     ) -> Message:
-        """Returns the assistant's message.
+        """Returns the assistant's message. A request with pictures goes to the vision model.
 
         `on_text` is called with all the text so far. A retry starts that text again.
         """
-        key = await self.access.required_key(store)
+        setup = await self.setup(store)
+        has_pictures, fallback = requests.has_pictures(request), setup.models.get("fallback")
+        model = (has_pictures and setup.models.get("vision")) or setup.models[purpose]
         # This leaves time for two calls that time out.
         attempt, give_up_at = 0, time.monotonic() + 1.5 * self._timeout
         while True:
             attempt += 1
-            reply, sent = Reply(), self._with_fallback(request)
-            began, outcome = time.monotonic(), "interrupted"
+            if fallback and self._down_until.get((setup.base_url, model), 0) > time.monotonic():
+                # One model refuses the reasoning that another has signed.
+                plain = requests.without_reasoning(request["messages"])
+                model, request = fallback, {**request, "messages": plain}
             try:
-                on_text("")
-                await self._stream(sent, key, reply, on_text)
-                message: Message = jsontext.cleaned(reply.message())
-                outcome = "ok"
-                return message
+                return await self.call(store, setup, purpose, model, request, cause, on_text)
             except ModelError as error:
-                outcome = error.code
-                if "alternate" in str(error) and not self._alternate_roles:
-                    # Gemma's and Mistral's chat templates require that.
-                    self._alternate_roles = True
-                    continue
-                is_down = error.code == "model_refused" or (
+                # A model that refuses pictures may just be unable to see, and is not down.
+                is_down = (error.code == "model_refused" and not has_pictures) or (
                     error.is_transient and (attempt > 1 or error.wait > LONGEST_WAIT)
                 )
-                if error.code == "model_refused" and _has_pictures(sent):
-                    # The model may just be unable to read pictures, so it is not counted as down.
-                    raise
-                if is_down and self._fallback not in (None, sent["model"]):
-                    logger.warning("Falling back from %s: %s", sent["model"], error)
-                    self._down_until[sent["model"]] = time.monotonic() + DOWN_SECONDS
+                if is_down and fallback not in (None, model):
+                    logger.warning("Falling back from %s: %s", model, error)
+                    self._down_until[setup.base_url, model] = time.monotonic() + DOWN_SECONDS
                     continue
                 spent = attempt >= ATTEMPTS or time.monotonic() > give_up_at
                 if not error.is_transient or spent or error.wait > LONGEST_WAIT:
                     raise
                 logger.warning("Model call %d of %d failed: %s", attempt, ATTEMPTS, error)
                 wait = max(error.wait, self._backoff * 2 ** (attempt - 1) * random.uniform(0.5, 1))
-            finally:
-                _measure(began, outcome, reply.usage)
-                if reply.usage or reply.finish_reason:
-                    model = reply.model or sent["model"]
-                    await store.write(usage.record, model, reply.usage, cause)
             await asyncio.sleep(wait)
 
-    async def check(self, key: str | None, model: str) -> list[str]:
-        """Raises unless the server takes the key. Returns its models' names, if it lists them."""
-        if key and not (key.isascii() and key.isprintable() and " " not in key):
-            raise ModelError("bad_model_key", "That is not an API key.", fix="Paste the key alone.")
-        # OpenRouter's /models needs no key, so it would not test one.
-        path = "/key" if self.access.is_openrouter else "/models"
-        if (answer := await (await self.transport()).get(path, key)) is None:
-            hello = {"model": model, "messages": [{"role": "user", "content": "Say OK."}]}
-            # The server lists no models, so a short call tests the key instead.
-            await self._stream(hello, key, Reply(), lambda text: None)
-            return []
-        listed = answer.get("data") if isinstance(answer, dict) else None
-        if isinstance(listed, dict) and listed.get("limit_remaining") == 0:
-            raise errors.from_response(402, {}, key)
-        return [model.get("id") for model in listed] if isinstance(listed, list) else []
+    async def call(
+        self,
+        store: Store,
+        setup: ModelSetup,
+        purpose: Purpose,
+        model: str,
+        request: dict[str, Any],
+        cause: dict[str, Any],
+        on_text: OnText = _ignore,
+    ) -> Message:
+        """Asks one model. It asks again only in another shape, and remembers one that worked."""
+        setup.require_key()
+        known = self._quirks.get((setup.base_url, model)) or servers.quirks_of(setup.server, model)
+        speaker = f"{store.owner}:{purpose}:{cause.get('agent_id')}:{cause.get('chore')}"
+        session_id = hashlib.sha256(speaker.encode()).hexdigest()[:32]
+        effort = setup.effort if purpose in DEFAULT_EFFORTS else None
+        options = CallOptions(model, known, session_id, effort, DEFAULT_EFFORTS.get(purpose))
+        tried = {known}
+        while True:
+            try:
+                reply = await self._send(store, setup, request, options, cause, on_text)
+            except ModelError as error:
+                if not (remedied := _remedied(options, error, tried)):
+                    raise
+                options = remedied
+                tried.add(options.quirks)
+                continue
+            has_usual_limit = options.reply_tokens == requests.REPLY_TOKENS
+            if reply.is_unusably_cut and options.quirks.limit_field and has_usual_limit:
+                options = replace(options, reply_tokens=LONGEST_REPLY_TOKENS)
+                continue
+            learnt = replace(options.quirks, starts_in_thought=reply.started_in_thought)
+            self._quirks[setup.base_url, model] = learnt
+            message: Message = jsontext.cleaned(reply.message())
+            return message
 
     async def close(self) -> None:
         if self._transport:
             await self._transport.close()
 
-    def _with_fallback(self, request: dict[str, Any]) -> dict[str, Any]:
-        if self._down_until.get(request["model"], 0) < time.monotonic():
-            return request
-        # Reasoning is left out, since one model refuses what another has signed.
-        messages = [
-            {k: v for k, v in m.items() if "reasoning" not in k} for m in request["messages"]
-        ]
-        return {**request, "model": self._fallback, "messages": messages}
+    async def _send(
+        self,
+        store: Store,
+        setup: ModelSetup,
+        request: dict[str, Any],
+        options: CallOptions,
+        cause: dict[str, Any],
+        on_text: OnText,
+    ) -> Reply:
+        reply, model = Reply(starts_in_thought=options.quirks.starts_in_thought), options.model
+        began, outcome = time.monotonic(), "interrupted"
+        try:
+            on_text("")
+            if (setup.base_url, model) in self._windows:
+                await self._check_window(setup, model, request)
+            body = requests.shaped(request, options)
+            await (await self.transport()).stream(setup, body, reply, on_text)
+            is_ollama = reply.is_from_ollama or setup.server is servers.OLLAMA
+            if is_ollama:
+                await self._check_window(setup, model, request)
+            if not setup.server.is_hosted and context_window.was_cut(body["messages"], reply.usage):
+                server = servers.OLLAMA if is_ollama else setup.server
+                raise context_window.too_long(None, server.context_fix)
+            outcome = "ok"
+            return reply
+        except ModelError as error:
+            outcome = error.code
+            raise
+        finally:
+            _measure(began, outcome, reply.usage)
+            if reply.usage or reply.finish_reason:
+                charge = await prices.charge(setup, reply.model or model, reply.usage)
+                await store.write(usage.record, reply.model or model, charge, cause)
 
-    async def _stream(
-        self, request: dict[str, Any], key: str | None, reply: Reply, on_text: Callable[[str], None]
-    ) -> None:
-        if self._alternate_roles:
-            request = {**request, "messages": _merge_user_turns(request["messages"])}
-        request = prompt_cache.marked(request, by_block=self.access.is_openrouter)
-        await (await self.transport()).stream(request, key, reply, on_text)
+    async def _check_window(self, setup: ModelSetup, model: str, request: dict[str, Any]) -> None:
+        """Ollama says how large a loaded model's window is, so even a small cut is noticed."""
+        key, needed = (setup.base_url, model), context_window.likely_tokens(request)
+        if needed <= self._windows.get(key, 0):
+            return
+        self._windows.pop(key, None)  # The person may have raised it since.
+        if window := await (await self.transport()).ollama_window(setup, model):
+            self._windows[key] = window
+            if needed > window:
+                raise context_window.too_long(window, servers.OLLAMA.context_fix)
+
+
+def _remedied(options: CallOptions, error: ModelError, tried: set[Quirks]) -> CallOptions | None:
+    if (affordable := error.affordable_tokens) is not None:
+        # The balance changes, so this limit is not remembered. Calls beside it also use some up.
+        limit, field = min(int(affordable * 0.9), options.reply_tokens), options.quirks.limit_field
+        if limit < SHORTEST_REPLY_TOKENS or (field and limit == options.reply_tokens):
+            return None
+        limited = replace(options.quirks, limit_field=field or "max_tokens")
+        return replace(options, quirks=limited, reply_tokens=limit)
+    quirks = servers.remedied(options.quirks, error.refusal, tried)
+    return replace(options, quirks=quirks) if quirks else None
 
 
 def _measure(began: float, outcome: str, used: dict[str, Any]) -> None:
@@ -144,23 +222,3 @@ def _measure(began: float, outcome: str, used: dict[str, Any]) -> None:
     for kind, name in {"input": "prompt_tokens", "output": "completion_tokens"}.items():
         if isinstance(tokens := used.get(name), int) and tokens > 0:
             monitoring.count("model_tokens", kind, amount=tokens)
-
-
-def _merge_user_turns(messages: list[Message]) -> list[Message]:
-    merged: list[Message] = []
-    for message in messages:
-        if merged and merged[-1]["role"] == message["role"] == "user":
-            message = {**message, "content": _joined(merged.pop()["content"], message["content"])}
-        merged.append(message)
-    return merged
-
-
-def _joined(*contents: Any) -> Any:
-    if all(isinstance(one, str) for one in contents):
-        return "\n\n".join(contents)
-    parts = [[{"type": "text", "text": one}] if isinstance(one, str) else one for one in contents]
-    return [part for some in parts for part in some]
-
-
-def _has_pictures(request: dict[str, Any]) -> bool:
-    return any(isinstance(message["content"], list) for message in request["messages"])

@@ -13,19 +13,38 @@ from gofer.services.base.text.jsontext import dumps, well_formed
 Message = dict[str, Any]
 _TAGS = ("think", "thinking", "thought")
 _THOUGHT = re.compile(rf"\s*<({'|'.join(_TAGS)})>.*?(</\1>|\Z)", re.DOTALL | re.IGNORECASE)
+# A closing tag that is quoted, or that stands in a sentence, is ordinary text.
+_LONE_CLOSE = re.compile(
+    rf"(?<![`'\"“(])(?:(?<! )</(?:{'|'.join(_TAGS)})>|</(?:{'|'.join(_TAGS)})>(?![ .,:;]))", re.I
+)
+_OPEN = re.compile(rf"<({'|'.join(_TAGS)})>|```", re.IGNORECASE)
 _REASONING_TEXT = ("reasoning", "reasoning_content")
 _DETAIL_TEXT = ("text", "summary")
 
 
 def without_thoughts(content: str) -> str:
     """Removes the tagged reasoning that local models open with. A later tag is ordinary text."""
+    content = content[_untagged_thought_length(content) :]
     while thought := _THOUGHT.match(content):
         content = content[thought.end() :]
     return content.lstrip()
 
 
+def _untagged_thought_length(content: str) -> int:
+    """Some templates write the opening tag themselves, so the reply holds only the closing one."""
+    close = _LONE_CLOSE.search(content) if "</" in content else None
+    if not close:
+        return 0
+    before = _OPEN.findall(content, 0, close.start())
+    is_in_code = before.count("") % 2
+    return 0 if any(before) or is_in_code else close.end()
+
+
 class Reply:
-    def __init__(self) -> None:
+    def __init__(self, *, starts_in_thought: bool = False) -> None:
+        """With `starts_in_thought`, no text is shown before the thought is closed."""
+        self._starts_in_thought = starts_in_thought
+        self.is_from_ollama = False
         self.finish_reason: str | None = None
         self.usage: dict[str, Any] = {}
         self.model: str | None = None
@@ -35,7 +54,8 @@ class Reply:
         self._by_index: dict[int | None, Message] = {}
 
     def add(self, chunk: dict[str, Any]) -> None:
-        self.usage = chunk.get("usage") or self.usage
+        self.usage = chunk.get("usage") or (chunk.get("x_groq") or {}).get("usage") or self.usage
+        self.is_from_ollama |= chunk.get("system_fingerprint") == "fp_ollama"
         self.model = chunk.get("model") or self.model
         for choice in (chunk.get("choices") or [])[:1]:
             self.finish_reason = choice.get("finish_reason") or self.finish_reason
@@ -49,7 +69,19 @@ class Reply:
             for call in delta.get("tool_calls") or []:
                 self._add_call(call)
 
+    @property
+    def started_in_thought(self) -> bool:
+        return bool(_untagged_thought_length(self._content))
+
+    @property
+    def is_unusably_cut(self) -> bool:
+        """Whether the limit on tokens ended it in the middle of a thought or a tool call."""
+        has_text = self.text_so_far() and not self._calls
+        return self.finish_reason == "length" and not has_text
+
     def text_so_far(self) -> str:
+        if self._starts_in_thought and not (self._extra or self.started_in_thought):
+            return ""
         text = without_thoughts(self._content)
         undecided = any(f"<{tag}>".startswith(text.lower()) for tag in _TAGS)
         return "" if undecided else well_formed(text).removesuffix("\ufffd")

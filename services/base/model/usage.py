@@ -8,17 +8,22 @@ import sqlalchemy as sa
 
 from gofer.services.base import preferences
 from gofer.services.base.json_shape import JsonShape
+from gofer.services.base.model.prices import Charge
 from gofer.services.base.storage import Tx, tables
 from gofer.services.base.storage.tables import model_calls
 
 
 class UsageTotal(JsonShape):
-    """`cost` is in US dollars, or null when the model server reports none."""
+    """`cost` is in US dollars, or null when nothing gives one.
+
+    `is_estimate` says that some of it comes from a list of prices, and not from the model server.
+    """
 
     model_calls: int
     input_tokens: int
     output_tokens: int
     cost: float | None
+    is_estimate: bool
 
 
 class UsageGroup(JsonShape):
@@ -26,6 +31,7 @@ class UsageGroup(JsonShape):
     calls: int
     tokens: int
     cost: int | float
+    is_estimate: bool
 
 
 class UsageReport(JsonShape):
@@ -35,16 +41,8 @@ class UsageReport(JsonShape):
     trigger: list[UsageGroup]
 
 
-def record(tx: Tx, model: str, usage: dict[str, Any], cause: dict[str, Any]) -> None:
-    tx.insert(
-        model_calls,
-        model=model,
-        input_tokens=usage.get("prompt_tokens") or 0,
-        cached_tokens=(usage.get("prompt_tokens_details") or {}).get("cached_tokens") or 0,
-        output_tokens=usage.get("completion_tokens") or 0,
-        cost=usage["cost"] if isinstance(usage.get("cost"), int | float) else None,
-        **cause,
-    )
+def record(tx: Tx, model: str, charge: Charge, cause: dict[str, Any]) -> None:
+    tx.insert(model_calls, model=model, **vars(charge), **cause)
 
 
 def total(tx: Tx, *, runs: list[int], turns: list[str] | None = None) -> UsageTotal:
@@ -54,14 +52,16 @@ def total(tx: Tx, *, runs: list[int], turns: list[str] | None = None) -> UsageTo
         sa.func.coalesce(sa.func.sum(calls.input_tokens), 0),
         sa.func.coalesce(sa.func.sum(calls.output_tokens), 0),
         sa.func.sum(calls.cost),
+        sa.func.count().filter(calls.is_estimate),
     )
     caused = calls.run_id.in_(runs) | calls.turn.in_(turns or [])
-    [(count, input_tokens, output_tokens, cost)] = tx.select(model_calls, sums, caused)
+    [(count, input_tokens, output_tokens, cost, estimates)] = tx.select(model_calls, sums, caused)
     return {
         "model_calls": count,
         "input_tokens": input_tokens,
         "output_tokens": output_tokens,
         "cost": cost,
+        "is_estimate": bool(estimates),
     }
 
 
@@ -85,6 +85,7 @@ def report(tx: Tx, days: int) -> UsageReport:
             "calls": 1,
             "tokens": call.input_tokens + call.output_tokens,
             "cost": call.cost or 0,
+            "estimates": call.is_estimate,
         }
         for group, key in keys.items():
             if key:
@@ -97,6 +98,7 @@ def report(tx: Tx, days: int) -> UsageReport:
                 "calls": sums["calls"],
                 "tokens": sums["tokens"],
                 "cost": sums["cost"],
+                "is_estimate": bool(sums["estimates"]),
             }
             for key, sums in groups[group].items()
         ]

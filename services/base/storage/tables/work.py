@@ -157,6 +157,7 @@ class ModelCall(Record):
     cached_tokens: Column[int]
     output_tokens: Column[int]
     cost: Column[float | None] = optional()
+    is_estimate: Column[bool] = column(server_default=sa.false())  # The cost is from a price list.
 
 
 model_calls = table(

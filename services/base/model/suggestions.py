@@ -1,0 +1,56 @@
+"""Picks a model for each purpose that nobody has named one for."""
+
+import re
+from collections.abc import Sequence
+
+from gofer.services.base.model import servers
+from gofer.services.base.model.setup import ModelSetup, Purpose
+
+_NOT_FOR_CHAT = re.compile(
+    r"embed|rerank|whisper|tts|transcribe|moderation|guard|dall-e|image|minilm|\bbge\b|ocr", re.I
+)
+
+
+def needs_list(setup: ModelSetup) -> bool:
+    """Whether only the server's own list can say what to use."""
+    return not (setup.server.chat_models or _named_chat_model(setup))
+
+
+def suggested(setup: ModelSetup, listed: Sequence[str]) -> dict[Purpose, str]:
+    server = setup.server
+    if server.chat_models:
+        chat = _first_listed(server.chat_models, listed) or server.chat_models[0]
+        background = _first_listed(server.background_models, listed) or server.background_models[0]
+    elif named := _named_chat_model(setup):
+        chat = background = named
+    else:
+        chat, background = _from_list(listed)
+    found: dict[Purpose, str] = {"interaction": chat, "execution": chat, "background": background}
+    if vision := _first_listed(server.vision_models, listed or server.vision_models):
+        found["vision"] = vision
+    return found
+
+
+def for_chat(listed: Sequence[str]) -> list[str]:
+    return [name for name in listed if not _NOT_FOR_CHAT.search(name)]
+
+
+def _named_chat_model(setup: ModelSetup) -> str | None:
+    return setup.models.get("execution") or setup.models.get("interaction")
+
+
+def _from_list(listed: Sequence[str]) -> tuple[str, str]:
+    """A gateway lists other servers' models, and a local server lists what was downloaded."""
+    for server in servers.SERVERS.values():
+        if chat := _first_listed(server.chat_models, listed):
+            return chat, _first_listed(server.background_models, listed) or chat
+    if usable := for_chat(listed):
+        return usable[0], usable[0]
+    # A server that lists nothing takes any name, or is a proxy for the default one.
+    return servers.OPENROUTER.chat_models[0], servers.OPENROUTER.background_models[0]
+
+
+def _first_listed(names: Sequence[str], listed: Sequence[str]) -> str | None:
+    """Some servers list a model only with the date of its release."""
+    undated = {re.sub(r"-\d{4}-?\d\d-?\d\d$", "", name) for name in listed}
+    return next((name for name in names if name in undated), None)
