@@ -56,8 +56,9 @@ async def test_leading_thoughts_are_never_shown(assistant, model, tag):
     ]
     model.gofer(Stream([{"content": piece} for piece in pieces]))
     streamed = []
-    request = {"model": "m", "messages": [], "tools": [{}]}
-    message = await assistant.container.model.ask(assistant.store, request, {}, streamed.append)
+    request = {"messages": [], "tools": [{}]}
+    client = assistant.container.model
+    message = await client.ask(assistant.store, "interaction", request, {}, streamed.append)
 
     assert message["content"] == f"It is 14:05. <{tag}> is a tag."
     assert all(message["content"].startswith(text) for text in streamed)

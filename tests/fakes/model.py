@@ -15,6 +15,7 @@ from starlette.routing import Route
 KEY = "sk-test-0123456789"
 GOFER = "(interaction)"
 BACKGROUND = "(background)"
+CHECK = "(check)"
 USAGE = {"prompt_tokens": 100, "completion_tokens": 10, "cost": 0.001}
 
 
@@ -68,6 +69,8 @@ class Request(dict):
     def speaker(self):
         if not self.get("tools"):
             return BACKGROUND
+        if self["tools"][0].get("function", {}).get("name") == "report":
+            return CHECK
         name = re.search("<your_name>(.*?)</your_name>", self.text)
         return name[1] if name else GOFER
 
@@ -112,18 +115,48 @@ class FakeModel:
         assert not self.faults
         assert not {name: len(steps) for name, steps in self._steps.items() if steps}, "unused"
 
+    def answer_check(self, request):
+        """What it says when Gofer tries the set-up."""
+        return say("OK") if request.results else say("", call("report", word="ready"))
+
+    # The stand-ins for particular servers replace the methods from here to `last_chunk`.
+
+    def is_key(self, headers):
+        return headers.get("authorization") == f"Bearer {KEY}"
+
+    def may_list(self, headers):
+        return self.is_key(headers)
+
+    def listed(self):
+        return [{"id": "fake"}, {"id": "other"}]
+
+    def refusal(self, request):
+        return None
+
+    def opening(self):
+        return []
+
+    def delta(self, delta):
+        return delta
+
+    def last_chunk(self, request):
+        return {"choices": [], "usage": USAGE}
+
     async def _models(self, http):
-        if http.headers["authorization"] != f"Bearer {KEY}":
+        if not self.may_list(http.headers):
             return refuse(401, "No such key")
-        return JSONResponse({"data": [{"id": "fake"}, {"id": "other"}]})
+        return JSONResponse({"data": self.listed()})
 
     async def _complete(self, http):
-        if http.headers["authorization"] != f"Bearer {KEY}":
+        if not self.is_key(http.headers):
             return refuse(401, f"Wrong key: {http.headers['authorization']}")
         request = Request(await http.json())
+        if refusal := self.refusal(request):
+            return refusal
         self.requests.append(request)
         steps = self._steps[request.speaker]
-        reply = steps.popleft() if steps else self.otherwise
+        otherwise = self.answer_check if request.speaker == CHECK else self.otherwise
+        reply = steps.popleft() if steps else otherwise
         fault = _fault_in(request) or (not reply and f"unexpected call by {request.speaker}")
         if fault:
             self.faults.append(fault)
@@ -133,21 +166,21 @@ class FakeModel:
             reply = await reply if inspect.isawaitable(reply) else reply
         if isinstance(reply, Response):
             return reply
-        return StreamingResponse(self._send(reply), media_type="text/event-stream")
+        return StreamingResponse(self._send(request, reply), media_type="text/event-stream")
 
-    async def _send(self, stream):
+    async def _send(self, request, stream):
         yield ": OPENROUTER PROCESSING\n\n"
         await asyncio.sleep(self.seconds)
-        for delta in stream.deltas:
+        for delta in [*self.opening(), *stream.deltas]:
             if isinstance(delta, asyncio.Event):
                 await delta.wait()
             else:
-                yield _data({"choices": [{"index": 0, "delta": delta}]})
+                yield _data({"choices": [{"index": 0, "delta": self.delta(delta)}]})
         for chunk in stream.tail:
             yield _data(chunk)
         if stream.finish:
             yield _data({"choices": [{"index": 0, "delta": {}, "finish_reason": stream.finish}]})
-            yield _data({"choices": [], "usage": USAGE}) + "data: [DONE]\n\n"
+            yield _data(self.last_chunk(request)) + "data: [DONE]\n\n"
 
 
 def _data(chunk):

@@ -76,9 +76,11 @@ async def test_doctor_says_what_to_fix(gofer, model):
     assert [f["name"] for f in unset.json if not f["ok"]] == ["Model"]
     assert "OPENROUTER_API_KEY" in unset.out
 
-    server = {"model_base_url": model.url, "model_api_key": KEY, "interaction_model": "fake"}
-    assert "does not list" in (await gofer("doctor", **server)).out
-    assert (await gofer("doctor", **server, execution_model="fake")).code == 0
+    server = {"model_base_url": model.url, "model_api_key": KEY}
+    ran = await gofer("doctor", **server)
+    assert (ran.code, "ok   Model: fake, for the conversation, agents and" in ran.out) == (0, True)
+    ran = await gofer("doctor", "--report", **server | {"model_api_key": "sk-wrong"})
+    assert (ran.code, "Model: bad_model_key" in ran.out, model.url in ran.out) == (1, True, False)
 
 
 @pytest.mark.sqlite

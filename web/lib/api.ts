@@ -5,8 +5,15 @@ import type { Answer, Body, Method, Path } from "../types/routes.ts";
 /** The address is relative, since the page may be served under another app's prefix. */
 export const API = new URL("api/v1", location.href).pathname;
 const TIMEOUT_MS = 60_000;
-/** Uploads get longer, since a large file takes minutes from a phone. */
-const UPLOAD_TIMEOUT_MS = 900_000;
+/** A large upload takes minutes from a phone, and so can trying a model on a slow machine. */
+const SLOW_TIMEOUT_MS = 900_000;
+
+interface Options {
+  headers?: Record<string, string>;
+  isSlow?: boolean;
+}
+
+export const SLOW: Options = { isSlow: true };
 
 /** This is set once this tab's sign-in has ended, or if it has none. It is never unset. */
 export const signedOut = signal(false);
@@ -21,7 +28,7 @@ export async function api<M extends Method, const P extends string>(
   method: M,
   path: Path<M, P>,
   body?: Body<M, P>,
-  headers: Record<string, string> = {},
+  { headers = {}, isSlow = body instanceof Blob }: Options = {},
 ): Promise<Answer<M, P>> {
   let response: Response, text: string;
   if (ownSignIn.peek()) headers = { ...headers, "Gofer-Sign-In": ownSignIn.peek() };
@@ -32,7 +39,7 @@ export async function api<M extends Method, const P extends string>(
       method,
       headers: body ? { "Content-Type": type, ...headers } : headers,
       body: body instanceof Blob ? body : body ? JSON.stringify(body) : undefined,
-      signal: AbortSignal.timeout(body instanceof Blob ? UPLOAD_TIMEOUT_MS : TIMEOUT_MS),
+      signal: AbortSignal.timeout(isSlow ? SLOW_TIMEOUT_MS : TIMEOUT_MS),
     });
     text = await response.text();
   } catch {

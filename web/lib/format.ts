@@ -20,11 +20,15 @@ export function dollars(cost: number): string {
   return `$${cost.toFixed(cost > 0 && cost < 1 ? 4 : 2)}`;
 }
 
-export function spending({ model_calls, input_tokens, output_tokens, cost }: UsageTotal): string {
+export function priced(cost: number, isEstimate: boolean): string {
+  return isEstimate ? `${dollars(cost)} (estimate)` : dollars(cost);
+}
+
+export function spending({ model_calls, input_tokens, output_tokens, cost, is_estimate }: UsageTotal): string {
   return [
     count(model_calls, "model call"),
     `${count(input_tokens, "token")} in, ${output_tokens.toLocaleString()} out`,
-    cost === null ? "cost not reported" : dollars(cost),
+    cost === null ? "cost not reported" : priced(cost, is_estimate),
   ].join(" · ");
 }
 

@@ -4,30 +4,38 @@ import { Log } from "../chat/Log.tsx";
 import { SpendingHold } from "../chat/SpendingHold.tsx";
 import { Suggestions } from "../chat/Suggestions.tsx";
 import { ActiveRuns } from "../chat/ActiveRuns.tsx";
-import { unread } from "../state/conversation.ts";
-import { openCards } from "../state/server.ts";
+import { ModelKeyForm } from "../setup/ModelKeyForm.tsx";
+import { Walk } from "../setup/Walk.tsx";
+import { loaded, messages, unread } from "../state/conversation.ts";
+import { connections, openCards } from "../state/server.ts";
 import type { ServerStatus } from "../types/openapi.d.ts";
-import { ModelKeyForm } from "../ui/ModelKeyForm.tsx";
+
+const FIRST_ASKS = ["What in my inbox needs my attention?", "Who is waiting for a reply from me?"];
 
 export function Chat({ status }: { status: ServerStatus }) {
   useSignalEffect(() => {
     if (unread.value) unread.value = 0;
   });
+  const isEmpty = loaded.value && !messages.value.length;
+  const hasAccount = !!connections.data.value?.connections.length;
+  const isSettingUp = isEmpty && status.setup_step !== "done" && !status.demo;
   return (
     <div class="chat">
       <h1 class="unseen">Chat</h1>
-      <Log />
+      {isSettingUp ? <Walk status={status} /> : <Log />}
       <div class="dock column">
-        {status.model.needs_key && (
+        {status.model.needs_key && loaded.value && !isSettingUp && (
           <section class="card needs-key">
             <h2>Gofer needs a model key to answer</h2>
-            <ModelKeyForm baseUrl={status.model.base_url} />
+            <ModelKeyForm model={status.model} />
+            {status.is_owner && <a class="hint" href="#/settings">Use another model server</a>}
           </section>
         )}
         <SpendingHold />
         <SeveralWaiting />
         <ActiveRuns />
         {status.demo && <Suggestions texts={status.demo.suggestions} />}
+        {isEmpty && !isSettingUp && !status.demo && hasAccount && <Suggestions texts={FIRST_ASKS} />}
         <Composer limit={status.max_message_chars} />
       </div>
     </div>

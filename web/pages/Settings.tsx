@@ -2,18 +2,18 @@ import { useSignal } from "@preact/signals";
 import { api } from "../lib/api.ts";
 import { browserZone } from "../lib/calendar.ts";
 import { useAction } from "../lib/useAction.ts";
+import { Checkup } from "../setup/Checkup.tsx";
 import { resources } from "../state/server.ts";
 import { theme, THEMES } from "../state/theme.ts";
 import type { ServerStatus } from "../types/openapi.d.ts";
 import { Button } from "../ui/Button.tsx";
-import { ConfirmedAction } from "../ui/ConfirmedAction.tsx";
-import { ModelKeyForm } from "../ui/ModelKeyForm.tsx";
 import { Page } from "../ui/Page.tsx";
 import { Problem } from "../ui/Problem.tsx";
 import { Section } from "../ui/Sections.tsx";
 import { Segments } from "../ui/Segments.tsx";
 import { Devices } from "./settings/Devices.tsx";
 import { Identity } from "./settings/Identity.tsx";
+import { Model } from "./settings/Model.tsx";
 import { Notifications } from "./settings/Notifications.tsx";
 
 export function Settings({ status }: { status: ServerStatus }) {
@@ -22,8 +22,13 @@ export function Settings({ status }: { status: ServerStatus }) {
       <Section title="Model">
         {status.demo
           ? <p class="muted">The demo’s model is scripted and needs no key.</p>
-          : <Model model={status.model} />}
+          : <Model status={status} />}
       </Section>
+      {!status.demo && (
+        <Section title="Check">
+          <Checkup />
+        </Section>
+      )}
       <Section title="You">
         <Identity />
       </Section>
@@ -45,45 +50,6 @@ export function Settings({ status }: { status: ServerStatus }) {
         )}
       </p>
     </Page>
-  );
-}
-
-function Model({ model }: { model: ServerStatus["model"] }) {
-  return (
-    <div class="stack">
-      <dl class="facts">
-        <dt>Server</dt>
-        <dd>{model.base_url}</dd>
-        <dt>Conversation</dt>
-        <dd>{model.interaction}</dd>
-        <dt>Agents</dt>
-        <dd>{model.execution}</dd>
-      </dl>
-      {model.key_source === "environment"
-        ? (
-          <p class="muted">
-            The key is set on the server.
-          </p>
-        )
-        : (
-          <>
-            <div role="status">{model.key_source === "stored" && <StoredKey />}</div>
-            <ModelKeyForm baseUrl={model.base_url} />
-          </>
-        )}
-    </div>
-  );
-}
-
-function StoredKey() {
-  const remove = () => api("DELETE", "/model/key").then(resources.status.load);
-  return (
-    <div>
-      A key is stored; saving another replaces it.{" "}
-      <ConfirmedAction action="Remove key" label="Remove key" look="link" does={remove}>
-        Gofer keeps no copy, so you would have to enter it again.
-      </ConfirmedAction>
-    </div>
   );
 }
 

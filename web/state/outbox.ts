@@ -77,7 +77,7 @@ export async function send(text: string, attachments: string[] = []): Promise<bo
       attachments,
     };
     const headers = { "Idempotency-Key": key };
-    receive((await api("POST", "/chat/send", body, headers)).message);
+    receive((await api("POST", "/chat/send", body, { headers })).message);
     if (unconfirmed.value?.key === key) unconfirmed.value = null;
     return true;
   } catch (failure) {

@@ -1,3 +1,4 @@
+import type { ComponentChildren } from "preact";
 import { useId } from "preact/hooks";
 
 interface Props {
@@ -5,7 +6,11 @@ interface Props {
   name: string;
   value?: string;
   type?: "email" | "password" | "url" | "time" | "date" | "datetime-local" | "number" | "file";
-  hint?: string;
+  hint?: ComponentChildren;
+  placeholder?: string;
+  /** The id of a `datalist` of suggestions. */
+  list?: string;
+  disabled?: boolean;
   required?: boolean;
   rows?: number;
 }
@@ -18,7 +23,7 @@ export function Field({ label, value, hint, rows, type, ...shared }: Props) {
     ...shared,
     dir: "auto" as const,
     defaultValue: value,
-    "aria-describedby": hint && `${id}-hint`,
+    "aria-describedby": hint ? `${id}-hint` : undefined,
   };
   return (
     <div class="field">

@@ -14,11 +14,13 @@ interface Props {
   cancelText?: string;
   /** The text that is shown after a successful submit. */
   done?: string;
+  /** The text that is shown while a slow submit is under way. */
+  busyText?: string;
   children: ComponentChildren;
 }
 
 /** A form with its buttons and its failure. It keeps what was typed when submitting fails. */
-export function Form({ action, submit, cancel, cancelText = "Cancel", done, children }: Props) {
+export function Form({ action, submit, cancel, cancelText = "Cancel", done, busyText, children }: Props) {
   const { busy, error, run } = useAction();
   const worked = useSignal(false);
 
@@ -38,7 +40,7 @@ export function Form({ action, submit, cancel, cancelText = "Cancel", done, chil
       <div class="row actions">
         <Button type="submit" class="button primary" busy={busy}>{action}</Button>
         {cancel && <Button onClick={cancel}>{cancelText}</Button>}
-        <span class="hint" role="status">{worked.value && done}</span>
+        <span class="hint" role="status">{busy ? busyText : worked.value && done}</span>
       </div>
       <Problem text={error} />
     </form>

@@ -35,6 +35,7 @@ class DemoInfo(JsonShape):
 
 class ModelStatus(JsonShape):
     base_url: str
+    is_fixed: bool  # The server's own settings give the address.
     key_page: str | None
     key_source: KeySource | None
     needs_key: bool
@@ -117,6 +118,7 @@ async def _model_status(app: Container, store: Store) -> ModelStatus:
     models = app.model.with_models(setup).models
     return {
         "base_url": setup.base_url,
+        "is_fixed": bool(app.model.setups.fixed.base_url),
         "key_page": setup.server.key_page,
         "key_source": key_source,
         "needs_key": needs_key,

@@ -40,7 +40,6 @@ class Server:
     quirks: Quirks = field(default_factory=Quirks)
     key_path: str | None = None  # The route that tests a key, if listing the models takes none.
     lists_with_api_key_header: bool = False
-    listed_prefix: str = ""  # What the list puts before each name, and a request leaves out.
     has_prices: bool = True
     context_fix: str = "Choose a model with a larger context, or lower GOFER_CONVERSATION_CHARS."
 
@@ -110,7 +109,6 @@ SERVERS = {
             chat_models=("gemini-flash-latest", "gemini-3.8-flash", "gemini-3.5-flash"),
             background_models=("gemini-flash-lite-latest", "gemini-3.5-flash-lite"),
             quirks=Quirks(takes_default_effort=True),
-            listed_prefix="models/",
         ),
         Server(
             "mistral",
@@ -159,6 +157,7 @@ REMEDIES: tuple[tuple[str, dict[str, Any]], ...] = (
     (r"tool_choice", {"takes_tool_choice": False}),
     (r"cache_control", {"cache_marks": None}),
 )
+LISTED_PREFIX = r"^models/(?=gem)"  # Gemini lists its names with this, and takes them without.
 _STARTS_IN_THOUGHT = re.compile(r"deepseek-r1|qwq|thinking", re.IGNORECASE)
 
 

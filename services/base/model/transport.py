@@ -1,6 +1,7 @@
 """Sends one request through the `openai` SDK, and turns its failure into a `ModelError`."""
 
 import asyncio
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -9,10 +10,11 @@ from urllib.parse import urlsplit
 import openai
 import openai.resources.chat  # The SDK would otherwise import this during the first reply.
 
-from gofer.services.base.model import errors
+from gofer.services.base.model import errors, servers
 from gofer.services.base.model.errors import ModelError
 from gofer.services.base.model.reply import Reply
 from gofer.services.base.model.setup import ModelSetup
+from gofer.services.base.outbound.transport import ssl_context
 
 Headers = dict[str, str | openai.Omit]
 
@@ -22,7 +24,8 @@ class ModelTransport:
         self._timeout = timeout
         # The address and the key are given with each request. The SDK insists on a key here, and
         # would otherwise read OPENAI_API_KEY and send it to any server.
-        self._sdk = openai.AsyncOpenAI(api_key="none", max_retries=0)
+        http = openai.DefaultAsyncHttpxClient(verify=ssl_context())
+        self._sdk = openai.AsyncOpenAI(api_key="none", max_retries=0, http_client=http)
         self._by_address: dict[str, openai.AsyncOpenAI] = {}
 
     async def model_names(self, setup: ModelSetup) -> list[str]:
@@ -37,7 +40,7 @@ class ModelTransport:
                 raise
             answer = await self._get(setup, "/models", own)
         names = [one["id"] for one in _objects(answer, "data") if isinstance(one.get("id"), str)]
-        return [name.removeprefix(setup.server.listed_prefix) for name in names]
+        return [re.sub(servers.LISTED_PREFIX, "", name) for name in names]
 
     async def check_key_limit(self, setup: ModelSetup, path: str) -> None:
         answer = await self._get(setup, path, _authorization(setup))

@@ -9,7 +9,7 @@ import httpx2
 from gofer.services.base.errors import GoferError
 from gofer.services.base.outbound.addresses import is_public, origin, parsed, resolve
 
-_ssl_context = cache(
+ssl_context = cache(
     httpx2.create_ssl_context
 )  # It is cached, since reading the certificates takes longer than a request.
 
@@ -43,7 +43,7 @@ class GuardedTransport(httpx2.AsyncBaseTransport):
             await pool.aclose()
 
     async def _send(self, request: httpx2.Request, address: str) -> httpx2.Response:
-        url, trust = request.url, await asyncio.to_thread(_ssl_context)
+        url, trust = request.url, await asyncio.to_thread(ssl_context)
         if origin(url) not in self._pools:
             self._pools[origin(url)] = httpx2.AsyncHTTPTransport(trust)
         headers = request.headers.copy()

@@ -2,7 +2,7 @@ import { useSignal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import { SpendingHold } from "../../chat/SpendingHold.tsx";
 import { api } from "../../lib/api.ts";
-import { count, dollars } from "../../lib/format.ts";
+import { count, dollars, priced } from "../../lib/format.ts";
 import { changes, useResource } from "../../lib/resource.ts";
 import type { UsageGroup } from "../../types/openapi.d.ts";
 import { Field } from "../../ui/Field.tsx";
@@ -34,6 +34,7 @@ export function Spending() {
           Today <strong>{dollars(spent.daily)}</strong>
           {outOf(caps.daily)} · This month <strong>{dollars(spent.monthly)}</strong>
           {outOf(caps.monthly)}
+          {by.day.some((day) => day.is_estimate || day.calls && !day.cost) && " (estimates)"}
         </p>
         <Segments label="Spending by" options={GROUPS} chosen={group} />
         <Bars rows={group.value === "day" ? by.day.toReversed() : by[group.value]} />
@@ -43,8 +44,8 @@ export function Spending() {
         <Form action="Save caps" submit={save} done="Saved.">
           <p class="muted">
             Background work waits at 80% of a cap, and the chat at 100%. Reminders always fire.
-            Where your model server reports no cost, a million tokens count as $1. Empty a cap to
-            turn it off.
+            Where your model server reports no cost, Gofer estimates it from the model’s list price.
+            Where there is none, a million tokens count as $1. Empty a cap to turn it off.
           </p>
           <div class="row" key={`${caps.daily} ${caps.monthly}`}>
             <Field label="Daily cap ($)" name="daily" type="number" value={`${caps.daily ?? ""}`} />
@@ -71,7 +72,7 @@ function Bars({ rows }: { rows: UsageGroup[] }) {
       {used.map((row, index) => (
         <li key={index} style={{ "--share": row[measure] / most }}>
           <span class="clip">{row.name}</span>
-          <span class="hint">{dollars(row.cost)} · {count(row.tokens, "token")}</span>
+          <span class="hint">{row.cost ? `${priced(row.cost, row.is_estimate)} · ` : ""}{count(row.tokens, "token")}</span>
         </li>
       ))}
     </ul>

@@ -8,6 +8,7 @@ import type { AccountProvider } from "./providers.ts";
 export const googleProvider: AccountProvider = {
   title: "Google",
   Connect: Google,
+  hasMail: true,
   kinds: { gmail: "Gmail", googlecalendar: "Google Calendar" },
   reconnect: signIn,
 };

@@ -9,6 +9,7 @@ import type { AccountProvider } from "./providers.ts";
 export const imapProvider: AccountProvider = {
   title: "Any mailbox",
   Connect: Imap,
+  hasMail: true,
   kinds: { imap: "IMAP", configured: "IMAP, from the server’s settings" },
 };
 

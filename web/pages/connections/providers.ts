@@ -10,6 +10,8 @@ export interface AccountProvider {
   /** The heading of its section. */
   title: string;
   Connect: ComponentType<{ data: ConnectionList }>;
+  /** Whether the first run offers it as a way to connect a mailbox. */
+  hasMail?: boolean;
   /** What its accounts are called, by the `kind` that the server gives them. */
   kinds: Record<string, string>;
   /** If this is set, an account whose sign-in has expired has a Reconnect button. */

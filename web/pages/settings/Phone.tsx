@@ -1,11 +1,17 @@
 import { DeviceCode } from "./DeviceCode.tsx";
 
 export function Phone({ address }: { address: string | null }) {
-  const secure = address?.startsWith("https://");
-
   return (
     <details class="fold">
       <summary>Set up your phone</summary>
+      <PhoneSteps address={address} />
+    </details>
+  );
+}
+
+export function PhoneSteps({ address }: { address: string | null }) {
+  const secure = address?.startsWith("https://");
+  return (
       <ol class="steps">
         <li>
           {secure ? <>Gofer’s HTTPS address is {address}.</> : (
@@ -23,6 +29,5 @@ export function Phone({ address }: { address: string | null }) {
         <li>In the phone’s browser, choose “Add to Home Screen”, and open Gofer from there.</li>
         <li>There, in Settings, tap “Notify this device”.</li>
       </ol>
-    </details>
   );
 }
