@@ -54,7 +54,9 @@ def chosen(assistant, stand_in):
 
 def put(assistant, name, fake, **more):
     key = KEY if KNOWN[name].is_hosted else ""
-    return assistant.http.put("/model", json={"server": name, "base_url": fake.url, "key": key} | more)
+    return assistant.http.put(
+        "/model", json={"server": name, "base_url": fake.url, "key": key} | more
+    )
 
 
 async def does_a_job_of_eight_calls(assistant, fake):
@@ -90,7 +92,9 @@ async def test_a_server_that_is_picked_on_the_page_works_with_no_restart(assista
 
 
 @pytest.mark.parametrize("name", SERVERS)
-async def test_a_server_behind_an_unknown_address_works_from_its_refusals(assistant, stand_in, name):
+async def test_a_server_behind_an_unknown_address_works_from_its_refusals(
+    assistant, stand_in, name
+):
     fake = await stand_in(name)
     await assistant.restart(model_base_url=fake.url)
     assert await does_a_job_of_eight_calls(assistant, fake) == PICKS[name]
@@ -225,7 +229,9 @@ async def test_the_page_is_offered_the_servers_chat_models(assistant, stand_in):
     found = await assistant.post("/model/names", server="gemini", base_url=pasted, key=KEY)
     assert found["names"] == ["gemini-flash-latest", "gemini-flash-lite-latest"]
     for address in ("", "localhost:8080", "http://me:secret@127.0.0.1/v1", "http://127.0.0.1:x"):
-        assert "not a server’s address" in (await put(assistant, "other", fake, base_url=address)).text
+        assert (
+            "not a server’s address" in (await put(assistant, "other", fake, base_url=address)).text
+        )
 
 
 @pytest.mark.settings(model_api_key=None)
@@ -238,7 +244,9 @@ async def test_anthropics_key_can_be_saved(assistant, stand_in):
 
 
 @pytest.mark.parametrize("is_in_the_stream", [False, True])
-async def test_a_malformed_call_that_groq_refuses_is_tried_again(assistant, model, is_in_the_stream):
+async def test_a_malformed_call_that_groq_refuses_is_tried_again(
+    assistant, model, is_in_the_stream
+):
     error = {"code": "tool_use_failed", "failed_generation": "<function=invalid api key"}
     failure = JSONResponse({"error": error}, 400)
     model.gofer(Stream([], tail=[{"error": error}]) if is_in_the_stream else failure, say("Hello"))
@@ -268,7 +276,9 @@ async def test_an_agent_whose_job_was_dropped_does_not_act(assistant, stand_in, 
     fake.window, fake.shows_its_window = 4096, shows_its_window
     await assistant.restart(model_base_url=fake.url)
     fake.gofer(say("", ask("A", "Please do all of this. " * 500)), relay)
-    fake.otherwise = script("await tools.triggers.create({ payload: 'No', startTime: '2099-01-01' })")
+    fake.otherwise = script(
+        "await tools.triggers.create({ payload: 'No', startTime: '2099-01-01' })"
+    )
     [answer] = await assistant.hears("Go")
     assert "OLLAMA_CONTEXT_LENGTH" in answer
     assert await assistant.triggers() == []
@@ -315,5 +325,7 @@ async def test_once_a_model_is_known_to_start_in_thought_none_is_streamed(assist
     fake.agent(BACKGROUND, say("It is two."), say("It is three."))
     request, streamed = {"messages": [{"role": "user", "content": "Time?"}]}, []
     await assistant.container.model.ask(assistant.store, "interaction", request, {})
-    await assistant.container.model.ask(assistant.store, "interaction", request, {}, streamed.append)
+    await assistant.container.model.ask(
+        assistant.store, "interaction", request, {}, streamed.append
+    )
     assert set(streamed) == {"", "It", "It is", "It is three."}

@@ -83,8 +83,8 @@ class OpenRouter(Strict):
             where = where if self.is_key_limited else "settings/credits and add more credits"
             return refuse(
                 402,
-                f"This request requires more credits, or fewer max_tokens. You requested up to "
-                f"{wanted} tokens, but can only afford {self.affordable}. To increase, visit {where}",
+                "This request requires more credits, or fewer max_tokens. You requested up to "
+                f"{wanted} tokens, but can only afford {self.affordable}. Visit {where}",
             )
 
     def last_chunk(self, request):
@@ -106,7 +106,9 @@ class OpenAI(Strict):
     def rules(self, request):
         model, effort = request["model"], request.get("reasoning_effort")
         if model == "gpt-4o":
-            return effort and refuse(400, "Unrecognized request argument supplied: reasoning_effort")
+            return effort and refuse(
+                400, "Unrecognized request argument supplied: reasoning_effort"
+            )
         if "max_tokens" in request:
             text = "'max_tokens' is not supported with this model. Use 'max_completion_tokens'."
             return refuse(400, f"Unsupported parameter: {text}")

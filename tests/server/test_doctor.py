@@ -77,7 +77,13 @@ async def test_the_report_holds_nothing_private(assistant, model, mailbox, home)
     report = (await assistant.post("/doctor"))["report"]
     for private in ("quokka", KEY, ME, "app-password", "127.0.0.1", str(home), "test-token"):
         assert private not in report.lower()
-    for useful in ("Python 3", "GOFER_IMAP_URL", "gpt-4o-mini", "model_refused", "Mail (configured): ok"):
+    for useful in (
+        "Python 3",
+        "GOFER_IMAP_URL",
+        "gpt-4o-mini",
+        "model_refused",
+        "Mail (configured): ok",
+    ):
         assert useful in report
 
 

@@ -24,7 +24,9 @@ export function priced(cost: number, isEstimate: boolean): string {
   return isEstimate ? `${dollars(cost)} (estimate)` : dollars(cost);
 }
 
-export function spending({ model_calls, input_tokens, output_tokens, cost, is_estimate }: UsageTotal): string {
+export function spending(
+  { model_calls, input_tokens, output_tokens, cost, is_estimate }: UsageTotal,
+): string {
   return [
     count(model_calls, "model call"),
     `${count(input_tokens, "token")} in, ${output_tokens.toLocaleString()} out`,

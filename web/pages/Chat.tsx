@@ -35,7 +35,11 @@ export function Chat({ status }: { status: ServerStatus }) {
         <SeveralWaiting />
         <ActiveRuns />
         {status.demo && <Suggestions texts={status.demo.suggestions} />}
-        {isEmpty && !isSettingUp && !status.demo && hasAccount && <Suggestions texts={FIRST_ASKS} />}
+        {isEmpty && !isSettingUp && !status.demo && hasAccount && (
+          <Suggestions
+            texts={FIRST_ASKS}
+          />
+        )}
         <Composer limit={status.max_message_chars} />
       </div>
     </div>

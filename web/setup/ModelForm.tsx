@@ -143,7 +143,9 @@ function Models({ settings, server }: Props) {
             />
           );
         })}
-        <datalist id={list}>{names.value.map((name) => <option key={name} value={name} />)}</datalist>
+        <datalist id={list}>
+          {names.value.map((name) => <option key={name} value={name} />)}
+        </datalist>
         {!settings.fixed.includes("effort") && (
           <Choice
             label="How hard they think"

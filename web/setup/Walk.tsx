@@ -39,7 +39,13 @@ export function Walk({ status }: { status: ServerStatus }) {
         <ol class="progress">
           {Object.entries(STEPS).map(([key, title]) => (
             <li key={key} aria-current={key === step ? "step" : undefined}>
-              <Action look="small" does={() => goTo(key as Step)}>{title}</Action>
+              <Action
+                look="small"
+                does={() =>
+                  goTo(key as Step)}
+              >
+                {title}
+              </Action>
             </li>
           ))}
         </ol>

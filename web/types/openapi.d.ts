@@ -1373,6 +1373,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/doctor": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Examination"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/events": {
         parameters: {
             query?: never;
@@ -2188,6 +2222,62 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/model": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ModelSettings"];
+                    };
+                };
+            };
+        };
+        put: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["ModelChoice"];
+                };
+            };
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Ok"];
+                    };
+                };
+            };
+        };
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/model/key": {
         parameters: {
             query?: never;
@@ -2239,6 +2329,44 @@ export interface paths {
                 };
             };
         };
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/model/names": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["ServerChoice"];
+                };
+            };
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ModelNames"];
+                    };
+                };
+            };
+        };
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -3606,6 +3734,44 @@ export interface paths {
                 };
             };
         };
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/setup": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["SetupProgress"];
+                };
+            };
+            responses: {
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Ok"];
+                    };
+                };
+            };
+        };
+        post?: never;
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -5278,6 +5444,11 @@ export interface components {
             name: string;
             value: string;
         };
+        /** @description `report` is for a bug report, and holds nothing private. */
+        Examination: {
+            findings: components["schemas"]["FindingView"][];
+            report: string;
+        };
         ExecuteRequest: {
             /** @description The body of an async function, or a Wasm module in base64. */
             code: string;
@@ -5339,6 +5510,11 @@ export interface components {
         /** @description `url` is null while the private feed is turned off. */
         FeedAddress: {
             url: string | null;
+        };
+        FindingView: {
+            detail: string;
+            name: string;
+            ok: boolean;
         };
         FiringList: {
             firings: components["schemas"]["FiringView"][];
@@ -5586,13 +5762,49 @@ export interface components {
             line: number;
             message: string;
         };
+        /** @description A purpose that `models` leaves out or blank gets a suitable model of that server. */
+        ModelChoice: {
+            /** @default  */
+            base_url?: string;
+            effort?: ("low" | "medium" | "high") | null;
+            /** @default  */
+            key?: string;
+            /** @default {} */
+            models?: {
+                [key: string]: string;
+            };
+            server: string;
+        };
         ModelKey: {
             key: string;
+        };
+        ModelNames: {
+            names: string[];
+        };
+        /**
+         * @description `chosen` has the models that were named, and `models` also has the defaults.
+         *
+         *     `fixed` names what the server's own settings give: purposes, `base_url`, `effort` or `key`.
+         */
+        ModelSettings: {
+            base_url: string;
+            chosen: {
+                [key: string]: string;
+            };
+            effort: ("low" | "medium" | "high") | null;
+            fixed: string[];
+            models: {
+                [key: string]: string;
+            };
+            server: string;
+            servers: components["schemas"]["ServerView"][];
         };
         ModelStatus: {
             base_url: string;
             execution: string;
             interaction: string;
+            is_fixed: boolean;
+            key_page: string | null;
             key_source: ("environment" | "stored") | null;
             needs_key: boolean;
         };
@@ -5935,6 +6147,14 @@ export interface components {
             output: string | null;
             success: boolean | null;
         };
+        /** @description With no `base_url`, the server's usual address is used. With no `key`, the stored one is. */
+        ServerChoice: {
+            /** @default  */
+            base_url?: string;
+            /** @default  */
+            key?: string;
+            server: string;
+        };
         /** @description The data of each event, by its name. A `message` is new, or replaces the one with its id. */
         ServerEvents: {
             changed: components["schemas"]["ChangedEvent"];
@@ -5955,7 +6175,7 @@ export interface components {
          * @description `sign_in` names the sign-in that asked, and `demo` is set when the model is scripted.
          *
          *     `shared` names the scopes besides their own that this person can change. It is empty when nobody
-         *     else uses this Gofer.
+         *     else uses this Gofer. `setup_step` is how far the person has got in the first run's walk.
          */
         ServerStatus: {
             demo: components["schemas"]["DemoInfo"] | null;
@@ -5963,16 +6183,28 @@ export interface components {
             is_owner: boolean;
             max_message_chars: number;
             model: components["schemas"]["ModelStatus"];
+            /** @enum {string} */
+            setup_step: "model" | "mailbox" | "phone" | "done";
             shared: string[];
             sign_in: string;
             timezone: string;
             version: string;
+        };
+        ServerView: {
+            base_url: string;
+            id: string;
+            key_page: string | null;
+            title: string;
         };
         ServiceInfo: {
             endpoints: string[];
             service: string;
             status: string;
             version: string;
+        };
+        SetupProgress: {
+            /** @enum {string} */
+            step: "model" | "mailbox" | "phone" | "done";
         };
         /** @description The last event of a stream whose sign-in or token has ended. */
         SignedOutEvent: Record<string, never>;
@@ -6167,6 +6399,7 @@ export interface components {
         UsageGroup: {
             calls: number;
             cost: number;
+            is_estimate: boolean;
             name: string;
             tokens: number;
         };
@@ -6176,10 +6409,15 @@ export interface components {
             model: components["schemas"]["UsageGroup"][];
             trigger: components["schemas"]["UsageGroup"][];
         };
-        /** @description `cost` is in US dollars, or null when the model server reports none. */
+        /**
+         * @description `cost` is in US dollars, or null when nothing gives one.
+         *
+         *     `is_estimate` says that some of it comes from a list of prices, and not from the model server.
+         */
         UsageTotal: {
             cost: number | null;
             input_tokens: number;
+            is_estimate: boolean;
             model_calls: number;
             output_tokens: number;
         };
@@ -6256,6 +6494,7 @@ export type DraftAttachment = components['schemas']['DraftAttachment'];
 export type DraftContent = components['schemas']['DraftContent'];
 export type DraftEdit = components['schemas']['DraftEdit'];
 export type DraftExtra = components['schemas']['DraftExtra'];
+export type Examination = components['schemas']['Examination'];
 export type ExecuteRequest = components['schemas']['ExecuteRequest'];
 export type ExecutorList = components['schemas']['ExecutorList'];
 export type ExecutorStatus = components['schemas']['ExecutorStatus'];
@@ -6266,6 +6505,7 @@ export type FactText = components['schemas']['FactText'];
 export type FactView = components['schemas']['FactView'];
 export type Failure = components['schemas']['Failure'];
 export type FeedAddress = components['schemas']['FeedAddress'];
+export type FindingView = components['schemas']['FindingView'];
 export type FiringList = components['schemas']['FiringList'];
 export type FiringView = components['schemas']['FiringView'];
 export type ForgetPreview = components['schemas']['ForgetPreview'];
@@ -6298,7 +6538,10 @@ export type MentionView = components['schemas']['MentionView'];
 export type MessageAccepted = components['schemas']['MessageAccepted'];
 export type MessageView = components['schemas']['MessageView'];
 export type Mistake = components['schemas']['Mistake'];
+export type ModelChoice = components['schemas']['ModelChoice'];
 export type ModelKey = components['schemas']['ModelKey'];
+export type ModelNames = components['schemas']['ModelNames'];
+export type ModelSettings = components['schemas']['ModelSettings'];
 export type ModelStatus = components['schemas']['ModelStatus'];
 export type NewAppriseChannel = components['schemas']['NewAppriseChannel'];
 export type NewImapAccount = components['schemas']['NewImapAccount'];
@@ -6348,11 +6591,14 @@ export type SavedTool = components['schemas']['SavedTool'];
 export type SavedToolList = components['schemas']['SavedToolList'];
 export type Scheme = components['schemas']['Scheme'];
 export type ScriptView = components['schemas']['ScriptView'];
+export type ServerChoice = components['schemas']['ServerChoice'];
 export type ServerEvents = components['schemas']['ServerEvents'];
 export type ServerLookup = components['schemas']['ServerLookup'];
 export type ServerProbe = components['schemas']['ServerProbe'];
 export type ServerStatus = components['schemas']['ServerStatus'];
+export type ServerView = components['schemas']['ServerView'];
 export type ServiceInfo = components['schemas']['ServiceInfo'];
+export type SetupProgress = components['schemas']['SetupProgress'];
 export type SignedOutEvent = components['schemas']['SignedOutEvent'];
 export type SignInOptions = components['schemas']['SignInOptions'];
 export type SignInToken = components['schemas']['SignInToken'];

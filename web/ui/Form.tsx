@@ -20,7 +20,9 @@ interface Props {
 }
 
 /** A form with its buttons and its failure. It keeps what was typed when submitting fails. */
-export function Form({ action, submit, cancel, cancelText = "Cancel", done, busyText, children }: Props) {
+export function Form(
+  { action, submit, cancel, cancelText = "Cancel", done, busyText, children }: Props,
+) {
   const { busy, error, run } = useAction();
   const worked = useSignal(false);
 

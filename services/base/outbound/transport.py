@@ -9,9 +9,8 @@ import httpx2
 from gofer.services.base.errors import GoferError
 from gofer.services.base.outbound.addresses import is_public, origin, parsed, resolve
 
-ssl_context = cache(
-    httpx2.create_ssl_context
-)  # It is cached, since reading the certificates takes longer than a request.
+# It is cached, since reading the certificates takes longer than a request.
+ssl_context = cache(httpx2.create_ssl_context)
 
 
 class GuardedTransport(httpx2.AsyncBaseTransport):

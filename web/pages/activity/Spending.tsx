@@ -72,7 +72,10 @@ function Bars({ rows }: { rows: UsageGroup[] }) {
       {used.map((row, index) => (
         <li key={index} style={{ "--share": row[measure] / most }}>
           <span class="clip">{row.name}</span>
-          <span class="hint">{row.cost ? `${priced(row.cost, row.is_estimate)} · ` : ""}{count(row.tokens, "token")}</span>
+          <span class="hint">
+            {row.cost ? `${priced(row.cost, row.is_estimate)} · ` : ""}
+            {count(row.tokens, "token")}
+          </span>
         </li>
       ))}
     </ul>
