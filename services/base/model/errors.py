@@ -13,6 +13,7 @@ _AFFORDABLE = re.compile(r"can only afford (\d+)")
 _BAD_KEY = re.compile("invalid[ _]api[ _]key|api key not valid|valid api key", re.I)
 _TOO_LONG = re.compile("context[ _](length|size|window)|prompt is too long|request too large", re.I)
 _BAD_CALL = re.compile("tool_use_failed|error parsing tool call", re.I)
+_NO_TOOLS = re.compile("tools with reasoning_effort|not support tools|support tool use", re.I)
 _NO_SUCH_MODEL = re.compile(
     r"model.{0,120}(not.found|not exist|decommissioned)|(invalid|unknown|not a valid|no such).model"
     r"|not_found_error",
@@ -95,5 +96,8 @@ def _classified(status: int, said: dict[str, Any], whole: str, setup: ModelSetup
         # llama.cpp answers 500 when a model's template refuses the order of the messages.
         error.refusal = whole if "alternate" in whole else ""
         return error
+    if _NO_TOOLS.search(whole):
+        fix = "Choose another model in Settings."
+        return ModelError("model_refused", "This server gives that model no tools.", fix=fix)
     message = f"The model server refused the request ({status}: {reason})."
     return ModelError("model_refused", message, fix="Check the server and the models in Settings.")
