@@ -14,14 +14,14 @@ STAYS_INSIDE = """gofer
     concurrent contextlib contextvars copy csv dataclasses datetime decimal difflib email enum errno
     faulthandler fnmatch functools gc graphlib
     hashlib heapq hmac html importlib inspect io ipaddress itertools
-    json logging math mimetypes operator os pathlib pickle pkgutil plistlib queue quopri
+    json logging math mimetypes operator os pathlib pickle pkgutil platform plistlib queue quopri
     posixpath random re resource
     secrets shlex shutil signal sqlite3 ssl statistics string struct sys tarfile tempfile textwrap
     threading time tomllib traceback types typing unicodedata urllib.parse weakref xml zipfile zlib
     zoneinfo
     PIL alembic anyio apscheduler asn1crypto authlib.oauth2 chardet charset_normalizer
     cryptography dateutil dbos deno
-    docstring_parser docx emoji fastapi filelock graphql icalendar idna joserfc jsonschema
+    docstring_parser docx emoji fastapi filelock genai_prices graphql icalendar idna joserfc jsonschema
     markdown_it mcp.server
     mcp.types mcp_types nodesemver platformdirs prometheus_client pydantic pydantic_core
     pptx psutil pydantic_settings pypdf pypdfium2 python_calamine
@@ -32,6 +32,7 @@ STAYS_INSIDE = """gofer
 REACHES_OUT = re.compile(
     r"create_subprocess|(open|create)_(unix_)?connection|create_datagram|sock_connect|connect_tcp"
     r"|open_process|run_process|getaddrinfo|create_engine|logging\.handlers|push_to_gateway"
+    r"|UpdatePrices"
     r"|^os\.(system|popen|exec|spawn|posix_spawn|startfile)|^typer\.launch"
     r"|^(gofer\.services\.base\.)?(outbound\.(fetch|transport|requests\.fetch)|subprocesses)"
 )

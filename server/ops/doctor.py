@@ -89,6 +89,7 @@ async def _models(container: Container, store: Store) -> list[Finding]:
     except GoferError as error:
         return [Finding("Model", False, str(error), code=error.code)]
     errors = await checks.check_models(client, store, setup)
+    setup = await client.setup(store)  # The check may have shown that a default does not fit.
     failures = [error for error in errors.values() if error]
     all_fail_alike = len(failures) == len(errors) and len(set(map(str, failures))) == 1
     if all_fail_alike and failures[0].code in checks.OF_THE_SERVER:

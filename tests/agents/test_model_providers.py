@@ -120,6 +120,10 @@ def test_a_server_is_known_by_its_address(address, server):
     assert servers.at(address).id == server
 
 
+async def test_a_server_that_takes_the_default_names_keeps_getting_them(assistant, model):
+    assert await does_a_job_of_eight_calls(assistant, model) == PICKS["openrouter"]
+
+
 @pytest.mark.settings(interaction_model="llama3.2")
 async def test_one_named_model_serves_every_purpose_on_a_local_server(assistant, stand_in):
     fake = await stand_in("ollama")

@@ -77,7 +77,7 @@ async def test_doctor_says_what_to_fix(gofer, model):
     assert "OPENROUTER_API_KEY" in unset.out
 
     server = {"model_base_url": model.url, "model_api_key": KEY}
-    ran = await gofer("doctor", **server)
+    ran = await gofer("doctor", **server, interaction_model="fake")
     assert (ran.code, "ok   Model: fake, for the conversation, agents and" in ran.out) == (0, True)
     ran = await gofer("doctor", "--report", **server | {"model_api_key": "sk-wrong"})
     assert (ran.code, "Model: bad_model_key" in ran.out, model.url in ran.out) == (1, True, False)

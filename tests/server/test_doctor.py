@@ -13,7 +13,8 @@ async def failures(person):
     return [f"{one['name']}: {one['detail']}" for one in findings if not one["ok"]]
 
 
-@pytest.mark.settings(background_model="cheap", vision_model="seer", fallback_model="spare")
+@pytest.mark.settings(execution_model="fake", background_model="cheap")
+@pytest.mark.settings(vision_model="seer", fallback_model="spare")
 async def test_each_model_calls_a_tool_and_takes_its_result(assistant, model):
     assert await failures(assistant) == []
     for name in ("fake", "cheap", "seer", "spare"):
@@ -42,6 +43,7 @@ async def test_a_broken_model_is_named_and_the_fallback_does_not_hide_it(assista
         (lambda request: refuse(503, "Down"), "not answering"),
     ],
 )
+@pytest.mark.settings(execution_model="fake")
 async def test_a_server_that_lists_its_models_but_cannot_chat_fails(assistant, model, answer, said):
     model.answer_check = answer
     [failure] = await failures(assistant)

@@ -45,6 +45,7 @@ class ModelClient:
         self._backoff = backoff
         self._transport: ModelTransport | None = None
         self._lists: dict[str, list[str]] = {}  # The keys are servers' addresses.
+        self._has_own_names: set[str] = set()  # These servers have refused a default name.
         # The keys of these are a server's address and a model's name.
         self._down_until: dict[tuple[str, str], float] = {}
         self._quirks: dict[tuple[str, str], Quirks] = {}
@@ -70,6 +71,8 @@ class ModelClient:
     def with_models(self, setup: ModelSetup) -> ModelSetup:
         """Adds the default models, without asking the server."""
         listed = self._lists.get(setup.base_url, []) if suggestions.needs_list(setup) else []
+        if setup.base_url not in self._has_own_names and suggestions.may_take_default(setup, listed):
+            listed = []
         return setup.with_defaults(suggestions.suggested(setup, listed))
 
     async def listed(self, setup: ModelSetup) -> list[str]:
@@ -140,6 +143,8 @@ class ModelClient:
             try:
                 reply = await self._send(store, setup, request, options, cause, on_text)
             except ModelError as error:
+                if error.is_about_the_name and (own := self._in_place_of_default(setup, model)):
+                    return await self.call(store, setup, purpose, own, request, cause, on_text)
                 if not (remedied := _remedied(options, error, tried)):
                     raise
                 options = remedied
@@ -157,6 +162,16 @@ class ModelClient:
     async def close(self) -> None:
         if self._transport:
             await self._transport.close()
+
+    def _in_place_of_default(self, setup: ModelSetup, model: str) -> str | None:
+        """A listed model to use where an unknown server has refused one that nobody chose."""
+        defaults = servers.OPENROUTER.chat_models + servers.OPENROUTER.background_models
+        is_unchosen = model in defaults and model not in self.setups.fixed.models.values()
+        own = suggestions.for_chat(self._lists.get(setup.base_url, []))
+        if setup.server is not servers.OTHER or not is_unchosen or not own or own[0] in defaults:
+            return None
+        self._has_own_names.add(setup.base_url)
+        return own[0]
 
     async def _send(
         self,

@@ -31,6 +31,16 @@ def suggested(setup: ModelSetup, listed: Sequence[str]) -> dict[Purpose, str]:
     return found
 
 
+def may_take_default(setup: ModelSetup, listed: Sequence[str]) -> bool:
+    """Whether the default server's names are worth a try, though this one lists others.
+
+    A proxy for it takes them, and some local servers answer any name with the model that is loaded.
+    """
+    names = (name for server in servers.SERVERS.values() for name in server.chat_models)
+    is_unfamiliar = len(listed) > 1 and not _first_listed(list(names), listed)
+    return setup.server is servers.OTHER and (is_unfamiliar or "openrouter/auto" in listed)
+
+
 def for_chat(listed: Sequence[str]) -> list[str]:
     return [name for name in listed if not _NOT_FOR_CHAT.search(name)]
 
