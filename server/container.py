@@ -245,8 +245,7 @@ class Container:
     @cached_property
     def documents(self) -> DocumentReader:
         added = AddedFormats(DOCUMENT_FORMATS, MailFormat(reading.describe, reading.files_in))
-        model = self.settings.vision_model or self.settings.execution_model
-        return DocumentReader(added, Vision(self.model, model))
+        return DocumentReader(added, Vision(self.model))
 
     @cached_property
     def courier(self) -> Courier:

@@ -21,7 +21,8 @@ STAYS_INSIDE = """gofer
     zoneinfo
     PIL alembic anyio apscheduler asn1crypto authlib.oauth2 chardet charset_normalizer
     cryptography dateutil dbos deno
-    docstring_parser docx emoji fastapi filelock genai_prices graphql icalendar idna joserfc jsonschema
+    docstring_parser docx emoji fastapi filelock genai_prices
+    graphql icalendar idna joserfc jsonschema
     markdown_it mcp.server
     mcp.types mcp_types nodesemver platformdirs prometheus_client pydantic pydantic_core
     pptx psutil pydantic_settings pypdf pypdfium2 python_calamine

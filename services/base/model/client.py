@@ -71,9 +71,8 @@ class ModelClient:
     def with_models(self, setup: ModelSetup) -> ModelSetup:
         """Adds the default models, without asking the server."""
         listed = self._lists.get(setup.base_url, []) if suggestions.needs_list(setup) else []
-        if setup.base_url not in self._has_own_names and suggestions.may_take_default(
-            setup, listed
-        ):
+        is_undecided = setup.base_url not in self._has_own_names
+        if is_undecided and suggestions.may_take_default(setup, listed):
             listed = []
         return setup.with_defaults(suggestions.suggested(setup, listed))
 

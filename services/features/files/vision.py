@@ -38,7 +38,6 @@ def picture_part(jpeg: bytes) -> dict[str, Any]:
 @dataclass(frozen=True)
 class Vision:
     client: ModelClient
-    model: str
 
     async def read(
         self, caller: Caller, scans: list[Scan], question: str = TRANSCRIBE
@@ -78,9 +77,9 @@ class Vision:
             {"role": "system", "content": INSTRUCTIONS},
             {"role": "user", "content": content},
         ]
-        request = {"model": self.model, "messages": messages}
         try:
-            answer = str((await self.client.ask(caller.store, request, cause))["content"] or "")
+            reply = await self.client.ask(caller.store, "execution", {"messages": messages}, cause)
+            answer = str(reply["content"] or "")
         except GoferError as error:
             if not is_blind(error):
                 raise
