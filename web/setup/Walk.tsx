@@ -25,11 +25,12 @@ async function goTo(step: Step) {
 export function Walk({ status }: { status: ServerStatus }) {
   const step = status.setup_step as keyof typeof STEPS;
   const heading = useRef<HTMLHeadingElement>(null);
-  const first = useRef(step);
+  // With no key yet, the focus leaves the message box at once, or a pasted key would land there.
+  const shown = useRef(status.model.needs_key ? null : step);
   useLayoutEffect(() => {
     // The button that was pressed has gone, and would take the keyboard's focus with it.
-    if (first.current !== step) heading.current!.focus();
-    first.current = step;
+    if (shown.current !== step) heading.current!.focus();
+    shown.current = step;
   }, [step]);
   const Content = { model: ModelStep, mailbox: MailboxStep, phone: PhoneStep }[step];
   return (
