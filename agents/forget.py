@@ -16,7 +16,7 @@ def forget(tx: Tx, words: str, confirmed: str, ids: Collection[str] | None) -> N
     aftermath = erasure.forget(tx, words, confirmed, ids)
     for name in aftermath.custom_tools:
         records.erase(tx, name)
-    for run_id in sorted(aftermath.run_ids):  # parents first, or a child's end would wake them
+    for run_id in sorted(aftermath.run_ids):  # Parents go first, or a child's end would wake them.
         batches.stop(tx, run_id, FORGOTTEN, 0, report=False)
     for script_id in set(map(scripts.outermost, aftermath.script_ids)):
         scripts.abandon(tx, FORGOTTEN, id=script_id)

@@ -11,8 +11,8 @@ from benchmarks.common import Figure, gofer, ratio, timed
 from tests.fakes.model import GOFER, KEY, after, ask, relay, say, script
 
 MODEL_SECONDS = 1
-CALLS = 3  # dispatch, script with finalAnswer, reply
-REST = 0.3  # between an answer and the next message
+CALLS = 3  # They are the dispatch, a script with finalAnswer, and the reply.
+REST = 0.3  # The seconds between an answer and the next message.
 SET = "await tools.triggers.create({ payload: 'Stretch', startTime: '2099-01-01T09:00' })"
 
 

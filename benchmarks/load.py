@@ -44,7 +44,7 @@ async def one_process(name: str, **settings: str) -> AsyncIterator[Figure]:
         answer_any(model)
         model.seconds, process = 1, psutil.Process(assistant.process.pid)
         one, crowd = await gathered(assistant, 1), await gathered(assistant, PEOPLE)
-        for rounds in (1, 6):  # the first warms it up
+        for rounds in (1, 6):  # The first pass warms the server up.
             await one.steadily(4, rounds)
             alone = await one.finished()
         before = cpu_seconds(process)

@@ -25,7 +25,7 @@ async def no_tools(path: str, argument: object) -> Answer:
 async def measure() -> AsyncIterator[Figure]:
     with TemporaryDirectory() as folder:
         sandbox, warm, cold = Sandbox(Path(folder), Limits()), [], []
-        for n in range(15):  # new code each time, as a model's is
+        for n in range(15):  # The code is new each time, as a model's is.
             file = Path(folder, f"{n}.ts")
             file.write_text(f"const n: number = {n}; console.log(n)")
             script = Script(file.read_text(), {}, 0, 0, "UTC")

@@ -64,8 +64,9 @@ class Container:
     ) -> None:
         self.features = Registry(lambda: load_features(self))
         self.settings = settings
-        self.role = "serve"  # or "worker"; or "front", which serves and runs no jobs
-        self.drain_seconds = 0.0  # how long jobs may go on once it is stopping
+        # The other roles are "worker", and "front", which serves but runs no jobs.
+        self.role = "serve"
+        self.drain_seconds = 0.0  # Jobs may go on for this long once it is stopping.
         self._clock = clock
         self._cleanup = AsyncExitStack()
         # The database closes last, since other services may still write to it as they close.

@@ -20,7 +20,7 @@ class Payment(BaseModel):
 async def bank(more=False):
     app = FastAPI(title="Bank")
     app.paid, app.read = [], []
-    app.together = None  # a barrier at which reads wait
+    app.together = None  # Reads wait at this barrier, if it is set.
 
     @app.get("/balance", operation_id="getBalance", summary="How much money the account holds")
     async def balance() -> int:

@@ -34,7 +34,7 @@ def pytest_collection_modifyitems(config, items):
     for item in items:
         if {"mailbox", "composio"} & set(item.fixturenames):
             item.add_marker("slow")
-    if config.getoption("--postgres"):  # the rest would only do the same again
+    if config.getoption("--postgres"):  # The rest would only do the same again.
         items[:] = [i for i in items if "home" in i.fixturenames]
         items[:] = [i for i in items if not i.get_closest_marker("sqlite")]
 
@@ -85,7 +85,8 @@ def used_home(request, tmp_path_factory):
     if request.config.getoption("--postgres"):
         databases.URLS[home] = request.getfixturevalue("postgres").create()
     asyncio.run(run_once(home))
-    gc.freeze()  # as a server does, or collections would take a good part of each test
+    # A server does this too. Collections would otherwise take a good part of each test.
+    gc.freeze()
     return home
 
 

@@ -13,7 +13,7 @@ import psycopg
 
 from tests.programs import free_port, program
 
-URLS = {}  # by data folder
+URLS = {}  # The keys are data folders.
 HASTY = "-c fsync=off -c synchronous_commit=off -c full_page_writes=off -c wal_level=minimal"
 
 
@@ -22,7 +22,7 @@ class Postgres:
         newest = sorted(glob("/usr/lib/postgresql/*/bin/initdb"), reverse=True)  # noqa: PTH207
         self._bin = Path(program(*newest, "initdb")).resolve().parent
         self.data = Path(folder, "data")
-        self._user = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
+        self._user = "nobody" if os.geteuid() == 0 else None  # It refuses to run as root.
         if self._user:
             shutil.chown(folder, self._user)
         self.port = free_port()

@@ -104,7 +104,7 @@ class Assistant:
     def __init__(self, home, model_url, **settings):
         self.clock = Clock()
         self.port = free_port()
-        self.features = []  # each builds one more from the container
+        self.features = []  # Each builds one more from the container.
         self.settings = {
             "home": home,
             "database_url": URLS.get(home, ""),

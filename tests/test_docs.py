@@ -68,7 +68,7 @@ async def run_typescript(world, text):
         await assistant.tool("customTools.save", name="example", source=code)
         csv = "date,amount\n2027-03-01,7"
         assert await assistant.post("/custom/example/run", **{"csv": csv} if "csv" in code else {})
-    elif "tools.agents." in code:  # which only an agent may call
+    elif "tools.agents." in code:  # Only an agent may call these.
         world.model.delegates(f"{code}\nfinalAnswer('It ran.')")
         assert await assistant.hears("Try it") == ["It ran."]
     else:
@@ -86,7 +86,7 @@ async def run_json(world, text):
 
 async def run_shell(world, text):
     for found in GOFER.findall(text.replace("\\\n", " ")):
-        line = re.sub(r" \[--[^]]*]", "", "".join(found))  # what is optional
+        line = re.sub(r" \[--[^]]*]", "", "".join(found))  # This leaves out what is optional.
         words = shlex.split(world.on_loopback(line), comments=True)
         start = words.index("gofer")
         variables, arguments = dict(w.split("=", 1) for w in words[:start]), words[start + 1 :]
@@ -98,7 +98,7 @@ async def run_shell(world, text):
             server = Spawned(world.folder / "served", world.model.url, **variables)
             server.arguments, server.fresh = arguments, True
             await (await server.start()).stop()
-        elif arguments[0] == "mcp":  # which needs real pipes
+        elif arguments[0] == "mcp":  # This command needs real pipes.
             assert (await command(settings, *arguments)).code == 0
         elif arguments[0] not in NOT_RUN:
             # In this process, since starting one takes longer than most commands do.

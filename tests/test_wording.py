@@ -70,7 +70,7 @@ def test_every_error_has_plain_words():
     emptied = [at for at, e in errors.items() if str(e) != e.plain == "That did not work."]
     assert [
         at for at in emptied if not at.startswith("server/ops/autostart.py")
-    ] == []  # a command's
+    ] == []  # That is a command's option.
 
 
 @pytest.mark.parametrize(

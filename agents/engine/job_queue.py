@@ -159,7 +159,8 @@ class JobQueue(Generic[C]):
         return DBOS(
             config={
                 "name": "gofer",
-                "system_database_url": f"{self.database.name}:///gofer",  # names only the dialect
+                # DBOS reads only the dialect from this address.
+                "system_database_url": f"{self.database.name}:///gofer",
                 "system_database_engine": self.database,
                 "serializer": DBOSPortableJSONSerializer(),
                 "application_version": VERSION,

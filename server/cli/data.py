@@ -24,7 +24,7 @@ def backup(file: NewFile = None) -> None:
     target = file or _dated(Path(), "backup")
 
     async def work(container: "Container") -> None:
-        db, _ = container.db, container.vault  # so that both files exist
+        db, _ = container.db, container.vault  # This makes sure that both files exist.
         backups.write(container.home, target, db if container.settings.database_url else None)
 
     with_container(work)
@@ -57,7 +57,7 @@ def restore(file: Annotated[Path, typer.Argument(help="A file from `gofer backup
             kept = _dated(file.parent, "before-restore")
             try:
                 backups.write(home, kept)
-            except sqlite3.DatabaseError:  # damaged, which may be why it is being restored
+            except sqlite3.DatabaseError:  # It is damaged, which may be why it is being restored.
                 kept = kept.with_suffix(".db")
                 kept.write_bytes((home / backups.DATABASE).read_bytes())
             print(f"Saved the present data as {kept}")
@@ -111,8 +111,10 @@ def move_to_postgres() -> None:
         with lifecycle.sole_server(old):
             with closing(old.db):
                 count = db_transfer.move(old.db, container.db)
-            _ = container.vault  # which other machines can then open with the token
-            file.rename(file.with_suffix(".db.moved"))  # or its waiting work could be done twice
+            # This stores the key, so that other machines can open it with the token.
+            _ = container.vault
+            # Otherwise its waiting work could be done twice.
+            file.rename(file.with_suffix(".db.moved"))
         return count
 
     print(f"Moved {with_container(work):,} rows. The old file is kept as {backups.DATABASE}.moved.")

@@ -141,7 +141,8 @@ def plugins(as_json: Json = False) -> None:
         states |= dict.fromkeys(broken, "broken")
         return [{"name": n, "status": states[n], "cause": broken.get(n)} for n in sorted(states)]
 
-    logging.getLogger(installed.__module__).disabled = True  # the list says the same
+    # The list says the same as the log would.
+    logging.getLogger(installed.__module__).disabled = True
     found = with_container(listed)
     if as_json:
         return print_json(found)

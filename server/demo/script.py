@@ -40,7 +40,7 @@ UNKNOWN = (
 def answer(request: dict[str, Any]) -> tuple[str, list[Call]]:
     last = request["messages"][-1]["content"]
     if "<new>" not in last:
-        return last, []  # a script failed: report it as it is
+        return last, []  # A script failed, so its error is reported as it is.
     new = ElementTree.fromstring(last[last.rindex("<new>") :])
     if requests := new.findall("agent_request"):
         return "", _script(requests[0].text or "")

@@ -26,7 +26,7 @@ from gofer.services.base.model.setup import Purpose
 from gofer.services.base.storage import Tx, tables
 from gofer.services.features.mail.sample import SampleProvider
 
-FILLER = 150  # entries between an old message and the task, so that it is out of the recent part
+FILLER = 150  # So many entries push an old message out of the recent part of a prompt.
 PURPOSES: tuple[Purpose, ...] = ("interaction", "execution", "background")
 _CARRIED = {"model_seconds", "retry_seconds", "run_seconds"}
 
@@ -56,7 +56,7 @@ async def run(real: Container, tasks: list[Task]) -> AsyncIterator[Score]:
     with TemporaryDirectory(prefix="gofer-eval-") as folder:
         blank = Settings.model_construct(**chosen, home=Path(folder, "blank"))
         async with build_container(blank) as container, background.jobs(container):
-            pass  # copying this is quicker than migrating for each task
+            pass  # Copying this folder is quicker than migrating one for each task.
         for task in tasks:
             home = shutil.copytree(blank.home, Path(folder, task.name))
             yield await _attempt(task, Settings.model_construct(**chosen, home=home))

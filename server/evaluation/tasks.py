@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from gofer.server.evaluation.world import World
 
-NOW = datetime(2027, 3, 1, 10, 0, tzinfo=ZoneInfo("America/New_York"))  # a Monday
+NOW = datetime(2027, 3, 1, 10, 0, tzinfo=ZoneInfo("America/New_York"))  # It is a Monday.
 
 
 @dataclass(frozen=True)

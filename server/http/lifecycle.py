@@ -27,7 +27,7 @@ from gofer.server.ops import backups
 from gofer.services.base.errors import GoferError
 
 logger = logging.getLogger(__name__)
-TIDYING_SECONDS = 10  # for stopping, once jobs have had their time
+TIDYING_SECONDS = 10  # Stopping may take this long, once jobs have had their time.
 
 
 async def serve(

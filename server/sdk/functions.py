@@ -82,4 +82,5 @@ class Function(Tool):
         if inspect.iscoroutinefunction(self.function):
             return await self.function(**given)
         result = await asyncio.to_thread(self.function, **given)
-        return await result if inspect.isawaitable(result) else result  # a decorator's wrapper
+        # A decorator may wrap an async function in a plain one.
+        return await result if inspect.isawaitable(result) else result

@@ -302,9 +302,10 @@ async def test_a_members_mail_server_is_checked_at_each_connection(assistant, tm
         await ImapProvider(assistant.container.connector, origins).connect(
             member, (servers.imap_url, servers.smtp_url)
         )
-        await assistant.at(assistant.clock())  # so that nothing in the background connects later
+        await assistant.at(assistant.clock())  # After this, nothing in the background connects.
 
-        await assistant.restart(private_origins="")  # as if the name had led elsewhere before
+        # It is as if the name had led to a public address before.
+        await assistant.restart(private_origins="")
         servers.commands, member = b"", assistant.container.db.of(member.owner)
         [row] = await assistant.container.accounts.all(member)
         async with assistant.container.accounts.opened(member, row) as theirs:

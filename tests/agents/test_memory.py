@@ -198,7 +198,7 @@ async def test_a_cap_stops_background_work_first_and_never_a_reminder(assistant,
     hourly = {"startTime": "2027-07-01T09:00", "recurrenceRule": "FREQ=HOURLY"}
     await assistant.tool("triggers.create", kind="task", payload="Check", **hourly)
     await assistant.tool("triggers.create", payload="Ferns", startTime="2027-07-01T20:00")
-    await assistant.http.put("/spending/caps", json={"daily": 0.0045})  # each call costs 0.001
+    await assistant.http.put("/spending/caps", json={"daily": 0.0045})  # Each call costs 0.001.
     model.otherwise = lambda r: say("OK") if r.speaker == GOFER else script('finalAnswer("")')
     for hour in range(9, 19):
         await assistant.at(f"2027-07-01T{hour:02}:00Z")

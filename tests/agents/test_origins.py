@@ -140,7 +140,7 @@ async def test_a_held_task_is_named_and_runs_when_one_tap_raises_the_cap(assista
 
 
 async def test_a_job_that_a_cap_stops_midway_goes_on_from_there(assistant, model):
-    await assistant.http.put("/spending/caps", json={"daily": 0.0015})  # each call costs 0.001
+    await assistant.http.put("/spending/caps", json={"daily": 0.0015})  # Each call costs 0.001.
     model.gofer(say("", ask("A", "Go")))
     model.agent("A", script("return 'first'"), lambda r: script(f"finalAnswer({r.results!r}[0])"))
     await assistant.hears("Go")

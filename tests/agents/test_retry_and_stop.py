@@ -85,7 +85,7 @@ async def test_stop_ends_a_hanging_turn_and_later_messages_go_on(assistant, mode
     [stopped] = await assistant.messages("error")
     assert (stopped["cause"], await assistant.said("reply")) == ("stopped", ["Second"])
 
-    await assistant.post("/chat/stop")  # with nothing under way
+    await assistant.post("/chat/stop")  # Nothing is under way.
     await retry(assistant, stopped)
     await assistant.settled()
     assert await assistant.said("reply") == ["Second", "First"]

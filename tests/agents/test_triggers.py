@@ -138,11 +138,11 @@ async def test_triggers_follow_the_person_unless_pinned(assistant, create):
     await create(timezone="UTC")
     await create(startTime="2027-07-02T20:00Z", recurrenceRule=None)
     await assistant.at("2027-07-01T09:00Z")
-    await assistant.post("/meta/timezone", timezone="America/New_York")  # where it is not yet nine
+    await assistant.post("/meta/timezone", timezone="America/New_York")  # It is not yet nine there.
     assert await upcoming(assistant) == ["07-02T09:00", "07-02T13:00", "07-02T20:00"]
 
     await assistant.at("2027-07-02T08:00Z")
-    await assistant.post("/meta/timezone", timezone="Asia/Tokyo")  # where nine has passed
+    await assistant.post("/meta/timezone", timezone="Asia/Tokyo")  # Nine has passed there.
     await assistant.at("2027-07-02T08:00:01Z")
     assert [bool(m.get("late")) for m in await assistant.messages("reminder")] == [
         False,
@@ -157,7 +157,7 @@ async def test_a_clock_that_jumps_neither_repeats_nor_loses(assistant, create):
         await assistant.at(time)
     assert len(await assistant.said("reminder")) == 1
 
-    await assistant.at("2031-01-01T00:00Z")  # fires the time of 2 July, late
+    await assistant.at("2031-01-01T00:00Z")  # This fires the time of 2 July, late.
     assistant.clock.set("2027-07-01T10:00Z")
     await assistant.restart()
 

@@ -26,7 +26,7 @@ def ics(*parts):
 
 class Site:
     def __init__(self):
-        self.pages = {}  # by path: bytes or a Response
+        self.pages = {}  # Each path has bytes or a Response.
         self.requests = []
 
     async def __call__(self, scope, receive, send):
@@ -40,9 +40,9 @@ class FakeCalendar:
         self.address = address
         self.calendars = {}
         self.events = {}
-        self.told = []  # the guests whom Google has mailed
+        self.told = []  # These are the guests whom Google has mailed.
         self.writes = 0
-        self.after_write = []  # each is raised once a coming write has been made
+        self.after_write = []  # Each is raised once a coming write has been made.
         self.add_calendar(address, primary=True)
 
     def add_calendar(self, key, **fields):

@@ -64,16 +64,17 @@ class FakeComposio:
         self.url = None
         self.latency = 0
         self.proxy_allowed = True
-        self.largest_answer = float("inf")  # of a slug, in bytes; the real cap is not published
+        # This caps a slug's answer, in bytes. The real cap is not published.
+        self.largest_answer = float("inf")
         self.apis = {GMAIL: gmail_api, PEOPLE: people_api}
         self.auth_configs = []
         self.accounts = {}
-        self.tools = {}  # of other toolkits, by slug: each as it is listed, and what it does
-        self.gmail_versions = [GMAIL_VERSION, "20261029_00"]  # the last is the newest
+        self.tools = {}  # Each slug of another toolkit has its listing and its function.
+        self.gmail_versions = [GMAIL_VERSION, "20261029_00"]  # The last is the newest.
         self.versions_run = []
         self.revoked = []
         self.requests = []  # (method, path, query, body)
-        self.faults = []  # each is raised by one coming slug or proxy call
+        self.faults = []  # Each is raised by one coming slug or proxy call.
         self.in_flight = self.most_in_flight = 0
         self._mailboxes = {}
         self._numbers = count(1)
@@ -249,7 +250,7 @@ class FakeComposio:
             raise Failure(410, "The account has expired", "ActionExecute_ConnectedAccountExpired")
         if account["status"] != "ACTIVE":
             raise Failure(422, "The account is not active")
-        if "user_id" not in body:  # as in a project with two-factor sign-in
+        if "user_id" not in body:  # A project with two-factor sign-in requires it.
             raise Failure(400, "user_id is required")
         if body["user_id"] != account["user_id"]:
             raise Failure(400, "The account belongs to another user")

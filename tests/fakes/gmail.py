@@ -50,16 +50,16 @@ class FakeGmail:
         self.sent = []
         self.on_send = None
         self.messages = {}
-        self.draft_ids = {}  # these go on naming the message once it is sent
+        self.draft_ids = {}  # These go on naming the message once it is sent.
         self.labels = {name: name for name in SYSTEM}
-        self.contacts = []  # saved ones, as (name, address)
+        self.contacts = []  # The saved contacts, each a name and an address.
         self.history = []
         self.history_id = self.oldest_history = 1000
-        self.empty_pages = 0  # searches that will find nothing, yet promise more
+        self.empty_pages = 0  # So many searches will find nothing, yet promise more.
         self.updates_replies = False
-        self.search_lags = False  # sent mail is not found by search
+        self.search_lags = False  # Sent mail is not found by search.
         self.warm = set()
-        self.contact_scopes = {"people", "otherContacts"}  # the lists that the sign-in may read
+        self.contact_scopes = {"people", "otherContacts"}  # The sign-in may read these lists.
         self._numbers = count(0x19A0000000000001)
 
     async def deliver(self, raw, *, sent=False, received=None):

@@ -34,7 +34,7 @@ def _payload(part, parts):
         return {**shape, "body": {"size": 0}, "parts": children}
     data = _content(part)
     if name or part.get_content_maintype() != "text" or len(data) > LONG_TEXT:
-        handle = f"{parts.index(part)}-{token_hex(8)}"  # differs on every fetch
+        handle = f"{parts.index(part)}-{token_hex(8)}"  # It differs on every fetch.
         return {**shape, "body": {"size": len(data), "attachmentId": handle}}
     return {**shape, "body": {"size": len(data), "data": encoded(data)}}
 
@@ -107,7 +107,7 @@ async def _drafts(gmail, method, rest, params, body):
     message = gmail.messages[gmail.draft_ids[key]]
     if method == "GET":
         return {"id": key, "message": shaped(message, params.get("format", "full"))}
-    if method == "DELETE":  # even if it has been sent since
+    if method == "DELETE":  # It deletes the message even if that has been sent since.
         del gmail.draft_ids[key], gmail.messages[message.id]
         return None
     stubborn = method == "PUT" and message.mime["In-Reply-To"] and not gmail.updates_replies

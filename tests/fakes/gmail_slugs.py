@@ -26,7 +26,7 @@ async def run_slug(gmail, slug, given):
             return await gmail_api(gmail, "GET", "labels", {}, None)
         case "SEND_DRAFT":
             return await gmail_api(gmail, "POST", "drafts/send", {}, {"id": given["draft_id"]})
-        case "SEND_EMAIL" | "REPLY_TO_THREAD" | "FORWARD_MESSAGE":  # none of these makes a draft
+        case "SEND_EMAIL" | "REPLY_TO_THREAD" | "FORWARD_MESSAGE":  # None of these makes a draft.
             mail = EmailMessage()
             mail["From"], mail["Subject"] = gmail.address, given.get("subject", "")
             mail["To"] = given.get("recipient_email") or ", ".join(given["recipients"])

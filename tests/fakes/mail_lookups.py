@@ -31,8 +31,8 @@ def config(imap, smtp):
 
 class MailLookups(asyncio.DatagramProtocol):
     def __init__(self):
-        self.files = {}  # by "autoconfig/DOMAIN", "well-known/DOMAIN" or "ispdb/DOMAIN"
-        self.records = {}  # by "TYPE NAME"
+        self.files = {}  # The keys are "autoconfig/DOMAIN", "well-known/DOMAIN" or "ispdb/DOMAIN".
+        self.records = {}  # The keys are "TYPE NAME".
         self.asked = []
         self.app = FastAPI()
         self.app.get("/{path:path}")(self._file)

@@ -99,9 +99,9 @@ class MailServers:
         self.on_send = None
         self.unknown_recipients = set()
         self.files_sent_mail = False
-        self.latency = 0  # seconds added to each IMAP round trip
-        self.on_command = None  # sees what Gofer says to Dovecot, and may raise Drop
-        self.on_answer = None  # awaited with the last command, before Gofer hears that it worked
+        self.latency = 0  # So many seconds are added to each IMAP round trip.
+        self.on_command = None  # It sees what Gofer says to Dovecot, and may raise Drop.
+        self.on_answer = None  # It is given the last command, before Gofer hears that it worked.
         self.is_away = False  # IMAP hangs up on whatever it is told
         self.commands = b""
         self.downloaded = 0
@@ -293,7 +293,7 @@ async def _dovecot(tmp_path, folders, extra, password, certificate):
         names = {"user": account.pw_name, "group": grp.getgrgid(account.pw_gid).gr_name}
         pem = f"ssl = yes\nssl_cert = <{certificate}\nssl_key = <{certificate}"
         names |= {"tls": pem if certificate else "ssl = no", "folders": boxes, "extra": extra}
-        for _ in range(3):  # another test can take a port before Dovecot does
+        for _ in range(3):  # Another test can take a port before Dovecot does.
             with (
                 socket.create_server(("127.0.0.1", 0)) as one,
                 socket.create_server(("127.0.0.1", 0)) as other,
@@ -311,7 +311,7 @@ async def _dovecot(tmp_path, folders, extra, password, certificate):
                     return
             finally:
                 if process.returncode is None:
-                    process.kill()  # a clean stop takes a second; its children follow it
+                    process.kill()  # A clean stop takes a second; its children follow it.
                 await process.wait()
         raise RuntimeError(f"Dovecot did not start:\n{log.read_text()}")
 

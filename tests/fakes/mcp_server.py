@@ -26,7 +26,7 @@ class FakeMcp:
         self.is_endless = self.is_old = False
         self.accepts = lambda request: True
         self.issuer = self.redirect = self.resource = None
-        self.breaks = 0  # how many calls are carried out and then answered by a proxy's 502
+        self.breaks = 0  # So many calls are carried out and then answered by a proxy's 502.
 
     def server(self):
         handlers = dict(on_list_tools=self._list, on_call_tool=self._call)

@@ -92,7 +92,8 @@ class FakeModel:
         self.requests = []
         self.faults = []
         self.seconds = 0
-        self.otherwise = None  # answers whatever has no step, for calls that a restart repeats
+        # It answers whatever has no step, such as calls that a restart repeats.
+        self.otherwise = None
         self._steps = defaultdict(deque)
         routes = [Route("/chat/completions", self._complete, methods=["POST"])]
         self.app = Starlette(routes=[*routes, Route("/models", self._models)])

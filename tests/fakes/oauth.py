@@ -44,7 +44,7 @@ class FakeOAuth:
     async def __call__(self, scope, receive, send):
         if self.is_down:
             app = JSONResponse({"error": "temporarily_unavailable"}, 503)
-        elif scope["path"] == "/machine-token":  # the SDK has no client credentials grant
+        elif scope["path"] == "/machine-token":  # The SDK has no client credentials grant.
             app = await self._machine_token(Request(scope, receive))
         else:
             options = ClientRegistrationOptions(enabled=True)
@@ -93,5 +93,5 @@ class FakeOAuth:
 
     async def exchange_refresh_token(self, client, token, scopes):
         self.rotated.set()
-        await asyncio.sleep(0.2)  # long enough for others to want a refresh too
+        await asyncio.sleep(0.2)  # This is long enough for others to want a refresh too.
         return self._issue("refresh_token", client.client_id)

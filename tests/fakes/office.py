@@ -8,7 +8,7 @@ TOOL = {"description": "Pay.", "effect": "send", "input": {"type": "object"}, "o
 
 class FakeOffice:
     def __init__(self):
-        self.calls = {}  # by id, the progress of each
+        self.calls = {}  # This holds the progress of each call, by its id.
 
     async def __call__(self, scope, receive, send):
         request = Request(scope, receive)

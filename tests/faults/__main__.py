@@ -19,7 +19,7 @@ parser.add_argument("--no-journal", dest="journal", action="store_false", help="
 parser.add_argument("--no-intents", dest="intents", action="store_false", help="and so must this")
 options = parser.parse_args()
 
-logging.getLogger("uvicorn").setLevel(logging.CRITICAL)  # the stand-ins' callers die all the time
+logging.getLogger("uvicorn").setLevel(logging.CRITICAL)  # The stand-ins' callers die all the time.
 logging.getLogger("asyncio").setLevel(logging.ERROR)
 logging.getLogger("mail.log").setLevel(logging.ERROR)
 logs, began = Path(tempfile.mkdtemp(prefix="gofer-faults-")), time.monotonic()

@@ -14,8 +14,8 @@ from tests.faults import plan
 from tests.harness import served
 from tests.mail import fake_composio
 
-LATENCY = 0.05  # so that faults find calls under way
-AWAY = 1.5  # seconds, which is longer than a read is tried for
+LATENCY = 0.05  # Calls take this long, so that faults find some under way.
+AWAY = 1.5  # These seconds are longer than a read is tried for.
 DRAFT = "await tools.mail.createDraft({ to: ['ana@example.com'], subject: 'JOB', body: 'Hello.' })"
 SCRIPTS = {
     "pay": "await tools.bank.pay({ reference: 'JOB' }); await tools.bank.balance()",
@@ -36,12 +36,12 @@ class Outside:
     def __init__(self):
         self.paid = Counter()
         self.sent = []  # (subject, when)
-        self.errors = Counter()  # those that a call really met
-        self.model_errors, self.mail_errors = [], []  # those that coming calls will meet
+        self.errors = Counter()  # This counts the errors that a call really met.
+        self.model_errors, self.mail_errors = [], []  # Coming calls will meet these errors.
         self.balance_asked, self.balance_open = asyncio.Event(), asyncio.Event()
-        self.imap = {}  # by person
-        self.outages = 0  # of IMAP, that will each follow a send
-        self.in_move = []  # what will each be awaited between a move and its answer
+        self.imap = {}  # The keys are people's numbers.
+        self.outages = 0  # So many coming sends are each followed by an IMAP outage.
+        self.in_move = []  # Each is awaited between one coming move and its answer.
         self._failed = Counter()
 
     @asynccontextmanager

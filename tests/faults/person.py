@@ -7,14 +7,15 @@ from collections import deque
 
 import httpx2
 
+from gofer.services.core.scripts.rate_limits import MAX_ACTIVE_RUNS
 from tests.fakes.mail_servers import ADDRESS, PASSWORD
 from tests.faults import plan
 from tests.faults.outside import DRAFT
 from tests.harness import TOKEN
 from tests.mail import connect, mail
 
-STAYS_LOST = 0.3  # seconds after which a mail that has not arrived is taken to be lost
-UNHEARD = 8  # messages sent ahead of their replies; a turn starts only so many jobs
+STAYS_LOST = 0.3  # A mail that has not arrived after these seconds is taken to be lost.
+UNHEARD = 8  # The most messages that are sent ahead of their replies.
 
 
 class Person:
@@ -49,11 +50,18 @@ class Person:
 
     async def keep_sending(self):
         while job := await self.to_send.get():
-            while sum(j.accepted for j in self.jobs.values()) - len(self.told("heard")) >= UNHEARD:
+            while self._is_far_ahead():
                 await asyncio.sleep(0.1)
             body = {"messages": [{"role": "user", "content": job.text}]}
             await self._ask("POST", "/chat/send", json=body, headers={"Idempotency-Key": job.text})
             job.accepted = True
+
+    def _is_far_ahead(self):
+        """Past its limits Gofer rightly refuses a job, and this model would not ask again."""
+        sent = [job for job in self.jobs.values() if job.accepted]
+        reported = self.told("done", "doubt", "failed", "miscounted")
+        unreported = sum(job.kind != "chat" for job in sent) - len(reported)
+        return len(sent) - len(self.told("heard")) >= UNHEARD or unreported >= MAX_ACTIVE_RUNS
 
     async def keep_deciding(self):
         while True:
@@ -70,9 +78,9 @@ class Person:
         if card["status"] == "unknown":
             if job.kind != "insist" or self._outside.times_sent(job.text):
                 return None
-            await asyncio.sleep(STAYS_LOST)  # as one would who asks the recipient
+            await asyncio.sleep(STAYS_LOST)  # A person would take a moment to ask the recipient.
             return None if self._outside.times_sent(job.text) else "approve"
-        if job.kind in ("approve", "insist"):  # again if it failed
+        if job.kind in ("approve", "insist"):  # A send that failed is approved again.
             job.approved_at = job.approved_at or time.monotonic()
             return "approve"
         return "decline" if job.kind == "decline" else None

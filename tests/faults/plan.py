@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from itertools import cycle, islice
 
 PEOPLE = 5
-IMAP = (1, 3)  # the people whose mailbox is a Dovecot; the others have Gmail
+IMAP = (1, 3)  # These people's mailbox is a Dovecot, and the others have Gmail.
 KINDS = ["chat", "pay", "remind", "approve", "pay", "decline", "insist", "leave", "archive"]
 # By what the person does with the card. One who insists also approves it again when it is in doubt.
 MAIL = ("approve", "insist", "decline", "leave")
-ARCHIVED = 2  # messages, by one job
+ARCHIVED = 2  # One job archives this many messages.
 FAULTS = [
     *("kill", "mail_after", "full_disk", "long_pause", "model_5xx", "restart_database"),
     *("imap_away", "mail_before", "terminate", "model_cut", "short_pause", "mail_refused"),
@@ -33,10 +33,10 @@ class Job:
 @dataclass(frozen=True)
 class Fault:
     kind: str
-    delay: float  # after its share of the jobs is let go
+    delay: float  # It strikes this long after its share of the jobs is let go.
     victim: int
-    length: float  # from 0 to 1
-    meanwhile: str | None  # what befalls the victim while the database is away
+    length: float  # It runs from 0 to 1.
+    meanwhile: str | None  # This happens to the victim while the database is away.
 
 
 def aimed():

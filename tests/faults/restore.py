@@ -30,7 +30,7 @@ async def check(processes, people, outside, file):
     # Timers fire in order, so once a later one has, this one has had its chance.
     await _remind(people[0], "Later", 1)
     await eventually(lambda: _reminders(people[0], "Later"))
-    if set(await _reminders(people[0])) - {shown}:  # a slow machine's backup may hold the first
+    if set(await _reminders(people[0])) - {shown}:  # A slow machine's backup may hold the first.
         problems.append("a reminder fired again after a restore")
     return problems
 

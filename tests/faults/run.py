@@ -17,7 +17,8 @@ from tests.faults.processes import Process
 from tests.faults.striker import TAKEOVER, Striker
 from tests.harness import TOKEN
 
-STUCK_SECONDS = 180  # without progress; a busy machine can take a minute to start a process
+# A run with no progress for this long is stuck. A busy machine can take a minute.
+STUCK_SECONDS = 180
 SETTINGS = {
     "token": TOKEN,
     "model_api_key": KEY,
@@ -168,5 +169,5 @@ def _postgres(folder):
     try:
         yield server
     finally:
-        with suppress(AssertionError):  # the run broke off while it was down
+        with suppress(AssertionError):  # The run broke off while it was down.
             server.stop()

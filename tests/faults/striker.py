@@ -12,7 +12,7 @@ from tests.faults.disk import Disk
 from tests.faults.outside import Outside
 from tests.faults.processes import Process
 
-TAKEOVER = 2  # seconds
+TAKEOVER = 2  # It is in seconds.
 SIGNALS = {"kill": signal.SIGKILL, "terminate": signal.SIGTERM}
 ADMIN = {"host": "127.0.0.1", "user": "gofer", "dbname": "postgres"}
 
@@ -79,7 +79,7 @@ class Striker:
     async def _revive_database(self):
         """Postgres also ends by itself, when it cannot write its log."""
         while self.postgres:
-            with suppress(AssertionError):  # it is running, or still ending
+            with suppress(AssertionError):  # It is running, or still ending.
                 await asyncio.to_thread(self.postgres.start)
             if await asyncio.to_thread(self._answers):
                 return

@@ -38,7 +38,7 @@ class Broken(AssertionError):
 @dataclass
 class Tab:
     http: httpx2.AsyncClient
-    cards: list = field(default_factory=list)  # as it last saw them
+    cards: list = field(default_factory=list)  # These are the cards as the tab last saw them.
 
 
 def content_of(card):
@@ -52,7 +52,8 @@ class Walk:
         self.chance, self.numbers = random.Random(seed), count(1)
         self.trail, self.tally = [], Counter()
         self.tabs = []
-        self._approvals = []  # of this step; each is the cards that it can have meant
+        # Each approval of this step is kept as the cards that it can have meant.
+        self._approvals = []
         self._used, self._delivered = set(), []
 
     async def run(self, rounds):
@@ -166,7 +167,7 @@ class Walk:
         await asyncio.gather(self.revise(tab, card), self.approve(tab, card))
 
     async def type_send_it(self, tab):
-        if self.chance.random() < 0.7:  # so that "it" can mean one thing
+        if self.chance.random() < 0.7:  # Then "it" can mean only one thing.
             kept = await self._fresh(tab)
             for card in tab.cards:
                 if card != kept:

@@ -29,7 +29,7 @@ async def test_backup_and_restore_work_while_the_server_runs(spawned, model, tmp
     spawned.store.db.close()
     assert (await spawned.command("restore", "b.zip")).code == 0
     await spawned.process.stdout.readuntil(b"Sign in:")
-    assert await spawned.said() == ["First"]  # and what was under way is not done a second time
+    assert await spawned.said() == ["First"]  # What was under way is not done a second time.
     await spawned.send("Three")
 
     async def answered():

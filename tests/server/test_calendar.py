@@ -44,7 +44,7 @@ async def test_an_address_that_is_no_calendar_is_not_kept(assistant):
             f"{url}/gone": "404",
             "nonsense": "not an http",
         }
-        causes[url.replace("http", "webcal")] = "could not be read"  # it is tried with TLS
+        causes[url.replace("http", "webcal")] = "could not be read"  # It is tried with TLS.
         for address, cause in causes.items():
             body = {"name": "Work", "url": address}
             answer = await assistant.http.post("/calendar/subscriptions", json=body)

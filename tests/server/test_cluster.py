@@ -44,7 +44,7 @@ async def test_servers_started_together_share_one_conversation(start, model):
         seen = ""
         async for piece in events.aiter_text():
             if (seen := seen + piece).count("é") == 5000:
-                gate.set()  # so it came while it was still being written
+                gate.set()  # The text therefore came while it was still being written.
             if f"{long}!" in seen:
                 break
 
@@ -197,7 +197,7 @@ async def test_a_server_that_started_later_can_stop_a_workers_hanging_turn(start
     front = await start("serve", "--no-work")
     async with asyncio.timeout(20), front.http.stream("GET", "/events") as events:
         async for line in events.aiter_lines():
-            if line == "event: typing":  # which is what makes a page offer Stop
+            if line == "event: typing":  # This event makes a page offer Stop.
                 break
     await front.send("Two")
     await front.post("/chat/stop")

@@ -16,7 +16,7 @@ from tests.harness import built_in_tools
 from tests.mail import connect, mail
 from tests.people import join
 
-MARK = "quokka"  # is in all that the first person has, but in none of their ids
+MARK = "quokka"  # It is in all that the first person has, but in none of their ids.
 # These get no id, which would be dialled or compiled.
 BLANK = re.compile("url|server|endpoint|location|address|^source$|^code$", re.I)
 SKILL = '(module (memory (export "memory") 1) (func (export "_start")))'
@@ -164,7 +164,7 @@ async def called(person, ids):
 
 @pytest.mark.slow
 async def test_no_route_or_tool_reads_or_changes_what_is_anothers(assistant, model, composio):
-    await assistant.restart(npm_registry=composio.url)  # which has no packages
+    await assistant.restart(npm_registry=composio.url)  # That server has no packages.
     first, second = await join(assistant, "First"), await join(assistant, "Second", "admin")
     async with apis.bank() as bank:
         assistant.container.sources.private_origins = [bank.url]
@@ -183,7 +183,7 @@ async def test_no_route_or_tool_reads_or_changes_what_is_anothers(assistant, mod
 
     assert MARK not in await called(second, ids)
     second.http.headers["Authorization"] = f"Bearer {next(iter(second.http.cookies.values()))}"
-    second.http.cookies.clear()  # so that signing out does not end the walk
+    second.http.cookies.clear()  # Otherwise signing out would end the walk.
     for request in walk:
         assert MARK not in await answer(second, request), request
     await assistant.settled()

@@ -34,7 +34,7 @@ WRONG = {
 @pytest.mark.parametrize("case", WRONG)
 async def test_a_wrong_request_is_refused_cheaply(assistant, case):
     path, body, status = WRONG[case]
-    await assistant.http.post(path, content="{}", headers=JSON)  # a route is built on first use
+    await assistant.http.post(path, content="{}", headers=JSON)  # A route is built on first use.
     tracemalloc.start()
     try:
         answer = await assistant.http.post(path, content=body, headers=JSON)

@@ -48,5 +48,5 @@ async def test_a_stored_key_that_no_model_declares_is_still_sent_and_is_reported
     event, answer = misfits
     assert "colour" in event
     assert "colour" in answer
-    assert "green" not in answer  # a log holds nothing that a person wrote
+    assert "green" not in answer  # A log holds nothing that a person wrote.
     misfits.clear()

@@ -99,7 +99,7 @@ async def test_a_running_script_is_answered_401_and_makes_no_further_call(assist
     request = asyncio.create_task(client.http.post("/execute", json={"code": code}))
     await eventually(lambda: bank.together.n_waiting)
     await revoke(assistant, client)
-    assert (await request).status_code == 401  # while the script is still at the bank
+    assert (await request).status_code == 401  # The script is still waiting for the bank.
     await bank.together.wait()
 
     async def has_ended():

@@ -34,7 +34,7 @@ Ten minutes.
 async def test_the_first_versions_unfinished_work_is_finished(model, tmp_path):
     with closing(sqlite3.connect(tmp_path / "gofer.db")) as old:
         old.executescript(Path(__file__).with_name("schema_0001.sql").read_text())
-    model.gofer(relay)  # and no call by the agent, whose script is on record
+    model.gofer(relay)  # The agent makes no call, since its script is on record.
     async with fake_composio() as composio, AsyncExitStack() as stack:
         composio.accounts["ca_2"] = {
             "status": "ACTIVE",
@@ -44,7 +44,7 @@ async def test_the_first_versions_unfinished_work_is_finished(model, tmp_path):
         }
         composio.gmail().store_draft(DRAFT_ID, DRAFT, None)
         assistant = Assistant(tmp_path, model.url, **composio.settings)
-        assistant.clock.set(KILLED_AT)  # or the card would have expired
+        assistant.clock.set(KILLED_AT)  # Otherwise the card would have expired.
         stack.push_async_callback(assistant.stop)
         await assistant.start()
         await assistant.settled()
@@ -124,7 +124,7 @@ async def test_a_rolling_restart_finishes_a_run_and_a_waiting_card(postgres, mod
         await eventually(lambda: server.rows("calls", tool="bank.getBalance"))
 
         for node in (server, worker):
-            await node.restart()  # with SIGTERM, and a drain that the run outlasts
+            await node.restart()  # It gets SIGTERM, and the run outlasts its drain.
         bank.together.set()
         await server.settled()
         assert (await server.said(), bank.paid) == (["Drafted.", "Paid."], [1, 1])

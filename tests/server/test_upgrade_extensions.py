@@ -92,7 +92,7 @@ async def test_another_gofers_calls_keep_their_answers_and_finish(upgraded):
     same = {"path": "tally.show", "arguments": {"title": "waiting"}}
     again = await upgraded.http.put("/remote/calls/waiting", json=same)
     assert again.json()["output"] == {"total": 0, "declared": 1}
-    assert len(await upgraded.messages("view")) == 1  # since none is shown for another Gofer
+    assert len(await upgraded.messages("view")) == 1  # None is shown for another Gofer.
 
 
 async def test_scripts_that_waited_for_another_gofer_finish(upgraded, office):

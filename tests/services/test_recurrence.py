@@ -103,7 +103,8 @@ def reference(start, rule, tz, last_day):
                 by.setdefault("BYMONTH", [start.month])
 
     def fits(day):
-        middle = day + timedelta(3 - (day.weekday() - wkst) % 7)  # decides the week's year
+        # This day decides the week's year.
+        middle = day + timedelta(3 - (day.weekday() - wkst) % 7)
         in_month = day.day, day.day - calendar.monthrange(day.year, day.month)[1] - 1
         in_year, middle_in_year = (
             (each.timetuple().tm_yday, (each - date(each.year + 1, 1, 1)).days)
@@ -235,7 +236,7 @@ def test_a_rule_that_never_matches_is_refused_without_a_long_search(rule):
     began = process_time()
     with pytest.raises(GoferError, match="never fires"):
         Schedule.parse(MONDAY, rule, NEW_YORK)
-    assert process_time() - began < 2  # it takes a hundredth of that
+    assert process_time() - began < 2  # It takes a hundredth of that.
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,7 @@ def test_no_inner_scope_can_widen_what_an_outer_one_allows(scopes, effect, n, da
     outer = policies.deciding([[]] * cut + scopes[cut:], tool, {"n": n}, home)
     whole = policies.deciding(scopes, tool, {"n": n}, home)
     default = "ask" if effect == "send" else "allow"
-    if outer or home >= cut:  # the outer ones have spoken, or the tool is theirs
+    if outer or home >= cut:  # The outer ones have spoken, or the tool is theirs.
         was, now = (rule.action if rule else default for rule in (outer, whole))
         assert ORDER.index(now) >= ORDER.index(was)
 

@@ -57,7 +57,7 @@ def test_what_cannot_be_seen_is_taken_out_or_spelled_out(text, hidden):
     [
         ("a\u200cb\u200dc", "abc"),
         ("می\u200c\u200cخواهم", "میخواهم"),
-        ("د\u200cر", "در"),  # these two never join
+        ("د\u200cر", "در"),  # These two never join.
         ("क\u200dम", "कम"),
         ("😀\u200d😀\ufe0f", "😀😀"),
         ("❤\ufe0f\ufe0f", "❤\ufe0f"),

@@ -34,7 +34,7 @@ async def test_two_jobs_one_answer_and_a_reminder_after_a_restart(
         await page.get_by_role("link", name=name).click()
         await accessible()
     await assistant.restart()
-    await assistant.at("2027-07-01T08:00Z")  # nine in the browser's zone
+    await assistant.at("2027-07-01T08:00Z")  # It is nine in the browser's zone.
     await expect(page.locator("[data-kind=reminder]")).to_contain_text("Stretch")
 
 

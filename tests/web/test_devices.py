@@ -62,7 +62,7 @@ async def test_signing_out_in_one_tab_empties_the_other_and_the_storage(assistan
 async def test_another_person_signing_in_ends_the_owners_tab(assistant, tabs, stream):
     first, second = tabs
     if stream == "down":
-        await first.route("**/events?*", lambda route: None)  # which never answers
+        await first.route("**/events?*", lambda route: None)  # The stream never answers.
         await first.reload()
         await expect(message_box(first)).to_have_value("Owner's draft")
     await first.evaluate("window.isOwners = true")

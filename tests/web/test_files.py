@@ -18,7 +18,7 @@ await tools.files.write({ path: "totals.csv", content, purpose: "Totals by month
 await tools.files.share({ path: "totals.csv" })"""
 TOOL = f"/** Total sales by month. */\nexport default async function (): Promise<void> {{{TOTAL}}}"
 TODAY = datetime.now(UTC).date()
-MONDAY = TODAY + timedelta(days=14 - TODAY.weekday())  # before the sign-in lapses
+MONDAY = TODAY + timedelta(days=14 - TODAY.weekday())  # It comes before the sign-in lapses.
 SAVED = json.dumps({"name": "totals", "source": TOOL})
 
 

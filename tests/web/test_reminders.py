@@ -66,7 +66,7 @@ async def test_the_app_is_installable_and_shows_a_push(assistant, page, accessib
     shown = """async () => (await (await navigator.serviceWorker.ready).getNotifications())
         .map((one) => [one.body, one.data])"""
 
-    async def push_and_look():  # looking can race with showing, and then drops the notification
+    async def push_and_look():  # Looking can race with showing, and then drops the notification.
         await browser.send("ServiceWorker.deliverPushMessage", push)
         await page.wait_for_timeout(500)
         return await page.evaluate(shown)

@@ -134,7 +134,7 @@ async def test_a_held_or_repeated_enter_or_a_run_of_touches_acts_once(assistant,
     await page.keyboard.down("Enter")
     await expect(run).to_be_disabled()
     await expect(run).to_be_enabled()
-    await page.keyboard.down("Enter")  # still held
+    await page.keyboard.down("Enter")  # The key is still held.
     await page.keyboard.up("Enter")
     await page.evaluate("fetch('api/v1/health')")
     assert len(asked) == 1

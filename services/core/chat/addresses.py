@@ -16,7 +16,7 @@ from gofer.services.base.text import links
 
 RECENT_MESSAGES = 200
 QUOTED_FOR = timedelta(days=90)
-MAX_TYPED = 100  # addresses that are kept of one message
+MAX_TYPED = 100  # The most addresses that are kept from one message.
 LEFT_OUT = "[link]"
 _HOST = re.compile(r"^(\w+://)?[^/?#]*")
 _BETWEEN_WORDS = re.compile(r"""[\s<>"`“”‘’«»、。，（）]+|\]\(""")

@@ -60,12 +60,12 @@ class MessageView(JsonShape):
     # On a reminder or a note about one: its trigger, and when it was due if it came late.
     trigger: NotRequired[str]
     late: NotRequired[str]
-    mail: NotRequired[str]  # on an alert or a reminder: the id of the mail that caused it
+    mail: NotRequired[str]  # The id of the mail that caused an alert or a reminder.
     # On a note: `POST /undo/{undo}` takes the change back.
     undo: NotRequired[str]
     undone: NotRequired[bool]
-    warning: NotRequired[bool]  # on a note that tells of trouble
-    link: NotRequired[str]  # on a note about a card that waits at another Gofer
+    warning: NotRequired[bool]  # It is set on a note that tells of trouble.
+    link: NotRequired[str]  # It leads to a card that waits at another Gofer.
     # On a card. `Approvals.with_card` adds `card`, which is null once it has moved down the chat.
     card_id: NotRequired[str]
     card: NotRequired[CardView | None]

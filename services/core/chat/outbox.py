@@ -6,7 +6,7 @@ from gofer.services.base import preferences
 from gofer.services.base.storage import Job, Tx, new_id
 from gofer.services.base.storage.tables import LogEntry, approvals, channels, deliveries, log
 
-ATTEMPT_TIMEOUT = timedelta(minutes=10)  # after which a delivery that has not ended starts again
+ATTEMPT_TIMEOUT = timedelta(minutes=10)  # A delivery that has not ended by then starts again.
 # How long a page that was in view has to confirm an entry. It may have gone offline since.
 CONFIRM_WITHIN = timedelta(seconds=15)
 

@@ -97,7 +97,7 @@ def set_state(tx: Tx, name: str, state: dict[str, Any]) -> None:
 
 def merge_state(tx: Tx, agent_id: int, before: dict[str, Any], after: dict[str, Any]) -> None:
     """Stores only the keys that a script changed, since others may have written meanwhile."""
-    dumps = jsontext.dumps  # unlike ==, it tells 1 from true
+    dumps = jsontext.dumps  # Comparing JSON tells 1 from true, which == does not.
     if dumps(before) == dumps(after):
         return
     state = tx.one(agents, id=agent_id).state

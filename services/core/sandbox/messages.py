@@ -34,7 +34,7 @@ class DoneMessage(RunnerMessage):
     state: str
     error: str | None
     final: bool
-    unanswered: list[int]  # the ids of the calls that the script never awaited
+    unanswered: list[int]  # The ids of the calls that the script never awaited.
 
 
 _ADAPTER: TypeAdapter[PrintMessage | CallMessage | DoneMessage] = TypeAdapter(

@@ -38,7 +38,7 @@ async def spawn(
         find_deno_bin(),
         "run",
         *("--quiet", "--no-prompt", "--no-config", "--no-lock", "--no-npm", "--no-remote"),
-        "--no-code-cache",  # or every script's strings would be kept on disk
+        "--no-code-cache",  # Otherwise every script's strings would be kept on disk.
         *(f"--deny-{permission}" for permission in PERMISSIONS),
         f"--v8-flags=--max-old-space-size={memory_mb}",
         entry,

@@ -27,8 +27,10 @@ class Script:
     clock_ms: int
     seed: int
     timezone: str
-    modules: dict[str, Any] | None = None  # what it may import: `Modules` in runner/modules.ts
-    language: str = "typescript"  # or javascript, which matters only in choosing an executor
+    # What it may import, as `Modules` in runner/modules.ts describes it.
+    modules: dict[str, Any] | None = None
+    # It may be "javascript", which matters only in choosing an executor.
+    language: str = "typescript"
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,8 @@ class Answer:
     clock_ms: int
     value: Any = None
     error: dict[str, str] | None = None
-    program: dict[str, Any] | None = None  # run in place of `value`: see runner/custom.ts
+    # A saved tool to run, in place of answering with `value`. See runner/custom.ts.
+    program: dict[str, Any] | None = None
 
 
 class Suspend(Exception):

@@ -14,7 +14,8 @@ from gofer.services.core.sandbox.process import Process
 from gofer.services.core.sandbox.script import Handler, Limits, Script, ScriptResult
 
 MAX_STATE_BYTES = 1_000_000
-MAX_ARGUMENT_BYTES = 200_000_000  # in total, since the script's memory cap does not cover these
+# This caps all of a script's arguments, since its memory cap does not cover them.
+MAX_ARGUMENT_BYTES = 200_000_000
 KILLED = 137
 CUT = "\n[output cut]"
 _FENCE = re.compile(r"\A(\s*)```[\w ]*(\r?\n.*?)```\s*\Z", re.DOTALL)
@@ -78,7 +79,7 @@ class Supervisor:
         code = await self._process.exit_code()
         stderr = self._printed["stderr"]
         if code and _OUT_OF_MEMORY.search(stderr.decode(errors="replace")):
-            del stderr[max(stderr.find(b"\n<--- Last few GCs"), 0) :]  # drops V8's dump
+            del stderr[max(stderr.find(b"\n<--- Last few GCs"), 0) :]  # This drops V8's dump.
             cap = self._limits.memory_mb
             raise Stopped(f"The script was stopped at its memory cap of {cap} MB.", code)
         raise Stopped(f"The script's process ended without a result (exit code {code}).", code or 1)

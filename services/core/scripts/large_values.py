@@ -9,8 +9,8 @@ from gofer.services.core.toolbox import excerpts
 from gofer.services.core.toolbox.journal import inside
 from gofer.services.core.toolbox.tool import INSIDE
 
-LARGE_RESULT = 50_000  # characters of a script's result, with all that it printed
-RESULT_KEPT = timedelta(days=7)  # for a program, which may ask for it again by its id
+LARGE_RESULT = 50_000  # A result is large from this many characters, with all that was printed.
+RESULT_KEPT = timedelta(days=7)  # A program can ask for a result again by its id for this long.
 DROPPED = f"Its result was large, so only its start was kept beyond {RESULT_KEPT.days} days."
 BATCH = 20
 _HOLDS_LARGE_RESULT = calls.c.result_hash.is_not(None)

@@ -51,7 +51,7 @@ def with_data(code: str, env: Mapping[str, str], files: Mapping[str, str]) -> st
 class ProgramScripts:
     scripts: Scripts
     store: Store
-    token_id: str | None = None  # of the program, if it came with one
+    token_id: str | None = None  # The program's token, if it came with one.
 
     async def start(
         self, code: str, language: str, id: str | None = None, timeout: float | None = None

@@ -6,7 +6,7 @@ from gofer.services.base.errors import GoferError
 from gofer.services.base.storage import Tx
 from gofer.services.base.storage.tables import ACTIVE_RUN, inbox, log, runs, scripts
 
-MAX_ACTIVE_RUNS = 32  # half of what a process runs at once by default
+MAX_ACTIVE_RUNS = 32  # One person gets half of what a process runs at once by default.
 MAX_UNANSWERED = 100
 MINUTE = timedelta(minutes=1)
 

@@ -26,11 +26,11 @@ from gofer.services.core.toolbox.tool import INSIDE
 
 TYPESCRIPT, JAVASCRIPT = "typescript", "javascript"
 DELEGATED = "waiting_for_child"
-PAUSES = (WAITING, DELEGATED)  # a script that stops for one of these is run again later
-LAPSED = {"expired", "withdrawn"}  # a card with one of these statuses will never be decided
+PAUSES = (WAITING, DELEGATED)  # A script that stops for one of these is run again later.
+LAPSED = {"expired", "withdrawn"}  # A card with one of these statuses will never be decided.
 MAX_NESTING = 4
-MAX_IN_BACKGROUND = 16  # of one person's scripts at once
-ATTEMPTS = 3  # when executors fail; the limit is there because the script may be the cause
+MAX_IN_BACKGROUND = 16  # The most of one person's scripts that run in the background at once.
+ATTEMPTS = 3  # A script is tried only so often when executors fail, since it may be the cause.
 REPORT_CHARS = 12_000
 
 
@@ -46,7 +46,7 @@ class ScriptEngine(Protocol):
 class Scripts:
     toolbox: Toolbox
     engines: Mapping[str, ScriptEngine]
-    per_minute: int = 600  # how many scripts one person's programs may start
+    per_minute: int = 600  # One person's programs may start this many scripts.
 
     async def run(
         self, caller: Caller, code: str, timeout: float | None = None, language: str = TYPESCRIPT
@@ -81,13 +81,14 @@ class Scripts:
         )
         monitoring.timed("script_seconds", began, row.language, outcome)
         if result.suspended in PAUSES:
-            return result  # nothing is stored, since what it waits for will run it again
+            return result  # Nothing is stored, since what it waits for will run it again.
         if result.success and journal.skipped_a_write:
             failed = {"success": False, "is_final_answer": False, "error": diverged().message}
             result = result.model_copy(update=failed)
         if not result.success and (made := await caller.store.read(_writes_made, row.id)):
             warning = f"\nThese calls had succeeded, so don't repeat them: {made}."
-            error = (result.error or "").removesuffix(warning)  # a nested script may have said it
+            # A nested script may have given the warning already.
+            error = (result.error or "").removesuffix(warning)
             result = result.model_copy(update={"error": error + warning})
         return await caller.store.write(_store_result, caller, row, result, links)
 
@@ -248,7 +249,7 @@ def _store_result(
     links.keep(tx, result)
     if told := notices(tx, row.id):
         result = result.model_copy(update={"stderr": result.stderr + told})
-    stored = {**result.model_dump(), "variables": {}}  # the state is stored with the agent
+    stored = {**result.model_dump(), "variables": {}}  # The state is stored with the agent.
     # A script that was abandoned while it ran has a result already, which must stay.
     tx.update(tables.scripts, {"result": stored, "state": {}}, id=row.id, result=None)
     large_values.after_script(tx, row, stored)

@@ -25,7 +25,8 @@ class CallError(JsonShape):
 class CallOutcome(JsonShape):
     """A call that is done has an `output`, and one that failed has an `error`."""
 
-    status: Literal["running", "waiting", "skipped", "done", "failed"]  # only a plan skips one
+    # Only a plan can skip a call.
+    status: Literal["running", "waiting", "skipped", "done", "failed"]
     output: NotRequired[Any]
     error: NotRequired[CallError]
 

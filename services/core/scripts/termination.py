@@ -14,7 +14,7 @@ def withdraw(tx: Tx, cards: Iterable[Card], why: str) -> None:
     for card in cards:
         if card.script_id and card.run_id:
             run = tx.one(tables.runs, id=card.run_id)
-            while run.parent_id:  # a parent must end too, or it would wait for ever
+            while run.parent_id:  # A parent must end too, or it would wait for ever.
                 run = tx.one(tables.runs, id=run.parent_id)
             end_run(tx, run.id, why)
         elif card.script_id:

@@ -249,7 +249,8 @@ def _close(tx: Tx, card: Card, status: CardStatus, **values: Any) -> Card:
     left = status == "declined" and card.details.get("doubted")
     said = "left as it is, and it may have been sent" if left else status
     log.append(tx, None, "decision", said, card_id=card.id)
-    outermost = (card.script_id or card.id).partition(INSIDE)[0]  # one replay of it at a time
+    # The outermost script is replayed by one job at a time.
+    outermost = (card.script_id or card.id).partition(INSIDE)[0]
     if origins.is_resumed_by_server(tx, card.script_id):
         tx.enqueue(Job("decided", f"{card.id}.{card.digest[:16]}", outermost, card.id))
     return change(tx, card.id, status=status, expires_at=None, **values)

@@ -16,7 +16,7 @@ MAX_LISTED_DEPTH = 4
 class Argument:
     path: str
     types: list[str]  # JSON Schema types (of the items, for a list); empty if it can be anything
-    options: list[Any]  # its only values, if it has a fixed set
+    options: list[Any]  # Its only values, if it has a fixed set.
     default: Any
     description: str
 
@@ -30,7 +30,7 @@ def listed(tool: Tool) -> list[Argument]:
     """The arguments that hold a single value or a list of such values, shallowest first."""
     found: dict[str, Argument] = {}
     waiting = deque([("", tool.judged_schema, 0)])
-    for _ in range(MAX_LISTED * 5):  # a schema can branch without end
+    for _ in range(MAX_LISTED * 5):  # The walk is bounded, since a schema can branch without end.
         if not waiting or len(found) >= MAX_LISTED:
             break
         path, schema, depth = waiting.popleft()
@@ -49,7 +49,7 @@ def _follow(tool: Tool, schema: Any, path: str) -> Iterator[Schema]:
         if not path:
             yield variant
         elif named := [name for name in properties if f"{path}.".startswith(f"{name}.")]:
-            for name in named:  # a field's own name may hold dots
+            for name in named:  # A field's own name may hold dots.
                 yield from _follow(tool, properties[name], path[len(name) + 1 :])
         elif _takes_any_field(variant, is_root=schema is tool.judged_schema):
             yield {}

@@ -17,7 +17,8 @@ from gofer.services.core.toolbox.ranking import Index
 from gofer.services.core.toolbox.tool import Caller, Shape, Tool, tool, tools_of
 
 DESCRIBED_CHARS = 10_000
-OWN_SOURCES = ("custom", "skills")  # their tools run in the sandbox, and their calls are judged
+# Their tools run in the sandbox, where each call that they make is judged.
+OWN_SOURCES = ("custom", "skills")
 SearchLimit = Annotated[int, Field(ge=1, le=50)]
 
 
@@ -118,7 +119,7 @@ class Catalog:
 
     def named_like(self, tx: Tx, pattern: str) -> list[Tool]:
         """The tools of the sources whose names fit a pattern, whether or not they are blocked."""
-        head = pattern.partition("*")[0] + "*" * ("*" in pattern)  # a star can match past the dot
+        head = pattern.partition("*")[0] + "*" * ("*" in pattern)  # A star can match past the dot.
         found = [t for t in self._visible if wildcards.matches(head, t.path.partition(".")[0])]
         for name in self._stored.names(tx) if self._stored else []:
             if self._stored and wildcards.matches(head, name):
@@ -133,7 +134,7 @@ class Catalog:
             return []
         found = links.links_in(jsontext.dumps(result)) if result else []
         given = unquote(jsontext.dumps(arguments)) if found else ""
-        return [link for link in found if unquote(link) not in given]  # a tool may echo its input
+        return [link for link in found if unquote(link) not in given]  # A tool may echo its input.
 
     def find(self, tx: Tx, path: str, *, hidden_too: bool = False) -> Tool:
         found = self._tools.get(path) or (self._stored and self._stored.find(tx, path))

@@ -25,9 +25,10 @@ _WEB_ADDRESS = re.compile(
     (?P<host>[\w*-]++(?:\.[\w*-]++)*+) \.? (?P<port>:\d++)? (?P<rest>[/?\#\\].*)?""",
     re.IGNORECASE | re.VERBOSE | re.DOTALL,
 )
-_DOMAIN = re.compile(r"[\w-]\.[^\W\d_]{2}")  # as `example.com`, and unlike `*.pdf` or `1.5`
+_DOMAIN = re.compile(r"[\w-]\.[^\W\d_]{2}")  # It matches `example.com`, and not `*.pdf` or `1.5`.
 _NUMERIC = {"number", "integer"}
-UNREADABLE = object()  # the value at a path that leads through something other than an object
+# It stands for the value at a path that leads through something other than an object.
+UNREADABLE = object()
 
 
 def misreading(pattern: str) -> str | None:

@@ -4,7 +4,7 @@ from typing import Any
 
 from gofer.services.base.text import jsontext
 
-LARGE = 8000  # characters of JSON
+LARGE = 8000  # A value is large from this many characters of JSON.
 EXCERPT = 3000
 MORE = "…"
 

@@ -18,7 +18,7 @@ from gofer.services.core.sandbox import Answer, Suspend
 from gofer.services.core.toolbox import excerpts
 from gofer.services.core.toolbox.tool import INSIDE, Caller, Effect
 
-PATIENCE = 3.0  # extra seconds that a replay gets to make its next call before it has diverged
+PATIENCE = 3.0  # A replay that has not made its next call after these extra seconds has diverged.
 
 
 @dataclass
@@ -63,7 +63,7 @@ class Journal:
         self._progress = asyncio.Condition()
         self._in_order = asyncio.Lock()
         self._diverged = False
-        self._writes: set[str] = set()  # the keys of the writes that this attempt claimed
+        self._writes: set[str] = set()  # The keys of the writes that this attempt has claimed.
 
     @property
     def skipped_a_write(self) -> bool:

@@ -17,7 +17,7 @@ class Origin:
     """The columns of `runs` and `inbox` that a piece of work passes on to all that it starts."""
 
     origin: RunOrigin = "person"
-    token_id: str | None = None  # the token of the program that sent the message, if one did
+    token_id: str | None = None  # The token of the program that sent the message, if one did.
 
 
 BY_PERSON = Origin()

@@ -32,10 +32,13 @@ _PASSES_ON = (
 @dataclass(frozen=True)
 class Verdict:
     action: Action
-    reason: str  # for a model or a program: it may cite a rule as it was written
-    why: str | None = None  # for a card, if `reason` does not suit a person; empty shows nothing
-    offer: dict[str, str] | None = None  # the conditions of an "always allow" that would work
-    addresses: tuple[str, ...] = ()  # what the call passes on that the person has not approved
+    reason: str  # This is for a model or a program, and may cite a rule as it was written.
+    # A card shows this if `reason` does not suit a person. If it is empty, the card shows none.
+    why: str | None = None
+    # The conditions under which "Always allow" would cover the call.
+    offer: dict[str, str] | None = None
+    # The addresses that the call passes on without the person's approval.
+    addresses: tuple[str, ...] = ()
 
 
 def judge(tx: Tx, tool: Tool, given: dict[str, Any], run_id: int | None = None) -> Verdict:

@@ -14,8 +14,8 @@ from gofer.services.base.logs import word_lists, words
 K1, B = 1.2, 0.75
 # The weight of a word, by where it stands in a tool or how it came into the query.
 NAME, TEXT, PARAMETER, SYNONYM, FILLER = 1.5, 1.0, 0.3, 0.4, 0.3
-WORDS_SHARE = 0.12  # what the best match by words adds to a cosine
-UNRELATED = 0.1  # a lower cosine is no match
+WORDS_SHARE = 0.12  # The best match by words adds this much to a cosine.
+UNRELATED = 0.1  # A lower cosine is no match.
 DESCRIPTION_CHARS = 1000
 _HUMP = re.compile(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _FILLERS = """able give hello help hi information know like look looking make need please provide

@@ -32,13 +32,13 @@ def problems(
         # With a registry of its own, a reference to a URL is never fetched.
         found = _Validator(root, registry=Registry()).iter_errors(value)
         errors = list(islice(filter(is_certain, found), 5))
-    except Exception:  # a broken schema can fail in any way; the service then checks the call
+    except Exception:  # A broken schema can fail in any way, and the service then checks the call.
         return ""
     return "; ".join(map(_sentence, errors))
 
 
 def _sentence(error: ValidationError) -> str:
-    while error.context:  # of several alternatives, the one that came closest
+    while error.context:  # Of several alternatives, the one that came closest is reported.
         error = max(error.context, key=lambda e: (len(e.absolute_path), e.validator != "type"))
     message = error.message.replace(repr(error.instance), repr(error.instance)[:60], 1)
     return f"{'.'.join(map(str, error.absolute_path)) or 'the argument'}: {message[:300]}"

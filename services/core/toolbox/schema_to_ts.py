@@ -9,7 +9,7 @@ from typing import Any
 
 from gofer.services.core.toolbox.pointers import COMBINERS, is_circular, resolve
 
-UNLIMITED = 1_000_000  # characters of a description
+UNLIMITED = 1_000_000  # No description has this many characters.
 MAX_DEPTH = 24
 BIG_INTEGER = "number | bigint"
 _SIMPLE = ("string", "number", "boolean", "null")
@@ -24,9 +24,9 @@ class SchemaContext:
     root: Any
     shared: Mapping[str, Any]
     docs: int = UNLIMITED
-    depth: int = MAX_DEPTH  # of objects and arrays
+    depth: int = MAX_DEPTH  # Objects and arrays are written out to this depth.
     unions: int = MAX_DEPTH
-    prefix: str = ""  # the namespace to write before a named type
+    prefix: str = ""  # This namespace is written before a named type.
 
 
 class TypeWriter:

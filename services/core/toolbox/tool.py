@@ -18,7 +18,7 @@ from gofer.services.base.storage.tables import Effect as Effect
 from gofer.services.base.storage.tables import Run, ScriptOrigin
 from gofer.services.base.text import validation_messages
 
-INSIDE = "/"  # in the id of a nested script, this follows the id of the script that called it
+INSIDE = "/"  # In the id of a nested script, this follows the id of the script that called it.
 Schema = dict[str, Any]
 # The lasting change that a call would make, in words that follow "This would". A function takes
 # the run and the arguments, and returns None if this call is harmless.
@@ -52,11 +52,12 @@ class Caller:
     origin: ScriptOrigin | Literal["page"] = "page"
     run_id: int | None = None
     agent_id: int | None = None
-    token_id: str | None = None  # of the program that begins the script, if one does
-    logged: bool = True  # false for a script trigger, whose many runs would crowd the agent's log
-    language: str = ""  # of the script that makes the call
-    call_id: str = ""  # the same in every replay of one call
-    resumed: bool = False  # this call was begun before a crash
+    token_id: str | None = None  # The token of the program that begins the script, if one does.
+    # A script trigger is not logged, since its many runs would crowd the agent's log.
+    logged: bool = True
+    language: str = ""  # The language of the script that makes the call.
+    call_id: str = ""  # It is the same in every replay of one call.
+    resumed: bool = False  # Whether this call was begun before a crash.
 
     def __post_init__(self) -> None:
         if (self.script_id is None) != (self.origin == "page"):
@@ -119,15 +120,17 @@ def _is_marked(value: object) -> bool:
 
 class Tool:
     extra: Literal["forbid", "ignore"] = "forbid"
-    definitions: Mapping[str, Schema] = MappingProxyType({})  # shared with its source's other tools
-    target = ""  # identifies what the path leads to; if that changes, an approval no longer applies
-    home: str | None = None  # the owner of its source, if it has one
-    source_id: str | None = None  # of a source that was connected
-    site: str | None = None  # where a call goes, for its card
+    # The other tools of its source share these.
+    definitions: Mapping[str, Schema] = MappingProxyType({})
+    # This identifies what the path leads to. If that changes, an approval no longer applies.
+    target = ""
+    home: str | None = None  # The owner of its source, if it has one.
+    source_id: str | None = None  # The id of its source, if that was connected.
+    site: str | None = None  # Its card names this as the place that a call goes to.
     standing: Standing = ""
     quotes: Quotes | None = None
     card: Wording | None = None
-    leaks = ""  # the reason on its card, if what it `passes_on` is not a web address
+    leaks = ""  # Its card gives this reason if what it `passes_on` is not a web address.
 
     def __init__(
         self,

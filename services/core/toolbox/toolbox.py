@@ -104,11 +104,11 @@ class Toolbox:
                     call, lambda tx: tool.to_json(tool.invoke(caller, arguments, tx))
                 )
             if not await caller.store.write(journal.claim, call):
-                _require_resumable(tool)  # another attempt claimed it
+                _require_resumable(tool)  # Another attempt has claimed it.
                 caller = replace(caller, resumed=True)
             result = tool.to_json(await tool.invoke(caller, arguments))
         except (GoferError, Suspend, OperationalError):
-            raise  # after a database outage, the script is replayed
+            raise  # After a database outage, the script is replayed.
         except Exception:
             logger.exception("Tool %s crashed", tool.path)
             if tool.is_local or tool.effect == "read":

@@ -21,7 +21,8 @@ _BIG_NOTE = (
     "// An integer beyond 2^53 is a bigint, to stay exact: pass it on as it is, or write 1n."
 )
 _STUB_NOTE = "// Left out for length:"
-_MAX_MISFITS = 5  # types too long for what is left, before the rest are not even tried
+# Once this many types have been too long for the room that is left, no more are tried.
+_MAX_MISFITS = 5
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,8 @@ _DETAILS = (
 
 @dataclass
 class _Branch:
-    call: tuple[str, str] | None = None  # its comment, and what follows its name
+    # The tool's comment, and the signature that follows its name.
+    call: tuple[str, str] | None = None
     inner: dict[str, "_Branch"] = field(default_factory=lambda: defaultdict(_Branch))
 
     def member(self, name: str) -> str:

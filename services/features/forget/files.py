@@ -11,7 +11,7 @@ from gofer.services.base.text import textfile
 from gofer.services.features.files import attachments, blobs, versions
 from gofer.services.features.mail.mime import reading
 
-SECONDS = 10  # for one file, since a transaction is open meanwhile
+SECONDS = 10  # One file gets this long, since a transaction is open meanwhile.
 StoredFile = WorkspaceFile | FileVersion | StoredAttachment
 
 

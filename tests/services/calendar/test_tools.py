@@ -64,7 +64,7 @@ async def test_the_day_comes_from_every_calendar_in_the_persons_zone(assistant, 
     free = await assistant.tool("calendar.freeTime", **DAY, minutes=45, hours="9:00-18:00")
     slots = [(slot["start"][11:16], slot["end"][11:16]) for slot in free["free"]]
     assert slots == [("09:30", "14:00"), ("16:30", "18:00")]
-    assert len(site.requests) == 2  # when it was added, and once for both questions
+    assert len(site.requests) == 2  # It was read when it was added, and once for both questions.
 
 
 async def test_a_calendar_that_fails_is_named(assistant, google, site, composio):

@@ -23,7 +23,7 @@ from tests.services.mail.test_providers import (
     subjects,
 )
 
-BARE = "imap_capability = IMAP4rev1"  # no ID, IDLE, MOVE, UIDPLUS or LITERAL+
+BARE = "imap_capability = IMAP4rev1"  # It has no ID, IDLE, MOVE, UIDPLUS or LITERAL+.
 
 
 @pytest.fixture

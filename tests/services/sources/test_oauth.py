@@ -137,7 +137,7 @@ async def test_an_outage_keeps_the_sign_in_and_a_refusal_ends_it(assistant, oaut
 
 async def test_client_credentials_with_a_typed_private_endpoint(assistant, oauth, api):
     await assistant.restart(private_origins="")
-    assert not (await enter(assistant, **APP)).is_success  # the description's word is not enough
+    assert not (await enter(assistant, **APP)).is_success  # The description's word is not enough.
     client = APP | dict(type="client", token_url=f"{oauth.url}/machine-token")
     wrong = await enter(assistant, **client | {"secret": "mistyped-secret"})
     assert "invalid_client" in wrong.text and "mistyped" not in wrong.text

@@ -39,7 +39,7 @@ function Imap() {
               label="Mail address"
               name="address"
               type="email"
-              hint="Gofer talks to your provider directly, and no third party sees your mail."
+              hint="Gofer talks to your provider directly, with no other service in between."
               required
             />
           </Form>
