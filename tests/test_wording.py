@@ -68,9 +68,8 @@ def test_every_error_has_plain_words():
     assert len(errors) > 300
     assert [(at, fault) for at, e in errors.items() for fault in wording.faults(e.plain)] == []
     emptied = [at for at, e in errors.items() if str(e) != e.plain == "That did not work."]
-    assert [
-        at for at in emptied if not at.startswith("server/ops/autostart.py")
-    ] == []  # That is a command's option.
+    # Only a command shows the errors of autostart.py, and it prints them whole.
+    assert [at for at in emptied if not at.startswith("server/ops/autostart.py")] == []
 
 
 @pytest.mark.parametrize(
