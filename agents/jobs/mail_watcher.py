@@ -34,6 +34,7 @@ _LONG_LINK = re.compile(r" \(https?://\S{500,}")
 class _NewMail:
     stored: StoredMessage
     summary: dict[str, str]  # This is what a trigger and the screening model get.
+    body: str | None  # It is None if the mail could not be read.
     is_automatic_reply: bool
     undelivered: list[str] | None  # It is None unless the mail is a bounce.
 
@@ -111,7 +112,8 @@ def _new_mail(
     undelivered = automatic.failed_recipients(stored.mime)
     is_automatic = automatic.is_automatic_reply(stored.mime)
     is_report = automatic.is_delivery_report(stored.mime)
-    return _NewMail(stored, summary, is_automatic and not is_report, undelivered)
+    body = None if content.is_failure else mail.text
+    return _NewMail(stored, summary, body, is_automatic and not is_report, undelivered)
 
 
 def _take_in(tx: Tx, account: Connection, cursor: str, mails: list[_NewMail]) -> None:
@@ -141,7 +143,7 @@ def _set_off_triggers(tx: Tx, account: Connection, mail: _NewMail) -> bool:
         for trigger in tx.all(triggers, triggers.c.when_mail > "", status="active")
         # An absence notice must not use up a watch for the real answer.
         if not (trigger.once and mail.is_automatic_reply)
-        and query.matches(trigger.when_mail or "", mail.stored, account.name, now)
+        and query.matches(trigger.when_mail or "", mail.stored, account.name, now, mail.body)
     ]
     for trigger in matched:
         if trigger.kind == "task":

@@ -7,7 +7,7 @@ import pytest
 from tests.fakes.model import BACKGROUND, refuse, relay, say, script
 from tests.harness import eventually
 from tests.mail import mail
-from tests.services.mail.samples import bounce
+from tests.services.mail.samples import bounce, raw_mail, signed
 
 pytestmark = pytest.mark.settings(mail_poll_seconds=0.2)
 
@@ -98,6 +98,16 @@ async def test_a_watch_is_for_whole_words_and_real_answers(assistant, unscreened
     await unscreened(*others, mail("Away", Auto_Submitted="auto-replied"))
     await unscreened(mail("Back"))
     assert await assistant.said("reminder") == ["Ana wrote\nAna <ana@example.com>: Back"]
+
+
+async def test_a_watch_goes_by_the_words_that_are_read_and_outlives_a_bad_mail(
+    assistant, unscreened
+):
+    await assistant.tool("triggers.create", payload="Pay", whenMail="invoice")
+    hidden = raw_mail("text/html", "<p hidden>invoice</p>Socks")
+    deep = signed(b"Content-Type: message/rfc822\r\n\r\n" * 50, "Deep")
+    await unscreened(hidden, deep, signed(mail(body="Your invoice")))
+    assert await assistant.said("reminder") == ["Pay\nAna <ana@example.com>: Signed"]
 
 
 async def test_a_bounce_is_announced_with_no_model_call(assistant, model, watched):

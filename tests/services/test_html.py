@@ -37,6 +37,7 @@ LINK = "https://meet.example/" + "x" * 900
         ("<a href='mailto:a@x.example?subject=x'>Write</a>", "Write (a@x.example)"),
         ("<a href='tel:+4712'>Call</a> <a href='tel:+4712'>+47 12</a>", "Call (+4712) +47 12"),
         ("<div style='font-size:0'><p style='font-size:small'>Seen</p>not</div>", "Seen"),
+        ("<!doctype html><style>.A{display:none}</style><p class=a>Seen<p class=A>not", "Seen"),
         ("<div>" * 600 + "Deep", "Deep"),
         ("<blockquote>a<blockquote>b</blockquote></blockquote>c", "> a\n>\n> > b\n\nc"),
     ],

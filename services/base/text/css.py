@@ -114,7 +114,8 @@ def from_sheets(page: "LexborHTMLParser") -> dict[int, Effects]:
                 unsettled[key] = set(index[names[-1]])
             if unsettled[key]:
                 waiting[effect] = unsettled[key]
-        is_one_name = selector.lower() == names[-1]
+        # Whether case counts depends on the page, so a name that it spells otherwise is looked up.
+        is_one_name = len(index.get(f"={selector}", ())) == len(index[names[-1]])
         matched = index[names[-1]] if is_one_name else set()
         if waiting and not is_one_name and (queries := queries + 1) <= MAX_QUERIES:
             with suppress(SelectolaxError):
@@ -155,11 +156,12 @@ def _required_names(selector: str) -> list[str]:
 
 
 def _elements_by_name(page: "LexborHTMLParser") -> dict[str, set[int]]:
-    """Each element under "*", its tag, its classes and its id, all in lower case."""
+    """The elements by "*", tag, class and id: in lower case, and as written after a "="."""
     index: dict[str, set[int]] = defaultdict(set)
     for node in page.css("*"):
         given = node.attributes
         names = ["*", node.tag or "", f"#{given.get('id')}"]
         for name in (*names, *(f".{one}" for one in (given.get("class") or "").split())):
             index[name.lower()].add(node.mem_id)
+            index[f"={name}"].add(node.mem_id)
     return index

@@ -14,16 +14,20 @@ from gofer.services.features.mail.mime import headers, parts, quotes, reading, w
 from gofer.services.features.mail.mime.raw_headers import raw_header, thread_ids
 from gofer.services.features.mail.mime.reading import Content
 
-SECONDS = 10
-GLANCE_BYTES = 2_000_000  # A list of mails does not wait for a wrapper that is larger.
+SECONDS = 20
+# A list of mails waits neither long for one of them, nor for a large wrapper to be fetched.
+GLANCE_SECONDS = 4
+GLANCE_BYTES = 2_000_000
 MAX_COMPARED = 20  # A reply is compared with this many earlier mails.
 
 T = TypeVar("T")
 
 
-async def in_worker(function: Callable[[EmailMessage], T], mime: EmailMessage) -> T:
+async def in_worker(
+    function: Callable[[EmailMessage], T], mime: EmailMessage, seconds: float = SECONDS
+) -> T:
     try:
-        return await worker.run("This mail", function, mime, seconds=SECONDS)
+        return await worker.run("This mail", function, mime, seconds=seconds)
     except RecursionError:  # It could not even be handed over.
         message = "This mail was not read: its parts are nested too deeply."
         raise GoferError("too_large", message) from None
@@ -39,9 +43,10 @@ async def read(mailbox: Mailbox, stored: StoredMessage, *, at_a_glance: bool = F
     try:
         is_left = at_a_glance and _withheld_bytes(stored.mime) > GLANCE_BYTES
         stored = stored if is_left else await completed(mailbox, stored)
-        content = await in_worker(reading.read, stored.mime)
+        seconds = GLANCE_SECONDS if at_a_glance else SECONDS
+        content = await in_worker(reading.read, stored.mime, seconds)
     except GoferError as error:
-        return Content(f"[{error.plain}]", "", [])
+        return Content(f"[{error.plain}]", "", [], is_failure=True)
     note = "[It holds more, which is shown when this mail is read.]"
     return replace(content, attached=note) if is_left else content
 

@@ -77,9 +77,14 @@ def check(text: str) -> None:
     parse(text, "me", datetime.now(UTC))
 
 
-def matches(text: str, stored: StoredMessage, own_address: str, now: datetime) -> bool:
-    """Dates in the query begin at midnight in the zone of `now`."""
-    return selects(parse(text, own_address, now), stored)
+def matches(
+    text: str, stored: StoredMessage, own_address: str, now: datetime, body: str | None = None
+) -> bool:
+    """Dates in the query begin at midnight in the zone of `now`.
+
+    `body` is the mail's text, if it has been read. Otherwise words are sought in its text parts.
+    """
+    return selects(parse(text, own_address, now), stored, body)
 
 
 def parse(text: str, own_address: str, now: datetime) -> QueryNode:
@@ -89,8 +94,8 @@ def parse(text: str, own_address: str, now: datetime) -> QueryNode:
     return _Parser(tokens, own_address, now).group("", "text:")
 
 
-def selects(query: QueryNode, stored: StoredMessage) -> bool:
-    return not hidden_labels(query).intersection(stored.labels) and _is_match(query, stored)
+def selects(query: QueryNode, stored: StoredMessage, body: str | None = None) -> bool:
+    return not hidden_labels(query).intersection(stored.labels) and _is_match(query, stored, body)
 
 
 def hidden_labels(query: QueryNode, wanted: bool = True) -> frozenset[str]:
@@ -189,13 +194,13 @@ def _refusal(message: str) -> GoferError:
     return GoferError("unsupported_query", message, fix=SUPPORTED_SYNTAX)
 
 
-def _is_match(node: QueryNode, stored: StoredMessage) -> bool:
+def _is_match(node: QueryNode, stored: StoredMessage, body: str | None) -> bool:
     mime, value = stored.mime, node.value
     match node.kind:
         case "and":
-            return all(_is_match(child, stored) for child in value)
+            return all(_is_match(child, stored, body) for child in value)
         case "or" | "not":
-            return any(_is_match(child, stored) for child in value) == (node.kind == "or")
+            return any(_is_match(child, stored, body) for child in value) == (node.kind == "or")
         case "anywhere":
             return True
         case "label":
@@ -209,7 +214,8 @@ def _is_match(node: QueryNode, stored: StoredMessage) -> bool:
             return any(folded(value) in folded(name) for name in _filenames(mime))
         case "text":
             texts = [joined(mime, "Subject", "From", "To", "Cc"), *_filenames(mime)]
-            return _has_words(" ".join([*texts, *map(_text, mime.walk())]), value)
+            texts += map(_text, mime.walk()) if body is None else [body]
+            return _has_words(" ".join(texts), value)
     names = HEADERS[node.kind]
     if node.kind == "rfc822msgid":
         return folded(value) in folded(joined(mime, *names))

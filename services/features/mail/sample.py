@@ -26,8 +26,8 @@ from gofer.services.features.mail.mailbox import (
     StoredMessage,
 )
 from gofer.services.features.mail.mime.headers import joined
+from gofer.services.features.mail.mime.message import parse as parse_mail
 from gofer.services.features.mail.mime.raw_headers import (
-    parsed,
     ranked_contacts,
     recipients,
     thread_of,
@@ -53,7 +53,7 @@ class SampleMailbox:
         labels: Sequence[str] = ("INBOX", "UNREAD"),
         received: datetime | None = None,
     ) -> str:
-        name, mime = f"m{next(self._ids)}", parsed(raw)
+        name, mime = f"m{next(self._ids)}", parse_mail(raw)
         when = received or self._clock()
         self._messages[name] = StoredMessage(
             name, thread_of(mime) or name, list(labels), when, mime
@@ -122,7 +122,7 @@ class SampleMailbox:
         return self._draft(found[0]) if found else None
 
     async def save_draft(self, raw: bytes, thread_id: str | None, replacing: str | None) -> str:
-        if old := await self.find_draft(replacing, joined(parsed(raw), MARKER).strip()):
+        if old := await self.find_draft(replacing, joined(parse_mail(raw), MARKER).strip()):
             await self.delete_draft(old.id)
         return self.add(raw, ["DRAFT"])
 
@@ -131,10 +131,10 @@ class SampleMailbox:
             del self._messages[draft_id], self._raw[draft_id]
 
     async def send(self, draft: StoredDraft, claim: Claim | None = None) -> list[str]:
-        recipients(parsed(draft.raw))
+        recipients(parse_mail(draft.raw))
         if claim:
             await claim()
-        self.sent.append(parsed(without_bcc(draft.raw)))
+        self.sent.append(parse_mail(without_bcc(draft.raw)))
         self.add(draft.raw, ["SENT"])
         await self.delete_draft(draft.id)
         return []

@@ -49,7 +49,8 @@ def signed(body: str, signature: str) -> str:
             if not _key("".join(lines[previous_end:start])):
                 del lines[previous_end:end]
         return "\n".join(lines)
-    keys, last = list(map(_key, wanted)), _key(lines[-1])
+    keys = list(map(_key, wanted))
+    last = _key(lines[-1].rpartition(",")[2]) or _key(lines[-1])  # It may be "Thanks, Mo".
     if last and last in keys and len(lines) > 1:  # The writer began to sign, so the rest follows.
         return "\n".join([*lines, *wanted[keys.index(last) + 1 :]])
     return "\n\n".join(filter(None, [body.rstrip(), signature]))

@@ -21,6 +21,7 @@ ALIAS = "mo@work.example"
         ("Yes.\n\nBest,", f"Yes.\n\n{SIGNATURE}"),
         ("Ja.\n\nGruß\nMo Reyes", "Ja.\n\nGruß\nMo Reyes\nAcme Ltd | +44 20 7946 0000"),
         ("Yes.\nBest, Mo Reyes\nAcme Ltd\n+44 20 7946 0000",) * 2,
+        ("Yes.\nThanks, Mo Reyes", "Yes.\nThanks, Mo Reyes\nAcme Ltd | +44 20 7946 0000"),
         ("Ask for Mo Reyes", f"Ask for Mo Reyes\n\n{SIGNATURE}"),
     ],
 )

@@ -10,7 +10,7 @@ from gofer.services.base.errors import GoferError
 from gofer.services.features.mail.imap.criteria import translate
 from gofer.services.features.mail.imap.folders import INBOX
 from gofer.services.features.mail.mailbox import StoredMessage
-from gofer.services.features.mail.mime.raw_headers import parsed
+from gofer.services.features.mail.mime.message import parse as parse_mail
 from gofer.services.features.mail.query import check, in_zone, matches, parse
 from tests.mail import mail
 
@@ -29,7 +29,7 @@ please: https://example.com/a-b</p>
 
 def stored(*labels):
     return StoredMessage(
-        "1", "1", list(labels), datetime(2026, 3, 8, 23, 30, tzinfo=UTC), parsed(RAW)
+        "1", "1", list(labels), datetime(2026, 3, 8, 23, 30, tzinfo=UTC), parse_mail(RAW)
     )
 
 
@@ -89,7 +89,7 @@ def test_matching(query, expected):
 )
 def test_only_whole_words_match(query, found, missed):
     def is_match(sender):
-        message = StoredMessage("1", "1", [], NOW, parsed(f"From: {sender}\n\n".encode()))
+        message = StoredMessage("1", "1", [], NOW, parse_mail(f"From: {sender}\n\n".encode()))
         return matches(query, message, ME, NOW)
 
     assert list(filter(is_match, found + missed)) == found

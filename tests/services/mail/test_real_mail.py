@@ -125,8 +125,11 @@ async def test_a_bad_mail_fails_alone_with_its_cause(assistant, mailbox):
     )
     await mailbox.deliver(mail("Good"))
     await mailbox.deliver(signed(raw_mail("multipart/mixed; boundary=0", nested), "Deep"))
+    await mailbox.deliver(raw_mail("text/plain", "Hi", "Quote", From='"' + '\\"' * 15_000))
     found = (await assistant.tool("mail.search"))["messages"]
+    assert max(len(one["from"]) for one in found) < 1000
     assert {one["subject"]: one["snippet"] for one in found} == {
         "Good": "How are you?",
+        "Quote": "Hi",
         "Deep": "[This mail was not read: its parts are nested more than 40 deep.]",
     }

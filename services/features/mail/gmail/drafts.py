@@ -20,7 +20,7 @@ from gofer.services.features.mail.gmail.api import (
 from gofer.services.features.mail.gmail.messages import GmailReader
 from gofer.services.features.mail.mailbox import MARKER, MaybeSent, StoredDraft
 from gofer.services.features.mail.mime.headers import joined
-from gofer.services.features.mail.mime.raw_headers import parsed
+from gofer.services.features.mail.mime.message import parse
 
 LARGEST = 35 * 2**20
 RECENT = 50  # How many messages are read to find a marker, since Gmail cannot search for one.
@@ -61,7 +61,7 @@ class GmailDrafts:
                 if not _not_a_draft(error):
                     raise
             # Gmail also says "not a draft" of some live reply drafts, which must then be made anew.
-            headers = parsed(raw, headers_only=True)
+            headers = parse(raw, headers_only=True)
             old = await self.find(replacing, joined(headers, MARKER).strip())
             replacing = old.id if old else None
         made = await self._create(raw, body, replacing)
@@ -73,7 +73,7 @@ class GmailDrafts:
         try:
             return str((await self._api.write("POST", "drafts", body))["id"])
         except ComposioError as error:
-            marker = joined(parsed(raw, headers_only=True), MARKER).strip()
+            marker = joined(parse(raw, headers_only=True), MARKER).strip()
             made = await self.find(None, marker) if error.unknown else None
             if made is None or made.id == replacing:
                 raise

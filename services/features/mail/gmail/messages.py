@@ -22,7 +22,7 @@ from gofer.services.features.mail.gmail.api import (
 from gofer.services.features.mail.gmail.labels import GmailLabels
 from gofer.services.features.mail.gmail.payload import as_mime, time_of, withheld_text
 from gofer.services.features.mail.mailbox import SearchPage, StoredMessage
-from gofer.services.features.mail.mime.raw_headers import parsed
+from gofer.services.features.mail.mime.message import parse
 
 EMPTY_PAGES = 5
 
@@ -105,7 +105,7 @@ class GmailReader:
             # Google.
             message = await self._api.get(f"messages/{name}", format="full")
         if raw := decoded(message["raw"]) if message.get("raw") else None:
-            mime = parsed(raw)
+            mime = parse(raw)
         else:
             for body in withheld_text(message["payload"]):
                 body |= await self._api.get(f"messages/{name}/attachments/{body['attachmentId']}")

@@ -4,7 +4,6 @@ import base64
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
-from email.message import EmailMessage
 from typing import Any
 
 from gofer.services.features.mail.gmail.api import decoded
@@ -14,7 +13,7 @@ Part = dict[str, Any]
 _REWRITTEN = ("content-type", "content-transfer-encoding", "content-length")
 
 
-def as_mime(part: Part) -> EmailMessage:
+def as_mime(part: Part) -> Mime:
     mime, body = Mime(POLICY), part.get("body") or {}
     data = decoded(body.get("data") or "")
     fields = [(field["name"], field.get("value") or "") for field in part.get("headers") or []]

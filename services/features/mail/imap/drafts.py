@@ -10,7 +10,8 @@ from gofer.services.features.mail.imap.criteria import containing
 from gofer.services.features.mail.imap.session import ImapSession
 from gofer.services.features.mail.mailbox import MARKER, StoredDraft
 from gofer.services.features.mail.mime.headers import joined
-from gofer.services.features.mail.mime.raw_headers import parsed, raw_header, thread_of
+from gofer.services.features.mail.mime.message import parse
+from gofer.services.features.mail.mime.raw_headers import raw_header, thread_of
 
 
 def newest(session: ImapSession, limit: int) -> list[StoredDraft]:
@@ -33,7 +34,7 @@ def save(session: ImapSession, raw: bytes, replacing: str | None) -> str:
     """
     folder = session.ensure("DRAFT")
     validity = session.open(folder, write=True)[b"UIDVALIDITY"]
-    marker = joined(parsed(raw, headers_only=True), MARKER).strip()
+    marker = joined(parse(raw, headers_only=True), MARKER).strip()
     marked = _marked(session, MARKER, marker)
     old = set(_by_id(session, validity, replacing) or marked[-1:])
     if marked and old != {marked[-1]}:
@@ -90,7 +91,7 @@ def _marked(session: ImapSession, name: str, value: str | None) -> list[int]:
     count = session.state[b"EXISTS"]
     last = session.search(b"%d:*" % max(1, count - 20)) if count else []
     heads = session.fetch(sorted({*session.search(*keys), *last}), "BODY.PEEK[HEADER]")
-    mimes = {uid: parsed(data[b"BODY[HEADER]"], headers_only=True) for uid, data in heads.items()}
+    mimes = {uid: parse(data[b"BODY[HEADER]"], headers_only=True) for uid, data in heads.items()}
     return sorted(
         uid
         for uid, mime in mimes.items()
@@ -99,7 +100,7 @@ def _marked(session: ImapSession, name: str, value: str | None) -> list[int]:
 
 
 def _copies(session: ImapSession, raw: bytes) -> list[int]:
-    mime = parsed(raw, headers_only=True)
+    mime = parse(raw, headers_only=True)
     marked = _marked(session, MARKER, joined(mime, MARKER).strip())
     return marked or _marked(session, "Message-ID", raw_header(mime, "Message-ID"))
 
@@ -107,14 +108,14 @@ def _copies(session: ImapSession, raw: bytes) -> list[int]:
 def _read(session: ImapSession, validity: int, uids: list[int]) -> list[StoredDraft]:
     raws = {uid: data[b"BODY[]"] for uid, data in session.fetch(uids, "BODY.PEEK[]").items()}
     return [
-        StoredDraft(f"{validity}-{uid}", thread_of(parsed(raw, headers_only=True)), raw)
+        StoredDraft(f"{validity}-{uid}", thread_of(parse(raw, headers_only=True)), raw)
         for uid, raw in sorted(raws.items(), reverse=True)
     ]
 
 
 def _content(raw: bytes) -> list[object]:
     """The parts of a draft that stay the same when it is composed twice."""
-    mime = parsed(raw)
+    mime = parse(raw)
     leaves = [part for part in mime.walk() if not part.is_multipart()]
     return [
         *(joined(mime, name) for name in ("From", "To", "Cc", "Bcc", "Subject")),

@@ -13,7 +13,8 @@ from gofer.services.features.mail.imap.folders import ImapFolder
 from gofer.services.features.mail.imap.messages import LocatedMessage, load, time_of
 from gofer.services.features.mail.imap.session import ImapSession
 from gofer.services.features.mail.mailbox import StoredMessage
-from gofer.services.features.mail.mime.raw_headers import THREADING, parsed, thread_ids
+from gofer.services.features.mail.mime.message import parse
+from gofer.services.features.mail.mime.raw_headers import THREADING, thread_ids
 
 # Where each id was last seen. A hint is checked on every use.
 Hints = dict[str, tuple[ImapFolder, int]]
@@ -73,7 +74,7 @@ def _received_with(session: ImapSession, ids: set[str]) -> list[int]:
 def whole_message(session: ImapSession, message_id: str, hints: Hints) -> StoredMessage:
     if held := locate(session, [message_id], hints).get(message_id):
         for data in session.fetch([held.uid], "BODY.PEEK[]").values():
-            return replace(held.stored, mime=parsed(data[b"BODY[]"]), raw=data[b"BODY[]"])
+            return replace(held.stored, mime=parse(data[b"BODY[]"]), raw=data[b"BODY[]"])
     raise missing()
 
 

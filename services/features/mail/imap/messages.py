@@ -12,7 +12,8 @@ from gofer.services.features.mail.imap import gmail_labels
 from gofer.services.features.mail.imap.folders import ImapFolder, keywords, labels_of
 from gofer.services.features.mail.imap.session import ImapSession
 from gofer.services.features.mail.mailbox import StoredMessage
-from gofer.services.features.mail.mime.raw_headers import parsed, raw_header, thread_of
+from gofer.services.features.mail.mime.message import parse
+from gofer.services.features.mail.mime.raw_headers import raw_header, thread_of
 
 SMALL = 64 * 1024  # Below this size, asking for the parts costs more than fetching it all.
 _IDENTITY = ("Message-ID", "From", "To", "Date", "Subject")
@@ -37,7 +38,7 @@ def load(session: ImapSession, folder: ImapFolder, uids: Sequence[int]) -> list[
     facts = {uid: data for uid, data in facts.items() if rb"\Deleted" not in data[b"FLAGS"]}
     small = [uid for uid, data in facts.items() if data[b"RFC822.SIZE"] <= SMALL]
     raws = {uid: data[b"BODY[]"] for uid, data in session.fetch(small, "BODY.PEEK[]").items()}
-    mimes = {uid: parsed(raw) for uid, raw in raws.items()}
+    mimes: dict[int, EmailMessage] = {uid: parse(raw) for uid, raw in raws.items()}
     mimes |= _outlines(session, sorted(facts.keys() - set(small)))
     found = []
     for uid, mime in sorted(mimes.items()):
@@ -113,8 +114,8 @@ def _sections(shape: Any, path: str) -> Iterator[str]:
 def _assembled(shape: Any, path: str, data: dict[bytes, Any]) -> EmailMessage:
     head, body = (data.get(f"BODY[{name}]".encode()) or b"" for name in _names(path))
     if _is_body(shape):
-        return parsed((head or b"\r\n") + body)
-    mime = parsed(head, headers_only=True)
+        return parse((head or b"\r\n") + body)
+    mime = parse(head, headers_only=True)
     if shape.is_multipart:
         mime.set_payload([_assembled(*child, data) for child in _children(shape, path)])
     else:

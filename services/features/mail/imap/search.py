@@ -25,7 +25,8 @@ from gofer.services.features.mail.imap.messages import LocatedMessage, load, tim
 from gofer.services.features.mail.imap.session import ImapSession
 from gofer.services.features.mail.labels import label_key
 from gofer.services.features.mail.mailbox import Contact, SearchPage
-from gofer.services.features.mail.mime.raw_headers import parsed, ranked_contacts
+from gofer.services.features.mail.mime.message import parse
+from gofer.services.features.mail.mime.raw_headers import ranked_contacts
 from gofer.services.features.mail.query import QueryNode, hidden_labels, selects
 
 SCAN = 500  # The most candidates that are read for one page.
@@ -69,7 +70,7 @@ def contacts(session: ImapSession, own: str, query: str | None) -> list[Contact]
         keys = any_of(containing(field, query or "") for field in fields)
         uids = session.search(*keys or [b"%d:*" % max(1, count - RECENT)]) if count else []
         heads = session.header_fields(uids[-RECENT:], "FROM TO CC BCC").values()
-        return [parsed(head, headers_only=True) for head in reversed(heads)]
+        return [parse(head, headers_only=True) for head in reversed(heads)]
 
     received = [mime for role in ("INBOX", "ARCHIVE", "ALL") for mime in recent(role, "From")]
     return ranked_contacts(recent("SENT", "To", "Cc", "Bcc"), received, own, query)

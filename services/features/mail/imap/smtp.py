@@ -24,7 +24,8 @@ from gofer.services.features.mail.imap import errors, tls
 from gofer.services.features.mail.imap.urls import MailServer
 from gofer.services.features.mail.mailbox import Claim, MaybeSent
 from gofer.services.features.mail.mime.headers import joined
-from gofer.services.features.mail.mime.raw_headers import parsed, recipients, without_bcc
+from gofer.services.features.mail.mime.message import parse
+from gofer.services.features.mail.mime.raw_headers import recipients, without_bcc
 
 DATA_TIMEOUT = 300
 GREETING_SECONDS = 20
@@ -87,7 +88,7 @@ async def _opened(server: MailServer, context: ssl.SSLContext) -> AsyncIterator[
 
 async def send(server: MailServer, own_address: str, raw: bytes, claim: Claim | None) -> list[str]:
     """Returns the recipients that were refused while others were taken."""
-    mime = parsed(raw, headers_only=True)
+    mime = parse(raw, headers_only=True)
     everyone, sender = recipients(mime), parseaddr(joined(mime, "From"))[1] or own_address
     data = without_bcc(raw)
     try:

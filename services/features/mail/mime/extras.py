@@ -41,14 +41,16 @@ def _inner(mime: EmailMessage) -> list[EmailMessage]:
 
 def _headers(part: EmailMessage, *, is_top: bool) -> list[tuple[str, str]]:
     found, seen = [], set()
+    file_name = headers.unencoded(part.get_filename() or "")
+    is_name_masked = visible.hides_anything(file_name)
     for name, value in headers.as_written(part):
         key = name.lower()
         if key in _STRUCTURE:
             is_plain = parameters(value).keys() <= _PARAMETERS and "(" not in re.sub(
                 r'"[^"]*"', "", value
             )
-            if visible.hides_anything(file_name := headers.unencoded(part.get_filename() or "")):
-                found += [("A file’s full name", file_name)] * (key == "content-disposition")
+            if is_name_masked and key == "content-disposition" and key not in seen:
+                found.append(("A file’s full name", file_name))
         else:
             is_plain = is_top and key in _ON_CARD | _ROUTINE
         if not is_plain or key in seen or visible.hides_anything(value):

@@ -8,15 +8,10 @@ from urllib.parse import quote
 
 from gofer.services.base.errors import GoferError
 from gofer.services.features.mail.mailbox import Contact
-from gofer.services.features.mail.mime import message
 from gofer.services.features.mail.mime.headers import people
 
 THREADING = ("References", "In-Reply-To", "Message-ID")
 _ADDRESS = re.compile(r'(?:[^\s@<>,;"]+|"[^"\r\n]+")@[^\s@<>,;"]+')
-
-
-def parsed(raw: bytes, *, headers_only: bool = False) -> EmailMessage:
-    return message.parse(raw, headers_only=headers_only)
 
 
 def raw_header(mime: EmailMessage, name: str) -> str:

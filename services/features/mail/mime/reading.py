@@ -18,6 +18,7 @@ class Content:
     text: str
     attached: str  # This is the text of the mails that are attached to this one.
     files: list[File]  # They include those of the attached mails.
+    is_failure: bool = False  # The text then only says why the mail was not read.
 
     @property
     def all_text(self) -> str:

@@ -4,6 +4,7 @@ import asyncio
 import json
 import re
 from dataclasses import dataclass
+from email.message import EmailMessage
 from typing import Annotated, Any
 from zoneinfo import ZoneInfo
 
@@ -16,12 +17,14 @@ from gofer.services.core.toolbox import Caller, Shape, tool
 from gofer.services.features.accounts.providers import public_id
 from gofer.services.features.mail import bodies
 from gofer.services.features.mail.accounts import MailAccounts
-from gofer.services.features.mail.mailbox import SearchPage, StoredMessage
+from gofer.services.features.mail.mailbox import Contact, SearchPage, StoredMessage
 from gofer.services.features.mail.mime import headers
 from gofer.services.features.mail.mime.reading import Content
 from gofer.services.features.mail.query import in_zone, tidy
 
 SNIPPET_CHARS = 200
+SUBJECT_CHARS = 2000
+NAME_CHARS = 300
 _LINK_TARGET = re.compile(r"(?:\[image\])? \(https?://\S*")
 
 
@@ -173,10 +176,10 @@ def view(account: Connection, stored: StoredMessage, content: Content, zone: Zon
         id=public_id(account, stored.id),
         thread_id=public_id(account, stored.thread_id),
         account=account.name,
-        sender=", ".join(headers.listed(mime, "From")),
-        to=headers.listed(mime, "To"),
-        cc=headers.listed(mime, "Cc"),
-        subject=headers.text(mime, "Subject"),
+        sender=", ".join(_people(mime, "From")[:10]),
+        to=_people(mime, "To"),
+        cc=_people(mime, "Cc"),
+        subject=headers.text(mime, "Subject")[:SUBJECT_CHARS],
         date=(headers.date(mime, zone) or received).isoformat(timespec="seconds"),
         received=received.isoformat(timespec="seconds"),
         labels=stored.labels,
@@ -185,6 +188,12 @@ def view(account: Connection, stored: StoredMessage, content: Content, zone: Zon
         snippet=headers.one_line(opening)[:SNIPPET_CHARS],
         text=text,
     )
+
+
+def _people(mime: EmailMessage, name: str) -> list[str]:
+    """An endless name must not fill the result of every search that finds its mail."""
+    people = headers.people(mime, name)
+    return [headers.shown(Contact(p.name[:NAME_CHARS], p.address[:NAME_CHARS])) for p in people]
 
 
 async def _views(
