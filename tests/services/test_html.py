@@ -60,11 +60,13 @@ def test_values_stay_in_their_columns():
         "DIV > P.a { display: none } p { color: red }",
         "p:not(.b, .c), i { display: none }",
         ".a { color: red } div .a { color: #fff }",
+        ".b + div p { display: none }",
+        "body .a > a { display: none }",
         "[class=a] { font-size: 0 }",
         ".a { height: 0 } div p { overflow: hidden }",
         "".join(f".x{n} {{ color: red }}" for n in range(3000)) + ".a { display: none }",
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_a_sheet_hides_what_it_selects_and_no_more(rules):
     page = f"<style>{rules}</style><p class=b>Seen</p><div><p class=a><a href={LINK}>x</a></div>"

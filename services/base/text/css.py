@@ -8,12 +8,13 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from selectolax.lexbor import LexborHTMLParser
+    from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 # What some declarations do, by the name of each effect. Any that hides text wins over all others.
 Effects = dict[str, str]
 
-MAX_QUERIES = 1000  # A selector that is more than one name costs a pass over the page.
+MAX_QUERIES = 1000  # This many selectors may each cost a pass over the whole page.
+MAX_SCOPES = 8
 _HIDING = re.compile(
     r"display:none|visibility:(hidden|collapse)|opacity:0?(\.0\d*|%)?|transform:scale\(0\)"
     r"|(left|top|text-indent|margin-left):-\d{3}\w*|clip:rect\([01].*"
@@ -100,7 +101,8 @@ def from_sheets(page: "LexborHTMLParser") -> dict[int, Effects]:
 
     if not (rules := _rules(" ".join(style.text() for style in page.css("style")))):
         return {}
-    index = _elements_by_name(page)
+    nodes = {node.mem_id: node for node in page.css("*")}
+    index, top = _elements_by_name(nodes), next(iter(nodes.values()))
     styles: dict[int, Effects] = defaultdict(dict)
     unsettled: dict[tuple[str, str], set[int]] = {}
     queries = 0
@@ -117,9 +119,12 @@ def from_sheets(page: "LexborHTMLParser") -> dict[int, Effects]:
         # Whether case counts depends on the page, so a name that it spells otherwise is looked up.
         is_one_name = len(index.get(f"={selector}", ())) == len(index[names[-1]])
         matched = index[names[-1]] if is_one_name else set()
-        if waiting and not is_one_name and (queries := queries + 1) <= MAX_QUERIES:
+        if waiting and not is_one_name:
+            scopes = _scopes(selector, names, index)
+            queries += not scopes
+            roots = [nodes[one] for one in scopes] or [top] * (queries <= MAX_QUERIES)
             with suppress(SelectolaxError):
-                matched = {node.mem_id for node in page.css(selector)}
+                matched = {node.mem_id for root in roots for node in root.css(selector)}
         for effect, elements in waiting.items():
             for element in (settled := elements & matched):
                 styles[element].setdefault(effect, effects[effect])
@@ -155,10 +160,20 @@ def _required_names(selector: str) -> list[str]:
     return [name for step in names for name in step]
 
 
-def _elements_by_name(page: "LexborHTMLParser") -> dict[str, set[int]]:
+def _scopes(selector: str, names: list[str], index: dict[str, set[int]]) -> set[int]:
+    """A few elements that hold every match of a selector, or none if the whole page may."""
+    if re.search(r"[^\w\s.#>*-]", selector):
+        return set()
+    rarest = min(
+        (index[name] for name in reversed(names) if name[0] in ".#"), key=len, default=set[int]()
+    )
+    return rarest if len(rarest) <= MAX_SCOPES else set()
+
+
+def _elements_by_name(nodes: dict[int, "LexborNode"]) -> dict[str, set[int]]:
     """The elements by "*", tag, class and id: in lower case, and as written after a "="."""
     index: dict[str, set[int]] = defaultdict(set)
-    for node in page.css("*"):
+    for node in nodes.values():
         given = node.attributes
         names = ["*", node.tag or "", f"#{given.get('id')}"]
         for name in (*names, *(f".{one}" for one in (given.get("class") or "").split())):

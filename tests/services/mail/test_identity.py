@@ -89,6 +89,16 @@ async def test_the_identity_is_found_and_used(assistant, mailbox):
     assert [card["new_recipients"] for card in await assistant.cards()].count([]) == 1
 
 
+async def test_a_correction_can_be_forgotten(assistant):
+    await assistant.http.patch("/identity", json={"name": "Juniper Reyes"})
+    found = await assistant.post("/memory/forget", words="juniper")
+    [record] = found["records"]
+    assert record["kind"] == "identity"
+    chosen = {"digest": found["digest"], "ids": [record["id"]]}
+    await assistant.post("/memory/forget", words="juniper", **chosen)
+    assert (await assistant.get("/identity"))["name"] == ""
+
+
 async def test_a_reply_goes_to_the_other_person(assistant, mailbox):
     ben = "ben@example.net"
     form = await reply_to(assistant, mailbox, "Form", From=ME, To=ME, Reply_To=ben)
