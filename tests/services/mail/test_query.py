@@ -1,5 +1,6 @@
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import partial
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -7,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gofer.services.base.errors import GoferError
-from gofer.services.features.mail.imap.criteria import translate
+from gofer.services.features.mail.imap.criteria import keyword_keys, translate
 from gofer.services.features.mail.imap.folders import INBOX
 from gofer.services.features.mail.mailbox import StoredMessage
 from gofer.services.features.mail.mime.message import parse as parse_mail
@@ -120,7 +121,7 @@ PIECES = [*'(){}-" \r\n\\é9/', "OR ", "from:", "label:", "after:", "larger:", "
 def test_any_text_is_understood_or_refused_and_cannot_break_a_command(text):
     with suppress(GoferError):
         matches(text, stored("INBOX"), ME, NOW)
-        for word in translate(parse(text, ME, NOW), INBOX, ()) or []:
+        for word in translate(parse(text, ME, NOW), INBOX, partial(keyword_keys, ())) or []:
             assert word in (b"(ALL", b"ALL)") or not set(word) & set(b'\r\n\0 (){}"\\')
 
 
