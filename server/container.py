@@ -102,7 +102,7 @@ class Container:
         """Where the server was last reached, for a link that another process gives."""
         noted = self.home / "address"
         return self.settings.public_url or (
-            noted.read_text() if noted.exists() else "http://127.0.0.1:8001"
+            noted.read_text("utf-8") if noted.exists() else "http://127.0.0.1:8001"
         )
 
     def sign_in_link(self, address: str | None) -> str:

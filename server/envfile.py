@@ -16,9 +16,11 @@ _ODD_SPACES = {0xA0: " ", 0x200B: None, 0xFEFF: None}
 
 def read(path: Path, warn: Callable[[str], None]) -> dict[str, str]:
     """Returns values by upper-case name. No message quotes a line, which may hold a secret."""
+    if path.is_dir():  # A virtual environment is often called .env.
+        return {}
     try:
         text = textfile.decode(path.read_bytes(), f"The file {path}")
-    except (FileNotFoundError, IsADirectoryError):  # A virtual environment is often called .env.
+    except FileNotFoundError:
         return {}
     except OSError as error:
         message = f"The file {path} cannot be read: {error.strerror}."

@@ -42,15 +42,15 @@ def shared(db: Database, home: Path, token: str | None) -> tuple[str, str]:
 def _kept_in(path: Path, make: Callable[[], str]) -> str:
     """The text of a file that only its owner can read, made on first use."""
     with FileLock(path.with_name("keys.lock")):
-        if not path.exists() or not path.read_text().strip():
+        if not path.exists() or not path.read_text("utf-8").strip():
             path.touch(0o600)
-            path.write_text(make())
-        return path.read_text().strip()
+            path.write_text(make(), "utf-8")
+        return path.read_text("utf-8").strip()
 
 
 def _opened(kept: dict[str, str], home: Path, token: str | None) -> tuple[str, str]:
     file = home / KEY_FILE
-    key = file.read_text().strip() if file.exists() else ""
+    key = file.read_text("utf-8").strip() if file.exists() else ""
     if key and (known := Vault(key).unseal(kept["token"])):
         return known, key
     if token and (key := _vault_for(token, kept["salt"]).unseal(kept["key"]) or ""):

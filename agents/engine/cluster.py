@@ -109,6 +109,6 @@ class Node:
                 break
         with lock:
             noted = self._folder / str(number)
-            before = noted.read_text() if noted.exists() else ""
-            noted.write_text(self.id)
+            before = noted.read_text("utf-8") if noted.exists() else ""
+            noted.write_text(self.id, "utf-8")
             yield before

@@ -2,8 +2,10 @@
 
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from fastapi import APIRouter, Depends, FastAPI
+from fastapi.responses import Response
 from fastapi.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
@@ -16,6 +18,7 @@ from gofer.server.http.metrics import Timing
 from gofer.server.http.routes import probes
 from gofer.server.plugins.registry import Registry, resolve
 from gofer.services.base import monitoring
+from gofer.services.base.text import media_types
 
 
 def create_app(
@@ -58,8 +61,19 @@ def _routes(routers: tuple[APIRouter | str, ...], open_routers: tuple[str, ...])
         app.include_router(router, prefix=API)
     for router in resolve(open_routers):
         app.include_router(router)
-    app.mount("/", StaticFiles(directory=Path(__file__).parents[1] / "static", html=True))
+    app.mount("/", _PageFiles(directory=Path(__file__).parents[1] / "static", html=True))
     return app
+
+
+class _PageFiles(StaticFiles):
+    """A browser refuses a script whose type is wrong, as the Windows registry often has it."""
+
+    def file_response(self, full_path: Any, *others: Any, **named: Any) -> Response:
+        response = super().file_response(full_path, *others, **named)
+        if kind := media_types.of_name(Path(full_path).name):
+            charset = "; charset=utf-8" if kind.startswith("text/") else ""
+            response.headers["content-type"] = kind + charset
+        return response
 
 
 _kept_routes = lru_cache(1)(_routes)

@@ -7,6 +7,7 @@ import logging
 import os
 import signal
 import socket
+import sys
 import threading
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, nullcontext, suppress
@@ -37,6 +38,7 @@ async def serve(
 
     To take a restored backup, or after being given up for dead, it builds everything anew.
     """
+    _allow_more_open_files()
     first, has_run = build(), False
     stop = _Stop(first.settings.drain_seconds)
     with sole_server(first):
@@ -62,6 +64,16 @@ async def serve(
                     raise failure from None
                 logger.warning("Waiting to start afresh: %s", failure)
                 await stop.within(2)
+
+
+def _allow_more_open_files() -> None:
+    """macOS starts a program with room for 256, which a few dozen scripts at once would use up."""
+    if sys.platform == "darwin":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 10_240)), hard))
 
 
 def _may_pass(error: OSError | GoferError) -> bool:
@@ -108,7 +120,7 @@ async def running(
         else:
             app = create_app(container, host, suggestions)
             container.courier.address = container.settings.public_url or _address_of(listener)
-            (container.home / "address").write_text(container.courier.address)
+            (container.home / "address").write_text(container.courier.address, "utf-8")
         async with background.everything(container), listening(app, listener) as address:
             try:
                 yield address

@@ -1,5 +1,6 @@
-"""Starting Gofer at login: a systemd user unit, or a launchd agent."""
+"""Starting Gofer at login: a systemd user unit, a launchd agent, or a scheduled task on Windows."""
 
+import getpass
 import os
 import plistlib
 import shutil
@@ -8,6 +9,9 @@ import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from xml.sax.saxutils import escape
+
+from platformdirs import user_data_path
 
 from gofer.services.base.errors import GoferError
 
@@ -26,10 +30,13 @@ class Launch:
     port: int
 
     @property
+    def arguments(self) -> list[str]:
+        return ["serve", "--host", self.host, "--port", str(self.port)]
+
+    @property
     def command(self) -> list[str]:
         # -P keeps Python from importing anything from the working folder.
-        serve = [sys.executable, "-P", "-m", "gofer", "serve"]
-        return [*serve, "--host", self.host, "--port", str(self.port)]
+        return [sys.executable, "-P", "-m", "gofer", *self.arguments]
 
     @property
     def environment(self) -> dict[str, str]:
@@ -103,11 +110,11 @@ class Launchd:
 
     def start(self) -> None:
         self.stop()
-        _run("launchctl", "enable", f"gui/{os.getuid()}/{LABEL}")
-        _run("launchctl", "bootstrap", f"gui/{os.getuid()}", str(self.file))
+        _run("launchctl", "enable", f"{_login_domain()}/{LABEL}")
+        _run("launchctl", "bootstrap", _login_domain(), str(self.file))
 
     def stop(self) -> None:
-        _run("launchctl", "bootout", f"gui/{os.getuid()}/{LABEL}", check=False)
+        _run("launchctl", "bootout", f"{_login_domain()}/{LABEL}", check=False)
         for _ in range(100):  # launchctl returns before the agent has gone.
             if not self._state():
                 return
@@ -117,10 +124,82 @@ class Launchd:
         return "state = running" in self._state()
 
     def _state(self) -> str:
-        return _run("launchctl", "print", f"gui/{os.getuid()}/{LABEL}", check=False)
+        return _run("launchctl", "print", f"{_login_domain()}/{LABEL}", check=False)
 
 
-Manager = Systemd | Launchd
+class TaskScheduler:
+    """A task that names its own user needs no administrator."""
+
+    @property
+    def file(self) -> Path:
+        return user_data_path("gofer", False) / "task.xml"
+
+    @property
+    def logs(self) -> str:
+        return str(self.file.with_name("gofer.log"))
+
+    @property
+    def _name(self) -> str:
+        return f"Gofer for {getpass.getuser()}"  # All users' tasks are in one list.
+
+    def describe(self, launch: Launch) -> bytes:
+        """Windows restarts no task that fails, so the second trigger starts it if it is stopped."""
+        user = "\\".join(filter(None, [os.environ.get("USERDOMAIN"), getpass.getuser()]))
+        words = ["-P", "-m", "gofer.server.cli.windows_task", str(launch.home), self.logs]
+        return f"""<?xml version="1.0" encoding="UTF-16"?>
+<Task version="1.2" xmlns="http://schemas.microsoft.com/windows/2004/02/mit/task">
+  <Triggers>
+    <LogonTrigger><UserId>{escape(user)}</UserId></LogonTrigger>
+    <TimeTrigger>
+      <Repetition><Interval>PT1M</Interval></Repetition>
+      <StartBoundary>2020-01-01T00:00:00</StartBoundary>
+    </TimeTrigger>
+  </Triggers>
+  <Principals>
+    <Principal id="Author">
+      <UserId>{escape(user)}</UserId>
+      <LogonType>InteractiveToken</LogonType>
+    </Principal>
+  </Principals>
+  <Settings>
+    <MultipleInstancesPolicy>IgnoreNew</MultipleInstancesPolicy>
+    <DisallowStartIfOnBatteries>false</DisallowStartIfOnBatteries>
+    <StopIfGoingOnBatteries>false</StopIfGoingOnBatteries>
+    <ExecutionTimeLimit>PT0S</ExecutionTimeLimit>
+    <Priority>5</Priority>
+  </Settings>
+  <Actions Context="Author">
+    <Exec>
+      <Command>"{escape(str(Path(sys.executable).with_name("pythonw.exe")))}"</Command>
+      <Arguments>{escape(subprocess.list2cmdline([*words, *launch.arguments]))}</Arguments>
+      <WorkingDirectory>{escape(str(launch.folder))}</WorkingDirectory>
+    </Exec>
+  </Actions>
+</Task>
+""".encode("utf-16")
+
+    def start(self) -> None:
+        self.stop()
+        _run("schtasks", "/Create", "/TN", self._name, "/XML", str(self.file), "/F")
+        _run("schtasks", "/Run", "/TN", self._name)
+
+    def stop(self) -> None:
+        _run("schtasks", "/End", "/TN", self._name, check=False)
+        for _ in range(10):
+            if not self.is_running():
+                _run("schtasks", "/Delete", "/TN", self._name, "/F", check=False)
+                return
+            time.sleep(0.5)
+
+    def is_running(self) -> bool:
+        """This asks PowerShell, since `schtasks` answers in the user's language."""
+        name = self._name.replace("'", "''")
+        question = f"(Get-ScheduledTask -TaskName '{name}').State"
+        answer = _run("powershell", "-NoProfile", "-Command", question, check=False)
+        return answer.strip() == "Running"
+
+
+Manager = Systemd | Launchd | TaskScheduler
 
 
 def manager() -> Manager:
@@ -128,6 +207,8 @@ def manager() -> Manager:
         return Launchd()
     if sys.platform == "linux" and shutil.which("systemctl"):
         return Systemd()
+    if sys.platform == "win32":
+        return TaskScheduler()
     message = "Starting at login needs systemd or launchd, and this machine has neither."
     raise GoferError("unsupported", message, fix="Have it run `gofer serve` some other way.")
 
@@ -159,12 +240,19 @@ def uninstall(manager: Manager) -> None:
     manager.file.unlink()
 
 
+def _login_domain() -> str:
+    assert sys.platform != "win32"
+    return f"gui/{os.getuid()}"
+
+
 def _quoted(text: str) -> str:
     return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("%", "%%") + '"'
 
 
 def _run(*words: str, check: bool = True) -> str:
-    done = subprocess.run(words, capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        words, capture_output=True, encoding="locale", errors="replace", check=False
+    )
     if check and done.returncode:
         raise GoferError("service_failed", f"`{' '.join(words)}` failed: {done.stderr.strip()}")
     return done.stdout

@@ -72,8 +72,15 @@ def apply(home: Path) -> None:
             closing(Database(home / DATABASE, system_clock)) as present,
         ):
             _carry_over(present if (home / DATABASE).exists() else None, restored)
-        for suffix in ("-wal", "-shm"):
-            (home / f"{DATABASE}{suffix}").unlink(missing_ok=True)
+        try:
+            for suffix in ("-wal", "-shm"):
+                (home / f"{DATABASE}{suffix}").unlink(missing_ok=True)
+        except PermissionError:  # Windows does not let a file go while a program has it open.
+            message = (
+                "Another program has Gofer's database open, so the backup is not in place yet."
+            )
+            fix = "Close it, and also any `gofer mcp`. Then start Gofer again."
+            raise GoferError("conflict", message, fix=fix) from None
     for name in (KEY, DATABASE):
         if (staged := home / STAGED / name).exists():
             staged.chmod(0o600)

@@ -1,10 +1,11 @@
-"""`gofer service`, with stand-ins for systemctl and launchctl: no real service is touched."""
+"""`gofer service`, with stand-ins for the service managers: no real service is touched."""
 
 import asyncio
 import os
 import plistlib
 import subprocess
 import sys
+from xml.etree import ElementTree
 
 import pytest
 
@@ -17,10 +18,12 @@ ODD = """100% "odd" $HOME it's \\ """
 STAND_IN = """#!/bin/sh
 echo "$*" >> "$HOME/calls"
 case "$*" in
-  *restart*|bootstrap*) [ -e "$HOME/broken" ] && echo no bus >&2 && exit 1; echo on > "$HOME/on";;
-  *disable*|bootout*) : > "$HOME/on";;
+  *restart*|bootstrap*|/Run*)
+    [ -e "$HOME/broken" ] && echo no bus >&2 && exit 1; echo on > "$HOME/on";;
+  *disable*|bootout*|/End*) : > "$HOME/on";;
   *is-active*) [ -s "$HOME/on" ] && echo active;;
   print*) [ -s "$HOME/on" ] && echo "state = running";;
+  *Get-ScheduledTask*) [ -s "$HOME/on" ] && echo Running;;
 esac
 """
 
@@ -32,12 +35,13 @@ def verify():
 
 @pytest.fixture
 def login(tmp_path, monkeypatch):
-    for name in ("systemctl", "launchctl"):
+    for name in ("systemctl", "launchctl", "schtasks", "powershell"):
         (tmp_path / name).write_text(STAND_IN)
         (tmp_path / name).chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setenv("HOME", str(tmp_path))
-    monkeypatch.delenv("XDG_CONFIG_HOME", raising=False)
+    for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME"):
+        monkeypatch.delenv(name, raising=False)
     return tmp_path
 
 
@@ -84,6 +88,33 @@ def test_the_launchd_agent_starts_at_login_and_after_a_failure(login, monkeypatc
     assert manager.is_running()
     autostart.uninstall(manager)
     assert not manager.is_running()
+
+
+def test_the_windows_task_is_the_users_own_and_has_no_time_limit(login, monkeypatch):
+    monkeypatch.setattr(sys, "platform", "win32")
+    monkeypatch.setenv("USERDOMAIN", "R&D")
+    manager = autostart.manager()
+    autostart.install(manager, autostart.Launch(login / "Zoë's <data>", login, "127.0.0.1", 8001))
+    task = ElementTree.fromstring(manager.file.read_bytes())
+    assert task.findtext(".//{*}LogonTrigger/{*}UserId").startswith("R&D\\")
+    assert task.findtext(".//{*}ExecutionTimeLimit") == "PT0S"
+    assert task.findtext(".//{*}Command").endswith('pythonw.exe"')
+    expected = f'windows_task "{login}/Zoë\'s <data>" {manager.logs} serve --host 127.0.0.1'
+    assert expected in task.findtext(".//{*}Arguments")
+    assert manager.is_running()
+    autostart.uninstall(manager)
+    assert not manager.is_running()
+    assert (login / "calls").read_text().split("/Run")[1].count("/Delete") == 1
+
+
+@pytest.mark.slow
+def test_the_windows_task_logs_errors_and_needs_no_standard_streams(tmp_path):
+    program = "import runpy, sys; sys.stdout = sys.stderr = None; "
+    program += "runpy.run_module('gofer.server.cli.windows_task', run_name='__main__')"
+    words = [tmp_path / "data", tmp_path / "log", "restore", "missing.zip"]
+    ran = subprocess.run([sys.executable, "-c", program, *words], cwd=tmp_path, check=False)
+    assert (ran.returncode, (tmp_path / "data").is_dir()) == (1, True)
+    assert "missing.zip" in (tmp_path / "log").read_text()
 
 
 def test_installing_again_rewrites_the_unit_of_the_last_release(login):

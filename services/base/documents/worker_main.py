@@ -44,7 +44,7 @@ def _limit_memory(memory_bytes: int) -> None:
             resource.setrlimit(resource.RLIMIT_DATA, (memory_bytes * 5 // 4,) * 2)
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         with suppress(OSError):  # If a container runs out of memory, the server is to survive.
-            Path("/proc/self/oom_score_adj").write_text("1000")
+            Path("/proc/self/oom_score_adj").write_bytes(b"1000")
 
 
 def _reply(seconds: float, call: bytes) -> bytes:

@@ -3,7 +3,6 @@
 It is spoken to through pipes and a thread, which work on every system and from any event loop.
 """
 
-import os
 import pickle
 import subprocess
 import sys
@@ -14,21 +13,20 @@ from typing import IO, Any, cast
 
 import psutil
 
+from gofer.services.base import subprocesses
+
 PROGRAM = "gofer.services.base.documents.worker_main"
-# A worker inherits only the variables that Python needs, and so no secrets.
-INHERITED = ("PYTHON", "LD_LIBRARY_PATH", "DYLD_", "SYSTEMROOT", "TZ", "LANG", "LC_")
 
 
 class WorkerProcess:
     def __init__(self, memory_bytes: int) -> None:
-        environment = {name: v for name, v in os.environ.items() if name.startswith(INHERITED)}
         self._child = subprocess.Popen(
             [sys.executable, "-P", "-m", PROGRAM, str(memory_bytes)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env=environment | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
-            start_new_session=True,
+            env=subprocesses.python_environment(),
+            **subprocesses.DETACHED,
         )
         self._process: psutil.Process | None = None
         self._calls = SimpleQueue[tuple[float, bytes] | None]()

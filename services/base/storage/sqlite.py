@@ -4,22 +4,46 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
 from filelock import FileLock
 
+from gofer.services.base.errors import GoferError
 from gofer.services.base.storage.transaction import Tx
 
 NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
+OLDEST = (3, 35)  # This version brought RETURNING.
+# The parts of SQLite that a build can leave out, each with a statement that needs it.
+NEEDED = {
+    "full-text search (FTS5)": "CREATE VIRTUAL TABLE words USING fts5(text)",
+    "JSON functions": "SELECT * FROM json_each('[]')",
+}
+
+
+def check_library() -> None:
+    """Raises unless the SQLite that came with this Python can hold Gofer's data."""
+    version = sqlite3.sqlite_version
+    fix = "Install Gofer with a Python from python.org or from `uv python install`."
+    if sqlite3.sqlite_version_info < OLDEST:
+        message = f"This Python has SQLite {version}, and Gofer needs {OLDEST[0]}.{OLDEST[1]}."
+        raise GoferError("bad_sqlite", message, fix=fix)
+    with closing(sqlite3.connect(":memory:")) as trial:
+        for part, statement in NEEDED.items():
+            try:
+                trial.execute(statement)
+            except sqlite3.OperationalError:
+                message = f"This Python's SQLite {version} lacks {part}, which Gofer needs."
+                raise GoferError("bad_sqlite", message, fix=fix) from None
 
 
 class Sqlite:
     writers = 1  # Queueing for one writer is quicker than SQLite's own sleeping and retrying.
 
     def __init__(self, path: Path) -> None:
+        check_library()
         self.name = str(path)
         self.engine = self._engine(None)
         self._observer: sqlite3.Connection | None = None

@@ -10,14 +10,17 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import psutil
 from deno import find_deno_bin  # type: ignore[import-untyped]
 
+from gofer.services.base import subprocesses
 from gofer.services.base.errors import GoferError
 from gofer.services.core.sandbox.messages import MARK, MAX_BYTES
 
 RUNNER = Path(__file__).parent / "runner" / "main.ts"
 PERMISSIONS = ("read", "write", "net", "env", "sys", "run", "ffi", "import")
 BOOT_SECONDS = 60
+LOOK_SECONDS = 0.02
 
 
 async def spawn(
@@ -48,7 +51,7 @@ async def spawn(
         cwd=cache_dir,
         env=environment,
         limit=MAX_BYTES,
-        start_new_session=True,  # Ctrl-C is for the host, and must not look like a crash.
+        **subprocesses.DETACHED,
     )
 
 
@@ -59,7 +62,9 @@ class Process:
 
     def __init__(self, cache_dir: Path, memory_mb: int, timezone: str) -> None:
         self.timezone = timezone
+        self.was_over_memory = False
         self._memory_mb = memory_mb
+        self._watching: asyncio.Task[None] | None = None
         self._spawned = asyncio.create_task(self._spawn(cache_dir.absolute()))
         self.booted = asyncio.create_task(self._boot())
 
@@ -69,8 +74,12 @@ class Process:
             return False
         return self.booted.exception() is not None or self._child.returncode is not None
 
-    def limit_cpu(self, seconds: float) -> None:
-        """Has the system end a script that is still in a busy loop after Gofer has died."""
+    def limit(self, seconds: float) -> None:
+        """Call this as the script starts.
+
+        Linux then ends a script that is still in a busy loop after Gofer has died. Other systems
+        cannot limit another process, so there its memory is watched.
+        """
         if sys.platform == "linux":
             import resource
 
@@ -78,6 +87,8 @@ class Process:
             cap = 2 * math.ceil(seconds) + 2
             with suppress(OSError, ValueError):
                 resource.prlimit(self._child.pid, resource.RLIMIT_CPU, (cap, cap))
+        else:
+            self._watching = asyncio.create_task(self._watch_memory())
 
     def send(self, message: dict[str, Any]) -> None:
         assert self._child.stdin
@@ -100,6 +111,8 @@ class Process:
                 os.kill(self._child.pid, getattr(signal, "SIGKILL", signal.SIGTERM))
 
     async def stop(self) -> None:
+        if self._watching:
+            self._watching.cancel()
         await asyncio.wait([self._spawned])
         if self._spawned.exception() is None:
             self.kill()
@@ -126,11 +139,22 @@ class Process:
             reason = said.decode(errors="replace").strip()[:500] or "it ended at once"
         except OSError as error:
             reason = str(error) or "it did not answer"
+        except NotImplementedError:
+            reason = "on Windows only asyncio's default event loop can start a program"
         raise GoferError(
             "sandbox_unavailable",
             f"Deno did not start ({reason}), so the script was not run.",
             fix="Run `gofer doctor`.",
         )
+
+    async def _watch_memory(self) -> None:
+        with suppress(psutil.Error):
+            child = psutil.Process(self._child.pid)
+            cap = child.memory_info().rss + self._memory_mb * 2**20
+            while child.memory_info().rss <= cap:
+                await asyncio.sleep(LOOK_SECONDS)
+            self.was_over_memory = True
+            self.kill()
 
     def _limit_memory(self) -> None:
         """Cap what V8's heap limit misses, such as ArrayBuffers."""
@@ -138,7 +162,7 @@ class Process:
             import resource
 
             # What Deno has reserved for itself grows with the number of cores.
-            pages = int(Path(f"/proc/{self._child.pid}/statm").read_text().split()[5])
+            pages = int(Path(f"/proc/{self._child.pid}/statm").read_bytes().split()[5])
             cap = pages * resource.getpagesize() + self._memory_mb * 2**20
             resource.prlimit(self._child.pid, resource.RLIMIT_DATA, (cap, cap))
             resource.prlimit(self._child.pid, resource.RLIMIT_CORE, (0, 0))

@@ -58,7 +58,7 @@ class Supervisor:
 
     async def _listen(self) -> DoneMessage:
         seconds = self._limits.seconds
-        self._process.limit_cpu(seconds)
+        self._process.limit(seconds)
         self._process.send({**vars(self._script), **vars(self._limits), "code": self._code})
         try:
             async with asyncio.timeout(seconds):
@@ -78,7 +78,8 @@ class Supervisor:
             return line
         code = await self._process.exit_code()
         stderr = self._printed["stderr"]
-        if code and _OUT_OF_MEMORY.search(stderr.decode(errors="replace")):
+        says_so = code and _OUT_OF_MEMORY.search(stderr.decode(errors="replace"))
+        if says_so or self._process.was_over_memory:
             del stderr[max(stderr.find(b"\n<--- Last few GCs"), 0) :]  # This drops V8's dump.
             cap = self._limits.memory_mb
             raise Stopped(f"The script was stopped at its memory cap of {cap} MB.", code)

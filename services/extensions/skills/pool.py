@@ -5,24 +5,32 @@ Compiling cannot be interrupted, so it must not happen in the server's own proce
 
 import asyncio
 import json
-import os
 import signal
-import socket
 import subprocess
 import sys
 import weakref
 from collections import defaultdict
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
-from typing import Any
+from typing import IO, Any, cast
 
-from gofer.services.extensions.skills.wire import SIZES, Message, limit_error, packed
+from gofer.services.base import subprocesses
+from gofer.services.extensions.skills.wire import (
+    OUT_OF_MEMORY,
+    SIZES,
+    TIMED_OUT,
+    Message,
+    limit_error,
+    packed,
+)
 
 AT_ONCE, KEPT_IDLE, IDLE_SECONDS = 8, 2, 300
-# A worker inherits only the variables that Python needs to start, and so no secrets.
-INHERITED = ("PYTHON", "LD_LIBRARY_PATH")
+PROGRAM = "gofer.services.extensions.skills.worker"
+# The compiler aborts when it is refused memory. The second status is that of Windows.
+ABORTED = (-signal.SIGABRT, 0xC0000409)
 # This counts the sandboxes that are waiting for the one that starts now.
 depth = ContextVar("depth", default=0)
 
@@ -30,54 +38,45 @@ depth = ContextVar("depth", default=0)
 class Worker:
     """One worker process.
 
-    It belongs to no event loop, and ends when closed or garbage collected.
+    It belongs to no event loop, and ends when closed or garbage collected. It is spoken to
+    through pipes and a thread, which work on every system.
     """
 
     def __init__(self, cache: Path, memory_mb: int) -> None:
-        self._socket, theirs = socket.socketpair()
-        with theirs:
-            self.process = subprocess.Popen(
-                [
-                    sys.executable,
-                    "-P",
-                    "-m",
-                    "gofer.services.extensions.skills.worker",
-                    cache,
-                    str(memory_mb),
-                ],
-                stdin=theirs.fileno(),
-                stdout=theirs.fileno(),
-                stderr=subprocess.DEVNULL,
-                env={name: v for name, v in os.environ.items() if name.startswith(INHERITED)},
-                # Ctrl-C is meant for the server, and must not fail a skill.
-                start_new_session=True,
-            )
-        self._socket.setblocking(False)
-        self.close = weakref.finalize(self, _end, self.process, self._socket)
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-m", PROGRAM, cache, str(memory_mb)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=subprocesses.python_environment(),
+            **subprocesses.DETACHED,
+        )
+        self._thread = ThreadPoolExecutor(1, "gofer-skill")
+        self.close = weakref.finalize(self, _end, self.process, self._thread)
         self.expiry: asyncio.TimerHandle | None = None
 
     async def ask(self, head: dict[str, Any], body: bytes) -> Message:
-        try:
-            await asyncio.get_running_loop().sock_sendall(self._socket, packed(head, body))
-            sizes = SIZES.unpack(await self._read(SIZES.size))
-            return json.loads(await self._read(sizes[0])), await self._read(sizes[1])
-        except ConnectionError:
-            status = await asyncio.to_thread(self.process.wait)
-        if status == -signal.SIGALRM:
+        return await asyncio.wrap_future(self._thread.submit(self._exchange, packed(head, body)))
+
+    def _exchange(self, request: bytes) -> Message:
+        with suppress(OSError, EOFError):
+            requests = cast(IO[bytes], self.process.stdin)
+            requests.write(request)
+            requests.flush()
+            sizes = SIZES.unpack(self._read(SIZES.size))
+            return json.loads(self._read(sizes[0])), self._read(sizes[1])
+        status = self.process.wait()
+        if status == TIMED_OUT:
             raise limit_error("time limit, while it was being compiled or run")
-        if status == -signal.SIGABRT:  # The compiler aborts when it is refused memory.
+        if status == OUT_OF_MEMORY or status in ABORTED:
             raise limit_error("memory limit, while it was being compiled")
         raise ChildProcessError(f"The skill's process ended with status {status}")
 
-    async def _read(self, size: int) -> bytes:
-        data = bytearray()
-        while len(data) < size:
-            if not (
-                more := await asyncio.get_running_loop().sock_recv(self._socket, size - len(data))
-            ):
-                raise ConnectionError
-            data += more
-        return bytes(data)
+    def _read(self, size: int) -> bytes:
+        data = cast(IO[bytes], self.process.stdout).read(size)
+        if len(data) < size:
+            raise EOFError
+        return data
 
 
 class WorkerPool:
@@ -122,7 +121,10 @@ class WorkerPool:
         return None
 
 
-def _end(process: "subprocess.Popen[bytes]", connection: socket.socket) -> None:
+def _end(process: "subprocess.Popen[bytes]", thread: ThreadPoolExecutor) -> None:
     process.kill()
     process.wait()
-    connection.close()
+    thread.shutdown(wait=False)
+    for pipe in filter(None, (process.stdin, process.stdout)):
+        with suppress(OSError):
+            pipe.close()

@@ -8,6 +8,7 @@ from typing import Any
 from gofer.services.base.errors import GoferError
 
 SIZES = struct.Struct("<II")
+TIMED_OUT, OUT_OF_MEMORY = 90, 91  # A worker that ends itself exits with one of these.
 Message = tuple[dict[str, Any], bytes]
 
 

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import sys
 from dataclasses import dataclass
 
 from gofer.services.base.errors import GoferError
@@ -16,8 +17,12 @@ class Command:
 
     @classmethod
     def parse(cls, line: str) -> "Command":
+        splitter = shlex.shlex(line, posix=True)
+        splitter.whitespace_split, splitter.commenters = True, ""
+        if sys.platform == "win32":
+            splitter.escape = ""  # There a backslash separates folders.
         try:
-            words, env = shlex.split(line), {}
+            words, env = list(splitter), {}
         except ValueError as error:
             raise GoferError("bad_command", f"The command cannot be read: {error}.") from None
         while words and re.match(f"{VARIABLE}=", words[0]):

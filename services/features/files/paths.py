@@ -1,10 +1,10 @@
 """Checks and normalises the paths of files in a workspace."""
 
-import mimetypes
 import re
 import unicodedata
 
 from gofer.services.base.errors import GoferError
+from gofer.services.base.text import media_types
 
 MAX_CHARS = 255
 _UNSEEN = ("Cc", "Cs", "Zl", "Zp")
@@ -51,8 +51,7 @@ def name_for(given: str) -> str:
 def type_of(name: str) -> str:
     if known := _TYPES.get(name.rpartition(".")[2].lower()):
         return known
-    kind, packed = mimetypes.guess_type(f"/{name}")
-    return kind if kind and not packed else "application/octet-stream"
+    return media_types.of_name(name) or "application/octet-stream"
 
 
 def _is_unseen(character: str) -> bool:

@@ -65,7 +65,7 @@ def in_zone(text: str, zone: tzinfo) -> str:
     """Turns each date into an instant, since a provider would read it in a zone of its own."""
 
     def instant(found: re.Match[str]) -> str:
-        with suppress(ValueError, OverflowError):
+        with suppress(ValueError, OverflowError, OSError):
             if found["date"] and (seconds := int(_time(found["date"], zone).timestamp())) >= 10**8:
                 return f"{found['name']}:{seconds}"
         return found[0]

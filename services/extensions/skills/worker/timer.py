@@ -1,17 +1,18 @@
 """Enforces a skill's time limit. The timer is paused while the skill waits for a tool."""
 
-import signal
 import threading
 import time
 
 from wasmtime import Engine
 
-GRACE = 3  # The epoch has this many seconds to stop a module before SIGALRM ends the process.
+from gofer.services.extensions.skills.worker.watchdog import Watchdog
+
+GRACE = 3  # The epoch has this many seconds to stop a module before the watchdog ends the process.
 
 
 class RunTimer:
-    def __init__(self, engine: Engine, seconds: float) -> None:
-        self._engine, self._left = engine, seconds
+    def __init__(self, engine: Engine, watchdog: Watchdog, seconds: float) -> None:
+        self._engine, self._watchdog, self._left = engine, watchdog, seconds
 
     @property
     def left(self) -> float:
@@ -21,10 +22,10 @@ class RunTimer:
         self._since = time.monotonic()
         self._thread = threading.Timer(self._left, self._engine.increment_epoch)
         self._thread.start()
-        signal.setitimer(signal.ITIMER_REAL, max(self._left, 0) + GRACE)
+        self._watchdog.arm(max(self._left, 0) + GRACE)
 
     def stop(self) -> None:
-        signal.setitimer(signal.ITIMER_REAL, 0)
+        self._watchdog.disarm()
         self._thread.cancel()
         # Waiting for the thread keeps a late tick from interrupting the next run.
         self._thread.join()

@@ -5,8 +5,8 @@ program ended, and leaves the program's children running when it exits.
 """
 
 import asyncio
-import os
-import signal
+import shutil
+import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import Any
@@ -17,6 +17,7 @@ from mcp.client.stdio import get_default_environment
 from mcp.shared.message import SessionMessage
 from mcp.types import jsonrpc_message_adapter
 
+from gofer.services.base import subprocesses
 from gofer.services.base.errors import GoferError
 from gofer.services.extensions.sources.command import Command
 from gofer.services.extensions.sources.link import MAX_RESPONSE_BYTES, EnvSignature, Link
@@ -47,6 +48,7 @@ class StdioServer:
     @asynccontextmanager
     async def streams(self) -> AsyncIterator[Any]:
         self._process = process = await self._start()
+        family = subprocesses.ProcessFamily(process.pid)
         heard, incoming = anyio.create_memory_object_stream[SessionMessage]()
         outgoing, said = anyio.create_memory_object_stream[SessionMessage]()
         pumps = self._read(process, heard), self._write(process, said), self._read_stderr(process)
@@ -56,7 +58,7 @@ class StdioServer:
                 yield incoming, outgoing
         finally:
             with anyio.CancelScope(shield=True):
-                await _stop(process)
+                await _stop(process, family)
                 for task in tasks:
                     task.cancel()
                 await asyncio.gather(*tasks, return_exceptions=True)
@@ -79,19 +81,26 @@ class StdioServer:
         folder = self.link.source.options.get("cwd")
         try:
             return await asyncio.create_subprocess_exec(
-                *words,
+                self._program(),
+                *words[1:],
                 stdin=pipe,
                 stdout=pipe,
                 stderr=pipe,
                 env=self._env,
                 cwd=folder if folder and await anyio.Path(folder).is_dir() else None,
                 limit=MAX_RESPONSE_BYTES,
-                start_new_session=True,
+                **subprocesses.DETACHED,
             )
         except (OSError, ValueError) as error:
             message = f"{words[0]} could not be started: {getattr(error, 'strerror', error)}."
             fix = "Install it, or give its full path."
             raise GoferError("unreachable", message, fix=fix) from None
+
+    def _program(self) -> str:
+        """Windows itself finds only an .exe by its bare name, and `npx` is npx.cmd there."""
+        name = self._command.words[0]
+        found = shutil.which(name, path=self._env.get("PATH")) if sys.platform == "win32" else None
+        return found or name
 
     async def _read(
         self, process: asyncio.subprocess.Process, heard: ObjectSendStream[SessionMessage]
@@ -145,16 +154,13 @@ async def _exits(process: asyncio.subprocess.Process) -> bool:
     return process.returncode is not None
 
 
-async def _stop(process: asyncio.subprocess.Process) -> None:
-    def tell_all(number: int) -> None:
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(process.pid, number)
-
+async def _stop(process: asyncio.subprocess.Process, family: subprocesses.ProcessFamily) -> None:
     assert process.stdin
     try:
+        family.note_members()
         process.stdin.close()
         await _exits(process)
-        tell_all(signal.SIGTERM)
+        family.stop(by_force=False)
         await _exits(process)
     finally:
-        tell_all(signal.SIGKILL)
+        family.stop(by_force=True)

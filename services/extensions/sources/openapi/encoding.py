@@ -1,13 +1,12 @@
 """Encodes a request's body as bytes, with its media type."""
 
-import mimetypes
 import re
 import secrets
 from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote, quote_plus
 
-from gofer.services.base.text import jsontext
+from gofer.services.base.text import jsontext, media_types
 from gofer.services.extensions.sources.documents import mapping
 from gofer.services.extensions.sources.openapi import styles
 from gofer.services.extensions.sources.payloads import content, header, is_json
@@ -40,7 +39,7 @@ def multipart(media: str, parts: list[Part]) -> tuple[str, bytes]:
 
 def media_type(file: Any, field: str, stated: str = "") -> str:
     about = mapping(file)
-    guess = mimetypes.guess_type(about.get("name", ""))[0]
+    guess = media_types.of_name(about.get("name", ""))
     plain = OCTETS if "base64" in about else "text/plain; charset=utf-8"
     return header(about.get("type") or stated or guess or plain, f"{field}.type")
 

@@ -1,7 +1,6 @@
 """Reads a message's body as clean text, and its attachments."""
 
 import binascii
-import mimetypes
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -9,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from email.message import EmailMessage
 from typing import Any, cast
 
-from gofer.services.base.text import html, textfile
+from gofer.services.base.text import html, media_types, textfile
 from gofer.services.features.mail.mime import flowed, headers
 from gofer.services.features.mail.mime.message import as_bytes
 
@@ -63,7 +62,7 @@ def files(mime: EmailMessage) -> list[File]:
 def _file(part: EmailMessage) -> File:
     kind, data = part.get_content_type(), content(part)
     given = headers.unencoded(part.get_filename() or "")
-    name = file_name(given or f"unnamed{mimetypes.guess_extension(kind) or ''}")
+    name = file_name(given or f"unnamed{media_types.extension_of(kind)}")
     return File(name, kind, data, len(data) or withheld_size(part), part.get_content_charset())
 
 
