@@ -114,7 +114,8 @@ def build_url(
     fingerprint: str = "",
 ) -> str:
     """The URL of `host` or `host:port`. Without `security`, the port decides on the encryption."""
-    place = re.fullmatch(rf"(?:{_HOST})(?::(?P<port>[0-9]{{1,5}}))?", server.strip(), re.I)
+    typed = server.strip().rstrip("/")
+    place = re.fullmatch(rf"(?:{_HOST})(?::(?P<port>[0-9]{{1,5}}))?", typed, re.I)
     if not place:
         message = f"The name of the {protocol.upper()} server cannot be read."
         raise GoferError("bad_setting", message, fix="Write it as host or host:port.")
