@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from xml.sax.saxutils import escape
 
+import psutil
 from platformdirs import user_data_path
 
 from gofer.services.base.errors import GoferError
@@ -241,8 +242,7 @@ def uninstall(manager: Manager) -> None:
 
 
 def _login_domain() -> str:
-    assert sys.platform != "win32"
-    return f"gui/{os.getuid()}"
+    return f"gui/{psutil.Process().uids().real}"
 
 
 def _quoted(text: str) -> str:
