@@ -38,6 +38,7 @@ LINK = "https://meet.example/" + "x" * 900
         ("<a href='tel:+4712'>Call</a> <a href='tel:+4712'>+47 12</a>", "Call (+4712) +47 12"),
         ("<div style='font-size:0'><p style='font-size:small'>Seen</p>not</div>", "Seen"),
         ("<!doctype html><style>.A{display:none}</style><p class=a>Seen<p class=A>not", "Seen"),
+        ("<p style='font:0/0 a'>not<b style='font:italic 700 14px/1 Arial'>Seen</b>", "Seen"),
         ("<div>" * 600 + "Deep", "Deep"),
         ("<blockquote>a<blockquote>b</blockquote></blockquote>c", "> a\n>\n> > b\n\nc"),
     ],

@@ -46,8 +46,12 @@ def effects_of(declarations: str) -> Effects:
             found["clipped"] = "yes"
         elif _COLLAPSED.fullmatch(compact):
             found["collapsed"] = "yes"
-        elif name in ("font", "font-size") and (size := _size(value)):
+        elif name == "font-size" and (size := _size(value)):
             found["size"] = size
+        elif name == "font":  # A style and a weight may come before the size.
+            words = re.split(r"[\s/]+", declaration.partition(":")[2])
+            sizes = (_size(word) for word in words if not re.fullmatch("[1-9]00", word))
+            found |= {"size": size} if (size := next(filter(None, sizes), None)) else {}
         elif name == "color" and (ink := colour(value)):
             found["ink"] = ink
         elif name in ("background", "background-color", "background-image"):

@@ -134,6 +134,23 @@ def test_an_attached_mail_in_any_charset_is_read_and_forwarded_as_it_came():
     assert content_of(composer.compose(letter, "1", datetime.now(UTC))).attached.endswith("שלום")
 
 
+def test_an_eml_file_of_any_type_is_read_as_a_mail():
+    raw = mixed("\nHi", part("application/octet-stream; name=Old.EML", mail(body="Words")))
+    content = content_of(raw)
+    assert (content.text, content.attached[-5:]) == ("Hi", "Words")
+
+
+def test_the_plain_twin_is_read_if_the_html_is_only_pictures():
+    page = "Content-Type: text/html\n\n<a href='https://x.example'><img src=a.png></a>"
+    raw = raw_mail("multipart/alternative; boundary=b", between("b", "\nWords", page))
+    assert content_of(raw).text == "Words"
+
+
+def test_a_text_that_is_shown_in_line_is_read_although_it_has_a_name():
+    content = content_of(raw_mail("text/plain; name=a.txt", "Words", Content_Disposition="inline"))
+    assert (content.text, [file.name for file in content.files]) == ("Words", ["a.txt"])
+
+
 def test_a_saved_mail_is_described():
     saved = b"\xef\xbb\xbf" + mixed("\nText", NOTE)
     text, files = reading.describe(saved), reading.files_in(saved)

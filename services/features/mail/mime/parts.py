@@ -14,6 +14,7 @@ from gofer.services.features.mail.mime.message import as_bytes
 
 BODY = ("text/plain", "text/html")
 MESSAGE = ("message/rfc822", "message/global")
+_LINKED_PICTURE = re.compile(r"\[image\] \(\S*")
 _BASE64 = re.compile(rb"[A-Za-z0-9+/= \t\r\n]*+")
 
 
@@ -44,7 +45,12 @@ def body(mime: EmailMessage, *, prefer: str = "text/html", whole: bool = False) 
                 filter(None, (body(child, prefer=prefer, whole=whole) for child in inner))
             )
         inner.sort(key=lambda child: all(p.get_content_type() != prefer for p in leaves(child)))
-        return next(filter(None, (body(child, prefer=prefer, whole=whole) for child in inner)), "")
+        pictures = ""
+        for text in (body(child, prefer=prefer, whole=whole) for child in inner):
+            if _LINKED_PICTURE.sub("", text).strip(" |\n"):
+                return text
+            pictures = pictures or text  # If its words are all in pictures, the twin may have them.
+        return pictures
     if not _is_body(mime):
         return ""
     text = textfile.lenient(content(mime), mime.get_content_charset())

@@ -28,7 +28,14 @@ def is_wrapper(part: EmailMessage) -> bool:
     kind, name = part.get_content_type(), (part.get_filename() or "").lower()
     is_message = kind in parts.MESSAGE or name.endswith(".eml")
     is_named = name in ("smime.p7m", "winmail.dat")
-    return is_message or is_named or kind in _SMIME + _TNEF or kind.startswith("multipart/")
+    is_typed = kind in _SMIME + _TNEF or kind.startswith("multipart/")
+    return is_message or is_named or is_typed or _is_shown_file(part)
+
+
+def _is_shown_file(part: EmailMessage) -> bool:
+    """Whether it is a text with a file's name, which a mail program shows as part of the body."""
+    is_inline = part.get_content_disposition() == "inline"
+    return is_inline and part.get_content_type() in parts.BODY and bool(part.get_filename())
 
 
 def opened(mime: EmailMessage, layers: int = 0, beside: str = "") -> EmailMessage:
@@ -42,11 +49,16 @@ def opened(mime: EmailMessage, layers: int = 0, beside: str = "") -> EmailMessag
             beside = parts.body(mime)
         mime.set_payload([opened(child, layers, beside) for child in children])
         return mime
-    if layers >= MAX_LAYERS or not is_wrapper(mime) or parts.is_message(mime):
+    is_mail = parts.is_message(mime) or (mime.get_filename() or "").lower().endswith(".eml")
+    if layers >= MAX_LAYERS or is_mail or not is_wrapper(mime):
         return mime
-    data = parts.content(mime)
+    if not (data := parts.content(mime)):  # The provider has left it out.
+        return mime
     if mime.get_content_maintype() == "multipart":
         return mime if (inner := _split_anew(mime, data)) is None else opened(inner, layers + 1)
+    if _is_shown_file(mime):
+        text = textfile.lenient(data, mime.get_content_charset())
+        return _mixed([_text(text, mime.get_content_type()), mime])
     try:
         inner = from_tnef(data, beside) if data.startswith(TNEF_SIGNATURE) else _from_smime(data)
     except Exception:  # These libraries raise errors of any type for damaged data.
