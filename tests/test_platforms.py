@@ -24,6 +24,7 @@ from gofer.services.base.storage import sqlite
 from gofer.services.core.sandbox import Limits, Sandbox, Script, process
 from gofer.services.extensions.skills import wire
 from gofer.services.extensions.sources import command
+from gofer.services.features import export
 from gofer.services.features.files import paths
 from tests.harness import eventually
 
@@ -85,6 +86,15 @@ def test_a_command_on_windows_keeps_its_backslashes(monkeypatch):
     parsed = command.Command.parse(r'DIR=C:\data "C:\Program Files\x.exe" \\nas\share\ -y')
     assert parsed.words == [r"C:\Program Files\x.exe", "\\\\nas\\share\\", "-y"]
     assert parsed.env == {"DIR": r"C:\data"}
+
+
+def test_an_export_unpacks_whole_on_any_system():
+    given = ["Notes.md", "notes.md", "Re: why?.txt", "aux.csv", "con/a.", "console.log", "Été.pdf"]
+    taken = set()
+    assert [export.portable(f"w/{name}", taken)[2:] for name in given] == [
+        *("Notes.md", "notes (2).md", "Re_ why_.txt", "_aux.csv", "_con/a_"),
+        *("console.log", "Été.pdf"),
+    ]
 
 
 def test_a_child_gets_what_windows_needs_and_no_secret(monkeypatch):

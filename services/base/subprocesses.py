@@ -23,6 +23,8 @@ if sys.platform == "win32":
     DETACHED = {"creationflags": subprocess.CREATE_NO_WINDOW}
 else:
     DETACHED = {"start_new_session": True}
+# The exit statuses of a process that has aborted, as Rust does when it is refused memory.
+ABORTED = (-signal.SIGABRT, 0xC0000409)
 _FOR_PYTHON = ("PYTHON", "LD_LIBRARY_PATH", "DYLD_", "SYSTEMROOT", "TZ", "LANG", "LC_")
 
 

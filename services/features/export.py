@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable
 from datetime import datetime
+from pathlib import PurePosixPath
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZipFile
 
@@ -27,12 +28,25 @@ async def write(store: Store, file: IO[bytes]) -> None:
         archive.writestr("triggers.ics", await ics_export.export(store))
 
 
+def portable(path: str, taken: set[str]) -> str:
+    """A path that Windows can unpack, and that replaces no other where case does not count."""
+    path = re.sub(r'[<>:"|?*]|[. ](?=/|$)', "_", path)
+    path = re.sub(r"(?i)(?<=/)(?=(con|prn|aux|nul|com\d|lpt\d) *([./]|$))", "_", path)
+    wanted, number = PurePosixPath(path), 1
+    while path.casefold() in taken:
+        number += 1
+        path = str(wanted.with_stem(f"{wanted.stem} ({number})"))
+    taken.add(path.casefold())
+    return path
+
+
 def _write(tx: Tx, archive: ZipFile) -> None:
     def add(name: str, lines: Iterable[str]) -> None:
         with archive.open(name, "w", force_zip64=True) as member:
             for line in lines:
                 member.write(f"{line}\n".encode())
 
+    taken: set[str] = set()
     add("conversation.xml", log.document(tx, None))
     for agent in tx.each(tables.agents):
         add(
@@ -40,9 +54,11 @@ def _write(tx: Tx, archive: ZipFile) -> None:
             log.document(tx, agent),
         )
     for row in tx.all(tables.files):
-        archive.writestr(f"workspaces/{row.workspace}/{row.path}", blobs.read(tx, row.hash))
+        name = portable(f"workspaces/{row.workspace}/{row.path}", taken)
+        archive.writestr(name, blobs.read(tx, row.hash))
     for file in tx.all(tables.attachments):
-        archive.writestr(f"attachments/{file.id}/{file.name}", blobs.read(tx, file.hash))
+        name = portable(f"attachments/{file.id}/{file.name}", taken)
+        archive.writestr(name, blobs.read(tx, file.hash))
     for skill in tx.each(tables.skills):
         archive.writestr(f"skills/{skill.id}.wasm", skill.module)
         add(f"skills/{skill.id}.json", [json.dumps(skill.manifest, ensure_ascii=False)])

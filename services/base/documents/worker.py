@@ -12,7 +12,6 @@ files only ever wait for each other.
 import asyncio
 import logging
 import pickle
-import signal
 import threading
 import time
 from collections.abc import Callable
@@ -22,7 +21,7 @@ from dataclasses import dataclass, field
 from queue import Empty
 from typing import Any, TypeVar, TypeVarTuple, cast
 
-from gofer.services.base.documents.worker_process import WorkerProcess
+from gofer.services.base.documents.worker_process import ABORTED, WorkerProcess
 from gofer.services.base.errors import GoferError
 
 SECONDS = 30
@@ -184,7 +183,7 @@ class WorkerPool:
 
     def _refusal(self, name: str, kind: str, detail: Any, seconds: float) -> GoferError:
         # A library in Rust or C aborts when it is refused memory, and Linux kills for the same.
-        if kind == "memory" or (kind == "ended" and detail in (-signal.SIGABRT, -9)):
+        if kind == "memory" or (kind == "ended" and detail in ABORTED):
             cause = f"it needs more than the {self._memory_mb} MB of memory that one file may take"
         elif kind == "time":
             cause = f"it needs more than the {seconds:g} seconds that one file may take"

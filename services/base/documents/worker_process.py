@@ -16,6 +16,7 @@ import psutil
 from gofer.services.base import subprocesses
 
 PROGRAM = "gofer.services.base.documents.worker_main"
+ABORTED = (*subprocesses.ABORTED, -9)  # Linux kills a process when it runs out of memory.
 
 
 class WorkerProcess:

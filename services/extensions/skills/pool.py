@@ -5,7 +5,6 @@ Compiling cannot be interrupted, so it must not happen in the server's own proce
 
 import asyncio
 import json
-import signal
 import subprocess
 import sys
 import weakref
@@ -29,8 +28,6 @@ from gofer.services.extensions.skills.wire import (
 
 AT_ONCE, KEPT_IDLE, IDLE_SECONDS = 8, 2, 300
 PROGRAM = "gofer.services.extensions.skills.worker"
-# The compiler aborts when it is refused memory. The second status is that of Windows.
-ABORTED = (-signal.SIGABRT, 0xC0000409)
 # This counts the sandboxes that are waiting for the one that starts now.
 depth = ContextVar("depth", default=0)
 
@@ -68,7 +65,7 @@ class Worker:
         status = self.process.wait()
         if status == TIMED_OUT:
             raise limit_error("time limit, while it was being compiled or run")
-        if status == OUT_OF_MEMORY or status in ABORTED:
+        if status == OUT_OF_MEMORY or status in subprocesses.ABORTED:
             raise limit_error("memory limit, while it was being compiled")
         raise ChildProcessError(f"The skill's process ended with status {status}")
 

@@ -35,7 +35,7 @@ async def sign_in(url):
 async def refusals(servers, change=lambda url: url):
     """What IMAP and SMTP each say, once it is certain that neither was given the password."""
     said = [(await failure(sign_in(change(u)))).plain for u in (servers.imap_url, servers.smtp_url)]
-    await eventually(lambda: "no auth attempts" in servers.log.read_text())
+    await eventually(lambda: "user=<>" in servers.log.read_text())
     assert ("user=<me" in servers.log.read_text(), servers.smtp_sign_ins) == (False, 0)
     return said
 
