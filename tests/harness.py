@@ -274,6 +274,7 @@ class Spawned(Assistant):
         await self.process.wait()
 
     async def kill(self):
-        self.process.kill()
+        with suppress(ProcessLookupError):  # A hook may have killed it already.
+            self.process.kill()
         await self.process.wait()
         await self.stop()
