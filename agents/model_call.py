@@ -13,6 +13,7 @@ from gofer.services.base.model import caps
 from gofer.services.base.model.reply import Message
 from gofer.services.base.model.setup import Purpose
 from gofer.services.base.storage import Store, Tx
+from gofer.services.features.files.vision import is_blind
 
 SHRINKS = 4
 _PAST = re.compile(r"(?s)(<(history|recalled|entries)>\n)(.*?)(\n</\2>)")
@@ -46,7 +47,7 @@ async def ask(
         try:
             return await send(vision.added(request, pictures))
         except GoferError as error:
-            if error.code != "model_refused" and "image" not in str(error):
+            if not is_blind(error):
                 raise
         return await send(vision.added(request, vision.UNSEEN))
 

@@ -4,7 +4,9 @@ import json
 from contextlib import AsyncExitStack
 
 import pytest
+from starlette.applications import Starlette
 from starlette.responses import JSONResponse
+from starlette.routing import Mount
 
 from gofer.services.base.model import context_window, servers
 from gofer.services.base.model.reply import without_thoughts
@@ -333,3 +335,56 @@ async def test_once_a_model_is_known_to_start_in_thought_none_is_streamed(assist
         assistant.store, "interaction", request, {}, streamed.append
     )
     assert set(streamed) == {"", "It", "It is", "It is three."}
+
+
+@UNSET
+async def test_gemini_takes_over_a_job_that_another_model_began(assistant, chosen):
+    fake = await chosen("gemini")
+    made = {"id": "c1", "type": "function", "function": {"name": "f", "arguments": "{}"}}
+    messages = [
+        {"role": "user", "content": "Sum up."},
+        {"role": "assistant", "content": "", "tool_calls": [made]},
+        {"role": "tool", "tool_call_id": "c1", "content": "3"},
+    ]
+    fake.agent(BACKGROUND, say("Three."))
+    client = assistant.container.model
+    reply = await client.ask(assistant.store, "background", {"messages": messages}, {})
+    assert (reply["content"], fake.refused) == ("Three.", [])
+
+
+@UNSET
+async def test_a_model_in_ollamas_cloud_is_used_only_if_it_is_named(assistant, stand_in):
+    fake = await stand_in("ollama")
+    fake.models = ("gpt-oss:120b-cloud", "glm-5:cloud", "nomic-embed-text:latest")
+    refused = await put(assistant, "ollama", fake)
+    assert "ollama pull" in refused.text and "claude" not in refused.text
+
+    fake.models += ("qwen3:8b",)
+    assert (await put(assistant, "ollama", fake)).is_success
+    assert {request["model"] for request in fake.requests} == {"qwen3:8b"}
+    assert (await put(assistant, "ollama", fake, models={"execution": "glm-5:cloud"})).is_success
+
+
+@UNSET
+async def test_an_address_that_lacks_its_v1_is_completed(assistant):
+    fake = SERVERS["other"]()
+    async with served(Starlette(routes=[Mount("/v1", fake.app)])) as fake.url:
+        assert (await put(assistant, "other", fake)).is_success
+    assert (await assistant.get("/model"))["base_url"] == f"{fake.url}/v1"
+
+
+@UNSET
+@pytest.mark.parametrize("key", ["", "wrong"])
+async def test_no_setting_is_advised_whose_key_would_go_elsewhere(assistant, stand_in, key):
+    refused = await put(assistant, "mistral", await stand_in("mistral"), key=key)
+    assert "in Settings" in refused.text and "API_KEY" not in refused.text
+
+
+@pytest.mark.parametrize(
+    "cached",
+    [{"cache_read_input_tokens": 9000}, {"prompt_tokens_details": {"cached_tokens": 9000}}],
+)
+def test_a_count_that_may_leave_out_cached_tokens_shows_no_cut(cached):
+    messages = [{"role": "system", "content": "Hi"}, {"role": "user", "content": "word " * 12_000}]
+    assert context_window.was_cut(messages, {"prompt_tokens": 3000})
+    assert not context_window.was_cut(messages, {"prompt_tokens": 3000} | cached)

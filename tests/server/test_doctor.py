@@ -3,7 +3,7 @@
 import pytest
 
 from gofer.services.base.errors import GoferError
-from tests.fakes.model import CHECK, KEY, refuse, say
+from tests.fakes.model import BACKGROUND, CHECK, KEY, refuse, say
 from tests.mail import ME
 from tests.people import join
 
@@ -93,3 +93,12 @@ async def test_a_member_checks_their_own_and_learns_no_path(assistant, home):
     answer = await (await join(assistant, "Ana")).post("/doctor")
     assert all(finding["ok"] for finding in answer["findings"])
     assert str(home) not in str(answer)
+
+
+@pytest.mark.settings(execution_model="fake", background_model="cheap")
+async def test_the_model_for_background_work_needs_no_tools(assistant, model):
+    passes = model.answer_check
+    no_tools = refuse(400, "cheap does not support tools")
+    model.answer_check = lambda asked: no_tools if asked["model"] == "cheap" else passes(asked)
+    model.agent(BACKGROUND, say("Ready"))
+    assert await failures(assistant) == []

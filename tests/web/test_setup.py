@@ -19,6 +19,7 @@ async def test_a_server_is_picked_and_the_other_steps_are_skipped(page, type_in,
     await page.set_viewport_size({"width": 390, "height": 844})
     await expect(page.get_by_role("link", name="openrouter.ai/keys")).to_be_visible()
     await accessible()
+    await expect(page.get_by_role("heading", name="Set up Gofer")).to_be_focused()
     fake = Mistral()
     async with served(fake.app) as url:
         await page.get_by_label("Model server").select_option("Another compatible server")

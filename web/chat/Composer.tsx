@@ -22,7 +22,8 @@ const IME_KEY_CODE = 229;
 export function Composer({ limit }: { limit: number }) {
   const box = useRef<HTMLTextAreaElement>(null);
   useEffect(() => {
-    if (!touch.matches) box.current?.focus();
+    // The first run's walk keeps the focus while it waits for a key, which must not land here.
+    if (!touch.matches && !document.activeElement?.closest(".walk")) box.current?.focus();
   }, []);
 
   function submit(event: Event) {

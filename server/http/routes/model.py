@@ -89,7 +89,7 @@ async def choose(app: App, store: Mine, body: ModelChoice) -> Ok:
     """Each model is tried first, and nothing changes unless all work."""
     client = app.model
     named = {purpose: name.strip() for purpose, name in body.models.items() if name.strip()}
-    chosen = replace(_server_chosen(app, store, body), models=named, effort=body.effort)
+    chosen = replace(await _server_chosen(app, store, body), models=named, effort=body.effort)
     setup = await store.read(client.setups.completed, chosen)
     setup.require_key()
     picked = await checks.better_than_default(client, setup)
@@ -107,7 +107,7 @@ async def choose(app: App, store: Mine, body: ModelChoice) -> Ok:
 @router.post("/names")
 async def names(app: App, store: Mine, body: ServerChoice) -> ModelNames:
     """Asks a server for its chat models. It stores nothing."""
-    setup = await store.read(app.model.setups.completed, _server_chosen(app, store, body))
+    setup = await store.read(app.model.setups.completed, await _server_chosen(app, store, body))
     return {"names": sorted(suggestions.for_chat(await app.model.listed(setup)))}
 
 
@@ -132,7 +132,7 @@ def _by_name(models: Mapping[Purpose, str]) -> dict[str, str]:
     return {str(purpose): name for purpose, name in models.items()}
 
 
-def _server_chosen(app: Container, store: Store, body: ServerChoice) -> ModelSetup:
+async def _server_chosen(app: Container, store: Store, body: ServerChoice) -> ModelSetup:
     if store.owner != OWNER:  # Whoever chooses the server can read everyone's prompts.
         raise GoferError("forbidden", "Only the owner can choose the model server.")
     if not (server := servers.SERVERS.get(body.server)):
@@ -143,7 +143,11 @@ def _server_chosen(app: Container, store: Store, body: ServerChoice) -> ModelSet
         raise GoferError("conflict", message, fix="Remove that setting to choose one here.")
     base_url = fixed or _address(body.base_url or server.base_url)
     server = servers.at(base_url) if server is servers.OTHER else server
-    return ModelSetup(server, base_url, {}, key=_key(body.key))
+    chosen = ModelSetup(server, base_url, {}, key=_key(body.key))
+    if fixed:
+        return chosen
+    setup = await store.read(app.model.setups.completed, chosen)
+    return replace(chosen, base_url=(await checks.with_full_address(app.model, setup)).base_url)
 
 
 def _address(text: str) -> str:

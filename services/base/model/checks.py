@@ -5,7 +5,9 @@ import base64
 import io
 import json
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
+from urllib.parse import urlsplit
 
 from gofer.services.base.errors import GoferError
 from gofer.services.base.model import suggestions
@@ -16,7 +18,8 @@ from gofer.services.base.model.setup import ModelSetup, Purpose
 from gofer.services.base.storage import Store
 
 CAUSE = {"chore": "check"}
-OF_THE_SERVER = ("bad_model_key", "no_credit", "model_unavailable")  # No other model would help.
+# After these, no other model would help.
+OF_THE_SERVER = ("bad_model_key", "no_credit", "model_unavailable", "no_model")
 ATTEMPTS = 2  # A small model may ignore its tool once.
 TOOL = {
     "type": "function",
@@ -56,6 +59,16 @@ async def needs_key(client: ModelClient, setup: ModelSetup) -> bool:
     except (ModelError, TimeoutError) as error:
         return isinstance(error, ModelError) and error.code == "bad_model_key"
     return False
+
+
+async def with_full_address(client: ModelClient, setup: ModelSetup) -> ModelSetup:
+    """Local servers print their address without the /v1 under which most of them answer."""
+    if not urlsplit(setup.base_url).path:
+        for one in (setup, replace(setup, base_url=f"{setup.base_url}/v1")):
+            with suppress(ModelError):
+                if await client.listed(one):
+                    return one
+    return setup
 
 
 async def better_than_default(client: ModelClient, setup: ModelSetup) -> dict[Purpose, str]:
@@ -110,7 +123,12 @@ async def _check_model(
 
     messages = _opening(is_padded=not setup.server.is_hosted, has_picture=purpose == "vision")
     for _ in range(ATTEMPTS):
-        reply = await ask(messages)
+        try:
+            reply = await ask(messages)
+        except ModelError as error:
+            if purpose != "background" or "tool" not in error.refusal.lower():
+                raise
+            reply = await client.call(store, setup, purpose, model, {"messages": messages}, CAUSE)
         if calls := [call for call in reply.get("tool_calls", []) if _is_report(call)]:
             result = {"role": "tool", "tool_call_id": calls[0]["id"], "content": "Now say OK."}
             await ask([*messages, {**reply, "tool_calls": calls[:1]}, result], tool_choice="none")

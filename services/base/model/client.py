@@ -12,7 +12,15 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from gofer.services.base import monitoring
-from gofer.services.base.model import context_window, prices, requests, servers, suggestions, usage
+from gofer.services.base.model import (
+    context_window,
+    errors,
+    prices,
+    requests,
+    servers,
+    suggestions,
+    usage,
+)
 from gofer.services.base.model.errors import ModelError
 from gofer.services.base.model.reply import Message, Reply
 from gofer.services.base.model.requests import CallOptions
@@ -63,7 +71,10 @@ class ModelClient:
     async def setup(self, store: Store) -> ModelSetup:
         """The set-up as it is now, with a model for each purpose."""
         setup = await store.read(self.setups.current)
-        if suggestions.needs_list(setup) and setup.base_url not in self._lists:
+        listed = self._lists.get(setup.base_url)
+        # A model may have been downloaded since Ollama was found to have none.
+        had_none = setup.server is servers.OLLAMA and not suggestions.first_for_chat(listed or [])
+        if suggestions.needs_list(setup) and (listed is None or had_none):
             with suppress(ModelError):  # The call that follows says better what is wrong.
                 await self.listed(setup)
         return self.with_models(setup)
@@ -165,14 +176,20 @@ class ModelClient:
             await self._transport.close()
 
     def _in_place_of_default(self, setup: ModelSetup, model: str) -> str | None:
-        """A listed model to use where an unknown server has refused one that nobody chose."""
+        """A listed model to use where a server has refused one that nobody chose.
+
+        Raises if it is an Ollama with no model to chat with.
+        """
         defaults = servers.OPENROUTER.chat_models + servers.OPENROUTER.background_models
-        is_unchosen = model in defaults and model not in self.setups.fixed.models.values()
-        own = suggestions.for_chat(self._lists.get(setup.base_url, []))
-        if setup.server is not servers.OTHER or not is_unchosen or not own or own[0] in defaults:
+        if model not in defaults or model in self.setups.fixed.models.values():
+            return None
+        own = suggestions.first_for_chat(self._lists.get(setup.base_url, []))
+        if setup.server is servers.OLLAMA and not own:
+            raise errors.nothing_downloaded()
+        if setup.server.is_hosted or not own or own in defaults:
             return None
         self._has_own_names.add(setup.base_url)
-        return own[0]
+        return own
 
     async def _send(
         self,

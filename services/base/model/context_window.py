@@ -25,6 +25,8 @@ def was_cut(messages: list[Message], usage: dict[str, Any]) -> bool:
     counted = usage.get("prompt_tokens")
     if not isinstance(counted, int) or counted < LEAST_TRUSTED_TOKENS or "cost" in usage:
         return False
+    if _mentions_cache(usage):  # Some gateways leave cached tokens out of the count.
+        return False
     if counted in USUAL_WINDOWS or counted + 1 in USUAL_WINDOWS:
         return counted < len(_text(messages).encode()) / USUAL_BYTES_PER_TOKEN
     return _has_more_than(counted, messages) and not _has_more_than(counted, messages[:1])
@@ -39,6 +41,12 @@ def too_long(window: int | None, fix: str) -> ModelError:
     size = f"only {window:,} tokens" if window else "only a part of the request"
     message = f"The model server reads {size}, and drops the rest without saying so."
     return ModelError("context_too_long", message, fix=fix)
+
+
+def _mentions_cache(usage: dict[str, Any]) -> bool:
+    details = usage.get("prompt_tokens_details")
+    counts = usage | (details if isinstance(details, dict) else {})
+    return any(count for name, count in counts.items() if "cache" in name)
 
 
 def _has_more_than(tokens: int, messages: list[Message]) -> bool:

@@ -46,6 +46,11 @@ def unreachable(host: str, server: Server) -> ModelError:
     return ModelError("model_unavailable", message, fix=f"{fix}, then try again.")
 
 
+def nothing_downloaded() -> ModelError:
+    fix = "Download one that can call tools, as with “ollama pull qwen3”, then try again."
+    return ModelError("no_model", "Ollama has no chat model on its own machine.", fix=fix)
+
+
 def key_limit_reached() -> ModelError:
     fix = "Raise the key’s limit where you made it, then ask again."
     return ModelError("no_credit", "The model key has reached its own spending limit.", fix=fix)
@@ -79,7 +84,8 @@ def _classified(status: int, said: dict[str, Any], whole: str, setup: ModelSetup
         return unavailable("it keeps writing tool calls that are malformed")
     if status == 401 or _BAD_KEY.search(whole):
         problem = "refused the API key" if setup.key else "needs a key"
-        fix = "Enter a working key in Settings, or set GOFER_MODEL_API_KEY."
+        other_way = ", or set GOFER_MODEL_API_KEY" if setup.takes_key_setting else ""
+        fix = f"Enter a working key in Settings{other_way}."
         return ModelError("bad_model_key", f"The model server {problem}.", fix=fix)
     if about.get("limit_source") == "openrouter_in_flight_budget":
         return unavailable(f"{status}: {reason}")  # This 402 clears once other calls end.

@@ -12,6 +12,8 @@ from gofer.services.base.model.setup import Effort
 # With no limit, OpenRouter wants credit for the longest reply that the model could give.
 REPLY_TOKENS = 8192
 BRIDGE = {"role": "assistant", "content": "I have the results."}
+# Gemini takes this in place of its own signature, for a call that another model made.
+_UNSIGNED = {"extra_content": {"google": {"thought_signature": "skip_thought_signature_validator"}}}
 _CALL_KEYS = ("id", "type", "function")
 
 
@@ -29,6 +31,8 @@ def shaped(request: dict[str, Any], options: CallOptions) -> dict[str, Any]:
     quirks, messages = options.quirks, request["messages"]
     if not quirks.takes_reasoning_back:
         messages = without_reasoning(messages)
+    if quirks.needs_signed_calls:
+        messages = list(map(_signed, messages))
     if quirks.needs_short_call_ids:
         messages = list(map(_with_short_ids, messages))
     if quirks.needs_alternating_roles:
@@ -70,6 +74,13 @@ def _effort(options: CallOptions, *, has_tools: bool) -> dict[str, Any]:
         return {}
     is_nested = quirks.effort_field == "reasoning"
     return {quirks.effort_field: {"effort": effort} if is_nested else effort}
+
+
+def _signed(message: Message) -> Message:
+    calls = message.get("tool_calls")
+    if not calls or any("extra_content" in call for call in calls):
+        return message
+    return {**message, "tool_calls": [call | _UNSIGNED for call in calls]}
 
 
 def _with_short_ids(message: Message) -> Message:

@@ -23,6 +23,7 @@ class Quirks:
     cache_marks: Literal["request", "blocks"] | None = "request"
     needs_alternating_roles: bool = False
     needs_short_call_ids: bool = False
+    needs_signed_calls: bool = False
     # Its template opens the reasoning itself, so a reply holds only the closing tag.
     starts_in_thought: bool = False
 
@@ -108,7 +109,7 @@ SERVERS = {
             "https://aistudio.google.com/apikey",
             chat_models=("gemini-flash-latest", "gemini-3.8-flash", "gemini-3.5-flash"),
             background_models=("gemini-flash-lite-latest", "gemini-3.5-flash-lite"),
-            quirks=Quirks(takes_default_effort=True),
+            quirks=Quirks(takes_default_effort=True, needs_signed_calls=True),
         ),
         Server(
             "mistral",
@@ -150,8 +151,9 @@ REMEDIES: tuple[tuple[str, dict[str, Any]], ...] = (
     (r"max_(completion_|new_)?tokens", {"limit_field": None}),
     (r"alternate|role .?user.? after role .?tool", {"needs_alternating_roles": True}),
     (r"tool call id.*length of 9", {"needs_short_call_ids": True}),
+    (r"missing a .?thought_signature", {"needs_signed_calls": True}),
     (
-        r"reasoning(_content|_details)?['\"]|extra_content|invalid .?signature",
+        r"reasoning(_content|_details)?['\"]|extra_content|(invalid|corrupted) .{0,8}signature",
         {"takes_reasoning_back": False},
     ),
     (r"tool_choice", {"takes_tool_choice": False}),

@@ -28,6 +28,7 @@ class ModelSetup:
     models: Mapping[Purpose, str]
     effort: Effort | None = None
     key: str | None = field(default=None, repr=False)
+    takes_key_setting: bool = False  # A key in the server's own settings would be sent to it.
 
     def with_defaults(self, defaults: Mapping[Purpose, str]) -> Self:
         return replace(self, models={**defaults, **self.models})
@@ -35,7 +36,8 @@ class ModelSetup:
     def require_key(self) -> None:
         if self.server.is_hosted and not self.key:
             name = "OPENROUTER" if self.server is servers.OPENROUTER else "GOFER_MODEL"
-            fix = f"Enter one in Settings, or set {name}_API_KEY, then try again."
+            other_way = f", or set {name}_API_KEY" if self.takes_key_setting else ""
+            fix = f"Enter one in Settings{other_way}, then try again."
             raise GoferError("no_model_key", "There is no model key yet.", fix=fix)
 
 
@@ -72,12 +74,12 @@ class SetupStore:
             models={**chosen.models, **self.fixed.models},
             effort=self.fixed.effort or chosen.effort,
             key=key or self.vault.get_with_owner_fallback(tx, _secret_name(url)),
+            takes_key_setting=self._is_fixed_keys_server(url),
         )
 
     def fixed_key(self, base_url: str) -> str | None:
         """A key from the settings goes only to the server that it was set for."""
-        is_its_server = base_url == (self.fixed.base_url or servers.OPENROUTER.base_url)
-        return self.fixed.key if is_its_server else None
+        return self.fixed.key if self._is_fixed_keys_server(base_url) else None
 
     def choose(self, tx: Tx, chosen: ModelSetup) -> None:
         value = {"server": chosen.server.id, "base_url": chosen.base_url, "effort": chosen.effort}
@@ -96,6 +98,9 @@ class SetupStore:
             return None
         is_own = self.vault.get(tx, _secret_name(setup.base_url))
         return "stored" if is_own and not self.fixed_key(setup.base_url) else "environment"
+
+    def _is_fixed_keys_server(self, base_url: str) -> bool:
+        return base_url == (self.fixed.base_url or servers.OPENROUTER.base_url)
 
 
 def _secret_name(base_url: str) -> str:

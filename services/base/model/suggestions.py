@@ -9,6 +9,7 @@ from gofer.services.base.model.setup import ModelSetup, Purpose
 _NOT_FOR_CHAT = re.compile(
     r"embed|rerank|whisper|tts|transcribe|moderation|guard|dall-e|image|minilm|\bbge\b|ocr", re.I
 )
+_IN_OLLAMAS_CLOUD = re.compile(r":(.*-)?cloud$")
 
 
 def needs_list(setup: ModelSetup) -> bool:
@@ -45,6 +46,11 @@ def for_chat(listed: Sequence[str]) -> list[str]:
     return [name for name in listed if not _NOT_FOR_CHAT.search(name)]
 
 
+def first_for_chat(listed: Sequence[str]) -> str | None:
+    """Ollama also lists models that run in its cloud. Mail goes there only if one is named."""
+    return next((name for name in for_chat(listed) if not _IN_OLLAMAS_CLOUD.search(name)), None)
+
+
 def _named_chat_model(setup: ModelSetup) -> str | None:
     return setup.models.get("execution") or setup.models.get("interaction")
 
@@ -54,8 +60,8 @@ def _from_list(listed: Sequence[str]) -> tuple[str, str]:
     for server in servers.SERVERS.values():
         if chat := _first_listed(server.chat_models, listed):
             return chat, _first_listed(server.background_models, listed) or chat
-    if usable := for_chat(listed):
-        return usable[0], usable[0]
+    if first := first_for_chat(listed):
+        return first, first
     # A server that lists nothing takes any name, or is a proxy for the default one.
     return servers.OPENROUTER.chat_models[0], servers.OPENROUTER.background_models[0]
 
