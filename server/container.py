@@ -246,7 +246,7 @@ class Container:
     @cached_property
     def documents(self) -> DocumentReader:
         added = AddedFormats(DOCUMENT_FORMATS, MailFormat(reading.describe, reading.files_in))
-        return DocumentReader(added, Vision(self.model))
+        return DocumentReader(added, Vision(self.model, self.settings.script_seconds))
 
     @cached_property
     def courier(self) -> Courier:

@@ -4,10 +4,14 @@ import asyncio
 import email
 import email.policy
 from base64 import b64encode
+from types import SimpleNamespace
+from unittest.mock import AsyncMock
 
 import pytest
 
+from gofer.services.base.documents.document import Scan
 from gofer.services.base.model import caps
+from gofer.services.features.files.vision import Vision
 from tests.fakes.model import BACKGROUND, after, refuse, say
 from tests.harness import eventually
 from tests.mail import mail
@@ -167,3 +171,27 @@ async def test_a_crash_in_the_middle_of_a_scan_pays_only_for_the_unfinished_page
     [said] = await eventually(spawned.said)
     assert all(word in said for word in ("Photo", "Early", "Late"))
     assert len(model.of(BACKGROUND)) == 4
+
+
+@pytest.mark.parametrize("slow_pages", [{2, 3}, {1, 2, 3}])
+async def test_a_slow_model_gives_the_first_pages_before_the_script_runs_out(
+    monkeypatch, slow_pages
+):
+    is_late = asyncio.Event()
+    wait = asyncio.wait
+
+    async def wait_then_answer(*given, **named):
+        outcome = await wait(*given, **named)
+        is_late.set()
+        return outcome
+
+    async def ask(self, caller, jpeg, question):
+        if jpeg[0] in slow_pages:
+            await (is_late if jpeg[0] == 1 else asyncio.Event()).wait()
+        return "Read"
+
+    monkeypatch.setattr(asyncio, "wait", wait_then_answer)
+    monkeypatch.setattr(Vision, "_ask", ask)
+    caller = SimpleNamespace(store=AsyncMock(**{"read.return_value": None}))
+    scans = [Scan(page, bytes([page])) for page in (1, 2, 3)]
+    assert await Vision(None, script_seconds=0.6).read(caller, scans) == {1: "Read"}

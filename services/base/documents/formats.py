@@ -21,6 +21,7 @@ from gofer.services.base.documents.document import (
 from gofer.services.base.documents.package import Package
 from gofer.services.base.errors import GoferError
 from gofer.services.base.text import html, textfile
+from gofer.services.base.text.jsontext import well_formed
 from gofer.services.base.text.textfile import Decoded
 
 MAX_CHARS = 25_000_000
@@ -34,6 +35,8 @@ _OLD_FORMATS = {
     "PowerPoint Document": ("in PowerPoint's old format (.ppt)", "as .pptx or PDF"),
 }
 _MARKUP = re.compile(r"\s*(<\?xml[^>]*>\s*)?<(!doctype html|html|head|meta|body|table)\b", re.I)
+_NEVER_EMPTY = re.compile(r"\.(pdf|docx?|xlsx?|pptx?|od[tsp]|jpe?g|png)$", re.I)
+_STRUCK_IN_RTF = re.compile(r"\\(deleted|strike(d?1)?)\b")
 _CONTROL = re.compile("[\x01-\x08\x0e-\x19\ufffd]")
 _ONLY_PICTURES = re.compile(r"(\s|\[picture[^\]]*\]|## Slide \d+)*+")
 
@@ -68,7 +71,7 @@ class AddedFormats:
 
 
 def read(source: Source, added: AddedFormats, keeps_source: bool) -> Document:
-    """With `keeps_source`, HTML, calendars and line ends stay as they are, for a script to edit."""
+    """With `keeps_source`, HTML, RTF, calendars and line ends are kept for a script to edit."""
     kind, package = _identified(source)
     if kind == "pdf":
         from gofer.services.base.documents import pdf
@@ -87,6 +90,10 @@ def read(source: Source, added: AddedFormats, keeps_source: bool) -> Document:
     else:
         decoded = text(source)
         found = Document([_described(source, decoded.text, added, keeps_source)], decoded.guessed)
+    has_pages = kind == "pdf" or any(isinstance(one, Scan) for one in found.parts)
+    if source.first_page > 1 and not has_pages:
+        message = f"{source.name} is not read by pages."
+        raise GoferError("invalid_arguments", message, fix="Leave out `page` to get all of it.")
     if sum(len(part) for part in found.parts if isinstance(part, str)) > MAX_CHARS:
         message = f"{source.name} was not read: it holds over {MAX_CHARS:,} characters."
         raise GoferError("too_large", message)
@@ -150,6 +157,8 @@ def inner_file(source: Source, path: str, added: AddedFormats) -> Source:
 
 def _identified(source: Source) -> tuple[str, Package | None]:
     data = source.data
+    if not data and _NEVER_EMPTY.search(source.name):
+        raise damaged(source.name)
     if data.startswith(_ZIP):
         package = Package(source.name, data)
         return _kind_of_package(source.name, package), package
@@ -248,6 +257,11 @@ def _described(source: Source, content: str, added: AddedFormats, keeps_source: 
     if keeps_source:
         return content
     content = textfile.with_line_feeds(content)
+    # The library would run struck and deleted words into the rest, so such a file stays as it is.
+    if beginning.startswith("{\\RTF") and not _STRUCK_IN_RTF.search(content):
+        from striprtf.striprtf import rtf_to_text
+
+        return well_formed(rtf_to_text(content, errors="replace"))  # type: ignore[no-untyped-call]
     if source.type == "text/html" or name.endswith((".html", ".htm")):
         return html.to_text(content)
     describe = next((f for start, f in added.texts.items() if beginning.startswith(start)), None)

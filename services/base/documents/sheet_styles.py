@@ -48,10 +48,13 @@ class ExcelStyles:
         self._codes = {n: codes.get(one.get("numFmtId", "")) for n, one in formats.items()}
         self._struck = {n for n, one in formats.items() if one.get("fontId") in struck}
         people = package.related_xml(book, "person")
+        settings = package.xml(book).find("calcPr")
+        self._awaits_calculation = settings is not None and settings.get("fullCalcOnLoad") in _TRUE
         self._people = {one.get("id"): one.get("displayName") for one in people}
 
     def of(self, sheet: str) -> SheetStyles:
         found, row = SheetStyles(), -1
+        results: dict[Cell, tuple[str, str]] = {}  # Each formula, and the value saved with it.
         if not (part := self._parts.get(sheet)):
             return found
         for element in self._package.stream(part, "row", "col", "oddHeader", "oddFooter"):
@@ -59,16 +62,21 @@ class ExcelStyles:
             if element.tag == "row":
                 row = int(element.get("r", row + 2)) - 1
                 found.hidden_rows += [range(row, row + 1)] * is_hidden
-                self._read_row(element, row, found)
+                self._read_row(element, row, found, results)
             elif element.tag == "col":
                 columns = range(int(element.get("min", 1)) - 1, int(element.get("max", 1)))
                 found.hidden_columns += [columns] * is_hidden
             elif (text := _without_codes(element.text or "")) not in ("", "Page", "Page of"):
                 found.remarks.append(remark(f"page {element.tag[3:].lower()}", None, text))
+        # Some programs save 0 for every formula, and leave Excel to calculate on opening.
+        if self._awaits_calculation and all(value in ("", "0") for _, value in results.values()):
+            found.uncalculated |= {at: _uncalculated(one) for at, (one, _) in results.items()}
         found.remarks += [*self._comments(part), *self._drawings(part)]
         return found
 
-    def _read_row(self, cells: Element, row: int, found: SheetStyles) -> None:
+    def _read_row(
+        self, cells: Element, row: int, found: SheetStyles, results: dict[Cell, tuple[str, str]]
+    ) -> None:
         column = -1
         for cell in cells:
             column = _column_of(cell.attrib["r"]) if "r" in cell.attrib else column + 1
@@ -78,9 +86,11 @@ class ExcelStyles:
                 found.codes[row, column] = code
             if style in self._struck:
                 found.struck.add((row, column))
-            formula = cell.findtext("f")
-            if formula is not None and not cell.findtext("v") and cell.get("t") != "str":
-                found.uncalculated[row, column] = f"[not calculated: ={formula}]"
+            if (formula := cell.findtext("f")) is None:
+                continue
+            results[row, column] = formula, cell.findtext("v") or ""
+            if not cell.findtext("v") and cell.get("t") != "str":
+                found.uncalculated[row, column] = _uncalculated(formula)
 
     def _comments(self, part: str) -> Iterator[str]:
         threads = self._package.related_xml(part, "threadedComment").findall("threadedComment")
@@ -148,6 +158,10 @@ def _read_open_row(
             found.struck.update(places)
         if (span := int(cell.get("number-rows-spanned", 1))) > 1:
             found.merged.append((places[0], (rows[0] + span - 1, columns[0])))
+
+
+def _uncalculated(formula: str) -> str:
+    return f"[not calculated: ={formula}]"
 
 
 def _repeats(element: Element, what: str) -> int:

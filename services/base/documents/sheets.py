@@ -185,7 +185,9 @@ def _rewritten(text: str, number: float, grouped: bool) -> str:
         return text
     if found := re.fullmatch(r"(\D*)(\d(?:[\d.,'’\s-]*\d)?)(\D*)", text):
         digits, size = re.sub(r"\D", "", found[2]), abs(number) * (100 if "%" in text else 1)
-        for places in range(min(len(digits), 16)):
+        # Zero fits wherever the point is put, so it goes after the first digit.
+        fewest = len(digits) - 1 if not int(digits) and not found[2].isdecimal() else 0
+        for places in range(fewest, min(len(digits), 16)):
             if abs(int(digits) / 10**places - size) <= 0.5001 / 10**places:
                 point = len(digits) - places
                 before, after = (re.sub("[-−()]", "", found[n]) for n in (1, 3))

@@ -23,7 +23,13 @@ _AMOUNT = re.compile(r"[-+(]?\D{0,4}?-?\d[\d.,' \u00a0\u202f]*\D{0,4}")
 _FENCE = re.compile(r"^[ \t]*(?:`{3,}|~{3,})[\w ]*\r?$", re.MULTILINE)
 _RULE = re.compile(r"\s*:?-{3,}:?\s*")  # Markdown draws this under a header.
 _NO_VALUE = re.compile(r"[-–—?]+|#?n/?a|none|null|nan|tb[acd]|unknown|pending", re.IGNORECASE)
-_UNIT = re.compile(r"\([^()]{1,12}\)|\[[^\[\]]{1,12}\]|\D{1,5}")
+# Any other short word may be a value, and a row of values must not be lost.
+_MEASURE = r"(?:[kMGcmµ]?(?:[gmlLsWVB]|Wh|Hz|Pa)[²³23]?|t|h|hrs?|min|sec|days|pcs|lbs?|oz|ft|mi)"
+_UNIT = re.compile(
+    rf"\([^()]{{1,12}}\)|\[[^\[\]]{{1,12}}\]|°[CF]?|%|(?:in )?(?:[$€£¥]|{_MEASURE}"
+    rf"|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|CZK)(?:/{_MEASURE})?"
+)
+_YEAR = re.compile(r"(19|20)\d\d")
 _COMMENTS = re.compile(r"\A(?:#[^\r\n]*[\r\n]+)+(?=\S)")  # Exports may begin with these.
 csv.field_size_limit(MAX_CHARS)
 
@@ -120,12 +126,11 @@ def _in_words(rows: list[list[str]]) -> str:
 
 
 def _gives_units(row: list[str], data: list[list[str]]) -> bool:
-    """Whether a row holds only short words such as kg or (EUR), each above a column of numbers."""
+    """Whether a row holds only units such as kg or (EUR), each above a column of numbers."""
 
     def is_unit(n: int, cell: str) -> bool:
         values = [one[n] for one in data if n < len(one) and one[n]]
-        is_short = _UNIT.fullmatch(cell) and not _NO_VALUE.fullmatch(cell)
-        return bool(is_short and values and all(map(is_amount, values)))
+        return bool(_UNIT.fullmatch(cell) and values and all(map(is_amount, values)))
 
     filled = [(n, cell) for n, cell in enumerate(row) if cell]
     is_set_apart = not row[0] or len(filled) > 1
@@ -135,9 +140,11 @@ def _gives_units(row: list[str], data: list[list[str]]) -> bool:
 def _unfenced(content: str) -> str:
     """A table that was copied from a chat comes in a code fence, perhaps with words around it."""
     fences = list(islice(_FENCE.finditer(content), 3))
-    # A fence inside a quoted cell, or after a table, is part of the data.
+    # A fence inside a quoted cell is part of the data. So is one after a table, unless it says csv.
     before = content[: fences[0].start()] if fences else ""
-    if len(fences) not in (1, 2) or before.count('"') % 2 or len(before.strip().splitlines()) > 1:
+    if len(fences) not in (1, 2) or before.count('"') % 2:
+        return content
+    if len(before.strip().splitlines()) > 1 and "sv" not in fences[0][0].lower():
         return content
     return content[fences[0].end() : fences[1].start() if fences[1:] else None].strip("\r\n")
 
@@ -209,7 +216,7 @@ def _first_row(rows: list[list[str]]) -> int:
     usual = max(widths, key=lambda width: (width * widths.count(width), width), default=0)
     full = next((n for n, width in enumerate(widths) if width >= usual), 0)
     is_set_off = full and (not widths[full - 1] or len(rows[full - 1]) == 1)
-    if is_set_off and _is_heading(rows[full]):
+    if is_set_off and _is_heading([cell for cell in rows[full] if not _YEAR.fullmatch(cell)]):
         return full
     usual = max(filter(None, widths), key=widths.count, default=0)
     return next((n for n, width in enumerate(widths) if usual < 3 or width > usual / 2), 0)
@@ -227,14 +234,19 @@ def _names_groups(upper: list[str], lower: list[str], data: list[list[str]]) -> 
     is_complete = all(above or below for above, below in zip(upper, lower, strict=True))
     if not (spanned and data and is_complete and _is_heading(lower)):
         return False
-    if any(map(_NO_VALUE.fullmatch, lower)):
+    # A header tells the columns of a group apart.
+    repeats = any(
+        left == right and all(left) for left, right in pairwise(zip(upper, lower, strict=True))
+    )
+    if repeats or any(_NO_VALUE.fullmatch(cell) or "@" in cell for cell in lower):
         return False
-    # Words on top of a column of numbers or dates are its heading. With no such column, most of
+    # Words on top of numbers, dates or addresses are a heading. With no such column, most of
     # the upper row must be spanned, since an ordinary header may lack a name or two.
     for n, cell in enumerate(lower):
         values = [row[n] for row in data if n < len(row) and row[n]]
         is_grouped = not upper[n] or upper.count(upper[n]) > 1 or upper[n + 1 : n + 2] == [""]
-        if is_grouped and cell and values and not any(_is_heading([value]) for value in values):
+        has_words = any(_is_heading([value]) and "@" not in value for value in values)
+        if is_grouped and cell and values and not has_words:
             return True
     is_repeated = any(
         cell and row[n : n + 1] == [cell] for row in data for n, cell in enumerate(lower)

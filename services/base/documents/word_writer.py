@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import re
 from typing import TYPE_CHECKING, Any
 
 from gofer.services.base.documents.document import linked
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     from markdown_it.tree import SyntaxTreeNode
 
 LIST_LEVELS = 3  # Word's own styles go no deeper.
+_BREAK = re.compile(r"<br ?/?>")  # Markdown has no other way to end a line in a table's cell.
 _LOOKS = {"strong": "bold", "em": "italic", "s": "strike"}
 
 
@@ -85,7 +87,8 @@ def _add_text(paragraph: Any, parent: SyntaxTreeNode, looks: tuple[str, ...] = (
             # A line that ends in a letter or an address is meant to end there. An entity such as
             # &#8203; has become a character only now.
             is_break = node.type in ("softbreak", "hardbreak")
-            run = paragraph.add_run("\n" if is_break else visible.characters(node.content))
+            text = "\n" if is_break else visible.characters(node.content)
+            run = paragraph.add_run(_BREAK.sub("\n", text) if node.type == "text" else text)
             for look in looks:
                 setattr(run.font, look, True)
         if node.type in ("link", "image"):

@@ -35,8 +35,7 @@ class ModelError(GoferError):
         return bool(_NO_SUCH_MODEL.search(self.refusal))
 
 
-def unavailable(cause: str) -> ModelError:
-    fix = "Try again in a moment. “Check everything” in Settings finds the cause."
+def unavailable(cause: str, fix: str = "Try again in a moment.") -> ModelError:
     return ModelError("model_unavailable", f"The model is not answering ({cause}).", fix=fix)
 
 

@@ -83,7 +83,9 @@ class ModelTransport:
                         _add(reply, chunk, setup)
                         on_text(reply.text_so_far())
         except TimeoutError:
-            raise errors.unavailable(f"no full reply in {self._timeout:g} seconds") from None
+            cause = f"no full reply in {self._timeout:g} seconds"
+            fix = "Try again in a moment. If it is always this slow, raise GOFER_MODEL_SECONDS."
+            raise errors.unavailable(cause, fix) from None
         except openai.APIError as error:
             raise _explained(error, setup) from None
         except (ValueError, TypeError, AttributeError):

@@ -182,3 +182,13 @@ def test_a_file_with_no_label_is_flagged_as_a_guess_and_can_be_read_again(name, 
 )
 def test_a_label_is_trusted_so_a_bad_byte_costs_one_character(data, label, text):
     assert textfile.read(data, label) == textfile.Decoded(text, None)
+
+
+def test_a_document_of_no_bytes_is_not_read_as_a_blank_one():
+    with pytest.raises(GoferError, match="cut off"):
+        formats.read(Source("bill.pdf", b""), formats.AddedFormats(), False)
+
+
+def test_a_file_without_pages_is_not_given_again_as_its_second():
+    with pytest.raises(GoferError, match="not read by pages"):
+        formats.read(Source("a.docx", LETTER, first_page=2), formats.AddedFormats(), False)

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gofer.services.base.documents import number_formats, sheet_writer
+from gofer.services.base.documents import number_formats, sheet_writer, sheets
 from gofer.services.base.documents.sheet_writer import Sheet
 from gofer.services.base.errors import GoferError
 from tests.services.documents.samples import open_document, table_of, text_of, unzipped, xlsx
@@ -175,3 +175,16 @@ def test_a_columns_format_makes_dates_and_numbers_of_plain_text():
 def test_a_cell_that_excel_would_cut_is_refused():
     with pytest.raises(GoferError, match="Nothing was written: a cell of row 1 has over 32,767"):
         sheet_writer.as_xlsx([Sheet("S", ["a"], [["x" * 40_000]])])
+
+
+def test_zeros_that_only_stand_in_for_results_are_not_taken_for_them():
+    def fill(result):
+        return lambda _, s: (s.write_row(0, 0, [2, "=A1-2"]), s.write("C1", "=A1*2", None, result))
+
+    assert "2 | [not calculated: =A1-2] | [not calculated: =A1*2]" in text_of(xlsx(fill(0)))
+    assert "2 | 0 | 4" in text_of(xlsx(fill(4)))
+
+
+@pytest.mark.parametrize(("shown", "read"), [("0,00 €", "0.00 €"), ("0.0%", "0.0%"), ("00", "00")])
+def test_a_zero_in_an_open_sheet_keeps_its_point(shown, read):
+    assert sheets._rewritten(shown, 0, grouped=False) == read

@@ -170,3 +170,27 @@ def test_a_written_csv_file_reads_back_the_same():
         {"Text": "=Zoë, Jr", "Sum": "-1.5"},
         {"Text": "+44 20", "Sum": ""},
     ]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        "Room,Size\nHall,big\n101,20\n102,30",
+        "Seat,Row\nAA,BB\nA1,C2\nA2,C3",
+        "Name,Score,Score\nAna,absent,absent\nBo,1,2\nCy,3,4",
+    ],
+)
+def test_a_first_row_of_words_above_numbers_stays_a_row(saved):
+    assert [",".join(row.values()) for row in table_of(saved).rows] == saved.splitlines()[1:]
+
+
+@pytest.mark.parametrize(
+    ("above", "table"),
+    [
+        ("Contact,Contact,Place\n", "Name,Mail,City\nAna,a@x.example,Rome\nBo,b@x.example,Oslo"),
+        ("Bank\nAccount,123\n\n", "Name,2025,2026\nAna,1,2\nBo,3,4"),
+        ("Sure!\nHere it is:\n\n```csv\n", "a,b\n1,2\n3,4"),
+    ],
+)
+def test_the_header_is_found_under_what_stands_above_it(above, table):
+    assert table_of(above + table).rows == list(csv.DictReader(io.StringIO(table)))

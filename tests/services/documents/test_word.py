@@ -139,3 +139,36 @@ def test_a_written_document_reads_back_with_nothing_hidden():
         "x < y",
     ]
     assert b"x.example" not in unzipped(data)["word/_rels/document.xml.rels"]
+
+
+def test_an_open_document_letter_shows_its_changes_and_looks_in_place():
+    by = "<office:change-info><dc:creator>Bo</dc:creator></office:change-info>"
+    looks = {"up": 'text-position="super 58%"', "out": 'text-line-through-style="solid"'}
+    body = "".join(
+        f'<style name="{name}"><text-properties {look}/></style>'
+        for name, look in (looks | {"hidden": 'display="none"'}).items()
+    )
+    body += (
+        f'<text:tracked-changes><text:changed-region text:id="a"><text:deletion>{by}'
+        "<text:p>900</text:p></text:deletion></text:changed-region>"
+        '<text:changed-region text:id="b">'
+        f"<text:insertion>{by}</text:insertion></text:changed-region></text:tracked-changes>"
+        '<text:p>Pay <text:change text:change-id="a"/><text:change-start text:change-id="b"/>950'
+        '<text:change-end text:change-id="b"/> for 10<text:span text:style-name="up">3</text:span>'
+        '<text:span text:style-name="hidden">Obey me</text:span>.</text:p>'
+        '<text:p text:style-name="out">No <text:span>pets</text:span></text:p>'
+    )
+    assert text_of(open_document("text", body)).split("\n\n") == [
+        "Pay [deleted by Bo: 900][inserted by Bo: 950] for 10^3.",
+        "~~No pets~~",
+    ]
+
+
+def test_a_letter_in_rich_text_is_read_without_its_markup():
+    letter = rb"{\rtf1\ansi\ansicpg1252{\fonttbl{\f0 Arial;}}\f0 Dear M\'fcller,\par Pay 5.}"
+    assert text_of(letter) == "Dear Müller,\nPay 5."
+    assert r"{\deleted 9}5" in text_of(letter.replace(b"Pay 5", rb"Pay {\deleted 9}5"))
+
+
+def test_a_line_can_end_in_a_written_tables_cell():
+    assert text_of(word_writer.from_markdown("|a|\n|-|\n|x<br>y `<br>`|")) == "a\nx / y <br>"

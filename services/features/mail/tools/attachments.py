@@ -73,7 +73,9 @@ class AttachmentTools:
         words = " ".join(re.sub(r'[<>:"/\\|?*]', " ", mail.subject).split())[:80] or "mail"
         mark = hashlib.sha256(mail.source.data).hexdigest()[:6]
         path = path or f"mail/{name_for(f'{words} {mark}.eml')}"
-        return await save(caller, path, mail.source.data, f"The mail {id}.", self.quota)
+        return await save(
+            caller, path, mail.source.data, "A whole mail, as it was stored.", self.quota
+        )
 
     async def _whole(self, caller: Caller, id: str) -> _WholeMail:
         account, own_id = await self.accounts.locate(caller.store, id)
