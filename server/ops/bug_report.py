@@ -15,7 +15,16 @@ from gofer.server.container import Container
 from gofer.server.ops.doctor import Finding
 from gofer.services.base.model import prices
 
-PACKAGES = ("dbos", "deno", "openai", "imapclient", "sqlalchemy", "fastapi", "mcp")
+PACKAGES = (
+    "composio-client",
+    "dbos",
+    "deno",
+    "openai",
+    "imapclient",
+    "sqlalchemy",
+    "fastapi",
+    "mcp",
+)
 
 
 async def write(container: Container, person: str, findings: list[Finding]) -> str:

@@ -1,8 +1,4 @@
-"""A client for Composio, which holds the person's Google sign-ins and calls Google for Gofer.
-
-It makes the few requests itself, since Composio's SDK takes 100 MB and sends telemetry. A test
-compares them with the SDK's.
-"""
+"""A client for Composio, which holds the person's Google sign-ins and calls Google for Gofer."""
 
 import asyncio
 import logging
@@ -10,22 +6,21 @@ import random
 import re
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from functools import cache
+from types import ModuleType
+from typing import Any
 from urllib.parse import quote
+
+from pydantic import BaseModel
 
 from gofer.services.features.accounts.errors import (
     ComposioError,
     from_composio,
     from_error_text,
     from_google,
-    from_lost_request,
 )
 
-if TYPE_CHECKING:
-    from httpx2 import AsyncClient
-
 logger = logging.getLogger(__name__)
-BASE_URL = "https://backend.composio.dev"
 IN_FLIGHT = 10  # The number of parallel requests that Composio advises for Google.
 BACKOFF = (0.5, 2.0, 6.0)
 LONGEST_WAIT = 30
@@ -39,8 +34,8 @@ class SignInLink:
 
 class Composio:
     def __init__(self, api_key: str, base_url: str | None = None) -> None:
-        self._key, self._base_url = api_key.strip(), base_url or BASE_URL
-        self._client: AsyncClient | None = None
+        self._key, self._base_url = api_key.strip(), base_url
+        self._client: Any = None
         self._withdrawn: set[tuple[str, str]] = set()  # Tools, by slug and version.
         self._opening = asyncio.Lock()
         self._slots = asyncio.Semaphore(IN_FLIGHT)
@@ -147,7 +142,7 @@ class Composio:
     async def close(self) -> None:
         client, self._client = self._client, None
         if client:
-            await client.aclose()
+            await client.close()
 
     async def _auth_config(self, toolkit: str) -> str:
         every = await self.listed("auth_configs", toolkit_slug=toolkit)
@@ -174,38 +169,26 @@ class Composio:
                 raise ComposioError("composio_permission") from None
             raise
 
-    async def _call(
-        self, method: str, path: str, query: dict[str, Any] | None = None, body: Any = None
-    ) -> dict[str, Any]:
+    async def _call(self, method: str, path: str, **request: Any) -> dict[str, Any]:
         async with self._opening:
             client = self._client = self._client or await asyncio.to_thread(self._open)
+        # A redirect would have the SDK send the mail on to any host.
+        request["options"] = {"follow_redirects": False}
         try:
             async with self._slots:
-                response = await client.request(method.upper(), path, params=query, json=body)
-        except Exception as error:  # Whatever went wrong, a write may have been carried out.
-            raise from_lost_request(error) from None
-        try:
-            answer = response.json()
-        except ValueError:
-            answer = response.text
-        if response.is_error:
-            wait = response.headers.get("retry-after", "")
-            raise from_composio(response.status_code, answer, wait, self._key)
-        if not response.is_success or not isinstance(answer, dict):
-            raise ComposioError("mail_unavailable", "the answer cannot be read", unknown=True)
+                answer = await getattr(client, method)(f"/api/v3.1/{path}", **request)
+        except Exception as error:  # The SDK can also fail on the answer to a finished write.
+            raise from_composio(error, self._key) from None
+        if not isinstance(answer, dict):
+            raise ComposioError("mail_unavailable", "the answer was not JSON", unknown=True)
         return answer
 
-    def _open(self) -> "AsyncClient":
-        import httpx2
-
+    def _open(self) -> Any:
         if not re.fullmatch(r"[!-~]+", self._key):
             raise ComposioError("bad_composio_key")
-        return httpx2.AsyncClient(
-            base_url=f"{self._base_url}/api/v3.1/",
-            headers={"x-api-key": self._key, "Accept": "application/json", "User-Agent": "Gofer"},
-            timeout=httpx2.Timeout(60, connect=5),
-            follow_redirects=False,  # A redirect could take the mail to any host.
-        )
+        sdk = _sdk()
+        place = {"base_url": self._base_url} if self._base_url else {}
+        return sdk.AsyncComposio(auth=sdk.ProjectAuth(self._key), max_retries=0, **place)
 
 
 def _account(account_id: str) -> str:
@@ -222,3 +205,19 @@ async def _retried(read: Callable[[], Awaitable[Any]]) -> Any:
                 raise
             await asyncio.sleep(max(error.retry_after, pause * random.uniform(0.75, 1.25)))
     return await read()
+
+
+@cache
+def _sdk() -> ModuleType:
+    """Composio's async client. The `composio` package wraps it, is synchronous and sends telemetry.
+
+    The import defines thousands of models that Gofer never uses, and deferring their validators
+    halves the 100 MB that they take. A model that another thread defines meanwhile works as ever,
+    and is only built at its first use.
+    """
+    BaseModel.model_config["defer_build"] = True
+    try:
+        import composio_client
+    finally:
+        BaseModel.model_config.pop("defer_build", None)
+    return composio_client

@@ -47,13 +47,12 @@ class ComposioError(GoferError):
         return is_refusal and bool(re.search(r"\b(tool|version)", self.detail, re.I))
 
 
-def from_lost_request(error: Exception) -> ComposioError:
-    cause = type(error).__name__
-    unsent = cause in ("ConnectError", "ConnectTimeout", "PoolTimeout")
-    return ComposioError("mail_unavailable", cause, unknown=not unsent)
-
-
-def from_composio(status: int, body: Any, wait: str, key: str) -> ComposioError:
+def from_composio(error: Any, key: str) -> ComposioError:
+    if (status := getattr(error, "status_code", 0)) < 400:
+        cause = type(error.__cause__ or error).__name__
+        unsent = cause in ("ConnectError", "ConnectTimeout", "PoolTimeout")
+        return ComposioError("mail_unavailable", cause, unknown=not unsent)
+    body, wait = error.body, error.response.headers.get("retry-after", "")
     unknown = status >= 500 or status == 408
     code = {
         401: "bad_composio_key",

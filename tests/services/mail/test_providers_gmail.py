@@ -126,18 +126,22 @@ async def test_requests_are_those_of_the_typed_sdk_and_answers_fit_its_models(se
 
 
 FIRST_USE = """
-import asyncio, gc, sys
+import asyncio, gc, sys, threading
+import pydantic
 from gofer.services.features.accounts.composio import Composio
 
 key, url = sys.argv[1:]
-reached, frozen = set(), gc.get_freeze_count()
+threads, reached, frozen = set(), set(), gc.get_freeze_count()
 
 def watch(event, arguments):
-    if event == "socket.connect":
+    if event == "import" and arguments[0].startswith("composio"):
+        threads.add(threading.current_thread())
+    elif event == "socket.connect":
         reached.add("http://%s:%s" % arguments[1][:2])
 
 async def main():
     composio = Composio(key, url)
+    assert not any(name.startswith("composio") for name in sys.modules)
     sys.addaudithook(watch)
     await composio.listed("auth_configs", toolkit_slug="gmail")
     await composio.close()
@@ -145,12 +149,13 @@ async def main():
 asyncio.run(main())
 assert gc.isenabled() and gc.get_freeze_count() == frozen
 assert reached == {url}, reached
-assert not any(name.startswith("composio") for name in sys.modules)
+assert "defer_build" not in pydantic.BaseModel.model_config
+assert threads and threading.main_thread() not in threads
 """
 
 
 @pytest.mark.slow
-async def test_a_call_reaches_only_composio_and_leaves_the_host_program_as_it_was(service):
+async def test_the_sdk_loads_at_first_use_reaches_only_composio_and_changes_nothing(service):
     command = [sys.executable, "-c", FIRST_USE, KEY, service[1].url]
     await asyncio.to_thread(subprocess.run, command, check=True)
 
@@ -263,7 +268,7 @@ async def test_a_send_whose_answer_cannot_be_read_is_in_doubt_and_then_found(acc
     box, _, gmail = account
     draft = await drafted(box, outgoing())
     with monkeypatch.context() as patch:
-        patch.setattr("httpx2.Response.json", lambda _: json.loads("<html>"))
+        patch.setattr("httpx.Response.json", lambda _: json.loads("<html>"))
         assert isinstance(await failure(box.send(draft)), MaybeSent)
     gmail.search_lags = True
     assert await box.was_sent("card-1", draft.thread_id)
