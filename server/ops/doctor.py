@@ -129,6 +129,7 @@ async def _mailboxes(container: Container, store: Store) -> list[Finding]:
         return list(await asyncio.gather(*each))
     settings = [provider.setting_names for provider in container.accounts.providers.values()]
     ways = "".join(f", or set {' and '.join(names)}" for names in settings if names)
+    ways = ways if store.owner == OWNER else ""  # Those settings connect the owner's mailbox.
     return [Finding("Mail", True, f"Not connected. Use the Connections page{ways}.", "none")]
 
 

@@ -93,6 +93,7 @@ async def test_a_member_checks_their_own_and_learns_no_path(assistant, home):
     answer = await (await join(assistant, "Ana")).post("/doctor")
     assert all(finding["ok"] for finding in answer["findings"])
     assert str(home) not in str(answer)
+    assert "GOFER_IMAP_URL" not in str(answer["findings"])
 
 
 @pytest.mark.settings(execution_model="fake", background_model="cheap")

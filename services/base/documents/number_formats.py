@@ -41,7 +41,7 @@ def plain(number: float) -> str:
 
 
 def shown(number: float, code: str, grouped: bool = True) -> str:
-    form = _parsed(code)
+    form = _parsed(code, is_negative=number < 0)
     if not math.isfinite(number) or form.is_date:
         return plain(number)
     if form.is_scientific:
@@ -87,7 +87,7 @@ def _digits(number: Decimal, form: _Format, grouped: bool) -> str:
 
 
 @lru_cache(1000)
-def _parsed(code: str) -> _Format:
+def _parsed(code: str, is_negative: bool = False) -> _Format:
     sections: list[list[str]] = [[]]
     for token in _TOKEN.findall(code[:255]):
         if token == ";":
@@ -95,11 +95,15 @@ def _parsed(code: str) -> _Format:
         else:
             sections[-1].append(token)
     tokens = sections[0]
+    # A negative number's own section may name it otherwise, as DR where the first says CR.
+    if is_negative and len(sections) > 1 and _words(sections[1]) not in ("", _words(tokens)):
+        own = [one for one in sections[1] if _literal(one).strip() not in ("-", "(", ")")]
+        tokens = own if "0" in own and not _has_condition(tokens) else tokens
     places = [n for n, one in enumerate(tokens) if one in _DIGITS or one.lower() == "general"]
     if not places:
         return _Format(is_date=any(one.lower() in ("y", "m", "d", "h", "s") for one in tokens))
     # A fraction, or a choice of sections by the value, is left as the plain number.
-    if "/" in tokens or any(one.startswith(("[<", "[>", "[=")) for one in tokens):
+    if "/" in tokens or _has_condition(tokens):
         return _Format()
     first = places[0] - (tokens[places[0] - 1 : places[0]] == ["."])
     middle, rest = tokens[first : places[-1] + 1], tokens[places[-1] + 1 :]
@@ -114,6 +118,14 @@ def _parsed(code: str) -> _Format:
         is_grouped="," in middle[:point],
         is_scientific=any(one[:2].upper() in ("E+", "E-") for one in rest),
     )
+
+
+def _has_condition(tokens: list[str]) -> bool:
+    return any(one.startswith(("[<", "[>", "[=")) for one in tokens)
+
+
+def _words(tokens: list[str]) -> str:
+    return "".join(filter(str.isalpha, "".join(map(_literal, tokens))))
 
 
 def _literal(token: str) -> str:

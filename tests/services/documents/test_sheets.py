@@ -28,6 +28,7 @@ from tests.services.documents.samples import open_document, table_of, text_of, u
         (12345, "0.00E+00", "1.23E+04"),
         (1.5, "# ?/?", "1.5"),
         (7, 'General" kg"', "7 kg"),
+        (-5, '0.00" CR";[Red]\\(0.00\\)" DR"', "-5.00 DR"),
         (date(2027, 2, 1), "m/d/yy", "2027-02-01"),
         (datetime(2027, 2, 1, 9, 30), "d.m.yyyy h:mm", "2027-02-01 09:30"),
         (timedelta(hours=37, minutes=30), "[h]:mm", "37:30:00"),
