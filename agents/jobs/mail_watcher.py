@@ -17,6 +17,7 @@ from gofer.services.base.storage import Store, Tx, tables
 from gofer.services.base.storage.tables import Connection, arrivals, connections, triggers
 from gofer.services.core.chat import conversation
 from gofer.services.features.mail import bodies, follow_ups, query
+from gofer.services.features.mail.identity import Identity
 from gofer.services.features.mail.mailbox import StoredMessage
 from gofer.services.features.mail.mime import automatic, headers
 from gofer.services.features.mail.mime.reading import Content
@@ -84,7 +85,10 @@ async def _watch(runtime: Runtime, store: Store, account_id: int) -> None:
                 contents = await bodies.read_all(mailbox, found.messages, at_a_glance=True)
                 pairs = zip(found.messages, contents, strict=True)
                 mails = [await asyncio.to_thread(_new_mail, account, *pair, zone) for pair in pairs]
-                await store.write(_take_in, account, found.cursor, mails)
+                aliases = []
+                if mails:
+                    aliases = (await store.read(Identity.of, runtime.accounts)).other_addresses()
+                await store.write(_take_in, account, found.cursor, mails, aliases)
                 failures = 0
                 if not found.more:
                     await mailbox.wait_for_mail(found.cursor, interval)
@@ -116,7 +120,9 @@ def _new_mail(
     return _NewMail(stored, summary, body, is_automatic and not is_report, undelivered)
 
 
-def _take_in(tx: Tx, account: Connection, cursor: str, mails: list[_NewMail]) -> None:
+def _take_in(
+    tx: Tx, account: Connection, cursor: str, mails: list[_NewMail], aliases: list[str]
+) -> None:
     unchanged = {"id": account.id, "cursor": account.cursor, "status": "active"}
     if not tx.update(connections, {"cursor": cursor}, **unchanged):
         return
@@ -126,7 +132,7 @@ def _take_in(tx: Tx, account: Connection, cursor: str, mails: list[_NewMail]) ->
         is_echo = headers.text(mail.stored.mime, "X-Application") == "Apprise"
         if is_echo or tx.first(arrivals, message_id=message_id):
             continue
-        told = _set_off_triggers(tx, account, mail) or _announce_bounce(tx, mail)
+        told = _set_off_triggers(tx, account, mail, aliases) or _announce_bounce(tx, mail)
         if "UNREAD" in mail.stored.labels and not told and mail_triage.rule(tx)["enabled"]:
             tx.insert(arrivals, message_id=message_id, pending=mail.summary, due_at=tx.now + GATHER)
         else:
@@ -135,7 +141,7 @@ def _take_in(tx: Tx, account: Connection, cursor: str, mails: list[_NewMail]) ->
         tx.delete(tables.arrivals, arrivals.c.created_at < tx.now - REMEMBERED)
 
 
-def _set_off_triggers(tx: Tx, account: Connection, mail: _NewMail) -> bool:
+def _set_off_triggers(tx: Tx, account: Connection, mail: _NewMail, aliases: list[str]) -> bool:
     """Returns whether a reminder has told the person of the mail."""
     now = tx.now.astimezone(preferences.timezone(tx))
     matched = [
@@ -143,7 +149,13 @@ def _set_off_triggers(tx: Tx, account: Connection, mail: _NewMail) -> bool:
         for trigger in tx.all(triggers, triggers.c.when_mail > "", status="active")
         # An absence notice must not use up a watch for the real answer.
         if not (trigger.once and mail.is_automatic_reply)
-        and query.matches(trigger.when_mail or "", mail.stored, account.name, now, mail.body)
+        and query.matches(
+            query.with_aliases(trigger.when_mail or "", aliases),
+            mail.stored,
+            account.name,
+            now,
+            mail.body,
+        )
     ]
     for trigger in matched:
         if trigger.kind == "task":

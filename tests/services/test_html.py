@@ -60,7 +60,7 @@ def test_values_stay_in_their_columns():
     [
         "DIV > P.a { display: none } p { color: red }",
         "p:not(.b, .c), i { display: none }",
-        ".a { color: red } div .a { color: #fff }",
+        ".a a { color: red } div .a a { color: #fff }",
         ".b + div p { display: none }",
         "body .a > a { display: none }",
         "[class=a] { font-size: 0 }",
@@ -72,3 +72,48 @@ def test_values_stay_in_their_columns():
 def test_a_sheet_hides_what_it_selects_and_no_more(rules):
     page = f"<style>{rules}</style><p class=b>Seen</p><div><p class=a><a href={LINK}>x</a></div>"
     assert html.to_text(page) == "Seen"
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        '<p style="font-size:0.5cm">Seen</p>',
+        '<p style="font-size:2vw">Seen</p>',
+        '<div style="font-size:0"><p style="font-size:calc(12px + 1vw)">Seen</p></div>',
+        '<div style="font-size:0"><font size="2">Seen</font></div>',
+        '<body bgcolor="#000000" text="#ffffff">Seen</body>',
+        '<div style="background:#000"><a href="#top">Seen</a></div>',
+        '<div style="height:1.5em;overflow:hidden">Seen</div>',
+        '<p style="margin-left:-100px;padding-left:120px">Seen</p>',
+        '<p style="visibility:hidden">Not <b style="visibility:visible">Seen</b></p>',
+        '<style>.a{display:none}</style><p class=a style="display:block">Seen</p>',
+        '<style>.a.b{display:block} .a{display:none}</style><p class="a b">Seen<p class=a>Not',
+        "<style>#a{color:#000} p{color:#fff}</style><p id=a>Seen<p>Not",
+        "<style media=print>p{display:none}</style><p>Seen",
+        '<style>@media screen{p{background:#06c}}</style><p style="color:#fff">Seen',
+        "<style>.a{display:none} @media only screen and (min-width:600px){.a{display:block}"
+        ".b{display:none}} @media (max-width:600px){.a{display:none}}</style>"
+        "<p class=a>Seen<p class=b>Not",
+        '<style>.a{display:none!important}</style>Seen<p class=a style="display:block">Not',
+        '<style>.a{display:none}</style>Seen<p class=a style="display:nonsense">Not',
+        'Seen<p style="color:#fefefe">Not<p style="color:rgba(0,0,0,0.0)">Not',
+        'Seen<p style="color:#fff"><a href="#top" style="color:inherit">Not</a>',
+        'Seen<a style="visibility:hidden" href="https://x.example"><img src=a></a>',
+    ],
+)
+def test_styles_hide_only_what_a_browser_hides(page):
+    assert html.to_text(page) == "Seen"
+
+
+@pytest.mark.parametrize(
+    ("page", "text"),
+    [
+        ('5 <span style="font-family:Symbol">m</span>g <font face=Wingdings>J</font>', "5 μg ☺"),
+        ('<div style="display:flex"><span>12</span><span>34</span></div>', "12 34"),
+        ("<table><tr><td>Bo<td><img alt=No src=a></table>", "Bo | [image: No]"),
+        ('<a href="zoommtg://x.example/j?c=1">Join</a>', "Join (zoommtg://x.example/j?c=1)"),
+        ("Svar i rött: <font color=red>Nej</font>", "Svar i rött: [red: Nej]"),
+    ],
+)
+def test_fonts_layouts_and_ticks_keep_their_meaning(page, text):
+    assert html.to_text(page) == text

@@ -10,18 +10,23 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-# What some declarations do, by the name of each effect. Any that hides text wins over all others.
+# What some declarations do, by the name of each effect. An important one's name begins with "!".
 Effects = dict[str, str]
 
 MAX_QUERIES = 1000  # This many selectors may each cost a pass over the whole page.
 MAX_SCOPES = 8
+SCREEN_WIDTH = 800  # A mail is read as in a window that is this many pixels wide.
 _HIDING = re.compile(
-    r"display:none|visibility:(hidden|collapse)|opacity:0?(\.0\d*|%)?|transform:scale\(0\)"
-    r"|(left|top|text-indent|margin-left):-\d{3}\w*|clip:rect\([01].*"
+    r"opacity:0?(\.0\d*|%)?|transform:scale\(0\)|clip:rect\([01].*"
+    r"|(left|top|text-indent):-\d{3}\w*|margin-left:-([3-9]\d\d|\d{4})\w*"
 )
-_COLLAPSED = re.compile(r"(max-)?(height|width):[01](\D\w*)?")
+_DISPLAY = re.compile(r"none|inline|(inline-)?(block|flex|grid|table)|table-(row|cell)|list-item")
+_COLLAPSED = re.compile(r"(max-)?(height|width):(0(\.0*)?([a-z]+|%)?|[01](\.\d+)?(p[xt])?)")
+# A font is tiny up to about two pixels.
+_TINY = {"em": 0.15, "rem": 0.15, "%": 15, "ex": 0.3, "ch": 0.3, "vw": 0.25, "vh": 0.25}
+_TINY |= {"in": 0.02, "cm": 0.05, "mm": 0.5, "pc": 0.15}
 _SIZE = re.compile(r"(\d{1,9}(?:\.\d{0,20})?|\.\d{1,20})([a-z%]*)")
-_SIZE_WORD = re.compile(r"(x{1,3}-)?(small|medium|large)|initial")
+_SIZE_WORD = re.compile(r"(x{1,3}-)?(small|medium|large)|initial|(calc|clamp|max|var)\(.*[1-9].*")
 _NO_COLOUR = ("", "none", "inherit", "initial", "unset", "revert", "currentcolor")
 _NAMED = {
     **{"white": "ffffff", "black": "000000", "windowtext": "000000", "red": "ff0000"},
@@ -38,39 +43,71 @@ def effects_of(declarations: str) -> Effects:
     """The result is shared, so it must not be changed."""
     found: Effects = {}
     for declaration in re.sub(r"/\*[^*]*\*/", "", declarations.lower()).split(";"):
-        compact = "".join(declaration.split()).replace("!important", "")
-        name, _, value = compact.partition(":")
-        if _HIDING.fullmatch(compact):
-            found["hidden"] = "yes"
-        elif "overflow:hidden" in compact:
-            found["clipped"] = "yes"
-        elif _COLLAPSED.fullmatch(compact):
-            found["collapsed"] = "yes"
-        elif name == "font-size" and (size := _size(value)):
-            found["size"] = size
-        elif name == "font":  # A style and a weight may come before the size.
+        plain, mark, _ = declaration.partition("!")
+        found |= {mark + name: value for name, value in _effect(plain).items() if value}
+    return found
+
+
+def settled(effects: Effects) -> Effects:
+    """The effects that hold, once the important ones have replaced the others."""
+    return effects | {name[1:]: value for name, value in effects.items() if name[0] == "!"}
+
+
+def _effect(declaration: str) -> dict[str, str | None]:
+    compact = "".join(declaration.split())
+    name, _, value = compact.partition(":")
+    if _HIDING.fullmatch(compact):
+        return {"hidden": "yes"}
+    if _COLLAPSED.fullmatch(compact):
+        return {"collapsed": "yes"}
+    match name:
+        case "overflow" | "overflow-x" | "overflow-y" if value == "hidden":
+            return {"clipped": "yes"}
+        case "display" if _DISPLAY.fullmatch(value):
+            return {name: value}
+        case "visibility" if value in ("visible", "hidden", "collapse"):
+            return {name: value}
+        case "font-size":
+            return {"size": _size(value)}
+        case "font":  # A style and a weight may come before the size.
             words = re.split(r"[\s/]+", declaration.partition(":")[2])
             sizes = (_size(word) for word in words if not re.fullmatch("[1-9]00", word))
-            found |= {"size": size} if (size := next(filter(None, sizes), None)) else {}
-        elif name == "color" and (ink := colour(value)):
-            found["ink"] = ink
-        elif name in ("background", "background-color", "background-image"):
-            if (paper := colour(value)) and value != "transparent":
-                found["paper"] = paper
-        elif name in ("text-decoration", "text-decoration-line"):
-            found["decoration"] = value
-        elif name in ("font-weight", "font-style", "white-space", "vertical-align", "display"):
-            found[name] = value
-    return found
+            return {"size": next(filter(None, sizes), None)}
+        case "font-family":
+            return {"face": face(value)}
+        case "color":
+            is_inherited = value in ("inherit", "unset", "currentcolor")
+            return {"ink": "inherit" if is_inherited else colour(value)}
+        case "background" | "background-color" | "background-image" if value != "transparent":
+            return {"paper": colour(value)}
+        case "text-decoration" | "text-decoration-line":
+            return {"decoration": value}
+        case "font-weight" | "font-style" | "white-space" | "vertical-align":
+            return {name: value}
+    return {}
+
+
+def face(family: str) -> str:
+    """The first font in a list of them."""
+    return family.partition(",")[0].strip("\"' ").lower()
 
 
 def _size(value: str) -> str | None:
     """Whether text of this size is "tiny", "legible", or as legible as its parent's."""
     if size := _SIZE.match(value):
-        if float(size[1]) <= {"em": 0.15, "rem": 0.15, "%": 15}.get(size[2], 2):
+        if float(size[1]) <= _TINY.get(size[2], 2):
             return "tiny"
-        return "relative" if size[2] in ("em", "%") else "legible"
-    return "legible" if _SIZE_WORD.fullmatch(value) else None
+        return "relative" if size[2] in ("em", "ex", "ch", "%") else "legible"
+    return "legible" if _SIZE_WORD.fullmatch(value[:100]) else None
+
+
+@lru_cache(256)
+def is_invisible(ink: str, paper: str) -> bool:
+    """Whether the eye cannot tell text of one colour from a background of the other."""
+    if not re.fullmatch("[0-9a-f]{6} [0-9a-f]{6}", f"{ink} {paper}"):
+        return ink in (paper, "transparent")
+    pairs = zip(bytes.fromhex(ink), bytes.fromhex(paper), strict=True)
+    return all(abs(one - other) < 8 for one, other in pairs)
 
 
 def colour(text: str) -> str | None:
@@ -80,7 +117,7 @@ def colour(text: str) -> str | None:
         return None
     if rgb := re.fullmatch(r"rgba?\((\d{1,3}),(\d{1,3}),(\d{1,3})(,[\d.]+)?\)", text):
         digits = "".join(f"{int(n):02x}" for n in rgb.groups()[:3])
-        return "transparent" if rgb[4] == ",0" else digits
+        return "transparent" if re.fullmatch(r",[0.]+", rgb[4] or "") else digits
     return _NAMED.get(text) or ("".join(c * 2 for c in text) if len(text) == 3 else text)
 
 
@@ -98,13 +135,15 @@ def hue(digits: str) -> str | None:
 def from_sheets(page: "LexborHTMLParser") -> dict[int, Effects]:
     """What the page's `<style>` elements do to each element, by its `mem_id`.
 
-    The last rule wins, so rules are applied from the last, and each only to the elements that no
-    later rule has settled. That keeps many rules for the same elements as cheap as one.
+    Rules are applied from the strongest, and each only to the elements that no stronger rule has
+    settled. That keeps many rules for the same elements as cheap as one.
     """
     from selectolax.lexbor import SelectolaxError
 
-    if not (rules := _rules(" ".join(style.text() for style in page.css("style")))):
+    sheets = [one for one in page.css("style") if _holds(one.attributes.get("media") or "all")]
+    if not (rules := _rules(" ".join(sheet.text() for sheet in sheets))):
         return {}
+    rules.sort(key=lambda rule: _specificity(rule[0]))
     nodes = {node.mem_id: node for node in page.css("*")}
     index, top = _elements_by_name(nodes), next(iter(nodes.values()))
     styles: dict[int, Effects] = defaultdict(dict)
@@ -130,27 +169,47 @@ def from_sheets(page: "LexborHTMLParser") -> dict[int, Effects]:
             with suppress(SelectolaxError):
                 matched = {node.mem_id for root in roots for node in root.css(selector)}
         for effect, elements in waiting.items():
-            for element in (settled := elements & matched):
+            for element in (reached := elements & matched):
                 styles[element].setdefault(effect, effects[effect])
-            elements -= settled
+            elements -= reached
     return styles
 
 
 def _rules(sheet: str) -> list[tuple[str, Effects]]:
-    """The selectors whose declarations have any effect, in order. Media queries are ignored."""
+    """The selectors whose declarations have any effect on a screen, in order."""
     sheet = re.sub(r"(?s)/\*.*?(\*/|\Z)|<!--|-->", "", sheet)
     rules, depth, selectors = [], 0, ""
     for text, brace in re.findall(r"([^{}]*)([{}]|\Z)", sheet):
+        opening = text.rpartition(";")[2].strip()
+        if brace == "{" and not depth and opening[:6].lower() == "@media" and _holds(opening[6:]):
+            continue  # The rules inside it count as if they stood outside.
         depth = max(depth + (1 if brace == "{" else -1), 0)
         if brace == "{":
-            selectors = text.rpartition(";")[2] if depth == 1 else ""
-        elif depth == 0 and selectors.strip() and "@" not in selectors:
+            selectors = opening if depth == 1 else ""
+        elif depth == 0 and selectors and "@" not in selectors:
             is_simple = not re.search(r"[(\[\\]", selectors)
             listed = selectors.split(",") if is_simple else [selectors]
             if effects := effects_of(text):
                 rules += [(selector.strip(), effects) for selector in listed]
             selectors = ""
     return rules
+
+
+def _holds(media: str) -> bool:
+    """Whether a media query is true of an ordinary screen. One that asks for more is not."""
+
+    def is_met(term: str) -> bool:
+        if width := re.fullmatch(r"\((min|max)-(?:device-)?width:(\d{1,5})px\)", term):
+            return (int(width[2]) <= SCREEN_WIDTH) == (width[1] == "min")
+        return term.removeprefix("only") in ("screen", "all")
+
+    queries = "".join(media.lower().split()).split(",")
+    return any(all(map(is_met, query.split("and"))) for query in queries)
+
+
+def _specificity(selector: str) -> tuple[int, int, int]:
+    tags = re.findall(r"(?<![^\s>+~])[A-Za-z]", selector)
+    return selector.count("#"), len(re.findall(r"[.\[:]", selector)), len(tags)
 
 
 def _required_names(selector: str) -> list[str]:

@@ -34,6 +34,12 @@ _OF_TAG: dict[str, css.Effects] = {
     "sub": {"vertical-align": "sub"},
     "mark": {"paper": "ffff00"},
 }
+_LINK_INK = "0000ee"
+_SCHEMES = re.compile(r"(?i)(https?|ftp|webcal|zoommtg|zoomus|msteams|sips?|mailto|tel):")
+# A picture's description is left out, unless it stands for a tick or a cross in a table.
+_TICKS = re.compile(
+    r"(?i)yes|no|check(ed| ?mark)?|tick|cross|(not )?included|ja|nein|oui|non|s[íì]"
+)
 # These stand for a line break, a blank line, a quote's start and end, and a space that must stay.
 _BREAK, _GAP, _QUOTE, _UNQUOTE, _SPACE = "\x01\x02\x03\x04\x05"
 _CONTROLS = dict.fromkeys(range(1, 6))
@@ -50,6 +56,8 @@ class _Style(NamedTuple):
     struck: bool = False
     shift: str = ""
     looks: frozenset[str] = frozenset()
+    visibility: str = "visible"
+    face: str = ""
 
 
 @dataclass
@@ -114,9 +122,10 @@ class _Renderer:
         return _quoted("".join(self._out)).replace(_SPACE, " ")
 
     def _text(self, text: str, style: _Style) -> None:
-        if (style.tiny or style.ink in (style.paper, "transparent")) and not self._whole:
+        is_unseen = style.tiny or style.visibility != "visible"
+        if (is_unseen or css.is_invisible(style.ink, style.paper)) and not self._whole:
             return
-        text = text.translate(_CONTROLS)
+        text = html_marks.in_face(text.translate(_CONTROLS), style.face)
         if style.preformatted:
             text = re.sub(r"(?m)^ +| {2,}", lambda run: _SPACE * len(run[0]), text.expandtabs(4))
         else:
@@ -147,13 +156,16 @@ class _Renderer:
 
     def _element(self, node: "LexborNode", style: _Style) -> None:
         tag, given = node.tag or "", node.attributes
-        effects = _OF_TAG.get(tag, {}) | _of_attributes(given) | self._sheets.get(node.mem_id, {})
-        effects |= css.effects_of(given.get("style") or "")
+        effects = _OF_TAG.get(tag, {}) | _of_attributes(tag, given)
+        effects |= self._sheets.get(node.mem_id, {}) | css.effects_of(given.get("style") or "")
+        effects = css.settled(effects)
+        if effects.get("ink") == "inherit":
+            del effects["ink"]
         is_hidden = "hidden" in effects or ("clipped" in effects and "collapsed" in effects)
-        if is_hidden and not self._whole:
+        if (is_hidden or effects.get("display") == "none") and not self._whole:
             return
         style = self._inherited(style, effects, tag) if effects else style
-        is_block = tag in _LINES or effects.get("display") == "block"
+        is_block = tag in _LINES or effects.get("display") in ("block", "table-row")
         if tag == "blockquote":
             self._around(_QUOTE, _UNQUOTE)
         elif tag in ("td", "th"):
@@ -162,6 +174,8 @@ class _Renderer:
             self._around(_GAP, _GAP)
         elif is_block:
             self._around(_BREAK, _BREAK)
+        elif effects.get("display") == "table-cell":
+            self._around(" ", " ")
         children = list(node.iter(True))
         match tag:
             case "br":
@@ -187,7 +201,11 @@ class _Renderer:
                 self._tables[-1].rows.append([])
             case "caption" if self._tables:
                 self._stack.append(self._start_table_here)
-        self._stack += [(child, style) for child in reversed(children)]
+        are_apart = effects.get("display", "").endswith(("flex", "grid"))
+        for child in reversed(children):
+            self._stack.append((child, style))
+            if are_apart:
+                self._stack.append(partial(self._separate, " "))
 
     def _around(self, before: str, after: str) -> None:
         self._separate(before)
@@ -204,6 +222,8 @@ class _Renderer:
             style.struck or "line-through" in decoration,
             shift if shift in ("super", "sub") else style.shift,
             self._looks(style.looks, effects, tag) if self._named else style.looks,
+            effects.get("visibility", style.visibility),
+            effects.get("face", style.face),
         )
 
     def _looks(self, inherited: frozenset[str], effects: css.Effects, tag: str) -> frozenset[str]:
@@ -216,7 +236,7 @@ class _Renderer:
             looks.add("italic" if slant in ("italic", "oblique") else None)
         if "underline" in effects.get("decoration", "") and tag != "a":
             looks.add("underlined")
-        if ink := effects.get("ink"):
+        if (ink := effects.get("ink")) and ink != _LINK_INK:
             looks &= {"bold", "italic", "underlined", "highlighted"}
             looks.add(css.hue(ink))
         if tag not in ("body", "table", "a") and (hue := css.hue(effects.get("paper", ""))):
@@ -225,13 +245,13 @@ class _Renderer:
 
     def _link(self, href: str, start: int) -> None:
         target = re.sub(r"[\t\r\n]", "", href.translate(_CONTROLS)).strip().replace(" ", "%20")
-        if not re.match(r"(?i)https?:|mailto:|tel:", target):
+        if not _SCHEMES.match(target):
             return
         if self._last_words < start:
             if self._last_image < start or not target.lower().startswith("http"):
                 return
             self._text("[image]", _Style())
-        if not target.lower().startswith("http"):
+        if target.lower().startswith(("mailto:", "tel:")):
             target = unquote(target.partition(":")[2].partition("?")[0])
             target = "".join(target.translate(_CONTROLS).split())[:254]
         if len(target) > MAX_LINK_CHARS and not self._whole:
@@ -244,12 +264,15 @@ class _Renderer:
         alt = given.get("alt") or ""
         if self._whole:
             self._text(f"[image: {alt or (given.get('src') or '')[:60]}]", style)
-        elif {given.get("width"), given.get("height")} & {"0", "1"}:
+        elif style.visibility != "visible" or {given.get("width"), given.get("height")} & {
+            "0",
+            "1",
+        }:
             return
         elif 0 < len(alt) <= 12 and not re.search(r"[\w\x00-\x7f]", alt):
-            self._text(
-                alt, style
-            )  # It is an emoji. Any other description is not shown to a reader.
+            self._text(alt, style)  # It is an emoji.
+        elif self._tables and _TICKS.fullmatch(alt):
+            self._text(f"[image: {alt}]", style)
         else:
             self._last_image = len(self._out)
             self._out.append("")
@@ -312,12 +335,17 @@ class _Renderer:
             self._last_image = min(self._last_image, self._last_words)
 
 
-def _of_attributes(given: Attributes) -> css.Effects:
+def _of_attributes(tag: str, given: Attributes) -> css.Effects:
     if not given:
         return {}
-    colours = {"ink": given.get("color"), "paper": given.get("background") or given.get("bgcolor")}
+    ink = _LINK_INK if tag == "a" and "href" in given else given.get("color")
+    ink = given.get("text") if tag == "body" else ink
+    colours = {"ink": ink, "paper": given.get("background") or given.get("bgcolor")}
     found = {name: css.colour(text) for name, text in colours.items() if text}
-    found["hidden"] = "yes" if "hidden" in given else None
+    found["display"] = "none" if "hidden" in given else None
+    if tag == "font":
+        found["size"] = "legible" if given.get("size") else None
+        found["face"] = css.face(given.get("face") or "")
     is_clear = found.get("paper") == "transparent"
     return {k: v for k, v in found.items() if v and not (k == "paper" and is_clear)}
 

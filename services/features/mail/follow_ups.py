@@ -37,10 +37,11 @@ async def check(accounts: MailAccounts, store: Store, awaited: str, since: datet
     """`awaited` is a search. No automatic reply, bounce or own mail counts as an answer."""
     outcome, period = Outcome(), f"after:{int(since.timestamp())} -in:sent"
     rows = await accounts.chosen(store, None)
-    own = (await store.read(Identity.of, accounts)).own_keys()
+    me = await store.read(Identity.of, accounts)
+    own, search = me.own_keys(), query.with_aliases(f"({awaited}) {period}", me.other_addresses())
     for account in rows:
         async with accounts.opened(store, account) as mailbox:
-            await _look(mailbox, f"({awaited}) {period}", own, outcome)
+            await _look(mailbox, search, own, outcome)
             if outcome.is_answered:
                 break
             reports = await mailbox.search(f"from:(mailer-daemon OR postmaster) {period}", PAGE)

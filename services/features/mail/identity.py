@@ -56,6 +56,10 @@ class Identity:
         added = self.corrections.get("added", [])
         return list(dict.fromkeys([*self.connected(), *aliases, *added]))
 
+    def other_addresses(self) -> list[str]:
+        connected = self.connected()
+        return [address for address in self.addresses() if address not in connected]
+
     def own_keys(self) -> set[str]:
         """The `mailbox_key` of each of the person's addresses."""
         return set(map(mailbox_key, self.addresses()))

@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, tzinfo
@@ -41,7 +42,11 @@ _SPACED_LETTER = (
     r"[[\p{L}\p{M}]--[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}"
     r"\p{Myanmar}\p{Tibetan}ー]]"
 )
+# Hebrew and Arabic join articles and prepositions to the front of a word.
+_JOINING_SCRIPT = regex.compile(r"[\p{Hebrew}\p{Arabic}]")
+_ME = re.compile(r"""(?<![^\s({-])(from|to|cc|bcc):me(?![^\s)}])|["“][^"”]*["”]?""", re.IGNORECASE)
 MAX_CHARS = 10_000
+MAX_TOKENS = 200
 _TOKEN = re.compile(
     r'["“][^"”]*["”]?|[(){}]|-(?=\S)|[A-Za-z][A-Za-z0-9_]*:(?!//)|[^\s(){}"“]+',
 )
@@ -73,6 +78,23 @@ def in_zone(text: str, zone: tzinfo) -> str:
     return _DATED.sub(instant, text)
 
 
+def with_aliases(text: str, addresses: Sequence[str]) -> str:
+    """Makes `from:me` and `to:me` stand for these addresses too, as far as the query has room."""
+
+    def widened(found: re.Match[str]) -> str:
+        if not (found[1] and addresses):
+            return found[0]
+        return f"({' OR '.join([found[0], *(f'{found[1]}:{one}' for one in addresses)])})"
+
+    addresses = [one for one in addresses if re.fullmatch(r"[\w.+@-]+", one)]
+    while addresses:
+        wide = _ME.sub(widened, text)
+        if len(wide) <= MAX_CHARS and len(_TOKEN.findall(wide)) <= MAX_TOKENS:
+            return wide
+        addresses = addresses[: len(addresses) // 2]
+    return text
+
+
 def check(text: str) -> None:
     parse(text, "me", datetime.now(UTC))
 
@@ -89,7 +111,7 @@ def matches(
 
 def parse(text: str, own_address: str, now: datetime) -> QueryNode:
     tokens = _TOKEN.findall(text[:MAX_CHARS].encode(errors="replace").decode())
-    if len(tokens) > 200 or len(text) > MAX_CHARS:
+    if len(tokens) > MAX_TOKENS or len(text) > MAX_CHARS:
         raise _refusal("That search is too long.")
     return _Parser(tokens, own_address, now).group("", "text:")
 
@@ -215,12 +237,12 @@ def _is_match(node: QueryNode, stored: StoredMessage, body: str | None) -> bool:
         case "text":
             texts = [joined(mime, "Subject", "From", "To", "Cc"), *_filenames(mime)]
             texts += map(_text, mime.walk()) if body is None else [body]
-            return _has_words(" ".join(texts), value)
+            return _has_form_of(" ".join(texts), value)
     names = HEADERS[node.kind]
     if node.kind == "rfc822msgid":
         return folded(value) in folded(joined(mime, *names))
     if node.kind == "subject":
-        return _has_words(joined(mime, *names), value)
+        return _has_form_of(joined(mime, *names), value)
     return _names_one_of(value, people(mime, *names))
 
 
@@ -251,6 +273,34 @@ def _has_words(text: str, value: str) -> bool:
     before = "" if not (edge := _word_class(value[0])) else f"(?<!{edge})"
     after = "" if not (edge := _word_class(value[-1])) else f"(?!{edge})"
     return bool(regex.search(before + regex.escape(value) + after, text, regex.V1))
+
+
+def spellings(value: str) -> list[str]:
+    """A word, and its plural if that does not contain it, as with delivery and deliveries."""
+    return [value, f"{value[:-1]}ies"] if re.search(r"(?i)\w[^\Waeiou]y\Z", value[-3:]) else [value]
+
+
+def _has_form_of(text: str, value: str) -> bool:
+    """Whether the text has `value`, its plural, or a longer word that is built on it.
+
+    The shorter a word is, the more often it stands in another by chance, as rent does in current.
+    """
+    text, value = folded(text), folded(value)
+    if any(_has_words(text, plural) for plural in spellings(value)[1:]):
+        return True
+    if value not in text:
+        return False
+    if len(value) >= 7 and value[0].isalpha() and value[-1].isalpha():
+        return True
+    if _JOINING_SCRIPT.match(value) and len(value) > 2:
+        return True
+    if value.isdecimal():  # An order's number may be padded with zeros.
+        return bool(re.search(rf"(?<!\d)0*{value}(?!\d)", text))
+    if len(value) >= 5 and value.isalpha():  # It may begin a word, or end a compound.
+        start = rf"(?:(?<!{_SPACED_LETTER})|(?<=\p{{L}}{{4}}))"
+        return _has_words(text, value) or bool(regex.search(start + value, text, regex.V1))
+    plural = value + ("es" if value.endswith(("s", "x", "ch", "sh")) else "s")
+    return _has_words(text, value) or (len(value) > 2 and _has_words(text, plural))
 
 
 def _word_class(character: str) -> str | None:

@@ -46,13 +46,20 @@ def signed(body: str, signature: str) -> str:
     if copies := _copies(lines, signature):
         # Only a copy that directly follows another is dropped, since a name alone may be text.
         for (_, previous_end), (start, end) in reversed(list(itertools.pairwise(copies))):
-            if not _key("".join(lines[previous_end:start])):
+            is_last = not _key("".join(lines[end:])) or end - start > 1
+            if is_last and not _key("".join(lines[previous_end:start])):
                 del lines[previous_end:end]
         return "\n".join(lines)
     keys = list(map(_key, wanted))
     last = _key(lines[-1].rpartition(",")[2]) or _key(lines[-1])  # It may be "Thanks, Mo".
-    if last and last in keys and len(lines) > 1:  # The writer began to sign, so the rest follows.
-        return "\n".join([*lines, *wanted[keys.index(last) + 1 :]])
+    if last and (len(lines) > 1 or "," in lines[0]):
+        if last in keys:  # The writer began to sign, so the rest follows.
+            return "\n".join([*lines, *wanted[keys.index(last) + 1 :]])
+        # A first name on the last line gives way to the signature's line with the whole name.
+        name = next((n for n, line in enumerate(wanted) if keys[n] and "," not in line[-2:]), 0)
+        if _key(lines[-1]) == _key(wanted[name].partition(" ")[0]) and lines[-1].isalpha():
+            above = "\n".join(lines[:-1])
+            return "\n".join([above, *wanted[name if above.endswith(",") else 0 :]])
     return "\n\n".join(filter(None, [body.rstrip(), signature]))
 
 

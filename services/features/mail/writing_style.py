@@ -43,7 +43,7 @@ async def learn(mailbox: Mailbox, account: Connection) -> dict[str, Any]:
 
 def for_prompt(me: Identity) -> list[str]:
     """An element for each mailbox, and one for the person's other addresses."""
-    others = [address for address in me.addresses() if address not in me.connected()]
+    others = me.other_addresses()
     listed = [xml.element("their_other_addresses", ", ".join(others))] if others else []
     return [*(_mailbox_element(me, account) for account in me.accounts), *listed]
 

@@ -66,7 +66,7 @@ def read_query(text):
 
 def read_quotes(text):
     quotes.may_quote(text, ""), quotes.own_words(text), signatures.signed(text, "a\nword")
-    return quotes.fold(text, [quotes.Earlier("Ana <a@x>", "word a word")])
+    return quotes.fold(text, [quotes.Earlier("Ana <a@x>", held) for held in ("word", "a word")])
 
 
 def read_sheet(text):

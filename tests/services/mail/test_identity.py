@@ -6,6 +6,7 @@ import pytest
 
 from gofer.services.features.mail import signatures
 from tests.mail import ME, mail, text_of
+from tests.services.mail.samples import raw_mail
 
 SIGNATURE = "Best,\nMo Reyes\nAcme Ltd | +44 20 7946 0000"
 ALIAS = "mo@work.example"
@@ -22,6 +23,9 @@ ALIAS = "mo@work.example"
         ("Ja.\n\nGruß\nMo Reyes", "Ja.\n\nGruß\nMo Reyes\nAcme Ltd | +44 20 7946 0000"),
         ("Yes.\nBest, Mo Reyes\nAcme Ltd\n+44 20 7946 0000",) * 2,
         ("Yes.\nThanks, Mo Reyes", "Yes.\nThanks, Mo Reyes\nAcme Ltd | +44 20 7946 0000"),
+        ("Yes.\n\nMo", f"Yes.\n\n{SIGNATURE}"),
+        ("Yes.\n\nLove,\nMo", "Yes.\n\nLove,\nMo Reyes\nAcme Ltd | +44 20 7946 0000"),
+        ("The seller:\n\nAcme", f"The seller:\n\nAcme\n\n{SIGNATURE}"),
         ("Ask for Mo Reyes", f"Ask for Mo Reyes\n\n{SIGNATURE}"),
     ],
 )
@@ -40,6 +44,10 @@ def test_a_draft_is_signed_exactly_once(body, signed):
 )
 def test_a_signature_is_what_different_mails_end_with(texts, signature):
     assert signatures.shared_by(texts) == signature
+
+
+def test_a_name_that_is_repeated_in_the_text_is_no_second_signature():
+    assert signatures.signed("Drivers:\nMo\nMo\nBo", "Mo").startswith("Drivers:\nMo\nMo\nBo")
 
 
 async def relearn(assistant):
@@ -124,3 +132,31 @@ async def test_a_correction_outlasts_learning(assistant, mailbox):
     reply = await reply_to(assistant, mailbox, "Plans", To=ALIAS)
     assert (reply["from"], reply["body"]) == (f"Dr Reyes <{ME}>", "Fine.")
     assert (await assistant.http.delete("/identity")).json()["name"] == "Mo Reyes"
+
+
+async def test_me_stands_for_all_of_the_persons_addresses(assistant, mailbox):
+    await assistant.http.patch("/identity", json={"add_addresses": [ALIAS]})
+    for subject, to in {"Home": ME, "Work": ALIAS, "List": "all@work.example"}.items():
+        await mailbox.deliver(mail(subject, To=to))
+    for query, subjects in {"to:me": {"Home", "Work"}, "-to:me": {"List"}}.items():
+        found = await assistant.tool("mail.search", query=query)
+        assert {one["subject"] for one in found["messages"]} == subjects
+
+
+async def test_a_reply_goes_only_to_those_who_can_be_meant(assistant, mailbox):
+    cases = {
+        "Form": (
+            {"From": ME, "To": "info@x.example", "Reply_To": "ben@x.example"},
+            "ben@x.example",
+        ),
+        "Hidden": ({"To": "Undisclosed recipients"}, "Ana <ana@example.com>"),
+        "Named": ({"Reply_To": "Ana Silva"}, "Ana <ana@example.com>"),
+    }
+    for subject, (headers, to) in cases.items():
+        await mailbox.deliver(raw_mail("text/plain", "Hi", subject, **headers))
+        [found] = (await assistant.tool("mail.search", query=f"subject:{subject}"))["messages"]
+        draft = await assistant.tool(
+            "mail.reply", id=found["id"], body="Yes", all=subject != "Form"
+        )
+        assert (draft["to"], draft["cc"]) == ([to], [])
+        assert len(found["replyTo"]) == ("Reply_To" in headers)

@@ -12,7 +12,7 @@ from gofer.services.features.mail.imap.criteria import keyword_keys, translate
 from gofer.services.features.mail.imap.folders import INBOX
 from gofer.services.features.mail.mailbox import StoredMessage
 from gofer.services.features.mail.mime.message import parse as parse_mail
-from gofer.services.features.mail.query import check, in_zone, matches, parse
+from gofer.services.features.mail.query import check, in_zone, matches, parse, with_aliases
 from tests.mail import mail
 
 ME = "me@example.com"
@@ -94,6 +94,43 @@ def test_only_whole_words_match(query, found, missed):
         return matches(query, message, ME, NOW)
 
     assert list(filter(is_match, found + missed)) == found
+
+
+@pytest.mark.parametrize(
+    ("word", "found", "missed"),
+    [
+        ("invoice", ["Invoices", "Invoiced", "eInvoice"], ["Voice"]),
+        ("order", ["Orders", "Ordered"], ["Border", "Recorder"]),
+        ("rent", ["Rents"], ["Current", "Parents"]),
+        ("tax", ["Taxes"], ["Taxi", "Syntax"]),
+        ("delivery", ["Deliveries"], ["Deliver"]),
+        ("Rechnung", ["Gasrechnung", "Rechnungsnummer"], ["Rechner"]),
+        ("Miete", ["Kaltmiete", "Mieterhöhung"], ["Mitte"]),
+        ("請求書", ["ご請求書の送付"], ["請求"]),
+        ("فاتورة", ["الفاتورة"], ["فاتن"]),
+        ("4711", ["#0004711", "A-4711/2"], ["47110", "14711"]),
+    ],
+)
+def test_a_word_is_found_in_its_other_forms(word, found, missed):
+    for query in (word, f"subject:{word}"):
+        mails = {s: parse_mail(f"Subject: {s}\n\n".encode()) for s in found + missed}
+        hits = [
+            s
+            for s, m in mails.items()
+            if matches(query, StoredMessage("", "", [], NOW, m), ME, NOW)
+        ]
+        assert hits == found
+
+
+async def test_a_search_finds_a_plural(assistant, mailbox):
+    await mailbox.deliver(mail("Your deliveries", "Two invoices"))
+    assert (await assistant.tool("mail.search", query="subject:delivery invoice"))["messages"]
+
+
+def test_aliases_widen_only_me_and_never_make_a_query_too_long():
+    wide = with_aliases('-to:me "from:me x" from:meg', ["a@x.example"])
+    assert wide == '-(to:me OR to:a@x.example) "from:me x" from:meg'
+    check(with_aliases("to:me OR from:me", [f"a{n}@x.example" for n in range(200)]))
 
 
 def test_a_date_begins_in_the_zone_of_now():

@@ -48,6 +48,10 @@ def test_what_an_earlier_mail_holds_is_folded(history):
         f"Below.\n\n{OUTLOOK}{OLD}\n\nFourteen.",
         "Below.\n> How many are coming? Fourteen.",
         "Hi\n> How many are coming?\nFourteen.\n> Is Friday good?\nYes.",
+        "This is wrong:\n\n> Is Friday good?",
+        f"I kept the one that matters.\n\n{OUTLOOK}How many are coming?",
+        f"Starred.\n\n{OUTLOOK}" + OLD.replace("good?", "good? *"),
+        f"In brackets.\n\n{OUTLOOK}" + OLD.replace("Friday", "(Friday)"),
         "Run this:\n> make clean",
         QUOTED,
     ],
@@ -62,6 +66,7 @@ def test_the_senders_words_are_never_folded(text):
         "No. Here are the 3 points:",
         "As Mo wrote on 1 June 2027, the price is wrong:",
         "Tuesday at 10:30\nMo wrote:",
+        "Friday 4 June 2027 at 10:30\nMo wrote:",
         f"Yes\n\n{OUTLOOK.strip()}\nGuests: 14",
     ],
 )
@@ -77,6 +82,15 @@ def test_each_quoted_mail_is_judged_by_itself_and_a_signature_stays():
         f"Below.\n\n{typed}\n\n{FOLDED}"
     )
     assert quotes.fold(f"Yes\n\n{QUOTED}\n\n-- \nAna", EARLIER) == f"Yes\n\n{FOLDED}\n\n-- \nAna"
+
+
+def test_a_chain_of_quotes_is_folded_though_signatures_and_bold_were_dropped():
+    wrote = "On Tue, 1 Jun 2027 at 09:00, Mo Reyes <me@example.com> wrote:"
+    second = f"Ten or so.\n\n{wrote}\n{QUOTED}\n\n-- \nAna"
+    earlier = [Earlier("", f"{OLD}\n-- \nMo"), Earlier(EARLIER[0].headers, second)]
+    nested = QUOTED.replace("\n", "\n>")
+    third = f"Good.\n\n{wrote}\n> *Ten* or so.\n>\n> {wrote}\n>{nested}"
+    assert quotes.fold(third, earlier) == f"Good.\n\n{FOLDED}"
 
 
 def test_a_quote_in_html_is_folded():

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from gofer.services.base.errors import GoferError
-from gofer.services.features.mail.mime import automatic, composer, headers, reading
+from gofer.services.features.mail.mime import automatic, composer, headers, reading, rtf
 from gofer.services.features.mail.mime.message import parse
 from tests.mail import mail
 from tests.services.mail.samples import (
@@ -149,6 +149,40 @@ def test_the_plain_twin_is_read_if_the_html_is_only_pictures():
 def test_a_text_that_is_shown_in_line_is_read_although_it_has_a_name():
     content = content_of(raw_mail("text/plain; name=a.txt", "Words", Content_Disposition="inline"))
     assert (content.text, [file.name for file in content.files]) == ("Words", ["a.txt"])
+
+
+@pytest.mark.parametrize(
+    ("raw", "text"),
+    [
+        (raw_mail("text/plain; name=message.txt", "Words"), "Words"),
+        (raw_mail("text/markdown", "Words"), "Words"),
+        (
+            raw_mail("text/plain", "V29yZHM=\n-- \nA list", Content_Transfer_Encoding="base64"),
+            "Words\n-- \nA list",
+        ),
+        (
+            raw_mail("text/plain", "Wor= \nds", Content_Transfer_Encoding="quoted-printable"),
+            "Words",
+        ),
+        (
+            raw_mail("multipart/alternative; boundary=b", between("b", "\nUnseen", "\nWords")),
+            "Words",
+        ),
+    ],
+)
+def test_an_odd_body_is_read_as_a_mail_program_shows_it(raw, text):
+    assert content_of(raw).text == text
+
+
+def test_hidden_words_of_an_rtf_body_are_left_out():
+    plain = rb"{\rtf1\ansi Gr\'fc\'dfe {\v secret \'e4}and \v more\v0 thanks}"
+    assert rtf.converted(plain) == ("Grüße and thanks", "text/plain")
+    wrapped = (
+        rb"{\rtf1\ansi\fromhtml1 {\*\htmltag64 <p>}\htmlrtf {\htmlrtf0 Hello\htmlrtf\par}\htmlrtf0 "
+        rb'{\*\htmltag84 <i style="display:none">}secret{\*\htmltag92 </i>}}'
+    )
+    text, kind = rtf.converted(wrapped)
+    assert content_of(raw_mail(kind, text)).text == "Hello"
 
 
 def test_a_saved_mail_is_described():

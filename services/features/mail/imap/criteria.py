@@ -11,7 +11,7 @@ from datetime import datetime, timedelta
 from gofer.services.features.mail.imap.folders import ImapFolder, keywords
 from gofer.services.features.mail.imap.header_search import HeaderKey
 from gofer.services.features.mail.labels import SYSTEM, label_key
-from gofer.services.features.mail.query import HEADERS, QueryNode
+from gofer.services.features.mail.query import HEADERS, QueryNode, spellings
 
 # One search key. An empty one matches any message, and None matches no message.
 Keys = list[bytes] | None
@@ -41,7 +41,9 @@ def translate(node: QueryNode, folder: ImapFolder, labels: LabelKeys, want: bool
         kinds = [containing("Content-Type", word) for word in ("multipart", "name")]
         return any_of([*kinds, containing("Content-Disposition", "attachment")])
     if kind == "text":
-        return all_of([b"TEXT", word] for word in _words(value))
+        return any_of(all_of([b"TEXT", word] for word in _words(one)) for one in spellings(value))
+    if kind == "subject":
+        return any_of(containing("Subject", one) for one in spellings(value))
     return any_of(containing(name, value) for name in HEADERS[kind])
 
 

@@ -30,26 +30,29 @@ def check_invitation(old: Letter, new: Letter) -> None:
 
 
 def reply(
-    original: EmailMessage, me: Contact, body: str, *, to_all: bool, own: Collection[str]
+    original: EmailMessage,
+    me: Contact,
+    body: str,
+    *,
+    to_all: bool,
+    own: Collection[str],
+    has_arrived: bool = False,
 ) -> Letter:
     """`own` holds the `mailbox_key` of each of the person's addresses.
 
-    A reply to their own mail goes to its recipients. If it has none but them, as with a contact
-    form, it goes to its Reply-To.
+    A reply to their own mail goes to its recipients. A contact form also writes in their name:
+    its mail has no recipient but them, or `has_arrived` with a Reply-To in another domain.
     """
-    sender, addressed = headers.people(original, "From"), headers.people(original, "To")
-    reply_to = headers.people(original, "Reply-To")
+    sender, addressed = headers.people(original, "From"), _reachable(original, "To")
+    reply_to = _reachable(original, "Reply-To")
     if sender and mailbox_key(sender[0].address) in own:
-        choices = [
-            addressed,
-            reply_to,
-            headers.people(original, "Cc"),
-            headers.people(original, "Bcc"),
-        ]
+        is_form = has_arrived and not any(_domain(one) == _domain(sender[0]) for one in reply_to)
+        choices = [reply_to, addressed] if is_form else [addressed, reply_to]
+        choices += [_reachable(original, "Cc"), _reachable(original, "Bcc")]
     else:
         choices = [reply_to, sender]
     to = next(filter(None, (_without(people, own) for people in choices)), choices[0] or sender)
-    others = headers.people(original, "To", "Cc") if to_all else []
+    others = _reachable(original, "To", "Cc") if to_all else []
     taken = {canonical(person.address) for person in to}
     cc = [person for person in _without(others, own) if canonical(person.address) not in taken]
     subject = "Re: " + _REPLY.sub("", headers.text(original, "Subject"), count=1)
@@ -78,6 +81,15 @@ def of_draft(draft: EmailMessage, me: Contact) -> Letter:
         message_ids(draft, "References", "In-Reply-To"),
         headers.people(draft, "Reply-To"),
     )
+
+
+def _domain(person: Contact) -> str:
+    return canonical(person.address).rpartition("@")[2]
+
+
+def _reachable(mime: EmailMessage, *names: str) -> list[Contact]:
+    """Leaves out words that stand in place of an address, such as "Undisclosed recipients"."""
+    return [person for person in headers.people(mime, *names) if "@" in person.address]
 
 
 def _without(people: Iterable[Contact], own: Collection[str]) -> list[Contact]:

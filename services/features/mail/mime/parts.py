@@ -16,6 +16,7 @@ BODY = ("text/plain", "text/html")
 MESSAGE = ("message/rfc822", "message/global")
 _LINKED_PICTURE = re.compile(r"\[image\] \(\S*")
 _BASE64 = re.compile(rb"[A-Za-z0-9+/= \t\r\n]*+")
+_BASE64_LINES = re.compile(rb"\s*+(?:[A-Za-z0-9+/=]++\r?\n)++")
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ def body(mime: EmailMessage, *, prefer: str = "text/html", whole: bool = False) 
             return "\n\n".join(
                 filter(None, (body(child, prefer=prefer, whole=whole) for child in inner))
             )
+        inner.reverse()  # Of two versions of one kind, a mail program shows the last.
         inner.sort(key=lambda child: all(p.get_content_type() != prefer for p in leaves(child)))
         pictures = ""
         for text in (body(child, prefer=prefer, whole=whole) for child in inner):
@@ -53,12 +55,27 @@ def body(mime: EmailMessage, *, prefer: str = "text/html", whole: bool = False) 
         return pictures
     if not _is_body(mime):
         return ""
-    text = textfile.lenient(content(mime), mime.get_content_charset())
+    text = textfile.lenient(_body_bytes(mime), mime.get_content_charset())
     if mime.get_content_type() == "text/html":
         return html.to_text(text, whole=whole)
     if str(mime.get_param("format")).lower() == "flowed":
         text = flowed.unwrapped(text, delete_space=str(mime.get_param("delsp")).lower() == "yes")
     return text.rstrip()
+
+
+def _body_bytes(part: EmailMessage) -> bytes:
+    """A server on the way may add a plain footer to a text in base64, or pad its lines."""
+    encoding = part.get("Content-Transfer-Encoding", "").lower()
+    if encoding in ("base64", "quoted-printable"):
+        with suppress(ValueError):
+            data = str(part.get_payload()).encode("ascii")
+            if encoding == "quoted-printable":
+                return binascii.a2b_qp(re.sub(rb"=[ \t]++(?=\r?\n)", b"=", data))
+            if not _BASE64.fullmatch(data) and (lines := _BASE64_LINES.match(data)):
+                rest = data[lines.end() :]
+                if re.match(rb"\s|--|__", rest):
+                    return _from_base64(lines[0]) + b"\n" + rest
+    return content(part)
 
 
 def files(mime: EmailMessage) -> list[File]:

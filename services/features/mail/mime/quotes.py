@@ -1,7 +1,8 @@
 """Folds the history that a reply quotes, but only where an earlier mail really holds it.
 
 Wording only suggests where a quote begins. What decides is the comparison with the earlier mail,
-so a quote in which the sender typed or changed anything stays, whole.
+so a quote in which the sender typed or changed anything stays, whole. So does a short excerpt,
+since the sender chose it.
 """
 
 import re
@@ -20,6 +21,7 @@ from gofer.services.features.mail.mime.quote_wording import (
 FOLDED = "[quoted history folded]"
 MAX_SECTIONS = 100
 MAX_EARLIER_CHARS = 2_000_000
+MAX_EXCERPT_CHARS = 1000
 _MAX_LINE = 2000  # A longer line is no header and no attribution.
 _LABELLED = re.compile(r"\*{0,2}([^\W\d_][\w -]{0,24}?) ?\*{0,2}[:：]\*{0,2}(.*)")
 _RULE = re.compile(r"[-_=]{5,}")
@@ -62,11 +64,13 @@ def fold(text: str, earlier: Sequence[Earlier]) -> str:
     lines = text.split("\n")
     bare = [line.lstrip("> \t").rstrip() for line in lines]
     held = "\n".join(_essence(mail.text) for mail in earlier)[-MAX_EARLIER_CHARS:]
+    wholes = {whole for mail in earlier for whole in _wholes(mail.text)}
     known = _words(" ".join(mail.headers for mail in earlier)) | ROUTINE_WORDS
     kept, done = [], 0
     for section in _sections(lines, bare)[:MAX_SECTIONS]:
         quoted = _essence("\n".join(bare[section.body : section.end]))
-        if not quoted or quoted not in held:
+        is_excerpt = quoted not in wholes and len(quoted) <= MAX_EXCERPT_CHARS
+        if not quoted or is_excerpt or quoted not in held:
             continue
         is_routine = _says_nothing_new(bare[section.start : section.body], known)
         kept.append("\n".join(lines[done : section.start if is_routine else section.body]))
@@ -79,6 +83,17 @@ def fold(text: str, earlier: Sequence[Earlier]) -> str:
     for piece in pieces[1:]:
         shown += [piece, FOLDED] if piece.strip("> \n") else []
     return "\n\n".join(shown[:-1] if pieces[-1].strip("> \n") else shown)
+
+
+def _wholes(text: str) -> set[str]:
+    """What a mail program quotes by itself: a mail and each one in it, with a signature or not."""
+    lines = text.split("\n")
+    bare = [line.lstrip("> \t").rstrip() for line in lines]
+    sections = _sections(lines, bare)[:MAX_SECTIONS]
+    pieces = [bare, *(bare[: first.start] for first in sections[:1])]
+    pieces += [bare[section.body : section.end] for section in sections]
+    pieces += [piece[: piece.index("--")] for piece in pieces if "--" in piece]
+    return {_essence("\n".join(piece)) for piece in pieces}
 
 
 def own_words(text: str) -> str:
@@ -164,8 +179,9 @@ def _attribution(bare: list[str], start: int) -> int:
             return 0
         if text.endswith((":", "：")):
             is_dated = bool(_DATE.search(bare[start]))
-            # A first line with less than a date and a time is more likely the sender's own.
-            is_complete = end == start + 1 or (is_dated and _TIME.search(bare[start]))
+            # A first line with less than a date, a time and a name is more likely the sender's own.
+            is_named = _words(bare[start]) - ROUTINE_WORDS
+            is_complete = end == start + 1 or (is_dated and is_named and _TIME.search(bare[start]))
             return end if is_complete and (WROTE.search(text) or (is_dated and "@" in text)) else 0
     return 0
 
@@ -197,4 +213,6 @@ def _essence(text: str) -> str:
     """What stays the same when a mail program quotes a text, wraps it, or makes it plain text."""
     text = _AUTOMATIC_LINK.sub("", text)
     text = re.sub(r"(?m)^[> \t]*+(?:[-•*·] |[-_=]{2,}+[ \t]*+$)?", "", text)
-    return re.sub(r"[\s<()|]+|(?<!\*)\*(?!\*)|>(?![ =]?\d)", "", text)
+    text = re.sub(r"(?<!\*)\*(?![\s*])([^*]++)(?<!\s)\*(?!\*)", r"\1", text)  # It was bold.
+    text = re.sub(r"\((https?://[^\s()]++|[^\s()@]++@[^\s()]++|[+\d]++)\)", r"\1", text)
+    return re.sub(r"[\s<|]+|>(?![ =]?\d)", "", text)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from email.message import EmailMessage
 
 from gofer.services.base.errors import GoferError
-from gofer.services.base.text import visible
+from gofer.services.base.text import html, textfile, visible
 from gofer.services.features.mail.mime import headers, message, parts, quotes, wrappers
 from gofer.services.features.mail.mime.parts import File
 
@@ -65,8 +65,17 @@ def _content(mime: EmailMessage, depth: int = 0) -> Content:
                 text, inner = f"[{error}]", []
             attached.append(f"---------- Attached mail: {file.name} ----------\n{text}")
             found += inner
-    text = _cut(visible.characters(parts.body(opened)))
+    text = _cut(visible.characters(parts.body(opened) or _lone_text(opened)))
     return Content(text, _cut("\n\n".join(attached)), parts.with_distinct_names(found))
+
+
+def _lone_text(mime: EmailMessage) -> str:
+    """The words of a mail whose only part is a text with a name, or of a rare kind."""
+    kind = mime.get_content_type()
+    if mime.is_attachment() or not kind.startswith("text/") or kind == "text/calendar":
+        return ""
+    text = textfile.lenient(parts.content(mime), mime.get_content_charset())
+    return html.to_text(text) if kind == "text/html" else text.rstrip()
 
 
 def _described(mime: EmailMessage, depth: int) -> tuple[str, list[File]]:

@@ -5,14 +5,13 @@ It changes the message that it is given, and is meant for the worker, which has 
 
 import base64
 import logging
-import mimetypes
 import re
 from email.message import EmailMessage
 from typing import Any
 
 from gofer.services.base.errors import GoferError
-from gofer.services.base.text import textfile
-from gofer.services.features.mail.mime import message, parts
+from gofer.services.base.text import media_types, textfile
+from gofer.services.features.mail.mime import message, parts, rtf
 from gofer.services.features.mail.mime.message import Mime
 
 TNEF_SIGNATURE = b"\x78\x9f\x3e\x22"
@@ -68,7 +67,6 @@ def opened(mime: EmailMessage, layers: int = 0, beside: str = "") -> EmailMessag
 
 
 def from_tnef(data: bytes, beside: str = "") -> Mime:
-    from striprtf.striprtf import rtf_to_text
     from tnefparse import TNEF
 
     logging.getLogger("tnefparse").setLevel(logging.CRITICAL)
@@ -77,9 +75,8 @@ def from_tnef(data: bytes, beside: str = "") -> Mime:
     if body := tnef.htmlbody or tnef.body:
         text = body if isinstance(body, str) else textfile.lenient(body, tnef.codepage)
         found = [_text(text.rstrip("\0"), "text/html" if tnef.htmlbody else "text/plain")]
-    elif rtf := tnef.rtfbody:
-        text = rtf_to_text(rtf.decode("latin-1"), errors="replace")  # type: ignore[no-untyped-call]
-        found = [_text(text.strip("\0\n "))]
+    elif formatted := tnef.rtfbody:
+        found = [_text(*rtf.converted(formatted))]
     # Outlook mostly sends the same words as plain text too.
     found = [part for part in found if _letters(parts.body(part)) not in _letters(beside)]
     for attachment in tnef.attachments:
@@ -87,7 +84,7 @@ def from_tnef(data: bytes, beside: str = "") -> Mime:
             found.append(_leaf("application/ms-tnef", attachment.data, "winmail.dat"))
         elif attachment.data:
             name = _name_of(attachment, tnef.codepage) or "unnamed"
-            kind = mimetypes.guess_type(name)[0] or "application/octet-stream"
+            kind = media_types.of_name(name) or "application/octet-stream"
             found.append(_leaf(kind, attachment.data, name))
     return _mixed(found or [_text("")])
 

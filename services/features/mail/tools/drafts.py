@@ -107,7 +107,10 @@ class DraftTools:
             own.update(mailbox_key(author.address) for author in authors)
         sender = me.sender(account, headers.people(stored.mime, "From", "To", "Cc", "Delivered-To"))
         body = signed(body, me.signature(account)) if signature else body
-        letter = letters.reply(stored.mime, sender, body, to_all=all, own=own)
+        has_arrived = "INBOX" in stored.labels or "SENT" not in stored.labels
+        letter = letters.reply(
+            stored.mime, sender, body, to_all=all, own=own, has_arrived=has_arrived
+        )
         letter = replace(letter, files=await _files(caller, attachments))
         answered = [author.address for author in authors[:1]]
         card = await self._drafting.create(caller, account, letter, stored.thread_id, answered)

@@ -17,10 +17,11 @@ from gofer.services.core.toolbox import Caller, Shape, tool
 from gofer.services.features.accounts.providers import public_id
 from gofer.services.features.mail import bodies
 from gofer.services.features.mail.accounts import MailAccounts
+from gofer.services.features.mail.identity import Identity
 from gofer.services.features.mail.mailbox import Contact, SearchPage, StoredMessage
 from gofer.services.features.mail.mime import headers
 from gofer.services.features.mail.mime.reading import Content
-from gofer.services.features.mail.query import in_zone, tidy
+from gofer.services.features.mail.query import in_zone, tidy, with_aliases
 
 SNIPPET_CHARS = 200
 SUBJECT_CHARS = 2000
@@ -41,6 +42,7 @@ class Header(Shape):
     sender: str = Field(alias="from")
     to: list[str]
     cc: list[str]
+    reply_to: list[str]
     subject: str
     date: str
     """When it was written, by its sender's word."""
@@ -101,10 +103,13 @@ class MessageTools:
         Args:
             query: Gmail's syntax: from: to: subject: is:unread in:sent has:attachment
                 newer_than:7d after:2027/03/01 OR -word. A name works as well as an address.
+                Gmail finds only whole words, so try `invoice OR invoices`.
             page: A result's nextPage.
         """
         rows = await self.accounts.chosen(caller.store, account)
         query = in_zone(tidy(query), await caller.store.read(preferences.timezone))
+        me = await caller.store.read(Identity.of, self.accounts)
+        query = with_aliases(query, me.other_addresses())
         tokens = _tokens(page) if page else {str(row.id): None for row in rows}
         rows = [row for row in rows if str(row.id) in tokens]
 
@@ -179,6 +184,7 @@ def view(account: Connection, stored: StoredMessage, content: Content, zone: Zon
         sender=", ".join(_people(mime, "From")[:10]),
         to=_people(mime, "To"),
         cc=_people(mime, "Cc"),
+        reply_to=_people(mime, "Reply-To"),
         subject=headers.text(mime, "Subject")[:SUBJECT_CHARS],
         date=(headers.date(mime, zone) or received).isoformat(timespec="seconds"),
         received=received.isoformat(timespec="seconds"),
