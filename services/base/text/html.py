@@ -78,7 +78,7 @@ class _Table:
 def to_text(markup: str, *, whole: bool = False) -> str:
     """Returns the visible text.
 
-    `whole` is for content that will be sent on: nothing is hidden or shortened, and images are
+    `whole` is for HTML that will be sent as it is: nothing is hidden or shortened, and images are
     named.
     """
     from selectolax.lexbor import LexborHTMLParser

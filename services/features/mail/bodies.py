@@ -121,7 +121,8 @@ def _time(stored: StoredMessage) -> tuple[datetime, datetime]:
 
 def _withheld_bytes(mime: EmailMessage) -> int:
     """The size of the wrappers and attached mails of which the provider gave only the headers."""
-    total, stack = 0, [(mime, False)]
+    # A mail that is one text with a file's name is withheld like a file, but is read as its body.
+    total, stack = 0, [(mime, mime.get_content_maintype() == "text" and not mime.is_attachment())]
     while stack:
         part, is_wrapped = stack.pop()
         if part.is_multipart():

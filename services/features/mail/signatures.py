@@ -4,6 +4,8 @@ import itertools
 import re
 from collections import Counter
 
+from gofer.services.features.mail.mime.letters import FORWARDED
+
 MAX_LINES = 20
 MAX_CHARS = 2000
 # A phone's or an app's advertisement is no part of how the person signs.
@@ -34,8 +36,11 @@ def shared_by(texts: list[str]) -> str:
 
 
 def carried_over(old: str, new: str, signature: str) -> str:
-    """A draft's new body, which is signed if its old one was."""
-    return signed(new, signature) if _copies(old.split("\n"), signature) else new
+    """A draft's new body, which is signed if its old one was. In a forward, only the note is."""
+    note, banner, forwarded = new.partition(FORWARDED)
+    if not _copies(old.partition(FORWARDED)[0].split("\n"), signature) or (banner and not note):
+        return new
+    return "\n\n".join(filter(None, [signed(note, signature), banner + forwarded]))
 
 
 def signed(body: str, signature: str) -> str:

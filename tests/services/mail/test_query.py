@@ -127,6 +127,12 @@ async def test_a_search_finds_a_plural(assistant, mailbox):
     assert (await assistant.tool("mail.search", query="subject:delivery invoice"))["messages"]
 
 
+async def test_a_search_finds_an_international_domain_as_it_is_written(assistant, mailbox):
+    await mailbox.deliver(mail(From="info@xn--wei-7ka.example"))
+    for query in ("from:info@weiß.example", "from:weiß.example"):
+        assert (await assistant.tool("mail.search", query=query))["messages"]
+
+
 def test_aliases_widen_only_me_and_never_make_a_query_too_long():
     wide = with_aliases('-to:me "from:me x" from:meg', ["a@x.example"])
     assert wide == '-(to:me OR to:a@x.example) "from:me x" from:meg'

@@ -30,6 +30,7 @@ async def test_no_words_are_lost_or_changed(assistant, mailbox):
             "Hi\n> Where are the keys? \nUnder the blue pot.",
             "Hi\n> Where are the keys?\nUnder the blue pot.",
         ),
+        "Named": ("text/plain; name=message.txt", "Words", "Words"),
         "Bank": ("text/plain", BANK, BANK),
         "Retyped": ("text/plain", FORWARD, FORWARD),
         "Struck": ("text/html", "on <s>Tuesday</s> Thursday", "on ~~Tuesday~~ Thursday"),

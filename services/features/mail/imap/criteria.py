@@ -11,6 +11,7 @@ from datetime import datetime, timedelta
 from gofer.services.features.mail.imap.folders import ImapFolder, keywords
 from gofer.services.features.mail.imap.header_search import HeaderKey
 from gofer.services.features.mail.labels import SYSTEM, label_key
+from gofer.services.features.mail.mime.addresses import canonical
 from gofer.services.features.mail.query import HEADERS, QueryNode, spellings
 
 # One search key. An empty one matches any message, and None matches no message.
@@ -44,7 +45,10 @@ def translate(node: QueryNode, folder: ImapFolder, labels: LabelKeys, want: bool
         return any_of(all_of([b"TEXT", word] for word in _words(one)) for one in spellings(value))
     if kind == "subject":
         return any_of(containing("Subject", one) for one in spellings(value))
-    return any_of(containing(name, value) for name in HEADERS[kind])
+    forms = [value]
+    if not value.isascii() and "." in value:  # Headers have an international domain in ASCII.
+        forms.append(canonical(value if "@" in value else f"@{value}").removeprefix("@"))
+    return any_of(containing(name, form) for name in HEADERS[kind] for form in forms)
 
 
 def containing(name: str, text: str) -> Keys:

@@ -116,8 +116,8 @@ def build_url(
     """The URL of `host` or `host:port`. Without `security`, the port decides on the encryption."""
     typed = server.strip().rstrip("/")
     place = re.fullmatch(rf"(?:{_HOST})(?::(?P<port>[0-9]{{1,5}}))?", typed, re.I)
-    if not place:
-        message = f"The name of the {protocol.upper()} server cannot be read."
+    if not place or not 0 < int(place["port"] or 1) < 65536:
+        message = f"The name or the port of the {protocol.upper()} server cannot be read."
         raise GoferError("bad_setting", message, fix="Write it as host or host:port.")
     if security == "starttls":
         scheme = f"{protocol}+starttls"

@@ -11,6 +11,7 @@ from gofer.services.features.mail.mime.addresses import canonical, mailbox_key
 from gofer.services.features.mail.mime.composer import Letter, message_ids
 from gofer.services.features.mail.mime.parts import File
 
+FORWARDED = "---------- Forwarded message ----------"
 _REPLY = re.compile(
     r"(\s*(re|aw|sv|antw|res|rif|odp|ynt|vá|отв|ответ|απ|回复|答复|回覆|返信|답장)"
     r"(\[\d+\])?\s*[:：])*\s*",
@@ -64,7 +65,7 @@ def forward(
     original: EmailMessage, me: Contact, to: list[Contact], note: str, text: str, files: list[File]
 ) -> Letter:
     """`text` and `files` are the original's, as `reading.to_forward` gives them."""
-    body = "\n\n".join(filter(None, [note, f"---------- Forwarded message ----------\n{text}"]))
+    body = "\n\n".join(filter(None, [note, f"{FORWARDED}\n{text}"]))
     subject = "Fwd: " + _FORWARD.sub("", headers.text(original, "Subject"), count=1)
     return Letter(me, to, subject, body, files=files)
 

@@ -41,9 +41,12 @@ def files_in(data: bytes) -> list[File]:
 
 
 def to_forward(mime: EmailMessage) -> tuple[str, list[File]]:
-    """The headers with all the text, hidden text too, and the files as they were attached."""
+    """The headers with the text, and the files as they were attached.
+
+    Hidden text is left out, since in a draft the agent and the recipient would read it.
+    """
     opened = wrappers.opened(mime)
-    text = "\n\n".join(filter(None, [_heading(mime), parts.body(opened, whole=True)]))
+    text = "\n\n".join(filter(None, [_heading(mime), parts.body(opened)]))
     return text, parts.files(opened)
 
 
