@@ -45,7 +45,8 @@ def body(mime: EmailMessage, *, prefer: str = "text/html", whole: bool = False) 
             return "\n\n".join(
                 filter(None, (body(child, prefer=prefer, whole=whole) for child in inner))
             )
-        inner.reverse()  # Of two versions of one kind, a mail program shows the last.
+        if not whole:  # Of two versions of a kind, a mail program shows the last. A card shows all.
+            inner.reverse()
         inner.sort(key=lambda child: all(p.get_content_type() != prefer for p in leaves(child)))
         pictures = ""
         for text in (body(child, prefer=prefer, whole=whole) for child in inner):
