@@ -13,10 +13,12 @@ from gofer.services.base.errors import GoferError
 from gofer.services.base.logs import log
 from tests import apis, databases, wording
 from tests.fakes.model import FakeModel
+from tests.forks import GC_THRESHOLD
 from tests.harness import Assistant, Clock, Spawned, served
 from tests.mail import fake_composio, with_mailbox
 from tests.response_models import misfits  # noqa: F401
 
+gc.set_threshold(GC_THRESHOLD)
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

@@ -23,6 +23,7 @@ from tempfile import TemporaryDirectory
 ROOT = Path(__file__).parents[1]
 PIPE, STDOUT = asyncio.subprocess.PIPE, asyncio.subprocess.STDOUT
 LINE_BYTES = 2**24
+GC_THRESHOLD = 50_000  # The tests collect garbage less often than Python would, to save time.
 
 
 async def start(module, arguments, env, cwd, *, fresh=False, stdin=None, stdout=None, stderr=None):
@@ -114,10 +115,13 @@ def _import_everything():
     from gofer.server.application import build_container
     from gofer.server.http.app import routes_of
     from gofer.server.settings import Settings
+    from gofer.services.features.accounts import composio
 
+    composio._sdk()
     with TemporaryDirectory() as home:
         routes_of(build_container(Settings.model_construct(home=Path(home))).features)
     gc.freeze()
+    gc.set_threshold(GC_THRESHOLD)
 
 
 def _serve():

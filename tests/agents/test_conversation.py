@@ -28,6 +28,7 @@ async def test_two_jobs_run_at_once_and_come_back_as_one_answer(assistant, model
     assert work["runs"][1]["scripts"][0]["code"] == "return 'hi'.toUpperCase()"
     assert work["usage"] == pytest.approx(
         {"model_calls": 5, "input_tokens": 500, "output_tokens": 50, "cost": 0.005}
+        | {"is_estimate": False}
     )
 
 

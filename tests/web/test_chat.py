@@ -116,5 +116,5 @@ async def test_signing_out_and_in_again_with_the_token(page, accessible):
     await page.get_by_label("Access token").fill(TOKEN)
     await accessible()
     await page.get_by_role("button", name="Sign in").click()
-    await expect(page.get_by_role("link", name="Connect your mail")).to_be_visible()
+    await expect(page.get_by_role("heading", name="Set up Gofer")).to_be_visible()
     await accessible()

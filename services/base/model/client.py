@@ -180,6 +180,8 @@ class ModelClient:
 
         Raises if it is an Ollama with no model to chat with.
         """
+        if (setup.base_url, model) in self._quirks:  # The name has worked before.
+            return None
         defaults = servers.OPENROUTER.chat_models + servers.OPENROUTER.background_models
         if model not in defaults or model in self.setups.fixed.models.values():
             return None
