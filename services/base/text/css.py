@@ -112,13 +112,30 @@ def is_invisible(ink: str, paper: str) -> bool:
 
 def colour(text: str) -> str | None:
     """A colour as six hexadecimal digits where that is known, or None if it sets none."""
-    text = "".join(text.lower().split()).lstrip("#")
+    text = text.lower().strip().lstrip("#")
     if text in _NO_COLOUR:
         return None
-    if rgb := re.fullmatch(r"rgba?\((\d{1,3}),(\d{1,3}),(\d{1,3})(,[\d.]+)?\)", text):
-        digits = "".join(f"{int(n):02x}" for n in rgb.groups()[:3])
-        return "transparent" if re.fullmatch(r",[0.]+", rgb[4] or "") else digits
+    if written := re.fullmatch(r"(rgb|hsl)a? ?\(([^()]{5,80})\)", text):
+        with suppress(ValueError):
+            return _from_function(written[1], re.split(r"[\s,/]+", written[2].strip()))
+    text = "".join(text.split())
     return _NAMED.get(text) or ("".join(c * 2 for c in text) if len(text) == 3 else text)
+
+
+def _from_function(name: str, parts: list[str]) -> str:
+    """Reads the three channels of `rgb()` or `hsl()`, and the opacity that may follow them."""
+
+    def share(part: str, whole: int) -> float:
+        value = float(part.removesuffix("%").removesuffix("deg"))
+        return min(1, max(0, value / (100 if part.endswith("%") else whole)))
+
+    first, second, third, *opacity = parts
+    if opacity and not share(opacity[0], 1):
+        return "transparent"
+    channels = share(first, 255), share(second, 255), share(third, 255)
+    if name == "hsl":
+        channels = colorsys.hls_to_rgb(share(first, 360), share(third, 100), share(second, 100))
+    return bytes(round(255 * channel) for channel in channels).hex()
 
 
 @lru_cache(256)

@@ -50,6 +50,8 @@ def test_malformed_headers_are_read():
         '<span style="opacity:0.0">x</span><span style="visibility:hidden">x</span>',
         '<span style="color:#FFF">x</span><font color="white">x</font>',
         '<div style="background:#123"><i style="color:rgb(17,34,51)">x</i></div>',
+        '<i style="color:hsl(0, 0%, 100%)">x</i><i style="color:rgb(100% 100% 100%)">x</i>',
+        '<i style="color:rgb(0 0 0 / 0)">x</i><i style="color:hsla(9deg,50%,50%,0)">x</i>',
         '<div style="max-height:0;overflow:hidden">x</div>',
         '<div style="position:absolute;left:-9999px">x</div>',
         "<style>/* a */ .a, #b { display: none }</style><p class=a>x</p><p id=b>x</p>",

@@ -106,3 +106,8 @@ def test_a_quote_in_html_is_folded():
 )
 def test_own_words_end_where_those_of_others_may_begin(below):
     assert quotes.own_words(f"Yes\nAna\n\n{below}") == "Yes\nAna"
+
+
+def test_an_answer_under_a_name_in_the_block_of_headers_is_kept():
+    block = f"{OUTLOOK.rstrip()}\nMo: Friday\n\n"
+    assert "Mo: Friday" in quotes.fold(f"Below.\n\n{block}{OLD}", EARLIER)

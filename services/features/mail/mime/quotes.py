@@ -197,6 +197,8 @@ def _says_nothing_new(lines: list[str], known: set[str]) -> bool:
     for line in lines:
         if is_block and (found := _LABELLED.fullmatch(line)):
             line = found[2]
+            if _words(found[1]) <= known - ROUTINE_WORDS:  # The label is somebody's name.
+                return False
             # A label can be anything, so one with a bare number may be the sender's own.
             if not _words(line) and re.search(r"\d", line) and not _DATE.search(line):
                 return False
