@@ -56,6 +56,7 @@ def settled(effects: Effects) -> Effects:
 def _effect(declaration: str) -> dict[str, str | None]:
     compact = "".join(declaration.split())
     name, _, value = compact.partition(":")
+    spaced = declaration.partition(":")[2]  # Spaces may be all that parts a colour's channels.
     if _HIDING.fullmatch(compact):
         return {"hidden": "yes"}
     if _COLLAPSED.fullmatch(compact):
@@ -77,9 +78,9 @@ def _effect(declaration: str) -> dict[str, str | None]:
             return {"face": face(value)}
         case "color":
             is_inherited = value in ("inherit", "unset", "currentcolor")
-            return {"ink": "inherit" if is_inherited else colour(value)}
+            return {"ink": "inherit" if is_inherited else colour(spaced)}
         case "background" | "background-color" | "background-image" if value != "transparent":
-            return {"paper": colour(value)}
+            return {"paper": colour(spaced)}
         case "text-decoration" | "text-decoration-line":
             return {"decoration": value}
         case "font-weight" | "font-style" | "white-space" | "vertical-align":

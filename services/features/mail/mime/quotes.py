@@ -65,14 +65,14 @@ def fold(text: str, earlier: Sequence[Earlier]) -> str:
     bare = [line.lstrip("> \t").rstrip() for line in lines]
     held = "\n".join(_essence(mail.text) for mail in earlier)[-MAX_EARLIER_CHARS:]
     wholes = {whole for mail in earlier for whole in _wholes(mail.text)}
-    known = _words(" ".join(mail.headers for mail in earlier)) | ROUTINE_WORDS
+    names = _words(" ".join(mail.headers for mail in earlier))
     kept, done = [], 0
     for section in _sections(lines, bare)[:MAX_SECTIONS]:
         quoted = _essence("\n".join(bare[section.body : section.end]))
         is_excerpt = quoted not in wholes and len(quoted) <= MAX_EXCERPT_CHARS
         if not quoted or is_excerpt or quoted not in held:
             continue
-        is_routine = _says_nothing_new(bare[section.start : section.body], known)
+        is_routine = _says_nothing_new(bare[section.start : section.body], names)
         kept.append("\n".join(lines[done : section.start if is_routine else section.body]))
         done = section.end
     kept.append("\n".join(lines[done:]))
@@ -191,18 +191,18 @@ def _is_whole(line: str) -> bool:
     return line.endswith((":", "：")) and bool(_TIME.search(line[:400]))
 
 
-def _says_nothing_new(lines: list[str], known: set[str]) -> bool:
+def _says_nothing_new(lines: list[str], names: set[str]) -> bool:
     """Whether an introduction holds only a date, set words, and what the thread's headers hold."""
     is_block = bool(lines) and bool(_header_block(lines, 0))
     for line in lines:
         if is_block and (found := _LABELLED.fullmatch(line)):
             line = found[2]
-            if _words(found[1]) <= known - ROUTINE_WORDS:  # The label is somebody's name.
+            if _words(found[1]) <= names:  # The label is somebody's name.
                 return False
             # A label can be anything, so one with a bare number may be the sender's own.
             if not _words(line) and re.search(r"\d", line) and not _DATE.search(line):
                 return False
-        if not BANNER.fullmatch(line) and _words(WROTE.sub(" ", line)) - known:
+        if not BANNER.fullmatch(line) and _words(WROTE.sub(" ", line)) - names - ROUTINE_WORDS:
             return False
     return True
 
