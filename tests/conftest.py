@@ -3,8 +3,10 @@ import gc
 import os
 import shutil
 from contextlib import AsyncExitStack
+from functools import partial
 
 import pytest
+import sqlalchemy as sa
 from hypothesis import settings
 
 from gofer.server.application import build_container
@@ -46,6 +48,14 @@ def no_real_settings():
     for name in list(os.environ):
         if name.startswith(("GOFER_", "OPENROUTER_", "COMPOSIO_")):
             del os.environ[name]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shared_statements():
+    options = {"compiled_cache": databases.SharedStatements()}
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sa, "create_engine", partial(sa.create_engine, execution_options=options))
+        yield
 
 
 @pytest.fixture(autouse=True)

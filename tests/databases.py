@@ -17,6 +17,21 @@ URLS = {}  # The keys are data folders.
 HASTY = "-c fsync=off -c synchronous_commit=off -c full_page_writes=off -c wal_level=minimal"
 
 
+class SharedStatements(dict):
+    """SQLAlchemy's cache of compiled statements, kept across engines.
+
+    Each test has new engines, which would spend a tenth of its time compiling the same SQL again.
+    """
+
+    def get(self, key, default=None):
+        return super().get((key[0].name, *key[1:]), default)
+
+    def __setitem__(self, key, compiled):
+        if len(self) > 5000:
+            self.clear()
+        super().__setitem__((key[0].name, *key[1:]), compiled)
+
+
 class Postgres:
     def __init__(self, folder, options):
         newest = sorted(glob("/usr/lib/postgresql/*/bin/initdb"), reverse=True)  # noqa: PTH207

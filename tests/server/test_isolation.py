@@ -116,10 +116,17 @@ def worth_trying(arguments, value):
     return value == "saved" or not (isinstance(arguments, dict) and "source" in arguments)
 
 
+def takes_a_number(operation):
+    in_path = [one for one in operation.get("parameters", []) if one["in"] == "path"]
+    return any(one["schema"].get("type") == "integer" for one in in_path)
+
+
 def requests(document, ids):
     found, shared = {}, document["components"]["schemas"]
     for path, methods in document["paths"].items():
         for (method, operation), value in ((m, v) for m in methods.items() for v in ids):
+            if not value.isdecimal() and takes_a_number(operation):
+                continue  # It would be refused before the route's own code ran.
             query = {
                 one["name"]: filled(one["schema"], value, shared, one["name"])
                 for one in operation.get("parameters", [])
