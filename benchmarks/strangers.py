@@ -31,7 +31,7 @@ from gofer.services.features.mail.mime import reading
 from tests.mail import ANA, ME, connect, fake_composio, mail
 from tests.services.documents import samples
 
-MEMORY_MB = 512  # for the server and its workers together
+MEMORY_MB = 512  # This is for the server and its workers together.
 CAP_MB = 2048  # This also counts what is only reserved, such as the stacks of threads and Deno.
 SENTENCE = "We are writing about your account and the services that you used this month. "
 Work = Callable[[], Awaitable[Any]]
