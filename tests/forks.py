@@ -167,6 +167,21 @@ def _run(module, arguments, env, cwd):
     runpy.run_module(module, run_name="__main__", alter_sys=True)
 
 
+def _exit_at_once(status):
+    """Python's last step, taking each module apart, would copy most of the parent's memory."""
+    if status:
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(status[0])
+
+
 if __name__ == "__main__":
+    exit_status = []
+    atexit.register(_exit_at_once, exit_status)  # It is the first, so it runs after all others.
     _import_everything()
-    _run(*_serve())
+    try:
+        _run(*_serve())
+        exit_status.append(0)
+    except SystemExit as ending:
+        exit_status += [ending.code or 0] if isinstance(ending.code or 0, int) else []
+        raise
