@@ -5,13 +5,14 @@ import random
 import statistics
 import time
 from collections.abc import AsyncIterator
+from datetime import timedelta
 from itertools import accumulate
 
 import psutil
 
 from benchmarks.common import Figure, gofer, ratio
 from gofer.services.base.logs import log
-from gofer.services.base.storage import Tx
+from gofer.services.base.storage import Tx, tables
 from gofer.services.core.chat import roster
 from tests.fakes.model import GOFER, say
 
@@ -30,6 +31,8 @@ def fill(tx: Tx, messages: int, agents: int) -> None:
         roster.describe(tx, roster.hire(tx, f"{chance.choice(WORDS)} {n}"), sentence(chance))
     for n in range(messages):
         log.append(tx, None, "reply" if n % 2 else "user_message", sentence(chance))
+    # Otherwise it would all be from the last minute, whose messages the rate limit counts.
+    tx.update(tables.log, {"created_at": tx.now - timedelta(days=1)})
 
 
 async def turns(messages: int, agents: int) -> tuple[float, float, float]:

@@ -42,7 +42,8 @@ def add(tx: Tx, starts: list[datetime], rule: str | None) -> None:
 
 
 async def idle_cpu_and_delay(count: int) -> tuple[float, float]:
-    async with gofer() as (assistant, _):
+    # These are the defaults. With the tests' short drain, DBOS would poll fifty times a second.
+    async with gofer(drain_seconds=25, watch_mail="true") as (assistant, _):
         later = [datetime(2099, 1, 1, tzinfo=UTC) + timedelta(minutes=n) for n in range(count)]
         await assistant.store.write(add, later, "FREQ=DAILY")
         await asyncio.sleep(2 * IDLE_CHECK_SECONDS)
