@@ -27,7 +27,7 @@ from benchmarks.common import Figure, gofer, ratio, timed
 from gofer.services.base.documents import formats, worker
 from gofer.services.base.documents.document import Source
 from gofer.services.base.documents.worker_process import PROGRAM
-from gofer.services.features.mail.mime import reading
+from gofer.services.features.mail.mime import mail_text
 from tests.mail import ANA, ME, connect, fake_composio, mail
 from tests.services.documents import samples
 
@@ -127,7 +127,7 @@ async def measure() -> AsyncIterator[Figure]:
     async for figure in through_a_server():
         yield figure
     # A script's start is much of a small file's time above, and could hide a parser's growth.
-    added = formats.AddedFormats(mail=formats.MailFormat(reading.describe, reading.files_in))
+    added = formats.AddedFormats(mail=formats.MailFormat(mail_text.describe, mail_text.files_in))
     for build in (newsletter, letter, workbook, report):
         name = "a.eml" if build is newsletter else "a"
         usual, large = (

@@ -47,7 +47,7 @@ from gofer.services.features.files.tools import FileTools
 from gofer.services.features.files.vision import Vision
 from gofer.services.features.mail.accounts import MailAccounts
 from gofer.services.features.mail.cards import DraftCards
-from gofer.services.features.mail.mime import reading
+from gofer.services.features.mail.mime import mail_text
 from gofer.services.features.mail.sender import Sender
 from gofer.services.features.memory.search.finder import LogSearch
 from gofer.services.features.memory.tools import Memory
@@ -245,7 +245,7 @@ class Container:
 
     @cached_property
     def documents(self) -> DocumentReader:
-        added = AddedFormats(DOCUMENT_FORMATS, MailFormat(reading.describe, reading.files_in))
+        added = AddedFormats(DOCUMENT_FORMATS, MailFormat(mail_text.describe, mail_text.files_in))
         return DocumentReader(added, Vision(self.model, self.settings.script_seconds))
 
     @cached_property

@@ -20,6 +20,7 @@ from tests.harness import Assistant, Clock, Spawned, served
 from tests.mail import fake_composio, with_mailbox
 from tests.response_models import misfits  # noqa: F401
 
+LONGEST = ("tests/faults/", "tests/server/test_isolation.py", "tests/server/test_upgrade.py")
 gc.set_threshold(GC_THRESHOLD)
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -38,6 +39,8 @@ def pytest_collection_modifyitems(config, items):
     for item in items:
         if {"mailbox", "composio"} & set(item.fixturenames):
             item.add_marker("slow")
+    # The longest tests go first, so that no worker is left alone with one at the end.
+    items.sort(key=lambda item: not item.nodeid.startswith(LONGEST))
     if config.getoption("--postgres"):  # The rest would only do the same again.
         items[:] = [i for i in items if "home" in i.fixturenames]
         items[:] = [i for i in items if not i.get_closest_marker("sqlite")]

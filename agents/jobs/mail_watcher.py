@@ -20,7 +20,7 @@ from gofer.services.features.mail import bodies, follow_ups, query
 from gofer.services.features.mail.identity import Identity
 from gofer.services.features.mail.mailbox import StoredMessage
 from gofer.services.features.mail.mime import automatic, headers
-from gofer.services.features.mail.mime.reading import Content
+from gofer.services.features.mail.mime.mail_text import Content
 from gofer.services.features.mail.tools.messages import view
 
 logger = logging.getLogger(__name__)

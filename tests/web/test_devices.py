@@ -48,7 +48,10 @@ async def test_signing_out_in_one_tab_empties_the_other_and_the_storage(assistan
     await second.get_by_role("button", name="Sign out", exact=True).click()
     for tab in tabs:
         await expect(sign_in_page(tab)).to_be_visible()
-    await first.wait_for_function("performance.getEntriesByType('navigation')[0].type == 'reload'")
+    # Only a function is evaluated just once. The page's policy would refuse a second evaluation.
+    await first.wait_for_function(
+        "() => performance.getEntriesByType('navigation')[0].type == 'reload'"
+    )
     assert await first.evaluate(STORED) == [["gofer.theme", '"dark"']]
 
     ana = await assistant.post("/people", name="Ana")
@@ -71,7 +74,7 @@ async def test_another_person_signing_in_ends_the_owners_tab(assistant, tabs, st
     await expect(second.get_by_text("This browser is signed in already")).to_be_visible()
     await second.get_by_role("button", name="Use this invitation").click()
     assert await is_anas_alone(assistant, ana, second)
-    await first.wait_for_function("!window.isOwners && document.querySelector('textarea')")
+    await first.wait_for_function("() => !window.isOwners && document.querySelector('textarea')")
     await expect(message_box(first)).to_have_value("")
     await expect(first.get_by_text("Owner's secret")).to_have_count(0)
     await message_box(second).fill("Ana's draft")
@@ -93,7 +96,7 @@ async def test_a_lost_phone_is_signed_out_from_settings(assistant, page, accessi
     await accessible()
     await page.get_by_role("button", name="Sign out Safari on iPhone").click()
     await expect(sign_in_page(phone)).to_be_visible()
-    await phone.wait_for_function(f"!{STORED}.length")
+    await phone.wait_for_function(f"() => !{STORED}.length")
     await phone.goto(link)
     await phone.get_by_role("button", name="Use this invitation").click()
     await expect(phone.get_by_text("That link is used or too old.")).to_be_visible()

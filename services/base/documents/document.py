@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from gofer.services.base.errors import GoferError
 
-MAX_SCANS = 8  # for one reading, since each costs a model call
+MAX_SCANS = 8  # One reading has at most this many, since each costs a model call.
 
 
 @dataclass(frozen=True)

@@ -78,7 +78,7 @@ def _digits(number: Decimal, form: _Format, grouped: bool) -> str:
     whole = whole.zfill(form.whole.count("0"))
     if form.is_grouped:
         whole = f"{int(whole):,}" if grouped else whole
-    elif not all(place in _DIGITS for place in form.whole):  # as in a phone number, 000-0000
+    elif not all(place in _DIGITS for place in form.whole):  # A phone number is one.
         left, pieces = list(whole), []
         for place in reversed(form.whole):
             pieces.append(place if place not in _DIGITS else left.pop() if left else "")

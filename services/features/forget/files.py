@@ -9,7 +9,7 @@ from gofer.services.base.storage import Tx, tables
 from gofer.services.base.storage.tables import FileVersion, StoredAttachment, WorkspaceFile
 from gofer.services.base.text import textfile
 from gofer.services.features.files import attachments, blobs, versions
-from gofer.services.features.mail.mime import reading
+from gofer.services.features.mail.mime import mail_text
 
 SECONDS = 10  # One file gets this long, since a transaction is open meanwhile.
 StoredFile = WorkspaceFile | FileVersion | StoredAttachment
@@ -43,7 +43,7 @@ def words_in(name: str, data: bytes) -> str:
         if data.startswith(b"PK\3\4"):
             opened = worker.run_blocking(name, package.all_words, name, data, seconds=SECONDS)
         elif ".eml" in name.lower():
-            opened = worker.run_blocking(name, reading.describe, data, seconds=SECONDS)
+            opened = worker.run_blocking(name, mail_text.describe, data, seconds=SECONDS)
     return f"{opened}\n{textfile.lenient(data) if is_text else data.decode('latin-1')}"
 
 

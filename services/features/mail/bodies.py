@@ -10,9 +10,9 @@ from typing import TypeVar
 from gofer.services.base.documents import worker
 from gofer.services.base.errors import GoferError
 from gofer.services.features.mail.mailbox import Mailbox, StoredMessage
-from gofer.services.features.mail.mime import headers, parts, quotes, reading, wrappers
+from gofer.services.features.mail.mime import headers, mail_text, parts, quotes, wrappers
+from gofer.services.features.mail.mime.mail_text import Content
 from gofer.services.features.mail.mime.raw_headers import raw_header, thread_ids
-from gofer.services.features.mail.mime.reading import Content
 
 SECONDS = 20
 # A list of mails waits neither long for one of them, nor for a large wrapper to be fetched.
@@ -44,7 +44,7 @@ async def read(mailbox: Mailbox, stored: StoredMessage, *, at_a_glance: bool = F
         is_left = at_a_glance and _withheld_bytes(stored.mime) > GLANCE_BYTES
         stored = stored if is_left else await completed(mailbox, stored)
         seconds = GLANCE_SECONDS if at_a_glance else SECONDS
-        content = await in_worker(reading.read, stored.mime, seconds)
+        content = await in_worker(mail_text.read, stored.mime, seconds)
     except GoferError as error:
         return Content(f"[{error.plain}]", "", [], is_failure=True)
     note = "[It holds more, which is shown when this mail is read.]"

@@ -11,7 +11,7 @@ from gofer.services.base.storage.tables import Connection
 from gofer.services.features.mail import bodies, signatures
 from gofer.services.features.mail.identity import MAX_ADDRESSES, Identity, learned
 from gofer.services.features.mail.mailbox import Contact, Mailbox, StoredMessage
-from gofer.services.features.mail.mime import automatic, headers, reading
+from gofer.services.features.mail.mime import automatic, headers, mail_text
 from gofer.services.features.mail.mime.addresses import canonical, is_valid
 
 RECENT = 15
@@ -60,7 +60,7 @@ async def _own_words(stored: StoredMessage) -> str:
     if automatic.is_automatic_reply(stored.mime):
         return ""
     try:
-        return await bodies.in_worker(reading.own_words, stored.mime)
+        return await bodies.in_worker(mail_text.own_words, stored.mime)
     except GoferError:
         return ""
 

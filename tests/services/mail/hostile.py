@@ -17,10 +17,10 @@ from gofer.services.features.mail.mime import (
     draft_content,
     headers,
     letters,
+    mail_text,
     message,
     quotes,
     raw_headers,
-    reading,
 )
 from gofer.services.features.triggers.recurrence.schedule import Schedule
 
@@ -46,7 +46,7 @@ def read_mail(text):
     with suppress(GoferError):
         composer.compose(letters.reply(mime, ME, "", to_all=True, own=()), "marker", NOW)
     with suppress(GoferError):
-        reading.read(mime)
+        mail_text.read(mime)
 
 
 def read_headers(text):

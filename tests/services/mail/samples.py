@@ -9,7 +9,7 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.serialization import pkcs7
 
-from gofer.services.features.mail.mime import message, reading
+from gofer.services.features.mail.mime import mail_text, message
 from tests.mail import ANA, ME
 
 
@@ -76,4 +76,4 @@ def bounce(recipient, action="failed"):
 
 
 def content_of(raw):
-    return reading.read(message.parse(raw))
+    return mail_text.read(message.parse(raw))

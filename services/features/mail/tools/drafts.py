@@ -18,7 +18,7 @@ from gofer.services.features.mail import bodies, drafts
 from gofer.services.features.mail.cards import DraftCards, content_of
 from gofer.services.features.mail.identity import Identity
 from gofer.services.features.mail.mailbox import MARKER
-from gofer.services.features.mail.mime import headers, letters, reading
+from gofer.services.features.mail.mime import headers, letters, mail_text
 from gofer.services.features.mail.mime.addresses import mailbox_key
 from gofer.services.features.mail.mime.composer import Letter, contact
 from gofer.services.features.mail.mime.parts import File
@@ -132,7 +132,7 @@ class DraftTools:
         async with self._accounts.opened(caller.store, account) as mailbox:
             stored = await mailbox.get(own_id, whole=attachments)
             original = (stored if attachments else await bodies.completed(mailbox, stored)).mime
-        text, files = await bodies.in_worker(reading.to_forward, original)
+        text, files = await bodies.in_worker(mail_text.to_forward, original)
         me = await caller.store.read(Identity.of, self._accounts)
         body = signed(body, me.signature(account)) if signature and body else body
         files = files if attachments else []

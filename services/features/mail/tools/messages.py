@@ -20,7 +20,7 @@ from gofer.services.features.mail.accounts import MailAccounts
 from gofer.services.features.mail.identity import Identity
 from gofer.services.features.mail.mailbox import Contact, SearchPage, StoredMessage
 from gofer.services.features.mail.mime import headers
-from gofer.services.features.mail.mime.reading import Content
+from gofer.services.features.mail.mime.mail_text import Content
 from gofer.services.features.mail.query import in_zone, tidy, with_aliases
 
 SNIPPET_CHARS = 200

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from gofer.services.base.errors import GoferError
-from gofer.services.features.mail.mime import automatic, composer, headers, reading, rtf
+from gofer.services.features.mail.mime import automatic, composer, headers, mail_text, rtf
 from gofer.services.features.mail.mime.message import parse
 from tests.mail import mail
 from tests.services.mail.samples import (
@@ -118,7 +118,7 @@ def test_an_attached_mail_gives_its_text_and_files(is_encoded):
     content = content_of(raw)
     assert content.text == "See below."
     assert content.attached.endswith("Subject: Tickets\nTo: me@example.com\n\nGrüße")
-    files = {file.name: file.data for file in reading.files_in(raw)}
+    files = {file.name: file.data for file in mail_text.files_in(raw)}
     assert (list(files), files["3-note.txt"]) == (
         ["note.txt", "unnamed.eml", "3-note.txt"],
         b"Gate 4",
@@ -129,7 +129,7 @@ def test_an_attached_mail_in_any_charset_is_read_and_forwarded_as_it_came():
     inner = raw_mail("text/plain; charset=iso-8859-8-i", "שלום".encode("iso-8859-8"))
     raw = raw_mail("message/rfc822", inner)
     assert content_of(raw).attached.endswith("שלום")
-    me, files = composer.contact("me@example.com"), reading.to_forward(parse(raw))[1]
+    me, files = composer.contact("me@example.com"), mail_text.to_forward(parse(raw))[1]
     letter = composer.Letter(me, [me], "", "", files=files)
     assert content_of(composer.compose(letter, "1", datetime.now(UTC))).attached.endswith("שלום")
 
@@ -187,7 +187,7 @@ def test_hidden_words_of_an_rtf_body_are_left_out():
 
 def test_a_saved_mail_is_described():
     saved = b"\xef\xbb\xbf" + mixed("\nText", NOTE)
-    text, files = reading.describe(saved), reading.files_in(saved)
+    text, files = mail_text.describe(saved), mail_text.files_in(saved)
     assert text == "From: Ana <ana@example.com>\nSubject: Hello\nTo: me@example.com\n\nText"
     assert [file.data for file in files] == [b"Gate 4"]
 
