@@ -12,6 +12,8 @@ async def test_someone_is_invited_and_sees_what_is_shared(assistant, page, acces
     await page.get_by_role("link", name="Invite someone").click()
     await page.get_by_label("New workspace").fill("Sales")
     await page.get_by_role("button", name="Add workspace").click()
+    # This row moves the next button, which rightly ignores a tap that meets it as it moves.
+    await expect(page.get_by_role("group", name="Workspaces of")).to_be_visible()
     await page.get_by_label("Name", exact=True).fill("Ana")
     await page.get_by_role("button", name="Invite").click()
     link = await page.locator("pre").inner_text()
