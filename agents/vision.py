@@ -6,8 +6,9 @@ from typing import Any
 from gofer.services.base.documents import pictures, worker
 from gofer.services.base.errors import GoferError
 from gofer.services.base.model.reply import Message
+from gofer.services.base.model.requests import picture_part
 from gofer.services.base.storage import Store, Tx
-from gofer.services.features.files import attachments, blobs, vision
+from gofer.services.features.files import attachments, blobs
 
 MAX_PICTURES = 8
 UNSEEN = (
@@ -29,7 +30,7 @@ async def parts(store: Store, attached: Sequence[str]) -> list[dict[str, Any]]:
             found.append({"type": "text", "text": f"An attached picture cannot be shown. {error}"})
         else:
             found.append({"type": "text", "text": f"The attached picture {name!r}"})
-            found.append(vision.picture_part(jpeg))
+            found.append(picture_part(jpeg))
     return found
 
 

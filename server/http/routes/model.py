@@ -73,7 +73,7 @@ async def model_settings(app: App, store: Mine) -> ModelSettings:
     return {
         "server": setup.server.id,
         "base_url": setup.base_url,
-        "models": _by_name((await app.model.setup(store)).models),
+        "models": _by_name((await app.model.resolved(setup)).models),
         "chosen": _by_name(setup.models),
         "effort": setup.effort,
         "fixed": [*fixed.models, *(name for name, value in given.items() if value)],

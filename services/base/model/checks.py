@@ -1,7 +1,6 @@
 """Tries a model set-up with the real requests, before it is saved and for `gofer doctor`."""
 
 import asyncio
-import base64
 import io
 import json
 from contextlib import suppress
@@ -14,6 +13,7 @@ from gofer.services.base.model import suggestions
 from gofer.services.base.model.client import ModelClient
 from gofer.services.base.model.errors import ModelError
 from gofer.services.base.model.reply import Message
+from gofer.services.base.model.requests import picture_part
 from gofer.services.base.model.setup import ModelSetup, Purpose
 from gofer.services.base.storage import Store
 
@@ -156,8 +156,7 @@ def _picture() -> dict[str, Any]:
     from PIL import Image
 
     Image.new("RGB", (64, 64), "green").save(data := io.BytesIO(), "JPEG")
-    url = f"data:image/jpeg;base64,{base64.b64encode(data.getvalue()).decode()}"
-    return {"type": "image_url", "image_url": {"url": url}}
+    return picture_part(data.getvalue())
 
 
 def _is_report(call: Message) -> bool:

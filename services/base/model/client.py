@@ -70,7 +70,10 @@ class ModelClient:
 
     async def setup(self, store: Store) -> ModelSetup:
         """The set-up as it is now, with a model for each purpose."""
-        setup = await store.read(self.setups.current)
+        return await self.resolved(await store.read(self.setups.current))
+
+    async def resolved(self, setup: ModelSetup) -> ModelSetup:
+        """Adds the default models, and asks the server first if only it can say which."""
         listed = self._lists.get(setup.base_url)
         # A model may have been downloaded since Ollama was found to have none.
         had_none = setup.server is servers.OLLAMA and not suggestions.first_for_chat(listed or [])

@@ -1,5 +1,6 @@
 """Shapes a request as one server wants it. The stored transcript is never changed."""
 
+import base64
 import hashlib
 from dataclasses import dataclass
 from typing import Any
@@ -50,6 +51,11 @@ def shaped(request: dict[str, Any], options: CallOptions) -> dict[str, Any]:
     if quirks.cache_marks:
         body = prompt_cache.marked(body, by_block=quirks.cache_marks == "blocks")
     return body
+
+
+def picture_part(jpeg: bytes) -> dict[str, Any]:
+    url = f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
+    return {"type": "image_url", "image_url": {"url": url}}
 
 
 def has_pictures(request: dict[str, Any]) -> bool:

@@ -1,7 +1,6 @@
 """Has the vision model read photos and scanned pages for a tool."""
 
 import asyncio
-import base64
 import hashlib
 import time
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from gofer.services.base.documents.document import Scan
 from gofer.services.base.errors import GoferError
 from gofer.services.base.model import caps
 from gofer.services.base.model.client import ModelClient
+from gofer.services.base.model.requests import picture_part
 from gofer.services.base.storage import Tx
 from gofer.services.base.storage.tables import runs
 from gofer.services.core.toolbox import Caller, journal
@@ -29,11 +29,6 @@ TRANSCRIBE = (
     " rows. Include handwriting, stamps, and which boxes are ticked. Then say briefly what else it"
     " shows."
 )
-
-
-def picture_part(jpeg: bytes) -> dict[str, Any]:
-    url = f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
-    return {"type": "image_url", "image_url": {"url": url}}
 
 
 @dataclass(frozen=True)
